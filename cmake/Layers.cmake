@@ -1,0 +1,28 @@
+# krylith_layer(<name> [ABOVE <layer>] SOURCES <file>... [CUDA_SOURCES <file>...])
+#
+# Makes the current folder the object library krylith_<name>, a part of libkrylith. Private headers are included by
+# their path, as "core/step.hpp". A layer sees its own folder and those below it, each through a link in the build
+# tree, so an include that points the wrong way fails to compile.
+function(krylith_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ABOVE" "SOURCES;CUDA_SOURCES")
+  set(target krylith_${name})
+  add_library(${target} OBJECT ${arg_SOURCES})
+  if(KRYLITH_HAS_CUDA)
+    target_sources(${target} PRIVATE ${arg_CUDA_SOURCES})
+  endif()
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
+  # Kernels read std::complex arrays through a complex type of their own.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing>)
+
+  set(private_headers ${CMAKE_CURRENT_BINARY_DIR}/private)
+  file(MAKE_DIRECTORY ${private_headers})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${private_headers}/${name} SYMBOLIC)
+  target_include_directories(${target} PUBLIC include ${private_headers})
+  if(arg_ABOVE)
+    target_link_libraries(${target} PUBLIC krylith_${arg_ABOVE})
+  endif()
+
+  target_link_libraries(krylith PRIVATE $<BUILD_INTERFACE:${target}>)
+  target_include_directories(krylith PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  install(DIRECTORY include/ TYPE INCLUDE)
+endfunction()

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <new>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "krylith/error.hpp"
+
+namespace krylith::detail {
+
+/// Runs `work`, and reports a standard container's failure to allocate as "out of host memory while <activity>".
+template <class Work>
+decltype(auto) with_host_memory(std::string_view activity, const Work& work) {
+  const auto error = [&] { return OutOfMemory("out of host memory while " + std::string(activity)); };
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    throw error();
+  } catch (const std::length_error&) {
+    throw error();
+  }
+}
+
+}  // namespace krylith::detail

@@ -1,0 +1,29 @@
+#pragma once
+
+// What code that is compiled for both the host and the device needs.
+
+#ifdef __CUDACC__
+#define KRYLITH_PORTABLE __host__ __device__ __forceinline__
+#define KRYLITH_UNROLL _Pragma("unroll")
+#else
+#define KRYLITH_PORTABLE inline __attribute__((always_inline))
+#define KRYLITH_UNROLL
+#endif
+
+// Marks a template that calls host functions when given a host runner, and device functions when given a device one.
+#ifdef __NVCC__
+#define KRYLITH_ANY_RUNNER _Pragma("nv_exec_check_disable")
+#else
+#define KRYLITH_ANY_RUNNER
+#endif
+
+namespace krylith::detail {
+
+inline constexpr bool has_cuda = KRYLITH_HAS_CUDA;
+
+template <class N>
+constexpr N ceil_div(N count, N size) {
+  return count / size + (count % size == 0 ? 0 : 1);
+}
+
+}  // namespace krylith::detail

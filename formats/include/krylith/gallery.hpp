@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "krylith/csr.hpp"
+
+namespace krylith {
+
+/// A generated test matrix, such as gallery<double>("diffusion7", 100, exec). It is the same on every run, thread count
+/// and executor.
+template <Scalar T, Index I = std::int32_t>
+Csr<T, I> gallery(std::string_view name, std::int64_t size, const Executor& exec);
+
+std::vector<std::string> gallery_names();
+
+}  // namespace krylith

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "krylith/array.hpp"
+#include "krylith/bicgstab.hpp"
+#include "krylith/cg.hpp"
+#include "krylith/csr.hpp"
+#include "krylith/dense.hpp"
+#include "krylith/error.hpp"
+#include "krylith/executor.hpp"
+#include "krylith/gallery.hpp"
+#include "krylith/gmres.hpp"
+#include "krylith/identity.hpp"
+#include "krylith/io.hpp"
+#include "krylith/jacobi.hpp"
+#include "krylith/operator.hpp"
+#include "krylith/solver.hpp"

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+
+namespace krylith {
+
+/// Where a solve stands. With several right-hand sides, these are the largest values among them.
+struct Progress {
+  std::int64_t iterations = 0;
+  double relative_residual = 0;  ///< the method's own estimate
+  double seconds = 0;
+};
+
+/// The options of every solver. A solve has converged when |b - Ax| <= max(rtol |b|, atol), in the 2-norm.
+struct SolveOptions {
+  /// One of `solver_names()`. Cg, Bicgstab and Gmres are their own method.
+  std::string solver = "auto";
+
+  /// One of `preconditioner_names()`, where no operator is passed. For Cg, Bicgstab and Gmres, "auto" means none.
+  std::string preconditioner = "auto";
+
+  /// By default 1e-8, and 1e-5 in float.
+  std::optional<double> rtol = std::nullopt;
+  double atol = 0;
+  std::int64_t max_iterations = 10'000;
+
+  /// The length of a GMRES cycle.
+  std::int64_t restart = 30;
+
+  /// In seconds, checked between batches of iterations.
+  double time_limit = std::numeric_limits<double>::infinity();
+
+  /// Whether the Result keeps the residual of every iteration.
+  bool history = false;
+
+  /// Called between batches of iterations. Returns true to go on, or false to cancel.
+  std::function<bool(const Progress&)> progress = nullptr;
+
+  /// The iterations, at most 256, between two looks at their progress. It never changes the answer. With 0 the solver
+  /// chooses, and takes 1 if an operator is a callable, which would otherwise be called after the method has stopped.
+  int batch = 0;
+
+  /// Whether a small system on a GPU may run each batch as one cooperative launch.
+  bool one_kernel = true;
+};
+
+}  // namespace krylith

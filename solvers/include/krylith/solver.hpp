@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "krylith/dense.hpp"
+#include "krylith/operator.hpp"
+#include "krylith/result.hpp"
+#include "krylith/solve_options.hpp"
+
+namespace krylith {
+
+/// Solves Ax = b for one A, again and again. It keeps its operators alive, and allocates only in its first solve.
+/// Use one solver from one thread at a time.
+template <Scalar T>
+class Solver {
+ public:
+  /// The method and the preconditioner that `options` names, or that suit A.
+  explicit Solver(const Operator<T>& A, SolveOptions options = {});
+
+  /// With the preconditioner M, an approximation of A's inverse.
+  Solver(const Operator<T>& A, const Operator<T>& M, SolveOptions options = {});
+
+  Solver(Solver&& other) noexcept;
+  Solver& operator=(Solver&& other) noexcept;
+  ~Solver();
+
+  /// x holds the guess, then the answer, one column for each of b's. Returns when the answer is there.
+  Result solve(const Dense<T>& b, Dense<T> x);
+
+  /// Renews the preconditioner after A's values have changed in place. Skipping this only costs iterations.
+  void refresh();
+
+ protected:
+  Solver(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M, SolveOptions options);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+/// Solves Ax = b once. x holds the guess, then the answer.
+template <Scalar T>
+Result solve(const Operator<T>& A, const Dense<T>& b, Dense<T> x, SolveOptions options = {}) {
+  return Solver<T>(A, std::move(options)).solve(b, std::move(x));
+}
+
+/// What `SolveOptions::solver` and `SolveOptions::preconditioner` accept, "auto" first.
+std::vector<std::string> solver_names();
+std::vector<std::string> preconditioner_names();
+
+}  // namespace krylith

@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_library(krylith_test_support STATIC support/typed_test.cpp)
+target_include_directories(krylith_test_support PUBLIC .)
+target_compile_definitions(krylith_test_support PUBLIC KRYLITH_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared")
+target_link_libraries(krylith_test_support PUBLIC krylith::krylith GTest::gmock GTest::gtest_main)
+# The library does the work, so optimising the tests would only slow the build.
+target_compile_options(krylith_test_support PUBLIC -O0)
+
+# krylith_test(<name> <source>...) builds the program test_<name>, and gives each of its tests to CTest.
+function(krylith_test name)
+  add_executable(test_${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE krylith_test_support)
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  # Tests run side by side, where spinning threads would starve one another.
+  gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+endfunction()
+
