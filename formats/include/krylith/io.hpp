@@ -50,4 +50,8 @@ void write_matrix(const std::filesystem::path& path, const Csr<T, I>& A);
 template <Scalar T>
 void write_dense(const std::filesystem::path& path, const Dense<T>& x);
 
+/// Throws the FileError that opening `path` for a write would, so that it can be reported before a long computation.
+/// Changes nothing.
+void check_writable(const std::filesystem::path& path);
+
 }  // namespace krylith
