@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "formats/gallery/host_matrix.hpp"
+
+namespace krylith::detail {
+
+/// Keys, grouped by bucket and sorted within each.
+template <class Key>
+struct Buckets {
+  std::span<Key> operator[](std::int64_t bucket) {
+    return {keys.data() + offsets[bucket], keys.data() + offsets[bucket + 1]};
+  }
+
+  std::vector<std::int64_t> offsets;
+  Array<Key> keys;
+};
+
+/// A parallel counting sort of `item(0)` to `item(count - 1)`, each a pair of a bucket and a key.
+/// Threads race for the places in a bucket; sorting it afterwards makes the result the same every time.
+template <class Key, class Item>
+Buckets<Key> sort_into_buckets(const Executor& host, std::int64_t buckets, std::int64_t count, const Item& item) {
+  Buckets<Key> result{std::vector<std::int64_t>(buckets + 1), Array<Key>::uninitialized(host, count)};
+  std::vector<std::int64_t>& offsets = result.offsets;
+  Key* keys = result.keys.data();
+
+  // An atomic update waits for its cache miss, so the items are made, and their counters fetched, a batch ahead.
+  const auto for_each_item = [&](const auto& visit) {
+    constexpr std::int64_t batch_size = 256;
+#pragma omp parallel for num_threads(host.threads())
+    for (std::int64_t first = 0; first < count; first += batch_size) {
+      std::array<std::pair<std::int64_t, Key>, batch_size> batch;
+      const std::int64_t size = std::min(batch_size, count - first);
+      for (std::int64_t i = 0; i < size; ++i) {
+        batch[i] = item(first + i);
+        __builtin_prefetch(&offsets[batch[i].first], 1);
+      }
+      for (std::int64_t i = 0; i < size; ++i) visit(std::atomic_ref(offsets[batch[i].first]), batch[i].second);
+    }
+  };
+
+  // Each offset starts at its bucket's end, and comes down to its beginning as the bucket fills.
+  for_each_item([](std::atomic_ref<std::int64_t> size, Key) { ++size; });
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  for_each_item([&](std::atomic_ref<std::int64_t> offset, Key key) { keys[--offset] = key; });
+
+#pragma omp parallel for num_threads(host.threads()) schedule(dynamic, 256)
+  for (std::int64_t bucket = 0; bucket < buckets; ++bucket) std::ranges::sort(result[bucket]);
+  return result;
+}
+
+/// The matrix with an entry at each (row, column) from `position(0)` to `position(count - 1)`, repeats dropped.
+/// Its values are left to the caller.
+template <class Position>
+HostMatrix pattern_of(const Executor& host, std::int64_t order, std::int64_t count, const Position& position) {
+  Buckets<std::int32_t> rows = sort_into_buckets<std::int32_t>(host, order, count, position);
+  HostMatrix A = HostMatrix::with_row_lengths(
+      host, order, [&](std::int64_t i) { return std::ranges::unique(rows[i]).begin() - rows[i].begin(); });
+  A.for_each_row([&](std::int64_t i, HostMatrix::Row row) {
+    std::ranges::copy(rows[i].first(row.columns.size()), row.columns.begin());
+  });
+  return A;
+}
+
+}  // namespace krylith::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include "formats/gallery/host_matrix.hpp"
+
+// Each generator runs on the threads of `host`, and takes a size that has been checked.
+
+namespace krylith::detail {
+
+HostMatrix diffusion5(const Executor& host, std::int64_t side);
+HostMatrix diffusion7(const Executor& host, std::int64_t side);
+HostMatrix diffusion27(const Executor& host, std::int64_t side);
+HostMatrix poisson7(const Executor& host, std::int64_t side);
+HostMatrix convection7(const Executor& host, std::int64_t side);
+HostMatrix block3(const Executor& host, std::int64_t side);
+HostMatrix mesh(const Executor& host, std::int64_t points);
+HostMatrix rmat(const Executor& host, std::int64_t scale);
+
+}  // namespace krylith::detail

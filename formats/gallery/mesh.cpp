@@ -1,0 +1,54 @@
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "formats/gallery/buckets.hpp"
+#include "formats/gallery/generators.hpp"
+#include "formats/gallery/point_cloud.hpp"
+#include "formats/gallery/random.hpp"
+
+namespace krylith::detail {
+namespace {
+
+/// The diagonal, and an entry each way between every point and each of its nearest.
+HostMatrix join_nearest(const Executor& host, const PointCloud& cloud, std::int64_t points) {
+  auto storage = Array<PointCloud::Neighbours>::uninitialized(host, points);
+  PointCloud::Neighbours* nearest = storage.data();
+#pragma omp parallel for num_threads(host.threads()) schedule(dynamic, 1024)
+  for (std::int64_t i = 0; i < points; ++i) nearest[i] = cloud.nearest(i);
+
+  constexpr std::int64_t per_point = 2 * PointCloud::neighbours + 1;
+  return pattern_of(host, points, per_point * points, [&](std::int64_t position) {
+    const auto i = static_cast<std::int32_t>(position / per_point);
+    const std::int64_t slot = position % per_point;
+    const std::int32_t j = slot == per_point - 1 ? i : nearest[i][slot / 2];
+    return slot % 2 == 0 ? std::pair(i, j) : std::pair(j, i);
+  });
+}
+
+bool is_near_wall(const PointCloud::Point& point) {
+  return std::ranges::any_of(point, [](std::int32_t coordinate) {
+    return std::min(coordinate, PointCloud::side - coordinate) < 0.01 * PointCloud::side;
+  });
+}
+
+}  // namespace
+
+HostMatrix mesh(const Executor& host, std::int64_t points) {
+  const PointCloud cloud(host, points);
+  const std::vector<double> k = random_coefficients(host, points);
+  HostMatrix A = join_nearest(host, cloud, points);
+  A.for_each_row([&](std::int64_t i, HostMatrix::Row row) {
+    double diagonal = is_near_wall(cloud[i]) ? 1 : 0;
+    for (std::size_t slot = 0; slot < row.columns.size(); ++slot) {
+      if (row.columns[slot] == i) continue;
+      row.values[slot] = -edge_weight(k[i], k[row.columns[slot]]);
+      diagonal -= row.values[slot];
+    }
+    row.values[std::ranges::find(row.columns, i) - row.columns.begin()] = diagonal;
+  });
+  return A;
+}
+
+}  // namespace krylith::detail
