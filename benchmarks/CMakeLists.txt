@@ -1,0 +1,18 @@
+find_package(CLI11 2 REQUIRED)
+
+add_executable(krylith_bench main.cpp host_platform.cpp problem.cpp solver_table.cpp spmv_table.cpp table.cpp
+                             textbook_cg.cpp timing.cpp)
+# With OpenMP, Eigen's sparse product gets as many threads as ours.
+target_link_libraries(krylith_bench PRIVATE krylith::krylith CLI11::CLI11 Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
+
+if(KRYLITH_HAS_CUDA)
+  target_sources(krylith_bench PRIVATE cuda_platform.cpp)
+  target_compile_definitions(krylith_bench PRIVATE KRYLITH_BENCH_CUDA)
+  target_link_libraries(krylith_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusparse)
+endif()
+
+if(KRYLITH_TESTS)
+  # The exit status says whether every result was right. It never depends on a time.
+  add_test(NAME benchmarks.results_are_right COMMAND krylith_bench --all-kernels diffusion7:6 convection7:5)
+  set_tests_properties(benchmarks.results_are_right PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+endif()

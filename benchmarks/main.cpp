@@ -1,0 +1,115 @@
+// Times Krylith's products and solver iterations beside their baselines, and prints the ratios as Markdown.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "krylith/error.hpp"
+#include "solver_table.hpp"
+#include "spmv_table.hpp"
+#include "timing.hpp"
+
+namespace bench {
+namespace {
+
+struct Options {
+  std::vector<std::string> matrices;
+  std::string only;
+  std::string device = "auto";
+  bool all_kernels = false;
+};
+
+/// The matrices of each table.
+struct Suite {
+  std::vector<std::string> spmv;
+  std::vector<std::string> solvers;
+};
+
+Suite default_suite(const kl::Executor& exec) {
+  if (exec.is_gpu()) {
+    return {.spmv = {"diffusion5:4096", "diffusion7:256", "diffusion27:160", "block3:80", "mesh:4000000", "rmat:22"},
+            .solvers = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "diffusion7:256", "diffusion27:160",
+                        "block3:80", "mesh:4000000"}};
+  }
+  return {.spmv = {"diffusion5:1024", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000", "rmat:18"},
+          .solvers = {"diffusion7:22", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000"}};
+}
+
+kl::Executor choose_executor(const std::string& device) {
+  if (device == "auto") return kl::Executor::best();
+  if (device == "cpu") return kl::Executor::cpu();
+  if (device == "cuda") return kl::Executor::cuda();
+  if (int number = 0; device.starts_with("cuda:") && CLI::detail::lexical_cast(device.substr(5), number)) {
+    return kl::Executor::cuda(number);
+  }
+  throw kl::InvalidArgument("--device is '" + device + "'; choose auto, cpu, cuda or cuda:N");
+}
+
+std::unique_ptr<Platform> choose_platform(const kl::Executor& exec) {
+#ifdef KRYLITH_BENCH_CUDA
+  if (exec.is_gpu()) return cuda_platform(exec);
+#endif
+  return host_platform(exec);
+}
+
+/// Returns whether every result passed its check.
+bool run(const Options& options) {
+  const kl::Executor exec = choose_executor(options.device);
+  Suite suite = options.matrices.empty() ? default_suite(exec) : Suite{options.matrices, options.matrices};
+  if (options.only == "spmv") suite.solvers.clear();
+  if (options.only == "solvers") suite.spmv.clear();
+
+  const std::unique_ptr<Platform> platform = choose_platform(exec);
+  const double bandwidth = copy_bandwidth(*platform, exec);
+  std::cout << fmt::format(
+      "Device: {}, {}.\nCopy bandwidth: {:.0f} GB/s. Times are medians, and every result is checked.\n", exec.name(),
+      platform->describe(), 1e-9 * bandwidth);
+
+  bool passed = true;
+  std::map<std::string, Problem> kept;  // for the second table, as making a matrix takes longer than timing it
+  if (!suite.spmv.empty()) {
+    SpmvTable table(*platform, bandwidth, options.all_kernels);
+    for (const std::string& name : suite.spmv) {
+      const Problem problem = Problem::load(name, exec);
+      table.add(problem);
+      if (std::ranges::count(suite.solvers, name) > 0) kept.emplace(name, problem);
+    }
+    passed &= table.finish();
+  }
+  if (!suite.solvers.empty()) {
+    SolverTable table(*platform, options.all_kernels);
+    for (const std::string& name : suite.solvers) {
+      const auto entry = kept.extract(name);
+      table.add(entry ? entry.mapped() : Problem::load(name, exec));
+    }
+    passed &= table.finish();
+  }
+  return passed;
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) try {
+  bench::Options options;
+  CLI::App app("Times Krylith beside cuSPARSE and cuBLAS on a GPU, or beside Eigen on the CPU.", "krylith_bench");
+  app.footer("Exit status: 0 if every result passed its check, 1 if one failed, 2 after an error.");
+  app.add_option("matrices", options.matrices, "Gallery matrices as NAME:SIZE, or files, in place of the usual ones");
+  app.add_option("--only", options.only, "Print one table")->check(CLI::IsMember({"spmv", "solvers"}));
+  app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N")->capture_default_str();
+  app.add_flag("--all-kernels", options.all_kernels, "Also time each kernel by name, and CG on the stream runner");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return bench::run(options) ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << "krylith_bench: " << error.what() << '\n';
+  return 2;
+}

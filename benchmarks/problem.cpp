@@ -1,0 +1,62 @@
+#include "problem.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <random>
+#include <string_view>
+#include <vector>
+
+#include "krylith/error.hpp"
+#include "krylith/gallery.hpp"
+#include "krylith/io.hpp"
+
+namespace bench {
+namespace {
+
+Matrix generate_or_read(std::string_view name, const kl::Executor& exec) {
+  constexpr std::string_view prefix = "gallery:";  // as the krylith command spells it
+  const std::string_view rest = name.starts_with(prefix) ? name.substr(prefix.size()) : name;
+  const auto colon = rest.find(':');
+  if (colon == std::string_view::npos || std::filesystem::exists(name)) return kl::read_matrix<double>(name, exec);
+
+  std::int64_t size = 0;
+  const std::string_view digits = rest.substr(colon + 1);
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), size);
+  if (error != std::errc{} || end != digits.end()) {
+    throw kl::InvalidArgument(std::string(name) + " is neither a file nor a gallery matrix, such as diffusion7:100");
+  }
+  return kl::gallery<double>(rest.substr(0, colon), size, exec);
+}
+
+}  // namespace
+
+Problem Problem::load(const std::string& name, const kl::Executor& exec) {
+  // The reference executor would make the matrix on one thread.
+  const Matrix host = generate_or_read(name, kl::Executor::cpu());
+  if (host.nnz() == 0) throw kl::InvalidArgument(name + " has no entries, so there is nothing to time");
+  const Matrix reference = Matrix::view(kl::Executor::reference(), host.rows(), host.cols(), host.row_offsets().data(),
+                                        host.columns().data(), host.values().data(), kl::Validate::no);
+  return {.name = name, .A = exec.is_gpu() ? host.to(exec) : host, .reference = reference, .host = host};
+}
+
+Vector random_vector(std::int64_t size, unsigned seed) {
+  std::mt19937_64 engine(seed);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  std::vector<double> values(size);
+  std::ranges::generate(values, [&] { return uniform(engine); });
+  return Vector::from_vector(kl::Executor::reference(), std::move(values));
+}
+
+Vector operator*(const Matrix& A, const Vector& x) {
+  auto y = Vector::uninitialized(A.executor(), A.rows());
+  A.apply(x, y);
+  return y;
+}
+
+Vector operator-(const Vector& x, const Vector& y) {
+  Vector difference = x.clone();
+  kl::axpy(-1.0, y, difference);
+  return difference;
+}
+
+}  // namespace bench

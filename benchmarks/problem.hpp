@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "platform.hpp"
+
+namespace bench {
+
+/// One matrix: where it is timed, and on the reference executor, where results are checked.
+struct Problem {
+  /// `name` is a gallery matrix, as NAME:SIZE, or a file.
+  static Problem load(const std::string& name, const kl::Executor& exec);
+
+  std::string name;
+  Matrix A;
+  Matrix reference;
+  Matrix host;  ///< owns the arrays that `reference` views
+};
+
+/// The same numbers in (-1, 1) for the same seed, on the reference executor.
+Vector random_vector(std::int64_t size, unsigned seed);
+
+/// A x, as a new vector.
+Vector operator*(const Matrix& A, const Vector& x);
+
+/// x - y, as a new vector.
+Vector operator-(const Vector& x, const Vector& y);
+
+}  // namespace bench

@@ -1,0 +1,104 @@
+#include "spmv_table.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "timing.hpp"
+
+namespace bench {
+namespace {
+
+/// Summing a row of n entries in another order moves it by about 1e-16 sqrt(n).
+constexpr double tolerance = 1e-12;
+
+struct Contender {
+  std::string name;
+  std::function<Product()> set_up;
+};
+
+Product product_of(const Matrix& A) {
+  return [A](const Vector& x, Vector& y) { A.apply(x, y); };
+}
+
+Contender automatic(const Matrix& A) {
+  // Made anew from the arrays, so that the set-up includes inspecting the rows.
+  return {"auto", [A] {
+            return product_of(
+                Matrix::from_arrays(A.rows(), A.cols(), A.row_offsets(), A.columns(), A.values(), kl::Validate::no));
+          }};
+}
+
+void add_named_kernels(const Matrix& A, std::vector<Contender>& contenders) {
+  const auto add = [&](std::string name, kl::Kernel kernel, int lanes) {
+    contenders.push_back({std::move(name), [=] { return product_of(A.with_kernel(kernel, {.lanes = lanes})); }});
+  };
+  for (const kl::Kernel kernel : kl::kernels()) {
+    if (kernel == kl::Kernel::automatic || (kernel == kl::Kernel::cusparse && !A.executor().is_gpu())) continue;
+    if (kernel == kl::Kernel::vector) {
+      for (const int lanes : {2, 4, 8, 16, 32}) add(fmt::format("vector {}", lanes), kernel, lanes);
+    } else {
+      add(std::string(kl::to_string(kernel)), kernel, 0);
+    }
+  }
+}
+
+/// The least that a CSR product moves: the matrix, x and y, once each.
+double bytes_moved(const Matrix& A) {
+  const std::int64_t indices = A.nnz() + A.rows() + 1;
+  const std::int64_t scalars = A.nnz() + A.cols() + A.rows();
+  return static_cast<double>(indices * sizeof(std::int32_t) + scalars * sizeof(double));
+}
+
+std::string check_product(const Vector& y, const Vector& expected) {
+  const double error = kl::norm(y.to(expected.executor()) - expected) / kl::norm(expected);
+  return error <= tolerance ? "" : fmt::format("the product differs from the reference by {:.1e}", error);
+}
+
+}  // namespace
+
+SpmvTable::SpmvTable(const Platform& platform, double copy_bandwidth, bool all_kernels)
+    : platform_(platform),
+      copy_bandwidth_(copy_bandwidth),
+      all_kernels_(all_kernels),
+      table_("SpMV",
+             "CSR in double. GB/s counts the matrix, x and y once each, and is compared with the copy bandwidth.",
+             {{"Set-up, ms", 10}, {"Time, µs", 9}, {"GB/s", 6}, {"Of copy", 7}}) {}
+
+void SpmvTable::add(const Problem& problem) {
+  const Matrix& A = problem.A;
+  const Vector reference_x = random_vector(A.cols(), 1);
+  const Vector expected = problem.reference * reference_x;
+  const Vector x = reference_x.to(A.executor());
+  Vector y = Vector::uninitialized(A.executor(), A.rows());
+
+  std::vector<Contender> contenders{{"baseline", [&] { return platform_.product(A, x, y); }}, automatic(A)};
+  if (all_kernels_) add_named_kernels(A, contenders);
+
+  table_.note(problem.name, fmt::format("{} rows, {} entries; auto is {}", A.rows(), A.nnz(), A.describe()));
+
+  std::optional<double> baseline_seconds;
+  for (const Contender& contender : contenders) {
+    Product product;
+    const double set_up_seconds =
+        median_seconds(platform_, [&] { product = contender.set_up(); }, [&] { product = nullptr; });
+    kl::fill(y, std::numeric_limits<double>::quiet_NaN());  // so that a row left unwritten fails the check
+    const double seconds = median_seconds_back_to_back(platform_, [&] { product(x, y); });
+    const double bandwidth = bytes_moved(A) / seconds;
+
+    Row row{
+        .matrix = problem.name,
+        .contender = contender.name,
+        .cells = {fmt::format("{:.3f}", 1e3 * set_up_seconds), fmt::format("{:.1f}", 1e6 * seconds),
+                  fmt::format("{:.1f}", 1e-9 * bandwidth), fmt::format("{:.0f}%", 100 * bandwidth / copy_bandwidth_)},
+        .fault = check_product(y, expected)};
+    if (baseline_seconds) {
+      row.speed_up = *baseline_seconds / seconds;
+    } else {
+      baseline_seconds = seconds;
+    }
+    table_.add(row);
+  }
+}
+
+}  // namespace bench
