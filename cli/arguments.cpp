@@ -1,0 +1,149 @@
+#include "arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <vector>
+
+#include "krylith/error.hpp"
+#include "krylith/gallery.hpp"
+#include "krylith/solver.hpp"
+
+namespace krylith::cli {
+namespace {
+
+constexpr int max_threads = 1024;
+
+/// Accepts the values for which `accepts` holds. `kind` completes the sentence "'value' is not ...".
+template <class Predicate>
+CLI::Validator accept(const std::string& kind, Predicate accepts) {
+  return {[=](const std::string& text) { return accepts(text) ? "" : fmt::format("'{}' is not {}", text, kind); }, ""};
+}
+
+/// CLI11's own ranges let a NaN through.
+template <class Number, class Predicate>
+CLI::Validator number(const std::string& kind, Predicate accepts) {
+  return accept(kind, [=](const std::string& text) {
+    Number value{};
+    return CLI::detail::lexical_cast(text, value) && accepts(value);
+  });
+}
+
+CLI::Validator whole_number_from(std::int64_t least) {
+  return number<std::int64_t>(fmt::format("a whole number, {} or more", least), [=](auto n) { return n >= least; });
+}
+
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::vector<std::string>& names) {
+  const std::string list = fmt::format("{}", fmt::join(names, ", "));
+  const auto listed = [=](const std::string& name) { return std::ranges::count(names, name) > 0; };
+  return command.add_option(flag, list)->type_name("NAME")->check(accept("available; choose from " + list, listed));
+}
+
+void add_choice(CLI::App& command, const std::string& flag, const std::vector<std::string>& names, std::string& value) {
+  add_choice(command, flag, names)->each([&](const std::string& name) { value = name; });
+}
+
+CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& path, const std::string& help) {
+  const auto named = accept("a file name", [](const std::string& text) { return !text.empty(); });
+  return command.add_option(name, path, help)->type_name("FILE")->check(named);
+}
+
+void add_files(CLI::App& command, SolveArguments& arguments) {
+  add_file(command, "MATRIX", arguments.matrix, "A Matrix Market file, - for standard input, or gallery:NAME:SIZE")
+      ->required();
+  add_file(command, "RHS", arguments.rhs, "A column for each system. Without it, b = A x* for a known x*");
+  add_file(command, "--guess", arguments.guess, "Start from this x, and not from zero");
+  add_file(command, "-o,--output", arguments.output, "Write x, as .mtx, .npy or text, even if it hasn't converged");
+  add_file(command, "--history", arguments.history, "Write the residual at each iteration, as CSV");
+}
+
+void add_method(CLI::App& command, SolveArguments& arguments) {
+  add_choice(command, "--solver", solver_names(), arguments.options.solver);
+  add_choice(command, "--preconditioner", preconditioner_names(), arguments.options.preconditioner);
+  command.add_option("--restart", arguments.options.restart, "The length of a GMRES cycle (30)")
+      ->check(whole_number_from(1));
+  command.add_flag("--no-direct")->description("Never fall back to a direct factorisation");
+  add_choice(command, "--precision", {"double", "float"}, arguments.precision);
+}
+
+void add_stopping_rule(CLI::App& command, SolveOptions& options) {
+  const auto tolerance =
+      number<double>("a finite number, 0 or more", [](auto x) { return std::isfinite(x) && x >= 0; });
+  command.add_option("--rtol", options.rtol, "Stop at |b - Ax| <= rtol |b| (1e-8; 1e-5 in float)")->check(tolerance);
+  command.add_option("--atol", options.atol, "Or at |b - Ax| <= atol (0)")->check(tolerance);
+  command.add_option("--max-iterations", options.max_iterations, "Give up after so many iterations (10000)")
+      ->check(whole_number_from(0));
+  command.add_option("--time-limit", options.time_limit, "Give up after so many seconds of solving")
+      ->check(number<double>("a number of seconds, 0 or more", [](auto x) { return x >= 0; }));
+}
+
+void add_hardware(CLI::App& command, SolveArguments& arguments) {
+  command.add_option("--device", arguments.device, "auto, cpu, cuda, cuda:N, reference")->type_name("NAME");
+  command.add_option("--threads", arguments.threads, "The number of CPU threads (OpenMP's choice)")
+      ->check(number<int>(fmt::format("a whole number from 1 to {}", max_threads),
+                          [](auto n) { return n >= 1 && n <= max_threads; }));
+  add_choice(command, "--format", {"auto", "csr"});
+
+  std::vector<std::string> kernel_names;
+  for (const Kernel kernel : kernels()) kernel_names.emplace_back(to_string(kernel));
+  add_choice(command, "--kernel", kernel_names)->each([&](const std::string& name) {
+    for (const Kernel kernel : kernels()) {
+      if (to_string(kernel) == name) arguments.kernel = kernel;
+    }
+  });
+}
+
+void add_solve(CLI::App& app, SolveArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("solve", "Solve Ax = b");
+  add_files(command, arguments);
+  add_method(command, arguments);
+  add_stopping_rule(command, arguments.options);
+  add_hardware(command, arguments);
+  command.add_option("--repeat", arguments.repeat, "Set up and solve so many times, and report the median times")
+      ->check(whole_number_from(1));
+  command.add_flag("--quiet", arguments.quiet, "Print only failures");
+  command.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
+  command.footer(
+      fmt::format("The gallery: {}.\n"
+                  "Exit status: 0 converged, 1 not converged, 2 bad usage or input, 3 out of memory, a failed\n"
+                  "write or a device error, 130 interrupted.",
+                  fmt::join(gallery_names(), ", ")));
+}
+
+}  // namespace
+
+std::variant<Help, SolveArguments> parse_arguments(int argc, const char* const* argv) {
+  SolveArguments arguments;
+  CLI::App app("Sparse linear solvers for the GPU and the CPU", "krylith");
+  app.option_defaults()->take_last();
+  app.set_version_flag("--version", "krylith " KRYLITH_VERSION);
+  app.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
+  add_solve(app, arguments);
+  app.allow_extras();
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    return Help{app.help()};
+  } catch (const CLI::CallForVersion& version) {
+    return Help{fmt::format("{}\n", version.what())};
+  } catch (const CLI::ParseError& error) {
+    throw InvalidArgument(fmt::format("{} (see krylith solve --help)", error.what()));
+  }
+  if (const auto unknown = app.remaining(); !unknown.empty()) {
+    throw InvalidArgument(fmt::format("there is no command '{}'; try krylith solve MATRIX [RHS]", unknown.front()));
+  }
+  if (app.get_subcommands().empty()) throw InvalidArgument("no command was given; try krylith solve MATRIX [RHS]");
+
+  arguments.options.history = !arguments.history.empty();
+  return arguments;
+}
+
+bool asks_for_json(int argc, const char* const* argv) {
+  return std::any_of(argv, argv + argc, [](std::string_view argument) { return argument == "--json"; });
+}
+
+}  // namespace krylith::cli

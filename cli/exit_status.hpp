@@ -1,0 +1,14 @@
+#pragma once
+
+namespace krylith::cli {
+
+/// Scripts rely on these numbers.
+enum class ExitStatus {
+  done = 0,
+  not_converged = 1,
+  bad_input = 2,
+  system_failure = 3,  ///< out of memory, a failed write or a device error
+  interrupted = 130,
+};
+
+}  // namespace krylith::cli

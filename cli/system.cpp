@@ -1,0 +1,138 @@
+#include "system.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+#include <complex>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "krylith/error.hpp"
+#include "krylith/gallery.hpp"
+
+namespace krylith::cli {
+namespace {
+
+constexpr std::string_view gallery_prefix = "gallery:";
+
+/// The whole number after the last colon, if that is all there is.
+template <class Integer>
+std::optional<Integer> last_field(std::string_view text) {
+  text.remove_prefix(text.rfind(':') + 1);
+  Integer value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+std::string_view all_but_last_field(std::string_view text) { return text.substr(0, text.rfind(':')); }
+
+template <Scalar T>
+Csr<T> generate(std::string_view matrix, const Executor& exec) {
+  const std::string_view name_and_size = matrix.substr(gallery_prefix.size());
+  const auto size = last_field<std::int64_t>(name_and_size);
+  if (!size) {
+    throw InvalidArgument(fmt::format("'{}' is not gallery:NAME:SIZE, with a whole number for SIZE and one of {}",
+                                      matrix, fmt::join(gallery_names(), ", ")));
+  }
+  return gallery<T>(all_but_last_field(name_and_size), *size, exec);
+}
+
+double known_solution(std::int64_t i) { return 1 + std::sin(static_cast<double>(i + 1)) / 2; }
+
+/// A x*, for an A on the host. Rows often cancel, so each is summed in extended precision and rounded once. That also
+/// gives every device and kernel the same b.
+template <Scalar T>
+std::vector<T> known_right_hand_side(const Csr<T>& A) {
+  using Wide = std::conditional_t<is_complex<T>, std::complex<long double>, long double>;
+  std::vector<double> x(A.cols());
+  for (std::int64_t j = 0; j < A.cols(); ++j) x[j] = known_solution(j);
+
+  const auto* offsets = A.row_offsets().data();
+  const auto* columns = A.columns().data();
+  const T* values = A.values().data();
+  std::vector<T> b(A.rows());
+  for (std::int64_t i = 0; i < std::ssize(b); ++i) {
+    Wide sum = 0;
+    for (auto k = offsets[i]; k < offsets[i + 1]; ++k) sum += Wide(values[k]) * static_cast<long double>(x[columns[k]]);
+    b[i] = static_cast<T>(sum);
+  }
+  return b;
+}
+
+std::optional<InputFile> open_if(bool given, const std::string& path) {
+  return given ? std::optional(InputFile(path)) : std::nullopt;
+}
+
+}  // namespace
+
+Executor choose_executor(const SolveArguments& arguments) {
+  const std::string& name = arguments.device;
+  if (name == "auto") return Executor::gpu_count() > 0 ? Executor::cuda() : Executor::cpu(arguments.threads);
+  if (name == "cpu") return Executor::cpu(arguments.threads);
+  if (name == "reference") return Executor::reference();
+  if (name == "cuda") return Executor::cuda();
+  if (const auto number = last_field<int>(name); number && all_but_last_field(name) == "cuda") {
+    return Executor::cuda(*number);
+  }
+  throw InvalidArgument(fmt::format("--device: '{}' is not one of auto, cpu, cuda, cuda:N, reference", name));
+}
+
+SystemFiles::SystemFiles(const SolveArguments& arguments)
+    : arguments_(arguments),
+      matrix_(open_if(!arguments.matrix.starts_with(gallery_prefix), arguments.matrix)),
+      rhs_(open_if(!arguments.rhs.empty(), arguments.rhs)),
+      guess_(open_if(!arguments.guess.empty(), arguments.guess)) {}
+
+bool SystemFiles::is_complex() const {
+  return (matrix_ && matrix_->is_complex()) || (rhs_ && rhs_->is_complex()) || (guess_ && guess_->is_complex());
+}
+
+template <Scalar T>
+System<T> SystemFiles::read(const Executor& exec) const {
+  const Executor host = exec.is_gpu() ? Executor::cpu(arguments_.threads) : exec;
+  const Csr<T> A = matrix_ ? matrix_->read_matrix<T>(host) : generate<T>(arguments_.matrix, host);
+  if (A.rows() != A.cols()) {
+    throw InvalidArgument(
+        fmt::format("{} is {} x {}, but solve needs a square matrix", arguments_.matrix, A.rows(), A.cols()));
+  }
+
+  const auto b = rhs_ ? rhs_->read_dense<T>(exec) : Dense<T>::from_vector(exec, known_right_hand_side(A));
+  if (b.rows() != A.rows()) {
+    throw InvalidArgument(fmt::format("{} is {} x {}, but a right-hand side for {} must have {} rows", arguments_.rhs,
+                                      b.rows(), b.cols(), arguments_.matrix, A.rows()));
+  }
+
+  const auto guess = guess_ ? guess_->read_dense<T>(exec) : Dense<T>::zeros(exec, b.rows(), b.cols());
+  if (guess.rows() != b.rows() || guess.cols() != b.cols()) {
+    throw InvalidArgument(fmt::format("{} is {} x {}, but the guess must be {} x {} like the right-hand side",
+                                      arguments_.guess, guess.rows(), guess.cols(), b.rows(), b.cols()));
+  }
+  return {exec.is_gpu() ? A.to(exec) : A, b, guess};
+}
+
+template <Scalar T>
+double solution_error(const Dense<T>& x) {
+  const std::vector<T> values = x.to_vector();
+  // Extended precision has the range for the square of any double.
+  long double error = 0;
+  long double size = 0;
+  for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+    const long double exact = known_solution(i);
+    error += std::norm(std::complex<long double>(values[i]) - exact);
+    size += exact * exact;
+  }
+  return values.empty() ? 0 : static_cast<double>(std::sqrt(error / size));
+}
+
+#define KRYLITH_INSTANTIATE(T)                                 \
+  template System<T> SystemFiles::read(const Executor&) const; \
+  template double solution_error(const Dense<T>&)
+
+KRYLITH_INSTANTIATE(float);
+KRYLITH_INSTANTIATE(double);
+KRYLITH_INSTANTIATE(std::complex<float>);
+KRYLITH_INSTANTIATE(std::complex<double>);
+
+}  // namespace krylith::cli

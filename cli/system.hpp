@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "arguments.hpp"
+#include "krylith/csr.hpp"
+#include "krylith/dense.hpp"
+#include "krylith/io.hpp"
+
+namespace krylith::cli {
+
+/// The executor that --device and --threads name.
+Executor choose_executor(const SolveArguments& arguments);
+
+template <Scalar T>
+struct System {
+  Csr<T> A;
+  Dense<T> b;
+  Dense<T> guess;
+};
+
+/// The files of a system, opened before the scalar type is chosen, since that depends on what they hold.
+class SystemFiles {
+ public:
+  explicit SystemFiles(const SolveArguments& arguments);
+
+  bool is_complex() const;
+
+  /// Without a file for it, b is A times the known solution.
+  template <Scalar T>
+  System<T> read(const Executor& exec) const;
+
+ private:
+  const SolveArguments& arguments_;
+  std::optional<InputFile> matrix_;
+  std::optional<InputFile> rhs_;
+  std::optional<InputFile> guess_;
+};
+
+inline constexpr const char* known_solution_formula = "x*[i] = 1 + sin(i + 1)/2";
+
+/// |x - x*| / |x*|, for the known solution x*.
+template <Scalar T>
+double solution_error(const Dense<T>& x);
+
+}  // namespace krylith::cli

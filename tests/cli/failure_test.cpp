@@ -1,0 +1,151 @@
+#include "cli/command.hpp"
+
+namespace krylith::test {
+namespace {
+
+using testing::HasSubstr;
+
+class CliFailure : public Command {
+ protected:
+  /// The cause must reach standard error, and with --json also the one object on standard output.
+  void expect_failure(int status, const std::string& arguments, const std::string& cause) const {
+    SCOPED_TRACE(arguments);
+    const Ending run = shell("krylith " + arguments + " --json");
+    EXPECT_EQ(run.status, status);
+    EXPECT_THAT(run.err, HasSubstr(cause));
+    EXPECT_THAT(run.text("error"), HasSubstr(cause));
+  }
+
+  /// A solve that would take days.
+  const std::string endless = "gallery:diffusion5:300 --solver gmres --restart 1 --max-iterations 9000000000 --rtol 0";
+};
+
+TEST_F(CliFailure, UnknownWordsAreBadUsage) {
+  expect_failure(2, "", "no command");
+  expect_failure(2, "slove S.mtx", "no command 'slove'");
+  expect_failure(2, "solve", "MATRIX");
+  expect_failure(2, "solve S.mtx --tolerance 1", "--tolerance");
+  expect_failure(2, "solve S.mtx bS.txt bN.txt", "bN.txt");
+  expect_failure(2, "solve S.mtx --solver sor", "'sor' is not available; choose from auto, cg");
+  for (const std::string flag : {"--preconditioner", "--format", "--kernel", "--precision", "--device"}) {
+    expect_failure(2, "solve S.mtx " + flag + " best", flag + ": 'best'");
+  }
+}
+
+TEST_F(CliFailure, ImpossibleNumbersAreBadUsage) {
+  for (const std::string flag :
+       {"--rtol", "--atol", "--time-limit", "--max-iterations", "--restart", "--repeat", "--threads"}) {
+    for (const char* value : {" -1", " nan", " 1,5", " ''"}) expect_failure(2, "solve S.mtx " + flag + value, flag);
+  }
+  for (const char* flags : {"--restart 0", "--repeat 0", "--threads 0", "--threads 1000000", "--rtol inf"}) {
+    expect_failure(2, std::string("solve S.mtx ") + flags, "is not");
+  }
+}
+
+TEST_F(CliFailure, WithoutJsonStandardOutputStaysEmpty) {
+  const Ending run = solve("S.mtx --quiet --rtol -1");
+  EXPECT_EQ(run.status, 2);
+  EXPECT_EQ(run.out, "");
+  EXPECT_THAT(run.err, HasSubstr("--rtol"));
+}
+
+TEST_F(CliFailure, AMissingGpuIsAnError) {
+  expect_failure(2, "solve S.mtx --device cuda:99", "GPU");
+  expect_failure(2, "solve S.mtx --device cuda:", "cuda:N");
+  expect_failure(2, "solve S.mtx --device cpu --kernel cusparse", "GPU");
+  EXPECT_EQ(shell("CUDA_VISIBLE_DEVICES= krylith solve S.mtx --device cuda").status, 2);
+}
+
+TEST_F(CliFailure, BadInputIsNamed) {
+  write("bad.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n0 2 1\n");
+  write("wide.mtx", "%%MatrixMarket matrix coordinate real general\n2 3 1\n1 1 1\n");
+  write("short.txt", "1\n2\n");
+  write("two.txt", "1 1\n2 2\n3 3\n");
+  expect_failure(2, "solve absent.mtx", "absent.mtx");
+  expect_failure(2, "solve bad.mtx", "bad.mtx");
+  expect_failure(2, "solve wide.mtx", "wide.mtx is 2 x 3");
+  expect_failure(2, "solve S.mtx short.txt", "short.txt is 2 x 1");
+  expect_failure(2, "solve S.mtx --guess short.txt", "short.txt is 2 x 1");
+  expect_failure(2, "solve S.mtx bS.txt --guess two.txt", "two.txt is 3 x 2");
+  expect_failure(2, "solve S.mtx ''", "RHS");
+  expect_failure(2, "solve - -", "standard input");
+  expect_failure(2, "solve gallery:diffusion7", "gallery:NAME:SIZE");
+  expect_failure(2, "solve gallery:diffusion7:1e2", "gallery:NAME:SIZE");
+  expect_failure(2, "solve gallery:hilbert:5", "diffusion7");
+}
+
+TEST_F(CliFailure, NamesThatAreNotUtf8KeepTheJsonValid) {
+  const Ending run = solve("caf\xe9.mtx --json");
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.text("error"), HasSubstr("caf\xef\xbf\xbd"));
+}
+
+TEST_F(CliFailure, AnUnwritablePathIsFoundBeforeTheSolve) {
+  for (const char* flag : {" -o", " --history"}) {
+    expect_failure(2, "solve " + endless + flag + " absent/x.txt", "absent/x.txt");
+    expect_failure(2, "solve " + endless + flag + " S.mtx/x.txt", "S.mtx/x.txt");
+  }
+}
+
+TEST_F(CliFailure, NoFileIsLost) {
+  const std::string matrix = read("S.mtx");
+  shell("ln -s S.mtx link.mtx");
+  expect_failure(2, "solve S.mtx -o link.mtx", "would overwrite S.mtx");
+  expect_failure(2, "solve S.mtx bS.txt --history ./bS.txt", "would overwrite bS.txt");
+  expect_failure(2, "solve S.mtx -o x.txt --history x.txt", "would overwrite x.txt");
+  expect_failure(2, "solve absent.mtx -o S.mtx --history h.csv", "absent.mtx");
+  EXPECT_EQ(read("S.mtx"), matrix);
+  EXPECT_FALSE(exists(path("h.csv")));
+}
+
+TEST_F(CliFailure, AFailedWriteIsStatus3) {
+  for (const char* flag : {"-o", "--history"}) {
+    // A limit of 1 KiB on the size of files stands in for a full disk.
+    const Ending run =
+        shell(std::string("ulimit -f 1; krylith solve gallery:diffusion5:30 --json ") + flag + " big.txt");
+    EXPECT_EQ(run.status, 3) << flag;
+    EXPECT_THAT(run.text("error"), HasSubstr("big.txt"));
+  }
+  const Ending run = solve("S.mtx --json >/dev/full");
+  EXPECT_EQ(run.status, 3);
+  EXPECT_THAT(run.err, HasSubstr("standard output"));
+}
+
+TEST_F(CliFailure, NotConvergingIsStatus1AndStillWritesX) {
+  write("D.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n2 2 2\n");
+  write("ones.txt", "1\n1\n");
+  const Ending run = solve("D.mtx ones.txt --solver gmres --preconditioner none --max-iterations 1 -o x.txt --json");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_EQ(run.text("status"), "iteration_limit");
+  EXPECT_FALSE(run.flag("converged"));
+  EXPECT_NEAR(run.number("relative_residual"), 0.316228, 1e-6);
+  EXPECT_NE(run.text("diagnosis"), "");
+  EXPECT_THAT(run.err, HasSubstr(run.text("diagnosis")));
+  EXPECT_THAT(entries("x.txt"), near({0.6, 0.6}));
+}
+
+TEST_F(CliFailure, TheTimeLimitIsStatus1) {
+  const Ending run = solve(endless + " --time-limit 0.01 --json");
+  EXPECT_EQ(run.status, 1);
+  EXPECT_EQ(run.text("status"), "time_limit");
+}
+
+TEST_F(CliFailure, CtrlCWritesTheBestX) {
+  const Ending run = interrupt_solve(endless + " --repeat 9 -o x.txt --json", "grep -q 'b = A x' stderr");
+  EXPECT_EQ(run.status, 130);
+  EXPECT_EQ(run.text("status"), "cancelled");
+  const Ending check = solve("gallery:diffusion5:300 --guess x.txt --max-iterations 0 --json");
+  EXPECT_EQ(check.number("relative_residual"), run.number("relative_residual"));
+}
+
+TEST_F(CliFailure, CtrlCWhileReadingEndsAtOnce) {
+  shell("mkfifo pipe");
+  // Opening the pipe returns once krylith has opened its other end.
+  const Ending run = interrupt_solve("pipe -o x.txt --json", "exec 3>pipe");
+  EXPECT_EQ(run.status, 130);
+  EXPECT_THAT(run.text("error"), HasSubstr("interrupted"));
+  EXPECT_FALSE(exists(path("x.txt")));
+}
+
+}  // namespace
+}  // namespace krylith::test
