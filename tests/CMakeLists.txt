@@ -18,3 +18,5 @@ function(krylith_test name)
                        PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
+add_subdirectory(cli)
+add_subdirectory(package)

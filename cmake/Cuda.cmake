@@ -1,0 +1,36 @@
+# Finds the CUDA toolkit and chooses the GPU architectures. Sets KRYLITH_HAS_CUDA.
+
+set(KRYLITH_FALLBACK_ARCHITECTURES "75-virtual;80-real;90"
+    CACHE STRING "The CUDA architectures to build for when none is asked for and no GPU is present")
+
+set(KRYLITH_HAS_CUDA OFF)
+if(NOT KRYLITH_CUDA)
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  # Unlike enable_language, this looks under /usr/local when nvcc isn't on the PATH.
+  find_package(CUDAToolkit 12 QUIET)
+  if(NOT CUDAToolkit_FOUND)
+    message(STATUS "Krylith: no CUDA toolkit of version 12 or later was found, so this build is CPU-only")
+    return()
+  endif()
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "The CUDA compiler" FORCE)
+endif()
+
+# Asked first, since enable_language fills in nvcc's default.
+string(COMPARE EQUAL "${CMAKE_CUDA_ARCHITECTURES}$ENV{CUDAARCHS}" "" choose_architectures)
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+
+if(choose_architectures)
+  set(architectures ${KRYLITH_FALLBACK_ARCHITECTURES})
+  if(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
+    set(architectures native)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The CUDA architectures" FORCE)
+endif()
+
+set(KRYLITH_HAS_CUDA ON)
+set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+message(STATUS "Krylith: CUDA ${CUDAToolkit_VERSION}, for the architectures ${CMAKE_CUDA_ARCHITECTURES}")

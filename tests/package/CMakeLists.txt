@@ -1,0 +1,7 @@
+# A sanitised library can't be linked without flags of the user's own.
+if(NOT KRYLITH_SANITIZE)
+  add_test(NAME Package.ReadmeProgramBuildsAndRuns
+           COMMAND ${CMAKE_COMMAND} -DREADME=${PROJECT_SOURCE_DIR}/README.md -DBUILD=${PROJECT_BINARY_DIR}
+                   -DGENERATOR=${CMAKE_GENERATOR} -DBINDIR=${CMAKE_INSTALL_BINDIR}
+                   -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/scratch -P ${CMAKE_CURRENT_SOURCE_DIR}/readme_program.cmake)
+endif()
