@@ -27,6 +27,7 @@ add_subdirectory(preconditioners)
 add_subdirectory(solvers)
 add_subdirectory(cli)
 include(cmake/Package.cmake)
+include(cmake/Lint.cmake)
 
 if(KRYLITH_TESTS)
   enable_testing()

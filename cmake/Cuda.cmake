@@ -31,6 +31,10 @@ if(choose_architectures)
   set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The CUDA architectures" FORCE)
 endif()
 
+# CUDA sources inherit CMAKE_CXX_STANDARD, and CMake 3.25.1 doesn't know nvcc's flag for 20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+
 set(KRYLITH_HAS_CUDA ON)
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 message(STATUS "Krylith: CUDA ${CUDAToolkit_VERSION}, for the architectures ${CMAKE_CUDA_ARCHITECTURES}")

@@ -19,8 +19,8 @@ endif()
 include(${CMAKE_CURRENT_LIST_DIR}/Cuda.cmake)
 
 set(cxx_flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
-# CMake 3.25 rejects CMAKE_CUDA_STANDARD 20. Relaxed constexpr lets kernels use std::array and std::min.
-set(cuda_flags -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra)
+# Relaxed constexpr lets kernels use std::array and std::min.
+set(cuda_flags --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra)
 if(KRYLITH_WERROR)
   list(APPEND cxx_flags -Werror)
   list(APPEND cuda_flags -Werror=all-warnings)
