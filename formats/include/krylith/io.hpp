@@ -9,6 +9,9 @@
 
 // A file to be read may be compressed, and the path "-" is standard input. Wrong content throws a FileError that
 // names the file, the line and the cause.
+//
+// A file is written compressed if its name ends in .gz, .bz2, .xz or .zst, and "-" is standard output. A path that
+// can't be opened throws FileError. A write that fails later throws WriteError, and leaves an earlier file whole.
 
 namespace krylith {
 
@@ -30,7 +33,7 @@ class InputFile {
   std::shared_ptr<const Impl> impl_;
 };
 
-/// A Matrix Market file, coordinate or array, with its symmetry expanded.
+/// A Matrix Market file, coordinate or array, with its symmetry expanded; or a dense matrix in a .npy file.
 template <Scalar T, Index I = std::int32_t>
 Csr<T, I> read_matrix(const std::filesystem::path& path, const Executor& exec) {
   return InputFile(path).read_matrix<T, I>(exec);
