@@ -82,9 +82,9 @@ Csr<T, I> InputFile::read_matrix(const Executor& exec) const {
           fmt::format("{} with {} entries is too large for 32-bit indices; read it with std::int64_t indices",
                       describe(contents), entries.size()));
     }
-    // A few bytes can state any number of rows. Sorting into them takes two counters a row, besides its offset.
+    // A few bytes can state any number of rows. Each needs an offset, a cursor for sorting, and a value in a product.
     detail::check_host_capacity(describe(contents),
-                                static_cast<double>(contents.rows) * (2 * sizeof(std::int64_t) + sizeof(I)));
+                                static_cast<double>(contents.rows) * (sizeof(I) + sizeof(std::int64_t) + sizeof(T)));
     return Csr<T, I>::from_triplets(exec, contents.rows, contents.cols, entries);
   });
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "krylith/csr.hpp"
+#include "krylith/error.hpp"
 
 namespace krylith {
 

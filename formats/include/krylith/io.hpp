@@ -6,6 +6,7 @@
 
 #include "krylith/csr.hpp"
 #include "krylith/dense.hpp"
+#include "krylith/error.hpp"
 
 // A file to be read may be compressed, and the path "-" is standard input. Wrong content throws a FileError that
 // names the file, the line and the cause.

@@ -1,0 +1,109 @@
+#include <cmath>
+
+#include "scratch.hpp"
+
+namespace krylith::test {
+namespace {
+
+using Complex = std::complex<double>;
+using Values = std::vector<double>;
+using namespace std::string_literals;
+
+std::string npy(const std::string& type, const std::string& shape, const std::string& data, bool fortran = false) {
+  std::string dictionary =
+      "{'descr': '" + type + "', 'fortran_order': " + (fortran ? "True" : "False") + ", 'shape': " + shape + ", }";
+  dictionary.resize(117, ' ');
+  return "\x93NUMPY\1\0v\0"s + dictionary + "\n" + data;
+}
+
+SCALAR_TEST(DenseFiles, EveryFormatRoundTripsExactly) {
+  const Scratch scratch;
+  for (const char* name : {"x.mtx", "x.npy", "x.txt", "x.csv", "x.tsv", "x", "x.npy.gz"}) {
+    for (const int cols : {1, 2, 6}) {
+      write_dense(scratch / name, Dense<T>::from_vector(exec, awkward_values<T>(), cols));
+      EXPECT_EQ(InputFile(scratch / name).is_complex(), is_complex<T>) << name;
+      const auto x = read_dense<T>(scratch / name, exec);
+      EXPECT_TRUE(x.executor() == exec);
+      EXPECT_EQ(x.cols(), cols) << name;
+      EXPECT_EQ(bytes_of(x.to_vector()), bytes_of(awkward_values<T>())) << name;
+    }
+  }
+}
+
+TEST(PlainText, WritesOneRowALine) {
+  const Scratch scratch;
+  const Values row_major{1, 5, 2, 6};
+  const auto x = Dense<double>::view(Executor::cpu(), row_major.data(), 2, 2, Strides{2, 1});
+  write_dense(scratch / "x.txt", x);
+  write_dense(scratch / "x.csv", x);
+  write_dense(scratch / "z.txt", Dense<Complex>::from_vector(Executor::cpu(), {{1, 2}, {0.5, -3}}));
+  EXPECT_EQ(scratch.load("x.txt"), "1 5\n2 6\n");
+  EXPECT_EQ(scratch.load("x.csv"), "1, 5\n2, 6\n");
+  EXPECT_EQ(scratch.load("z.txt"), "1+2j\n0.5-3j\n");
+}
+
+TEST(PlainText, ReadsTablesAsPeopleSaveThem) {
+  for (const char* text :
+       {"1 2\n3 4\n", "  1.0e+00\t+2 \r\n\r\n 3 4", "# x y\n1 2\n%\n3 4 # end", "1.0,2\n3,4", "1, 2\r3, 4", "1;2\n3;4",
+        "\xEF\xBB\xBF\"b 1\",\"b 2\"\n\"1\",\"2\"\n\"3\",\"4\"", "Loads,,\n,,\nx,y,\n1,2,\n,,\n3,4,\n"}) {
+    const auto b = dense_from(text);
+    EXPECT_EQ(b.rows(), 2) << text;
+    EXPECT_EQ(b.to_vector(), (Values{1, 3, 2, 4})) << text;
+  }
+}
+
+TEST(PlainText, ReadsComplexNumbersAsNumpyAndMatlabWriteThem) {
+  EXPECT_EQ(dense_from<Complex>("7\n (1.0e+00-2.5e-01j)\n-1e+1+2i\n-3j\n").to_vector(),
+            (std::vector<Complex>{7, {1, -0.25}, {-10, 2}, {0, -3}}));
+  EXPECT_ERROR(dense_from("7\n1+2j"), FileError, "its values are complex");
+}
+
+TEST(PlainText, RefusesWhatIsWrongOrAmbiguous) {
+  for (const auto& [text, message] : {std::pair("1,5\n2,5", "line 1: in \"1,5\", a comma could be a decimal comma"),
+                                      {"1,5 2,5\n3 4", "line 1: in \"1,5 2,5\", a comma could be"},
+                                      {"1\n2,5", "line 2: \"2,5\" is not a number: it has a comma"},
+                                      {"1,5;2\n", "line 1: \"1,5\" is not a number: it has a comma"},
+                                      {"1 2\n\n3", "line 3: rows must be equally long"},
+                                      {"1;;2", "line 1: a value is missing"},
+                                      {"NaN\n1", "line 1: \"NaN\" is not finite"},
+                                      {"NA\n1", "line 1: \"NA\" is not a number"},
+                                      {"1\nTotal", "line 2: \"Total\" is not a number"},
+                                      {"x y\n", "line 1: no line of the file begins with a number"}}) {
+    EXPECT_ERROR(dense_from(text), FileError, "b.txt, "s + message);
+  }
+  EXPECT_ERROR(matrix_from("1 1 5\n2 2 5", "A.txt"), FileError, "line 1: a Matrix Market file begins with a banner");
+}
+
+TEST(Npy, WritesWhatNumpyWrites) {
+  const Scratch scratch;
+  write_dense(scratch / "x.npy", Dense<double>::from_vector(Executor::cpu(), {1, 2}));
+  EXPECT_EQ(scratch.load("x.npy"), npy("<f8", "(2,)", bytes_of(Values{1, 2})));
+}
+
+TEST(Npy, ReadsEitherOrderAndOtherElementTypes) {
+  const std::string six = bytes_of(Values{1, 2, 3, 4, 5, 6});
+  EXPECT_EQ(dense_from(npy("<f8", "(2, 3)", six)).to_vector(), (Values{1, 4, 2, 5, 3, 6}));
+  EXPECT_EQ(dense_from(npy("<f8", "(2L, 3L)", six, true)).to_vector(), (Values{1, 2, 3, 4, 5, 6}));
+  EXPECT_EQ(by_rows(matrix_from(npy("<f8", "(2, 3)", six), "A.npy")), (Values{1, 2, 3, 4, 5, 6}));
+  EXPECT_EQ(dense_from(npy("<i8", "(1,)", bytes_of<std::int64_t>({-5000000000}))).to_vector(), Values{-5e9});
+  EXPECT_EQ(dense_from(npy(">i2", "(2,)", "\1\2\xff\xfe")).to_vector(), (Values{258, -2}));
+  EXPECT_EQ(dense_from(npy("|u1", "()", "\xff")).to_vector(), Values{255});
+  EXPECT_EQ(dense_from<Complex>(npy(">c8", "(1,)", "\x3f\x80\0\0\xc0\0\0\0"s)).to_vector().at(0), Complex(1, -2));
+  EXPECT_EQ(dense_from(npy("<f8", "(0, 2)", "")).cols(), 2);
+}
+
+TEST(Npy, RefusesWhatIsWrong) {
+  const std::string one = bytes_of(Values{1});
+  EXPECT_ERROR(dense_from(npy("<f8", "(4294967296, 4294967296)", "")), FileError, "but 0 bytes follow");
+  EXPECT_ERROR(dense_from(npy("<f8", "(1,)", one + one)), FileError, "in 8 bytes, but 16 bytes follow");
+  EXPECT_ERROR(dense_from(npy("<f8", "(1, 1, 1)", one)), FileError, "one or two dimensions");
+  EXPECT_ERROR(dense_from(npy("<f8", "(-1,)", one)), FileError, "shape is \"(-1,)\"");
+  EXPECT_ERROR(dense_from(npy("|O", "(1,)", one)), FileError, "element type \"|O\"");
+  EXPECT_ERROR(dense_from(npy("<f8", "(2,)", bytes_of(Values{1, HUGE_VAL}))), FileError, "[1, 0] is inf");
+  EXPECT_ERROR(dense_from<float>(npy("<f8", "(1,)", bytes_of(Values{1e39}))), FileError, "too large for float");
+  const std::string whole = npy("<f8", "(1,)", one);
+  for (std::size_t size = 0; size < whole.size(); ++size) EXPECT_THROW(dense_from(whole.substr(0, size)), FileError);
+}
+
+}  // namespace
+}  // namespace krylith::test

@@ -1,0 +1,92 @@
+#include <cmath>
+#include <map>
+
+#include "scratch.hpp"
+#include "support/test_data.hpp"
+
+namespace krylith::test {
+namespace {
+
+using Complex = std::complex<double>;
+using Record = std::map<std::string, std::string>;
+
+/// The rows of a tab-separated file, keyed by its first line.
+std::vector<Record> read_records(const std::filesystem::path& path) {
+  std::ifstream file(path);
+  std::string heading;
+  std::getline(file, heading);
+  std::vector<Record> records;
+  for (std::string line; std::getline(file, line);) {
+    std::istringstream keys(heading);
+    std::istringstream cells(line);
+    Record& record = records.emplace_back();
+    for (std::string key; std::getline(keys, key, '\t');) std::getline(cells, record[key], '\t');
+  }
+  EXPECT_FALSE(records.empty()) << path;
+  return records;
+}
+
+void expect_shape(const Csr<Complex>& A, const Record& record) {
+  EXPECT_EQ(A.rows(), std::stoll(record.at("rows")));
+  EXPECT_EQ(A.cols(), std::stoll(record.at("cols")));
+  EXPECT_EQ(A.nnz(), std::stoll(record.at("nnz")));
+}
+
+void expect_sums(const std::vector<Complex>& values, const Record& record) {
+  Complex sum = 0;
+  double norm = 0;
+  for (const Complex& value : values) {
+    sum += value;
+    norm = std::hypot(norm, std::abs(value));
+  }
+  EXPECT_NEAR(sum.real(), std::stod(record.at("sum")), 1e-14 * norm);
+  EXPECT_NEAR(sum.imag(), std::stod(record.at("sum_imag")), 1e-14 * norm);
+  EXPECT_NEAR(norm, std::stod(record.at("frobenius")), 1e-14 * norm);
+}
+
+TEST(PublicFiles, OtherProjectsFilesAreReadOrRefusedAsListed) {
+  SKIP_WITHOUT_TEST_DATA("files");
+  for (const Record& record : read_records(test_data() / "files/expected.tsv")) {
+    const std::string& name = record.at("file");
+    const auto path = test_data() / "files" / name;
+    SCOPED_TRACE(name);
+    if (name.find(".mtx") == std::string::npos) {
+      EXPECT_ERROR(InputFile{path}, FileError, name + ": Krylith can't read this file");
+    } else if (record.at("validity") == "invalid" || record.at("frobenius") == "inf") {
+      EXPECT_ERROR(read_matrix<Complex>(path, Executor::cpu()), FileError, name + ", line ");
+      EXPECT_ERROR(read_dense<Complex>(path, Executor::cpu()), FileError, name + ", line ");
+    } else {
+      const auto A = read_matrix<Complex>(path, Executor::cpu());
+      expect_shape(A, record);
+      expect_sums(A.values().to_vector(), record);
+      expect_sums(read_dense<Complex>(path, Executor::cpu()).to_vector(), record);
+    }
+  }
+}
+
+TEST(PublicFiles, RealMatricesHaveTheirListedShapes) {
+  SKIP_WITHOUT_TEST_DATA("matrices");
+  for (const Record& record : read_records(test_data() / "matrices/index.tsv")) {
+    const std::string stem = test_data() / "matrices" / record.at("name");
+    SCOPED_TRACE(stem);
+    const InputFile file(stem + ".mtx.gz");
+    EXPECT_EQ(file.is_complex(), record.at("kind") == "complex");
+    const auto A = file.read_matrix<Complex>(Executor::cpu());
+    expect_shape(A, record);
+    if (std::filesystem::exists(stem + "_b.mtx.gz")) {
+      EXPECT_EQ(read_dense<double>(stem + "_b.mtx.gz", Executor::cpu()).rows(), A.rows());
+    }
+    if (A.rows() != A.cols()) continue;
+
+    std::int64_t zero_diagonal = A.rows();
+    for (std::int64_t i = 0; i < A.rows(); ++i) {
+      for (auto entry = A.row_offsets().data()[i]; entry < A.row_offsets().data()[i + 1]; ++entry) {
+        if (A.columns().data()[entry] == i && A.values().data()[entry] != 0.0) --zero_diagonal;
+      }
+    }
+    EXPECT_EQ(zero_diagonal, std::stoll(record.at("zero_diagonal")));
+  }
+}
+
+}  // namespace
+}  // namespace krylith::test

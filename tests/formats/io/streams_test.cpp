@@ -1,0 +1,222 @@
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "scratch.hpp"
+
+// How bytes get in and out: compression, standard streams, and writes that fail.
+
+namespace krylith::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Values = std::vector<double>;
+using namespace std::string_literals;
+
+Dense<double> reciprocals(int count) {
+  Values values(count);
+  for (int i = 0; i < count; ++i) values[i] = 1.0 / (i + 1);
+  return Dense<double>::from_vector(Executor::cpu(), values);
+}
+
+/// Points a standard stream at a file while the object lives.
+class Redirect {
+ public:
+  Redirect(int stream, const fs::path& path, int flags) : stream_(stream), saved_(dup(stream)) {
+    std::fflush(stdout);
+    const int file = open(path.c_str(), flags);
+    dup2(file, stream);
+    close(file);
+  }
+  ~Redirect() {
+    dup2(saved_, stream_);
+    close(saved_);
+  }
+
+ private:
+  int stream_;
+  int saved_;
+};
+
+/// Makes writes beyond a size fail, as a full disk does, while the object lives.
+class FileSizeLimit {
+ public:
+  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
+    getrlimit(RLIMIT_FSIZE, &saved_);
+    const rlimit limit{bytes, saved_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+  }
+  ~FileSizeLimit() {
+    setrlimit(RLIMIT_FSIZE, &saved_);
+    std::signal(SIGXFSZ, handler_);
+  }
+
+ private:
+  void (*handler_)(int);
+  rlimit saved_ = {};
+};
+
+TEST(Compression, IsWrittenByNameAndReadByContent) {
+  const Scratch scratch;
+  const auto x = reciprocals(20000);  // several blocks
+  for (const auto& [name, signature] : {std::pair("x.mtx.gz", "\x1f\x8b"),
+                                        {"x.mtx.bz2", "BZh"},
+                                        {"x.mtx.xz", "\xfd\x37z"},
+                                        {"x.mtx.zst", "\x28\xb5"}}) {
+    write_dense(scratch / name, x);
+    EXPECT_TRUE(scratch.load(name).starts_with(signature)) << name;
+    EXPECT_EQ(dense_from(scratch.load(name), "renamed.mtx").to_vector(), x.to_vector()) << name;
+  }
+  EXPECT_EQ(dense_from("1\n2\n", "unpacked.txt.gz").to_vector(), (Values{1, 2}));
+}
+
+TEST(Compression, JoinedStreamsAreReadInFull) {
+  const Scratch scratch;
+  for (const char* name : {"x.gz", "x.bz2", "x.xz", "x.zst"}) {
+    write_dense(scratch / name, reciprocals(2));
+    EXPECT_EQ(dense_from(scratch.load(name) + scratch.load(name)).to_vector(), (Values{1, 0.5, 1, 0.5})) << name;
+  }
+}
+
+TEST(Compression, AFileCutShortIsRefused) {
+  const Scratch scratch;
+  for (const char* name : {"x.gz", "x.bz2", "x.xz", "x.zst"}) {
+    write_dense(scratch / name, reciprocals(20));
+    const std::string whole = scratch.load(name);
+    for (std::size_t size = 16; size < whole.size(); ++size) {
+      EXPECT_ERROR(dense_from(whole.substr(0, size)), FileError, "cut short or damaged") << name << " at " << size;
+    }
+  }
+}
+
+TEST(Compression, DamageNeverChangesTheNumbers) {
+  const Scratch scratch;
+  for (const char* name : {"x.gz", "x.bz2", "x.xz"}) {
+    write_dense(scratch / name, reciprocals(20));
+    const std::string whole = scratch.load(name);
+    for (std::size_t byte = 0; byte < whole.size(); ++byte) {
+      std::string damaged = whole;
+      damaged[byte] = static_cast<char>(damaged[byte] ^ 1);
+      try {
+        EXPECT_EQ(dense_from(damaged).to_vector(), reciprocals(20).to_vector()) << name << " at " << byte;
+      } catch (const FileError& error) {
+        EXPECT_NE(std::string(error.what()).find("b.txt"), std::string::npos);
+      }
+    }
+  }
+}
+
+TEST(Reading, NamesWhatCannotBeRead) {
+  const Scratch scratch;
+  EXPECT_ERROR(InputFile{scratch / "absent.mtx"}, FileError, "absent.mtx: No such file");
+  EXPECT_ERROR(InputFile{scratch / "."}, FileError, "Is a directory");
+  EXPECT_ERROR(matrix_from(""), FileError, "A.mtx: the file is empty");
+  EXPECT_ERROR(matrix_from(" \r\n"), FileError, "A.mtx: the file is empty");
+  EXPECT_ERROR(matrix_from("\n<!DOCTYPE html>\n<html>"), FileError, "an HTML or XML page");
+  EXPECT_ERROR(matrix_from("PK\3\4"), FileError, "a zip archive");
+  EXPECT_ERROR(matrix_from("A.mtx" + std::string(252, '\0') + "ustar"), FileError, "a tar archive");
+  EXPECT_ERROR(matrix_from("\x00\x12\x7b\x50"s), FileError, "a PETSc binary file");
+  EXPECT_ERROR(matrix_from("\x7f\0\0"s), FileError, "binary data");
+  EXPECT_ERROR(dense_from("Title\n 3 1 1 1\nRUA 1 1 1 0\n"), FileError, "a Harwell-Boeing");
+}
+
+TEST(Reading, ADashIsStandardInput) {
+  const Scratch scratch;
+  write_dense(scratch / "b.mtx.xz", reciprocals(2));
+  const Redirect input(STDIN_FILENO, scratch / "b.mtx.xz", O_RDONLY);
+  EXPECT_EQ(read_dense<double>("-", Executor::cpu()).to_vector(), (Values{1, 0.5}));
+  EXPECT_ERROR(InputFile{"-"}, FileError, "standard input: the file is empty");
+}
+
+TEST(Writing, StandardOutputIsAppendedToAndNeverReplaced) {
+  const Scratch scratch;
+  {
+    const Redirect output(STDOUT_FILENO, scratch.save("log", "before\n"), O_WRONLY | O_APPEND);
+    write_dense("-", reciprocals(1));
+    write_dense("/dev/stdout", reciprocals(2));
+  }
+  EXPECT_EQ(scratch.load("log"), "before\n1\n1\n0.5\n");
+}
+
+TEST(Writing, AFailureLeavesTheEarlierFileWhole) {
+  for (const char* name : {"x.mtx", "x.mtx.gz"}) {
+    const Scratch scratch;
+    write_dense(scratch / name, reciprocals(20000));
+    const std::string earlier = scratch.load(name);
+    for (const std::size_t room : {std::size_t{0}, earlier.size() / 2, earlier.size() - 1}) {
+      const auto write_with_little_room = [&] {
+        const FileSizeLimit limit(room);
+        write_dense(scratch / name, reciprocals(20000));
+      };
+      EXPECT_ERROR(write_with_little_room(), WriteError, name + " failed: File too large"s);
+      EXPECT_TRUE(scratch.load(name) == earlier);
+      EXPECT_EQ(scratch.file_count(), 1);
+    }
+  }
+}
+
+TEST(Writing, FollowsLinksAndKeepsPermissions) {
+  const Scratch scratch;
+  fs::create_symlink("x.txt", scratch / "link");
+  write_dense(scratch / "link", reciprocals(1));
+  const auto private_file = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(scratch / "x.txt", private_file);
+  write_dense(scratch / "link", reciprocals(2));
+  EXPECT_TRUE(fs::is_symlink(scratch / "link"));
+  EXPECT_EQ(scratch.load("x.txt"), "1\n0.5\n");
+  EXPECT_EQ(fs::status(scratch / "x.txt").permissions(), private_file);
+}
+
+TEST(Writing, APipeIsWrittenDirectly) {
+  const Scratch scratch;
+  ASSERT_EQ(mkfifo((scratch / "pipe").c_str(), 0600), 0);
+  check_writable(scratch / "pipe");  // must not wait for a reader
+  const int reader = open((scratch / "pipe").c_str(), O_RDONLY | O_NONBLOCK);
+  write_dense(scratch / "pipe", reciprocals(2));
+  std::string received(6, ' ');
+  EXPECT_EQ(read(reader, received.data(), received.size()), 6);
+  close(reader);
+  EXPECT_EQ(received, "1\n0.5\n");
+  EXPECT_TRUE(fs::is_fifo(scratch / "pipe"));
+}
+
+TEST(Writing, ABadPathIsReportedAlikeBeforeAndAtTheWrite) {
+  const Scratch scratch;
+  fs::create_symlink("loop", scratch / "loop");
+  for (const auto& [path, message] : {std::pair(scratch / "absent/x.mtx", "No such file"),
+                                      {scratch.save("file", "") / "x.mtx", "Not a directory"},
+                                      {scratch / ".", "it is a directory"},
+                                      {scratch / "loop", "symbolic links"},
+                                      {scratch / std::string(300, 'x'), "too long"},
+                                      {scratch / "x.npz", "doesn't write .npz"},
+                                      {"", "name is empty"}}) {
+    const fs::path& target = path;
+    EXPECT_ERROR(check_writable(target), FileError, message);
+    EXPECT_ERROR(write_dense(target, reciprocals(1)), FileError, message);
+  }
+  EXPECT_ERROR(write_matrix(scratch / "A.npy", Csr<double>::from_triplets(Executor::cpu(), 1, 1, {})), FileError,
+               "can't hold a sparse matrix");
+  EXPECT_EQ(scratch.file_count(), 2);
+}
+
+TEST(Writing, AReadOnlyFileIsNotReplaced) {
+  if (geteuid() == 0) GTEST_SKIP() << "root may write any file";
+  const Scratch scratch;
+  fs::permissions(scratch.save("x.txt", "kept"), fs::perms::owner_read);
+  EXPECT_ERROR(write_dense(scratch / "x.txt", reciprocals(1)), FileError, "Permission denied");
+  EXPECT_EQ(scratch.load("x.txt"), "kept");
+}
+
+TEST(Writing, CheckingChangesNothing) {
+  const Scratch scratch;
+  check_writable(scratch / "new.mtx");
+  check_writable(scratch.save("old.mtx", "kept"));
+  EXPECT_EQ(scratch.file_count(), 1);
+  EXPECT_EQ(scratch.load("old.mtx"), "kept");
+}
+
+}  // namespace
+}  // namespace krylith::test
