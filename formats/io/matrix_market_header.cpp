@@ -101,7 +101,7 @@ void parse_size_line(const Source& source, Header& header) {
 
 std::string_view find_banner(std::string_view text) {
   std::string_view misspelt;
-  for (auto line = take_line(text); !line.empty() && starts_comment(line.front()); line = take_line(text)) {
+  for (auto line = take_line(text); starts_comment(line); line = take_line(text)) {
     std::string_view words = line;
     const std::size_t marks = take_while(words, [](char c) { return c == '%'; }).size();
     const std::string first_word = lower_case(take_word(words));

@@ -57,6 +57,8 @@ R parse_unusual_real(const Source& source, std::string_view word) {
                                                : "is too large for double";
   } else if (text.find(',') != std::string::npos) {
     cause = "is not a number: it has a comma. Use a point for a decimal comma, and no thousands separators";
+  } else if (std::ranges::any_of(text, [](unsigned char c) { return c > 0x7f; })) {
+    cause = "is not a number: it has a character beyond ASCII, such as a typeset minus or a no-break space";
   }
   source.fail(word, fmt::format("{} {}", quote(word), cause));
 }

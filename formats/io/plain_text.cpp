@@ -29,10 +29,15 @@ void split(std::string_view line, char separator, Cells& cells) {
     bool in_quotes = false;
     const auto in_cell = [&](char c) { return (in_quotes ^= c == '"') || c != separator; };
     const std::string_view cell = separator == ' ' ? take_word(line) : trim(take_while(line, in_cell));
-    cells.push_back(unwrap(unwrap(cell, '"', '"'), '(', ')'));
+    cells.push_back(cell);
     if (!line.empty()) line.remove_prefix(1);
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  for (std::string_view& cell : cells) {
+    cell = unwrap(cell, '"', '"');
+    // NumPy puts a complex number in brackets. Around a real one, they are an accountant's minus sign.
+    if (cell.ends_with("j)")) cell = unwrap(cell, '(', ')');
+  }
 }
 
 /// Calls `visit(line, cells)` for each row that has any.
@@ -45,13 +50,36 @@ void for_each_row(std::string_view text, char separator, const Visit& visit) {
   }
 }
 
-/// A line that has no cells, or begins with a word. A line that begins with a missing value is data, and wrong.
-bool is_heading(std::string_view line) {
-  take_while(line, [](char c) { return c == '"' || c == ',' || c == ';' || is_blank(c); });
-  if (line.empty()) return true;
-  const std::string word = lower_case(take_while(line, is_letter));
-  constexpr std::array missing{"", "nan", "inf", "infinity", "na", "none", "null"};
-  return std::ranges::find(missing, word) == missing.end();
+/// Takes the next word, whatever the separator turns out to be.
+std::string_view take_token(std::string_view& line) {
+  const auto separates = [](char c) { return c == ',' || c == ';' || is_blank(c); };
+  take_while(line, separates);
+  return take_while(line, [&](char c) { return !separates(c); });
+}
+
+/// A number, however badly written, or the mark of a missing one.
+bool is_meant_as_value(std::string_view token) {
+  const auto first = std::ranges::find_if(token, [](char c) { return is_digit(c) || is_letter(c) || c == '#'; });
+  if (first != token.end() && !is_letter(*first)) return true;
+  if (token.starts_with("\xEF\xBC")) return true;  // full-width digits and signs
+  constexpr std::array missing{"", "nan", "inf", "infinity", "na", "n/a", "none", "null"};
+  const std::string word = lower_case(unwrap(token, '"', '"'));
+  return std::ranges::find(missing, word.substr(word.starts_with('-') || word.starts_with('+') ? 1 : 0)) !=
+         missing.end();
+}
+
+/// The headings end with the last line of mere words above the first line that begins with a value. A line that mixes
+/// words and numbers after that is left in, and so refused: it may be a damaged row.
+std::string_view skip_headings(std::string_view text) {
+  std::string_view body = text;
+  for (auto line = take_data_line(text); !line.empty(); line = take_data_line(text)) {
+    std::string_view token = take_token(line);
+    if (token == "\"\"") continue;  // a blank row, or a missing value: the lines that follow will tell
+    if (!token.empty() && is_meant_as_value(token)) break;
+    while (!token.empty() && !is_meant_as_value(token)) token = take_token(line);
+    if (token.empty()) body = text;
+  }
+  return body;
 }
 
 /// Whether every word could be one number with a decimal comma, as in "1,5" but not "1.0,5", "1, 5" or "1,5,2".
@@ -73,7 +101,7 @@ bool is_imaginary(std::string_view cell) {
 
 template <class T>
 T parse_cell(const Source& source, std::string_view cell) {
-  if (cell.empty()) source.fail(cell, "a value is missing between two separators");
+  if (cell.empty()) source.fail(cell, "a value is missing");
   if (!is_imaginary(cell)) return parse_real<Real<T>>(source, cell);
   cell.remove_suffix(1);
   const auto sign = std::ranges::adjacent_find(
@@ -85,11 +113,10 @@ T parse_cell(const Source& source, std::string_view cell) {
 
 }  // namespace
 
-PlainTextReader::PlainTextReader(const Source& source) : source_(&source), body_(source.bytes()) {
+PlainTextReader::PlainTextReader(const Source& source) : source_(&source), body_(skip_headings(source.bytes())) {
   std::string_view rest = body_;
-  std::string_view first_row = take_data_line(rest);
-  for (; !first_row.empty() && is_heading(first_row); first_row = take_data_line(rest)) body_ = rest;
-  if (first_row.empty()) source.fail(source.bytes(), "no line of the file begins with a number");
+  const std::string_view first_row = take_data_line(rest);
+  if (first_row.empty()) source.fail(source.bytes(), "the file has no numbers");
 
   if (first_row.find(';') != std::string_view::npos) {
     separator_ = ';';

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -11,7 +12,6 @@ namespace krylith::detail {
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-inline bool starts_comment(char c) { return c == '%' || c == '#'; }
 
 /// White space, and the end-of-file mark of DOS.
 inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r') || c == '\x1a'; }
@@ -50,14 +50,21 @@ inline std::string_view take_line(std::string_view& text) {
   return take_while(text, [](char c) { return !is_line_end(c); });
 }
 
-/// The same, without comments: they run from % or # to the end of the line.
+/// A comment begins with % or #, but so does what a spreadsheet leaves in place of a value that it couldn't compute.
+inline bool starts_comment(std::string_view text) {
+  if (!text.starts_with('#')) return text.starts_with('%');
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
+  return std::ranges::none_of(errors, [&](const char* error) { return text.starts_with(error); });
+}
+
+/// Takes the next line that has data, without its comment. That must follow a blank, lest 5% or 1.#INF pass for 5 or 1.
 inline std::string_view take_data_line(std::string_view& text) {
-  while (true) {
-    take_while(text, is_blank);
-    const std::string_view data = take_while(text, [](char c) { return !is_line_end(c) && !starts_comment(c); });
-    take_while(text, [](char c) { return !is_line_end(c); });
-    if (!data.empty() || text.empty()) return data;
+  std::string_view line = take_line(text);
+  while (starts_comment(line)) line = take_line(text);
+  for (std::size_t i = 1; i < line.size(); ++i) {
+    if (is_blank(line[i - 1]) && starts_comment(line.substr(i))) return line.substr(0, i);
   }
+  return line;
 }
 
 }  // namespace krylith::detail

@@ -45,7 +45,7 @@ TEST(PlainText, WritesOneRowALine) {
 TEST(PlainText, ReadsTablesAsPeopleSaveThem) {
   for (const char* text :
        {"1 2\n3 4\n", "  1.0e+00\t+2 \r\n\r\n 3 4", "# x y\n1 2\n%\n3 4 # end", "1.0,2\n3,4", "1, 2\r3, 4", "1;2\n3;4",
-        "\xEF\xBB\xBF\"b 1\",\"b 2\"\n\"1\",\"2\"\n\"3\",\"4\"", "Loads,,\n,,\nx,y,\n1,2,\n,,\n3,4,\n"}) {
+        "\xEF\xBB\xBF\"b1\",\"b2\"\n\"1\",\"2\"\n\"3\",\"4\"", "Load case 3,,\n\"\"\n,,\nx,y,\n1,2,\n,,\n3,4,\n"}) {
     const auto b = dense_from(text);
     EXPECT_EQ(b.rows(), 2) << text;
     EXPECT_EQ(b.to_vector(), (Values{1, 3, 2, 4})) << text;
@@ -59,16 +59,24 @@ TEST(PlainText, ReadsComplexNumbersAsNumpyAndMatlabWriteThem) {
 }
 
 TEST(PlainText, RefusesWhatIsWrongOrAmbiguous) {
-  for (const auto& [text, message] : {std::pair("1,5\n2,5", "line 1: in \"1,5\", a comma could be a decimal comma"),
-                                      {"1,5 2,5\n3 4", "line 1: in \"1,5 2,5\", a comma could be"},
-                                      {"1\n2,5", "line 2: \"2,5\" is not a number: it has a comma"},
-                                      {"1,5;2\n", "line 1: \"1,5\" is not a number: it has a comma"},
-                                      {"1 2\n\n3", "line 3: rows must be equally long"},
-                                      {"1;;2", "line 1: a value is missing"},
-                                      {"NaN\n1", "line 1: \"NaN\" is not finite"},
-                                      {"NA\n1", "line 1: \"NA\" is not a number"},
-                                      {"1\nTotal", "line 2: \"Total\" is not a number"},
-                                      {"x y\n", "line 1: no line of the file begins with a number"}}) {
+  for (const auto& [text, message] :
+       {std::pair("1,5\n2,5", "line 1: in \"1,5\", a comma could be a decimal comma"),
+        {"1,5 2,5\n3 4", "line 1: in \"1,5 2,5\", a comma could be"},
+        {"1\n2,5", "line 2: \"2,5\" is not a number: it has a comma"},
+        {"1,5;2\n", "line 1: \"1,5\" is not a number: it has a comma"},
+        {"1 2\n\n3", "line 3: rows must be equally long"},
+        {"1;;2", "line 1: a value is missing"},
+        {"NaN\n1", "line 1: \"NaN\" is not finite"},
+        {"NA\n1", "line 1: \"NA\" is not a number"},
+        {"1\nTotal", "line 2: \"Total\" is not a number"},
+        {"n/a 1\n2 3", "line 1: \"n/a\" is not a number"},
+        {"about 6\n1", "line 1: \"about\" is not a number"},
+        {"1\n#DIV/0!\n2", "line 2: \"#DIV/0!\" is not a number"},
+        {"b\n\"\"\n2", "line 2: a value is missing"},
+        {"\uff16\n2", "line 1: \"\\xef\\xbc\\x96\" is not a number"},
+        {"(1.5)", "line 1: \"(1.5)\" is not a number"},
+        {"\u22121\n2", "line 1: \"\\xe2\\x88\\x921\" is not a number: it has a character beyond ASCII"},
+        {"x y\n", "line 1: the file has no numbers"}}) {
     EXPECT_ERROR(dense_from(text), FileError, "b.txt, "s + message);
   }
   EXPECT_ERROR(matrix_from("1 1 5\n2 2 5", "A.txt"), FileError, "line 1: a Matrix Market file begins with a banner");

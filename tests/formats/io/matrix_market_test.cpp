@@ -111,7 +111,7 @@ TEST(MatrixMarket, ReadsNumbersAsPeopleWriteThem) {
                                     {"4.9e-324", 4.9e-324}}) {
     EXPECT_EQ(number(word), value);
   }
-  for (const char* word : {"+-1", "++1", "1e", "1.5.2", "0x10", "1-2", "1.5x", "-", "1_000"}) {
+  for (const char* word : {"+-1", "++1", "1e", "1.5.2", "0x10", "1-2", "1.5x", "-", "1_000", "5%", "1.#INF"}) {
     EXPECT_ERROR(number(word), FileError, "line 3: \"" + std::string(word) + "\" is not a number");
   }
 }
