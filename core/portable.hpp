@@ -4,9 +4,13 @@
 
 #ifdef __CUDACC__
 #define KRYLITH_PORTABLE __host__ __device__ __forceinline__
-#define KRYLITH_UNROLL _Pragma("unroll")
 #else
 #define KRYLITH_PORTABLE inline __attribute__((always_inline))
+#endif
+
+#ifdef __CUDA_ARCH__
+#define KRYLITH_UNROLL _Pragma("unroll")
+#else
 #define KRYLITH_UNROLL
 #endif
 

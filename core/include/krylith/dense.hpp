@@ -15,6 +15,8 @@ namespace krylith {
 struct Strides {
   std::int64_t row = 1;
   std::int64_t col = 0;
+
+  bool operator==(const Strides&) const = default;
 };
 
 /// An n x k block of vectors; a vector has k = 1. Copies of the handle share the entries: `clone` makes new ones.
@@ -57,7 +59,7 @@ class Dense {
   std::vector<T> to_vector() const;
 
  private:
-  Dense(Array<T> storage, std::int64_t rows, std::int64_t cols, Strides strides);
+  Dense(Array<T> storage, std::int64_t rows, std::int64_t cols, std::optional<Strides> strides = {});
 
   Array<T> storage_;
   std::int64_t offset_ = 0;

@@ -10,8 +10,10 @@ namespace krylith {
 template <Scalar T>
 class Bicgstab : public Solver<T> {
  public:
-  explicit Bicgstab(const Operator<T>& A, SolveOptions options = {}) : Solver<T>("bicgstab", A, {}, std::move(options)) {}
-  Bicgstab(const Operator<T>& A, const Operator<T>& M, SolveOptions options = {}) : Solver<T>("bicgstab", A, M, std::move(options)) {}
+  explicit Bicgstab(const Operator<T>& A, SolveOptions options = {})
+      : Solver<T>("bicgstab", A, {}, std::move(options)) {}
+  Bicgstab(const Operator<T>& A, const Operator<T>& M, SolveOptions options = {})
+      : Solver<T>("bicgstab", A, M, std::move(options)) {}
 };
 
 }  // namespace krylith

@@ -11,7 +11,8 @@ template <Scalar T>
 class Cg : public Solver<T> {
  public:
   explicit Cg(const Operator<T>& A, SolveOptions options = {}) : Solver<T>("cg", A, {}, std::move(options)) {}
-  Cg(const Operator<T>& A, const Operator<T>& M, SolveOptions options = {}) : Solver<T>("cg", A, M, std::move(options)) {}
+  Cg(const Operator<T>& A, const Operator<T>& M, SolveOptions options = {})
+      : Solver<T>("cg", A, M, std::move(options)) {}
 };
 
 }  // namespace krylith

@@ -79,12 +79,14 @@ class Result {
 
  private:
   friend struct detail::Access;
-  Result(std::shared_ptr<const detail::Setup> setup, detail::Outcome first, std::vector<detail::Outcome> others);
+  Result(std::shared_ptr<const detail::Setup> setup, std::int64_t cols, detail::Outcome first,
+         std::vector<detail::Outcome> others);
 
   const detail::Outcome& outcome(std::int64_t j) const;
   std::int64_t first_failure() const;
 
   std::shared_ptr<const detail::Setup> setup_;
+  std::int64_t cols_;
   detail::Outcome first_;  // held apart, so that a solve for one right-hand side allocates nothing
   std::vector<detail::Outcome> others_;
 };

@@ -1,0 +1,10 @@
+krylith_layer(core
+  SOURCES array.cpp callable.cpp checks.cpp dense.cpp executor.cpp operator.cpp vector_operations.cpp cpu/backend.cpp
+  CUDA_SOURCES cuda/backend.cpp cuda/blas.cpp cuda/elementwise.cu cuda/pointers.cpp cuda/status.cpp)
+
+target_compile_definitions(krylith_core PUBLIC KRYLITH_HAS_CUDA=$<BOOL:${KRYLITH_HAS_CUDA}>)
+target_link_libraries(krylith_core PUBLIC OpenMP::OpenMP_CXX fmt::fmt)
+if(KRYLITH_HAS_CUDA)
+  target_link_libraries(krylith_core PUBLIC CUDA::cudart CUDA::cublas ${CMAKE_DL_LIBS})
+  target_compile_options(krylith_core PUBLIC $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${OpenMP_CXX_FLAGS}>)
+endif()

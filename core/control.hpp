@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/number.hpp"
+
+namespace krylith::detail {
+
+/// The most iterations that run between two looks from the host.
+inline constexpr int max_batch = 256;
+
+/// Why a method has stopped. Only the driver's check of the true residual turns this into a Status.
+enum class Stop { running, on_target, limit, cycle_end, breakdown, indefinite, non_finite, idle };
+
+/// The part of a method's state that the runners and the driver know. Each right-hand side has one, on the executor.
+struct Control {
+  Stop stop = Stop::running;
+  int breakdowns = 0;  ///< so far in this solve
+  std::int64_t iterations = 0;
+  std::int64_t limit = 0;
+  double target = 0;
+  double residual = 0;        ///< the method's estimate of |r - A d|
+  double* history = nullptr;  ///< a ring of the last max_batch estimates, if it is wanted
+
+  constexpr bool stopped() const { return stop != Stop::running; }
+
+  /// Ends an iteration, once its update of d is applied.
+  KRYLITH_PORTABLE void count_iteration(double estimate) {
+    residual = estimate;
+    if (history != nullptr) history[iterations % max_batch] = estimate;
+    ++iterations;
+    if (!is_finite(estimate)) {
+      stop = Stop::non_finite;
+    } else if (estimate <= target) {
+      stop = Stop::on_target;
+    } else if (iterations >= limit) {
+      stop = Stop::limit;
+    }
+  }
+
+  /// The first reason to stop is the one that counts.
+  constexpr void stop_if(bool condition, Stop reason) {
+    if (condition && !stopped()) stop = reason;
+  }
+};
+
+}  // namespace krylith::detail

@@ -1,0 +1,37 @@
+#include "core/backend.hpp"
+
+#include <omp.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "core/portable.hpp"
+
+namespace krylith::detail::cpu {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+
+class Host final : public Backend {
+ public:
+  Host(std::string name, int threads) : Backend({.name = std::move(name)}), threads_(threads) {}
+
+  int threads() const override { return threads_ > 0 ? threads_ : omp_get_max_threads(); }
+  void synchronize() override {}
+  void* allocate(std::size_t bytes) override {
+    return std::aligned_alloc(cache_line, ceil_div(bytes, cache_line) * cache_line);
+  }
+  void release(void* pointer) noexcept override { std::free(pointer); }
+  void copy(const void* source, void* target, std::size_t bytes) override { std::memcpy(target, source, bytes); }
+
+ private:
+  int threads_;
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> make_backend(std::string name, int threads) {
+  return std::make_shared<Host>(std::move(name), threads);
+}
+
+}  // namespace krylith::detail::cpu

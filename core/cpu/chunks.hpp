@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <type_traits>
+
+#include "core/portable.hpp"
+#include "krylith/executor.hpp"
+
+// Work on the CPU is cut into chunks that depend on its size alone, and their sums are added in order. The bits are
+// therefore the same for any number of threads.
+
+namespace krylith::detail::cpu {
+
+inline constexpr int max_chunks = 256;
+
+/// The length of each chunk of `size` items. One chunk is about what it costs to wake a thread.
+constexpr std::int64_t chunk_length(std::int64_t size) {
+  return std::max<std::int64_t>(4096, ceil_div<std::int64_t>(size, max_chunks));
+}
+
+/// Calls body(chunk) for each chunk, in parallel.
+template <class Body>
+void for_each_chunk(const Executor& exec, int chunks, const Body& body) {
+  // All threads or one: a team whose size changes from loop to loop is torn down and rebuilt.
+  if (const int threads = chunks > 2 ? exec.threads() : 1; threads > 1) {
+#pragma omp parallel for num_threads(threads) schedule(static)
+    for (int chunk = 0; chunk < chunks; ++chunk) body(chunk);
+  } else {
+    for (int chunk = 0; chunk < chunks; ++chunk) body(chunk);
+  }
+}
+
+/// Sums over [begin, end) in independent lanes, which the compiler can turn into vector instructions.
+template <class Sums, class Body>
+Sums sum_range(std::int64_t begin, std::int64_t end, const Body body) {
+  constexpr int lanes = sizeof(Sums) <= 32 ? 4 : 1;
+  std::array<Sums, lanes> sums{};
+  if constexpr (std::is_empty_v<Sums>) {
+#pragma omp simd
+    for (std::int64_t i = begin; i < end; ++i) body(i, sums[0]);
+  } else {
+    std::int64_t i = begin;
+    for (; lanes > 1 && i + lanes <= end; i += lanes) {
+#pragma omp simd
+      for (int lane = 0; lane < lanes; ++lane) body(i + lane, sums[lane]);
+    }
+    for (; i < end; ++i) body(i, sums[0]);
+    for (int lane = 1; lane < lanes; ++lane) sums[0] += sums[lane];
+  }
+  return sums[0];
+}
+
+/// Calls body(i, sums) for each i in [0, size), and returns the total of the sums.
+template <class Sums, class Body>
+Sums reduce(const Executor& exec, std::int64_t size, const Body& body) {
+  const std::int64_t length = chunk_length(size);
+  if (size <= length) return sum_range<Sums>(0, size, body);
+
+  const int chunks = static_cast<int>(ceil_div(size, length));
+  std::array<Sums, max_chunks> partials{};
+  for_each_chunk(exec, chunks, [&](int chunk) {
+    partials[chunk] = sum_range<Sums>(chunk * length, std::min(size, (chunk + 1) * length), body);
+  });
+  for (int chunk = 1; chunk < chunks; ++chunk) partials[0] += partials[chunk];
+  return partials[0];
+}
+
+}  // namespace krylith::detail::cpu

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "core/cpu/chunks.hpp"
+#include "core/runner.hpp"
+
+namespace krylith::detail::cpu {
+
+/// Steps as OpenMP loops. They work on the host's states directly.
+template <class T, class State>
+class Steps {
+ public:
+  static constexpr std::string_view name = "cpu";
+  static constexpr int default_batch = 1;
+
+  Steps(Executor exec, const Vectors<T>& vectors, std::int64_t /*max_columns*/)
+      : exec_(std::move(exec)), vectors_(vectors) {}
+
+  void upload(std::span<const State> /*states*/) {}
+  void download(std::span<State> /*states*/) {}
+  const Control* control(std::int64_t /*column*/) const { return nullptr; }
+
+  template <class Step>
+  void run(std::span<State> states, const Step& step) {
+    using Sums = Step::Sums;
+    for (std::int64_t j = 0; j < std::ssize(states); ++j) {
+      if (states[j].stopped()) continue;
+      const auto body = [step, j, state = states[j], vectors = vectors_](std::int64_t i, Sums& sums) {
+        step(state, vectors.row(j, i), sums);
+      };
+      [[maybe_unused]] const Sums sums = reduce<Sums>(exec_, vectors_.rows, body);
+      if constexpr (HasFinish<Step, State>) step.finish(states[j], sums);
+    }
+  }
+
+  FusedDots<T> dots_with(const T* w) { return {w, dots_.data(), max_chunks}; }
+
+  template <class Use>
+  void finish_dots(std::span<State> states, std::int64_t column, int parts, Use use) {
+    for (int part = 1; part < parts; ++part) dots_[0] += dots_[part];
+    use.finish(states[column], dots_[0]);
+  }
+
+ private:
+  Executor exec_;
+  Vectors<T> vectors_;
+  std::array<Dots<T>, max_chunks> dots_;
+};
+
+template <class T, class State>
+using Runner = HostRunner<T, State, Steps<T, State>>;
+
+}  // namespace krylith::detail::cpu

@@ -1,0 +1,128 @@
+#include "core/cuda/backend.hpp"
+
+#include <cstdint>
+#include <string>
+
+namespace krylith::detail::cuda {
+namespace {
+
+/// The value that `make` gives for a device, made once and never destroyed: CUDA may be gone before static destructors.
+template <class Make>
+auto once_for(int device, const Make& make) {
+  static auto& mutex = *new std::mutex;
+  static auto& values = *new std::map<int, decltype(make())>;
+  const std::lock_guard lock(mutex);
+  if (!values.contains(device)) values[device] = make();
+  return values[device];
+}
+
+/// A pool of our own, since the settings of the device's default pool belong to the caller.
+cudaMemPool_t make_pool(int device) {
+  const DeviceScope scope(device);
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device;
+  cudaMemPool_t pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
+
+  // By default a pool returns all its free memory at each synchronisation, and mapping it again takes milliseconds.
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "asking for the size of the GPU's memory");
+  std::uint64_t kept = total / 8;
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "configuring a memory pool");
+  return pool;
+}
+
+}  // namespace
+
+int device_count() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) cudaGetLastError();
+  return count;
+}
+
+std::shared_ptr<Backend> make_backend(int device, CUstream_st* stream) {
+  const auto make = [=] { return std::make_shared<Gpu>(device, stream); };
+  return stream == nullptr ? once_for(device, make) : make();
+}
+
+Gpu::Gpu(int device, cudaStream_t stream)
+    : Backend({.name = "cuda:" + std::to_string(device), .device = device, .stream = stream}),
+      pool_(once_for(device, [=] { return make_pool(device); })) {
+  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), "inspecting the GPU");
+}
+
+Gpu::~Gpu() {
+  resources_.clear();
+  if (released_.empty()) return;
+  // The caller may have destroyed the stream by now, so only the device can tell when the memory is out of use.
+  int previous = 0;
+  cudaGetDevice(&previous);
+  cudaSetDevice(identity().device);
+  cudaDeviceSynchronize();
+  for (void* pointer : released_) cudaFree(pointer);
+  cudaSetDevice(previous);
+}
+
+void Gpu::synchronize() {
+  const DeviceScope scope(identity().device);
+  free_released();
+  check(cudaStreamSynchronize(identity().stream), "waiting for the stream");
+}
+
+void* Gpu::allocate(std::size_t bytes) {
+  const DeviceScope scope(identity().device);
+  free_released();
+  const std::lock_guard lock(mutex_);
+  released_.reserve(allocations_ + 1);  // so that `release` can't fail
+  void* pointer = nullptr;
+  const cudaError_t status = cudaMallocFromPoolAsync(&pointer, bytes, pool_, identity().stream);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    return nullptr;
+  }
+  check(status, "allocating memory");
+  ++allocations_;
+  return pointer;
+}
+
+// Callers often destroy their stream before our handles go out of scope, and using it then would crash. So memory on
+// such a stream waits for a call that shows the stream to be alive.
+void Gpu::release(void* pointer) noexcept {
+  {
+    const std::lock_guard lock(mutex_);
+    released_.push_back(pointer);
+  }
+  int current = -1;
+  if (identity().stream == nullptr && cudaGetDevice(&current) == cudaSuccess && current == identity().device) {
+    free_released();
+  }
+}
+
+// A free fails only when the context is lost, which the next checked call reports.
+void Gpu::free_released() {
+  const std::lock_guard lock(mutex_);
+  for (void* pointer : released_) cudaFreeAsync(pointer, identity().stream);
+  allocations_ -= released_.size();
+  released_.clear();
+}
+
+void Gpu::copy(const void* source, void* target, std::size_t bytes) {
+  const DeviceScope scope(identity().device);
+  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, identity().stream), "copying memory");
+}
+
+int Gpu::resident_blocks(const void* kernel, int block_size) {
+  const std::lock_guard lock(mutex_);
+  int& blocks = resident_blocks_[kernel];
+  if (blocks == 0) {
+    const DeviceScope scope(identity().device);
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, block_size, 0), "loading a kernel");
+    blocks *= multiprocessors_;
+  }
+  return blocks;
+}
+
+}  // namespace krylith::detail::cuda

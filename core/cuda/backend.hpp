@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <typeindex>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "core/cuda/status.hpp"
+
+namespace krylith::detail::cuda {
+
+/// A GPU and one of its streams.
+class Gpu final : public Backend {
+ public:
+  Gpu(int device, cudaStream_t stream);
+  ~Gpu() override;
+
+  int threads() const override { return 1; }
+  void synchronize() override;
+  void* allocate(std::size_t bytes) override;
+  void release(void* pointer) noexcept override;
+  void copy(const void* source, void* target, std::size_t bytes) override;
+
+  /// How many blocks of `kernel` the GPU runs at once.
+  int resident_blocks(const void* kernel, int block_size);
+
+  /// Calls work(resource) on this GPU, with sole use of its one Resource, such as a cuBLAS handle.
+  /// A Resource is made from this Gpu when it is first needed, as some are slow to make.
+  template <class Resource, class Work>
+  auto with(const Work& work) {
+    const DeviceScope scope(identity().device);
+    const std::lock_guard lock(resources_mutex_);
+    std::shared_ptr<void>& resource = resources_[typeid(Resource)];
+    if (!resource) resource = std::make_shared<Resource>(*this);
+    return work(*static_cast<Resource*>(resource.get()));
+  }
+
+ private:
+  void free_released();
+
+  cudaMemPool_t pool_;
+  int multiprocessors_ = 0;
+
+  std::mutex mutex_;
+  std::map<const void*, int> resident_blocks_;
+  std::vector<void*> released_;
+  std::size_t allocations_ = 0;  // not yet freed
+
+  std::mutex resources_mutex_;
+  std::map<std::type_index, std::shared_ptr<void>> resources_;
+};
+
+inline Gpu& gpu(const Executor& exec) { return static_cast<Gpu&>(backend(exec)); }
+
+}  // namespace krylith::detail::cuda

@@ -1,0 +1,13 @@
+#include "core/cuda/loops.cuh"
+#include "core/elementwise.hpp"
+#include "core/instantiate.hpp"
+
+namespace krylith::detail {
+
+#define KRYLITH_INSTANTIATE(T)              \
+  KRYLITH_COMPILE_FOR_EACH(Fill<Native<T>>) \
+  KRYLITH_COMPILE_FOR_EACH(Copy<Native<T>>) \
+  KRYLITH_COMPILE_FOR_EACH(Scale<Native<T>>)
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+#include "core/cuda/backend.hpp"
+#include "core/portable.hpp"
+
+namespace krylith::detail::cuda {
+
+inline constexpr int warp_size = 32;
+inline constexpr int block_size = 256;
+inline constexpr unsigned whole_warp = 0xffffffffU;
+
+/// The most blocks that write partial sums.
+inline constexpr int max_blocks = 2048;
+
+__device__ inline std::int64_t thread_index() { return std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline std::int64_t thread_count() { return std::int64_t{gridDim.x} * blockDim.x; }
+
+/// Blocks enough for one thread an item, within the limit of a grid.
+inline int blocks_for(std::int64_t items, int threads = block_size) {
+  return static_cast<int>(std::clamp<std::int64_t>(ceil_div<std::int64_t>(items, threads), 1, INT32_MAX));
+}
+
+/// The same, but no more than run at once. Such a grid strides through memory in step, and has few sums to add.
+template <class Kernel>
+int resident_blocks_for(const Executor& exec, Kernel* kernel, std::int64_t items, int threads = block_size) {
+  const int resident = gpu(exec).resident_blocks(reinterpret_cast<const void*>(kernel), threads);
+  return std::min({blocks_for(items, threads), resident, max_blocks});
+}
+
+struct Grid {
+  dim3 blocks;
+  dim3 threads = block_size;
+  bool cooperative = false;
+};
+
+template <class... Parameters>
+void launch(const Executor& exec, Grid grid, void (*kernel)(Parameters...),
+            std::type_identity_t<Parameters>... arguments) {
+  const DeviceScope scope(exec.device());
+  cudaLaunchAttribute cooperation{};
+  cooperation.id = cudaLaunchAttributeCooperative;
+  cooperation.val.cooperative = 1;
+  const cudaLaunchConfig_t config{grid.blocks,   grid.threads, 0,
+                                  exec.stream(), &cooperation, grid.cooperative ? 1U : 0U};
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+}
+
+}  // namespace krylith::detail::cuda

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/cuda/reduction.cuh"
+#include "core/loops.hpp"
+#include "krylith/error.hpp"
+
+// The GPU's side of core/loops.hpp.
+
+namespace krylith::detail::cuda {
+
+/// Where one reduction at a time keeps its sums.
+class ReductionScratch {
+ public:
+  static constexpr std::size_t slot_size = 64;
+
+  explicit ReductionScratch(Gpu& gpu) : gpu_(gpu), slots_(static_cast<std::byte*>(gpu.allocate(size))) {
+    if (slots_ == nullptr) throw OutOfMemory("out of memory on " + gpu.identity().name);
+    check(cudaMemsetAsync(slots_, 0, size, gpu.identity().stream), "clearing memory");
+  }
+  ReductionScratch(const ReductionScratch&) = delete;
+  ReductionScratch& operator=(const ReductionScratch&) = delete;
+  ~ReductionScratch() { gpu_.release(slots_); }
+
+  unsigned* arrivals() const { return reinterpret_cast<unsigned*>(slots_); }
+  void* total() const { return slots_ + slot_size; }
+  void* partials() const { return slots_ + 2 * slot_size; }
+
+ private:
+  static constexpr std::size_t size = (2 + max_blocks) * slot_size;
+
+  Gpu& gpu_;
+  std::byte* slots_;
+};
+
+template <class Body>
+__global__ void __launch_bounds__(block_size) for_each_kernel(std::int64_t size, Body body) {
+  for (std::int64_t i = thread_index(); i < size; i += thread_count()) body(i);
+}
+
+template <class Body, class Sums>
+__global__ void __launch_bounds__(block_size)
+    reduce_kernel(std::int64_t size, Body body, Sums* partials, unsigned* arrivals, Sums* total) {
+  Sums sums{};
+  for (std::int64_t i = thread_index(); i < size; i += thread_count()) body(i, sums);
+  sum_grid(sums, partials, arrivals, [=](const Sums& all) { *total = all; });
+}
+
+template <class Body>
+void for_each(const Executor& exec, std::int64_t size, const Body& body) {
+  if (size > 0) launch(exec, {.blocks = dim3(blocks_for(size))}, for_each_kernel<Body>, size, body);
+}
+
+template <class Body>
+Body::Sums reduce(const Executor& exec, std::int64_t size, const Body& body) {
+  using Sums = Body::Sums;
+  static_assert(sizeof(Sums) <= ReductionScratch::slot_size);
+  const auto kernel = reduce_kernel<Body, Sums>;
+  const dim3 blocks(resident_blocks_for(exec, kernel, size));
+  Sums total{};
+  gpu(exec).with<ReductionScratch>([&](const ReductionScratch& scratch) {
+    launch(exec, {.blocks = blocks}, kernel, size, body, static_cast<Sums*>(scratch.partials()), scratch.arrivals(),
+           static_cast<Sums*>(scratch.total()));
+    gpu(exec).copy(scratch.total(), &total, sizeof(Sums));
+    exec.synchronize();
+  });
+  return total;
+}
+
+}  // namespace krylith::detail::cuda
+
+// These compile a body for the GPU, inside namespace krylith::detail.
+#define KRYLITH_COMPILE_FOR_EACH(...) template void cuda::for_each(const Executor&, std::int64_t, const __VA_ARGS__&);
+#define KRYLITH_COMPILE_REDUCE(...) \
+  template __VA_ARGS__::Sums cuda::reduce(const Executor&, std::int64_t, const __VA_ARGS__&);

@@ -1,0 +1,30 @@
+#include "core/cuda/status.hpp"
+
+#include <fmt/core.h>
+
+#include "krylith/error.hpp"
+
+namespace krylith::detail::cuda {
+
+void throw_failure(std::string_view library, std::string_view activity, std::string_view cause, bool out_of_memory) {
+  const std::string message = fmt::format("{} failed while {}: {}", library, activity, cause);
+  if (out_of_memory) throw OutOfMemory(message);
+  throw DeviceError(message);
+}
+
+void check(cudaError_t status, std::string_view activity) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // or the caller's next check of its own would find our error
+  throw_failure("CUDA", activity, cudaGetErrorString(status), status == cudaErrorMemoryAllocation);
+}
+
+DeviceScope::DeviceScope(int device) : device_(device) {
+  check(cudaGetDevice(&previous_), "asking for the current GPU");
+  if (previous_ != device_) check(cudaSetDevice(device_), "selecting a GPU");
+}
+
+DeviceScope::~DeviceScope() {
+  if (previous_ != device_) cudaSetDevice(previous_);
+}
+
+}  // namespace krylith::detail::cuda

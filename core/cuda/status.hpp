@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <string_view>
+
+namespace krylith::detail::cuda {
+
+/// Throws OutOfMemory or DeviceError. `activity` completes "... failed while".
+[[noreturn]] void throw_failure(std::string_view library, std::string_view activity, std::string_view cause,
+                                bool out_of_memory);
+
+void check(cudaError_t status, std::string_view activity);
+
+/// Makes a GPU the current one, and gives the caller's choice back afterwards.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int device);
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope();
+
+ private:
+  int device_;
+  int previous_ = 0;
+};
+
+}  // namespace krylith::detail::cuda

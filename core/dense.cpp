@@ -1,0 +1,144 @@
+#include "krylith/dense.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "core/checks.hpp"
+#include "core/host_memory.hpp"
+#include "core/instantiate.hpp"
+#include "krylith/error.hpp"
+
+namespace krylith {
+namespace {
+
+std::int64_t entry_count(std::int64_t rows, std::int64_t cols) {
+  detail::check_dimensions(rows, cols);
+  std::int64_t count = 0;
+  if (__builtin_mul_overflow(rows, cols, &count)) {
+    throw OutOfMemory(fmt::format("out of memory: no machine holds {} x {} entries", rows, cols));
+  }
+  return count;
+}
+
+/// A stride that leads to no second entry means nothing, so it gets its column-major value.
+Strides normalized(std::int64_t rows, std::int64_t cols, Strides strides) {
+  if (rows == 0 || cols == 0) return {.row = 1, .col = 0};
+  return {.row = rows > 1 ? strides.row : 1, .col = cols > 1 ? strides.col : rows};
+}
+
+/// The elements from the first entry of a view to its last.
+std::int64_t extent(std::int64_t rows, std::int64_t cols, Strides strides) {
+  if (entry_count(rows, cols) == 0) return 0;
+  const std::int64_t common = std::gcd(strides.row, strides.col);
+  if (strides.row < 1 || strides.col < 1 || (strides.col / common < rows && strides.row / common < cols)) {
+    throw InvalidArgument(
+        fmt::format("the strides ({}, {}) must be positive and give each of the {} x {} entries its "
+                    "own place",
+                    strides.row, strides.col, rows, cols));
+  }
+  return entry_count(rows - 1, strides.row) + entry_count(cols - 1, strides.col) + 1;
+}
+
+template <class T>
+bool is_packed(const Dense<T>& x) {
+  return x.strides().row == 1 && (x.cols() <= 1 || x.strides().col == x.rows());
+}
+
+/// The entries in column-major order, shared if they already lie that way.
+template <class T, class Use>
+auto with_packed_entries(const Dense<T>& x, const Use& use) {
+  const Dense<T> packed = is_packed(x) ? x : x.clone();
+  return use(Array<T>::view(x.executor(), packed.data(), x.rows() * x.cols(), Validate::no));
+}
+
+template <class T, class Pointer>
+Array<T> viewed_storage(const Executor& exec, Pointer data, std::int64_t rows, std::int64_t cols,
+                        std::optional<Strides> strides, Validate validate) {
+  const Strides steps = normalized(rows, cols, strides.value_or(Strides{.row = 1, .col = rows}));
+  return Array<T>::view(exec, data, extent(rows, cols, steps), validate);
+}
+
+}  // namespace
+
+template <Scalar T>
+Dense<T>::Dense(Array<T> storage, std::int64_t rows, std::int64_t cols, std::optional<Strides> strides)
+    : storage_(std::move(storage)),
+      rows_(rows),
+      cols_(cols),
+      strides_(normalized(rows, cols, strides.value_or(Strides{.row = 1, .col = rows}))) {}
+
+template <Scalar T>
+Dense<T> Dense<T>::uninitialized(const Executor& exec, std::int64_t rows, std::int64_t cols) {
+  return {Array<T>::uninitialized(exec, entry_count(rows, cols)), rows, cols};
+}
+
+template <Scalar T>
+Dense<T> Dense<T>::zeros(const Executor& exec, std::int64_t rows, std::int64_t cols) {
+  return filled(exec, rows, cols, T{0});
+}
+
+template <Scalar T>
+Dense<T> Dense<T>::filled(const Executor& exec, std::int64_t rows, T value) {
+  return filled(exec, rows, 1, value);
+}
+
+template <Scalar T>
+Dense<T> Dense<T>::filled(const Executor& exec, std::int64_t rows, std::int64_t cols, T value) {
+  Dense x = uninitialized(exec, rows, cols);
+  fill(x, value);
+  return x;
+}
+
+template <Scalar T>
+Dense<T> Dense<T>::from_vector(const Executor& exec, std::vector<T> values, std::int64_t cols) {
+  const std::int64_t rows = cols > 0 ? std::ssize(values) / cols : 0;
+  if (cols < 0 || rows * cols != std::ssize(values)) {
+    throw InvalidArgument(fmt::format("{} values don't fill {} columns evenly", values.size(), cols));
+  }
+  return {Array<T>::from_vector(exec, std::move(values)), rows, cols};
+}
+
+template <Scalar T>
+Dense<T> Dense<T>::view(const Executor& exec, T* data, std::int64_t rows, std::int64_t cols,
+                        std::optional<Strides> strides, Validate validate) {
+  return {viewed_storage<T>(exec, data, rows, cols, strides, validate), rows, cols, strides};
+}
+
+template <Scalar T>
+Dense<T> Dense<T>::view(const Executor& exec, const T* data, std::int64_t rows, std::int64_t cols,
+                        std::optional<Strides> strides, Validate validate) {
+  return {viewed_storage<T>(exec, data, rows, cols, strides, validate), rows, cols, strides};
+}
+
+template <Scalar T>
+Dense<T> Dense<T>::column(std::int64_t j) const {
+  if (j < 0 || j >= cols_) throw InvalidArgument(fmt::format("there is no column {} among {}", j, cols_));
+  Dense x(storage_, rows_, 1, strides_);
+  x.offset_ = offset_ + j * strides_.col;
+  return x;
+}
+
+template <Scalar T>
+Dense<T> Dense<T>::to(const Executor& exec) const {
+  return {with_packed_entries(*this, [&](const Array<T>& entries) { return entries.to(exec); }), rows_, cols_};
+}
+
+template <Scalar T>
+Dense<T> Dense<T>::clone() const {
+  Dense x = uninitialized(executor(), rows_, cols_);
+  copy(*this, x);
+  return x;
+}
+
+template <Scalar T>
+std::vector<T> Dense<T>::to_vector() const {
+  return detail::with_host_memory("copying a Dense to a vector", [&] {
+    return with_packed_entries(*this, [](const Array<T>& entries) { return entries.to_vector(); });
+  });
+}
+
+#define KRYLITH_INSTANTIATE(T) template class Dense<T>;
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/access.hpp"
+#include "core/elementwise.hpp"
+#include "core/product.hpp"
+#include "krylith/operator.hpp"
+
+namespace krylith::detail {
+
+struct Symmetry {
+  bool hermitian = false;  ///< to rounding
+  bool positive_diagonal = false;
+};
+
+/// A matrix whose entries can be looked at.
+template <class T>
+class Entries {
+ public:
+  virtual void copy_diagonal(T* diagonal) const = 0;
+  virtual Symmetry symmetry() const = 0;
+
+ protected:
+  ~Entries() = default;
+};
+
+/// What stands behind an Operator. Only `name` and `multiply` are required: callers have a plain way around each hook.
+template <class T>
+class OperatorImpl {
+ public:
+  OperatorImpl(Executor exec, std::int64_t rows, std::int64_t cols)
+      : exec_(std::move(exec)), rows_(rows), cols_(cols) {}
+  OperatorImpl(const OperatorImpl&) = delete;
+  OperatorImpl& operator=(const OperatorImpl&) = delete;
+  virtual ~OperatorImpl() = default;
+
+  const Executor& executor() const { return exec_; }
+  std::int64_t rows() const { return rows_; }
+  std::int64_t cols() const { return cols_; }
+
+  virtual std::string_view name() const = 0;
+  virtual void multiply(const Product<T>& product) const = 0;
+
+  /// A plain product with its dots. Returns how many partial sums it wrote, or 0 if it did nothing.
+  virtual int multiply_with_dots(const Product<T>& /*product*/, const FusedDots<T>& /*dots*/) const { return 0; }
+
+  /// A product in double precision. Returns false if it did nothing.
+  virtual bool multiply_wide(const Product<T, Wide<T>>& /*product*/) const { return false; }
+
+  /// The operator as a diagonal matrix, which a solver can fold into its own passes. It stays valid across `refresh`.
+  virtual std::optional<Scaling<T>> as_scaling() const { return std::nullopt; }
+
+  virtual const Entries<T>* entries() const { return nullptr; }
+
+  /// Whether a product runs the caller's code.
+  virtual bool calls_user() const { return false; }
+
+  /// Recomputes what was derived from a matrix's values.
+  virtual void refresh() {}
+
+  virtual std::vector<std::string> warnings() const { return {}; }
+
+ private:
+  Executor exec_;
+  std::int64_t rows_;
+  std::int64_t cols_;
+};
+
+template <Scalar T>
+OperatorImpl<Native<T>>& impl(const Operator<T>& A) {
+  return Access::impl(A);
+}
+
+}  // namespace krylith::detail

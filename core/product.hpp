@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/control.hpp"
+#include "core/strided.hpp"
+#include "core/sums.hpp"
+
+namespace krylith::detail {
+
+/// A request for y = alpha A x + beta y on one column, accumulated in the type of y.
+template <class T, class Y = T>
+struct Product {
+  Column<const T> x;
+  Column<Y> y;
+  Y alpha = 1;
+  Y beta = 0;
+
+  /// The solver that asked, in the executor's memory. If it has stopped by then, the product may be skipped.
+  const Control* control = nullptr;
+
+  constexpr bool unwanted() const { return control != nullptr && control->stopped(); }
+  constexpr bool is_plain() const { return alpha == Y{1} && beta == Y{0}; }
+
+  /// Stores entry i, given entry i of A x. With beta = 0, y may hold NaNs and is not read.
+  constexpr void store(std::int64_t i, Y sum) const { y[i] = beta == Y{0} ? alpha * sum : alpha * sum + beta * y[i]; }
+};
+
+/// A request to also sum w^H y and y^H y, in up to `capacity` parts.
+template <class T>
+struct FusedDots {
+  const T* w = nullptr;
+  Dots<T>* partials = nullptr;
+  int capacity = 0;
+};
+
+}  // namespace krylith::detail

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/operator_impl.hpp"
+#include "core/vectors.hpp"
+
+// A step is one pass over the work vectors:
+//
+//   struct Step {
+//     using Sums = ...;                                        // see core/sums.hpp
+//     void operator()(const State&, Row<T>, Sums&) const;      // for each row, in any order
+//     void finish(State&, const Sums&) const;                  // optional; once, with the total
+//   };
+//
+// A runner executes steps and products for every right-hand side whose State hasn't stopped.
+
+namespace krylith::detail {
+
+template <class Step, class State>
+concept HasFinish = requires(const Step& step, State& state) { step.finish(state, typename Step::Sums{}); };
+
+/// What a runner works on.
+template <class T>
+struct System {
+  const OperatorImpl<T>& A;
+  const OperatorImpl<T>& M;
+  Vectors<T> vectors;
+};
+
+/// The dots of a product as a step of their own, for an operator that can't fuse them.
+template <class T, class Use>
+struct TakeDots {
+  using Sums = Dots<T>;
+  int w;
+  int y;
+  Use use;
+
+  KRYLITH_PORTABLE void operator()(const Control& /*state*/, Row<T> v, Sums& sums) const { sums.add(v[w], v[y]); }
+
+  template <class State>
+  KRYLITH_PORTABLE void finish(State& state, const Sums& sums) const {
+    use.finish(state, sums);
+  }
+};
+
+/// A runner that the host drives, call by call. `Steps` holds the states and executes steps on the CPU or on a stream.
+template <class T, class State, class Steps>
+class HostRunner {
+ public:
+  static constexpr std::string_view name = Steps::name;
+  static constexpr int default_batch = Steps::default_batch;
+
+  HostRunner(const System<T>& system, std::int64_t max_columns)
+      : system_(system), steps_(system.A.executor(), system.vectors, max_columns), states_(max_columns) {}
+
+  /// The host's copy of the states, and its exchange with the executor's. `download` waits for the work enqueued.
+  std::span<State> states() { return states_; }
+  void reset(std::int64_t columns) { states_.assign(columns, State{}); }
+  void upload() { steps_.upload(states_); }
+  void download() { steps_.download(states_); }
+
+  template <class Step>
+  void operator()(const Step& step) {
+    steps_.run(states_, step);
+  }
+
+  /// y = A x.
+  void multiply(int x, int y) { apply(system_.A, x, y); }
+
+  /// The same, then use.finish(state, dots) with w^H y and y^H y.
+  template <class Use>
+  void multiply(int x, int y, int w, Use use) {
+    apply(system_.A, x, y, w, use);
+  }
+
+  /// y = M x, unless the step before has already done that with Row::preconditioned.
+  void precondition(int x, int y) {
+    if (!system_.M.as_scaling()) apply(system_.M, x, y);
+  }
+
+  template <class Use>
+  void precondition(int x, int y, int w, Use use) {
+    if (!system_.M.as_scaling()) apply(system_.M, x, y, w, use);
+  }
+
+  /// y = A x, in double precision if A can, which then takes the vector after y too. Returns whether it could.
+  bool multiply_wide(int x, int y) {
+    bool wide = true;
+    for_each_product(x, y, [&](std::int64_t /*column*/, const Product<T>& product) {
+      wide = system_.A.multiply_wide({.x = product.x, .y = {reinterpret_cast<Wide<T>*>(product.y.data)}});
+      if (!wide) system_.A.multiply(product);
+    });
+    return wide;
+  }
+
+  /// A batch of the method's iterations, counted from its start.
+  template <class Method>
+  void iterate(const Method& method, std::int64_t first, int count) {
+    for (int k = 0; k < count; ++k) method.iterate(*this, first + k);
+  }
+
+ protected:
+  Steps& steps() { return steps_; }
+
+ private:
+  template <class Work>
+  void for_each_product(int x, int y, const Work& work) {
+    for (std::int64_t j = 0; j < std::ssize(states_); ++j) {
+      if (states_[j].stopped()) continue;
+      work(j,
+           Product<T>{
+               .x = {system_.vectors.vector(j, x)}, .y = {system_.vectors.vector(j, y)}, .control = steps_.control(j)});
+    }
+  }
+
+  void apply(const OperatorImpl<T>& A, int x, int y) {
+    for_each_product(x, y, [&](std::int64_t /*column*/, const Product<T>& product) { A.multiply(product); });
+  }
+
+  template <class Use>
+  void apply(const OperatorImpl<T>& A, int x, int y, int w, Use use) {
+    bool fused = true;
+    for_each_product(x, y, [&](std::int64_t j, const Product<T>& product) {
+      const int parts = A.multiply_with_dots(product, steps_.dots_with(system_.vectors.vector(j, w)));
+      fused = parts > 0;
+      if (fused) {
+        steps_.finish_dots(states_, j, parts, use);
+      } else {
+        A.multiply(product);
+      }
+    });
+    if (!fused) (*this)(TakeDots<T, Use>{w, y, use});
+  }
+
+  System<T> system_;
+  Steps steps_;
+  std::vector<State> states_;
+};
+
+}  // namespace krylith::detail

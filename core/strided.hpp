@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/number.hpp"
+#include "krylith/dense.hpp"
+
+// A Dense as kernels see it.
+
+namespace krylith::detail {
+
+template <class T>
+struct Column {
+  T* data = nullptr;
+  std::int64_t stride = 1;
+
+  constexpr T& operator[](std::int64_t i) const { return data[i * stride]; }
+};
+
+template <class T>
+struct Block {
+  T* data = nullptr;
+  Strides strides;
+
+  constexpr T& operator()(std::int64_t i, std::int64_t j) const { return data[i * strides.row + j * strides.col]; }
+  constexpr Column<T> column(std::int64_t j) const { return {data + j * strides.col, strides.row}; }
+};
+
+template <Scalar T>
+Block<const Native<T>> input(const Dense<T>& x) {
+  return {as_native(x.data()), x.strides()};
+}
+
+template <Scalar T>
+Block<Native<T>> output(Dense<T>& x) {
+  return {as_native(x.data()), x.strides()};
+}
+
+}  // namespace krylith::detail

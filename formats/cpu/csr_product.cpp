@@ -1,0 +1,109 @@
+#include <array>
+
+#include "core/instantiate.hpp"
+#include "formats/csr_kernel.hpp"
+#include "formats/merge_path.hpp"
+
+namespace krylith::detail::cpu {
+namespace {
+
+/// Entries [k, end) of A times x. Several lanes hide the latency of the additions in a long row.
+template <int Lanes, class Y, class T, class I>
+Y sum_entries(const CsrView<T, I>& A, Column<const T> x, std::int64_t k, std::int64_t end) {
+  const auto term = [&](std::int64_t at) { return static_cast<Y>(A.values[at]) * static_cast<Y>(x[A.columns[at]]); };
+  Y sum = 0;
+  if constexpr (Lanes > 1) {
+    std::array<Y, Lanes> sums{};
+    for (; k + Lanes <= end; k += Lanes) {
+      for (int lane = 0; lane < Lanes; ++lane) sums[lane] += term(k + lane);
+    }
+    for (const Y part : sums) sum += part;
+  }
+  for (; k < end; ++k) sum += term(k);
+  return sum;
+}
+
+/// Threads share the pieces of the merge path. The scalar and vector kernels round them to whole rows.
+template <class T, class I>
+class PieceKernel final : public CsrKernel<T> {
+ public:
+  PieceKernel(const Executor& exec, const CsrView<T, I>& A, Kernel kernel)
+      : exec_(exec), A_(A), kernel_(kernel), path_(exec, A.offsets, A.rows, A.nnz, piece_length(A)) {}
+
+  void multiply(const Product<T>& product) const override { run(product); }
+  void multiply_wide(const Product<T, Wide<T>>& product) const override { run(product); }
+
+  int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
+    const Pieces pieces = path_.pieces();
+    if (kernel_ == Kernel::merge || pieces.count > dots.capacity) return 0;
+    for_each_chunk(exec_, static_cast<int>(pieces.count), [&](int piece) {
+      multiply_rows(product, pieces, piece);
+      // The piece's part of y is still in the cache.
+      dots.partials[piece] =
+          sum_range<Dots<T>>(pieces.first_row(piece), pieces.first_row(piece + 1),
+                             [w = dots.w, y = product.y.data](std::int64_t i, Dots<T>& sums) { sums.add(w[i], y[i]); });
+    });
+    return static_cast<int>(pieces.count);
+  }
+
+ private:
+  static constexpr int vector_lanes = 4;
+
+  static std::int64_t piece_length(const CsrView<T, I>& A) { return chunk_length(A.rows + A.nnz); }
+
+  template <class Y>
+  void run(const Product<T, Y>& product) const {
+    const Pieces pieces = path_.pieces();
+    if (kernel_ == Kernel::merge) return multiply_pieces(product, pieces);
+    for_each_chunk(exec_, static_cast<int>(pieces.count), [&](int piece) { multiply_rows(product, pieces, piece); });
+  }
+
+  template <class Y>
+  void multiply_rows(const Product<T, Y>& product, const Pieces& pieces, int piece) const {
+    const std::int64_t row = pieces.first_row(piece);
+    const auto finish = kernel_ == Kernel::scalar ? finish_rows<1, Y> : finish_rows<vector_lanes, Y>;
+    finish(A_, product, A_.offsets[row], row, pieces.first_row(piece + 1));
+  }
+
+  /// A piece stores the rows that end in it. What it holds of the next row is carried over afterwards, in order.
+  template <class Y>
+  void multiply_pieces(const Product<T, Y>& product, const Pieces& pieces) const {
+    std::array<Y, max_chunks> carries;
+    for_each_chunk(exec_, static_cast<int>(pieces.count), [&](int piece) {
+      const std::int64_t k = finish_rows<vector_lanes>(A_, product, pieces.first_entry(piece), pieces.first_row(piece),
+                                                       pieces.first_row(piece + 1));
+      carries[piece] = sum_entries<vector_lanes, Y>(A_, product.x, k, pieces.first_entry(piece + 1));
+    });
+    for (int piece = 0; piece + 1 < pieces.count; ++piece) {
+      product.y[pieces.first_row(piece + 1)] += product.alpha * carries[piece];
+    }
+  }
+
+  /// Stores rows [row, end), starting from entry k, and returns the entry after them.
+  /// The arguments are copies, so that the compiler knows that a store to y leaves them alone.
+  template <int Lanes, class Y>
+  static std::int64_t finish_rows(const CsrView<T, I> A, const Product<T, Y> product, std::int64_t k, std::int64_t row,
+                                  std::int64_t end) {
+    for (; row < end; k = A.offsets[++row])
+      product.store(row, sum_entries<Lanes, Y>(A, product.x, k, A.offsets[row + 1]));
+    return k;
+  }
+
+  Executor exec_;
+  CsrView<T, I> A_;
+  Kernel kernel_;
+  MergePath path_;
+};
+
+}  // namespace
+
+template <class T, class I>
+CsrKernelPtr<T> make_kernel(const Executor& exec, const CsrView<T, I>& A, Kernel kernel) {
+  return std::make_unique<PieceKernel<T, I>>(exec, A, kernel);
+}
+
+#define KRYLITH_INSTANTIATE(T, I) \
+  template CsrKernelPtr<Native<T>> make_kernel(const Executor&, const CsrView<Native<T>, I>&, Kernel);
+KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail::cpu

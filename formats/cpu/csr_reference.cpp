@@ -1,0 +1,52 @@
+#define EIGEN_DONT_PARALLELIZE
+#include <Eigen/SparseCore>
+
+#include "core/instantiate.hpp"
+#include "formats/csr_kernel.hpp"
+
+namespace krylith::detail::cpu {
+namespace {
+
+template <class T>
+auto as_eigen(Column<T> x, std::int64_t size) {
+  using Vector = LikeConst<T, Eigen::VectorX<Public<std::remove_const_t<T>>>>;
+  return Eigen::Map<Vector, Eigen::Unaligned, Eigen::InnerStride<>>(as_public(x.data), size, x.stride);
+}
+
+template <class T, class I>
+class ReferenceKernel final : public CsrKernel<T> {
+ public:
+  explicit ReferenceKernel(const CsrView<T, I>& A) : A_(A) {}
+
+  void multiply(const Product<T>& product) const override { run(product); }
+  void multiply_wide(const Product<T, Wide<T>>& product) const override { run(product); }
+
+ private:
+  template <class Y>
+  void run(const Product<T, Y>& product) const {
+    const Eigen::Map<const Eigen::SparseMatrix<Public<T>, Eigen::RowMajor, I>> A(A_.rows, A_.cols, A_.nnz, A_.offsets,
+                                                                                 A_.columns, as_public(A_.values));
+    auto y = as_eigen(product.y, A_.rows);
+    if (product.beta == Y{0}) {
+      y.setZero();
+    } else {
+      y *= to_public(product.beta);
+    }
+    y.noalias() += (to_public(product.alpha) * A.template cast<Public<Y>>()) *
+                   as_eigen(product.x, A_.cols).template cast<Public<Y>>();
+  }
+
+  CsrView<T, I> A_;
+};
+
+}  // namespace
+
+template <class T, class I>
+CsrKernelPtr<T> make_reference_kernel(const CsrView<T, I>& A) {
+  return std::make_unique<ReferenceKernel<T, I>>(A);
+}
+
+#define KRYLITH_INSTANTIATE(T, I) template CsrKernelPtr<Native<T>> make_reference_kernel(const CsrView<Native<T>, I>&);
+KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail::cpu

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/hash.hpp"
+#include "core/sums.hpp"
+#include "formats/csr_view.hpp"
+
+// Loop bodies that look at a CSR matrix where it lives. All allow unsorted and repeated columns.
+
+namespace krylith::detail {
+
+struct RowSurvey {
+  Flagged decreasing;
+  std::int64_t longest = 0;
+  double sum_of_squares = 0;  ///< of the row lengths
+
+  constexpr void operator+=(const RowSurvey& other) {
+    decreasing += other.decreasing;
+    if (other.longest > longest) longest = other.longest;
+    sum_of_squares += other.sum_of_squares;
+  }
+};
+
+/// Over rows.
+template <class I>
+struct SurveyRows {
+  using Sums = RowSurvey;
+  const I* offsets;
+
+  constexpr void operator()(std::int64_t row, Sums& sums) const {
+    if (offsets[row] < 0 || offsets[row + 1] < offsets[row]) return sums.decreasing.add(row);
+    const std::int64_t length = offsets[row + 1] - offsets[row];
+    sums += {.decreasing = {}, .longest = length, .sum_of_squares = squared(static_cast<double>(length))};
+  }
+};
+
+/// Over entries.
+template <class I>
+struct FindColumnsOutOfRange {
+  using Sums = Flagged;
+  const I* columns;
+  std::int64_t cols;
+
+  constexpr void operator()(std::int64_t k, Sums& sums) const {
+    if (columns[k] < 0 || columns[k] >= cols) sums.add(k);
+  }
+};
+
+/// Over rows.
+template <class T, class I>
+struct CopyDiagonal {
+  CsrView<T, I> A;
+  T* diagonal;
+
+  constexpr void operator()(std::int64_t row) const {
+    T sum = 0;
+    for (I k = A.offsets[row]; k < A.offsets[row + 1]; ++k) {
+      if (A.columns[k] == row) sum += A.values[k];
+    }
+    diagonal[row] = sum;
+  }
+};
+
+struct SymmetryProbes {
+  std::array<double, 2> defects{};
+  double sum_of_squares = 0;  ///< of the terms in one defect
+  std::int64_t non_positive_diagonals = 0;
+
+  constexpr void operator+=(const SymmetryProbes& other) {
+    defects[0] += other.defects[0];
+    defects[1] += other.defects[1];
+    sum_of_squares += other.sum_of_squares;
+    non_positive_diagonals += other.non_positive_diagonals;
+  }
+};
+
+/// Over rows. Sums the entries with hashed weights, under which a_ij and a_ji cancel if they are conjugates. That tests
+/// for a Hermitian matrix in one pass, with no transpose. Entries are scaled by the diagonal, so that no row hides
+/// others.
+template <class T, class I>
+struct ProbeSymmetry {
+  using Sums = SymmetryProbes;
+  CsrView<T, I> A;
+  const T* diagonal;
+
+  KRYLITH_PORTABLE double scale(std::int64_t row) const {
+    return diagonal[row] == T{0} ? 1 : 1 / std::sqrt(magnitude(diagonal[row]));
+  }
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    if (!(real(diagonal[i]) > 0)) ++sums.non_positive_diagonals;
+    const double row_scale = scale(i);
+    for (I k = A.offsets[i]; k < A.offsets[i + 1]; ++k) {
+      const std::int64_t j = A.columns[k];
+      const Wide<T> a = scale(j) * (row_scale * wide(A.values[k]));
+      const double side = i < j ? 1 : (i > j ? -1 : 0);
+      std::uint64_t bits = i < j ? hash(i, j) : hash(j, i);
+      for (double& defect : sums.defects) {
+        defect += (2 * to_unit_interval(bits = mix(bits)) - 1) * side * real(a);
+        if constexpr (is_complex<T>) defect += (2 * to_unit_interval(bits = mix(bits)) - 1) * imag(a);
+      }
+      sums.sum_of_squares += squared(a);
+    }
+  }
+};
+
+}  // namespace krylith::detail

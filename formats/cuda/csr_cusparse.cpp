@@ -1,0 +1,108 @@
+#include <cusparse.h>
+
+#include <optional>
+
+#include "core/contiguous.hpp"
+#include "core/cuda/backend.hpp"
+#include "core/cuda/library_types.hpp"
+#include "core/instantiate.hpp"
+#include "formats/csr_kernel.hpp"
+
+namespace krylith::detail::cuda {
+namespace {
+
+void check(cusparseStatus_t status, std::string_view activity) {
+  if (status == CUSPARSE_STATUS_SUCCESS) return;
+  throw_failure("cuSPARSE", activity, cusparseGetErrorString(status), status == CUSPARSE_STATUS_ALLOC_FAILED);
+}
+
+/// Owns what `create` makes from the arguments.
+template <class Object, class Destroy, class... Parameters>
+std::shared_ptr<Object> owned(cusparseStatus_t (*create)(Object**, Parameters...), Destroy destroy,
+                              std::type_identity_t<Parameters>... arguments) {
+  Object* object = nullptr;
+  check(create(&object, arguments...), "setting up");
+  return {object, destroy};
+}
+
+struct Cusparse {
+  explicit Cusparse(const Gpu& gpu) {
+    check(cusparseSetStream(handle.get(), gpu.identity().stream), "taking the stream");
+  }
+
+  std::shared_ptr<cusparseContext> handle = owned(cusparseCreate, cusparseDestroy);
+};
+
+template <class T, class I>
+class CusparseKernel final : public CsrKernel<T> {
+ public:
+  CusparseKernel(const Executor& exec, const CsrView<T, I>& A)
+      : exec_(exec),
+        A_(A),
+        wide_(make_merge_kernel(exec, A)),
+        matrix_(owned(cusparseCreateConstCsr, cusparseDestroySpMat, A.rows, A.cols, A.nnz, A.offsets, A.columns,
+                      aligned(A.values), index_type, index_type, CUSPARSE_INDEX_BASE_ZERO, data_type<T>)) {}
+
+  void multiply(const Product<T>& product) const override {
+    if (product.x.stride == 1 && product.y.stride == 1) {
+      return run(product.alpha, product.x.data, product.beta, product.y.data);
+    }
+    multiply_contiguously(exec_, A_.rows, A_.cols, product, [this](const T* x, T* y) { run(1, x, 0, y); });
+  }
+
+  /// cuSPARSE can't accumulate a float matrix in double.
+  void multiply_wide(const Product<T, Wide<T>>& product) const override { wide_->multiply_wide(product); }
+
+ private:
+  static constexpr cusparseIndexType_t index_type = sizeof(I) == 4 ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I;
+
+  void run(T alpha, const T* x, T beta, T* y) const {
+    gpu(exec_).with<Cusparse>([&](const Cusparse& cusparse) {
+      const auto call = [&, factors = std::array<Aligned<T>, 2>{alpha, beta}](auto function, auto last) {
+        check(function(cusparse.handle.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &factors[0], matrix_.get(), x_.get(),
+                       &factors[1], y_.get(), data_type<T>, CUSPARSE_SPMV_CSR_ALG1, last),
+              "multiplying");
+      };
+      point(x_, A_.cols, const_cast<T*>(x));
+      point(y_, A_.rows, y);
+      if (!buffer_) {
+        std::size_t bytes = 0;
+        call(cusparseSpMV_bufferSize, &bytes);
+        auto buffer = Array<std::byte>::uninitialized(exec_, static_cast<std::int64_t>(bytes));
+        call(cusparseSpMV_preprocess, buffer.data());
+        buffer_ = std::move(buffer);
+      }
+      call(cusparseSpMV, buffer_->data());
+    });
+  }
+
+  static void point(std::shared_ptr<cusparseDnVecDescr>& vector, std::int64_t size, T* data) {
+    if (!vector) vector = owned(cusparseCreateDnVec, cusparseDestroyDnVec, size, aligned(data), data_type<T>);
+    check(cusparseDnVecSetValues(vector.get(), aligned(data)), "describing a vector");
+  }
+
+  Executor exec_;
+  CsrView<T, I> A_;
+  CsrKernelPtr<T> wide_;
+  std::shared_ptr<const cusparseSpMatDescr> matrix_;
+
+  // Made by the first product, and guarded by the lock on the cuSPARSE handle.
+  mutable std::shared_ptr<cusparseDnVecDescr> x_;
+  mutable std::shared_ptr<cusparseDnVecDescr> y_;
+  mutable std::optional<Array<std::byte>> buffer_;
+};
+
+}  // namespace
+
+template <class T, class I>
+CsrKernelPtr<T> make_cusparse_kernel(const Executor& exec, const CsrView<T, I>& A) {
+  // cuSPARSE refuses null arrays, and more entries than the matrix has places, which repeated columns can give.
+  if (A.nnz == 0 || ceil_div(A.nnz, A.rows) > A.cols) return make_merge_kernel(exec, A);
+  return std::make_unique<CusparseKernel<T, I>>(exec, A);
+}
+
+#define KRYLITH_INSTANTIATE(T, I) \
+  template CsrKernelPtr<Native<T>> make_cusparse_kernel(const Executor&, const CsrView<Native<T>, I>&);
+KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail::cuda

@@ -1,0 +1,182 @@
+#include <mutex>
+
+#include "core/cuda/reduction.cuh"
+#include "core/instantiate.hpp"
+#include "formats/csr_kernel.hpp"
+#include "formats/merge_path.hpp"
+
+// The merge kernel: a block takes one piece of the merge path, and each of its threads an equal share of that.
+
+namespace krylith::detail::cuda {
+namespace {
+
+constexpr int items_per_thread = 7;  // odd, to spread the threads over the banks of shared memory
+constexpr int piece_length = block_size * items_per_thread;
+
+/// The matrix is read once, so it should not push x out of the cache.
+template <class T>
+__device__ __forceinline__ T load_once(const T* address) {
+  if constexpr (is_complex<T>) {
+    return {__ldcs(&address->re), __ldcs(&address->im)};
+  } else {
+    return __ldcs(address);
+  }
+}
+
+/// What a stretch of the path holds of the row that it stops in, and whether any row ended within it.
+template <class Y>
+struct Carry {
+  Y sum;
+  int row_ended;
+
+  __device__ Carry after(const Carry& earlier) const {
+    return {row_ended != 0 ? sum : earlier.sum + sum, row_ended | earlier.row_ended};
+  }
+};
+
+/// The carry of all the block's threads before this one.
+template <class Y>
+__device__ __forceinline__ Carry<Y> scan_block(Carry<Y> carry) {
+  __shared__ Carry<Y> of_warp[block_size / warp_size];
+  const unsigned lane = threadIdx.x % warp_size;
+  const auto from_below = [&](unsigned distance) {
+    const Carry<Y> other = shuffled(carry, [=](int word) { return __shfl_up_sync(whole_warp, word, distance); });
+    return lane >= distance ? other : Carry<Y>{};
+  };
+#pragma unroll
+  for (unsigned distance = 1; distance < warp_size; distance *= 2) carry = carry.after(from_below(distance));
+  if (lane == warp_size - 1) of_warp[threadIdx.x / warp_size] = carry;
+  __syncthreads();
+
+  Carry<Y> earlier_warps{};
+  for (unsigned warp = 0; warp < threadIdx.x / warp_size; ++warp) earlier_warps = of_warp[warp].after(earlier_warps);
+  return from_below(1).after(earlier_warps);
+}
+
+/// Fills `terms` with a_k x_k for `count` entries from `first`, with all of a thread's loads in flight at once.
+template <class T, class I, class Y>
+__device__ __forceinline__ void load_terms(const CsrView<T, I>& A, Column<const T> x, std::int64_t first, int count,
+                                           Y* terms) {
+  I columns[items_per_thread];
+  T values[items_per_thread];
+  T factors[items_per_thread];
+#pragma unroll
+  for (int u = 0; u < items_per_thread; ++u) {
+    const int k = u * block_size + static_cast<int>(threadIdx.x);
+    columns[u] = k < count ? load_once(A.columns + first + k) : -1;
+    values[u] = k < count ? load_once(A.values + first + k) : T{0};
+  }
+#pragma unroll
+  for (int u = 0; u < items_per_thread; ++u) factors[u] = columns[u] >= 0 ? x[columns[u]] : T{0};
+#pragma unroll
+  for (int u = 0; u < items_per_thread; ++u) {
+    terms[u * block_size + threadIdx.x] = static_cast<Y>(values[u]) * static_cast<Y>(factors[u]);
+  }
+}
+
+/// Stores the rows that end in the block's piece, and leaves what it holds of the next row in `carries`.
+template <class T, class I, class Y>
+__global__ void __launch_bounds__(block_size)
+    multiply_pieces(CsrView<T, I> A, Pieces pieces, Product<T, Y> product, Y* carries) {
+  __shared__ Y terms[piece_length];
+  __shared__ std::int16_t row_ends[piece_length];
+  if (product.unwanted()) return;
+
+  // From here on, rows and entries count from the start of the piece.
+  const std::int64_t first_row = pieces.first_row(blockIdx.x);
+  const std::int64_t first_entry = pieces.first_entry(blockIdx.x);
+  const int rows = static_cast<int>(pieces.first_row(blockIdx.x + 1) - first_row);
+  const int entries = static_cast<int>(pieces.first_entry(blockIdx.x + 1) - first_entry);
+  for (int row = static_cast<int>(threadIdx.x); row < rows; row += block_size) {
+    row_ends[row] = static_cast<std::int16_t>(A.offsets[first_row + row + 1] - first_entry);
+  }
+  load_terms(A, product.x, first_entry, entries, terms);
+  __syncthreads();
+
+  // The first row that ends in a thread's share may have begun in earlier threads, so it waits for the scan.
+  const int start = min(static_cast<int>(threadIdx.x) * items_per_thread, rows + entries);
+  const int waiting_row = rows_ended_within(start, row_ends, rows);
+  Y waiting_sum = 0;
+  Carry<Y> carry{};
+  int row = waiting_row;
+  int k = start - row;
+#pragma unroll
+  for (int item = 0; item < items_per_thread; ++item) {
+    if (row < rows && k == row_ends[row]) {
+      if (row == waiting_row) {
+        waiting_sum = carry.sum;
+      } else {
+        product.store(first_row + row, carry.sum);
+      }
+      carry = {.sum = 0, .row_ended = 1};
+      ++row;
+    } else if (k < entries) {
+      carry.sum += terms[k++];
+    }
+  }
+
+  const Carry<Y> earlier = scan_block(carry);
+  if (carry.row_ended != 0) product.store(first_row + waiting_row, earlier.sum + waiting_sum);
+  if (threadIdx.x == block_size - 1) carries[blockIdx.x] = carry.after(earlier).sum;
+}
+
+/// A warp to each piece. Where several pieces stop in one row, the first one's warp adds all their carries.
+template <class T, class Y>
+__global__ void __launch_bounds__(block_size) add_carries(Pieces pieces, Product<T, Y> product, const Y* carries) {
+  const std::int64_t piece = thread_index() / warp_size;
+  if (product.unwanted() || piece + 1 >= pieces.count) return;
+  const std::int64_t row = pieces.first_row(piece + 1);
+  if (piece > 0 && pieces.first_row(piece) == row) return;
+
+  const unsigned lane = threadIdx.x % warp_size;
+  Y sum = 0;
+  for (std::int64_t other = piece + lane; other < pieces.count && pieces.first_row(other + 1) == row;
+       other += warp_size) {
+    sum += carries[other];
+  }
+  sum = sum_lanes(sum);
+  if (lane == 0) product.y[row] += product.alpha * sum;
+}
+
+template <class T, class I>
+class MergeKernel final : public CsrKernel<T> {
+ public:
+  MergeKernel(const Executor& exec, const CsrView<T, I>& A)
+      : A_(A),
+        path_(exec, A.offsets, A.rows, A.nnz, piece_length),
+        carries_(Array<Wide<T>>::uninitialized(exec, path_.pieces().count)) {}
+
+  void multiply(const Product<T>& product) const override { run(product); }
+  void multiply_wide(const Product<T, Wide<T>>& product) const override { run(product); }
+
+ private:
+  template <class Y>
+  void run(const Product<T, Y>& product) const {
+    const Executor& exec = carries_.executor();
+    const Pieces pieces = path_.pieces();
+    if (pieces.count == 0) return;
+    const std::lock_guard lock(mutex_);  // no other thread's product may come between the two launches
+    Y* carries = reinterpret_cast<Y*>(carries_.data());
+    launch(exec, {.blocks = dim3(pieces.count)}, multiply_pieces<T, I, Y>, A_, pieces, product, carries);
+    if (pieces.count == 1) return;
+    launch(exec, {.blocks = dim3(blocks_for(pieces.count * warp_size))}, add_carries<T, Y>, pieces, product, carries);
+  }
+
+  CsrView<T, I> A_;
+  MergePath path_;
+  mutable Array<Wide<T>> carries_;
+  mutable std::mutex mutex_;
+};
+
+}  // namespace
+
+template <class T, class I>
+CsrKernelPtr<T> make_merge_kernel(const Executor& exec, const CsrView<T, I>& A) {
+  return std::make_unique<MergeKernel<T, I>>(exec, A);
+}
+
+#define KRYLITH_INSTANTIATE(T, I) \
+  template CsrKernelPtr<Native<T>> make_merge_kernel(const Executor&, const CsrView<Native<T>, I>&);
+KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail::cuda

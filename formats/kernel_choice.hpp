@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "krylith/executor.hpp"
+#include "krylith/kernel.hpp"
+
+namespace krylith::detail {
+
+struct RowLengths {
+  std::int64_t rows = 0;
+  std::int64_t total = 0;
+  std::int64_t longest = 0;
+  double sum_of_squares = 0;
+};
+
+struct KernelChoice {
+  Kernel kernel = Kernel::scalar;
+  int lanes = 1;  ///< a row, for the scalar and vector kernels
+  bool automatic = false;
+};
+
+/// Checks what the caller asked for, and fills in the rest by rule.
+KernelChoice choose_kernel(const Executor& exec, const RowLengths& lengths, Kernel kernel, KernelOptions options);
+
+std::string describe(const Executor& exec, const RowLengths& lengths, const KernelChoice& choice);
+
+}  // namespace krylith::detail

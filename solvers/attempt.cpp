@@ -1,0 +1,90 @@
+#include "solvers/attempt.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "krylith/error.hpp"
+
+namespace krylith::detail {
+namespace {
+
+constexpr int max_misses = 3;
+
+/// A power of two that brings `norm` near 1, and whose inverse is a double too.
+double scale_for(long double norm) { return std::ldexp(1.0, std::clamp(-std::ilogb(norm), -1022, 1022)); }
+
+}  // namespace
+
+Attempt::Attempt(const StoppingRule& rule, const Measurement& survey, std::int64_t column)
+    : rule_(rule), norm_b_(survey.norm.value()), threshold_(std::max<long double>(rule.rtol * norm_b_, rule.atol)) {
+  const auto where = [&] { return column == 0 ? std::string() : " in column " + std::to_string(column); };
+  if (!std::isfinite(norm_b_)) throw InvalidArgument("b has an infinity or a NaN" + where() + "; it must be finite");
+  if (survey.non_finite > 0) {
+    throw InvalidArgument("the guess x has an infinity or a NaN" + where() + "; it must be finite, and zeros will do");
+  }
+  if (rule.keeps_history) outcome_.history.resize(1);
+}
+
+Verdict Attempt::judge(const Measurement& residual, std::optional<Status> interruption) {
+  const bool is_guess = !lowest_;
+  norm_ = residual.norm.value();
+  const bool finite = std::isfinite(norm_) && residual.non_finite == 0;
+  const bool new_low = is_guess || (finite && norm_ < *lowest_);
+  misses_ = new_low ? 0 : misses_ + 1;
+  if (rule_.keeps_history) outcome_.history.back() = relative(norm_);
+
+  const std::optional<Status> status = reason_to_end(finite, interruption);
+  const bool cut_short = status == Status::iteration_limit || (interruption && status == interruption);
+  const bool keep = new_low || (cut_short && rule_.error_always_falls);
+  if (keep) {
+    lowest_ = norm_;
+    outcome_.relative_residual = relative(norm_);
+  }
+
+  if (status) {
+    done_ = true;
+    outcome_.status = *status;
+    // The method saw progress that the true residual doesn't show.
+    outcome_.rounding_limited =
+        status == Status::stagnated && (pass_.stop == Stop::on_target || 2 * estimate() < relative(norm_));
+  } else {
+    if (pass_.stop == Stop::on_target) aim_ /= 2;
+    if (pass_.stop == Stop::breakdown) ++pass_.breakdowns;
+    scale_ = scale_for(norm_);
+  }
+  return {.keep = keep && (!is_guess || b_is_zero()), .resume = !done_, .scale = scale_};
+}
+
+std::optional<Status> Attempt::reason_to_end(bool finite, std::optional<Status> interruption) const {
+  if (finite && norm_ <= threshold_) return Status::converged;
+  if (!finite || pass_.stop == Stop::non_finite) return Status::non_finite;
+  if (pass_.stop == Stop::indefinite) return Status::indefinite;
+  if (pass_.stop == Stop::cycle_end && misses_ > 0) return Status::stagnated;
+  if (outcome_.iterations >= rule_.max_iterations) return Status::iteration_limit;
+  if (interruption) return interruption;
+  if (misses_ >= max_misses) return pass_.stop == Stop::breakdown ? Status::breakdown : Status::stagnated;
+  return std::nullopt;
+}
+
+Control Attempt::next_pass() const {
+  if (done_) return {.stop = Stop::idle};
+  const auto residual = static_cast<double>(norm_ * scale_);
+  // Below epsilon times where it began, a recurrence says nothing about the true residual.
+  return {.breakdowns = pass_.breakdowns,
+          .iterations = outcome_.iterations,
+          .limit = rule_.max_iterations,
+          .target = std::max(static_cast<double>(threshold_ * scale_) * aim_, rule_.epsilon * residual),
+          .residual = residual};
+}
+
+void Attempt::follow(const Control& pass, const double* ring) {
+  if (done_) return;
+  pass_ = pass;
+  for (std::int64_t k = outcome_.iterations; rule_.keeps_history && k < pass.iterations; ++k) {
+    outcome_.history.push_back(relative(ring[k % max_batch] / static_cast<long double>(scale_)));
+  }
+  outcome_.iterations = pass.iterations;
+}
+
+}  // namespace krylith::detail

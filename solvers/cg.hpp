@@ -1,0 +1,108 @@
+#pragma once
+
+#include <string_view>
+
+#include "solvers/method.hpp"
+
+namespace krylith::detail {
+
+/// Preconditioned conjugate gradients (Hestenes and Stiefel, 1952). A and M may be definite of either sign.
+template <class T>
+struct CgMethod : Method<T> {
+  using Method<T>::Method;
+  static constexpr std::string_view name = "cg";
+  static constexpr bool error_always_falls = true;
+  static constexpr bool one_kernel = !is_complex<T>;
+
+  // z takes q's place, as each is dead while the other lives.
+  enum : int { r = slot::r, d = slot::d, p = slot::first_free, q, z = q };
+  int vectors() const { return q + 1; }
+
+  struct State : MethodState<T> {
+    double rho = 0;  ///< r^H z
+    double next_rho = 0;
+    double curvature = 0;  ///< p^H A p
+    double norm = 0;       ///< |r|
+    Real<T> alpha = 0;
+    Real<T> beta = 0;
+  };
+
+  template <class Runner>
+  void start(Runner& run) const {
+    run(FirstDirection{});  // p = M r
+    run.precondition(r, p, r, FirstDirection{});
+  }
+
+  KRYLITH_ANY_RUNNER
+  template <class Runner>
+  KRYLITH_PORTABLE void iterate(Runner& run, std::int64_t /*j*/) const {
+    run.multiply(p, q, p, Alpha{});     // q = A p, alpha = rho / p^H q
+    run(UpdateResidual{});              // r -= alpha q, z = M r
+    run.precondition(r, z, r, Beta{});  // beta = r^H z / rho
+    run(UpdateDirection{});             // d += alpha p, p = z + beta p
+  }
+
+  /// Stops unless `value`, a quadratic form, has the sign that it had before, if there was a before.
+  static KRYLITH_PORTABLE void require_definite(State& s, double value, double before) {
+    s.stop_if(!is_finite(value), Stop::non_finite);
+    s.stop_if(value == 0 || (before != 0 && (value > 0) != (before > 0)), Stop::indefinite);
+  }
+
+  struct FirstDirection {
+    using Sums = Dots<T>;
+    KRYLITH_PORTABLE void operator()(const State& /*s*/, Row<T> v, Sums& sums) const {
+      const T r_i = v[r];
+      sums.add(v[p] = v.preconditioned(r_i), r_i);
+    }
+    KRYLITH_PORTABLE void finish(State& s, const Sums& sums) const {
+      s.rho = real(sums.cross);
+      require_definite(s, s.rho, 0);
+    }
+  };
+
+  struct Alpha {
+    KRYLITH_PORTABLE void finish(State& s, const Dots<T>& dots) const {
+      require_definite(s, real(dots.cross), s.curvature);
+      s.curvature = real(dots.cross);
+      s.alpha = static_cast<Real<T>>(s.rho / s.curvature);
+      s.stop_if(!is_finite(s.alpha), Stop::breakdown);
+    }
+  };
+
+  struct Beta {
+    KRYLITH_PORTABLE void finish(State& s, const Dots<T>& dots) const {
+      s.next_rho = real(dots.cross);
+      s.beta = static_cast<Real<T>>(s.next_rho / s.rho);
+    }
+  };
+
+  struct UpdateResidual {
+    using Sums = Dots<T>;
+    KRYLITH_PORTABLE void operator()(const State& s, Row<T> v, Sums& sums) const {
+      const T r_i = v[r] - s.alpha * v[q];
+      sums.add(v[z] = v.preconditioned(r_i), r_i);
+      v[r] = r_i;
+    }
+    KRYLITH_PORTABLE void finish(State& s, const Sums& sums) const {
+      s.norm = std::sqrt(sums.square);
+      Beta{}.finish(s, sums);
+    }
+  };
+
+  struct UpdateDirection {
+    using Sums = NoSums;
+    KRYLITH_PORTABLE void operator()(const State& s, Row<T> v, Sums& /*sums*/) const {
+      const T p_i = v[p];
+      const T z_i = v[z];
+      v[d] += s.alpha * p_i;
+      v[p] = z_i + s.beta * p_i;
+    }
+    KRYLITH_PORTABLE void finish(State& s, const Sums& /*sums*/) const {
+      s.count_iteration(s.norm);
+      require_definite(s, s.next_rho, s.rho);
+      s.rho = s.next_rho;
+    }
+  };
+};
+
+}  // namespace krylith::detail

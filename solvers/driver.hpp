@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "core/operator_impl.hpp"
+#include "krylith/solve_options.hpp"
+#include "solvers/attempt.hpp"
+
+namespace krylith::detail {
+
+/// What a driver solves with. All three outlive it, and the options name the method and give rtol.
+template <class T>
+struct Problem {
+  const OperatorImpl<T>& A;
+  const OperatorImpl<T>& M;
+  const SolveOptions& options;
+};
+
+/// One method on one runner, with their types erased.
+template <class T>
+class Driver {
+ public:
+  Driver() = default;
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  virtual ~Driver() = default;
+
+  virtual std::string_view runner() const = 0;
+
+  /// Returns how each column ended. That stays valid until the next solve.
+  virtual std::vector<Attempt>& solve(Block<const T> b, Block<T> x, std::int64_t columns) = 0;
+};
+
+namespace cpu {
+template <class T>
+std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem);
+}
+
+namespace cuda {
+template <class T>
+std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem);
+}
+
+}  // namespace krylith::detail

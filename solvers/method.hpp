@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "core/control.hpp"
+#include "core/sums.hpp"
+#include "core/vectors.hpp"
+#include "krylith/solve_options.hpp"
+
+// A method solves A d = r from d = 0, where |r| is near 1. It derives from Method, and adds:
+//
+//   name               as in SolveOptions::solver
+//   State              its scalars, derived from MethodState
+//   vectors()          how many work vectors it needs, r and d included
+//   start(run)         its steps before the first iteration; its own vectors hold anything at that point
+//   iterate(run, j)    the steps of iteration j, which end with State::count_iteration
+//   conclude(run)      optional: its steps after the last iteration
+
+namespace krylith::detail {
+
+namespace slot {
+/// The work vectors that every method has. Between passes the driver also borrows the method's first two.
+enum : int { r, d, candidate, first_free };
+}  // namespace slot
+
+template <class T>
+struct MethodState : Control {
+  Wide<T>* scalars = nullptr;  ///< as many as the method's `scalars()`
+};
+
+template <class T>
+struct Method {
+  /// Whether the error falls at every iteration, even when the residual doesn't.
+  static constexpr bool error_always_falls = false;
+
+  /// Whether to compile it for the one-kernel runner, which needs an `iterate` that is KRYLITH_PORTABLE.
+  static constexpr bool one_kernel = false;
+
+  Method(const SolveOptions& /*options*/, std::int64_t /*rows*/) {}
+
+  std::int64_t scalars() const { return 0; }
+
+  /// The most iterations between two starts.
+  std::int64_t cycle_length() const { return std::numeric_limits<std::int64_t>::max(); }
+};
+
+}  // namespace krylith::detail

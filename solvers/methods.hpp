@@ -1,0 +1,19 @@
+#pragma once
+
+#include <type_traits>
+
+#include "solvers/bicgstab.hpp"
+#include "solvers/cg.hpp"
+#include "solvers/gmres.hpp"
+
+namespace krylith::detail {
+
+/// The table of methods. Calls visit(std::type_identity<Method>) for each.
+template <class T, class Visit>
+void for_each_method(const Visit& visit) {
+  visit(std::type_identity<CgMethod<T>>{});
+  visit(std::type_identity<BicgstabMethod<T>>{});
+  visit(std::type_identity<GmresMethod<T>>{});
+}
+
+}  // namespace krylith::detail

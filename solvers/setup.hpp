@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace krylith::detail {
+
+/// What all the Results of one solver have in common.
+struct Setup {
+  std::string solver;
+  std::string preconditioner;
+  std::string runner;
+  std::string reason;
+  std::vector<std::string> warnings;
+  bool in_float = false;
+};
+
+}  // namespace krylith::detail

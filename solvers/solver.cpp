@@ -1,0 +1,141 @@
+#include "krylith/solver.hpp"
+
+#include <fmt/core.h>
+
+#include "core/checks.hpp"
+#include "core/host_memory.hpp"
+#include "core/instantiate.hpp"
+#include "solvers/choice.hpp"
+#include "solvers/driver.hpp"
+#include "solvers/options.hpp"
+#include "solvers/setup.hpp"
+
+namespace krylith {
+namespace {
+
+using namespace detail;
+
+/// The caller's options, checked, for a class that is its own `method`, or "auto" if it isn't.
+SolveOptions options_for(std::string_view method, bool has_preconditioner, SolveOptions options) {
+  check_options(options);
+  if (has_preconditioner && options.preconditioner != "auto") {
+    throw InvalidArgument(
+        fmt::format("the preconditioner is given twice, as an operator and as \"{}\" in the options; "
+                    "drop one",
+                    options.preconditioner));
+  }
+  if (method == "auto") return options;
+  if (options.solver != "auto" && options.solver != method) {
+    throw InvalidArgument(
+        fmt::format("the options name the solver \"{}\", but this class is {}; use Solver to choose by "
+                    "name",
+                    options.solver, method));
+  }
+  options.solver = method;
+  if (options.preconditioner == "auto") options.preconditioner = "none";
+  return options;
+}
+
+template <class T>
+void check_operators(const Operator<T>& A, const std::optional<Operator<T>>& M) {
+  if (A.rows() != A.cols()) {
+    throw InvalidArgument(fmt::format("A is {} x {}, but these solvers need a square matrix", A.rows(), A.cols()));
+  }
+  if (!M) return;
+  check_same_executor("M", M->executor(), "A", A.executor());
+  if (M->rows() != A.rows() || M->cols() != A.cols()) {
+    throw InvalidArgument(fmt::format("the preconditioner M is {} x {} but A is {} x {}; they must have the same shape",
+                                      M->rows(), M->cols(), A.rows(), A.cols()));
+  }
+}
+
+template <class T>
+std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem) {
+  if constexpr (has_cuda) {
+    if (problem.A.executor().is_gpu()) return cuda::make_driver(problem);
+  }
+  return cpu::make_driver(problem);
+}
+
+}  // namespace
+
+template <Scalar T>
+class Solver<T>::Impl {
+ public:
+  Impl(Operator<T> A, Operator<T> M, SolveOptions options)
+      : A_(std::move(A)), M_(std::move(M)), options_(std::move(options)) {
+    constexpr bool in_float = std::is_same_v<Real<T>, float>;
+    if (!options_.rtol) options_.rtol = in_float ? 1e-5 : 1e-8;
+    const MethodChoice method = options_.solver == "auto" ? choose_method(A_, M_) : MethodChoice{options_.solver, ""};
+    options_.solver = method.name;
+    driver_ = make_driver<Native<T>>({impl(A_), impl(M_), options_});
+    setup_ = std::make_shared<Setup>(
+        Setup{method.name, M_.name(), std::string(driver_->runner()), method.reason, impl(M_).warnings(), in_float});
+  }
+
+  Result solve(const Dense<T>& b, Dense<T>& x) {
+    check_product(A_.executor(), A_.rows(), A_.cols(), {"b", b}, {"x", x});
+    check_writable({"x", x});
+    std::vector<Attempt>& attempts = driver_->solve(input(b), output(x), b.cols());
+
+    std::vector<Outcome> others;
+    for (std::size_t j = 1; j < attempts.size(); ++j) others.push_back(attempts[j].take_outcome());
+    return Access::make<Result>(setup_, b.cols(), attempts.empty() ? Outcome{} : attempts[0].take_outcome(),
+                                std::move(others));
+  }
+
+  void refresh() {
+    impl(M_).refresh();
+    if (std::vector<std::string> warnings = impl(M_).warnings(); warnings != setup_->warnings) {
+      setup_ = std::make_shared<Setup>(*setup_);  // earlier Results keep theirs
+      setup_->warnings = std::move(warnings);
+    }
+  }
+
+ private:
+  Operator<T> A_;
+  Operator<T> M_;
+  SolveOptions options_;
+  std::unique_ptr<Driver<Native<T>>> driver_;
+  std::shared_ptr<Setup> setup_;
+};
+
+template <Scalar T>
+Solver<T>::Solver(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M,
+                  SolveOptions options) {
+  options = options_for(method, M.has_value(), std::move(options));
+  check_operators(A, M);
+  Operator<T> preconditioner = M ? *M : make_preconditioner(A, options.preconditioner);
+  impl_ = std::make_unique<Impl>(A, std::move(preconditioner), std::move(options));
+}
+
+template <Scalar T>
+Solver<T>::Solver(const Operator<T>& A, SolveOptions options) : Solver("auto", A, std::nullopt, std::move(options)) {}
+
+template <Scalar T>
+Solver<T>::Solver(const Operator<T>& A, const Operator<T>& M, SolveOptions options)
+    : Solver("auto", A, M, std::move(options)) {}
+
+template <Scalar T>
+Solver<T>::Solver(Solver&& other) noexcept = default;
+
+template <Scalar T>
+Solver<T>& Solver<T>::operator=(Solver&& other) noexcept = default;
+
+template <Scalar T>
+Solver<T>::~Solver() = default;
+
+template <Scalar T>
+Result Solver<T>::solve(const Dense<T>& b, Dense<T> x) {
+  return with_host_memory("solving", [&] { return impl_->solve(b, x); });
+}
+
+template <Scalar T>
+void Solver<T>::refresh() {
+  impl_->refresh();
+}
+
+#define KRYLITH_INSTANTIATE(T) template class Solver<T>;
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith

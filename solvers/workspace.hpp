@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/runner.hpp"
+#include "krylith/array.hpp"
+
+namespace krylith::detail {
+
+/// The memory that a method works in, for up to `columns` right-hand sides.
+template <class T>
+class Workspace {
+ public:
+  Workspace(const OperatorImpl<T>& A, const OperatorImpl<T>& M, std::int64_t columns, int slots, std::int64_t scalars,
+            bool keeps_history)
+      : columns_(columns),
+        scalars_each_(scalars),
+        // Zeros, as a caller's function may be handed a vector that a stopped method never wrote.
+        vectors_(Dense<Public<T>>::zeros(A.executor(), pitch_for(A.rows()), columns * slots)),
+        scalars_(Array<Wide<T>>::uninitialized(A.executor(), columns * scalars)),
+        host_rings_(keeps_history ? columns * max_batch : 0),
+        rings_(A.executor().is_gpu() ? Array<double>::from_vector(A.executor(), host_rings_)
+                                     : Array<double>::view(A.executor(), host_rings_.data(), std::ssize(host_rings_))),
+        system_{A,
+                M,
+                {as_native(vectors_.data()), A.rows(), vectors_.rows(), slots, M.as_scaling().value_or(Scaling<T>{})}} {
+  }
+
+  std::int64_t columns() const { return columns_; }
+  const System<T>& system() const { return system_; }
+  Wide<T>* scalars(std::int64_t column) { return scalars_.data() + column * scalars_each_; }
+
+  /// Where a method records its residuals, and the host's copy as of the last `download_rings`. Null without history.
+  double* ring(std::int64_t column) { return host_rings_.empty() ? nullptr : rings_.data() + column * max_batch; }
+  const double* host_ring(std::int64_t column) const {
+    return host_rings_.empty() ? nullptr : &host_rings_[column * max_batch];
+  }
+
+  void download_rings() {
+    if (!rings_.executor().is_gpu()) return;
+    copy_bytes(rings_.executor(), rings_.data(), Executor::cpu(), host_rings_.data(),
+               host_rings_.size() * sizeof(double));
+  }
+
+ private:
+  /// An odd number of aligned lines, so that the same row of many vectors doesn't fall into one set of a cache.
+  static std::int64_t pitch_for(std::int64_t rows) {
+    constexpr std::int64_t line = 256 / sizeof(T);
+    return (ceil_div(rows, line) | 1) * line;
+  }
+
+  std::int64_t columns_;
+  std::int64_t scalars_each_;
+  Dense<Public<T>> vectors_;
+  Array<Wide<T>> scalars_;
+  std::vector<double> host_rings_;
+  Array<double> rings_;
+  System<T> system_;
+};
+
+}  // namespace krylith::detail
