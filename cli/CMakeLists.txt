@@ -4,8 +4,8 @@ find_package(nlohmann_json 3.11 REQUIRED)
 add_executable(krylith_cli arguments.cpp console.cpp interrupt.cpp main.cpp report.cpp solve.cpp system.cpp)
 target_link_libraries(krylith_cli PRIVATE krylith::krylith CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(krylith_cli PRIVATE KRYLITH_VERSION="${PROJECT_VERSION}")
-# Optimising CLI11 and the JSON library would take longer than compiling all the rest, and gain nothing.
-set_source_files_properties(arguments.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# These do no arithmetic, so optimising them would only slow the build.
+set_source_files_properties(arguments.cpp main.cpp report.cpp solve.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(krylith_cli PROPERTIES OUTPUT_NAME krylith INSTALL_RPATH $ORIGIN/${bin_to_lib})

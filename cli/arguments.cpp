@@ -47,7 +47,9 @@ void add_choice(CLI::App& command, const std::string& flag, const std::vector<st
 }
 
 CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& path, const std::string& help) {
-  const auto named = accept("a file name", [](const std::string& text) { return !text.empty(); });
+  // Where the name was forgotten, CLI11 takes the next flag for it.
+  const auto named =
+      accept("a file name", [](std::string_view text) { return !text.empty() && !text.starts_with("--"); });
   return command.add_option(name, path, help)->type_name("FILE")->check(named);
 }
 

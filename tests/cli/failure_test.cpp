@@ -24,6 +24,7 @@ TEST_F(CliFailure, UnknownWordsAreBadUsage) {
   expect_failure(2, "", "no command");
   expect_failure(2, "slove S.mtx", "no command 'slove'");
   expect_failure(2, "solve", "MATRIX");
+  expect_failure(2, "solve S.mtx -o", "'--json' is not a file name");
   expect_failure(2, "solve S.mtx --tolerance 1", "--tolerance");
   expect_failure(2, "solve S.mtx bS.txt bN.txt", "bN.txt");
   expect_failure(2, "solve S.mtx --solver sor", "'sor' is not available; choose from auto, cg");
@@ -50,7 +51,7 @@ TEST_F(CliFailure, WithoutJsonStandardOutputStaysEmpty) {
 }
 
 TEST_F(CliFailure, AMissingGpuIsAnError) {
-  expect_failure(2, "solve S.mtx --device cuda:99", "GPU");
+  expect_failure(2, "solve S.mtx --device cuda:99", "there is no cuda:99");
   expect_failure(2, "solve S.mtx --device cuda:", "cuda:N");
   expect_failure(2, "solve S.mtx --device cpu --kernel cusparse", "GPU");
   EXPECT_EQ(shell("CUDA_VISIBLE_DEVICES= krylith solve S.mtx --device cuda").status, 2);
