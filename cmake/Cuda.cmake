@@ -1,5 +1,6 @@
 # Finds the CUDA toolkit and chooses the GPU architectures. Sets KRYLITH_HAS_CUDA.
 
+set(oldest_cuda 12.4)  # for cusparseSpMV_preprocess
 set(KRYLITH_FALLBACK_ARCHITECTURES "75-virtual;80-real;90"
     CACHE STRING "The CUDA architectures to build for when none is asked for and no GPU is present")
 
@@ -10,9 +11,9 @@ endif()
 
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   # Unlike enable_language, this looks under /usr/local when nvcc isn't on the PATH.
-  find_package(CUDAToolkit 12 QUIET)
+  find_package(CUDAToolkit ${oldest_cuda} QUIET)
   if(NOT CUDAToolkit_FOUND)
-    message(STATUS "Krylith: no CUDA toolkit of version 12 or later was found, so this build is CPU-only")
+    message(STATUS "Krylith: no CUDA toolkit of version ${oldest_cuda} or later was found, so this build is CPU-only")
     return()
   endif()
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "The CUDA compiler" FORCE)
@@ -21,7 +22,7 @@ endif()
 # Asked first, since enable_language fills in nvcc's default.
 string(COMPARE EQUAL "${CMAKE_CUDA_ARCHITECTURES}$ENV{CUDAARCHS}" "" choose_architectures)
 enable_language(CUDA)
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit ${oldest_cuda} REQUIRED)
 
 if(choose_architectures)
   set(architectures ${KRYLITH_FALLBACK_ARCHITECTURES})
