@@ -54,9 +54,7 @@ class CusparseProduct {
         x_(own(cusparseCreateDnVec, cusparseDestroyDnVec, x.rows(), values(x), CUDA_R_64F)),
         y_(own(cusparseCreateDnVec, cusparseDestroyDnVec, y.rows(), y.data(), CUDA_R_64F)),
         buffer_(kl::Array<std::byte>::uninitialized(A.executor(), buffer_size())) {
-#if CUDART_VERSION >= 12040  // older toolkits have no preprocessing
     check(call(cusparseSpMV_preprocess, buffer_.data()));
-#endif
   }
 
   void operator()(const Vector& x, Vector& y) {

@@ -62,7 +62,8 @@ SpmvTable::SpmvTable(const Platform& platform, double copy_bandwidth, bool all_k
       copy_bandwidth_(copy_bandwidth),
       all_kernels_(all_kernels),
       table_("SpMV",
-             "CSR in double. GB/s counts the matrix, x and y once each, and is compared with the copy bandwidth.",
+             "CSR in double. Set-up includes the first product. GB/s counts the matrix, x and y once each, and is\n"
+             "compared with the copy bandwidth.",
              {{"Set-up, ms", 10}, {"Time, µs", 9}, {"GB/s", 6}, {"Of copy", 7}}) {}
 
 void SpmvTable::add(const Problem& problem) {
@@ -80,8 +81,11 @@ void SpmvTable::add(const Problem& problem) {
   std::optional<double> baseline_seconds;
   for (const Contender& contender : contenders) {
     Product product;
-    const double set_up_seconds =
-        median_seconds(platform_, [&] { product = contender.set_up(); }, [&] { product = nullptr; });
+    const auto set_up = [&] {
+      product = contender.set_up();
+      product(x, y);  // a kernel may leave its preparation until now
+    };
+    const double set_up_seconds = median_seconds(platform_, set_up, [&] { product = nullptr; });
     kl::fill(y, std::numeric_limits<double>::quiet_NaN());  // so that a row left unwritten fails the check
     const double seconds = median_seconds_back_to_back(platform_, [&] { product(x, y); });
     const double bandwidth = bytes_moved(A) / seconds;
