@@ -1,0 +1,2 @@
+krylith_test(core executor_test.cpp memory_test.cpp operator_test.cpp vector_operations_test.cpp)
+target_link_libraries(test_core PRIVATE krylith_test_problems)

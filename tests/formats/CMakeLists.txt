@@ -1,0 +1,2 @@
+krylith_test(formats csr_test.cpp csr_product_test.cpp)
+target_link_libraries(test_formats PRIVATE krylith_test_problems)

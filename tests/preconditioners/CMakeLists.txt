@@ -1,0 +1,2 @@
+krylith_test(preconditioners diagonal_test.cpp)
+target_link_libraries(test_preconditioners PRIVATE krylith_test_problems)

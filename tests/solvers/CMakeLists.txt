@@ -1,0 +1,21 @@
+krylith_test(solvers columns_test.cpp control_test.cpp guarantees_test.cpp known_answers_test.cpp methods_test.cpp
+             misuse_test.cpp)
+target_link_libraries(test_solvers PRIVATE krylith_test_problems)
+
+# These two read the library's private count of allocations.
+krylith_test(allocation allocation_test.cpp)
+target_link_libraries(test_allocation PRIVATE krylith_test_problems)
+target_include_directories(test_allocation PRIVATE ${PROJECT_SOURCE_DIR})
+
+if(KRYLITH_HAS_CUDA)
+  krylith_test(stream stream_test.cpp)
+  target_link_libraries(test_stream PRIVATE krylith_test_problems CUDA::cudart)
+  target_include_directories(test_stream PRIVATE ${PROJECT_SOURCE_DIR})
+endif()
+
+if(NOT KRYLITH_SANITIZE)
+  krylith_test(real_matrices real_matrices_test.cpp)
+  target_link_libraries(test_real_matrices PRIVATE krylith_test_problems)
+  # Its textbook CG does real work.
+  set_source_files_properties(real_matrices_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
+endif()

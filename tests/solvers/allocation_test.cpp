@@ -1,0 +1,97 @@
+// A program of its own, because it replaces operator new.
+
+#include <atomic>
+#include <cstdint>
+#include <cstdlib>
+#include <new>
+
+#include "core/allocation_count.hpp"
+#include "krylith/krylith.hpp"
+#include "solvers/time_steps.hpp"
+#include "support/layouts.hpp"
+#include "support/solver_test.hpp"
+
+namespace {
+std::atomic<std::int64_t> heap_allocations = 0;
+}
+
+void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
+  ++heap_allocations;
+  return std::malloc(bytes);
+}
+
+void* operator new(std::size_t bytes) {
+  if (void* memory = operator new(bytes, std::nothrow)) return memory;
+  throw std::bad_alloc();
+}
+
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+
+namespace krylith::test {
+namespace {
+
+/// Allocations so far: on the host's heap, and of arrays on any executor.
+std::int64_t allocations() { return heap_allocations + detail::allocation_count().calls; }
+
+SOLVER_TEST(Allocation, NoneInAHundredTimeStepsAfterTheFirst) {
+  const std::int64_t at_start = allocations();
+  TimeSteps steps(exec, Kernel::automatic, options);
+  int converged_steps = steps.step();
+  const std::int64_t after_first = allocations();
+  for (int step = 1; step < 100; ++step) converged_steps += steps.step();
+  EXPECT_EQ(allocations(), after_first);
+  EXPECT_GT(after_first, at_start);
+  EXPECT_EQ(converged_steps, 100);
+  EXPECT_TRUE(steps.has_the_answer());
+}
+
+SCALAR_SOLVER_TEST(Allocation, NoneInASecondSolve) {
+  // The first solve is the shorter one, and the second has to restart.
+  const System<T> system(exec, diffusion(4));
+  const Operator<T> merging = system.A.with_kernel(Kernel::merge);
+  options.restart = 4;
+  for (const auto& A : {Operator<T>(system.A), merging, as_callable(merging)}) {
+    Solver<T> solver(A, options);
+    solver.solve(system.b, dense<T>(exec, combine(1, system.answer, 100 * rtol<T>, fractions(16, 1))));
+    const auto x = system.zeros();
+    const std::int64_t before = allocations();
+    const Result result = solver.solve(system.b, x);
+    EXPECT_EQ(allocations(), before) << A.name();
+    EXPECT_TRUE(converged(result));
+  }
+}
+
+SOLVER_TEST(Allocation, NoneForStridedOperands) {
+  const auto matrix = csr<double>(exec, small_symmetric());
+  for (const auto& A : {Operator<double>(matrix), as_callable<double>(matrix)}) {
+    Solver<double> solver(A, options);
+    Embedded<double> b(exec, {6, 10, 8}, 1, {.row = 2});
+    Embedded<double> x(exec, {0, 0, 0}, 1, {.row = 3});
+    solver.solve(b.view(), x.view());
+    kl::fill(x.view(), 1);
+    const std::int64_t before = allocations();
+    const Result result = solver.solve(b.view(), x.view());
+    EXPECT_EQ(allocations(), before) << A.name();
+    EXPECT_TRUE(converged(result));
+  }
+}
+
+SOLVER_TEST(Allocation, CgNeedsAtMostFiveWorkVectors, "cg") {
+  const System<double> system(exec, diffusion(200));
+  const auto vector_bytes = static_cast<double>(system.b.rows() * sizeof(double));
+  const auto x = system.zeros();
+  const auto M = jacobi(system.A);
+  options.preconditioner = "auto";
+  options.max_iterations = 2;
+  for (const auto& preconditioner : {M, identity(M), as_callable(M)}) {
+    const auto before = detail::allocation_count().bytes;
+    Solver<double>(system.A, preconditioner, options).solve(system.b, x);
+    const double vectors = static_cast<double>(detail::allocation_count().bytes - before) / vector_bytes;
+    EXPECT_LT(vectors, 5.5) << preconditioner.name() << "; the half is for scalars and partial sums";
+    EXPECT_GE(vectors, 3) << "the count misses something";
+  }
+}
+
+}  // namespace
+}  // namespace krylith::test

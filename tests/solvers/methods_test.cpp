@@ -1,0 +1,250 @@
+// Each method, with each kind of operator, against a known answer and against the reference executor.
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+
+#include "krylith/krylith.hpp"
+#include "support/executors.hpp"
+#include "support/solver_test.hpp"
+
+namespace krylith::test {
+namespace {
+
+/// The most general matrix that the method is meant for.
+Matrix suited_to(const SolveOptions& options, std::int64_t side) {
+  return options.solver == "cg" ? diffusion(side) : convection(side);
+}
+
+/// Checks a solver of `system` from a zero guess.
+template <class T>
+Result check(Solver<T> solver, const System<T>& system) {
+  const auto x = system.zeros();
+  Result result = solver.solve(system.b, x);
+  EXPECT_TRUE(converged(result));
+  EXPECT_TRUE(honest(result, system.A, system.b, x));
+  EXPECT_TRUE(holds(x, system.answer, accuracy<T>));
+  return result;
+}
+
+/// Another order of summation may move the last iteration across the tolerance, and can do no more on these systems.
+testing::AssertionResult as_quick(const Result& actual, const Result& expected) {
+  if (std::abs(actual.iterations() - expected.iterations()) <= 1) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << actual.iterations() << " iterations, not " << expected.iterations();
+}
+
+SCALAR_SOLVER_TEST(Method, AgreesWithTheReference) {
+  const Matrix matrix = suited_to(options, 23);
+  const System<T> system(exec, matrix);
+  const System<T> reference(Executor::reference(), matrix);
+  for (const char* preconditioner : {"none", "jacobi"}) {
+    SCOPED_TRACE(preconditioner);
+    options.preconditioner = preconditioner;
+    const Result result = check(Solver<T>(system.A, options), system);
+    EXPECT_TRUE(as_quick(result, check(Solver<T>(reference.A, options), reference)));
+    EXPECT_EQ(result.solver(), options.solver);
+    EXPECT_EQ(result.preconditioner(), preconditioner);
+  }
+}
+
+SCALAR_SOLVER_TEST(Method, TakesCallablesInPlaceOfMatrices) {
+  const System<T> system(exec, suited_to(options, 9));
+  const Operator<T> A = system.A;
+  EXPECT_TRUE(as_quick(check(Solver<T>(as_callable(A), options), system), check(Solver<T>(A, options), system)));
+
+  options.preconditioner = "auto";
+  const Operator<T> M = jacobi(A);
+  const Result expected = check(Solver<T>(A, M, options), system);
+  EXPECT_TRUE(as_quick(check(Solver<T>(A, as_callable(M), options), system), expected));
+  EXPECT_TRUE(as_quick(check(Solver<T>(as_callable(A), M, options), system), expected));
+  EXPECT_TRUE(as_quick(check(Solver<T>(as_callable(A), as_callable(M), options), system), expected));
+}
+
+SCALAR_SOLVER_TEST(Method, NeedsOneIterationWithTheExactInverse) {
+  Numbers entries;
+  for (int k = 1; k <= 15; ++k) entries.emplace_back(k, options.solver == "cg" ? 0 : 1);
+  const System<T> scaling(exec, diagonal(entries));
+  options.preconditioner = "auto";
+  EXPECT_EQ(check(Solver<T>(scaling.A, jacobi(scaling.A), options), scaling).iterations(), 1);
+
+  const System<T> full(exec, from_rows({{2, 1}, {1, 1}}));
+  EXPECT_EQ(check(Solver<T>(full.A, csr<T>(exec, from_rows({{1, -1}, {-1, 2}})), options), full).iterations(), 1);
+}
+
+SOLVER_TEST(Method, RunsOnEveryKernel) {
+  const Matrix matrix = scrambled(suited_to(options, 17));
+  const System<double> system(exec, matrix);
+  options.preconditioner = "jacobi";
+  options.rtol = 1e-3;
+  const auto expected = system.zeros();
+  const Result first = kl::solve(system.A, system.b, expected, options);
+  for (const auto& variant : every_kernel<double>(exec, matrix)) {
+    const auto x = system.zeros();
+    const Result result = kl::solve(variant.matrix, system.b, x, options);
+    EXPECT_TRUE(converged(result)) << variant.name;
+    EXPECT_EQ(result.iterations(), first.iterations()) << variant.name;
+    EXPECT_TRUE(holds(x, numbers_in(expected), 1e-12)) << variant.name;
+  }
+}
+
+SOLVER_TEST(Method, SolvesWithOneVeryLongRow) {
+  constexpr std::int64_t order = 5000;
+  Matrix arrow{.cols = order};
+  for (std::int64_t i = 0; i < order; ++i) {
+    for (std::int64_t j = 0; j < (i == 0 ? order : 1); ++j) arrow.add(j, 1. / 64);
+    arrow.add(i, static_cast<double>(3 + i % 2));
+    arrow.end_row();
+  }
+  const System<double> system(exec, arrow);
+  for (const Kernel kernel : {Kernel::automatic, Kernel::merge}) {
+    EXPECT_LE(check(Solver<double>(system.A.with_kernel(kernel), options), system).iterations(), 4)
+        << "there are four distinct eigenvalues";
+  }
+}
+
+SCALAR_SOLVER_TEST(Method, RepeatsToTheBit) {
+  // Long enough for several threads and thread blocks. A few iterations show any difference.
+  const Matrix matrix = suited_to(options, 141);
+  const System<T> system(exec, matrix);
+  options.preconditioner = "jacobi";
+  options.max_iterations = 4;
+  options.history = true;
+  const auto expected = system.zeros();
+  const Result first = kl::solve(system.A, system.b, expected, options);
+  EXPECT_TRUE(honest(first, system.A, system.b, expected));
+  EXPECT_LT(first.relative_residual(), 0.1);
+  for (const Executor& twin : twins_of(exec)) {
+    const auto x = Dense<T>::zeros(twin, matrix.cols);
+    EXPECT_TRUE(same_course(kl::solve(system.A.to(twin), system.b.to(twin), x, options), first));
+    EXPECT_TRUE(same_bits(numbers_in(x), numbers_in(expected)));
+  }
+}
+
+SOLVER_TEST(Method, TakesComplexNumbersAlignedOnlyToTheirParts) {
+  auto parts = Dense<double>::zeros(exec, 27);
+  auto* numbers = reinterpret_cast<Number*>(parts.data() + 1);
+  const auto A = csr<Number>(exec, small_symmetric());
+  const auto b = Dense<Number>::view(exec, numbers, 3);
+  const auto x = Dense<Number>::view(exec, numbers + 3, 3);
+  kl::copy(dense<Number>(exec, {6, 10, 8}), b);
+  kl::copy(dense<Number>(exec, small_symmetric().values), Dense<Number>::view(exec, numbers + 6, 7));
+  options.preconditioner = "jacobi";
+  kl::solve(Csr<Number>::view(exec, 3, 3, A.row_offsets().data(), A.columns().data(), numbers + 6), b, x, options);
+  EXPECT_TRUE(holds(x, {1, 2, 3}, accuracy<Number>));
+}
+
+SCALAR_SOLVER_TEST(Method, SaysWhichRunnerRan) {
+  const auto runner = [&](const Operator<T>& A) {
+    return kl::solve(A, dense<T>(exec, {6, 10, 8}), Dense<T>::zeros(exec, 3), options).runner();
+  };
+  const auto A = csr<T>(exec, small_symmetric());
+  const std::string general = exec.is_gpu() ? "stream" : "cpu";
+  const bool covered = exec.is_gpu() && options.one_kernel && !is_complex<T> && options.solver != "gmres";
+  EXPECT_EQ(runner(as_callable<T>(A)), general);
+  for (const char* preconditioner : {"none", "jacobi"}) {
+    options.preconditioner = preconditioner;
+    EXPECT_EQ(runner(A), covered ? "one-kernel" : general);
+    EXPECT_EQ(runner(csr<T, std::int64_t>(exec, small_symmetric())), general);
+  }
+}
+
+SCALAR_SOLVER_TEST(Cg, SolvesANegativeDefiniteSystem, "cg") {
+  Matrix matrix = diffusion(5);
+  matrix.values = scaled(-1, matrix.values);
+  const System<T> system(exec, matrix);
+  for (const char* preconditioner : {"none", "jacobi"}) {
+    options.preconditioner = preconditioner;
+    check(Solver<T>(system.A, options), system);
+  }
+}
+
+SCALAR_SOLVER_TEST(Gmres, TakesAnyRestartLength, "gmres") {
+  const System<T> system(exec, convection(3));
+  for (const std::int64_t restart : {1LL, 2LL, 9LL, 40LL, 1LL << 40}) {
+    SCOPED_TRACE(restart);
+    options.restart = restart;
+    const Result result = check(Solver<T>(system.A, options), system);
+    EXPECT_EQ(result.iterations() <= 9, restart >= 9) << "a full cycle spans the whole space";
+  }
+}
+
+SCALAR_SOLVER_TEST(Gmres, KeepsALongBasisOrthogonal, "gmres") {
+  // The eigenvalues of a cyclic shift surround the origin, so it takes every one of the steps.
+  constexpr std::int64_t order = 70;
+  Matrix shift{.cols = order};
+  for (std::int64_t i = 0; i < order; ++i) {
+    shift.add((i + 1) % order, std::polar(1., static_cast<double>(i % 3) / 8));
+    shift.end_row();
+  }
+  const System<T> system(exec, shift);
+  options.restart = order;
+  EXPECT_EQ(check(Solver<T>(system.A, options), system).iterations(), order);
+}
+
+EXECUTOR_TEST(NamedSolvers, AreTheirOwnMethod) {
+  const System<double> system(exec, diffusion(3));
+  const auto& A = system.A;
+  const SolveOptions options{.rtol = rtol<double>};
+  const auto what_ran = [&](Solver<double> solver) {
+    const Result result = check(std::move(solver), system);
+    return result.solver() + " " + result.preconditioner() + result.reason();
+  };
+  EXPECT_EQ(what_ran(Cg<double>(A, options)), "cg none");
+  EXPECT_EQ(what_ran(Cg<double>(A, kl::jacobi(A), {.rtol = 1e-10})), "cg jacobi");
+  EXPECT_EQ(what_ran(Bicgstab<double>(A, options)), "bicgstab none");
+  EXPECT_EQ(what_ran(Bicgstab<double>(A, kl::identity(A), options)), "bicgstab none");
+  EXPECT_EQ(what_ran(Gmres<double>(A, {.preconditioner = "jacobi", .rtol = 1e-10})), "gmres jacobi");
+  EXPECT_EQ(what_ran(Gmres<double>(A, as_callable(kl::jacobi(A)), options)), "gmres callable");
+}
+
+/// What kl::solve chooses for A, which it must justify.
+template <class T>
+std::string choice(const Operator<T>& A, SolveOptions options = {}) {
+  options.max_iterations = 1;
+  const auto b = Dense<T>::filled(A.executor(), A.rows(), T(1));
+  const Result result = kl::solve(A, b, Dense<T>::zeros(A.executor(), A.cols()), options);
+  EXPECT_NE(result.reason(), "");
+  return result.solver() + " " + result.preconditioner();
+}
+
+SCALAR_TEST(Automatic, ChoosesCgForAHermitianMatrixWithAPositiveDiagonal) {
+  EXPECT_EQ(choice(csr<T>(exec, diffusion(9))), "cg jacobi");
+  EXPECT_EQ(choice(csr<T, std::int64_t>(exec, scrambled(diffusion(9)))), "cg jacobi");
+  EXPECT_EQ(choice(csr<T>(exec, diffusion(9)), {.preconditioner = "none"}), "cg none");
+  const auto zero_on_one_side = Csr<T>::from_triplets(exec, 2, 2, {{0, 0, 1}, {0, 1, 0}, {1, 1, 2}});
+  EXPECT_EQ(choice(zero_on_one_side), "cg jacobi");
+}
+
+SCALAR_TEST(Automatic, ChoosesGmresOtherwise) {
+  Matrix one_entry_off = diffusion(40);
+  one_entry_off.values.end()[-2] += 0.125;
+  for (const Matrix& matrix :
+       {convection(9), one_entry_off, from_rows({{2, 1}, {0, 2}}), from_rows({{2, 1}, {-1, 2}}),
+        from_rows({{2, 1}, {1, -2}}), from_rows({{2, 1}, {1, 0}}), from_rows({{2, 1, 0}, {0, 2, 1}, {1, 0, 2}})}) {
+    EXPECT_EQ(choice(csr<T>(exec, matrix)), "gmres jacobi") << "order " << matrix.cols;
+  }
+  EXPECT_EQ(choice(as_callable<T>(csr<T>(exec, diffusion(3)))), "gmres none");
+}
+
+SCALAR_TEST(Automatic, IsNotMisledByScale) {
+  const double huge = is_single<T> ? 0x1p100 : 0x1p900;
+  for (const double factor : {huge, 1 / huge}) {
+    for (Matrix matrix : {diffusion(3), convection(3)}) {
+      const std::string unscaled = choice(csr<T>(exec, matrix));
+      matrix.values = scaled(factor, matrix.values);
+      EXPECT_EQ(choice(csr<T>(exec, matrix)), unscaled);
+    }
+  }
+  // Finite-element codes fix a boundary value with such a diagonal entry.
+  EXPECT_EQ(choice(csr<T>(exec, from_rows({{1e30, 1, 0}, {1, 3, 1}, {0, 2, 3}}))), "gmres jacobi");
+}
+
+EXECUTOR_TEST(Automatic, TellsHermitianFromComplexSymmetric) {
+  const Number i(0, 1);
+  EXPECT_EQ(choice(csr<Number>(exec, from_rows({{2, i}, {-i, 2}}))), "cg jacobi");
+  EXPECT_EQ(choice(csr<Number>(exec, from_rows({{2, i}, {i, 2}}))), "gmres jacobi");
+  EXPECT_EQ(choice(csr<Number>(exec, diagonal({2. + i, 2}))), "gmres jacobi");
+}
+
+}  // namespace
+}  // namespace krylith::test
