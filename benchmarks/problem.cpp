@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 #include <random>
 #include <string_view>
 #include <vector>
@@ -13,11 +14,17 @@
 namespace bench {
 namespace {
 
+Matrix read(const std::string& path, const kl::Executor& exec) {
+  const kl::InputFile file(path);
+  if (file.is_complex()) throw kl::InvalidArgument(path + " is complex, and the benchmarks take only real matrices");
+  return file.read_matrix<double>(exec);
+}
+
 Matrix generate_or_read(std::string_view name, const kl::Executor& exec) {
   constexpr std::string_view prefix = "gallery:";  // as the krylith command spells it
   const std::string_view rest = name.starts_with(prefix) ? name.substr(prefix.size()) : name;
   const auto colon = rest.find(':');
-  if (colon == std::string_view::npos || std::filesystem::exists(name)) return kl::read_matrix<double>(name, exec);
+  if (colon == std::string_view::npos || std::filesystem::exists(name)) return read(std::string(name), exec);
 
   std::int64_t size = 0;
   const std::string_view digits = rest.substr(colon + 1);
@@ -36,7 +43,10 @@ Problem Problem::load(const std::string& name, const kl::Executor& exec) {
   if (host.nnz() == 0) throw kl::InvalidArgument(name + " has no entries, so there is nothing to time");
   const Matrix reference = Matrix::view(kl::Executor::reference(), host.rows(), host.cols(), host.row_offsets().data(),
                                         host.columns().data(), host.values().data(), kl::Validate::no);
-  return {.name = name, .A = exec.is_gpu() ? host.to(exec) : host, .reference = reference, .host = host};
+  return {.name = std::filesystem::path(name).filename(),
+          .A = exec.is_gpu() ? host.to(exec) : host,
+          .reference = reference,
+          .host = host};
 }
 
 Vector random_vector(std::int64_t size, unsigned seed) {
