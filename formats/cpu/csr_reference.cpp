@@ -10,7 +10,8 @@ namespace {
 template <class T>
 auto as_eigen(Column<T> x, std::int64_t size) {
   using Vector = LikeConst<T, Eigen::VectorX<Public<std::remove_const_t<T>>>>;
-  return Eigen::Map<Vector, Eigen::Unaligned, Eigen::InnerStride<>>(as_public(x.data), size, x.stride);
+  return Eigen::Map<Vector, Eigen::Unaligned, Eigen::InnerStride<>>(as_public(x.data), size,
+                                                                    Eigen::InnerStride<>(x.stride));
 }
 
 template <class T, class I>
