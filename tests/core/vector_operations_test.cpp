@@ -47,6 +47,16 @@ SCALAR_TEST(VectorOperations, AreRightAtAnyLength) {
   }
 }
 
+EXECUTOR_TEST(VectorOperations, ReachEveryEntryOfALongVector) {
+  constexpr std::int64_t rows = 1201L * 1201;
+  const auto x = Dense<double>::filled(exec, rows, 1.);
+  const auto y = x.clone();
+  kl::scale(2, y);
+  kl::axpy(3, x, y);
+  EXPECT_EQ(kl::dot(x, y), 5 * rows);
+  EXPECT_DOUBLE_EQ(kl::norm(y), 5 * 1201);
+}
+
 SCALAR_TEST(VectorOperations, AreRightBetweenAnyTwoLayouts) {
   for (const Layout& x : layouts(37, 3)) {
     for (const Layout& y : layouts(37, 3)) {

@@ -97,6 +97,12 @@ SCALAR_TEST(Product, IsExactOnAwkwardShapes) {
   }
 }
 
+EXECUTOR_TEST(Product, TakesMoreRowsThanAGpuHasThreads) {
+  const Matrix matrix = from_runs({{150'000, 1}, {150'007, 2}}, 1000);
+  const Numbers x = small_integers(matrix.cols, 1);
+  check_every_kernel<double>(exec, matrix, x, reference_product<double>(matrix, x));
+}
+
 SCALAR_TEST(Product, KeepsItsTypesPrecision) {
   Matrix matrix = from_runs({{200, 5}, {20, 70}}, 90);
   matrix.values = fractions(std::ssize(matrix.values), 1);

@@ -1,5 +1,5 @@
-krylith_test(solvers columns_test.cpp control_test.cpp guarantees_test.cpp known_answers_test.cpp methods_test.cpp
-             misuse_test.cpp)
+krylith_test(solvers choice_test.cpp columns_test.cpp control_test.cpp guarantees_test.cpp known_answers_test.cpp
+             methods_test.cpp misuse_test.cpp)
 target_link_libraries(test_solvers PRIVATE krylith_test_problems)
 
 # These two read the library's private count of allocations.
@@ -13,6 +13,7 @@ if(KRYLITH_HAS_CUDA)
   target_include_directories(test_stream PRIVATE ${PROJECT_SOURCE_DIR})
 endif()
 
+# This one takes over a minute even without sanitisers.
 if(NOT KRYLITH_SANITIZE)
   krylith_test(real_matrices real_matrices_test.cpp)
   target_link_libraries(test_real_matrices PRIVATE krylith_test_problems)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -74,15 +73,21 @@ SOLVER_TEST(History, FollowsTheTrueResidual) {
   }
 }
 
-SOLVER_TEST(History, OutlastsTheLongestBatch, "gmres") {
-  // GMRES(1) is slow here, and lowers the residual at every step.
-  const auto A = csr<double>(exec, diagonal({1, 30, 1000}));
-  options.restart = 1;
-  options.max_iterations = 270;
+SOLVER_TEST(History, OutlastsTheLongestBatch, "cg") {
+  Numbers squares;
+  for (int k = 1; k <= 400; ++k) squares.emplace_back(k * k);
+  const System<double> system(exec, diagonal(squares));
   options.history = true;
-  const auto history = kl::solve(A, dense<double>(exec, {1, 1, 1}), Dense<double>::zeros(exec, 3), options).history();
-  ASSERT_EQ(history.size(), 271U);
-  EXPECT_TRUE(std::adjacent_find(history.begin(), history.end(), std::less_equal()) == history.end());
+  options.batch = 200;
+  options.max_iterations = 280;
+  const std::vector<double> history = kl::solve(system.A, system.b, system.zeros(), options).history();
+  ASSERT_EQ(history.size(), 281U);
+
+  options.batch = 256;
+  options.max_iterations = 270;
+  const Result shorter = kl::solve(system.A, system.b, system.zeros(), options);
+  EXPECT_TRUE(std::equal(history.begin(), history.begin() + 270, shorter.history().begin()));
+  EXPECT_NEAR(history[270], shorter.relative_residual(), 1e-14);
 }
 
 SOLVER_TEST(Progress, IsReportedBetweenBatches) {

@@ -1,6 +1,7 @@
 // What "converged" means, and what holds after every other outcome.
 
 #include <cmath>
+#include <limits>
 #include <sstream>
 #include <string>
 
@@ -74,6 +75,20 @@ SCALAR_SOLVER_TEST(Scaling, OfBTheGuessAndAtolOnlyScalesX) {
     const auto x = dense<T>(exec, scaled(factor, guess));
     EXPECT_TRUE(same_course(kl::solve(system.A, dense<T>(exec, scaled(factor, b)), x, options), plain));
     EXPECT_TRUE(holds(x, scaled(factor, numbers_in(expected))));
+  }
+}
+
+SCALAR_SOLVER_TEST(Scaling, ReachesBothEndsOfTheRange) {
+  // With the first unit |b| overflows, though its entries don't. With the second they are subnormal.
+  using Limits = std::numeric_limits<Real<T>>;
+  const auto A = csr<T>(exec, diagonal({2, 3}));
+  for (const double unit : {std::ldexp(1, Limits::max_exponent - 3), double{Limits::denorm_min()}}) {
+    const auto b = dense<T>(exec, {6 * unit, 6 * unit});
+    const auto x = Dense<T>::zeros(exec, 2);
+    const Result result = kl::solve(A, b, x, options);
+    EXPECT_TRUE(converged(result)) << unit;
+    EXPECT_TRUE(honest(result, A, b, x));
+    EXPECT_TRUE(holds(x, {3 * unit, 2 * unit}, accuracy<T>));
   }
 }
 

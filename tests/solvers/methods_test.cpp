@@ -47,17 +47,31 @@ SCALAR_SOLVER_TEST(Method, AgreesWithTheReference) {
   }
 }
 
-SCALAR_SOLVER_TEST(Method, TakesCallablesInPlaceOfMatrices) {
+SCALAR_SOLVER_TEST(Method, TakesACallablePreconditioner) {
   const System<T> system(exec, suited_to(options, 9));
-  const Operator<T> A = system.A;
-  EXPECT_TRUE(as_quick(check(Solver<T>(as_callable(A), options), system), check(Solver<T>(A, options), system)));
-
+  const Operator<T> M = jacobi(system.A);
   options.preconditioner = "auto";
-  const Operator<T> M = jacobi(A);
-  const Result expected = check(Solver<T>(A, M, options), system);
-  EXPECT_TRUE(as_quick(check(Solver<T>(A, as_callable(M), options), system), expected));
-  EXPECT_TRUE(as_quick(check(Solver<T>(as_callable(A), M, options), system), expected));
-  EXPECT_TRUE(as_quick(check(Solver<T>(as_callable(A), as_callable(M), options), system), expected));
+  const Result expected = check(Solver<T>(system.A, M, options), system);
+  EXPECT_TRUE(as_quick(check(Solver<T>(system.A, as_callable(M), options), system), expected));
+}
+
+SCALAR_SOLVER_TEST(Method, NeedsNoMatrix) {
+  const System<T> system(exec, suited_to(options, 9));
+  const Operator<T> A = as_callable<T>(system.A);
+  options.preconditioner = "auto";
+  for (const auto& M : {identity(A), jacobi(system.A), as_callable(jacobi(system.A))}) {
+    SCOPED_TRACE(M.name());
+    const auto x = system.zeros();
+    const Result result = Solver<T>(A, M, options).solve(system.b, x);
+    EXPECT_TRUE(converged(result));
+    EXPECT_TRUE(holds(x, system.answer, accuracy<T>));
+    EXPECT_TRUE(as_quick(result, Solver<T>(system.A, M, options).solve(system.b, system.zeros())));
+
+    // Here the true residual is the one that the callable gives, in its own precision.
+    const auto r = system.b.clone();
+    A.apply(-1, x, 1, r);
+    EXPECT_TRUE(match({result.relative_residual()}, {kl::norm(r) / kl::norm(system.b)}, 8 * epsilon<T>));
+  }
 }
 
 SCALAR_SOLVER_TEST(Method, NeedsOneIterationWithTheExactInverse) {
@@ -97,9 +111,17 @@ SOLVER_TEST(Method, SolvesWithOneVeryLongRow) {
   }
   const System<double> system(exec, arrow);
   for (const Kernel kernel : {Kernel::automatic, Kernel::merge}) {
-    EXPECT_LE(check(Solver<double>(system.A.with_kernel(kernel), options), system).iterations(), 4)
-        << "there are four distinct eigenvalues";
+    EXPECT_LE(check(Solver<double>(system.A.with_kernel(kernel), options), system).iterations(), 5)
+        << "the eigenvalues are 3, 4, and three more that the long row makes";
   }
+}
+
+SOLVER_TEST(Method, TakesMoreRowsThanAGpuHasThreads) {
+  // Three eigenvalues, so three iterations find the answer if no row is left out of any step.
+  Numbers entries(300'007);
+  for (std::size_t i = 0; i < entries.size(); ++i) entries[i] = static_cast<double>(2 + i % 3);
+  const System<double> system(exec, diagonal(entries));
+  EXPECT_EQ(check(Solver<double>(system.A, options), system).iterations(), 3);
 }
 
 SCALAR_SOLVER_TEST(Method, RepeatsToTheBit) {
@@ -195,55 +217,6 @@ EXECUTOR_TEST(NamedSolvers, AreTheirOwnMethod) {
   EXPECT_EQ(what_ran(Bicgstab<double>(A, kl::identity(A), options)), "bicgstab none");
   EXPECT_EQ(what_ran(Gmres<double>(A, {.preconditioner = "jacobi", .rtol = 1e-10})), "gmres jacobi");
   EXPECT_EQ(what_ran(Gmres<double>(A, as_callable(kl::jacobi(A)), options)), "gmres callable");
-}
-
-/// What kl::solve chooses for A, which it must justify.
-template <class T>
-std::string choice(const Operator<T>& A, SolveOptions options = {}) {
-  options.max_iterations = 1;
-  const auto b = Dense<T>::filled(A.executor(), A.rows(), T(1));
-  const Result result = kl::solve(A, b, Dense<T>::zeros(A.executor(), A.cols()), options);
-  EXPECT_NE(result.reason(), "");
-  return result.solver() + " " + result.preconditioner();
-}
-
-SCALAR_TEST(Automatic, ChoosesCgForAHermitianMatrixWithAPositiveDiagonal) {
-  EXPECT_EQ(choice(csr<T>(exec, diffusion(9))), "cg jacobi");
-  EXPECT_EQ(choice(csr<T, std::int64_t>(exec, scrambled(diffusion(9)))), "cg jacobi");
-  EXPECT_EQ(choice(csr<T>(exec, diffusion(9)), {.preconditioner = "none"}), "cg none");
-  const auto zero_on_one_side = Csr<T>::from_triplets(exec, 2, 2, {{0, 0, 1}, {0, 1, 0}, {1, 1, 2}});
-  EXPECT_EQ(choice(zero_on_one_side), "cg jacobi");
-}
-
-SCALAR_TEST(Automatic, ChoosesGmresOtherwise) {
-  Matrix one_entry_off = diffusion(40);
-  one_entry_off.values.end()[-2] += 0.125;
-  for (const Matrix& matrix :
-       {convection(9), one_entry_off, from_rows({{2, 1}, {0, 2}}), from_rows({{2, 1}, {-1, 2}}),
-        from_rows({{2, 1}, {1, -2}}), from_rows({{2, 1}, {1, 0}}), from_rows({{2, 1, 0}, {0, 2, 1}, {1, 0, 2}})}) {
-    EXPECT_EQ(choice(csr<T>(exec, matrix)), "gmres jacobi") << "order " << matrix.cols;
-  }
-  EXPECT_EQ(choice(as_callable<T>(csr<T>(exec, diffusion(3)))), "gmres none");
-}
-
-SCALAR_TEST(Automatic, IsNotMisledByScale) {
-  const double huge = is_single<T> ? 0x1p100 : 0x1p900;
-  for (const double factor : {huge, 1 / huge}) {
-    for (Matrix matrix : {diffusion(3), convection(3)}) {
-      const std::string unscaled = choice(csr<T>(exec, matrix));
-      matrix.values = scaled(factor, matrix.values);
-      EXPECT_EQ(choice(csr<T>(exec, matrix)), unscaled);
-    }
-  }
-  // Finite-element codes fix a boundary value with such a diagonal entry.
-  EXPECT_EQ(choice(csr<T>(exec, from_rows({{1e30, 1, 0}, {1, 3, 1}, {0, 2, 3}}))), "gmres jacobi");
-}
-
-EXECUTOR_TEST(Automatic, TellsHermitianFromComplexSymmetric) {
-  const Number i(0, 1);
-  EXPECT_EQ(choice(csr<Number>(exec, from_rows({{2, i}, {-i, 2}}))), "cg jacobi");
-  EXPECT_EQ(choice(csr<Number>(exec, from_rows({{2, i}, {i, 2}}))), "gmres jacobi");
-  EXPECT_EQ(choice(csr<Number>(exec, diagonal({2. + i, 2}))), "gmres jacobi");
 }
 
 }  // namespace

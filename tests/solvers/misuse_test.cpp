@@ -30,6 +30,12 @@ EXECUTOR_TEST(Misuse, ImpossibleOptions) {
   for (const auto& [options, name] : cases) EXPECT_ERROR(Solver<double>(A, options), InvalidArgument, name);
 }
 
+EXECUTOR_TEST(Misuse, OptionsThatContradictTheArguments) {
+  const auto A = csr<double>(exec, small_symmetric());
+  EXPECT_ERROR(Cg<double>(A, {.solver = "gmres"}), InvalidArgument, "gmres");
+  EXPECT_ERROR(Cg<double>(A, jacobi(A), {.preconditioner = "none"}), InvalidArgument, "twice");
+}
+
 SOLVER_TEST(Misuse, OperatorsThatDoNotFit) {
   const auto A = csr<double>(exec, small_symmetric());
   const auto wide = csr<double>(exec, from_rows({{1, 2, 3}, {4, 5, 6}}));

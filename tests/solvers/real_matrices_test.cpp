@@ -1,5 +1,7 @@
 // Each method with Jacobi on 55 systems from the SuiteSparse collection and the Matrix Market.
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
@@ -7,6 +9,7 @@
 #include <numeric>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "krylith/krylith.hpp"
@@ -43,10 +46,13 @@ Vector times(const Csr<double>& A, const Vector& x) {
   return y;
 }
 
-double inner(const Vector& x, const Vector& y) { return std::inner_product(x.begin(), x.end(), y.begin(), 0.); }
-
 /// Algorithm 9.1 of Saad's "Iterative Methods for Sparse Linear Systems", from x = 0. The count needs only r.
-std::int64_t textbook_cg_iterations(const Csr<double>& A, Vector r) {
+/// Inner products begin at row `first` and wrap around.
+std::int64_t textbook_cg_iterations(const Csr<double>& A, Vector r, std::int64_t first) {
+  const auto inner = [first](const Vector& x, const Vector& y) {
+    const double tail = std::inner_product(x.begin() + first, x.end(), y.begin() + first, 0.);
+    return std::inner_product(x.begin(), x.begin() + first, y.begin(), tail);
+  };
   const std::size_t n = r.size();
   Vector d(n);
   for (std::size_t i = 0; i < n; ++i) {
@@ -70,6 +76,14 @@ std::int64_t textbook_cg_iterations(const Csr<double>& A, Vector r) {
   return iterations;
 }
 
+/// The median over five orders of summation, since rounding alone moves fidap033's count between 526 and 788.
+std::int64_t typical_cg_iterations(const Csr<double>& A, const Vector& b) {
+  std::array<std::int64_t, 5> counts{};
+  for (int k = 0; k < 5; ++k) counts[k] = textbook_cg_iterations(A, b, A.rows() * k / 5);
+  std::ranges::sort(counts);
+  return counts[2];
+}
+
 Vector right_hand_side(const Csr<double>& A) {
   Vector answer(A.cols());
   for (std::size_t i = 0; i < answer.size(); ++i) answer[i] = 1 + std::sin(static_cast<double>(i + 1)) / 2;
@@ -90,7 +104,7 @@ bool solves(const Executor& exec, const std::string& method, const std::string& 
   std::printf("%-16s %-16s %10ld %10.2e", name.c_str(), std::string(to_string(result.status())).c_str(),
               result.iterations(), residual);
   if (method == "cg") {
-    const std::int64_t textbook = textbook_cg_iterations(A, b.to_vector());
+    const std::int64_t textbook = typical_cg_iterations(A, b.to_vector());
     EXPECT_LE(100 * result.iterations(), 115 * textbook);
     std::printf(" %10ld", textbook);
   }
