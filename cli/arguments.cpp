@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <string_view>
 #include <vector>
 
@@ -23,17 +24,21 @@ CLI::Validator accept(const std::string& kind, Predicate accepts) {
   return {[=](const std::string& text) { return accepts(text) ? "" : fmt::format("'{}' is not {}", text, kind); }, ""};
 }
 
-/// CLI11's own ranges let a NaN through.
-template <class Number, class Predicate>
-CLI::Validator number(const std::string& kind, Predicate accepts) {
-  return accept(kind, [=](const std::string& text) {
-    Number value{};
-    return CLI::detail::lexical_cast(text, value) && accepts(value);
-  });
+/// NaN if it is none, which then fails every comparison. CLI11's own ranges would let a NaN through.
+long double to_number(const std::string& text) {
+  long double value = 0;
+  return CLI::detail::lexical_cast(text, value) ? value : std::numeric_limits<long double>::quiet_NaN();
 }
 
-CLI::Validator whole_number_from(std::int64_t least) {
-  return number<std::int64_t>(fmt::format("a whole number, {} or more", least), [=](auto n) { return n >= least; });
+/// A whole number that fits `value`. It is passed on in plain digits, since CLI11 refuses 1e4 and reads 010 as octal.
+template <class Integer>
+void add_count(CLI::App& command, const std::string& flag, Integer& value, const std::string& help, int least,
+               Integer most = std::numeric_limits<Integer>::max()) {
+  command.add_option(flag, value, help)->transform([=](const std::string& text) {
+    const long double n = to_number(text);
+    if (n >= least && n <= most && n == std::floor(n)) return std::to_string(static_cast<Integer>(n));
+    throw CLI::ValidationError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
+  });
 }
 
 CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::vector<std::string>& names) {
@@ -65,28 +70,25 @@ void add_files(CLI::App& command, SolveArguments& arguments) {
 void add_method(CLI::App& command, SolveArguments& arguments) {
   add_choice(command, "--solver", solver_names(), arguments.options.solver);
   add_choice(command, "--preconditioner", preconditioner_names(), arguments.options.preconditioner);
-  command.add_option("--restart", arguments.options.restart, "The length of a GMRES cycle (30)")
-      ->check(whole_number_from(1));
+  add_count(command, "--restart", arguments.options.restart, "The length of a GMRES cycle (30)", 1);
   command.add_flag("--no-direct")->description("Never fall back to a direct factorisation");
   add_choice(command, "--precision", {"double", "float"}, arguments.precision);
 }
 
 void add_stopping_rule(CLI::App& command, SolveOptions& options) {
-  const auto tolerance =
-      number<double>("a finite number, 0 or more", [](auto x) { return std::isfinite(x) && x >= 0; });
+  const auto tolerance = accept("a finite number, 0 or more", [](const std::string& text) {
+    return to_number(text) >= 0 && to_number(text) <= std::numeric_limits<double>::max();
+  });
   command.add_option("--rtol", options.rtol, "Stop at |b - Ax| <= rtol |b| (1e-8; 1e-5 in float)")->check(tolerance);
   command.add_option("--atol", options.atol, "Or at |b - Ax| <= atol (0)")->check(tolerance);
-  command.add_option("--max-iterations", options.max_iterations, "Give up after so many iterations (10000)")
-      ->check(whole_number_from(0));
+  add_count(command, "--max-iterations", options.max_iterations, "Give up after so many iterations (10000)", 0);
   command.add_option("--time-limit", options.time_limit, "Give up after so many seconds of solving")
-      ->check(number<double>("a number of seconds, 0 or more", [](auto x) { return x >= 0; }));
+      ->check(accept("a number of seconds, 0 or more", [](const std::string& text) { return to_number(text) >= 0; }));
 }
 
 void add_hardware(CLI::App& command, SolveArguments& arguments) {
   command.add_option("--device", arguments.device, "auto, cpu, cuda, cuda:N, reference")->type_name("NAME");
-  command.add_option("--threads", arguments.threads, "The number of CPU threads (OpenMP's choice)")
-      ->check(number<int>(fmt::format("a whole number from 1 to {}", max_threads),
-                          [](auto n) { return n >= 1 && n <= max_threads; }));
+  add_count(command, "--threads", arguments.threads, "The number of CPU threads (OpenMP's choice)", 1, max_threads);
   add_choice(command, "--format", {"auto", "csr"});
 
   std::vector<std::string> kernel_names;
@@ -104,8 +106,7 @@ void add_solve(CLI::App& app, SolveArguments& arguments) {
   add_method(command, arguments);
   add_stopping_rule(command, arguments.options);
   add_hardware(command, arguments);
-  command.add_option("--repeat", arguments.repeat, "Set up and solve so many times, and report the median times")
-      ->check(whole_number_from(1));
+  add_count(command, "--repeat", arguments.repeat, "Set up and solve so many times; report the median times", 1);
   command.add_flag("--quiet", arguments.quiet, "Print only failures");
   command.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
   command.footer(

@@ -38,7 +38,8 @@ TEST_F(CliFailure, ImpossibleNumbersAreBadUsage) {
        {"--rtol", "--atol", "--time-limit", "--max-iterations", "--restart", "--repeat", "--threads"}) {
     for (const char* value : {" -1", " nan", " 1,5", " ''"}) expect_failure(2, "solve S.mtx " + flag + value, flag);
   }
-  for (const char* flags : {"--restart 0", "--repeat 0", "--threads 0", "--threads 1000000", "--rtol inf"}) {
+  for (const char* flags :
+       {"--restart 0", "--restart 2.5", "--repeat 0", "--threads 0", "--threads 1000000", "--rtol inf"}) {
     expect_failure(2, std::string("solve S.mtx ") + flags, "is not");
   }
 }

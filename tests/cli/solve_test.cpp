@@ -137,6 +137,12 @@ TEST_F(CliSolve, ToleranceFollowsThePrecisionAndTheFlags) {
   EXPECT_EQ(residual("--atol 1e30"), 1);
 }
 
+TEST_F(CliSolve, CountsAreDecimalHoweverWritten) {
+  for (const std::string ten : {"10", "010", "1e1"}) {
+    EXPECT_EQ(solve("gallery:diffusion5:30 --json --max-iterations " + ten).number("iterations"), 10) << ten;
+  }
+}
+
 TEST_F(CliSolve, RestartSetsTheCycle) {
   write("shift.mtx", "%%MatrixMarket matrix coordinate pattern general\n4 4 4\n2 1\n3 2\n4 3\n1 4\n");
   write("e0.txt", "1\n0\n0\n0\n");
