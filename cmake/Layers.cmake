@@ -11,8 +11,9 @@ function(krylith_layer name)
     target_sources(${target} PRIVATE ${arg_CUDA_SOURCES})
   endif()
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
-  # Kernels read std::complex arrays through a complex type of their own.
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing>)
+  # Kernels read std::complex arrays through a complex type of their own. Left to fuse multiplications and additions,
+  # the compiler does so differently in the serial and the threaded copy of a loop, and bits would depend on threads.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-strict-aliasing -ffp-contract=off>)
 
   set(private_headers ${CMAKE_CURRENT_BINARY_DIR}/private)
   file(MAKE_DIRECTORY ${private_headers})

@@ -14,6 +14,9 @@ enum class Stop { running, on_target, limit, cycle_end, breakdown, indefinite, n
 
 /// The part of a method's state that the runners and the driver know. Each right-hand side has one, on the executor.
 struct Control {
+  /// The most bytes that one of the method's steps sums. A State with wider steps declares its own.
+  static constexpr std::int64_t max_sums_size = 32;
+
   Stop stop = Stop::running;
   int breakdowns = 0;  ///< so far in this solve
   std::int64_t iterations = 0;

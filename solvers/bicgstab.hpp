@@ -5,10 +5,6 @@
 #include "core/hash.hpp"
 #include "solvers/method.hpp"
 
-#ifndef KRYLITH_LOST
-#define KRYLITH_LOST epsilon<T>* epsilon<T>
-#endif
-
 namespace krylith::detail {
 
 /// Right-preconditioned BiCGSTAB (van der Vorst, 1992). After a breakdown the driver starts it again.
@@ -47,9 +43,10 @@ struct BicgstabMethod : Method<T> {
     run(FullStep{});                 // d += alpha y + omega z, r = s - omega t
   }
 
-  /// Whether an inner product with the shadow vector is too small to divide by.
+  /// Whether an inner product with the shadow vector is too small to divide by. The method survives one that is all
+  /// rounding better than it does a restart.
   static KRYLITH_PORTABLE bool vanishes(const State& s, Wide<T> product, double other_norm) {
-    return magnitude(product) <= KRYLITH_LOST * s.shadow_norm * other_norm;
+    return magnitude(product) <= epsilon<T> * epsilon<T> * s.shadow_norm * other_norm;
   }
 
   struct ChooseShadow {

@@ -14,8 +14,9 @@ struct CgMethod : Method<T> {
   static constexpr bool error_always_falls = true;
   static constexpr bool one_kernel = !is_complex<T>;
 
-  // z takes q's place, as each is dead while the other lives.
-  enum : int { r = slot::r, d = slot::d, p = slot::first_free, q, z = q };
+  enum : int { r = slot::r, d = slot::d, p = slot::first_free, q };
+  // Each is dead while the other lives. As an enumerator, nvcc 13.0 would silently make z = q + 1 in host code.
+  static constexpr int z = q;
   int vectors() const { return q + 1; }
 
   struct State : MethodState<T> {

@@ -17,7 +17,8 @@ struct Survey {
 
   KRYLITH_PORTABLE void operator()(const Check& /*check*/, Row<T> v, Sums& sums) const {
     sums.norm.add(b(v.index, v.column));
-    if (!is_finite(v[slot::candidate] = x(v.index, v.column))) ++sums.non_finite;
+    v[slot::candidate] = x(v.index, v.column);
+    if (!is_finite(v[slot::candidate])) ++sums.non_finite;
   }
   KRYLITH_PORTABLE void finish(Check& check, const Sums& sums) const { check.measurement = sums; }
 };

@@ -25,7 +25,21 @@ struct GmresMethod : Method<T> {
   std::int64_t scalars() const { return Hessenberg<Wide<T>>::scalars_for(m + 1); }
   std::int64_t cycle_length() const { return m; }
 
+  /// The most projections that one pass sums, in registers.
+  static constexpr int window = is_complex<T> ? 16 : 32;
+
+  struct Projections {
+    std::array<Wide<T>, window> onto{};
+    double square = 0;
+
+    KRYLITH_PORTABLE void operator+=(const Projections& other) {
+      for_each_below<window>(window, [&](int k) { onto[k] += other.onto[k]; });
+      square += other.square;
+    }
+  };
+
   struct State : MethodState<T> {
+    static constexpr std::int64_t max_sums_size = sizeof(Projections);
     int columns = 0;  ///< of H so far
     double norm = 0;  ///< of the new basis vector w
 
@@ -58,20 +72,6 @@ struct GmresMethod : Method<T> {
     run.precondition(z, d);  // d = M V y
   }
 
-  /// The most projections that one pass sums, in registers.
-  static constexpr int window = is_complex<T> ? 16 : 32;
-
-  struct Projections {
-    std::array<Wide<T>, window> onto{};
-    double square = 0;
-
-    KRYLITH_PORTABLE void operator+=(const Projections& other) {
-      KRYLITH_UNROLL
-      for (int k = 0; k < window; ++k) onto[k] += other.onto[k];
-      square += other.square;
-    }
-  };
-
   /// A row of w - V c.
   static KRYLITH_PORTABLE T remainder(Row<T> v, int j, const Wide<T>* c) {
     T w = v[V + j + 1];
@@ -97,22 +97,18 @@ struct GmresMethod : Method<T> {
     bool second;
     bool ends_cycle;
 
+    constexpr int count() const { return j - first < window ? j - first + 1 : window; }
+
     KRYLITH_PORTABLE void operator()(const State& s, Row<T> v, Sums& sums) const {
       const bool subtracts = second && first == 0;
       const T w = subtracts ? remainder(v, j, s.projections(j, false)) : v[V + j + 1];
-      KRYLITH_UNROLL
-      for (int k = 0; k < window; ++k) {
-        if (first + k <= j) sums.onto[k] += inner(v[V + first + k], w);
-      }
+      for_each_below<window>(count(), [&](int k) { sums.onto[k] += inner(v[V + first + k], w); });
       sums.square += squared(w);
       if (subtracts) v[V + j + 1] = w;
     }
 
     KRYLITH_PORTABLE void finish(State& s, const Sums& sums) const {
-      KRYLITH_UNROLL
-      for (int k = 0; k < window; ++k) {
-        if (first + k <= j) s.projections(j, second)[first + k] = sums.onto[k];
-      }
+      for_each_below<window>(count(), [&](int k) { s.projections(j, second)[first + k] = sums.onto[k]; });
       if (second && first + window > j) extend(s, sums.square);
     }
 

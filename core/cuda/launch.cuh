@@ -13,6 +13,7 @@ namespace krylith::detail::cuda {
 
 inline constexpr int warp_size = 32;
 inline constexpr int block_size = 256;
+inline constexpr int max_block_size = 1024;
 inline constexpr unsigned whole_warp = 0xffffffffU;
 
 /// The most blocks that write partial sums.

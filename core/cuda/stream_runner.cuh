@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(block_size) run_step(Vectors<T> vectors, Colum
 }
 
 template <class T, class State, class Use>
-__global__ void __launch_bounds__(block_size) use_dots(State* state, const Dots<T>* partials, int parts, Use use) {
+__global__ void __launch_bounds__(max_block_size) use_dots(State* state, const Dots<T>* partials, int parts, Use use) {
   if (state->stopped()) return;
   const Dots<T> dots = sum_partials(partials, parts);
   if (threadIdx.x == 0) use.finish(*state, dots);
@@ -52,11 +52,11 @@ class Steps {
   Steps(const Executor& exec, const Vectors<T>& vectors, std::int64_t max_columns)
       : exec_(exec),
         vectors_(vectors),
-        partials_size_(std::min(blocks_for(vectors.rows), max_blocks) * max_sums_size),
+        partials_size_(std::min(blocks_for(vectors.rows), max_blocks) * State::max_sums_size),
         states_(Array<State>::uninitialized(exec, max_columns)),
         arrivals_(Array<unsigned>::from_vector(exec, std::vector<unsigned>(max_columns))),
         partials_(Array<std::byte>::uninitialized(exec, max_columns * partials_size_)),
-        dots_(Array<Dots<T>>::uninitialized(exec, std::min(blocks_for(vectors.rows * warp_size), max_blocks))) {}
+        dots_(Array<Dots<T>>::uninitialized(exec, std::min(vectors.rows / warp_size + 1, max_dots))) {}
 
   void upload(std::span<const State> states) { gpu(exec_).copy(states.data(), states_.data(), states.size_bytes()); }
   void download(std::span<State> states) {
@@ -67,7 +67,7 @@ class Steps {
 
   template <class Step>
   void run(std::span<const State> states, const Step& step) {
-    static_assert(sizeof(typename Step::Sums) <= max_sums_size);
+    static_assert(sizeof(typename Step::Sums) <= State::max_sums_size);
     constexpr std::int64_t max_grid_height = 65535;
     const auto kernel = run_step<T, State, Step>;
     const int blocks = resident_blocks_for(exec_, kernel, vectors_.rows);
@@ -81,11 +81,13 @@ class Steps {
 
   template <class Use>
   void finish_dots(std::span<const State> /*states*/, std::int64_t column, int parts, Use use) {
-    launch(exec_, {.blocks = 1}, use_dots<T, State, Use>, control(column), dots_.data(), parts, use);
+    launch(exec_, {.blocks = 1, .threads = dim3(parts > max_block_size ? max_block_size : block_size)},
+           use_dots<T, State, Use>, control(column), dots_.data(), parts, use);
   }
 
  private:
-  static constexpr std::int64_t max_sums_size = 320;
+  /// More partial sums than this take one block too long to add.
+  static constexpr std::int64_t max_dots = 1 << 15;
 
   Executor exec_;
   Vectors<T> vectors_;

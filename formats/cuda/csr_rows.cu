@@ -8,20 +8,36 @@ namespace krylith::detail::cuda {
 namespace {
 
 template <class T, class I, class Y>
-__global__ void __launch_bounds__(block_size) multiply_rows(CsrView<T, I> A, int lanes, Product<T, Y> product) {
-  if (product.unwanted()) return;
-  for_each_row_sum<Y>(A, product.x, lanes, [&](std::int64_t row, Y sum) { product.store(row, sum); });
+__global__ void __launch_bounds__(block_size)
+    multiply_rows(CsrView<T, I> A, RowThreads threads, Product<T, Y> product) {
+  const std::int64_t thread = thread_index();
+  if (product.unwanted() || thread >= threads.count) return;
+  const Y sum = sum_row<Y>(A, product.x, threads, thread);
+  if (threads.leads(thread, A.rows)) product.store(threads.row(thread), sum);
 }
 
+#if __CUDA_ARCH__ == 750
+constexpr bool is_turing = true;  // which holds only four blocks
+#else
+constexpr bool is_turing = false;
+#endif
+
+/// Six blocks to a multiprocessor leave 40 registers a thread, which the smaller types fit without spilling.
 template <class T, class I>
-__global__ void __launch_bounds__(block_size)
-    multiply_rows_with_dots(CsrView<T, I> A, int lanes, Product<T> product, FusedDots<T> dots) {
+constexpr int min_resident_blocks = !is_complex<T> && sizeof(I) == 4 && !is_turing ? 6 : 1;
+
+/// A block takes `share` consecutive threads' work, in rounds.
+template <class T, class I>
+__global__ void __launch_bounds__(block_size, min_resident_blocks<T, I>)
+    multiply_rows_with_dots(CsrView<T, I> A, RowThreads threads, std::int64_t share, Product<T> product,
+                            FusedDots<T> dots) {
   if (product.unwanted()) return;
   Dots<T> sums;
-  for_each_row_sum<T>(A, {product.x.data}, lanes, [&](std::int64_t row, T sum) {
-    sums.add(dots.w[row], sum);
-    product.y.data[row] = sum;
-  });
+  const std::int64_t end = min(threads.count, (blockIdx.x + 1) * share);
+#pragma unroll 1
+  for (std::int64_t thread = blockIdx.x * share + threadIdx.x; thread < end; thread += block_size) {
+    store_row_with_dots(A, product.x.data, product.y.data, dots.w, threads, thread, sums);
+  }
   sums = sum_block(sums);
   if (threadIdx.x == 0) dots.partials[blockIdx.x] = sums;
 }
@@ -29,27 +45,32 @@ __global__ void __launch_bounds__(block_size)
 template <class T, class I>
 class RowKernel final : public CsrKernel<T> {
  public:
-  RowKernel(Executor exec, const CsrView<T, I>& A, int lanes) : exec_(std::move(exec)), A_(A), lanes_(lanes) {}
+  RowKernel(Executor exec, const CsrView<T, I>& A, int lanes)
+      : exec_(std::move(exec)), A_(A), threads_(A.rows, lanes) {}
 
   void multiply(const Product<T>& product) const override { run(product); }
   void multiply_wide(const Product<T, Wide<T>>& product) const override { run(product); }
 
+  // Many short blocks keep the GPU working on one stretch of the matrix, where resident ones drift apart and lose 20%.
+  // Two rounds halve the cost of the sums, once there are blocks enough to fill the GPU.
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
-    const auto kernel = multiply_rows_with_dots<T, I>;
-    const int blocks = std::min(resident_blocks_for(exec_, kernel, A_.rows * lanes_), dots.capacity);
-    launch(exec_, {.blocks = dim3(blocks)}, kernel, A_, lanes_, product, dots);
+    const int single_rounds = blocks_for(threads_.count);
+    const int rounds = std::max(single_rounds > max_blocks ? 2 : 1, ceil_div(single_rounds, dots.capacity));
+    const int blocks = ceil_div(single_rounds, rounds);
+    launch(exec_, {.blocks = dim3(blocks)}, multiply_rows_with_dots<T, I>, A_, threads_,
+           std::int64_t{rounds} * block_size, product, dots);
     return blocks;
   }
 
  private:
   template <class Y>
   void run(const Product<T, Y>& product) const {
-    launch(exec_, {.blocks = dim3(blocks_for(A_.rows * lanes_))}, multiply_rows<T, I, Y>, A_, lanes_, product);
+    launch(exec_, {.blocks = dim3(blocks_for(threads_.count))}, multiply_rows<T, I, Y>, A_, threads_, product);
   }
 
   Executor exec_;
   CsrView<T, I> A_;
-  int lanes_;
+  RowThreads threads_;
 };
 
 }  // namespace

@@ -1,14 +1,12 @@
 #pragma once
 
+#include <bit>
 #include <type_traits>
 
 #include "core/cuda/reduction.cuh"
 #include "core/strided.hpp"
+#include "core/sums.hpp"
 #include "formats/csr_view.hpp"
-
-#ifndef KRYLITH_IN_FLIGHT
-#define KRYLITH_IN_FLIGHT 4
-#endif
 
 namespace krylith::detail::cuda {
 
@@ -17,10 +15,11 @@ template <class Y, class T, class I>
 __device__ __forceinline__ Y sum_share(const CsrView<T, I>& A, Column<const T> x, std::int64_t row, int lane,
                                        int lanes) {
   // Each x waits for its column, so a lane asks for several entries before it uses the first.
-  constexpr int in_flight = KRYLITH_IN_FLIGHT;
+  constexpr int in_flight = 4;
   using Position = std::make_unsigned_t<I>;  // may step past the largest I
   const Position end = A.offsets[row + 1];
   Y sum = 0;
+#pragma unroll 1
   for (Position first = static_cast<Position>(A.offsets[row]) + lane; first < end; first += in_flight * lanes) {
     I columns[in_flight];
     T values[in_flight];
@@ -39,18 +38,41 @@ __device__ __forceinline__ Y sum_share(const CsrView<T, I>& A, Column<const T> x
   return sum;
 }
 
-/// Calls use(row, that row of A x) for every row. The whole grid must call, and `lanes` threads share each row.
-template <class Y, class T, class I, class Use>
-__device__ __forceinline__ void for_each_row_sum(const CsrView<T, I>& A, Column<const T> x, int lanes, Use use) {
-  const int shift = __ffs(lanes) - 1;
-  const int lane = static_cast<int>(threadIdx.x) & (lanes - 1);
-  // Whole warps go round together, since they shuffle.
-  const std::int64_t end = ceil_div<std::int64_t>(A.rows << shift, warp_size) * warp_size;
-  for (std::int64_t thread = thread_index(); thread < end; thread += thread_count()) {
-    const std::int64_t row = thread >> shift;
-    const Y sum = sum_lanes(row < A.rows ? sum_share<Y>(A, x, row, lane, lanes) : Y{0}, lanes);
-    if (row < A.rows && lane == 0) use(row, sum);
-  }
+/// The threads that a matrix needs: `lanes` neighbours to each row, rounded up to whole warps, since warps shuffle.
+struct RowThreads {
+  RowThreads(std::int64_t rows, int lanes)
+      : count(ceil_div<std::int64_t>(rows * lanes, warp_size) * warp_size), shift(std::countr_zero<unsigned>(lanes)) {}
+
+  std::int64_t count;
+  int shift;
+
+  constexpr int lanes() const { return 1 << shift; }
+  constexpr std::int64_t row(std::int64_t thread) const { return thread >> shift; }
+  constexpr int lane(std::int64_t thread) const { return static_cast<int>(thread) & (lanes() - 1); }
+
+  /// Whether `thread` is the one that gets its row's sum.
+  constexpr bool leads(std::int64_t thread, std::int64_t rows) const { return lane(thread) == 0 && row(thread) < rows; }
+};
+
+/// A row of A x, in the thread that leads it. The whole warp must call.
+template <class Y, class T, class I>
+__device__ __forceinline__ Y sum_row(const CsrView<T, I>& A, Column<const T> x, RowThreads threads,
+                                     std::int64_t thread) {
+  const std::int64_t row = threads.row(thread);
+  return sum_lanes(row < A.rows ? sum_share<Y>(A, x, row, threads.lane(thread), threads.lanes()) : Y{0},
+                   threads.lanes());
+}
+
+/// The same row, stored in y and added to the dots with w.
+template <class T, class I>
+__device__ __forceinline__ void store_row_with_dots(const CsrView<T, I>& A, const T* x, T* y, const T* w,
+                                                    RowThreads threads, std::int64_t thread, Dots<T>& dots) {
+  const bool leads = threads.leads(thread, A.rows);
+  const T w_i = leads ? w[threads.row(thread)] : T{0};  // asked for early, so that it arrives with the row
+  const T y_i = sum_row<T>(A, {x}, threads, thread);
+  if (!leads) return;
+  dots.add(w_i, y_i);
+  y[threads.row(thread)] = y_i;
 }
 
 }  // namespace krylith::detail::cuda

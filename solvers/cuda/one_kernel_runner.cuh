@@ -16,7 +16,7 @@ struct alignas(16) Partial {
 template <class T>
 struct GridSystem {
   CsrView<T, std::int32_t> A;
-  int lanes;
+  RowThreads threads;
   Vectors<T> vectors;
   std::int64_t column;
   Partial* partials;  ///< two for each block
@@ -44,10 +44,9 @@ class GridRunner {
   __device__ __forceinline__ void multiply(int x, int y, int w, Use use) {
     if (state_.stopped()) return;
     Dots<T> dots;
-    for_each_row_sum<T>(system_.A, {vector(x)}, system_.lanes, [&](std::int64_t row, T sum) {
-      dots.add(vector(w)[row], sum);
-      vector(y)[row] = sum;
-    });
+    for (std::int64_t thread = thread_index(); thread < system_.threads.count; thread += thread_count()) {
+      store_row_with_dots(system_.A, vector(x), vector(y), vector(w), system_.threads, thread, dots);
+    }
     use.finish(state_, total(dots));
   }
 
@@ -84,10 +83,8 @@ class GridRunner {
   bool odd_ = false;
 };
 
-#ifndef KRYLITH_GRID_BLOCK
-#define KRYLITH_GRID_BLOCK 512
-#endif
-inline constexpr int grid_block_size = KRYLITH_GRID_BLOCK;
+/// Fewer, larger blocks meet sooner at a barrier.
+inline constexpr int grid_block_size = 512;
 
 template <class T, class Method>
 __global__ void __launch_bounds__(grid_block_size)
@@ -123,17 +120,17 @@ class OneKernelRunner : public StreamRunner<T, State> {
       : StreamRunner<T, State>(system, max_columns),
         A_(static_cast<const Matrix&>(system.A)),
         vectors_(system.vectors),
-        partials_(Array<Partial>::uninitialized(A_.executor(), 2 * std::min(blocks_for(threads()), max_blocks))) {}
+        partials_(Array<Partial>::uninitialized(A_.executor(), 2 * std::min(blocks_for(threads().count), max_blocks))) {
+  }
 
   template <class Method>
   void iterate(const Method& method, std::int64_t first, int count) {
     const auto kernel = run_batch<T, Method>;
-    const dim3 blocks(resident_blocks_for(A_.executor(), kernel, threads(), grid_block_size));
+    const dim3 blocks(resident_blocks_for(A_.executor(), kernel, threads().count, grid_block_size));
     for (std::int64_t j = 0; j < std::ssize(this->states()); ++j) {
       if (this->states()[j].stopped()) continue;
       launch(A_.executor(), {.blocks = blocks, .threads = grid_block_size, .cooperative = true}, kernel,
-             {A_.view(), A_.choice().lanes, vectors_, j, partials_.data()}, method, this->steps().control(j), first,
-             count);
+             {A_.view(), threads(), vectors_, j, partials_.data()}, method, this->steps().control(j), first, count);
     }
   }
 
@@ -143,7 +140,7 @@ class OneKernelRunner : public StreamRunner<T, State> {
   /// Rows plus entries. Beyond this, separate kernels win by keeping more threads resident.
   static constexpr std::int64_t max_items = 10'000'000;
 
-  std::int64_t threads() const { return A_.rows() * A_.choice().lanes; }
+  RowThreads threads() const { return {A_.rows(), A_.choice().lanes}; }
 
   const Matrix& A_;
   Vectors<T> vectors_;
