@@ -35,12 +35,12 @@ double weighted_mean(const RowLengths& lengths) {
   return lengths.sum_of_squares / static_cast<double>(std::max<std::int64_t>(lengths.total, 1));
 }
 
-/// A lane does best with a handful of entries, and a few more in a wide group, whose shuffles cost more.
+/// A lane does best with a handful of entries, most of them in flight at once.
 /// A small matrix gets more lanes, to fill the GPU.
 int lanes_for(const RowLengths& lengths) {
   constexpr std::int64_t threads_to_fill_a_gpu = 1 << 16;
   int lanes = 1;
-  const auto entries_a_lane = [&] { return lengths.rows * lanes < threads_to_fill_a_gpu ? 4 : 8 + lanes / 2; };
+  const auto entries_a_lane = [&] { return lengths.rows * lanes < threads_to_fill_a_gpu ? 4 : 8; };
   while (lanes < max_lanes && mean(lengths) > entries_a_lane() * lanes) lanes *= 2;
   return lanes;
 }

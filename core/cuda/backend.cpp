@@ -16,6 +16,14 @@ auto once_for(int device, const Make& make) {
   return values[device];
 }
 
+std::size_t memory_size(int device) {
+  return once_for(device, [=] {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, device), "inspecting the GPU");
+    return properties.totalGlobalMem;
+  });
+}
+
 /// A pool of our own, since the settings of the device's default pool belong to the caller.
 cudaMemPool_t make_pool(int device) {
   const DeviceScope scope(device);
@@ -27,10 +35,7 @@ cudaMemPool_t make_pool(int device) {
   check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
 
   // By default a pool returns all its free memory at each synchronisation, and mapping it again takes milliseconds.
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "asking for the size of the GPU's memory");
-  std::uint64_t kept = total / 8;
+  std::uint64_t kept = memory_size(device) / 8;
   check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "configuring a memory pool");
   return pool;
 }
@@ -73,6 +78,7 @@ void Gpu::synchronize() {
 }
 
 void* Gpu::allocate(std::size_t bytes) {
+  if (bytes > memory_size(identity().device)) return nullptr;  // without making the pool grow first
   const DeviceScope scope(identity().device);
   free_released();
   const std::lock_guard lock(mutex_);

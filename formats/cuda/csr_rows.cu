@@ -7,29 +7,18 @@
 namespace krylith::detail::cuda {
 namespace {
 
-template <class T, class I, class Y>
-__global__ void __launch_bounds__(block_size)
-    multiply_rows(CsrView<T, I> A, RowThreads threads, Product<T, Y> product) {
+template <class T, class I, class Y, class Threads>
+__global__ void __launch_bounds__(block_size) multiply_rows(CsrView<T, I> A, Threads threads, Product<T, Y> product) {
   const std::int64_t thread = thread_index();
   if (product.unwanted() || thread >= threads.count) return;
   const Y sum = sum_row<Y>(A, product.x, threads, thread);
   if (threads.leads(thread, A.rows)) product.store(threads.row(thread), sum);
 }
 
-#if __CUDA_ARCH__ == 750
-constexpr bool is_turing = true;  // which holds only four blocks
-#else
-constexpr bool is_turing = false;
-#endif
-
-/// Six blocks to a multiprocessor leave 40 registers a thread, which the smaller types fit without spilling.
-template <class T, class I>
-constexpr int min_resident_blocks = !is_complex<T> && sizeof(I) == 4 && !is_turing ? 6 : 1;
-
-/// A block takes `share` consecutive threads' work, in rounds.
-template <class T, class I>
-__global__ void __launch_bounds__(block_size, min_resident_blocks<T, I>)
-    multiply_rows_with_dots(CsrView<T, I> A, RowThreads threads, std::int64_t share, Product<T> product,
+/// A block takes `share` consecutive threads' work, in rounds. The cap on registers keeps five blocks resident.
+template <class T, class I, class Threads>
+__global__ void __maxnreg__(is_complex<T> || sizeof(I) > 4 ? 128 : 48)
+    multiply_rows_with_dots(CsrView<T, I> A, Threads threads, std::int64_t share, Product<T> product,
                             FusedDots<T> dots) {
   if (product.unwanted()) return;
   Dots<T> sums;
@@ -42,11 +31,18 @@ __global__ void __launch_bounds__(block_size, min_resident_blocks<T, I>)
   if (threadIdx.x == 0) dots.partials[blockIdx.x] = sums;
 }
 
+/// Calls use(threads) with the number of lanes as a constant.
+template <int Shift = 0, class Use>
+void with_constant_lanes(RowThreads<> threads, const Use& use) {
+  if (threads.shift == Shift) return use(RowThreads<std::integral_constant<int, Shift>>{threads.count, {}});
+  if constexpr (1 << Shift < warp_size) with_constant_lanes<Shift + 1>(threads, use);
+}
+
 template <class T, class I>
 class RowKernel final : public CsrKernel<T> {
  public:
   RowKernel(Executor exec, const CsrView<T, I>& A, int lanes)
-      : exec_(std::move(exec)), A_(A), threads_(A.rows, lanes) {}
+      : exec_(std::move(exec)), A_(A), threads_(row_threads(A.rows, lanes)) {}
 
   void multiply(const Product<T>& product) const override { run(product); }
   void multiply_wide(const Product<T, Wide<T>>& product) const override { run(product); }
@@ -57,20 +53,25 @@ class RowKernel final : public CsrKernel<T> {
     const int single_rounds = blocks_for(threads_.count);
     const int rounds = std::max(single_rounds > max_blocks ? 2 : 1, ceil_div(single_rounds, dots.capacity));
     const int blocks = ceil_div(single_rounds, rounds);
-    launch(exec_, {.blocks = dim3(blocks)}, multiply_rows_with_dots<T, I>, A_, threads_,
-           std::int64_t{rounds} * block_size, product, dots);
+    with_constant_lanes(threads_, [&]<class Threads>(Threads threads) {
+      launch(exec_, {.blocks = dim3(blocks)}, multiply_rows_with_dots<T, I, Threads>, A_, threads,
+             std::int64_t{rounds} * block_size, product, dots);
+    });
     return blocks;
   }
 
  private:
   template <class Y>
   void run(const Product<T, Y>& product) const {
-    launch(exec_, {.blocks = dim3(blocks_for(threads_.count))}, multiply_rows<T, I, Y>, A_, threads_, product);
+    with_constant_lanes(threads_, [&]<class Threads>(Threads threads) {
+      launch(exec_, {.blocks = dim3(blocks_for(threads_.count))}, multiply_rows<T, I, Y, Threads>, A_, threads,
+             product);
+    });
   }
 
   Executor exec_;
   CsrView<T, I> A_;
-  RowThreads threads_;
+  RowThreads<> threads_;
 };
 
 }  // namespace

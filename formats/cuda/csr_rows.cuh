@@ -10,41 +10,12 @@
 
 namespace krylith::detail::cuda {
 
-/// One lane's share of a row of A x: every `lanes`th entry.
-template <class Y, class T, class I>
-__device__ __forceinline__ Y sum_share(const CsrView<T, I>& A, Column<const T> x, std::int64_t row, int lane,
-                                       int lanes) {
-  // Each x waits for its column, so a lane asks for several entries before it uses the first.
-  constexpr int in_flight = 4;
-  using Position = std::make_unsigned_t<I>;  // may step past the largest I
-  const Position end = A.offsets[row + 1];
-  Y sum = 0;
-#pragma unroll 1
-  for (Position first = static_cast<Position>(A.offsets[row]) + lane; first < end; first += in_flight * lanes) {
-    I columns[in_flight];
-    T values[in_flight];
-    T factors[in_flight];
-#pragma unroll
-    for (int u = 0; u < in_flight; ++u) {
-      const Position k = first + u * lanes;
-      columns[u] = k < end ? A.columns[k] : -1;
-      values[u] = k < end ? A.values[k] : T{0};
-    }
-#pragma unroll
-    for (int u = 0; u < in_flight; ++u) factors[u] = columns[u] >= 0 ? x[columns[u]] : T{0};
-#pragma unroll
-    for (int u = 0; u < in_flight; ++u) sum += static_cast<Y>(values[u]) * static_cast<Y>(factors[u]);
-  }
-  return sum;
-}
-
-/// The threads that a matrix needs: `lanes` neighbours to each row, rounded up to whole warps, since warps shuffle.
+/// The threads that a matrix needs: 2^shift neighbouring lanes to each row, in whole warps, since warps shuffle.
+/// Shift is an int, or a std::integral_constant where registers are scarce.
+template <class Shift = int>
 struct RowThreads {
-  RowThreads(std::int64_t rows, int lanes)
-      : count(ceil_div<std::int64_t>(rows * lanes, warp_size) * warp_size), shift(std::countr_zero<unsigned>(lanes)) {}
-
   std::int64_t count;
-  int shift;
+  Shift shift;
 
   constexpr int lanes() const { return 1 << shift; }
   constexpr std::int64_t row(std::int64_t thread) const { return thread >> shift; }
@@ -54,19 +25,50 @@ struct RowThreads {
   constexpr bool leads(std::int64_t thread, std::int64_t rows) const { return lane(thread) == 0 && row(thread) < rows; }
 };
 
-/// A row of A x, in the thread that leads it. The whole warp must call.
+inline RowThreads<> row_threads(std::int64_t rows, int lanes) {
+  return {ceil_div<std::int64_t>(rows * lanes, warp_size) * warp_size, std::countr_zero<unsigned>(lanes)};
+}
+
+/// One lane's share of a row of A x: every `lanes`th entry.
 template <class Y, class T, class I>
-__device__ __forceinline__ Y sum_row(const CsrView<T, I>& A, Column<const T> x, RowThreads threads,
-                                     std::int64_t thread) {
+__device__ __forceinline__ Y sum_share(const CsrView<T, I>& A, Column<const T> x, std::int64_t row, int lane,
+                                       int lanes) {
+  // Each x waits for its column, so a lane asks for several entries before it uses the first.
+  constexpr int in_flight = is_complex<T> ? 4 : 6;
+  const I end = A.offsets[row + 1];
+  Y sum = 0;
+#pragma unroll 1
+  for (I left = end - A.offsets[row] - lane; left > 0; left -= in_flight * lanes) {
+    const I* next_columns = A.columns + (end - left);
+    const T* next_values = A.values + (end - left);
+    I columns[in_flight];
+    T values[in_flight];
+    T factors[in_flight];
+#pragma unroll
+    for (int u = 0; u < in_flight; ++u) {
+      columns[u] = u * lanes < left ? next_columns[u * lanes] : 0;
+      values[u] = u * lanes < left ? next_values[u * lanes] : T{0};
+    }
+#pragma unroll
+    for (int u = 0; u < in_flight; ++u) factors[u] = u * lanes < left ? x[columns[u]] : T{0};
+#pragma unroll
+    for (int u = 0; u < in_flight; ++u) sum += static_cast<Y>(values[u]) * static_cast<Y>(factors[u]);
+  }
+  return sum;
+}
+
+/// A row of A x, in the thread that leads it. The whole warp must call.
+template <class Y, class T, class I, class Threads>
+__device__ __forceinline__ Y sum_row(const CsrView<T, I>& A, Column<const T> x, Threads threads, std::int64_t thread) {
   const std::int64_t row = threads.row(thread);
   return sum_lanes(row < A.rows ? sum_share<Y>(A, x, row, threads.lane(thread), threads.lanes()) : Y{0},
                    threads.lanes());
 }
 
 /// The same row, stored in y and added to the dots with w.
-template <class T, class I>
+template <class T, class I, class Threads>
 __device__ __forceinline__ void store_row_with_dots(const CsrView<T, I>& A, const T* x, T* y, const T* w,
-                                                    RowThreads threads, std::int64_t thread, Dots<T>& dots) {
+                                                    Threads threads, std::int64_t thread, Dots<T>& dots) {
   const bool leads = threads.leads(thread, A.rows);
   const T w_i = leads ? w[threads.row(thread)] : T{0};  // asked for early, so that it arrives with the row
   const T y_i = sum_row<T>(A, {x}, threads, thread);

@@ -16,7 +16,7 @@ struct alignas(16) Partial {
 template <class T>
 struct GridSystem {
   CsrView<T, std::int32_t> A;
-  RowThreads threads;
+  RowThreads<> threads;
   Vectors<T> vectors;
   std::int64_t column;
   Partial* partials;  ///< two for each block
@@ -140,7 +140,7 @@ class OneKernelRunner : public StreamRunner<T, State> {
   /// Rows plus entries. Beyond this, separate kernels win by keeping more threads resident.
   static constexpr std::int64_t max_items = 10'000'000;
 
-  RowThreads threads() const { return {A_.rows(), A_.choice().lanes}; }
+  RowThreads<> threads() const { return row_threads(A_.rows(), A_.choice().lanes); }
 
   const Matrix& A_;
   Vectors<T> vectors_;

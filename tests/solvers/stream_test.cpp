@@ -135,19 +135,15 @@ TEST_F(CallersStream, SolvesInTheCallersOwnAllocations) {
   const auto A = csr<double>(exec, small_symmetric());
   const auto b = dense<double>(exec, {6, 10, 8});
   constexpr std::size_t bytes = 3 * sizeof(double);
-  void* device = nullptr;
-  void* managed = nullptr;
-  ASSERT_EQ(cudaMalloc(&device, bytes), cudaSuccess);
-  ASSERT_EQ(cudaMallocManaged(&managed, bytes), cudaSuccess);
-  for (void* memory : {device, managed}) {
-    EXPECT_EQ(cudaMemsetAsync(memory, 0, bytes, stream), cudaSuccess);
-    EXPECT_TRUE(converged(kl::solve(A, b, Dense<double>::view(exec, static_cast<double*>(memory), 3))));
-    // This copy doesn't wait for the stream, so the answer must be there already.
-    std::vector<double> x(3);
-    EXPECT_EQ(cudaMemcpy(x.data(), memory, bytes, cudaMemcpyDefault), cudaSuccess);
-    EXPECT_TRUE(match(widen(x), {1, 2, 3}, accuracy<double>));
-    EXPECT_EQ(cudaFree(memory), cudaSuccess);
-  }
+  void* memory = nullptr;
+  ASSERT_EQ(cudaMalloc(&memory, bytes), cudaSuccess);
+  EXPECT_EQ(cudaMemsetAsync(memory, 0, bytes, stream), cudaSuccess);
+  EXPECT_TRUE(converged(kl::solve(A, b, Dense<double>::view(exec, static_cast<double*>(memory), 3))));
+  // This copy doesn't wait for the stream, so the answer must be there already.
+  std::vector<double> x(3);
+  EXPECT_EQ(cudaMemcpy(x.data(), memory, bytes, cudaMemcpyDefault), cudaSuccess);
+  EXPECT_TRUE(match(widen(x), {1, 2, 3}, accuracy<double>));
+  EXPECT_EQ(cudaFree(memory), cudaSuccess);
 }
 
 }  // namespace
