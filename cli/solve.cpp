@@ -111,7 +111,7 @@ Report solve_as(SystemFiles files, Stopwatch& reading, const Executor& exec, con
           .device = exec.name(),
           .threads = exec.threads(),
           .format = system.A.name(),
-          .kernel = std::string(to_string(solution.kernel)),
+          .kernel = std::string(exec == Executor::reference() ? "eigen" : to_string(solution.kernel)),
           .read_seconds = read_seconds,
           .setup_seconds = solution.setup_seconds,
           .solve_seconds = solution.solve_seconds};

@@ -57,6 +57,9 @@ std::vector<T> known_right_hand_side(const Csr<T>& A) {
     Wide sum = 0;
     for (auto k = offsets[i]; k < offsets[i + 1]; ++k) sum += Wide(values[k]) * static_cast<long double>(x[columns[k]]);
     b[i] = static_cast<T>(sum);
+    if (!std::isfinite(std::real(b[i])) || !std::isfinite(std::imag(b[i]))) {
+      throw InvalidArgument(fmt::format("row {} of b = A x* overflows this precision; give a right-hand side", i + 1));
+    }
   }
   return b;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <limits>
 #include <numeric>
 
 #include "core/checks.hpp"
@@ -37,7 +38,12 @@ std::int64_t extent(std::int64_t rows, std::int64_t cols, Strides strides) {
                     "own place",
                     strides.row, strides.col, rows, cols));
   }
-  return entry_count(rows - 1, strides.row) + entry_count(cols - 1, strides.col) + 1;
+  const std::int64_t down = entry_count(rows - 1, strides.row);
+  const std::int64_t across = entry_count(cols - 1, strides.col);
+  if (down >= std::numeric_limits<std::int64_t>::max() - across) {
+    throw InvalidArgument(fmt::format("the strides ({}, {}) lead beyond any memory", strides.row, strides.col));
+  }
+  return down + across + 1;
 }
 
 template <class T>

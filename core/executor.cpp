@@ -10,7 +10,7 @@ namespace krylith {
 namespace {
 
 // OpenMP ends the process when it can't start the threads that it is asked for.
-constexpr int max_threads = 4096;
+constexpr int max_threads = 1024;
 
 std::string why_no_such_gpu() {
   if (!detail::has_cuda) return "this build of Krylith has no CUDA support";

@@ -52,6 +52,11 @@ void Operator<T>::apply(T alpha, const Dense<T>& x, T beta, Dense<T> y) const {
   }
 }
 
+template <Scalar T>
+void Operator<T>::refresh() {
+  impl_->refresh();
+}
+
 #define KRYLITH_INSTANTIATE(T) template class Operator<T>;
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 

@@ -50,8 +50,8 @@ class OperatorImpl {
   /// A plain product with its dots. Returns how many partial sums it wrote, or 0 if it did nothing.
   virtual int multiply_with_dots(const Product<T>& /*product*/, const FusedDots<T>& /*dots*/) const { return 0; }
 
-  /// A product in double precision. Returns false if it did nothing.
-  virtual bool multiply_wide(const Product<T, Wide<T>>& /*product*/) const { return false; }
+  /// A product in twice the precision. Returns false if it did nothing.
+  virtual bool multiply_precisely(const Product<T, Precise<T>>& /*product*/) const { return false; }
 
   /// The operator as a diagonal matrix, which a solver can fold into its own passes. It stays valid across `refresh`.
   virtual std::optional<Scaling<T>> as_scaling() const { return std::nullopt; }

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "core/control.hpp"
+#include "core/precise.hpp"
 #include "core/strided.hpp"
 #include "core/sums.hpp"
 
@@ -13,8 +14,8 @@ template <class T, class Y = T>
 struct Product {
   Column<const T> x;
   Column<Y> y;
-  Y alpha = 1;
-  Y beta = 0;
+  Y alpha = Y{1};
+  Y beta = Y{0};
 
   /// The solver that asked, in the executor's memory. If it has stopped by then, the product may be skipped.
   const Control* control = nullptr;

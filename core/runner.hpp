@@ -86,14 +86,14 @@ class HostRunner {
     if (!system_.M.as_scaling()) apply(system_.M, x, y, w, use);
   }
 
-  /// y = A x, in double precision if A can, which then takes the vector after y too. Returns whether it could.
-  bool multiply_wide(int x, int y) {
-    bool wide = true;
+  /// y = A x, in twice the precision if A can, which then takes the vector after y too. Returns whether it could.
+  bool multiply_precisely(int x, int y) {
+    bool precise = true;
     for_each_product(x, y, [&](std::int64_t /*column*/, const Product<T>& product) {
-      wide = system_.A.multiply_wide({.x = product.x, .y = {reinterpret_cast<Wide<T>*>(product.y.data)}});
-      if (!wide) system_.A.multiply(product);
+      precise = system_.A.multiply_precisely({.x = product.x, .y = {reinterpret_cast<Precise<T>*>(product.y.data)}});
+      if (!precise) system_.A.multiply(product);
     });
-    return wide;
+    return precise;
   }
 
   /// A batch of the method's iterations, counted from its start.

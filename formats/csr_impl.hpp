@@ -32,8 +32,8 @@ class CsrImpl final : public OperatorImpl<T>, public Entries<T> {
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
     return kernel_->multiply_with_dots(product, dots);
   }
-  bool multiply_wide(const Product<T, Wide<T>>& product) const override {
-    kernel_->multiply_wide(product);
+  bool multiply_precisely(const Product<T, Precise<T>>& product) const override {
+    kernel_->multiply_precisely(product);
     return true;
   }
 

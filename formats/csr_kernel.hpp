@@ -20,7 +20,7 @@ class CsrKernel {
   virtual ~CsrKernel() = default;
 
   virtual void multiply(const Product<T>& product) const = 0;
-  virtual void multiply_wide(const Product<T, Wide<T>>& product) const = 0;
+  virtual void multiply_precisely(const Product<T, Precise<T>>& product) const = 0;
   virtual int multiply_with_dots(const Product<T>& /*product*/, const FusedDots<T>& /*dots*/) const { return 0; }
 };
 

@@ -55,7 +55,11 @@ void check_fits(std::int64_t rows, std::int64_t cols, std::int64_t nnz) {
 
 template <Index I>
 std::int64_t entry_count(const Array<I>& offsets) {
-  return element(offsets, offsets.size() - 1);
+  const I last = element(offsets, offsets.size() - 1);
+  if (last < 0) {
+    throw InvalidArgument(fmt::format("row_offsets ends at {}, but must end at the number of entries", last));
+  }
+  return last;
 }
 
 template <Index I>

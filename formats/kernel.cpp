@@ -62,6 +62,9 @@ Kernel choose_for_cpu(const RowLengths& lengths) {
 }
 
 void check_request(const Executor& exec, Kernel kernel, int lanes) {
+  if (std::ranges::count(kernels(), kernel) == 0) {
+    throw InvalidArgument(fmt::format("there is no kernel number {}", static_cast<int>(kernel)));
+  }
   if (kernel == Kernel::cusparse && !exec.is_gpu()) {
     throw InvalidArgument(
         fmt::format("the cusparse kernel needs a GPU, but the matrix is on {}; choose another kernel", exec.name()));

@@ -17,7 +17,7 @@ double scale_for(long double norm) { return std::ldexp(1.0, std::clamp(-std::ilo
 }  // namespace
 
 Attempt::Attempt(const StoppingRule& rule, const Measurement& survey, std::int64_t column)
-    : rule_(rule), norm_b_(survey.norm.value()), threshold_(std::max<long double>(rule.rtol * norm_b_, rule.atol)) {
+    : rule_(rule), norm_b_(survey.norm()), threshold_(std::max<long double>(rule.rtol * norm_b_, rule.atol)) {
   const auto where = [&] { return column == 0 ? std::string() : " in column " + std::to_string(column); };
   if (!std::isfinite(norm_b_)) throw InvalidArgument("b has an infinity or a NaN" + where() + "; it must be finite");
   if (survey.non_finite > 0) {
@@ -28,7 +28,7 @@ Attempt::Attempt(const StoppingRule& rule, const Measurement& survey, std::int64
 
 Verdict Attempt::judge(const Measurement& residual, std::optional<Status> interruption) {
   const bool is_guess = !lowest_;
-  norm_ = residual.norm.value();
+  norm_ = residual.norm();
   const bool finite = std::isfinite(norm_) && residual.non_finite == 0;
   const bool new_low = is_guess || (finite && norm_ < *lowest_);
   misses_ = new_low ? 0 : misses_ + 1;
@@ -36,7 +36,8 @@ Verdict Attempt::judge(const Measurement& residual, std::optional<Status> interr
 
   const std::optional<Status> status = reason_to_end(finite, interruption);
   const bool cut_short = status == Status::iteration_limit || (interruption && status == interruption);
-  const bool keep = new_low || (cut_short && rule_.error_always_falls);
+  // While the error falls, the residual grows by at most the root of the condition number. More means a singular A.
+  const bool keep = new_low || (cut_short && rule_.error_always_falls && norm_ * std::sqrt(rule_.epsilon) < *lowest_);
   if (keep) {
     lowest_ = norm_;
     outcome_.relative_residual = relative(norm_);
@@ -45,9 +46,7 @@ Verdict Attempt::judge(const Measurement& residual, std::optional<Status> interr
   if (status) {
     done_ = true;
     outcome_.status = *status;
-    // The method saw progress that the true residual doesn't show.
-    outcome_.rounding_limited =
-        status == Status::stagnated && (pass_.stop == Stop::on_target || 2 * estimate() < relative(norm_));
+    outcome_.rounding_limited = status == Status::stagnated && is_rounding_to_blame();
   } else {
     if (pass_.stop == Stop::on_target) aim_ /= 2;
     if (pass_.stop == Stop::breakdown) ++pass_.breakdowns;
@@ -65,6 +64,12 @@ std::optional<Status> Attempt::reason_to_end(bool finite, std::optional<Status> 
   if (interruption) return interruption;
   if (misses_ >= max_misses) return pass_.stop == Stop::breakdown ? Status::breakdown : Status::stagnated;
   return std::nullopt;
+}
+
+/// The method saw progress that the true residual doesn't show, after getting far enough to rule out a singular system.
+bool Attempt::is_rounding_to_blame() const {
+  const bool drifted = pass_.stop == Stop::on_target || 2 * estimate() < relative(norm_);
+  return drifted && outcome_.relative_residual < std::pow(rule_.epsilon, 0.25);
 }
 
 Control Attempt::next_pass() const {

@@ -44,6 +44,7 @@ class Attempt {
  private:
   double relative(long double norm) const { return static_cast<double>(b_is_zero() ? norm : norm / norm_b_); }
   std::optional<Status> reason_to_end(bool finite, std::optional<Status> interruption) const;
+  bool is_rounding_to_blame() const;
 
   StoppingRule rule_;
   long double norm_b_;

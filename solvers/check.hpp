@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/control.hpp"
@@ -9,13 +10,19 @@ namespace krylith::detail {
 
 /// A vector's norm, and how many entries of the x that goes with it are not finite.
 struct Measurement {
-  SafeNorm norm;
+  SafeNorm exact;
+  SafeNorm in_double;  ///< of a residual, as a caller who checks it in plain double would find it
   std::int64_t non_finite = 0;
 
   KRYLITH_PORTABLE void operator+=(const Measurement& other) {
-    norm += other.norm;
+    exact += other.exact;
+    in_double += other.in_double;
     non_finite += other.non_finite;
   }
+
+  /// The larger of the two, or a NaN in the first. Plain double alone isn't enough: on a singular system x drifts along
+  /// the null space until the rounding of A x happens to give b.
+  long double norm() const { return std::max(exact.value(), in_double.value()); }
 };
 
 /// What follows from a check of the candidate's true residual.
@@ -27,6 +34,8 @@ struct Verdict {
 
 /// The driver's own state for one right-hand side.
 struct Check : Control {
+  static constexpr std::int64_t max_sums_size = sizeof(Measurement);
+
   Measurement measurement;
   Verdict verdict;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/host_memory.hpp"
 #include "solvers/driver.hpp"
 #include "solvers/driver_steps.hpp"
 #include "solvers/watch.hpp"
@@ -21,7 +22,9 @@ class DriverLoop final : public Driver<T> {
   std::vector<Attempt>& solve(Block<const T> b, Block<T> x, std::int64_t columns) override {
     attempts_.clear();
     if (columns == 0) return attempts_;
-    if (!work_ || work_->memory.columns() < columns) work_.emplace(problem_, method_, columns);
+    if (!work_ || work_->memory.columns() < columns) {
+      with_host_memory("setting up a solver", [&] { work_.emplace(problem_, method_, columns); });
+    }
 
     Watch watch(problem_.options);
     survey(b, x, columns);
@@ -65,7 +68,7 @@ class DriverLoop final : public Driver<T> {
   /// Judges each candidate by its true residual, and returns whether any goes on.
   bool check(Block<const T> b, Block<T> x, std::optional<Status> interruption) {
     CheckRunner& checks = work_->checks;
-    const TrueResidual<T> residual{b, checks.multiply_wide(slot::candidate, TrueResidual<T>::product)};
+    const TrueResidual<T> residual{b, checks.multiply_precisely(slot::candidate, TrueResidual<T>::product)};
     checks(MeasureResidual<T>{residual});
     checks.download();
     for_each_open(checks, [&](Attempt& attempt, Check& check) {

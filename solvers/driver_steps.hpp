@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/precise.hpp"
 #include "core/strided.hpp"
 #include "solvers/check.hpp"
 #include "solvers/method.hpp"
@@ -16,7 +17,7 @@ struct Survey {
   Block<T> x;
 
   KRYLITH_PORTABLE void operator()(const Check& /*check*/, Row<T> v, Sums& sums) const {
-    sums.norm.add(b(v.index, v.column));
+    sums.exact.add(b(v.index, v.column));
     v[slot::candidate] = x(v.index, v.column);
     if (!is_finite(v[slot::candidate])) ++sums.non_finite;
   }
@@ -38,11 +39,18 @@ template <class T>
 struct TrueResidual {
   static constexpr int product = slot::first_free;
   Block<const T> b;
-  bool product_is_wide;
+  bool product_is_precise;
 
-  KRYLITH_PORTABLE Wide<T> operator()(Row<T> v) const {
-    const Wide<T> y = product_is_wide ? reinterpret_cast<const Wide<T>*>(v.vector(product))[v.index] : wide(v[product]);
-    return wide(b(v.index, v.column)) - y;
+  struct Entry {
+    Wide<T> in_double;
+    Wide<T> exact;
+  };
+
+  KRYLITH_PORTABLE Entry operator()(Row<T> v) const {
+    const Precise<T> y = product_is_precise ? reinterpret_cast<const Precise<T>*>(v.vector(product))[v.index]
+                                            : static_cast<Precise<T>>(v[product]);
+    const Wide<T> in_double = wide(b(v.index, v.column)) - rounded(y);
+    return {in_double, in_double - lost(y)};
   }
 };
 
@@ -52,7 +60,9 @@ struct MeasureResidual {
   TrueResidual<T> residual;
 
   KRYLITH_PORTABLE void operator()(const Check& /*check*/, Row<T> v, Sums& sums) const {
-    sums.norm.add(residual(v));
+    const auto r = residual(v);
+    sums.exact.add(r.exact);
+    sums.in_double.add(r.in_double);
     if (!is_finite(v[slot::candidate])) ++sums.non_finite;
   }
   KRYLITH_PORTABLE void finish(Check& check, const Sums& sums) const { check.measurement = sums; }
@@ -67,7 +77,7 @@ struct FollowVerdict {
   KRYLITH_PORTABLE void operator()(const Check& check, Row<T> v, Sums& /*sums*/) const {
     if (check.verdict.keep) x(v.index, v.column) = v[slot::candidate];
     if (!check.verdict.resume) return;
-    v[slot::r] = static_cast<T>(check.verdict.scale * residual(v));
+    v[slot::r] = static_cast<T>(check.verdict.scale * residual(v).exact);
     v[slot::d] = 0;
   }
 };

@@ -35,7 +35,8 @@ std::string explain(const detail::Setup& setup, const detail::Outcome& outcome) 
     case Status::time_limit:
       return "the time limit was reached; try a higher one, " + other_method(setup);
     case Status::stagnated:
-      return "the residual stopped falling; unless A is singular, try " + other_method(setup);
+      return "the residual stopped falling; unless A is singular, try " +
+             std::string(setup.in_float ? "double precision, " : "") + other_method(setup);
     case Status::breakdown:
       return setup.solver + " broke down again after each restart; unless A is singular, try " + other_method(setup);
     case Status::indefinite:

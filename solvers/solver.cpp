@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+
 #include "core/checks.hpp"
-#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
+#include "krylith/error.hpp"
 #include "solvers/choice.hpp"
 #include "solvers/driver.hpp"
 #include "solvers/options.hpp"
@@ -57,6 +59,27 @@ std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem) {
   return cpu::make_driver(problem);
 }
 
+template <class Impl>
+Impl& present(const std::unique_ptr<Impl>& impl) {
+  if (!impl) throw InvalidArgument("this solver has been moved from; use the one that it was moved to");
+  return *impl;
+}
+
+/// Sole use of a solver, whose workspace a second solve would overwrite.
+class Claim {
+ public:
+  explicit Claim(std::atomic_flag& busy) : busy_(busy) {
+    if (busy.test_and_set())
+      throw InvalidArgument("this solver is already at work, in a caller or another thread; make a second one");
+  }
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim() { busy_.clear(); }
+
+ private:
+  std::atomic_flag& busy_;
+};
+
 }  // namespace
 
 template <Scalar T>
@@ -70,12 +93,14 @@ class Solver<T>::Impl {
     options_.solver = method.name;
     driver_ = make_driver<Native<T>>({impl(A_), impl(M_), options_});
     setup_ = std::make_shared<Setup>(
-        Setup{method.name, M_.name(), std::string(driver_->runner()), method.reason, impl(M_).warnings(), in_float});
+        Setup{method.name, M_.name(), std::string(driver_->runner()), method.reason, {}, in_float});
   }
 
   Result solve(const Dense<T>& b, Dense<T>& x) {
+    const Claim claim(busy_);
     check_product(A_.executor(), A_.rows(), A_.cols(), {"b", b}, {"x", x});
     check_writable({"x", x});
+    update_warnings();
     std::vector<Attempt>& attempts = driver_->solve(input(b), output(x), b.cols());
 
     std::vector<Outcome> others;
@@ -85,19 +110,24 @@ class Solver<T>::Impl {
   }
 
   void refresh() {
-    impl(M_).refresh();
+    const Claim claim(busy_);
+    M_.refresh();
+  }
+
+ private:
+  void update_warnings() {
     if (std::vector<std::string> warnings = impl(M_).warnings(); warnings != setup_->warnings) {
       setup_ = std::make_shared<Setup>(*setup_);  // earlier Results keep theirs
       setup_->warnings = std::move(warnings);
     }
   }
 
- private:
   Operator<T> A_;
   Operator<T> M_;
   SolveOptions options_;
   std::unique_ptr<Driver<Native<T>>> driver_;
   std::shared_ptr<Setup> setup_;
+  std::atomic_flag busy_;
 };
 
 template <Scalar T>
@@ -127,12 +157,12 @@ Solver<T>::~Solver() = default;
 
 template <Scalar T>
 Result Solver<T>::solve(const Dense<T>& b, Dense<T> x) {
-  return with_host_memory("solving", [&] { return impl_->solve(b, x); });
+  return present(impl_).solve(b, x);
 }
 
 template <Scalar T>
 void Solver<T>::refresh() {
-  impl_->refresh();
+  present(impl_).refresh();
 }
 
 #define KRYLITH_INSTANTIATE(T) template class Solver<T>;

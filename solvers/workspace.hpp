@@ -16,8 +16,7 @@ class Workspace {
             bool keeps_history)
       : columns_(columns),
         scalars_each_(scalars),
-        // Zeros, as a caller's function may be handed a vector that a stopped method never wrote.
-        vectors_(Dense<Public<T>>::zeros(A.executor(), pitch_for(A.rows()), columns * slots)),
+        vectors_(Dense<Public<T>>::uninitialized(A.executor(), pitch_for(A.rows()), columns * slots)),
         scalars_(Array<Wide<T>>::uninitialized(A.executor(), columns * scalars)),
         host_rings_(keeps_history ? columns * max_batch : 0),
         rings_(A.executor().is_gpu() ? Array<double>::from_vector(A.executor(), host_rings_)
@@ -25,6 +24,8 @@ class Workspace {
         system_{A,
                 M,
                 {as_native(vectors_.data()), A.rows(), vectors_.rows(), slots, M.as_scaling().value_or(Scaling<T>{})}} {
+    // A caller's function may be handed a vector that a stopped method never wrote.
+    if (A.calls_user() || M.calls_user()) fill(vectors_, 0);
   }
 
   std::int64_t columns() const { return columns_; }

@@ -50,7 +50,19 @@ int device_count() {
 
 std::shared_ptr<Backend> make_backend(int device, CUstream_st* stream) {
   const auto make = [=] { return std::make_shared<Gpu>(device, stream); };
-  return stream == nullptr ? once_for(device, make) : make();
+  if (stream == nullptr) return once_for(device, make);
+
+  // Handles to one stream share their library handles and scratch. Unlike its address, a stream's id is never reused.
+  static std::mutex mutex;
+  static std::map<std::pair<int, unsigned long long>, std::weak_ptr<Gpu>> alive;
+  const DeviceScope scope(device);
+  unsigned long long id = 0;
+  check(cudaStreamGetId(stream, &id), "inspecting the caller's stream");
+  const std::lock_guard lock(mutex);
+  std::erase_if(alive, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<Gpu> gpu = alive[{device, id}].lock();
+  if (!gpu) alive[{device, id}] = gpu = make();
+  return gpu;
 }
 
 Gpu::Gpu(int device, cudaStream_t stream)

@@ -11,7 +11,7 @@ namespace {
 template <int Lanes, class Y, class T, class I>
 Y sum_entries(const CsrView<T, I>& A, Column<const T> x, std::int64_t k, std::int64_t end) {
   const auto term = [&](std::int64_t at) { return static_cast<Y>(A.values[at]) * static_cast<Y>(x[A.columns[at]]); };
-  Y sum = 0;
+  Y sum{};
   if constexpr (Lanes > 1) {
     std::array<Y, Lanes> sums{};
     for (; k + Lanes <= end; k += Lanes) {
@@ -31,7 +31,7 @@ class PieceKernel final : public CsrKernel<T> {
       : exec_(exec), A_(A), kernel_(kernel), path_(exec, A.offsets, A.rows, A.nnz, piece_length(A)) {}
 
   void multiply(const Product<T>& product) const override { run(product); }
-  void multiply_wide(const Product<T, Wide<T>>& product) const override { run(product); }
+  void multiply_precisely(const Product<T, Precise<T>>& product) const override { run(product); }
 
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
     const Pieces pieces = path_.pieces();

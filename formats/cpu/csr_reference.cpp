@@ -17,27 +17,29 @@ auto as_eigen(Column<T> x, std::int64_t size) {
 template <class T, class I>
 class ReferenceKernel final : public CsrKernel<T> {
  public:
-  explicit ReferenceKernel(const CsrView<T, I>& A) : A_(A) {}
+  explicit ReferenceKernel(const CsrView<T, I>& A)
+      : A_(A), precise_(make_kernel(Executor::reference(), A, Kernel::scalar)) {}
 
-  void multiply(const Product<T>& product) const override { run(product); }
-  void multiply_wide(const Product<T, Wide<T>>& product) const override { run(product); }
-
- private:
-  template <class Y>
-  void run(const Product<T, Y>& product) const {
-    const Eigen::Map<const Eigen::SparseMatrix<Public<T>, Eigen::RowMajor, I>> A(A_.rows, A_.cols, A_.nnz, A_.offsets,
-                                                                                 A_.columns, as_public(A_.values));
+  void multiply(const Product<T>& product) const override {
+    using Matrix = Eigen::SparseMatrix<Public<T>, Eigen::RowMajor, I>;
+    const Eigen::Map<const Matrix> A(A_.rows, A_.cols, A_.nnz, A_.offsets, A_.columns, as_public(A_.values));
     auto y = as_eigen(product.y, A_.rows);
-    if (product.beta == Y{0}) {
+    if (product.beta == T{0}) {
       y.setZero();
     } else {
       y *= to_public(product.beta);
     }
-    y.noalias() += (to_public(product.alpha) * A.template cast<Public<Y>>()) *
-                   as_eigen(product.x, A_.cols).template cast<Public<Y>>();
+    y.noalias() += (to_public(product.alpha) * A) * as_eigen(product.x, A_.cols);
   }
 
+  /// Eigen has no compensated sums.
+  void multiply_precisely(const Product<T, Precise<T>>& product) const override {
+    precise_->multiply_precisely(product);
+  }
+
+ private:
   CsrView<T, I> A_;
+  CsrKernelPtr<T> precise_;
 };
 
 }  // namespace

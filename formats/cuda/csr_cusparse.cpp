@@ -39,7 +39,7 @@ class CusparseKernel final : public CsrKernel<T> {
   CusparseKernel(const Executor& exec, const CsrView<T, I>& A)
       : exec_(exec),
         A_(A),
-        wide_(make_merge_kernel(exec, A)),
+        precise_(make_merge_kernel(exec, A)),
         matrix_(owned(cusparseCreateConstCsr, cusparseDestroySpMat, A.rows, A.cols, A.nnz, A.offsets, A.columns,
                       aligned(A.values), index_type, index_type, CUSPARSE_INDEX_BASE_ZERO, data_type<T>)) {}
 
@@ -50,8 +50,10 @@ class CusparseKernel final : public CsrKernel<T> {
     multiply_contiguously(exec_, A_.rows, A_.cols, product, [this](const T* x, T* y) { run(1, x, 0, y); });
   }
 
-  /// cuSPARSE can't accumulate a float matrix in double.
-  void multiply_wide(const Product<T, Wide<T>>& product) const override { wide_->multiply_wide(product); }
+  /// cuSPARSE accumulates only in the matrix's own precision.
+  void multiply_precisely(const Product<T, Precise<T>>& product) const override {
+    precise_->multiply_precisely(product);
+  }
 
  private:
   static constexpr cusparseIndexType_t index_type = sizeof(I) == 4 ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I;
@@ -83,7 +85,7 @@ class CusparseKernel final : public CsrKernel<T> {
 
   Executor exec_;
   CsrView<T, I> A_;
-  CsrKernelPtr<T> wide_;
+  CsrKernelPtr<T> precise_;
   std::shared_ptr<const cusparseSpMatDescr> matrix_;
 
   // Made by the first product, and guarded by the lock on the cuSPARSE handle.

@@ -10,8 +10,12 @@
 namespace krylith::detail::cuda {
 namespace {
 
-constexpr int items_per_thread = 7;  // odd, to spread the threads over the banks of shared memory
-constexpr int piece_length = block_size * items_per_thread;
+/// Odd, to spread the threads over the banks of shared memory, which must hold a piece's terms in any precision.
+template <class T>
+constexpr int items_per_thread = sizeof(Precise<T>) > 16 ? 5 : 7;
+
+template <class T>
+constexpr int piece_length = block_size * items_per_thread<T>;
 
 /// The matrix is read once, so it should not push x out of the cache.
 template <class T>
@@ -57,19 +61,19 @@ __device__ __forceinline__ Carry<Y> scan_block(Carry<Y> carry) {
 template <class T, class I, class Y>
 __device__ __forceinline__ void load_terms(const CsrView<T, I>& A, Column<const T> x, std::int64_t first, int count,
                                            Y* terms) {
-  I columns[items_per_thread];
-  T values[items_per_thread];
-  T factors[items_per_thread];
+  I columns[items_per_thread<T>];
+  T values[items_per_thread<T>];
+  T factors[items_per_thread<T>];
 #pragma unroll
-  for (int u = 0; u < items_per_thread; ++u) {
+  for (int u = 0; u < items_per_thread<T>; ++u) {
     const int k = u * block_size + static_cast<int>(threadIdx.x);
     columns[u] = k < count ? load_once(A.columns + first + k) : -1;
     values[u] = k < count ? load_once(A.values + first + k) : T{0};
   }
 #pragma unroll
-  for (int u = 0; u < items_per_thread; ++u) factors[u] = columns[u] >= 0 ? x[columns[u]] : T{0};
+  for (int u = 0; u < items_per_thread<T>; ++u) factors[u] = columns[u] >= 0 ? x[columns[u]] : T{0};
 #pragma unroll
-  for (int u = 0; u < items_per_thread; ++u) {
+  for (int u = 0; u < items_per_thread<T>; ++u) {
     terms[u * block_size + threadIdx.x] = static_cast<Y>(values[u]) * static_cast<Y>(factors[u]);
   }
 }
@@ -78,8 +82,8 @@ __device__ __forceinline__ void load_terms(const CsrView<T, I>& A, Column<const 
 template <class T, class I, class Y>
 __global__ void __launch_bounds__(block_size)
     multiply_pieces(CsrView<T, I> A, Pieces pieces, Product<T, Y> product, Y* carries) {
-  __shared__ Y terms[piece_length];
-  __shared__ std::int16_t row_ends[piece_length];
+  __shared__ Y terms[piece_length<T>];
+  __shared__ std::int16_t row_ends[piece_length<T>];
   if (product.unwanted()) return;
 
   // From here on, rows and entries count from the start of the piece.
@@ -94,21 +98,21 @@ __global__ void __launch_bounds__(block_size)
   __syncthreads();
 
   // The first row that ends in a thread's share may have begun in earlier threads, so it waits for the scan.
-  const int start = min(static_cast<int>(threadIdx.x) * items_per_thread, rows + entries);
+  const int start = min(static_cast<int>(threadIdx.x) * items_per_thread<T>, rows + entries);
   const int waiting_row = rows_ended_within(start, row_ends, rows);
-  Y waiting_sum = 0;
+  Y waiting_sum{};
   Carry<Y> carry{};
   int row = waiting_row;
   int k = start - row;
 #pragma unroll
-  for (int item = 0; item < items_per_thread; ++item) {
+  for (int item = 0; item < items_per_thread<T>; ++item) {
     if (row < rows && k == row_ends[row]) {
       if (row == waiting_row) {
         waiting_sum = carry.sum;
       } else {
         product.store(first_row + row, carry.sum);
       }
-      carry = {.sum = 0, .row_ended = 1};
+      carry = {.sum = {}, .row_ended = 1};
       ++row;
     } else if (k < entries) {
       carry.sum += terms[k++];
@@ -129,7 +133,7 @@ __global__ void __launch_bounds__(block_size) add_carries(Pieces pieces, Product
   if (piece > 0 && pieces.first_row(piece) == row) return;
 
   const unsigned lane = threadIdx.x % warp_size;
-  Y sum = 0;
+  Y sum{};
   for (std::int64_t other = piece + lane; other < pieces.count && pieces.first_row(other + 1) == row;
        other += warp_size) {
     sum += carries[other];
@@ -143,11 +147,11 @@ class MergeKernel final : public CsrKernel<T> {
  public:
   MergeKernel(const Executor& exec, const CsrView<T, I>& A)
       : A_(A),
-        path_(exec, A.offsets, A.rows, A.nnz, piece_length),
-        carries_(Array<Wide<T>>::uninitialized(exec, path_.pieces().count)) {}
+        path_(exec, A.offsets, A.rows, A.nnz, piece_length<T>),
+        carries_(Array<Precise<T>>::uninitialized(exec, path_.pieces().count)) {}
 
   void multiply(const Product<T>& product) const override { run(product); }
-  void multiply_wide(const Product<T, Wide<T>>& product) const override { run(product); }
+  void multiply_precisely(const Product<T, Precise<T>>& product) const override { run(product); }
 
  private:
   template <class Y>
@@ -164,7 +168,7 @@ class MergeKernel final : public CsrKernel<T> {
 
   CsrView<T, I> A_;
   MergePath path_;
-  mutable Array<Wide<T>> carries_;
+  mutable Array<Precise<T>> carries_;
   mutable std::mutex mutex_;
 };
 

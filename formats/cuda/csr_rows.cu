@@ -45,7 +45,7 @@ class RowKernel final : public CsrKernel<T> {
       : exec_(std::move(exec)), A_(A), threads_(row_threads(A.rows, lanes)) {}
 
   void multiply(const Product<T>& product) const override { run(product); }
-  void multiply_wide(const Product<T, Wide<T>>& product) const override { run(product); }
+  void multiply_precisely(const Product<T, Precise<T>>& product) const override { run(product); }
 
   // Many short blocks keep the GPU working on one stretch of the matrix, where resident ones drift apart and lose 20%.
   // Two rounds halve the cost of the sums, once there are blocks enough to fill the GPU.

@@ -36,7 +36,7 @@ __device__ __forceinline__ Y sum_share(const CsrView<T, I>& A, Column<const T> x
   // Each x waits for its column, so a lane asks for several entries before it uses the first.
   constexpr int in_flight = is_complex<T> ? 4 : 6;
   const I end = A.offsets[row + 1];
-  Y sum = 0;
+  Y sum{};
 #pragma unroll 1
   for (I left = end - A.offsets[row] - lane; left > 0; left -= in_flight * lanes) {
     const I* next_columns = A.columns + (end - left);

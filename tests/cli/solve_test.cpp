@@ -70,6 +70,7 @@ TEST_F(CliSolve, TakesEveryKernelAndDeviceOfTheHost) {
     EXPECT_THAT(entries("x.npy"), near({1, 2, 3})) << kernel;
   }
   EXPECT_EQ(solve("N.mtx --json --device reference").text("device"), "reference");
+  EXPECT_EQ(solve("N.mtx --json --device reference").text("kernel"), "eigen");
   EXPECT_EQ(solve("N.mtx --json").text("device"), Executor::best().name());
 }
 

@@ -82,5 +82,22 @@ SCALAR_SOLVER_TEST(Misuse, NonFiniteInputLeavesXAlone) {
   }
 }
 
+SOLVER_TEST(Misuse, ASolverCannotBeUsedFromInsideItself) {
+  const System<double> system(exec, diffusion(3));
+  std::optional<Solver<double>> solver;
+  bool reenter = true;
+  options.progress = [&](const Progress& /*progress*/) {
+    if (reenter) solver->solve(system.b, system.zeros());
+    return true;
+  };
+  solver.emplace(system.A, options);
+  EXPECT_ERROR(solver->solve(system.b, system.zeros()), InvalidArgument, "already at work");
+  reenter = false;
+  EXPECT_TRUE(converged(solver->solve(system.b, system.zeros())));
+
+  const Solver<double> heir = std::move(*solver);
+  EXPECT_ERROR(solver->refresh(), InvalidArgument, "moved from");
+}
+
 }  // namespace
 }  // namespace krylith::test

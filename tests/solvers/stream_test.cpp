@@ -104,6 +104,15 @@ TEST_F(CallersStream, ProductsOnlyEnqueue) {
   }
 }
 
+TEST_F(CallersStream, AShortLivedHandleToItWaitsForNoOtherStream) {
+  const auto exec = Executor::cuda(0, stream);
+  const auto build = [&] { return csr<double>(Executor::cuda(0, stream), small_symmetric()).nnz(); };
+  build();
+  const Roadblock roadblock(cudaStreamLegacy);
+  EXPECT_EQ(build(), 7);
+  EXPECT_TRUE(roadblock.stands());
+}
+
 TEST_F(CallersStream, IsPartOfTheExecutorsIdentity) {
   const auto exec = Executor::cuda(0, stream);
   EXPECT_EQ(exec.stream(), stream);

@@ -19,8 +19,8 @@ struct Strides {
   bool operator==(const Strides&) const = default;
 };
 
-/// An n x k block of vectors; a vector has k = 1. Copies of the handle share the entries: `clone` makes new ones.
-/// Krylith's own storage is column-major.
+/// An n x k block of vectors; a vector has k = 1. Like a std::span, a copy of the handle shares the entries, and may
+/// write them even if the original is const: `clone` makes new ones. Krylith's own storage is column-major.
 template <Scalar T>
 class Dense {
  public:

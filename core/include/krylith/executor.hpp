@@ -22,6 +22,7 @@ class Executor {
   static Executor cpu(int threads = 0);
 
   /// A GPU, on its default stream or on the caller's. Throws InvalidArgument if that GPU isn't there.
+  /// Keep a handle while a stream of your own is in use: when the last one goes, it waits for the whole device.
   static Executor cuda(int device = 0, CUstream_st* stream = nullptr);
 
   /// One CPU thread and Eigen's sparse product: the plain answer that the other executors are tested against.

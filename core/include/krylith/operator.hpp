@@ -37,6 +37,10 @@ class Operator {
   /// y = alpha A x + beta y. With beta = 0, y is not read.
   void apply(T alpha, const Dense<T>& x, T beta, Dense<T> y) const;
 
+  /// Renews a preconditioner after its matrix's values have changed in place, for everyone who shares it.
+  /// No other thread may be using it meanwhile. Other operators have nothing to renew.
+  void refresh();
+
  protected:
   explicit Operator(std::shared_ptr<detail::OperatorImpl<detail::Native<T>>> impl);
 

@@ -14,8 +14,8 @@
 
 namespace krylith {
 
-/// Solves Ax = b for one A, again and again. It keeps its operators alive, and allocates only in its first solve.
-/// Use one solver from one thread at a time.
+/// Solves Ax = b for one A, again and again. It keeps its operators alive, and its work vectors from one solve to
+/// the next. Use one solver from one thread at a time.
 template <Scalar T>
 class Solver {
  public:
@@ -27,12 +27,13 @@ class Solver {
 
   Solver(Solver&& other) noexcept;
   Solver& operator=(Solver&& other) noexcept;
-  ~Solver();
+  virtual ~Solver();
 
   /// x holds the guess, then the answer, one column for each of b's. Returns when the answer is there.
   Result solve(const Dense<T>& b, Dense<T> x);
 
   /// Renews the preconditioner after A's values have changed in place. Skipping this only costs iterations.
+  /// The method stays the one chosen at construction.
   void refresh();
 
  protected:
