@@ -24,7 +24,8 @@ __device__ __forceinline__ Value shuffled(Value value, Shuffle shuffle) {
 /// The total of each group of `lanes` neighbouring threads, in its first one.
 template <class Sums>
 __device__ __forceinline__ Sums sum_lanes(Sums sums, int lanes = warp_size) {
-#pragma unroll(sizeof(Sums) <= 16 ? 5 : 1)
+  [[maybe_unused]] constexpr int unrolled = sizeof(Sums) <= 16 ? 5 : 1;  // wide sums would only swell the code
+#pragma unroll unrolled
   for (int distance = lanes / 2; distance > 0; distance /= 2) {
     sums += shuffled(sums, [=](int word) { return __shfl_down_sync(whole_warp, word, distance); });
   }

@@ -46,8 +46,9 @@ __device__ __forceinline__ Y sum_share(const CsrView<T, I>& A, Column<const T> x
     T factors[in_flight];
 #pragma unroll
     for (int u = 0; u < in_flight; ++u) {
-      columns[u] = u * lanes < left ? next_columns[u * lanes] : 0;
-      values[u] = u * lanes < left ? next_values[u * lanes] : T{0};
+      const int k = u * lanes;
+      columns[u] = k < left ? next_columns[k] : 0;
+      values[u] = k < left ? next_values[k] : T{0};
     }
 #pragma unroll
     for (int u = 0; u < in_flight; ++u) factors[u] = u * lanes < left ? x[columns[u]] : T{0};

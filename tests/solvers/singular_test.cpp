@@ -29,6 +29,7 @@ SCALAR_TEST(TrueResidual, SurvivesCancellation) {
   const double big = is_single<T> ? 0x1p30 : 0x1p60;
   constexpr std::int64_t order = 5000;
   std::vector<Triplet<T>> entries;
+  entries.reserve(order + 1);
   for (std::int64_t j = 0; j < order; ++j) entries.push_back({0, j, T(1)});
   Numbers guess(order);
   guess.front() = big;
