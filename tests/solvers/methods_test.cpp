@@ -47,6 +47,24 @@ SCALAR_SOLVER_TEST(Method, AgreesWithTheReference) {
   }
 }
 
+// This runs every step of a method, over several blocks, in few enough launches for compute-sanitizer's racecheck.
+SCALAR_SOLVER_TEST(Method, TakesTheSameFirstStepsAsTheReference) {
+  const Matrix matrix = suited_to(options, 25);
+  options.preconditioner = "auto";
+  options.max_iterations = 2;
+  const auto iterate = [&](const Executor& where, bool as_functions) {
+    const System<T> system(where, matrix);
+    const Operator<T> A = system.A;
+    const auto x = system.zeros();
+    Solver<T> solver =
+        as_functions ? Solver<T>(as_callable(A), as_callable(jacobi(A)), options) : Solver<T>(A, jacobi(A), options);
+    EXPECT_TRUE(ended(solver.solve(system.b, x), Status::iteration_limit));
+    return numbers_in(x);
+  };
+  const Numbers expected = iterate(Executor::reference(), false);
+  for (const bool as_functions : {false, true}) EXPECT_TRUE(match(iterate(exec, as_functions), expected, accuracy<T>));
+}
+
 SCALAR_SOLVER_TEST(Method, TakesACallablePreconditioner) {
   const System<T> system(exec, suited_to(options, 9));
   const Operator<T> M = jacobi(system.A);
