@@ -22,10 +22,10 @@ std::int64_t entry_count(std::int64_t rows, std::int64_t cols) {
   return count;
 }
 
-/// A stride that leads to no second entry means nothing, so it gets its column-major value.
-Strides normalized(std::int64_t rows, std::int64_t cols, Strides strides) {
+/// Column-major, unless given. A stride that leads to no second entry means nothing, so it gets that value too.
+Strides normalized(std::int64_t rows, std::int64_t cols, std::optional<Strides> given) {
   if (rows == 0 || cols == 0) return {.row = 1, .col = 0};
-  return {.row = rows > 1 ? strides.row : 1, .col = cols > 1 ? strides.col : rows};
+  return {.row = given && rows > 1 ? given->row : 1, .col = given && cols > 1 ? given->col : rows};
 }
 
 /// The elements from the first entry of a view to its last.
@@ -61,7 +61,7 @@ auto with_packed_entries(const Dense<T>& x, const Use& use) {
 template <class T, class Pointer>
 Array<T> viewed_storage(const Executor& exec, Pointer data, std::int64_t rows, std::int64_t cols,
                         std::optional<Strides> strides, Validate validate) {
-  const Strides steps = normalized(rows, cols, strides.value_or(Strides{.row = 1, .col = rows}));
+  const Strides steps = normalized(rows, cols, strides);
   return Array<T>::view(exec, data, extent(rows, cols, steps), validate);
 }
 
@@ -69,10 +69,7 @@ Array<T> viewed_storage(const Executor& exec, Pointer data, std::int64_t rows, s
 
 template <Scalar T>
 Dense<T>::Dense(Array<T> storage, std::int64_t rows, std::int64_t cols, std::optional<Strides> strides)
-    : storage_(std::move(storage)),
-      rows_(rows),
-      cols_(cols),
-      strides_(normalized(rows, cols, strides.value_or(Strides{.row = 1, .col = rows}))) {}
+    : storage_(std::move(storage)), rows_(rows), cols_(cols), strides_(normalized(rows, cols, strides)) {}
 
 template <Scalar T>
 Dense<T> Dense<T>::uninitialized(const Executor& exec, std::int64_t rows, std::int64_t cols) {

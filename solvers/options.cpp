@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/control.hpp"
+#include "core/listing.hpp"
 #include "krylith/error.hpp"
 #include "krylith/solver.hpp"
 
@@ -19,9 +20,7 @@ void require(bool holds, std::string_view name, Number value, std::string_view r
 
 void require_listed(std::string_view kind, const std::string& name, const std::vector<std::string>& names) {
   if (std::ranges::find(names, name) != names.end()) return;
-  std::string list;
-  for (const std::string& known : names) list += (list.empty() ? "" : ", ") + known;
-  throw InvalidArgument(fmt::format("there is no {} named \"{}\"; choose from {}", kind, name, list));
+  throw InvalidArgument(fmt::format("there is no {} named \"{}\"; choose from {}", kind, name, comma_separated(names)));
 }
 
 }  // namespace

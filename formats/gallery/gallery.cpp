@@ -7,10 +7,11 @@
 #include <cmath>
 #include <limits>
 
+#include "core/host_capacity.hpp"
 #include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
+#include "core/listing.hpp"
 #include "formats/gallery/generators.hpp"
-#include "formats/io/host_capacity.hpp"
 
 namespace krylith {
 namespace {
@@ -55,9 +56,8 @@ constexpr std::array kinds{
 const Kind& find_kind(std::string_view name) {
   const auto* kind = std::ranges::find(kinds, name, &Kind::name);
   if (kind != kinds.end()) return *kind;
-  std::string names;
-  for (const Kind& known : kinds) names.append(names.empty() ? "" : ", ").append(known.name);
-  throw InvalidArgument(fmt::format("the gallery has no matrix \"{}\"; its names are {}", name, names));
+  throw InvalidArgument(fmt::format("the gallery has no matrix \"{}\"; its names are {}", name,
+                                    detail::comma_separated(kinds, &Kind::name)));
 }
 
 /// `converted_bytes` is what an entry needs besides the generator's own copy of it.

@@ -17,14 +17,14 @@ using Table = std::vector<T>;
 
 /// Entries in any order, with symmetry expanded. Repeats add up.
 template <class T>
-using Entries = std::vector<Triplet<T>>;
+using Triplets = std::vector<Triplet<T>>;
 
 template <class T>
 struct Contents {
   std::int64_t rows = 0;
   std::int64_t cols = 0;
   std::string size_stated_at;  ///< the file, and the line if there is one, for messages about the size
-  std::variant<Table<T>, Entries<T>> values;
+  std::variant<Table<T>, Triplets<T>> values;
 };
 
 /// The imaginary part is dropped for a real T.

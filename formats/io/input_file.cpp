@@ -4,9 +4,9 @@
 #include <limits>
 #include <utility>
 
+#include "core/host_capacity.hpp"
 #include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
-#include "formats/io/host_capacity.hpp"
 #include "formats/io/reader.hpp"
 #include "krylith/io.hpp"
 
@@ -14,8 +14,8 @@ namespace krylith {
 namespace {
 
 using detail::Contents;
-using detail::Entries;
 using detail::Table;
+using detail::Triplets;
 
 template <class T>
 std::string describe(const Contents<T>& contents) {
@@ -24,10 +24,10 @@ std::string describe(const Contents<T>& contents) {
 
 /// A table's zeros are stored too, as the file stores them.
 template <class T>
-Entries<T> to_entries(Contents<T>& contents) {
-  if (auto* entries = std::get_if<Entries<T>>(&contents.values)) return std::move(*entries);
+Triplets<T> to_entries(Contents<T>& contents) {
+  if (auto* entries = std::get_if<Triplets<T>>(&contents.values)) return std::move(*entries);
   const Table<T>& table = std::get<Table<T>>(contents.values);
-  Entries<T> entries(table.size());
+  Triplets<T> entries(table.size());
   for (std::int64_t i = 0; i < std::ssize(table); ++i) entries[i] = {i % contents.rows, i / contents.rows, table[i]};
   return entries;
 }
@@ -38,7 +38,8 @@ Table<T> to_table(Contents<T>& contents) {
   detail::check_host_capacity(describe(contents) + " stored densely",
                               static_cast<double>(contents.rows) * static_cast<double>(contents.cols) * sizeof(T));
   Table<T> table(contents.rows * contents.cols);
-  for (const auto& [row, col, value] : std::get<Entries<T>>(contents.values)) table[col * contents.rows + row] += value;
+  for (const auto& [row, col, value] : std::get<Triplets<T>>(contents.values))
+    table[col * contents.rows + row] += value;
   return table;
 }
 
@@ -76,7 +77,7 @@ Csr<T, I> InputFile::read_matrix(const Executor& exec) const {
   }
   return detail::with_host_memory("reading " + impl_->source.name(), [&] {
     Contents<T> contents = impl_->read<T>();
-    const Entries<T> entries = to_entries(contents);
+    const Triplets<T> entries = to_entries(contents);
     if (std::max({contents.rows, contents.cols, std::ssize(entries)}) > std::numeric_limits<I>::max()) {
       throw FileError(
           fmt::format("{} with {} entries is too large for 32-bit indices; read it with std::int64_t indices",

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "core/listing.hpp"
 #include "formats/io/numbers.hpp"
 #include "formats/io/text.hpp"
 
@@ -21,11 +22,10 @@ template <class Meaning>
 Meaning take_keyword(const Source& source, std::string_view& banner, std::string_view role,
                      std::initializer_list<std::pair<std::string_view, Meaning>> keywords) {
   const std::string_view word = take_word(banner);
-  std::string known;
   for (const auto& [keyword, meaning] : keywords) {
     if (lower_case(word) == keyword) return meaning;
-    known.append(known.empty() ? "" : ", ").append(keyword);
   }
+  const std::string known = comma_separated(keywords, &std::pair<std::string_view, Meaning>::first);
   source.fail(word, fmt::format("the banner's {} is {}; it must be one of {}", role,
                                 word.empty() ? "missing" : quote(word), known));
 }

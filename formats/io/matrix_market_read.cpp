@@ -132,7 +132,7 @@ T mirrored(Header::Symmetry symmetry, T value) {
 }
 
 template <class T>
-Entries<T> read_coordinate(const Source& source, const Header& header) {
+Triplets<T> read_coordinate(const Source& source, const Header& header) {
   const LineParser parser(source, header);
   auto entries = parse_body<Triplet<T>>(source, header, [&](std::string_view line) { return parser.entry<T>(line); });
   if (header.symmetry == general) return entries;

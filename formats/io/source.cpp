@@ -12,7 +12,7 @@
 #include <optional>
 #include <system_error>
 
-#include "formats/io/host_capacity.hpp"
+#include "core/host_capacity.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith::detail {
