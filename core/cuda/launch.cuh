@@ -27,7 +27,7 @@ inline int blocks_for(std::int64_t items, int threads = block_size) {
   return static_cast<int>(std::clamp<std::int64_t>(ceil_div<std::int64_t>(items, threads), 1, INT32_MAX));
 }
 
-/// The same, but no more than run at once. Such a grid strides through memory in step, and has few sums to add.
+/// The same, but no more than run at once. Such a grid has few sums to add.
 template <class Kernel>
 int resident_blocks_for(const Executor& exec, Kernel* kernel, std::int64_t items, int threads = block_size) {
   const int resident = gpu(exec).resident_blocks(reinterpret_cast<const void*>(kernel), threads);

@@ -137,7 +137,7 @@ class OneKernelRunner : public StreamRunner<T, State> {
  private:
   using Matrix = CsrImpl<T, std::int32_t>;
 
-  /// Rows plus entries. Beyond this, separate kernels win by keeping more threads resident.
+  /// Rows plus entries. At 8 million, separate kernels are already nearly as fast on an H100.
   static constexpr std::int64_t max_items = 10'000'000;
 
   RowThreads<> threads() const { return row_threads(A_.rows(), A_.choice().lanes); }

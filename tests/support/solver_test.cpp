@@ -34,7 +34,7 @@ testing::AssertionResult honest(const Result& result, const Csr<T>& A, const Den
                                 double tolerance) {
   if (auto finite = all_finite(numbers_in(x)); !finite) return finite << " after " << result;
   const double residual = true_residual(A, b, x);
-  // The library accumulates in double, and may round the residual's entries to T.
+  // The library may report the residual as plain double finds it.
   const double rounding = 8 * epsilon<double> + 1000 * epsilon<T> * residual;
   const bool own = std::abs(result.relative_residual() - residual) <= rounding;
   if (own && (residual <= tolerance || !result.converged())) return testing::AssertionSuccess();
