@@ -72,6 +72,11 @@ void check_pointer(const Executor& exec, const char* name, const void* pointer, 
   check_memory_space(exec, name, device);
 }
 
+void check_range(std::int64_t first, std::int64_t count, std::int64_t size) {
+  if (first >= 0 && count >= 0 && count <= size - first) return;
+  throw InvalidArgument(fmt::format("{} elements from element {} don't lie within an array of {}", count, first, size));
+}
+
 void throw_read_only(const char* name) {
   throw InvalidArgument(fmt::format(
       "{} is a read-only view of const memory; to write, view a non-const pointer, and to read, use a const handle",

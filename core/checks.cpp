@@ -23,6 +23,19 @@ bool interleaved(const Operand& x, const Operand& y, std::int64_t period) {
   return span(x, period) <= shift && shift + span(y, period) <= bytes;
 }
 
+void check_fit(const Operand& x, std::int64_t count, const char* unit, const Factor& A, std::int64_t needed) {
+  check_same_executor(x.name, x.exec, "A", A.exec);
+  if (count == needed) return;
+  throw InvalidArgument(
+      fmt::format("{} has {} {} but {} is {} x {}; it needs {}", x.name, count, unit, A.name, A.rows, A.cols, needed));
+}
+
+void check_same_number(const Operand& x, std::int64_t of_x, const char* unit, const Operand& y, std::int64_t of_y) {
+  if (of_x == of_y) return;
+  throw InvalidArgument(
+      fmt::format("{} has {} {} but {} has {}; they need the same number", x.name, of_x, unit, y.name, of_y));
+}
+
 }  // namespace
 
 void check_dimensions(std::int64_t rows, std::int64_t cols) {
@@ -60,19 +73,17 @@ void check_apart(const Operand& x, const Operand& y) {
       "{0} and {1} overlap in memory; pass {0}.clone(), as copies of a handle share entries", x.name, y.name));
 }
 
-void check_product(const Executor& exec, std::int64_t rows, std::int64_t cols, const Operand& x, const Operand& y) {
-  const auto check = [&](const Operand& operand, std::int64_t length) {
-    check_same_executor(operand.name, operand.exec, "A", exec);
-    if (operand.rows == length) return;
-    throw InvalidArgument(
-        fmt::format("{} has {} rows but A is {} x {}; it needs {}", operand.name, operand.rows, rows, cols, length));
-  };
-  check(x, cols);
-  check(y, rows);
-  if (x.cols != y.cols) {
-    throw InvalidArgument(
-        fmt::format("{} has {} columns but {} has {}; they need the same number", x.name, x.cols, y.name, y.cols));
-  }
+void check_product(const Factor& A, const Operand& x, const Operand& y) {
+  check_fit(x, x.rows, "rows", A, A.cols);
+  check_fit(y, y.rows, "rows", A, A.rows);
+  check_same_number(x, x.cols, "columns", y, y.cols);
+  check_apart(x, y);
+}
+
+void check_product(const Operand& x, const Factor& A, const Operand& y) {
+  check_fit(x, x.cols, "columns", A, A.rows);
+  check_fit(y, y.cols, "columns", A, A.cols);
+  check_same_number(x, x.rows, "rows", y, y.rows);
   check_apart(x, y);
 }
 

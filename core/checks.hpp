@@ -46,7 +46,18 @@ void check_alike(const Operand& x, const Operand& y);
 /// No entry in common.
 void check_apart(const Operand& x, const Operand& y);
 
-/// That y = A x is well formed for an A of that shape on `exec`, and that x and y are apart.
-void check_product(const Executor& exec, std::int64_t rows, std::int64_t cols, const Operand& x, const Operand& y);
+/// What the checks need to know of the operator in a product.
+struct Factor {
+  const char* name;
+  const Executor& exec;
+  std::int64_t rows;
+  std::int64_t cols;
+};
+
+/// That y = A x is well formed, and that x and y are apart.
+void check_product(const Factor& A, const Operand& x, const Operand& y);
+
+/// The same for y = x A.
+void check_product(const Operand& x, const Factor& A, const Operand& y);
 
 }  // namespace krylith::detail

@@ -123,6 +123,13 @@ Dense<T> Dense<T>::column(std::int64_t j) const {
 }
 
 template <Scalar T>
+Dense<T> Dense<T>::transposed() const {
+  Dense x(storage_, cols_, rows_, Strides{.row = strides_.col, .col = strides_.row});
+  x.offset_ = offset_;
+  return x;
+}
+
+template <Scalar T>
 Dense<T> Dense<T>::to(const Executor& exec) const {
   return {with_packed_entries(*this, [&](const Array<T>& entries) { return entries.to(exec); }), rows_, cols_};
 }

@@ -7,6 +7,8 @@
 
 #define KRYLITH_FOR_SCALARS(MACRO) MACRO(float) MACRO(double) MACRO(std::complex<float>) MACRO(std::complex<double>)
 
+#define KRYLITH_FOR_INDICES(MACRO) MACRO(std::int32_t) MACRO(std::int64_t)
+
 #define KRYLITH_FOR_SCALARS_WITH(MACRO, I) \
   MACRO(float, I) MACRO(double, I) MACRO(std::complex<float>, I) MACRO(std::complex<double>, I)
 

@@ -1,11 +1,40 @@
 #include "krylith/operator.hpp"
 
+#include <fmt/core.h>
+
 #include "core/callable.hpp"
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "core/operator_impl.hpp"
+#include "krylith/error.hpp"
 
 namespace krylith {
+namespace {
+
+template <class T>
+detail::Factor factor(const Operator<T>& A, Op op) {
+  if (op == Op::none) return {"A", A.executor(), A.rows(), A.cols()};
+  return {"A's transpose", A.executor(), A.cols(), A.rows()};
+}
+
+template <class T>
+void multiply(const Operator<T>& A, detail::Form form, T alpha, const Dense<T>& x, T beta, Dense<T> y) {
+  detail::check_writable({"y", y});
+  form.conjugated &= is_complex<T>;
+  const auto* B = form == detail::Form{} ? &detail::impl(A) : detail::impl(A).in_form(form);
+  if (B == nullptr) {
+    throw InvalidArgument(fmt::format(
+        "this product transposes or conjugates A, which only a matrix allows, but A is a {} operator; make an "
+        "operator for that form, and apply it",
+        A.name()));
+  }
+  if (y.rows() == 0 || y.cols() == 0) return;
+  const detail::BlockProduct<detail::Native<T>> product{detail::input(x), detail::output(y), x.cols(),
+                                                        detail::to_native(alpha), detail::to_native(beta)};
+  product.columns == 1 ? B->multiply(product.column(0)) : B->multiply_block(product);
+}
+
+}  // namespace
 
 template <Scalar T>
 Operator<T>::Operator(const Executor& exec, std::int64_t rows, std::int64_t cols, Function function)
@@ -35,21 +64,27 @@ std::string Operator<T>::name() const {
 }
 
 template <Scalar T>
-void Operator<T>::apply(const Dense<T>& x, Dense<T> y) const {
-  apply(T{1}, x, T{0}, std::move(y));
+void Operator<T>::apply(const Dense<T>& x, Dense<T> y, Op op) const {
+  apply(T{1}, x, T{0}, std::move(y), op);
 }
 
 template <Scalar T>
-void Operator<T>::apply(T alpha, const Dense<T>& x, T beta, Dense<T> y) const {
-  detail::check_product(executor(), rows(), cols(), {"x", x}, {"y", y});
-  detail::check_writable({"y", y});
-  if (rows() == 0) return;
-  for (std::int64_t j = 0; j < x.cols(); ++j) {
-    impl_->multiply({.x = detail::input(x).column(j),
-                     .y = detail::output(y).column(j),
-                     .alpha = detail::to_native(alpha),
-                     .beta = detail::to_native(beta)});
-  }
+void Operator<T>::apply(T alpha, const Dense<T>& x, T beta, Dense<T> y, Op op) const {
+  detail::check_product(factor(*this, op), {"x", x}, {"y", y});
+  multiply(*this, {.transposed = op != Op::none, .conjugated = op == Op::conjugate_transpose}, alpha, x, beta,
+           std::move(y));
+}
+
+template <Scalar T>
+void Operator<T>::apply_right(const Dense<T>& x, Dense<T> y, Op op) const {
+  apply_right(T{1}, x, T{0}, std::move(y), op);
+}
+
+template <Scalar T>
+void Operator<T>::apply_right(T alpha, const Dense<T>& x, T beta, Dense<T> y, Op op) const {
+  detail::check_product({"x", x}, factor(*this, op), {"y", y});
+  multiply(*this, {.transposed = op == Op::none, .conjugated = op == Op::conjugate_transpose}, alpha, x.transposed(),
+           beta, y.transposed());
 }
 
 template <Scalar T>

@@ -47,6 +47,14 @@ class OperatorImpl {
   virtual std::string_view name() const = 0;
   virtual void multiply(const Product<T>& product) const = 0;
 
+  /// Several columns. A matrix can do better than one after another.
+  virtual void multiply_block(const BlockProduct<T>& product) const {
+    for (std::int64_t j = 0; j < product.columns; ++j) multiply(product.column(j));
+  }
+
+  /// This operator transposed or conjugated, for as long as it lives. Null if it has no such form.
+  virtual const OperatorImpl* in_form(Form /*form*/) const { return nullptr; }
+
   /// A plain product with its dots. Returns how many partial sums it wrote, or 0 if it did nothing.
   virtual int multiply_with_dots(const Product<T>& /*product*/, const FusedDots<T>& /*dots*/) const { return 0; }
 

@@ -27,6 +27,26 @@ struct Product {
   constexpr void store(std::int64_t i, Y sum) const { y[i] = beta == Y{0} ? alpha * sum : alpha * sum + beta * y[i]; }
 };
 
+/// A request for y = alpha A x + beta y on any number of columns.
+template <class T>
+struct BlockProduct {
+  Block<const T> x;
+  Block<T> y;
+  std::int64_t columns;
+  T alpha;
+  T beta;
+
+  constexpr Product<T> column(std::int64_t j) const { return {x.column(j), y.column(j), alpha, beta}; }
+};
+
+/// What is done to a matrix before it multiplies. Conjugation alone arises in x A^H.
+struct Form {
+  bool transposed = false;
+  bool conjugated = false;
+
+  bool operator==(const Form&) const = default;
+};
+
 /// A request to also sum w^H y and y^H y, in up to `capacity` parts.
 template <class T>
 struct FusedDots {

@@ -14,6 +14,12 @@ struct NoSums {
   constexpr void operator+=(NoSums /*other*/) {}
 };
 
+struct Total {
+  std::int64_t value = 0;
+
+  constexpr void operator+=(Total other) { value += other.value; }
+};
+
 /// w^H y and y^H y, for a product y and some other vector w.
 template <class T>
 struct Dots {

@@ -1,6 +1,11 @@
 krylith_layer(formats ABOVE core
-  SOURCES csr.cpp csr_impl.cpp csr_structure.cpp kernel.cpp triplets.cpp cpu/csr_product.cpp cpu/csr_reference.cpp
-  CUDA_SOURCES cuda/csr_cusparse.cpp cuda/csr_inspection.cu cuda/csr_merge.cu cuda/csr_rows.cu)
+  SOURCES bsr.cpp coo.cpp csr.cpp csr_impl.cpp dia.cpp ell.cpp format.cpp hyb.cpp kernel.cpp sell.cpp sparse.cpp
+          structure_checks.cpp through_csr.cpp triplets.cpp
+          conversion/blocks.cpp conversion/entries.cpp conversion/padding.cpp conversion/pattern.cpp
+          conversion/to_csr.cpp
+          cpu/block_product.cpp cpu/csr_product.cpp cpu/csr_reference.cpp cpu/tile_product.cpp
+  CUDA_SOURCES cuda/block_product.cu cuda/conversion.cu cuda/csr_cusparse.cpp cuda/csr_merge.cu cuda/csr_rows.cu
+               cuda/inspection.cu cuda/padded_rows.cu)
 
 target_link_libraries(krylith_formats PRIVATE Eigen3::Eigen)
 if(KRYLITH_HAS_CUDA)

@@ -1,46 +1,35 @@
 #include "krylith/csr.hpp"
 
 #include "core/checks.hpp"
-#include "core/instantiate.hpp"
 #include "formats/csr_impl.hpp"
-#include "formats/csr_structure.hpp"
+#include "formats/structure_checks.hpp"
 
 namespace krylith {
 namespace {
 
-template <class Element>
-auto view_array(const Executor& exec, const char* name, Element* data, std::int64_t size, Validate validate) {
-  if (validate == Validate::yes) detail::check_pointer(exec, name, data, size, alignof(Element));
-  return Array<std::remove_const_t<Element>>::view(exec, data, size, Validate::no);
-}
-
 template <class T, class I, class Value>
 Csr<T, I> view_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets,
-                      const I* columns, Value* values, Validate validate) {
-  detail::check_fits<I>(rows, cols);
-  const Array<I> offsets = view_array(exec, "row_offsets", row_offsets, rows + 1, validate);
-  const std::int64_t nnz = detail::entry_count(offsets);
-  const Array<I> viewed_columns = view_array(exec, "columns", columns, nnz, validate);
-  return Csr<T, I>::from_arrays(rows, cols, offsets, viewed_columns, view_array(exec, "values", values, nnz, validate),
-                                validate);
+                      const I* columns, Value* values, const detail::Terms& terms, Validate validate) {
+  const auto pattern = detail::view_pattern(exec, rows, cols, row_offsets, columns, terms, validate);
+  return Csr<T, I>::from_arrays(rows, cols, pattern.offsets, pattern.columns,
+                                detail::view_array(exec, "values", values, pattern.nnz(), validate), Validate::no);
 }
 
 }  // namespace
 
 template <Scalar T, Index I>
-Csr<T, I>::Csr(std::shared_ptr<Impl> impl) : Operator<T>(impl), csr_(std::move(impl)) {}
+Csr<T, I>::Csr(std::shared_ptr<Impl> impl) : Sparse<T>(impl), csr_(std::move(impl)) {}
 
 template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::from_arrays(std::int64_t rows, std::int64_t cols, Array<I> row_offsets, Array<I> columns,
                                  Array<T> values, Validate validate) {
-  const Executor exec = row_offsets.executor();
-  detail::check_same_executor("columns", columns.executor(), "row_offsets", exec);
+  const detail::Pattern<I> pattern{rows, cols, std::move(row_offsets), std::move(columns)};
+  const Executor& exec = pattern.executor();
   detail::check_same_executor("values", values.executor(), "row_offsets", exec);
-  const detail::RowLengths lengths =
-      detail::survey_structure(rows, cols, row_offsets, columns, values.size(), validate);
-  detail::CsrArrays<detail::Native<T>, I> arrays{rows, cols, std::move(row_offsets), std::move(columns),
-                                                 std::move(values)};
-  return Csr(std::make_shared<Impl>(std::move(arrays), lengths, choose_kernel(exec, lengths, Kernel::automatic, {})));
+  detail::check_same_size("columns", pattern.nnz(), "values", values.size());
+  detail::check_pattern(pattern, {}, validate);
+  const detail::RowLengths lengths = row_lengths(pattern);
+  return Csr(std::make_shared<Impl>(pattern, values, lengths, choose_kernel(exec, lengths, Kernel::automatic, {})));
 }
 
 template <Scalar T, Index I>
@@ -51,20 +40,23 @@ Csr<T, I> Csr<T, I>::from_vectors(const Executor& exec, std::int64_t rows, std::
 }
 
 template <Scalar T, Index I>
-Csr<T, I> Csr<T, I>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets,
-                          const I* columns, T* values, Validate validate) {
-  return view_matrix<T>(exec, rows, cols, row_offsets, columns, values, validate);
+Csr<T, I> Csr<T, I>::from_csc(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* column_offsets,
+                              const I* row_indices, const T* values, Base base) {
+  detail::check_fits<I>(rows, cols);
+  const detail::Terms terms{"column_offsets", "row_indices", "columns", "rows", base};
+  return transpose(view_matrix<T>(exec, cols, rows, column_offsets, row_indices, values, terms, Validate::yes));
 }
 
 template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets,
-                          const I* columns, const T* values, Validate validate) {
-  return view_matrix<T>(exec, rows, cols, row_offsets, columns, values, validate);
+                          const I* columns, T* values, Base base, Validate validate) {
+  return view_matrix<T>(exec, rows, cols, row_offsets, columns, values, {.base = base}, validate);
 }
 
 template <Scalar T, Index I>
-std::int64_t Csr<T, I>::nnz() const {
-  return values().size();
+Csr<T, I> Csr<T, I>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets,
+                          const I* columns, const T* values, Base base, Validate validate) {
+  return view_matrix<T>(exec, rows, cols, row_offsets, columns, values, {.base = base}, validate);
 }
 
 template <Scalar T, Index I>
@@ -78,19 +70,9 @@ const Array<I>& Csr<T, I>::columns() const {
 }
 
 template <Scalar T, Index I>
-const Array<T>& Csr<T, I>::values() const {
-  return csr_->arrays().values;
-}
-
-template <Scalar T, Index I>
-Array<T> Csr<T, I>::values() {
-  return csr_->arrays().values;
-}
-
-template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::with_kernel(Kernel kernel, KernelOptions options) const {
   const detail::KernelChoice choice = choose_kernel(this->executor(), csr_->lengths(), kernel, options);
-  return Csr(std::make_shared<Impl>(csr_->arrays(), csr_->lengths(), choice));
+  return Csr(std::make_shared<Impl>(csr_->arrays(), csr_->values(), csr_->lengths(), choice));
 }
 
 template <Scalar T, Index I>
@@ -99,13 +81,8 @@ Kernel Csr<T, I>::kernel() const {
 }
 
 template <Scalar T, Index I>
-std::string Csr<T, I>::describe() const {
-  return detail::describe(this->executor(), csr_->lengths(), csr_->choice());
-}
-
-template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::to(const Executor& exec) const {
-  return from_arrays(this->rows(), this->cols(), row_offsets().to(exec), columns().to(exec), values().to(exec),
+  return from_arrays(this->rows(), this->cols(), row_offsets().to(exec), columns().to(exec), this->values().to(exec),
                      Validate::no);
 }
 

@@ -24,7 +24,7 @@ std::vector<Kernel> kernels() {
 namespace detail {
 namespace {
 
-constexpr int max_lanes = 32;
+constexpr std::int64_t threads_to_fill_a_gpu = 1 << 16;
 
 double mean(const RowLengths& lengths) {
   return static_cast<double>(lengths.total) / static_cast<double>(std::max<std::int64_t>(lengths.rows, 1));
@@ -33,16 +33,6 @@ double mean(const RowLengths& lengths) {
 /// The length of the row that the average entry is in. It equals the mean when all rows are alike.
 double weighted_mean(const RowLengths& lengths) {
   return lengths.sum_of_squares / static_cast<double>(std::max<std::int64_t>(lengths.total, 1));
-}
-
-/// A lane does best with a handful of entries, most of them in flight at once.
-/// A small matrix gets more lanes, to fill the GPU.
-int lanes_for(const RowLengths& lengths) {
-  constexpr std::int64_t threads_to_fill_a_gpu = 1 << 16;
-  int lanes = 1;
-  const auto entries_a_lane = [&] { return lengths.rows * lanes < threads_to_fill_a_gpu ? 4 : 8; };
-  while (lanes < max_lanes && mean(lengths) > entries_a_lane() * lanes) lanes *= 2;
-  return lanes;
 }
 
 Kernel choose_for_gpu(const RowLengths& lengths) {
@@ -57,7 +47,7 @@ Kernel choose_for_gpu(const RowLengths& lengths) {
 
 /// Threads share whole rows by their entries, so only a row that is a good part of the matrix needs splitting.
 Kernel choose_for_cpu(const RowLengths& lengths) {
-  if (lengths.longest > std::max<std::int64_t>(lengths.total / 64, 1 << 14)) return Kernel::merge;
+  if (has_dominant_row(lengths)) return Kernel::merge;
   return mean(lengths) < 16 ? Kernel::scalar : Kernel::vector;
 }
 
@@ -80,6 +70,24 @@ void check_request(const Executor& exec, Kernel kernel, int lanes) {
 
 }  // namespace
 
+// A lane does best with a handful of entries, most of them in flight at once. A small matrix gets more lanes.
+int lanes_for(const RowLengths& lengths) {
+  int lanes = 1;
+  const auto entries_a_lane = [&] { return lengths.rows * lanes < threads_to_fill_a_gpu ? 4 : 8; };
+  while (lanes < max_lanes && mean(lengths) > entries_a_lane() * lanes) lanes *= 2;
+  return lanes;
+}
+
+int lanes_for_interleaved(const RowLengths& lengths) {
+  int lanes = 1;
+  while (lanes < max_lanes && lengths.rows * lanes < threads_to_fill_a_gpu && mean(lengths) > 8 * lanes) lanes *= 2;
+  return lanes;
+}
+
+bool has_dominant_row(const RowLengths& lengths) {
+  return lengths.longest > std::max<std::int64_t>(lengths.total / 64, 1 << 14);
+}
+
 KernelChoice choose_kernel(const Executor& exec, const RowLengths& lengths, Kernel kernel, KernelOptions options) {
   check_request(exec, kernel, options.lanes);
   KernelChoice choice{.kernel = kernel, .automatic = kernel == Kernel::automatic};
@@ -90,9 +98,9 @@ KernelChoice choose_kernel(const Executor& exec, const RowLengths& lengths, Kern
 }
 
 std::string describe(const Executor& exec, const RowLengths& lengths, const KernelChoice& choice) {
-  if (is_reference(exec)) return "csr, by Eigen's product";
+  if (is_reference(exec)) return "by Eigen's product";
   const bool has_lanes = choice.kernel == Kernel::vector && exec.is_gpu();
-  return fmt::format("csr, {} kernel{}, {} rows of {:.1f} entries on average and {} at most", to_string(choice.kernel),
+  return fmt::format("{} kernel{}, {} rows of {:.1f} entries on average and {} at most", to_string(choice.kernel),
                      has_lanes ? fmt::format(" with {} lanes", choice.lanes) : "",
                      choice.automatic ? "chosen for" : "as asked, on", mean(lengths), lengths.longest);
 }

@@ -8,6 +8,8 @@
 
 namespace krylith::detail {
 
+inline constexpr int max_lanes = 32;
+
 struct RowLengths {
   std::int64_t rows = 0;
   std::int64_t total = 0;
@@ -20,6 +22,15 @@ struct KernelChoice {
   int lanes = 1;  ///< a row, for the scalar and vector kernels
   bool automatic = false;
 };
+
+/// The GPU threads that share a row whose entries lie side by side.
+int lanes_for(const RowLengths& lengths);
+
+/// The same where neighbouring rows lie side by side, so that a single lane already reads well.
+int lanes_for_interleaved(const RowLengths& lengths);
+
+/// Whether a row is so large a part of the matrix that a kernel must split it among threads, or blocks of them.
+bool has_dominant_row(const RowLengths& lengths);
 
 /// Checks what the caller asked for, and fills in the rest by rule.
 KernelChoice choose_kernel(const Executor& exec, const RowLengths& lengths, Kernel kernel, KernelOptions options);

@@ -5,7 +5,7 @@
 
 #include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
-#include "formats/csr_structure.hpp"
+#include "formats/structure_checks.hpp"
 #include "krylith/csr.hpp"
 
 namespace krylith {

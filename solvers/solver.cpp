@@ -98,7 +98,7 @@ class Solver<T>::Impl {
 
   Result solve(const Dense<T>& b, Dense<T>& x) {
     const Claim claim(busy_);
-    check_product(A_.executor(), A_.rows(), A_.cols(), {"b", b}, {"x", x});
+    check_product({"A", A_.executor(), A_.rows(), A_.cols()}, {"b", b}, {"x", x});
     check_writable({"x", x});
     update_warnings();
     std::vector<Attempt>& attempts = driver_->solve(input(b), output(x), b.cols());

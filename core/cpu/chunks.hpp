@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <type_traits>
 
@@ -20,6 +21,20 @@ constexpr std::int64_t chunk_length(std::int64_t size) {
   return std::max<std::int64_t>(4096, ceil_div<std::int64_t>(size, max_chunks));
 }
 
+/// [0, size) in chunks of one length, but for the last.
+class Ranges {
+ public:
+  Ranges(std::int64_t size, std::int64_t length) : size_(size), length_(length) {}
+
+  int count() const { return static_cast<int>(ceil_div(size_, length_)); }
+  std::int64_t begin(int chunk) const { return chunk * length_; }
+  std::int64_t end(int chunk) const { return std::min(size_, begin(chunk + 1)); }
+
+ private:
+  std::int64_t size_;
+  std::int64_t length_;
+};
+
 /// Calls body(chunk) for each chunk, in parallel.
 template <class Body>
 void for_each_chunk(const Executor& exec, int chunks, const Body& body) {
@@ -30,6 +45,15 @@ void for_each_chunk(const Executor& exec, int chunks, const Body& body) {
   } else {
     for (int chunk = 0; chunk < chunks; ++chunk) body(chunk);
   }
+}
+
+/// The same for chunks of unequal work, which threads take as they come free.
+template <class Body>
+void for_each_uneven_chunk(const Executor& exec, int chunks, const Body& body) {
+  std::atomic<int> next = 0;
+  for_each_chunk(exec, chunks, [&](int /*share*/) {
+    for (int chunk = next++; chunk < chunks; chunk = next++) body(chunk);
+  });
 }
 
 /// Sums over [begin, end) in independent lanes, which the compiler can turn into vector instructions.
@@ -55,15 +79,13 @@ Sums sum_range(std::int64_t begin, std::int64_t end, const Body body) {
 /// Calls body(i, sums) for each i in [0, size), and returns the total of the sums.
 template <class Sums, class Body>
 Sums reduce(const Executor& exec, std::int64_t size, const Body& body) {
-  const std::int64_t length = chunk_length(size);
-  if (size <= length) return sum_range<Sums>(0, size, body);
+  const Ranges ranges(size, chunk_length(size));
+  if (ranges.count() <= 1) return sum_range<Sums>(0, size, body);
 
-  const int chunks = static_cast<int>(ceil_div(size, length));
   std::array<Sums, max_chunks> partials{};
-  for_each_chunk(exec, chunks, [&](int chunk) {
-    partials[chunk] = sum_range<Sums>(chunk * length, std::min(size, (chunk + 1) * length), body);
-  });
-  for (int chunk = 1; chunk < chunks; ++chunk) partials[0] += partials[chunk];
+  for_each_chunk(exec, ranges.count(),
+                 [&](int chunk) { partials[chunk] = sum_range<Sums>(ranges.begin(chunk), ranges.end(chunk), body); });
+  for (int chunk = 1; chunk < ranges.count(); ++chunk) partials[0] += partials[chunk];
   return partials[0];
 }
 

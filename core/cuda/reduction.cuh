@@ -21,12 +21,13 @@ __device__ __forceinline__ Value shuffled(Value value, Shuffle shuffle) {
   return value;
 }
 
-/// The total of each group of `lanes` neighbouring threads, in its first one.
+/// The total of each group of `lanes` neighbouring threads, in its first one. With `apart` > 1, the group holds so many
+/// interleaved sums, which end in its first `apart` threads.
 template <class Sums>
-__device__ __forceinline__ Sums sum_lanes(Sums sums, int lanes = warp_size) {
+__device__ __forceinline__ Sums sum_lanes(Sums sums, int lanes = warp_size, int apart = 1) {
   [[maybe_unused]] constexpr int unrolled = sizeof(Sums) <= 16 ? 5 : 1;  // wide sums would only swell the code
 #pragma unroll unrolled
-  for (int distance = lanes / 2; distance > 0; distance /= 2) {
+  for (int distance = lanes / 2; distance >= apart; distance /= 2) {
     sums += shuffled(sums, [=](int word) { return __shfl_down_sync(whole_warp, word, distance); });
   }
   return sums;

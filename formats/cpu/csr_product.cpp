@@ -1,8 +1,8 @@
 #include <array>
 
 #include "core/instantiate.hpp"
-#include "formats/csr_kernel.hpp"
 #include "formats/merge_path.hpp"
+#include "formats/product_kernel.hpp"
 
 namespace krylith::detail::cpu {
 namespace {
@@ -25,7 +25,7 @@ Y sum_entries(const CsrView<T, I>& A, Column<const T> x, std::int64_t k, std::in
 
 /// Threads share the pieces of the merge path. The scalar and vector kernels round them to whole rows.
 template <class T, class I>
-class PieceKernel final : public CsrKernel<T> {
+class PieceKernel final : public ProductKernel<T> {
  public:
   PieceKernel(const Executor& exec, const CsrView<T, I>& A, Kernel kernel)
       : exec_(exec), A_(A), kernel_(kernel), path_(exec, A.offsets, A.rows, A.nnz, piece_length(A)) {}
@@ -44,6 +44,10 @@ class PieceKernel final : public CsrKernel<T> {
                              [w = dots.w, y = product.y.data](std::int64_t i, Dots<T>& sums) { sums.add(w[i], y[i]); });
     });
     return static_cast<int>(pieces.count);
+  }
+
+  bool takes_every_column(const RowLengths& lengths) const override {
+    return kernel_ == Kernel::merge && has_dominant_row(lengths);
   }
 
  private:
@@ -98,12 +102,12 @@ class PieceKernel final : public CsrKernel<T> {
 }  // namespace
 
 template <class T, class I>
-CsrKernelPtr<T> make_kernel(const Executor& exec, const CsrView<T, I>& A, Kernel kernel) {
+KernelPtr<T> make_kernel(const Executor& exec, const CsrView<T, I>& A, Kernel kernel) {
   return std::make_unique<PieceKernel<T, I>>(exec, A, kernel);
 }
 
 #define KRYLITH_INSTANTIATE(T, I) \
-  template CsrKernelPtr<Native<T>> make_kernel(const Executor&, const CsrView<Native<T>, I>&, Kernel);
+  template KernelPtr<Native<T>> make_kernel(const Executor&, const CsrView<Native<T>, I>&, Kernel);
 KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::cpu

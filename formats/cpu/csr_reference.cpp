@@ -2,7 +2,7 @@
 #include <Eigen/SparseCore>
 
 #include "core/instantiate.hpp"
-#include "formats/csr_kernel.hpp"
+#include "formats/product_kernel.hpp"
 
 namespace krylith::detail::cpu {
 namespace {
@@ -15,7 +15,7 @@ auto as_eigen(Column<T> x, std::int64_t size) {
 }
 
 template <class T, class I>
-class ReferenceKernel final : public CsrKernel<T> {
+class ReferenceKernel final : public ProductKernel<T> {
  public:
   explicit ReferenceKernel(const CsrView<T, I>& A)
       : A_(A), precise_(make_kernel(Executor::reference(), A, Kernel::scalar)) {}
@@ -37,19 +37,21 @@ class ReferenceKernel final : public CsrKernel<T> {
     precise_->multiply_precisely(product);
   }
 
+  bool takes_every_column(const RowLengths& /*lengths*/) const override { return true; }
+
  private:
   CsrView<T, I> A_;
-  CsrKernelPtr<T> precise_;
+  KernelPtr<T> precise_;
 };
 
 }  // namespace
 
 template <class T, class I>
-CsrKernelPtr<T> make_reference_kernel(const CsrView<T, I>& A) {
+KernelPtr<T> make_reference_kernel(const CsrView<T, I>& A) {
   return std::make_unique<ReferenceKernel<T, I>>(A);
 }
 
-#define KRYLITH_INSTANTIATE(T, I) template CsrKernelPtr<Native<T>> make_reference_kernel(const CsrView<Native<T>, I>&);
+#define KRYLITH_INSTANTIATE(T, I) template KernelPtr<Native<T>> make_reference_kernel(const CsrView<Native<T>, I>&);
 KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::cpu

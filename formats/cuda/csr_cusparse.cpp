@@ -6,7 +6,7 @@
 #include "core/cuda/backend.hpp"
 #include "core/cuda/library_types.hpp"
 #include "core/instantiate.hpp"
-#include "formats/csr_kernel.hpp"
+#include "formats/product_kernel.hpp"
 
 namespace krylith::detail::cuda {
 namespace {
@@ -34,7 +34,7 @@ struct Cusparse {
 };
 
 template <class T, class I>
-class CusparseKernel final : public CsrKernel<T> {
+class CusparseKernel final : public ProductKernel<T> {
  public:
   CusparseKernel(const Executor& exec, const CsrView<T, I>& A)
       : exec_(exec),
@@ -54,6 +54,8 @@ class CusparseKernel final : public CsrKernel<T> {
   void multiply_precisely(const Product<T, Precise<T>>& product) const override {
     precise_->multiply_precisely(product);
   }
+
+  bool takes_every_column(const RowLengths& /*lengths*/) const override { return true; }
 
  private:
   static constexpr cusparseIndexType_t index_type = sizeof(I) == 4 ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I;
@@ -85,7 +87,7 @@ class CusparseKernel final : public CsrKernel<T> {
 
   Executor exec_;
   CsrView<T, I> A_;
-  CsrKernelPtr<T> precise_;
+  KernelPtr<T> precise_;
   std::shared_ptr<const cusparseSpMatDescr> matrix_;
 
   // Made by the first product, and guarded by the lock on the cuSPARSE handle.
@@ -97,14 +99,14 @@ class CusparseKernel final : public CsrKernel<T> {
 }  // namespace
 
 template <class T, class I>
-CsrKernelPtr<T> make_cusparse_kernel(const Executor& exec, const CsrView<T, I>& A) {
+KernelPtr<T> make_cusparse_kernel(const Executor& exec, const CsrView<T, I>& A) {
   // cuSPARSE refuses null arrays, and more entries than the matrix has places, which repeated columns can give.
   if (A.nnz == 0 || ceil_div(A.nnz, A.rows) > A.cols) return make_merge_kernel(exec, A);
   return std::make_unique<CusparseKernel<T, I>>(exec, A);
 }
 
 #define KRYLITH_INSTANTIATE(T, I) \
-  template CsrKernelPtr<Native<T>> make_cusparse_kernel(const Executor&, const CsrView<Native<T>, I>&);
+  template KernelPtr<Native<T>> make_cusparse_kernel(const Executor&, const CsrView<Native<T>, I>&);
 KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::cuda

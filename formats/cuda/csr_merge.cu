@@ -2,8 +2,8 @@
 
 #include "core/cuda/reduction.cuh"
 #include "core/instantiate.hpp"
-#include "formats/csr_kernel.hpp"
 #include "formats/merge_path.hpp"
+#include "formats/product_kernel.hpp"
 
 // The merge kernel: a block takes one piece of the merge path, and each of its threads an equal share of that.
 
@@ -143,7 +143,7 @@ __global__ void __launch_bounds__(block_size) add_carries(Pieces pieces, Product
 }
 
 template <class T, class I>
-class MergeKernel final : public CsrKernel<T> {
+class MergeKernel final : public ProductKernel<T> {
  public:
   MergeKernel(const Executor& exec, const CsrView<T, I>& A)
       : A_(A),
@@ -152,6 +152,7 @@ class MergeKernel final : public CsrKernel<T> {
 
   void multiply(const Product<T>& product) const override { run(product); }
   void multiply_precisely(const Product<T, Precise<T>>& product) const override { run(product); }
+  bool takes_every_column(const RowLengths& lengths) const override { return has_dominant_row(lengths); }
 
  private:
   template <class Y>
@@ -175,12 +176,12 @@ class MergeKernel final : public CsrKernel<T> {
 }  // namespace
 
 template <class T, class I>
-CsrKernelPtr<T> make_merge_kernel(const Executor& exec, const CsrView<T, I>& A) {
+KernelPtr<T> make_merge_kernel(const Executor& exec, const CsrView<T, I>& A) {
   return std::make_unique<MergeKernel<T, I>>(exec, A);
 }
 
 #define KRYLITH_INSTANTIATE(T, I) \
-  template CsrKernelPtr<Native<T>> make_merge_kernel(const Executor&, const CsrView<Native<T>, I>&);
+  template KernelPtr<Native<T>> make_merge_kernel(const Executor&, const CsrView<Native<T>, I>&);
 KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::cuda

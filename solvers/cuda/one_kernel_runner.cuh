@@ -4,7 +4,7 @@
 
 #include "core/cuda/stream_runner.cuh"
 #include "formats/csr_impl.hpp"
-#include "formats/cuda/csr_rows.cuh"
+#include "formats/cuda/rows.cuh"
 
 namespace krylith::detail::cuda {
 

@@ -10,6 +10,7 @@
 #include "solvers/time_steps.hpp"
 #include "support/layouts.hpp"
 #include "support/solver_test.hpp"
+#include "support/variants.hpp"
 
 namespace {
 std::atomic<std::int64_t> heap_allocations = 0;
@@ -51,7 +52,9 @@ SCALAR_SOLVER_TEST(Allocation, NoneInASecondSolve) {
   const System<T> system(exec, diffusion(4));
   const Operator<T> merging = system.A.with_kernel(Kernel::merge);
   options.restart = 4;
-  for (const auto& A : {Operator<T>(system.A), merging, as_callable(merging)}) {
+  std::vector<Operator<T>> operators{system.A, merging, as_callable(merging)};
+  for (const auto& variant : every_format<T>(exec, diffusion(4))) operators.push_back(variant.matrix);
+  for (const auto& A : operators) {
     Solver<T> solver(A, options);
     solver.solve(system.b, dense<T>(exec, combine(1, system.answer, 100 * rtol<T>, fractions(16, 1))));
     const auto x = system.zeros();

@@ -5,6 +5,7 @@
 
 #include "krylith/krylith.hpp"
 #include "support/solver_test.hpp"
+#include "support/variants.hpp"
 
 namespace krylith::test {
 namespace {
@@ -36,6 +37,13 @@ SCALAR_TEST(Automatic, ChoosesGmresOtherwise) {
     EXPECT_EQ(choice(csr<T>(exec, matrix)), "gmres jacobi") << "order " << matrix.cols;
   }
   EXPECT_EQ(choice(as_callable<T>(csr<T>(exec, diffusion(3)))), "gmres none");
+}
+
+SCALAR_TEST(Automatic, SeesTheSameInEveryFormat) {
+  for (const auto& [matrix, expected] : {std::pair{diffusion(9), "cg jacobi"}, {convection(9), "gmres jacobi"}}) {
+    for (const auto& variant : every_format<T>(exec, matrix))
+      EXPECT_EQ(choice(variant.matrix), expected) << variant.name;
+  }
 }
 
 SCALAR_TEST(Automatic, IsNotMisledByScale) {

@@ -7,6 +7,7 @@
 #include "krylith/krylith.hpp"
 #include "support/executors.hpp"
 #include "support/solver_test.hpp"
+#include "support/variants.hpp"
 
 namespace krylith::test {
 namespace {
@@ -103,14 +104,14 @@ SCALAR_SOLVER_TEST(Method, NeedsOneIterationWithTheExactInverse) {
   EXPECT_EQ(check(Solver<T>(full.A, csr<T>(exec, from_rows({{1, -1}, {-1, 2}})), options), full).iterations(), 1);
 }
 
-SOLVER_TEST(Method, RunsOnEveryKernel) {
+SOLVER_TEST(Method, RunsOnEveryFormatAndKernel) {
   const Matrix matrix = scrambled(suited_to(options, 17));
   const System<double> system(exec, matrix);
   options.preconditioner = "jacobi";
   options.rtol = 1e-3;
   const auto expected = system.zeros();
   const Result first = kl::solve(system.A, system.b, expected, options);
-  for (const auto& variant : every_kernel<double>(exec, matrix)) {
+  for (const auto& variant : every_variant<double>(exec, matrix)) {
     const auto x = system.zeros();
     const Result result = kl::solve(variant.matrix, system.b, x, options);
     EXPECT_TRUE(converged(result)) << variant.name;

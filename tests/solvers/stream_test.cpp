@@ -13,6 +13,7 @@
 #include "solvers/time_steps.hpp"
 #include "support/errors.hpp"
 #include "support/solver_test.hpp"
+#include "support/variants.hpp"
 
 namespace krylith::test {
 namespace {
@@ -89,7 +90,7 @@ TEST_F(CallersStream, ProductsOnlyEnqueue) {
   const auto x = dense<double>(exec, {1, 2, 3});
   auto y = Dense<double>::zeros(exec, 3);
   const auto y_from_outside = Dense<double>::view(Executor::cuda(0), y.data(), 3);
-  for (const auto& variant : every_kernel<double>(exec, small_symmetric())) {
+  for (const auto& variant : every_variant<double>(exec, small_symmetric())) {
     SCOPED_TRACE(variant.name);
     variant.matrix.apply(x, y);
     kl::fill(y, 9);

@@ -1,5 +1,6 @@
 #include "support/matrices.hpp"
 
+#include <map>
 #include <random>
 
 namespace krylith::test {
@@ -17,19 +18,6 @@ Matrix five_point(std::int64_t side, double drift) {
     matrix.end_row();
   }
   return matrix;
-}
-
-template <class T, class I>
-void add_variants(const Csr<T, I>& A, std::vector<Variant<T>>& variants) {
-  const auto add = [&](Kernel kernel, int lanes) {
-    const std::string name = std::string(to_string(kernel)) + " kernel, lanes = " + std::to_string(lanes) + ", int" +
-                             std::to_string(8 * sizeof(I));
-    variants.push_back({name, A.with_kernel(kernel, {.lanes = lanes}), kernel != Kernel::cusparse});
-  };
-  for (const Kernel kernel : kernels()) {
-    if (kernel != Kernel::cusparse || A.executor().is_gpu()) add(kernel, 0);
-  }
-  for (const int lanes : {2, 4, 8, 16, 32}) add(Kernel::vector, lanes);
 }
 
 }  // namespace
@@ -100,6 +88,54 @@ Matrix scrambled(const Matrix& matrix) {
   return result;
 }
 
+Matrix random_shape(unsigned seed) {
+  std::mt19937 random(seed);
+  const auto below = [&](std::int64_t limit) { return static_cast<std::int64_t>(random()) % limit; };
+  const std::int64_t rows = seed % 11 == 5 ? 0 : 1 + below(70);
+  const std::int64_t cols = seed % 13 == 7 ? 0 : (seed % 3 == 0 ? rows : 1 + below(70));
+  const std::int64_t usual = 1 + below(12);
+  std::vector<std::int64_t> lengths(rows);
+  if (rows == 0 || cols == 0) return with_row_lengths(lengths, cols);
+  for (std::int64_t& length : lengths) length = below(4) == 0 ? 0 : below(2 * usual);
+  if (seed % 4 == 2) lengths[below(rows)] = 300 + below(5000);
+  const Matrix matrix = with_row_lengths(lengths, cols);
+  return seed % 4 == 1 ? canonical(matrix) : matrix;
+}
+
+Matrix transposed(const Matrix& matrix, bool conjugate) {
+  std::vector<Matrix> columns(matrix.cols);
+  for (std::int64_t i = 0; i < matrix.rows(); ++i) {
+    for (std::int64_t k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) {
+      columns[matrix.columns[k]].add(i, conjugate ? std::conj(matrix.values[k]) : matrix.values[k]);
+    }
+  }
+  Matrix result{.cols = matrix.rows()};
+  for (const Matrix& column : columns) {
+    for (std::size_t k = 0; k < column.values.size(); ++k) result.add(column.columns[k], column.values[k]);
+    result.end_row();
+  }
+  return result;
+}
+
+Matrix canonical(const Matrix& matrix) {
+  Matrix result{.cols = matrix.cols};
+  for (std::int64_t i = 0; i < matrix.rows(); ++i) {
+    std::map<std::int64_t, Number> row;
+    for (std::int64_t k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k)
+      row[matrix.columns[k]] += matrix.values[k];
+    for (const auto& [column, value] : row) result.add(column, value);
+    result.end_row();
+  }
+  return result;
+}
+
+testing::AssertionResult same_arrays(const Matrix& actual, const Matrix& expected) {
+  if (actual.cols != expected.cols) return testing::AssertionFailure() << "it has " << actual.cols << " columns";
+  if (actual.row_offsets != expected.row_offsets) return testing::AssertionFailure() << "the offsets differ";
+  if (actual.columns != expected.columns) return testing::AssertionFailure() << "the columns differ";
+  return same_bits(actual.values, expected.values);
+}
+
 template <class T>
 Numbers reference_product(Matrix matrix, const Numbers& x, std::int64_t cols) {
   const auto exec = Executor::reference();
@@ -110,21 +146,12 @@ Numbers reference_product(Matrix matrix, const Numbers& x, std::int64_t cols) {
 }
 
 template <class T>
-std::vector<Variant<T>> every_kernel(const Executor& exec, const Matrix& matrix) {
-  std::vector<Variant<T>> variants;
-  add_variants(csr<T, std::int32_t>(exec, matrix), variants);
-  add_variants(csr<T, std::int64_t>(exec, matrix), variants);
-  return variants;
-}
-
-template <class T>
 Operator<T> as_callable(const Operator<T>& A) {
   return {A.executor(), A.rows(), A.cols(), [A](const Dense<T>& x, Dense<T>& y) { A.apply(x, y); }};
 }
 
-#define INSTANTIATE(T)                                                              \
-  template Numbers reference_product<T>(Matrix, const Numbers&, std::int64_t);      \
-  template std::vector<Variant<T>> every_kernel<T>(const Executor&, const Matrix&); \
+#define INSTANTIATE(T)                                                         \
+  template Numbers reference_product<T>(Matrix, const Numbers&, std::int64_t); \
   template Operator<T> as_callable(const Operator<T>&);
 INSTANTIATE(float)
 INSTANTIATE(double)

@@ -46,6 +46,32 @@ Matrix power_law(std::int64_t order);
 /// The same linear map, with each row reversed and each entry stored as two unequal parts.
 Matrix scrambled(const Matrix& matrix);
 
+/// Up to 70 x 70, with rows of very different lengths, empty ones among them. Some seeds give no rows or no columns.
+Matrix random_shape(unsigned seed);
+
+/// Its rows are sorted, and repeats keep their order.
+Matrix transposed(const Matrix& matrix, bool conjugate = false);
+
+/// With each row sorted, and repeats added up.
+Matrix canonical(const Matrix& matrix);
+
+/// Whether the arrays are the same, to the bit.
+testing::AssertionResult same_arrays(const Matrix& actual, const Matrix& expected);
+
+template <class T, class I>
+Matrix arrays_of(const Csr<T, I>& A) {
+  const std::vector<I> offsets = A.row_offsets().to_vector();
+  const std::vector<I> columns = A.columns().to_vector();
+  return {A.cols(), {offsets.begin(), offsets.end()}, {columns.begin(), columns.end()}, widen(A.values().to_vector())};
+}
+
+/// As a T holds it.
+template <class T>
+Matrix narrowed(Matrix matrix) {
+  matrix.values = widen(narrow<T>(matrix.values));
+  return matrix;
+}
+
 template <class T, class I = std::int32_t>
 Csr<T, I> csr(const Executor& exec, const Matrix& matrix) {
   return Csr<T, I>::from_vectors(exec, matrix.rows(), matrix.cols,
@@ -56,17 +82,6 @@ Csr<T, I> csr(const Executor& exec, const Matrix& matrix) {
 /// A X by the reference executor in complex double, after A and X are rounded to T.
 template <class T>
 Numbers reference_product(Matrix matrix, const Numbers& x, std::int64_t cols = 1);
-
-template <class T>
-struct Variant {
-  std::string name;
-  Operator<T> matrix;
-  bool repeatable;
-};
-
-/// The matrix with each index type, and each kernel that `exec` has.
-template <class T>
-std::vector<Variant<T>> every_kernel(const Executor& exec, const Matrix& matrix);
 
 /// The same map as a caller's function, of which the library knows nothing more.
 template <class T>

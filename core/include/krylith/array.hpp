@@ -19,6 +19,7 @@ std::shared_ptr<void> allocate(const Executor& exec, std::int64_t count, std::si
 void copy_bytes(const Executor& from, const void* source, const Executor& to, void* target, std::size_t bytes);
 void check_pointer(const Executor& exec, const char* name, const void* pointer, std::int64_t count,
                    std::size_t alignment);
+void check_range(std::int64_t first, std::int64_t count, std::int64_t size);
 [[noreturn]] void throw_read_only(const char* name);
 }  // namespace detail
 
@@ -62,6 +63,12 @@ class Array {
   T* data() {
     if (read_only_) detail::throw_read_only("the array");
     return static_cast<T*>(memory_.get());
+  }
+
+  /// `count` elements from `first`, shared with this array.
+  Array slice(std::int64_t first, std::int64_t count) const {
+    detail::check_range(first, count, size_);
+    return {exec_, std::shared_ptr<void>(memory_, static_cast<T*>(memory_.get()) + first), count, read_only_};
   }
 
   /// A copy on `exec`.

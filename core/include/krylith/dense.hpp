@@ -53,6 +53,9 @@ class Dense {
   /// Column j, sharing its entries with this block.
   Dense column(std::int64_t j) const;
 
+  /// The same entries as a k x n block, shared and not conjugated.
+  Dense transposed() const;
+
   /// A column-major copy: on `exec`, on the same executor, or on the host.
   Dense to(const Executor& exec) const;
   Dense clone() const;

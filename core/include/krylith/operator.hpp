@@ -15,6 +15,9 @@ template <class T>
 class OperatorImpl;
 }
 
+/// What stands in a product for a matrix A.
+enum class Op { none, transpose, conjugate_transpose };
+
 /// A linear map: a matrix, a preconditioner, or the caller's function. A cheap shared handle.
 template <Scalar T>
 class Operator {
@@ -31,11 +34,18 @@ class Operator {
   /// One word for what this is, such as "csr", "jacobi" or "callable".
   std::string name() const;
 
-  /// y = A x, for one column or several. On a GPU this only enqueues.
-  void apply(const Dense<T>& x, Dense<T> y) const;
+  /// y = op(A) x, for one column or several. On a GPU this only enqueues.
+  /// Only a matrix takes an `op`. At the first, it builds a transposed copy of itself, which it keeps up to date.
+  void apply(const Dense<T>& x, Dense<T> y, Op op = Op::none) const;
 
-  /// y = alpha A x + beta y. With beta = 0, y is not read.
-  void apply(T alpha, const Dense<T>& x, T beta, Dense<T> y) const;
+  /// y = alpha op(A) x + beta y. With beta = 0, y is not read.
+  void apply(T alpha, const Dense<T>& x, T beta, Dense<T> y, Op op = Op::none) const;
+
+  /// y = x op(A), for one row or several. It is the transpose of a product with A on the left, so it needs a matrix.
+  void apply_right(const Dense<T>& x, Dense<T> y, Op op = Op::none) const;
+
+  /// y = alpha x op(A) + beta y.
+  void apply_right(T alpha, const Dense<T>& x, T beta, Dense<T> y, Op op = Op::none) const;
 
   /// Renews a preconditioner after its matrix's values have changed in place, for everyone who shares it.
   /// No other thread may be using it meanwhile. Other operators have nothing to renew.

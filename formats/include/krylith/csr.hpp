@@ -2,12 +2,11 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "krylith/array.hpp"
 #include "krylith/kernel.hpp"
-#include "krylith/operator.hpp"
+#include "krylith/sparse.hpp"
 
 namespace krylith {
 namespace detail {
@@ -25,9 +24,8 @@ struct Triplet {
 
 /// A matrix in compressed sparse rows: row i holds entries row_offsets[i] up to row_offsets[i + 1] of `columns` and
 /// `values`. Indices start at 0. A row's columns may be in any order, and repeated ones add up.
-/// The structure must not change while the matrix lives; the values may.
 template <Scalar T, Index I = std::int32_t>
-class Csr : public Operator<T> {
+class Csr : public Sparse<T> {
  public:
   /// From entries on the host, in any order. Rows come out sorted, with repeats added up.
   static Csr from_triplets(const Executor& exec, std::int64_t rows, std::int64_t cols,
@@ -41,30 +39,26 @@ class Csr : public Operator<T> {
   static Csr from_arrays(std::int64_t rows, std::int64_t cols, Array<I> row_offsets, Array<I> columns, Array<T> values,
                          Validate validate = Validate::yes);
 
-  /// The caller's arrays, in the executor's memory. They must outlive the matrix and whatever is made from it.
+  /// A copy of a matrix in compressed sparse columns, whose arrays are in the executor's memory.
+  static Csr from_csc(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* column_offsets,
+                      const I* row_indices, const T* values, Base base = Base::zero);
+
+  /// The caller's arrays, in the executor's memory. They must outlive the matrix and whatever shares them.
   static Csr view(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets, const I* columns,
-                  T* values, Validate validate = Validate::yes);
+                  T* values, Base base = Base::zero, Validate validate = Validate::yes);
 
   /// The same, read-only.
   static Csr view(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets, const I* columns,
-                  const T* values, Validate validate = Validate::yes);
-
-  /// The number of stored entries.
-  std::int64_t nnz() const;
+                  const T* values, Base base = Base::zero, Validate validate = Validate::yes);
 
   const Array<I>& row_offsets() const;
   const Array<I>& columns() const;
-  const Array<T>& values() const;
-  Array<T> values();
 
   /// The same arrays, multiplied by another kernel.
   Csr with_kernel(Kernel kernel, KernelOptions options = {}) const;
 
-  /// The kernel at work: never `automatic`.
+  /// The kernel at work: never `automatic`. `describe` says why it was chosen.
   Kernel kernel() const;
-
-  /// The kernel and why it was chosen, in a line.
-  std::string describe() const;
 
   /// A copy on `exec`, which chooses its kernel anew.
   Csr to(const Executor& exec) const;
@@ -75,5 +69,16 @@ class Csr : public Operator<T> {
 
   std::shared_ptr<Impl> csr_;
 };
+
+/// A copy of any matrix, without its padding. `to_csr<std::int64_t>(A)` gives 64-bit indices.
+template <Index I = std::int32_t, Scalar T>
+Csr<T, I> to_csr(const Sparse<T>& A);
+
+/// A new matrix, whose rows are sorted by column.
+template <Scalar T, Index I>
+Csr<T, I> transpose(const Csr<T, I>& A);
+
+template <Scalar T, Index I>
+Csr<T, I> conjugate_transpose(const Csr<T, I>& A);
 
 }  // namespace krylith

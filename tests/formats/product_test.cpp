@@ -9,6 +9,7 @@
 #include "support/layouts.hpp"
 #include "support/matrices.hpp"
 #include "support/typed_test.hpp"
+#include "support/variants.hpp"
 
 namespace krylith::test {
 namespace {
@@ -57,32 +58,32 @@ Numbers product(const Operator<T>& A, const Dense<T>& x) {
 }
 
 template <class T>
-void check_every_kernel(const Executor& exec, const Matrix& matrix, const Numbers& x, const Numbers& expected,
-                        double tolerance = 0) {
+void check_every_variant(const Executor& exec, const Matrix& matrix, const Numbers& x, const Numbers& expected,
+                         double tolerance = 0) {
   const auto operand = dense<T>(exec, x);
-  for (const auto& variant : every_kernel<T>(exec, matrix)) {
+  for (const auto& variant : every_variant<T>(exec, matrix)) {
     EXPECT_TRUE(match(product(variant.matrix, operand), expected, tolerance)) << variant.name;
   }
 }
 
 SCALAR_TEST(Product, GivesKnownAnswers) {
-  check_every_kernel<T>(exec, small_symmetric(), {1, 2, 3}, {6, 10, 8});
-  check_every_kernel<T>(exec, small_nonsymmetric(), {1, 2, 3}, {6, 15, 24});
-  check_every_kernel<T>(exec, scrambled(small_nonsymmetric()), {1, 2, 3}, {6, 15, 24});
-  check_every_kernel<T>(exec, from_rows({{1, 0, 2}, {0, 0, 0}}), {1, 2, 3}, {7, 0});
+  check_every_variant<T>(exec, small_symmetric(), {1, 2, 3}, {6, 10, 8});
+  check_every_variant<T>(exec, small_nonsymmetric(), {1, 2, 3}, {6, 15, 24});
+  check_every_variant<T>(exec, scrambled(small_nonsymmetric()), {1, 2, 3}, {6, 15, 24});
+  check_every_variant<T>(exec, from_rows({{1, 0, 2}, {0, 0, 0}}), {1, 2, 3}, {7, 0});
   if constexpr (is_complex<T>) {
     const Number i(0, 1);
-    check_every_kernel<T>(exec, from_rows({{2. + i, 1, 0}, {i, 3, 1. - i}, {0, 2, 1. + 2. * i}}), {1, i, 1. - i},
-                          {2. + 2. * i, 2. * i, 3. + 3. * i});
+    check_every_variant<T>(exec, from_rows({{2. + i, 1, 0}, {i, 3, 1. - i}, {0, 2, 1. + 2. * i}}), {1, i, 1. - i},
+                           {2. + 2. * i, 2. * i, 3. + 3. * i});
   }
 }
 
 SCALAR_TEST(Product, OfNothingStoredIsZero) {
-  check_every_kernel<T>(exec, from_runs({{3, 0}}, 5), {1, 2, 3, 4, 5}, {0, 0, 0});
-  check_every_kernel<T>(exec, from_runs({{3, 0}}, 0), {}, {0, 0, 0});
-  check_every_kernel<T>(exec, from_runs({}, 2), {1, 2}, {});
-  check_every_kernel<T>(exec, Matrix(), {}, {});
-  for (const auto& variant : every_kernel<T>(exec, from_runs({{3, 0}}, 5))) {
+  check_every_variant<T>(exec, from_runs({{3, 0}}, 5), {1, 2, 3, 4, 5}, {0, 0, 0});
+  check_every_variant<T>(exec, from_runs({{3, 0}}, 0), {}, {0, 0, 0});
+  check_every_variant<T>(exec, from_runs({}, 2), {1, 2}, {});
+  check_every_variant<T>(exec, Matrix(), {}, {});
+  for (const auto& variant : every_variant<T>(exec, from_runs({{3, 0}}, 5))) {
     const auto y = dense<T>(exec, {9, 9, 9});
     variant.matrix.apply(1, dense<T>(exec, {1, 2, 3, 4, 5}), 2, y);
     EXPECT_TRUE(holds(y, {18, 18, 18})) << variant.name;
@@ -93,21 +94,30 @@ SCALAR_TEST(Product, IsExactOnAwkwardShapes) {
   for (const auto& [name, matrix] : awkward_shapes()) {
     SCOPED_TRACE(name);
     const Numbers x = small_integers(matrix.cols, 1);
-    check_every_kernel<T>(exec, matrix, x, reference_product<T>(matrix, x));
+    check_every_variant<T>(exec, matrix, x, reference_product<T>(matrix, x));
+  }
+}
+
+SCALAR_TEST(Product, IsExactOnRandomShapes) {
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    const Matrix matrix = random_shape(seed);
+    const Numbers x = small_integers(matrix.cols, seed);
+    check_every_variant<T>(exec, matrix, x, reference_product<T>(matrix, x));
   }
 }
 
 EXECUTOR_TEST(Product, TakesMoreRowsThanAGpuHasThreads) {
   const Matrix matrix = from_runs({{150'000, 1}, {150'007, 2}}, 1000);
   const Numbers x = small_integers(matrix.cols, 1);
-  check_every_kernel<double>(exec, matrix, x, reference_product<double>(matrix, x));
+  check_every_variant<double>(exec, matrix, x, reference_product<double>(matrix, x));
 }
 
 SCALAR_TEST(Product, KeepsItsTypesPrecision) {
   Matrix matrix = from_runs({{200, 5}, {20, 70}}, 90);
   matrix.values = fractions(std::ssize(matrix.values), 1);
   const Numbers x = fractions(matrix.cols, 2);
-  check_every_kernel<T>(exec, matrix, x, reference_product<T>(matrix, x), 8 * epsilon<T>);
+  check_every_variant<T>(exec, matrix, x, reference_product<T>(matrix, x), 8 * epsilon<T>);
 }
 
 SCALAR_TEST(Product, ScalesByAlphaAndBeta) {
@@ -117,7 +127,7 @@ SCALAR_TEST(Product, ScalesByAlphaAndBeta) {
   const Numbers before = widen(narrow<T>(small_integers(matrix.rows(), 2)));
   const T a = narrow<T>(Number(2, -1));
   const T b = narrow<T>(Number(-3, 2));
-  for (const auto& variant : every_kernel<T>(exec, matrix)) {
+  for (const auto& variant : every_variant<T>(exec, matrix)) {
     for (const auto& [alpha, beta] : {std::pair<T, T>{a, b}, {a, 0}, {1, 1}, {0, b}}) {
       const auto y = dense<T>(exec, before);
       variant.matrix.apply(alpha, dense<T>(exec, x), beta, y);
@@ -127,7 +137,7 @@ SCALAR_TEST(Product, ScalesByAlphaAndBeta) {
 }
 
 SCALAR_TEST(Product, ZeroBetaDoesNotReadY) {
-  for (const auto& variant : every_kernel<T>(exec, small_symmetric())) {
+  for (const auto& variant : every_variant<T>(exec, small_symmetric())) {
     const auto y = dense<T>(exec, {not_a_number, infinity, not_a_number});
     variant.matrix.apply(2, dense<T>(exec, {1, 2, 3}), 0, y);
     EXPECT_TRUE(holds(y, {12, 20, 16})) << variant.name;
@@ -141,7 +151,7 @@ SCALAR_TEST(Product, TakesSeveralColumnsInAnyLayout) {
   const Numbers Ax = reference_product<T>(matrix, xs, cols);
   const auto from = layouts(matrix.cols, cols);
   const auto to = layouts(matrix.rows(), cols);
-  for (const auto& variant : every_kernel<T>(exec, matrix)) {
+  for (const auto& variant : every_variant<T>(exec, matrix)) {
     for (const auto& [i, j] : {std::pair{0, 0}, {1, 2}, {2, 2}, {2, 1}, {3, 3}}) {
       SCOPED_TRACE(variant.name + ", " + from[i].name + " to " + to[j].name);
       Embedded<T> x(exec, xs, cols, from[i].strides);
@@ -164,7 +174,8 @@ SCALAR_TEST(Product, InfinityReachesOnlyTheRowsThatUseIt) {
   const Numbers expected = reference_product<T>(matrix, x);
   x.front() = x.back() = infinity;
 
-  for (const auto& variant : every_kernel<T>(exec, matrix)) {
+  for (const auto& variant : every_variant<T>(exec, matrix)) {
+    if (variant.fills()) continue;
     Numbers y = product(variant.matrix, dense<T>(exec, x));
     for (const int row : {7, 50}) EXPECT_FALSE(all_finite({std::exchange(y[row], expected[row])})) << variant.name;
     EXPECT_TRUE(match(y, expected)) << variant.name;
@@ -172,16 +183,22 @@ SCALAR_TEST(Product, InfinityReachesOnlyTheRowsThatUseIt) {
 }
 
 EXECUTOR_TEST(Product, InfinityStaysInfinity) {
-  check_every_kernel<double>(exec, from_rows({{1, 1}, {0, 2}}), {infinity, 1}, {infinity, 2});
+  for (const auto& variant : every_variant<double>(exec, from_rows({{1, 1}, {0, 2}}))) {
+    if (variant.fills()) continue;
+    EXPECT_TRUE(match(product(variant.matrix, dense<double>(exec, {infinity, 1})), {infinity, 2})) << variant.name;
+    EXPECT_TRUE(match(product(variant.matrix, dense<double>(exec, {infinity, 1, 1, 1}, 2)), {infinity, 2, 2, 2}))
+        << variant.name;
+    EXPECT_EQ(to_csr(variant.matrix).nnz(), 3) << variant.name;
+  }
 }
 
 SCALAR_TEST(Product, RepeatsToTheBit) {
   Matrix matrix = power_law(9000);
   matrix.values = fractions(std::ssize(matrix.values), 1);
   const auto x = dense<T>(exec, fractions(matrix.cols, 2));
-  const auto first = every_kernel<T>(exec, matrix);
+  const auto first = every_variant<T>(exec, matrix);
   for (const Executor& twin : twins_of(exec)) {
-    const auto again = every_kernel<T>(twin, matrix);
+    const auto again = every_variant<T>(twin, matrix);
     for (std::size_t k = 0; k < first.size(); ++k) {
       if (!first[k].repeatable) continue;
       EXPECT_TRUE(same_bits(product(again[k].matrix, x.to(twin)), product(first[k].matrix, x))) << first[k].name;

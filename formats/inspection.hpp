@@ -5,9 +5,9 @@
 
 #include "core/hash.hpp"
 #include "core/sums.hpp"
-#include "formats/csr_view.hpp"
+#include "formats/layouts/layout.hpp"
 
-// Loop bodies that look at a CSR matrix where it lives. All allow unsorted and repeated columns.
+// Loop bodies that look at a matrix where it lives. All allow unsorted and repeated columns.
 
 namespace krylith::detail {
 
@@ -36,30 +36,31 @@ struct SurveyRows {
   }
 };
 
-/// Over entries.
+/// Over a list.
 template <class I>
-struct FindColumnsOutOfRange {
+struct FindOutOfRange {
   using Sums = Flagged;
-  const I* columns;
-  std::int64_t cols;
+  const I* indices;
+  std::int64_t limit;
 
   constexpr void operator()(std::int64_t k, Sums& sums) const {
-    if (columns[k] < 0 || columns[k] >= cols) sums.add(k);
+    if (indices[k] < 0 || indices[k] >= limit) sums.add(k);
   }
 };
 
 /// Over rows.
-template <class T, class I>
+template <class T, class View>
 struct CopyDiagonal {
-  CsrView<T, I> A;
+  View A;
   T* diagonal;
 
-  constexpr void operator()(std::int64_t row) const {
+  KRYLITH_PORTABLE void operator()(std::int64_t position) const {
+    const std::int64_t i = A.target(position);
     T sum = 0;
-    for (I k = A.offsets[row]; k < A.offsets[row + 1]; ++k) {
-      if (A.columns[k] == row) sum += A.values[k];
-    }
-    diagonal[row] = sum;
+    for_each_in_row(A, position, [&](std::int64_t j, const T& value) {
+      if (j == i) sum += value;
+    });
+    diagonal[i] = sum;
   }
 };
 
@@ -79,22 +80,22 @@ struct SymmetryProbes {
 /// Over rows. Sums the entries with hashed weights, under which a_ij and a_ji cancel if they are conjugates. That tests
 /// for a Hermitian matrix in one pass, with no transpose. Entries are scaled by the diagonal, so that no row hides
 /// others.
-template <class T, class I>
+template <class T, class View>
 struct ProbeSymmetry {
   using Sums = SymmetryProbes;
-  CsrView<T, I> A;
+  View A;
   const T* diagonal;
 
   KRYLITH_PORTABLE double scale(std::int64_t row) const {
     return diagonal[row] == T{0} ? 1 : 1 / std::sqrt(magnitude(diagonal[row]));
   }
 
-  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+  KRYLITH_PORTABLE void operator()(std::int64_t position, Sums& sums) const {
+    const std::int64_t i = A.target(position);
     if (!(real(diagonal[i]) > 0)) ++sums.non_positive_diagonals;
     const double row_scale = scale(i);
-    for (I k = A.offsets[i]; k < A.offsets[i + 1]; ++k) {
-      const std::int64_t j = A.columns[k];
-      const Wide<T> a = scale(j) * (row_scale * wide(A.values[k]));
+    for_each_in_row(A, position, [&](std::int64_t j, T value) {
+      const Wide<T> a = scale(j) * (row_scale * wide(value));
       const double side = i < j ? 1 : (i > j ? -1 : 0);
       std::uint64_t bits = i < j ? hash(i, j) : hash(j, i);
       for (double& defect : sums.defects) {
@@ -102,7 +103,7 @@ struct ProbeSymmetry {
         if constexpr (is_complex<T>) defect += (2 * to_unit_interval(bits = mix(bits)) - 1) * imag(a);
       }
       sums.sum_of_squares += squared(a);
-    }
+    });
   }
 };
 

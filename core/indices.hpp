@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+
+#include "krylith/array.hpp"
+
+// Work on arrays of indices, on the executor where they are.
+
+namespace krylith::detail {
+
+/// Waits for the executor.
+template <Index I>
+I element(const Array<I>& array, std::int64_t index) {
+  return array.slice(index, 1).to_vector()[0];
+}
+
+template <Index I>
+I last(const Array<I>& array) {
+  return element(array, array.size() - 1);
+}
+
+/// One element longer than `counts`: 0, then each running total. The whole must fit I.
+template <Index I>
+Array<I> prefix_sums(const Array<I>& counts);
+
+/// keys[k] is what was at order[k].
+template <Index I>
+struct Sorted {
+  Array<I> keys;
+  Array<I> order;
+};
+
+/// Of keys in [0, limit). Equal ones keep their order.
+template <Index I>
+Sorted<I> stable_sort(const Array<I>& keys, std::int64_t limit);
+
+/// The first place in the sorted range [begin, end) that holds `value` or more.
+template <class N, class I>
+constexpr N lower_bound(const I* sorted, N begin, N end, std::int64_t value) {
+  while (begin < end) {
+    const N middle = begin + (end - begin) / 2;
+    if (sorted[middle] < value) {
+      begin = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return begin;
+}
+
+// The outputs are allocated, and the inputs aren't empty.
+
+namespace cpu {
+template <class I>
+void prefix_sums(const Array<I>& counts, I* sums);
+
+template <class I>
+void stable_sort(const Array<I>& keys, int bits, Sorted<I>& sorted);
+}  // namespace cpu
+
+namespace cuda {
+template <class I>
+void prefix_sums(const Array<I>& counts, I* sums);
+
+template <class I>
+void stable_sort(const Array<I>& keys, int bits, Sorted<I>& sorted);
+}  // namespace cuda
+
+}  // namespace krylith::detail

@@ -1,0 +1,37 @@
+#include "formats/conversion/blocks.hpp"
+
+#include <ranges>
+
+#include "formats/conversion/bsr_steps.hpp"
+#include "formats/conversion/tabulate.hpp"
+
+namespace krylith::detail {
+
+int choose_block_size(const Pattern32& pattern, const Indices& rows, std::size_t value_bytes) {
+  constexpr std::int64_t samples = 1 << 15;
+  const std::int64_t spacing = std::max<std::int64_t>(pattern.nnz() / samples, 1);
+  const BlockCounts blocks =
+      reduce(rows.executor(), pattern.nnz() / spacing,
+             SampleBlocks{{pattern.offsets.data(), rows.data(), pattern.columns.data(), 0}, spacing});
+  return std::ranges::min(std::views::iota(least_tried_block, most_tried_block + 1), {}, [&](int b) {
+    return blocks.of_size[b - least_tried_block] * (value_bytes * b * b + sizeof(std::int32_t));
+  });
+}
+
+Pattern32 find_blocks(const Pattern32& pattern, const Indices& rows, int b) {
+  const Executor& exec = pattern.executor();
+  const LeadsBlock leads{pattern.offsets.data(), rows.data(), pattern.columns.data(), b};
+  const Indices leaders = flagged_places(prefix_sums(tabulated(exec, pattern.nnz(), leads)));
+  const auto blocks_of = [&](const Indices& indices) {
+    return tabulated(exec, leaders.size(), BlockOf{indices.data(), leaders.data(), Divisor(b)});
+  };
+  const Indices block_rows = blocks_of(rows);
+  Pattern32 blocks = grouped_by_row(ceil_div<std::int64_t>(pattern.rows, b), ceil_div<std::int64_t>(pattern.cols, b),
+                                    block_rows, blocks_of(pattern.columns));
+  if (is_canonical(blocks, block_rows)) return blocks;
+  blocks = sorted_by_column(blocks, block_rows);
+  blocks.sources.reset();
+  return filtered(blocks, run_starts(blocks, block_rows));
+}
+
+}  // namespace krylith::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+#include "formats/conversion/pattern.hpp"
+
+// Each takes a canonical pattern and its row_indices.
+
+namespace krylith::detail {
+
+/// The block size that takes the least memory, judged from a fixed sample of the entries.
+int choose_block_size(const Pattern32& pattern, const Indices& rows, std::size_t value_bytes);
+
+/// The canonical pattern of the b x b blocks that hold an entry.
+Pattern32 find_blocks(const Pattern32& pattern, const Indices& rows, int b);
+
+}  // namespace krylith::detail

@@ -1,0 +1,74 @@
+#include "formats/conversion/entries.hpp"
+
+#include "core/instantiate.hpp"
+#include "formats/conversion/moves.hpp"
+#include "formats/sparse_impl.hpp"
+#include "formats/structure_checks.hpp"
+
+namespace krylith::detail {
+namespace {
+
+template <class To, class From>
+Pattern<To> with_index_type(const Pattern<From>& pattern) {
+  if constexpr (std::is_same_v<To, From>) {
+    return pattern;
+  } else {
+    check_fits<To>(pattern.rows, pattern.cols, pattern.nnz());
+    Pattern<To> copy{pattern.rows, pattern.cols, shifted<To>(pattern.offsets, 0), shifted<To>(pattern.columns, 0)};
+    if (pattern.sources) copy.sources = shifted<To>(*pattern.sources, 0);
+    return copy;
+  }
+}
+
+}  // namespace
+
+template <Index I, Scalar T>
+Pattern<I> entry_pattern(const Sparse<T>& A) {
+  AnyPattern pattern = sparse_impl(A).pattern();
+  if (const auto& entry_bits = sparse_impl(A).structure().entry_bits) {
+    const Pattern32& slots = std::get<Pattern32>(pattern);
+    auto flags = Indices::uninitialized(A.executor(), slots.nnz());
+    for_each(
+        A.executor(), slots.nnz(),
+        FlagEntries<Native<T>>{slots.sources->data(), entry_bits->data(), as_native(A.values().data()), flags.data()});
+    pattern = filtered(slots, flags);
+  }
+  return std::visit([](const auto& typed) { return with_index_type<I>(typed); }, pattern);
+}
+
+template <Scalar T>
+EntryList<T> list_entries(const Sparse<T>& A) {
+  Pattern32 pattern = entry_pattern<std::int32_t>(A);
+  const Array<T> values = pattern.sources ? gathered(A.values(), *pattern.sources) : A.values();
+  pattern.sources.reset();
+  return {pattern, row_indices(pattern), values};
+}
+
+template <Scalar T>
+EntryList<T> list_distinct_entries(const Sparse<T>& A) {
+  const EntryList<T> list = list_entries(A);
+  if (is_canonical(list.pattern, list.rows)) return list;
+
+  const Pattern32 sorted = sorted_by_column(list.pattern, list.rows);
+  const Indices flags = run_starts(sorted, list.rows);
+  Pattern32 distinct = filtered({sorted.rows, sorted.cols, sorted.offsets, sorted.columns}, flags);
+  Array<T> values = sorted.sources ? gathered(list.values, *sorted.sources) : list.values;
+  if (distinct.sources) {
+    auto sums = Array<T>::uninitialized(A.executor(), distinct.nnz());
+    for_each(A.executor(), sums.size(),
+             SumRuns<Native<T>>{as_native(std::as_const(values).data()), sorted.nnz(), distinct.sources->data(),
+                                sums.size(), as_native(sums.data())});
+    values = sums;
+    distinct.sources.reset();
+  }
+  return {distinct, row_indices(distinct), values};
+}
+
+#define KRYLITH_INSTANTIATE(T)                                    \
+  template Pattern<std::int32_t> entry_pattern(const Sparse<T>&); \
+  template Pattern<std::int64_t> entry_pattern(const Sparse<T>&); \
+  template EntryList<T> list_entries(const Sparse<T>&);           \
+  template EntryList<T> list_distinct_entries(const Sparse<T>&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail

@@ -1,0 +1,104 @@
+#include "formats/conversion/pattern.hpp"
+
+#include "core/elementwise.hpp"
+#include "core/instantiate.hpp"
+#include "formats/conversion/entry_loop.hpp"
+#include "formats/conversion/moves.hpp"
+#include "formats/conversion/pattern_steps.hpp"
+#include "formats/conversion/tabulate.hpp"
+#include "formats/inspection.hpp"
+
+namespace krylith::detail {
+namespace {
+
+template <class I>
+Array<I> offsets_of(const Array<I>& sorted_rows, std::int64_t rows) {
+  auto offsets = Array<I>::uninitialized(sorted_rows.executor(), rows + 1);
+  for_each(offsets.executor(), rows + 1,
+           FindOffsets<I>{sorted_rows.data(), static_cast<I>(sorted_rows.size()), offsets.data()});
+  return offsets;
+}
+
+/// The sources of the entries that were at `places`.
+template <class I>
+Array<I> sources_at(const std::optional<Array<I>>& sources, const Array<I>& places) {
+  return sources ? gathered(*sources, places) : places;
+}
+
+}  // namespace
+
+template <Index I>
+RowLengths row_lengths(const Pattern<I>& pattern) {
+  const RowSurvey survey = reduce(pattern.executor(), pattern.rows, SurveyRows<I>{pattern.offsets.data()});
+  return {
+      .rows = pattern.rows, .total = pattern.nnz(), .longest = survey.longest, .sum_of_squares = survey.sum_of_squares};
+}
+
+template <Index I>
+Array<I> row_indices(const Pattern<I>& pattern) {
+  auto rows = Array<I>::uninitialized(pattern.executor(), pattern.nnz());
+  for_each_entry(pattern.offsets, pattern.nnz(), WriteRow<I>{rows.data()});
+  return rows;
+}
+
+template <Index I>
+Pattern<I> grouped_by_row(std::int64_t rows, std::int64_t cols, const Array<I>& row_indices, const Array<I>& columns,
+                          const std::optional<Array<I>>& sources) {
+  if (reduce(row_indices.executor(), row_indices.size(), CountDescents<I>{row_indices.data()}).value == 0) {
+    return {rows, cols, offsets_of(row_indices, rows), columns, sources};
+  }
+  const auto [sorted_rows, order] = stable_sort(row_indices, rows);
+  return {rows, cols, offsets_of(sorted_rows, rows), gathered(columns, order), sources_at(sources, order)};
+}
+
+bool is_canonical(const Pattern32& pattern, const Indices& rows) {
+  return reduce(rows.executor(), rows.size(), CountOutOfOrder{rows.data(), pattern.columns.data()}).value == 0;
+}
+
+Pattern32 sorted_by_column(const Pattern32& pattern, const Indices& rows) {
+  const auto [columns, order] = stable_sort(pattern.columns, pattern.cols);
+  return grouped_by_row<std::int32_t>(pattern.rows, pattern.cols, gathered(rows, order), columns,
+                                      sources_at(pattern.sources, order));
+}
+
+Indices run_starts(const Pattern32& pattern, const Indices& rows) {
+  return tabulated(rows.executor(), rows.size(), StartsRun{rows.data(), pattern.columns.data()});
+}
+
+Indices flagged_places(const Indices& flag_sums) {
+  auto places = Indices::uninitialized(flag_sums.executor(), last(flag_sums));
+  for_each(places.executor(), flag_sums.size() - 1, ListFlagged{flag_sums.data(), places.data()});
+  return places;
+}
+
+Pattern32 filtered(const Pattern32& pattern, const Indices& flags) {
+  const Indices kept = prefix_sums(flags);
+  if (last(kept) == pattern.nnz()) return pattern;
+  const Indices places = flagged_places(kept);
+  return {pattern.rows, pattern.cols, gathered(kept, pattern.offsets), gathered(pattern.columns, places),
+          sources_at(pattern.sources, places)};
+}
+
+template <Index To, Index From>
+Array<To> shifted(const Array<From>& indices, std::int64_t shift) {
+  auto copy = Array<To>::uninitialized(indices.executor(), indices.size());
+  for_each(copy.executor(), copy.size(), Shift<To, From>{indices.data(), copy.data(), shift});
+  return copy;
+}
+
+Indices filled(const Executor& exec, std::int64_t size, std::int32_t value) {
+  auto indices = Indices::uninitialized(exec, size);
+  for_each(exec, size, Fill<std::int32_t>{size, {indices.data(), {}}, value});
+  return indices;
+}
+
+#define KRYLITH_INSTANTIATE(I)                                                                     \
+  template RowLengths row_lengths(const Pattern<I>&);                                              \
+  template Array<I> row_indices(const Pattern<I>&);                                                \
+  template Pattern<I> grouped_by_row(std::int64_t, std::int64_t, const Array<I>&, const Array<I>&, \
+                                     const std::optional<Array<I>>&);                              \
+  template Array<std::int32_t> shifted(const Array<I>&, std::int64_t);                             \
+  template Array<std::int64_t> shifted(const Array<I>&, std::int64_t);
+KRYLITH_FOR_INDICES(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail

@@ -1,0 +1,46 @@
+#include <array>
+
+#include "formats/cpu/row_ranges.hpp"
+#include "formats/layouts/all.hpp"
+#include "formats/product_kernel.hpp"
+
+namespace krylith::detail::cpu {
+namespace {
+
+/// Columns from `left` on, Width at a time and then in narrower groups. The rows must fit the cache, which they are
+/// read from after the first group. The arguments are copies, so that the compiler knows that a store to y leaves them
+/// alone.
+template <int Width, class T, class View>
+void multiply_columns(const View A, const BlockProduct<T> product, std::int64_t first, std::int64_t end,
+                      std::int64_t left) {
+  for (; left + Width <= product.columns; left += Width) {
+    for (std::int64_t position = first; position < end; ++position) {
+      std::array<T, Width> sums{};
+      for_each_in_row(A, position, [&](std::int64_t j, T a) {
+        for (int c = 0; c < Width; ++c) sums[c] += a * product.x(j, left + c);
+      });
+      for (int c = 0; c < Width; ++c) product.column(left + c).store(A.target(position), sums[c]);
+    }
+  }
+  if constexpr (Width > 1) multiply_columns<Width / 2>(A, product, first, end, left);
+}
+
+}  // namespace
+
+template <class T, class View>
+void multiply_block(const Executor& exec, const View& A, std::int64_t slots, const BlockProduct<T>& product) {
+  constexpr std::int64_t tile_rows = 32;
+  constexpr int sums_in_registers = is_complex<T> ? 4 : 8;
+  const Ranges ranges = row_ranges(A.rows, slots);
+  for_each_uneven_chunk(exec, ranges.count(), [&](int range) {
+    for (std::int64_t first = ranges.begin(range); first < ranges.end(range); first += tile_rows) {
+      multiply_columns<sums_in_registers>(A, product, first, std::min(first + tile_rows, ranges.end(range)), 0);
+    }
+  });
+}
+
+#define KRYLITH_INSTANTIATE(T, ...) \
+  template void multiply_block(const Executor&, const __VA_ARGS__&, std::int64_t, const BlockProduct<Native<T>>&);
+KRYLITH_FOR_SCALARS_AND_VIEWS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail::cpu

@@ -1,0 +1,158 @@
+#include <array>
+
+#include "formats/cpu/row_ranges.hpp"
+#include "formats/layouts/all.hpp"
+#include "formats/product_kernel.hpp"
+
+// The padded formats on the CPU. Each sums a tile of rows at once, which reads its arrays in the order that they lie.
+// Arguments are copies, so that the compiler knows that a store to y leaves them alone.
+
+namespace krylith::detail::cpu {
+namespace {
+
+/// Long enough for the prefetcher to follow each diagonal, and short enough for the sums to stay in the first cache.
+constexpr std::int64_t tile_rows = 512;
+
+template <class T>
+void multiply_rows(const MatrixView<T, SlicedLayout> A, const Product<T> product, std::int64_t first,
+                   std::int64_t end) {
+  std::array<T, tile_rows> sums;
+  while (first < end) {
+    const std::int64_t rest_of_slice = A.height.value() - A.height.remainder(static_cast<std::int32_t>(first));
+    const std::int64_t count = std::min({tile_rows, end - first, rest_of_slice});
+    std::fill_n(sums.begin(), count, T{0});
+    const SlicedLayout::Row row = A.row(first);
+    for (std::int32_t j = 0; j < row.length; ++j) {
+      const std::int32_t* columns = A.columns + row.slot(j);
+      const T* values = A.values + row.slot(j);
+      for (std::int64_t r = 0; r < count; ++r) {
+        if (columns[r] >= 0) sums[r] += values[r] * product.x[columns[r]];
+      }
+    }
+    for (std::int64_t r = 0; r < count; ++r) product.store(A.target(first + r), sums[r]);
+    first += count;
+  }
+}
+
+template <class T>
+void multiply_rows(const MatrixView<T, DiaLayout> A, const Product<T> product, std::int64_t first, std::int64_t end) {
+  std::array<T, tile_rows> sums;
+  for (; first < end; first += tile_rows) {
+    const std::int64_t count = std::min(tile_rows, end - first);
+    std::fill_n(sums.begin(), count, T{0});
+    for (std::int32_t d = 0; d < A.diagonals; ++d) {
+      const std::int64_t column = first + A.offsets[d];
+      const T* values = A.values + A.row(first).slot(d);
+      for (std::int64_t r = std::max<std::int64_t>(0, -column), stop = std::min(count, A.cols - column); r < stop;
+           ++r) {
+        sums[r] += values[r] * product.x[column + r];
+      }
+    }
+    for (std::int64_t r = 0; r < count; ++r) product.store(first + r, sums[r]);
+  }
+}
+
+/// The most rows of a block whose sums stay in registers.
+constexpr int block_tile_rows = 8;
+
+/// Size is an int, or a std::integral_constant, which unrolls the loops over a block.
+template <class T, class Size>
+void multiply_blocks(const MatrixView<T, BsrLayout> A, const Product<T> product, std::int64_t first, std::int64_t end,
+                     Size b) {
+  for (std::int64_t block_row = first / b; block_row * b < end; ++block_row) {
+    for (int top = 0; top < b; top += block_tile_rows) {
+      const int height = std::min<int>(block_tile_rows, b - top);
+      std::array<T, block_tile_rows> sums{};
+      for (std::int64_t k = A.offsets[block_row]; k < A.offsets[block_row + 1]; ++k) {
+        const std::int32_t left = A.block_columns[k] * b;
+        const T* block = A.values + k * b * b + std::int64_t{top} * A.row_step;
+        const auto add = [&](auto width) {
+          for (int c = 0; c < width; ++c) {
+            const T x = product.x[left + c];
+            for (int r = 0; r < height; ++r) sums[r] += block[r * A.row_step + c * A.column_step] * x;
+          }
+        };
+        A.cols - left >= b ? add(b) : add(A.cols - left);
+      }
+      for (int r = 0; r < height; ++r) {
+        if (const std::int64_t i = block_row * b + top + r; i < end) product.store(i, sums[r]);
+      }
+    }
+  }
+}
+
+template <class T, int Unrolled = 6>
+void multiply_rows(const MatrixView<T, BsrLayout>& A, const Product<T>& product, std::int64_t first, std::int64_t end) {
+  if constexpr (Unrolled < 2) {
+    multiply_blocks(A, product, first, end, A.b.value());
+  } else if (A.b.value() == Unrolled) {
+    multiply_blocks(A, product, first, end, std::integral_constant<int, Unrolled>());
+  } else {
+    multiply_rows<T, Unrolled - 1>(A, product, first, end);
+  }
+}
+
+/// The rows that a range must not part.
+std::int64_t row_group(const SlicedLayout& A) { return std::min<std::int64_t>(A.height.value(), 64); }
+std::int64_t row_group(const DiaLayout& /*A*/) { return 64; }
+std::int64_t row_group(const BsrLayout& A) { return A.b.value(); }
+
+template <class T, class Layout>
+class TileKernel final : public ProductKernel<T> {
+ public:
+  TileKernel(Executor exec, const MatrixView<T, Layout>& A, std::int64_t slots)
+      : exec_(std::move(exec)), A_(A), ranges_(row_ranges(A.rows, slots, row_group(A))) {}
+
+  void multiply(const Product<T>& product) const override {
+    for_each_uneven_chunk(exec_, ranges_.count(), [&](int range) { multiply_range(product, range); });
+  }
+
+  int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
+    if (ranges_.count() > dots.capacity) return 0;
+    for_each_uneven_chunk(exec_, ranges_.count(), [&](int range) {
+      multiply_range(product, range);
+      dots.partials[range] =
+          sum_range<Dots<T>>(ranges_.begin(range), ranges_.end(range),
+                             [A = A_, w = dots.w, y = product.y.data](std::int64_t p, Dots<T>& sums) {
+                               sums.add(w[A.target(p)], y[A.target(p)]);
+                             });
+    });
+    return ranges_.count();
+  }
+
+  void multiply_precisely(const Product<T, Precise<T>>& product) const override {
+    using Y = Precise<T>;
+    for_each_uneven_chunk(exec_, ranges_.count(), [&](int range) {
+      for (std::int64_t position = ranges_.begin(range); position < ranges_.end(range); ++position) {
+        Y sum{};
+        for_each_in_row(A_, position,
+                        [&](std::int64_t j, T a) { sum += static_cast<Y>(a) * static_cast<Y>(product.x[j]); });
+        product.store(A_.target(position), sum);
+      }
+    });
+  }
+
+ private:
+  void multiply_range(const Product<T>& product, int range) const {
+    multiply_rows(A_, product, ranges_.begin(range), ranges_.end(range));
+  }
+
+  Executor exec_;
+  MatrixView<T, Layout> A_;
+  Ranges ranges_;
+};
+
+}  // namespace
+
+template <class T, class Layout>
+KernelPtr<T> make_tile_kernel(const Executor& exec, const MatrixView<T, Layout>& A, std::int64_t slots) {
+  return std::make_unique<TileKernel<T, Layout>>(exec, A, slots);
+}
+
+#define KRYLITH_INSTANTIATE(T, Layout) \
+  template KernelPtr<Native<T>> make_tile_kernel(const Executor&, const MatrixView<Native<T>, Layout>&, std::int64_t);
+KRYLITH_FOR_SCALARS_WITH(KRYLITH_INSTANTIATE, SlicedLayout)
+KRYLITH_FOR_SCALARS_WITH(KRYLITH_INSTANTIATE, DiaLayout)
+KRYLITH_FOR_SCALARS_WITH(KRYLITH_INSTANTIATE, BsrLayout)
+
+}  // namespace krylith::detail::cpu

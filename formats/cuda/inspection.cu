@@ -1,0 +1,19 @@
+#include "core/cuda/loops.cuh"
+#include "formats/inspection.hpp"
+#include "formats/layouts/all.hpp"
+#include "formats/merge_path.hpp"
+
+namespace krylith::detail {
+
+#define KRYLITH_INSTANTIATE_FOR_INDEX(I)    \
+  KRYLITH_COMPILE_REDUCE(SurveyRows<I>)     \
+  KRYLITH_COMPILE_REDUCE(FindOutOfRange<I>) \
+  KRYLITH_COMPILE_FOR_EACH(FindFirstRows<I>)
+KRYLITH_FOR_INDICES(KRYLITH_INSTANTIATE_FOR_INDEX)
+
+#define KRYLITH_INSTANTIATE(T, ...)                              \
+  KRYLITH_COMPILE_FOR_EACH(CopyDiagonal<Native<T>, __VA_ARGS__>) \
+  KRYLITH_COMPILE_REDUCE(ProbeSymmetry<Native<T>, __VA_ARGS__>)
+KRYLITH_FOR_SCALARS_AND_VIEWS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail

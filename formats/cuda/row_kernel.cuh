@@ -1,0 +1,96 @@
+#pragma once
+
+#include "formats/cuda/rows.cuh"
+#include "formats/product_kernel.hpp"
+
+// A fixed number of threads to each row: CSR's scalar and vector kernels, and that of each padded layout.
+
+namespace krylith::detail::cuda {
+
+template <class View>
+inline constexpr bool is_csr = false;
+
+template <class T, class I>
+inline constexpr bool is_csr<CsrView<T, I>> = true;
+
+template <class T, class View, class Y, class Threads>
+__global__ void __launch_bounds__(block_size) multiply_rows(View A, Threads threads, Product<T, Y> product) {
+  const std::int64_t thread = thread_index();
+  if (product.unwanted() || thread >= threads.count) return;
+  const Y sum = sum_row<Y>(A, product.x, threads, thread);
+  if (threads.leads(thread, A.rows)) product.store(A.target(threads.row(thread)), sum);
+}
+
+/// Few enough to keep five blocks resident, where that spills nothing.
+template <class T, class View>
+inline constexpr int max_registers = is_complex<T> || sizeof(std::declval<View>().row(0).length) > 4 ? 128 : 48;
+
+/// A block takes `share` consecutive threads' work, in rounds.
+template <class T, class View, class Threads>
+__global__ void __maxnreg__((max_registers<T, View>))
+    multiply_rows_with_dots(View A, Threads threads, std::int64_t share, Product<T> product, FusedDots<T> dots) {
+  if (product.unwanted()) return;
+  Dots<T> sums;
+  const std::int64_t end = min(threads.count, (blockIdx.x + 1) * share);
+#pragma unroll 1
+  for (std::int64_t thread = blockIdx.x * share + threadIdx.x; thread < end; thread += block_size) {
+    store_row_with_dots(A, product.x.data, product.y.data, dots.w, threads, thread, sums);
+  }
+  sums = sum_block(sums);
+  if (threadIdx.x == 0) dots.partials[blockIdx.x] = sums;
+}
+
+/// Calls use(threads) with the number of lanes as a constant.
+template <int Shift = 0, class Use>
+void with_constant_lanes(RowThreads<> threads, const Use& use) {
+  if (threads.shift == Shift) return use(RowThreads<std::integral_constant<int, Shift>>{threads.count, {}});
+  if constexpr (1 << Shift < warp_size) with_constant_lanes<Shift + 1>(threads, use);
+}
+
+template <class T, class View>
+class RowKernel final : public ProductKernel<T> {
+ public:
+  RowKernel(Executor exec, const View& A, int lanes)
+      : exec_(std::move(exec)), A_(A), threads_(row_threads(A.rows, lanes)) {}
+
+  void multiply(const Product<T>& product) const override { run(product); }
+  void multiply_precisely(const Product<T, Precise<T>>& product) const override { run(product); }
+
+  // Many short blocks keep the GPU working on one stretch of the matrix, where resident ones drift apart and lose 20%.
+  // Two rounds halve the cost of the sums, once there are blocks enough to fill the GPU.
+  int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
+    const int single_rounds = blocks_for(threads_.count);
+    const int rounds = std::max(single_rounds > max_blocks ? 2 : 1, ceil_div(single_rounds, dots.capacity));
+    const int blocks = ceil_div(single_rounds, rounds);
+    with_threads([&]<class Threads>(Threads threads) {
+      launch(exec_, {.blocks = dim3(blocks)}, multiply_rows_with_dots<T, View, Threads>, A_, threads,
+             std::int64_t{rounds} * block_size, product, dots);
+    });
+    return blocks;
+  }
+
+ private:
+  /// CSR has a kernel for each number of lanes. The other layouts share one, which keeps the build short.
+  template <class Use>
+  void with_threads(const Use& use) const {
+    if constexpr (is_csr<View>) {
+      with_constant_lanes(threads_, use);
+    } else {
+      use(threads_);
+    }
+  }
+
+  template <class Y>
+  void run(const Product<T, Y>& product) const {
+    with_threads([&]<class Threads>(Threads threads) {
+      launch(exec_, {.blocks = dim3(blocks_for(threads_.count))}, multiply_rows<T, View, Y, Threads>, A_, threads,
+             product);
+    });
+  }
+
+  Executor exec_;
+  View A_;
+  RowThreads<> threads_;
+};
+
+}  // namespace krylith::detail::cuda

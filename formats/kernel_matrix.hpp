@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/backend.hpp"
+#include "core/loops.hpp"
+#include "formats/inspection.hpp"
+#include "formats/kernel_choice.hpp"
+#include "formats/product_kernel.hpp"
+#include "formats/sparse_impl.hpp"
+
+namespace krylith::detail {
+
+/// A matrix that kernels read where it lies, through a View with the interface of layouts/layout.hpp.
+template <class T, class View>
+class KernelMatrix : public SparseImpl<T> {
+ public:
+  KernelMatrix(Structure structure, SparseImpl<T>::Values values, const View& view, const RowLengths& lengths,
+               KernelPtr<T> kernel)
+      : SparseImpl<T>(std::move(structure), std::move(values)),
+        view_(view),
+        lengths_(lengths),
+        kernel_(std::move(kernel)) {}
+
+  const View& view() const { return view_; }
+  const RowLengths& lengths() const { return lengths_; }
+
+  void multiply(const Product<T>& product) const final { kernel_->multiply(product); }
+  int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const final {
+    return kernel_->multiply_with_dots(product, dots);
+  }
+  bool multiply_precisely(const Product<T, Precise<T>>& product) const final {
+    kernel_->multiply_precisely(product);
+    return true;
+  }
+
+  void multiply_block(const BlockProduct<T>& product) const final {
+    if (kernel_->takes_every_column(lengths_)) return OperatorImpl<T>::multiply_block(product);
+    if constexpr (has_cuda) {
+      if (this->executor().is_gpu()) return cuda::multiply_block(this->executor(), view_, lanes_for(lengths_), product);
+    }
+    cpu::multiply_block(this->executor(), view_, lengths_.total, product);
+  }
+
+  void copy_diagonal(T* diagonal) const final {
+    for_each(this->executor(), this->rows(), CopyDiagonal<T, View>{view_, diagonal});
+  }
+
+  Symmetry symmetry() const final {
+    if (this->rows() != this->cols()) return {};
+    auto diagonal = Array<T>::uninitialized(this->executor(), this->rows());
+    copy_diagonal(diagonal.data());
+    const auto probes = reduce(this->executor(), this->rows(), ProbeSymmetry<T, View>{view_, diagonal.data()});
+
+    // Room for the rounding of the probes, and of an assembly that added a_ij and a_ji in different orders.
+    const double tolerance = std::max(1e-12, 4 * epsilon<T>) * std::sqrt(probes.sum_of_squares);
+    return {.hermitian = is_finite(tolerance) && std::hypot(probes.defects[0], probes.defects[1]) <= tolerance,
+            .positive_diagonal = probes.non_positive_diagonals == 0};
+  }
+
+ private:
+  View view_;
+  RowLengths lengths_;
+  KernelPtr<T> kernel_;
+};
+
+}  // namespace krylith::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "formats/conversion/padding.hpp"
+#include "formats/kernel_matrix.hpp"
+
+namespace krylith::detail {
+
+/// A matrix in one of the layouts that pad.
+template <class T, class Layout>
+class PaddedMatrix final : public KernelMatrix<T, MatrixView<T, Layout>> {
+ public:
+  using KernelMatrix<T, MatrixView<T, Layout>>::KernelMatrix;
+
+  AnyPattern pattern() const override { return pattern_of<Layout>(this->executor(), this->view(), this->cols()); }
+};
+
+/// make_kernel(view) gives its kernel. The reference executor uses Eigen's product instead.
+template <Scalar T, class Layout, std::invocable<MatrixView<Native<T>, Layout>> MakeKernel>
+SparsePtr<Native<T>> make_padded(Structure structure, const Array<T>& values, const Layout& layout,
+                                 const RowLengths& lengths, const MakeKernel& make_kernel) {
+  if (is_reference(values.executor())) {
+    const Pattern32 pattern = pattern_of(values.executor(), layout, structure.cols);
+    return make_through_csr(std::move(structure), values, pattern);
+  }
+  const MatrixView<Native<T>, Layout> view{layout, as_native(values.data())};
+  return std::make_shared<PaddedMatrix<Native<T>, Layout>>(std::move(structure), values, view, lengths,
+                                                           make_kernel(view));
+}
+
+/// With the layout's own kernel, which on a GPU gives `lanes` threads to each row.
+template <Scalar T, class Layout>
+SparsePtr<Native<T>> make_padded(Structure structure, const Array<T>& values, const Layout& layout, int lanes) {
+  const Executor& exec = values.executor();
+  const RowLengths lengths{.rows = layout.rows, .total = values.size()};
+  return make_padded(std::move(structure), values, layout, lengths, [&](const MatrixView<Native<T>, Layout>& A) {
+    if constexpr (has_cuda) {
+      if (exec.is_gpu()) return cuda::make_row_kernel(exec, A, lanes);
+    }
+    return cpu::make_tile_kernel(exec, A, values.size());
+  });
+}
+
+}  // namespace krylith::detail

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/operator_impl.hpp"
+#include "formats/conversion/pattern.hpp"
+#include "krylith/format.hpp"
+
+namespace krylith::detail {
+
+/// What a matrix knows of itself, apart from its values.
+struct Structure {
+  Format format;
+  std::string description;
+  std::int64_t rows;
+  std::int64_t cols;
+  std::int64_t nnz;
+
+  /// The arrays that its kernels point into.
+  std::vector<std::variant<Array<std::int32_t>, Array<std::int64_t>>> indices;
+
+  /// For a format that fills in zeros: a bit for each value, set if it is an entry.
+  std::optional<Indices> entry_bits = std::nullopt;
+
+  std::int64_t bytes() const;
+};
+
+/// What stands behind a matrix of any format.
+template <class T>
+class SparseImpl : public OperatorImpl<T>, public Entries<T> {
+ public:
+  using Values = Array<Public<T>>;
+
+  SparseImpl(Structure structure, Values values)
+      : OperatorImpl<T>(values.executor(), structure.rows, structure.cols),
+        structure_(std::move(structure)),
+        values_(std::move(values)) {}
+
+  const Structure& structure() const { return structure_; }
+  const Values& values() const { return values_; }
+
+  /// Every value that a product multiplies, and where it lies.
+  virtual AnyPattern pattern() const = 0;
+
+  std::string_view name() const final { return to_string(structure_.format); }
+  const Entries<T>* entries() const final { return this; }
+  const OperatorImpl<T>* in_form(Form form) const final;
+
+ private:
+  Structure structure_;
+  Values values_;
+
+  mutable std::mutex forms_mutex_;
+  mutable std::array<std::array<std::shared_ptr<const SparseImpl>, 2>, 2> forms_;  ///< [transposed][conjugated]
+};
+
+template <class T>
+using SparsePtr = std::shared_ptr<SparseImpl<T>>;
+
+template <Scalar T>
+const SparseImpl<Native<T>>& sparse_impl(const Sparse<T>& A) {
+  return Access::impl(A);
+}
+
+/// A matrix that multiplies as CSR with this pattern. If its values aren't in the pattern's order, or are to be
+/// conjugated, each use first gathers them into a copy, which therefore is never stale.
+template <Scalar T>
+SparsePtr<Native<T>> make_through_csr(Structure structure, const Array<T>& values, const AnyPattern& pattern,
+                                      bool conjugated = false);
+
+}  // namespace krylith::detail
