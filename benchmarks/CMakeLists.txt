@@ -1,12 +1,17 @@
 find_package(CLI11 2 REQUIRED)
 
-add_executable(krylith_bench main.cpp host_platform.cpp problem.cpp solver_table.cpp spmv_table.cpp table.cpp
-                             textbook_cg.cpp timing.cpp)
+add_executable(krylith_bench main.cpp format_table.cpp host_platform.cpp problem.cpp race.cpp solver_table.cpp
+                             spmm_table.cpp spmv_table.cpp table.cpp textbook_cg.cpp)
 # With OpenMP, Eigen's sparse product gets as many threads as ours.
 target_link_libraries(krylith_bench PRIVATE krylith::krylith CLI11::CLI11 Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
 
+# It only reads flags, and optimising it would slow the build.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# They time with the library's private core/timing.hpp.
+target_include_directories(krylith_bench PRIVATE ${PROJECT_SOURCE_DIR})
+
 if(KRYLITH_HAS_CUDA)
-  target_sources(krylith_bench PRIVATE cuda_platform.cpp)
+  target_sources(krylith_bench PRIVATE cuda_platform.cpp cusparse_products.cpp)
   target_compile_definitions(krylith_bench PRIVATE KRYLITH_BENCH_CUDA)
   target_link_libraries(krylith_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusparse)
 endif()

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <Eigen/SparseCore>
-#include <chrono>
 
 #include "platform.hpp"
 
@@ -15,6 +14,14 @@ Eigen::Map<const Eigen::SparseMatrix<double, Eigen::RowMajor>> map(const Matrix&
   return {A.rows(), A.cols(), A.nnz(), A.row_offsets().data(), A.columns().data(), A.values().data()};
 }
 
+template <int Order>
+Product block_product(const Matrix& A) {
+  using Block = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Order>;
+  return [A](const Vector& x, Vector& y) {
+    Block::Map(y.data(), y.rows(), y.cols()).noalias() = map(A) * Block::Map(x.data(), x.rows(), x.cols());
+  };
+}
+
 class HostPlatform final : public Platform {
  public:
   explicit HostPlatform(int threads) { Eigen::setNbThreads(threads); }
@@ -24,14 +31,14 @@ class HostPlatform final : public Platform {
                        EIGEN_WORLD_VERSION, EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION);
   }
 
-  double seconds(const std::function<void()>& work) const override {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  }
-
   Product product(const Matrix& A, const Vector& /*x*/, Vector& /*y*/) const override {
     return [A](const Vector& x, Vector& y) { map(y).noalias() = map(A) * map(x); };
+  }
+
+  std::vector<Algorithm> algorithms(const Shared& shared, const Vector& x, Vector& /*y*/) const override {
+    const Matrix* A = std::get_if<Matrix>(&shared);
+    if (A == nullptr) return {};
+    return {{"Eigen", x.strides().row == 1 ? block_product<Eigen::ColMajor>(*A) : block_product<Eigen::RowMajor>(*A)}};
   }
 
   double dot(const Vector& x, const Vector& y) const override { return map(x).dot(map(y)); }

@@ -9,34 +9,36 @@
 #include <string>
 #include <vector>
 
+#include "format_table.hpp"
 #include "krylith/error.hpp"
 #include "solver_table.hpp"
+#include "spmm_table.hpp"
 #include "spmv_table.hpp"
-#include "timing.hpp"
 
 namespace bench {
 namespace {
 
 struct Options {
   std::vector<std::string> matrices;
-  std::string only;
+  std::vector<std::string> only;
   std::string device = "auto";
   bool all_kernels = false;
 };
 
-/// The matrices of each table.
+/// The matrices of the tables.
 struct Suite {
-  std::vector<std::string> spmv;
+  std::vector<std::string> products;
   std::vector<std::string> solvers;
 };
 
 Suite default_suite(const kl::Executor& exec) {
   if (exec.is_gpu()) {
-    return {.spmv = {"diffusion5:4096", "diffusion7:256", "diffusion27:160", "block3:80", "mesh:4000000", "rmat:22"},
-            .solvers = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "diffusion7:256", "diffusion27:160",
-                        "block3:80", "mesh:4000000"}};
+    return {
+        .products = {"diffusion5:4096", "diffusion7:256", "diffusion27:160", "block3:80", "mesh:4000000", "rmat:22"},
+        .solvers = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "diffusion7:256", "diffusion27:160",
+                    "block3:80", "mesh:4000000"}};
   }
-  return {.spmv = {"diffusion5:1024", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000", "rmat:18"},
+  return {.products = {"diffusion5:1024", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000", "rmat:18"},
           .solvers = {"diffusion7:22", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000"}};
 }
 
@@ -57,12 +59,19 @@ std::unique_ptr<Platform> choose_platform(const kl::Executor& exec) {
   return host_platform(exec);
 }
 
+/// Bytes read plus bytes written a second, in a copy too large for the cache.
+double copy_bandwidth(const Platform& platform, const kl::Executor& exec) {
+  const std::int64_t size = exec.is_gpu() ? 1 << 26 : 1 << 25;
+  const auto source = Vector::filled(exec, size, 1.0 / 3);
+  auto target = Vector::uninitialized(exec, size);
+  const double bytes = 2.0 * sizeof(double) * static_cast<double>(size);
+  return bytes / median_seconds_back_to_back(exec, [&] { platform.copy(source, target); });
+}
+
 /// Returns whether every result passed its check.
 bool run(const Options& options) {
   const kl::Executor exec = choose_executor(options.device);
-  Suite suite = options.matrices.empty() ? default_suite(exec) : Suite{options.matrices, options.matrices};
-  if (options.only == "spmv") suite.solvers.clear();
-  if (options.only == "solvers") suite.spmv.clear();
+  const Suite suite = options.matrices.empty() ? default_suite(exec) : Suite{options.matrices, options.matrices};
 
   const std::unique_ptr<Platform> platform = choose_platform(exec);
   const double bandwidth = copy_bandwidth(*platform, exec);
@@ -70,25 +79,22 @@ bool run(const Options& options) {
       "Device: {}, {}.\nCopy bandwidth: {:.0f} GB/s. Times are medians, and every result is checked.\n", exec.name(),
       platform->describe(), 1e-9 * bandwidth);
 
+  std::map<std::string, Problem> kept;  // making a matrix takes longer than timing it
+  const auto fill = [&](auto table, const std::vector<std::string>& matrices) {
+    for (const std::string& name : matrices) {
+      if (!kept.contains(name)) kept.emplace(name, Problem::load(name, exec));
+      table.add(kept.at(name));
+    }
+    return table.finish();
+  };
+  const auto wanted = [&](const char* table) {
+    return options.only.empty() || std::ranges::count(options.only, table) > 0;
+  };
   bool passed = true;
-  std::map<std::string, Problem> kept;  // for the second table, as making a matrix takes longer than timing it
-  if (!suite.spmv.empty()) {
-    SpmvTable table(*platform, bandwidth, options.all_kernels);
-    for (const std::string& name : suite.spmv) {
-      const Problem problem = Problem::load(name, exec);
-      table.add(problem);
-      if (std::ranges::count(suite.solvers, name) > 0) kept.emplace(name, problem);
-    }
-    passed &= table.finish();
-  }
-  if (!suite.solvers.empty()) {
-    SolverTable table(*platform, options.all_kernels);
-    for (const std::string& name : suite.solvers) {
-      const auto entry = kept.extract(name);
-      table.add(entry ? entry.mapped() : Problem::load(name, exec));
-    }
-    passed &= table.finish();
-  }
+  if (wanted("spmv")) passed &= fill(SpmvTable(*platform, bandwidth, options.all_kernels), suite.products);
+  if (wanted("formats")) passed &= fill(FormatTable(*platform), suite.products);
+  if (wanted("spmm")) passed &= fill(SpmmTable(*platform), suite.products);
+  if (wanted("solvers")) passed &= fill(SolverTable(*platform, options.all_kernels), suite.solvers);
   return passed;
 }
 
@@ -100,7 +106,10 @@ int main(int argc, char** argv) try {
   CLI::App app("Times Krylith beside cuSPARSE and cuBLAS on a GPU, or beside Eigen on the CPU.", "krylith_bench");
   app.footer("Exit status: 0 if every result passed its check, 1 if one failed, 2 after an error.");
   app.add_option("matrices", options.matrices, "Gallery matrices as NAME:SIZE, or files, in place of the usual ones");
-  app.add_option("--only", options.only, "Print one table")->check(CLI::IsMember({"spmv", "solvers"}));
+  app.add_option("--only", options.only, "Print these tables, as in spmv,spmm")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"spmv", "formats", "spmm", "solvers"}));
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N")->capture_default_str();
   app.add_flag("--all-kernels", options.all_kernels, "Also time each kernel by name, and CG on the stream runner");
   try {

@@ -3,13 +3,20 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <variant>
+#include <vector>
 
-#include "krylith/csr.hpp"
-#include "krylith/dense.hpp"
+#include "core/timing.hpp"
+#include "krylith/bsr.hpp"
+#include "krylith/coo.hpp"
+#include "krylith/sell.hpp"
 
 namespace kl = krylith;
 
 namespace bench {
+
+using kl::detail::median_seconds;
+using kl::detail::median_seconds_back_to_back;
 
 using Matrix = kl::Csr<double>;
 using Vector = kl::Dense<double>;
@@ -17,7 +24,15 @@ using Vector = kl::Dense<double>;
 /// y = A x, for some A.
 using Product = std::function<void(const Vector& x, Vector& y)>;
 
-/// What differs between a GPU and the host: the clock, and the libraries that Krylith is measured against.
+/// A matrix in one of the formats that cuSPARSE has too.
+using Shared = std::variant<Matrix, kl::Coo<double>, kl::Sell<double>, kl::Bsr<double>>;
+
+struct Algorithm {
+  std::string name;
+  Product product;
+};
+
+/// What differs between a GPU and the host: the libraries that Krylith is measured against.
 class Platform {
  public:
   virtual ~Platform() = default;
@@ -25,11 +40,11 @@ class Platform {
   /// The hardware and the libraries' versions, in a line.
   virtual std::string describe() const = 0;
 
-  /// How long `work` takes, with all that it enqueues.
-  virtual double seconds(const std::function<void()>& work) const = 0;
-
   /// The baseline's product, prepared for vectors like x and y. A must outlive it.
   virtual Product product(const Matrix& A, const Vector& x, Vector& y) const = 0;
+
+  /// Each way that the baseline has to multiply A, in A's own format, by this very x into this very y.
+  virtual std::vector<Algorithm> algorithms(const Shared& A, const Vector& x, Vector& y) const = 0;
 
   // Each of these is one library call.
   virtual double dot(const Vector& x, const Vector& y) const = 0;
@@ -39,10 +54,10 @@ class Platform {
   virtual void multiply(const Vector& d, const Vector& x, Vector& y) const = 0;  ///< y = diag(d) x
 };
 
-/// Eigen and the steady clock.
+/// Eigen.
 std::unique_ptr<Platform> host_platform(const kl::Executor& exec);
 
-/// cuSPARSE, cuBLAS and device events. Only in a build with CUDA.
+/// cuSPARSE and cuBLAS. Only in a build with CUDA.
 std::unique_ptr<Platform> cuda_platform(const kl::Executor& exec);
 
 }  // namespace bench

@@ -1,5 +1,7 @@
 #include "problem.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
@@ -67,6 +69,13 @@ Vector operator-(const Vector& x, const Vector& y) {
   Vector difference = x.clone();
   kl::axpy(-1.0, y, difference);
   return difference;
+}
+
+std::string check_product(const Vector& y, const Vector& expected) {
+  // Summing a row of n entries in another order moves it by about 1e-16 sqrt(n).
+  constexpr double tolerance = 1e-12;
+  const double error = kl::norm(y.to(expected.executor()) - expected) / kl::norm(expected);
+  return error <= tolerance ? "" : fmt::format("the product differs from the reference by {:.1e}", error);
 }
 
 }  // namespace bench

@@ -26,4 +26,7 @@ Vector operator*(const Matrix& A, const Vector& x);
 /// x - y, as a new vector.
 Vector operator-(const Vector& x, const Vector& y);
 
+/// Why y is not `expected`. Empty if it is.
+std::string check_product(const Vector& y, const Vector& expected);
+
 }  // namespace bench

@@ -8,7 +8,6 @@
 #include "krylith/jacobi.hpp"
 #include "krylith/solver.hpp"
 #include "textbook_cg.hpp"
-#include "timing.hpp"
 
 namespace bench {
 namespace {
@@ -83,9 +82,11 @@ class System {
   Run run(auto set_up, auto solve) const {
     Run run;
     std::optional<decltype(set_up())> solver;
-    run.set_up_seconds = median_seconds(platform_, [&] { solver.emplace(set_up()); }, [&] { solver.reset(); });
+    run.set_up_seconds =
+        median_seconds(problem_.A.executor(), [&] { solver.emplace(set_up()); }, [&] { solver.reset(); });
     Vector x = Vector::uninitialized(b_.executor(), b_.rows());
-    run.solve_seconds = median_seconds(platform_, [&] { run.claim = solve(*solver, x); }, [&] { kl::fill(x, 0.0); });
+    run.solve_seconds =
+        median_seconds(problem_.A.executor(), [&] { run.claim = solve(*solver, x); }, [&] { kl::fill(x, 0.0); });
 
     const Vector reference_x = x.to(solution_.executor());
     const Vector residual = reference_b_ - problem_.reference * reference_x;

@@ -4,13 +4,8 @@
 
 #include <limits>
 
-#include "timing.hpp"
-
 namespace bench {
 namespace {
-
-/// Summing a row of n entries in another order moves it by about 1e-16 sqrt(n).
-constexpr double tolerance = 1e-12;
 
 struct Contender {
   std::string name;
@@ -50,11 +45,6 @@ double bytes_moved(const Matrix& A) {
   return static_cast<double>(indices * sizeof(std::int32_t) + scalars * sizeof(double));
 }
 
-std::string check_product(const Vector& y, const Vector& expected) {
-  const double error = kl::norm(y.to(expected.executor()) - expected) / kl::norm(expected);
-  return error <= tolerance ? "" : fmt::format("the product differs from the reference by {:.1e}", error);
-}
-
 }  // namespace
 
 SpmvTable::SpmvTable(const Platform& platform, double copy_bandwidth, bool all_kernels)
@@ -85,9 +75,9 @@ void SpmvTable::add(const Problem& problem) {
       product = contender.set_up();
       product(x, y);  // a kernel may leave its preparation until now
     };
-    const double set_up_seconds = median_seconds(platform_, set_up, [&] { product = nullptr; });
+    const double set_up_seconds = median_seconds(A.executor(), set_up, [&] { product = nullptr; });
     kl::fill(y, std::numeric_limits<double>::quiet_NaN());  // so that a row left unwritten fails the check
-    const double seconds = median_seconds_back_to_back(platform_, [&] { product(x, y); });
+    const double seconds = median_seconds_back_to_back(A.executor(), [&] { product(x, y); });
     const double bandwidth = bytes_moved(A) / seconds;
 
     Row row{

@@ -1,11 +1,13 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_executable(krylith_cli arguments.cpp console.cpp interrupt.cpp main.cpp report.cpp solve.cpp system.cpp)
+add_executable(krylith_cli arguments.cpp bench.cpp console.cpp interrupt.cpp main.cpp matrix.cpp multiply.cpp paths.cpp
+                           report.cpp report_json.cpp solve.cpp system.cpp)
 target_link_libraries(krylith_cli PRIVATE krylith::krylith CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(krylith_cli PRIVATE KRYLITH_VERSION="${PROJECT_VERSION}")
-# These do no arithmetic, so optimising them would only slow the build.
-set_source_files_properties(arguments.cpp main.cpp report.cpp solve.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Only one file does arithmetic, and optimising the others would only slow the build.
+target_compile_options(krylith_cli PRIVATE -O0)
+set_source_files_properties(system.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(krylith_cli PROPERTIES OUTPUT_NAME krylith INSTALL_RPATH $ORIGIN/${bin_to_lib})

@@ -59,8 +59,6 @@ CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& p
 }
 
 void add_files(CLI::App& command, SolveArguments& arguments) {
-  add_file(command, "MATRIX", arguments.matrix, "A Matrix Market file, - for standard input, or gallery:NAME:SIZE")
-      ->required();
   add_file(command, "RHS", arguments.rhs, "A column for each system. Without it, b = A x* for a known x*");
   add_file(command, "--guess", arguments.guess, "Start from this x, and not from zero");
   add_file(command, "-o,--output", arguments.output, "Write x, as .mtx, .npy or text, even if it hasn't converged");
@@ -72,7 +70,6 @@ void add_method(CLI::App& command, SolveArguments& arguments) {
   add_choice(command, "--preconditioner", preconditioner_names(), arguments.options.preconditioner);
   add_count(command, "--restart", arguments.options.restart, "The length of a GMRES cycle (30)", 1);
   command.add_flag("--no-direct")->description("Never fall back to a direct factorisation");
-  add_choice(command, "--precision", {"double", "float"}, arguments.precision);
 }
 
 void add_stopping_rule(CLI::App& command, SolveOptions& options) {
@@ -86,47 +83,86 @@ void add_stopping_rule(CLI::App& command, SolveOptions& options) {
       ->check(accept("a number of seconds, 0 or more", [](const std::string& text) { return to_number(text) >= 0; }));
 }
 
-void add_hardware(CLI::App& command, SolveArguments& arguments) {
-  command.add_option("--device", arguments.device, "auto, cpu, cuda, cuda:N, reference")->type_name("NAME");
-  add_count(command, "--threads", arguments.threads, "The number of CPU threads (OpenMP's choice)", 1, max_threads);
-  add_choice(command, "--format", {"auto", "csr"});
-
-  std::vector<std::string> kernel_names;
-  for (const Kernel kernel : kernels()) kernel_names.emplace_back(to_string(kernel));
-  add_choice(command, "--kernel", kernel_names)->each([&](const std::string& name) {
-    for (const Kernel kernel : kernels()) {
-      if (to_string(kernel) == name) arguments.kernel = kernel;
-    }
+/// Accepts "auto", and the name of each of `choices`.
+template <class Enum>
+void add_enum(CLI::App& command, const std::string& flag, const std::vector<Enum>& choices, Enum& value) {
+  std::vector<std::string> names{"auto"};
+  for (const Enum choice : choices) {
+    if (to_string(choice) != "auto") names.emplace_back(to_string(choice));
+  }
+  add_choice(command, flag, names)->each([&value, choices, automatic = value](const std::string& name) {
+    const auto named = std::ranges::find(choices, name, [](Enum choice) { return to_string(choice); });
+    value = named == choices.end() ? automatic : *named;
   });
 }
 
-void add_solve(CLI::App& app, SolveArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("solve", "Solve Ax = b");
-  add_files(command, arguments);
-  add_method(command, arguments);
-  add_stopping_rule(command, arguments.options);
-  add_hardware(command, arguments);
-  add_count(command, "--repeat", arguments.repeat, "Set up and solve so many times; report the median times", 1);
-  command.add_flag("--quiet", arguments.quiet, "Print only failures");
+void add_storage(CLI::App& command, MatrixArguments& arguments) {
+  add_enum(command, "--format", formats(), arguments.format);
+  add_enum(command, "--kernel", kernels(), arguments.kernel);
+  command.add_flag("--quiet", arguments.quiet, "Print no summary, notes or warnings");
+  command.callback([&] {
+    if (arguments.format == Format::csr || arguments.kernel == Kernel::automatic) return;
+    throw CLI::ValidationError(
+        fmt::format("--kernel is for csr, but --format is {}; drop one", to_string(arguments.format)));
+  });
+}
+
+/// `statuses` are those below 2.
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose, std::string_view statuses,
+                      MatrixArguments& arguments) {
+  CLI::App& command = *app.add_subcommand(name, purpose);
+  add_file(command, "MATRIX", arguments.matrix, "A Matrix Market file, - for standard input, or gallery:NAME:SIZE")
+      ->required();
+  command.add_option("--device", arguments.device, "auto, cpu, cuda, cuda:N, reference")->type_name("NAME");
+  add_count(command, "--threads", arguments.threads, "The number of CPU threads (OpenMP's choice)", 1, max_threads);
+  add_choice(command, "--precision", {"double", "float"}, arguments.precision);
   command.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
   command.footer(
       fmt::format("The gallery: {}.\n"
-                  "Exit status: 0 converged, 1 not converged, 2 bad usage or input, 3 out of memory, a failed\n"
-                  "write or a device error, 130 interrupted.",
-                  fmt::join(gallery_names(), ", ")));
+                  "Exit status: {}, 2 bad usage or input,\n"
+                  "3 out of memory, a failed write or a device error, 130 interrupted.",
+                  fmt::join(gallery_names(), ", "), statuses));
+  return command;
+}
+
+void add_solve(CLI::App& app, SolveArguments& arguments) {
+  CLI::App& command = add_command(app, "solve", "Solve Ax = b", "0 converged, 1 not converged", arguments);
+  add_files(command, arguments);
+  add_method(command, arguments);
+  add_stopping_rule(command, arguments.options);
+  add_storage(command, arguments);
+  add_count(command, "--repeat", arguments.repeat, "Set up and solve so many times; report the median times", 1);
+}
+
+void add_multiply(CLI::App& app, MultiplyArguments& arguments) {
+  CLI::App& command = add_command(app, "multiply", "Compute Y = A X", "0 done", arguments);
+  add_file(command, "X", arguments.x, "One column or several, as .mtx, .npy or text")->required();
+  add_file(command, "-o,--output", arguments.output, "Write Y as .mtx, .npy or text, and not to standard output");
+  const auto add_op = [&](const std::string& flag, Op op, const std::string& help) {
+    return command.add_flag_callback(flag, [&arguments, op] { arguments.op = op; }, help);
+  };
+  add_op("--transpose", Op::transpose, "Multiply by A's transpose")
+      ->excludes(add_op("--conjugate-transpose", Op::conjugate_transpose, "Multiply by its conjugate transpose"));
+  add_storage(command, arguments);
 }
 
 }  // namespace
 
-std::variant<Help, SolveArguments> parse_arguments(int argc, const char* const* argv) {
-  SolveArguments arguments;
+Command parse_arguments(int argc, const char* const* argv) {
+  SolveArguments solve;
+  MultiplyArguments multiply;
+  BenchArguments bench;
   CLI::App app("Sparse linear solvers for the GPU and the CPU", "krylith");
   app.option_defaults()->take_last();
   app.set_version_flag("--version", "krylith " KRYLITH_VERSION);
   app.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
-  add_solve(app, arguments);
+  add_solve(app, solve);
+  add_multiply(app, multiply);
+  add_command(app, "bench", "Time every format and kernel on a matrix", "0 done, 1 a product was wrong", bench);
+  app.require_subcommand(0, 1);
   app.allow_extras();
 
+  const auto chosen = [&] { return app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name(); };
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
@@ -134,15 +170,17 @@ std::variant<Help, SolveArguments> parse_arguments(int argc, const char* const* 
   } catch (const CLI::CallForVersion& version) {
     return Help{fmt::format("{}\n", version.what())};
   } catch (const CLI::ParseError& error) {
-    throw InvalidArgument(fmt::format("{} (see krylith solve --help)", error.what()));
+    throw InvalidArgument(fmt::format("{} (see krylith {} --help)", error.what(), chosen()));
   }
+  constexpr std::string_view advice = "try krylith solve MATRIX [RHS], or see krylith --help";
   if (const auto unknown = app.remaining(); !unknown.empty()) {
-    throw InvalidArgument(fmt::format("there is no command '{}'; try krylith solve MATRIX [RHS]", unknown.front()));
+    throw InvalidArgument(fmt::format("there is no command '{}'; {}", unknown.front(), advice));
   }
-  if (app.get_subcommands().empty()) throw InvalidArgument("no command was given; try krylith solve MATRIX [RHS]");
-
-  arguments.options.history = !arguments.history.empty();
-  return arguments;
+  if (chosen().empty()) throw InvalidArgument(fmt::format("no command was given; {}", advice));
+  if (chosen() == "multiply") return multiply;
+  if (chosen() == "bench") return bench;
+  solve.options.history = !solve.history.empty();
+  return solve;
 }
 
 bool asks_for_json(int argc, const char* const* argv) {

@@ -3,36 +3,51 @@
 #include <string>
 #include <variant>
 
+#include "krylith/format.hpp"
 #include "krylith/kernel.hpp"
 #include "krylith/solve_options.hpp"
 
 namespace krylith::cli {
 
-/// What `krylith solve` is asked to do. The name of a file that wasn't given is empty.
-struct SolveArguments {
+// The name of a file that wasn't given is empty.
+
+/// What every command is told of its matrix.
+struct MatrixArguments {
   std::string matrix;
+  std::string device = "auto";
+  std::string precision = "double";
+  int threads = 0;
+  Format format = Format::csr;
+  Kernel kernel = Kernel::automatic;
+  bool quiet = false;
+};
+
+struct SolveArguments : MatrixArguments {
   std::string rhs;
   std::string guess;
   std::string output;
   std::string history;
-
-  std::string device = "auto";
-  std::string precision = "double";
-  Kernel kernel = Kernel::automatic;
-  int threads = 0;
   int repeat = 1;
   SolveOptions options;
-
-  bool quiet = false;
 };
+
+struct MultiplyArguments : MatrixArguments {
+  std::string x;
+  std::string output;
+  Op op = Op::none;
+};
+
+struct BenchArguments : MatrixArguments {};
 
 /// The answer to --help or --version.
 struct Help {
   std::string text;
 };
 
+using Command = std::variant<Help, SolveArguments, MultiplyArguments, BenchArguments>;
+
 /// Throws InvalidArgument for bad usage.
-std::variant<Help, SolveArguments> parse_arguments(int argc, const char* const* argv);
+Command parse_arguments(int argc, const char* const* argv);
 
 /// Whether --json is among the arguments. It holds even where the rest of them can't be parsed.
 bool asks_for_json(int argc, const char* const* argv);

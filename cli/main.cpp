@@ -6,17 +6,19 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "bench.hpp"
 #include "console.hpp"
 #include "exit_status.hpp"
 #include "interrupt.hpp"
 #include "krylith/error.hpp"
+#include "multiply.hpp"
 #include "report.hpp"
 #include "solve.hpp"
 
 namespace krylith::cli {
 namespace {
 
-/// How the command ends. Standard output is written in one place, so that --json gives one object whatever happens.
+/// How the command ends. With --json, standard output is written only from here, so it is one object whatever happens.
 struct Ending {
   std::string output;
   std::vector<std::string> notes = {};
@@ -26,16 +28,28 @@ struct Ending {
 Ending run(const Help& help, bool json) { return {json ? to_json("help", help.text) : help.text}; }
 
 Ending run(const SolveArguments& arguments, bool json) {
-  const Report report = run_solve(arguments);
+  const SolveReport report = run_solve(arguments);
   Ending ending{json ? to_json(report) : arguments.quiet ? "" : to_text(report)};
   if (!arguments.quiet) {
     for (const std::string& warning : report.result.warnings()) ending.notes.push_back("warning: " + warning);
   }
   if (const std::string failure = report.failure(); !failure.empty()) {
     ending.notes.push_back(failure);
-    ending.status = report.interrupted ? ExitStatus::interrupted : ExitStatus::not_converged;
+    ending.status = report.interrupted ? ExitStatus::interrupted : ExitStatus::no_answer;
   }
   return ending;
+}
+
+Ending run(const MultiplyArguments& arguments, bool json) {
+  const MultiplyReport report = run_multiply(arguments, json);
+  const bool printed_y = arguments.output.empty();
+  return {json ? to_json(report) : arguments.quiet || printed_y ? "" : to_text(report)};
+}
+
+Ending run(const BenchArguments& arguments, bool json) {
+  const BenchReport report = run_bench(arguments);
+  const std::string output = json ? to_json(report) : to_text(report);
+  return report.benchmark.passed() ? Ending{output} : Ending{output, {report.failure()}, ExitStatus::no_answer};
 }
 
 Ending run(int argc, const char* const* argv) {
@@ -43,7 +57,7 @@ Ending run(int argc, const char* const* argv) {
   const auto fail = [&](ExitStatus status, const std::string& message) {
     return Ending{json ? to_json("error", message) : "", {message}, status};
   };
-  exit_on_interrupt(json ? to_json("error", "interrupted before the solve began") : "");
+  exit_on_interrupt(json ? to_json("error", "interrupted before there was a result") : "");
   try {
     return std::visit([&](const auto& command) { return run(command, json); }, parse_arguments(argc, argv));
   } catch (const InvalidArgument& error) {

@@ -5,24 +5,12 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "krylith/error.hpp"
 
 namespace krylith::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-/// File names, and the text that an error quotes from a file, need not be UTF-8.
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
-
-Json outcome_json(const Result& result) {
-  return {{"status", to_string(result.status())},
-          {"converged", result.converged()},
-          {"iterations", result.iterations()},
-          {"relative_residual", result.relative_residual()}};
-}
 
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -30,6 +18,18 @@ std::string counted(std::int64_t count, std::string_view noun) {
 
 std::string duration(double seconds) {
   return seconds < 1 ? fmt::format("{:.1f} ms", 1e3 * seconds) : fmt::format("{:.2f} s", seconds);
+}
+
+std::string line(std::string_view label, const std::string& value) { return fmt::format("{:<10}{}\n", label, value); }
+
+std::string subject_text(const Subject& subject) {
+  return line("matrix", fmt::format("{}: {} x {}, {} entries, {}{}", subject.matrix, subject.rows, subject.cols,
+                                    subject.nnz, subject.complex ? "complex " : "", subject.precision)) +
+         line("device", subject.device + (subject.device == "cpu" ? ", " + counted(subject.threads, "thread") : ""));
+}
+
+std::string product_text(const std::string& format, const std::string& kernel) {
+  return line("product", fmt::format("{}, {} kernel", format, kernel));
 }
 
 std::string outcome_text(const Result& result) {
@@ -44,61 +44,36 @@ std::string outcome_text(const Result& result) {
 
 }  // namespace
 
-std::string Report::failure() const {
+std::string SolveReport::failure() const {
   if (interrupted) return "interrupted";
   return result.converged() ? "" : "not converged: " + result.diagnosis();
 }
 
-std::string to_text(const Report& report) {
+std::string to_text(const SolveReport& report) {
   const Result& result = report.result;
-  std::string text;
-  const auto line = [&](std::string_view label, const std::string& value) {
-    text += fmt::format("{:<10}{}\n", label, value);
-  };
-
-  line("matrix", fmt::format("{}: {} x {}, {} entries, {}{}", report.matrix, report.rows, report.cols, report.nnz,
-                             report.complex ? "complex " : "", report.precision));
-  line("device", report.device + (report.device == "cpu" ? ", " + counted(report.threads, "thread") : ""));
-  line("product", fmt::format("{}, {} kernel", report.format, report.kernel));
-  line("method", fmt::format("{}, preconditioner {}", result.solver(), result.preconditioner()));
-  if (!result.reason().empty()) line("reason", result.reason());
-  line("result", outcome_text(result));
-  line("residual", fmt::format("|b - Ax| / |b| = {:.2e}", result.relative_residual()));
-  if (report.solution_error) line("error", fmt::format("|x - x*| / |x*| = {:.2e}", *report.solution_error));
-  line("time", fmt::format("read {}, set-up {}, solve {}", duration(report.read_seconds),
-                           duration(report.setup_seconds), duration(report.solve_seconds)));
+  std::string text = subject_text(report.subject) + product_text(report.format, report.kernel);
+  text += line("method", fmt::format("{}, preconditioner {}", result.solver(), result.preconditioner()));
+  if (!result.reason().empty()) text += line("reason", result.reason());
+  text += line("result", outcome_text(result));
+  text += line("residual", fmt::format("|b - Ax| / |b| = {:.2e}", result.relative_residual()));
+  if (report.solution_error) text += line("error", fmt::format("|x - x*| / |x*| = {:.2e}", *report.solution_error));
+  text += line("time", fmt::format("read {}, set-up {}, solve {}", duration(report.read_seconds),
+                                   duration(report.setup_seconds), duration(report.solve_seconds)));
   return text;
 }
 
-std::string to_json(const Report& report) {
-  const Result& result = report.result;
-  Json json = outcome_json(result);
-  if (report.solution_error) json["solution_error"] = *report.solution_error;
-  json.update({{"solver", result.solver()},
-               {"preconditioner", result.preconditioner()},
-               {"format", report.format},
-               {"kernel", report.kernel},
-               {"device", report.device},
-               {"runner", result.runner()},
-               {"threads", report.threads},
-               {"precision", report.precision},
-               {"complex", report.complex},
-               {"rows", report.rows},
-               {"cols", report.cols},
-               {"nnz", report.nnz},
-               {"read_seconds", report.read_seconds},
-               {"setup_seconds", report.setup_seconds},
-               {"solve_seconds", report.solve_seconds},
-               {"reason", result.reason()},
-               {"diagnosis", result.diagnosis()},
-               {"warnings", result.warnings()},
-               {"systems", Json::array()}});
-  for (std::int64_t j = 0; j < result.cols(); ++j) json["systems"].push_back(outcome_json(result.column(j)));
-  if (const std::string failure = report.failure(); !failure.empty()) json["error"] = failure;
-  return dump(json);
+std::string to_text(const MultiplyReport& report) {
+  return subject_text(report.subject) + product_text(report.format, report.kernel) +
+         line("result", fmt::format("Y is {} x {}", report.y_rows, report.y_cols)) +
+         line("time",
+              fmt::format("read {}, multiply {}", duration(report.read_seconds), duration(report.multiply_seconds)));
 }
 
-std::string to_json(std::string_view key, std::string_view value) { return dump({{key, value}}); }
+std::string to_text(const BenchReport& report) {
+  std::ostringstream text;
+  text << subject_text(report.subject) << '\n' << report.benchmark;
+  return text.str();
+}
 
 void write_history(const std::string& path, const Result& result) {
   std::ofstream file(path);

@@ -1,29 +1,24 @@
 #pragma once
 
-#include <cstdint>
+#include <complex>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "krylith/benchmark.hpp"
 #include "krylith/result.hpp"
+#include "subject.hpp"
 
 namespace krylith::cli {
 
 /// What `krylith solve` did.
-struct Report {
+struct SolveReport {
   Result result;
   std::optional<double> solution_error;  ///< where the solution is known
   bool interrupted;
 
-  std::string matrix;
-  std::int64_t rows;
-  std::int64_t cols;
-  std::int64_t nnz;
-  std::string precision;
-  bool complex;
-
-  std::string device;
-  int threads;
+  Subject subject;
   std::string format;
   std::string kernel;
 
@@ -35,11 +30,37 @@ struct Report {
   std::string failure() const;
 };
 
+/// What `krylith multiply` did.
+struct MultiplyReport {
+  Subject subject;
+  std::string format;
+  std::string kernel;
+  std::int64_t y_rows;
+  std::int64_t y_cols;
+  double read_seconds;
+  double multiply_seconds;
+
+  /// Column after column, if it is for the JSON object.
+  std::optional<std::vector<std::complex<double>>> y = std::nullopt;
+};
+
+/// What `krylith bench` did.
+struct BenchReport {
+  Subject subject;
+  Benchmark benchmark;
+
+  std::string failure() const { return benchmark.passed() ? "" : "a product was wrong"; }
+};
+
 /// A few lines for people.
-std::string to_text(const Report& report);
+std::string to_text(const SolveReport& report);
+std::string to_text(const MultiplyReport& report);
+std::string to_text(const BenchReport& report);
 
 /// One JSON object, on a line: the report, or an object with a single key.
-std::string to_json(const Report& report);
+std::string to_json(const SolveReport& report);
+std::string to_json(const MultiplyReport& report);
+std::string to_json(const BenchReport& report);
 std::string to_json(std::string_view key, std::string_view value);
 
 /// The residual at each iteration, as CSV.

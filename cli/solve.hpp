@@ -6,6 +6,6 @@
 namespace krylith::cli {
 
 /// `krylith solve`: reads the system, solves it, and writes the files that were asked for.
-Report run_solve(const SolveArguments& arguments);
+SolveReport run_solve(const SolveArguments& arguments);
 
 }  // namespace krylith::cli

@@ -1,43 +1,16 @@
 #include "system.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include <charconv>
 #include <cmath>
 #include <complex>
-#include <string_view>
 #include <type_traits>
 #include <vector>
 
 #include "krylith/error.hpp"
-#include "krylith/gallery.hpp"
 
 namespace krylith::cli {
 namespace {
-
-constexpr std::string_view gallery_prefix = "gallery:";
-
-/// The whole number after the last colon, if that is all there is.
-template <class Integer>
-std::optional<Integer> last_field(std::string_view text) {
-  text.remove_prefix(text.rfind(':') + 1);
-  Integer value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-std::string_view all_but_last_field(std::string_view text) { return text.substr(0, text.rfind(':')); }
-
-template <Scalar T>
-Csr<T> generate(std::string_view matrix, const Executor& exec) {
-  const std::string_view name_and_size = matrix.substr(gallery_prefix.size());
-  const auto size = last_field<std::int64_t>(name_and_size);
-  if (!size) {
-    throw InvalidArgument(fmt::format("'{}' is not gallery:NAME:SIZE, with a whole number for SIZE and one of {}",
-                                      matrix, fmt::join(gallery_names(), ", ")));
-  }
-  return gallery<T>(all_but_last_field(name_and_size), *size, exec);
-}
 
 double known_solution(std::int64_t i) { return 1 + std::sin(static_cast<double>(i + 1)) / 2; }
 
@@ -64,38 +37,25 @@ std::vector<T> known_right_hand_side(const Csr<T>& A) {
   return b;
 }
 
-std::optional<InputFile> open_if(bool given, const std::string& path) {
-  return given ? std::optional(InputFile(path)) : std::nullopt;
+std::optional<InputFile> open_if_given(const std::string& path) {
+  return path.empty() ? std::nullopt : std::optional(InputFile(path));
 }
 
 }  // namespace
 
-Executor choose_executor(const SolveArguments& arguments) {
-  const std::string& name = arguments.device;
-  if (name == "auto") return Executor::gpu_count() > 0 ? Executor::cuda() : Executor::cpu(arguments.threads);
-  if (name == "cpu") return Executor::cpu(arguments.threads);
-  if (name == "reference") return Executor::reference();
-  if (name == "cuda") return Executor::cuda();
-  if (const auto number = last_field<int>(name); number && all_but_last_field(name) == "cuda") {
-    return Executor::cuda(*number);
-  }
-  throw InvalidArgument(fmt::format("--device: '{}' is not one of auto, cpu, cuda, cuda:N, reference", name));
-}
-
 SystemFiles::SystemFiles(const SolveArguments& arguments)
     : arguments_(arguments),
-      matrix_(open_if(!arguments.matrix.starts_with(gallery_prefix), arguments.matrix)),
-      rhs_(open_if(!arguments.rhs.empty(), arguments.rhs)),
-      guess_(open_if(!arguments.guess.empty(), arguments.guess)) {}
+      matrix_(arguments),
+      rhs_(open_if_given(arguments.rhs)),
+      guess_(open_if_given(arguments.guess)) {}
 
 bool SystemFiles::is_complex() const {
-  return (matrix_ && matrix_->is_complex()) || (rhs_ && rhs_->is_complex()) || (guess_ && guess_->is_complex());
+  return matrix_.is_complex() || (rhs_ && rhs_->is_complex()) || (guess_ && guess_->is_complex());
 }
 
 template <Scalar T>
 System<T> SystemFiles::read(const Executor& exec) const {
-  const Executor host = exec.is_gpu() ? Executor::cpu(arguments_.threads) : exec;
-  const Csr<T> A = matrix_ ? matrix_->read_matrix<T>(host) : generate<T>(arguments_.matrix, host);
+  const Csr<T> A = matrix_.read_on_host<T>(exec);
   if (A.rows() != A.cols()) {
     throw InvalidArgument(
         fmt::format("{} is {} x {}, but solve needs a square matrix", arguments_.matrix, A.rows(), A.cols()));
@@ -112,7 +72,7 @@ System<T> SystemFiles::read(const Executor& exec) const {
     throw InvalidArgument(fmt::format("{} is {} x {}, but the guess must be {} x {} like the right-hand side",
                                       arguments_.guess, guess.rows(), guess.cols(), b.rows(), b.cols()));
   }
-  return {exec.is_gpu() ? A.to(exec) : A, b, guess};
+  return {moved_to(exec, A), b, guess};
 }
 
 template <Scalar T>

@@ -7,11 +7,9 @@
 #include "krylith/csr.hpp"
 #include "krylith/dense.hpp"
 #include "krylith/io.hpp"
+#include "matrix.hpp"
 
 namespace krylith::cli {
-
-/// The executor that --device and --threads name.
-Executor choose_executor(const SolveArguments& arguments);
 
 template <Scalar T>
 struct System {
@@ -33,7 +31,7 @@ class SystemFiles {
 
  private:
   const SolveArguments& arguments_;
-  std::optional<InputFile> matrix_;
+  MatrixSource matrix_;
   std::optional<InputFile> rhs_;
   std::optional<InputFile> guess_;
 };

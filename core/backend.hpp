@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -30,6 +31,9 @@ class Backend {
 
   virtual int threads() const = 0;
   virtual void synchronize() = 0;
+
+  /// How long `work` takes, with all that it enqueues.
+  virtual double seconds(const std::function<void()>& work) = 0;
 
   /// Null if there is too little memory.
   virtual void* allocate(std::size_t bytes) = 0;

@@ -1,10 +1,25 @@
-# krylith_example(<name> <argument>...) builds <name>.cpp and runs it as a test. An example checks its own result.
-function(krylith_example name)
-  add_executable(${name} ${name}.cpp)
+# krylith_example(<file> <argument>...) builds a program and runs it as a test. An example checks its own result.
+function(krylith_example file)
+  cmake_path(GET file STEM name)
+  add_executable(${name} ${file})
   target_link_libraries(${name} PRIVATE krylith::krylith)
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)  # the library does the work
   add_test(NAME Example.${name} COMMAND ${name} ${ARGN})
+  set_tests_properties(Example.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
-krylith_example(solve_file ${CMAKE_CURRENT_SOURCE_DIR}/rod.mtx ${CMAKE_CURRENT_SOURCE_DIR}/rod_b.mtx rod_x.mtx)
-krylith_example(wrap_arrays)
-krylith_example(matrix_free)
+krylith_example(solve_file.cpp ${CMAKE_CURRENT_SOURCE_DIR}/rod.mtx ${CMAKE_CURRENT_SOURCE_DIR}/rod_b.mtx rod_x.mtx)
+krylith_example(wrap_arrays.cpp)
+krylith_example(matrix_free.cpp)
+krylith_example(sell_product.cpp)
+krylith_example(dense_products.cpp)
+krylith_example(break_even.cpp 4096)
+
+krylith_example(eigen_solver.cpp)
+target_link_libraries(eigen_solver PRIVATE Eigen3::Eigen)
+
+if(KRYLITH_HAS_CUDA)
+  krylith_example(own_kernel.cu)
+  krylith_example(cusparse_to_bsr.cpp)
+  target_link_libraries(cusparse_to_bsr PRIVATE CUDA::cusparse)
+endif()

@@ -42,7 +42,7 @@ std::int64_t Sparse<T>::nnz() const {
 
 template <Scalar T>
 std::int64_t Sparse<T>::bytes() const {
-  return impl_->structure().bytes() + values().size() * std::int64_t{sizeof(T)};
+  return impl_->bytes();
 }
 
 template <Scalar T>

@@ -42,6 +42,7 @@ class SparseImpl : public OperatorImpl<T>, public Entries<T> {
 
   const Structure& structure() const { return structure_; }
   const Values& values() const { return values_; }
+  std::int64_t bytes() const { return structure_.bytes() + values_.size() * std::int64_t{sizeof(T)}; }
 
   /// Every value that a product multiplies, and where it lies.
   virtual AnyPattern pattern() const = 0;

@@ -88,7 +88,7 @@ class Solver<T>::Impl {
   Impl(Operator<T> A, Operator<T> M, SolveOptions options)
       : A_(std::move(A)), M_(std::move(M)), options_(std::move(options)) {
     constexpr bool in_float = std::is_same_v<Real<T>, float>;
-    if (!options_.rtol) options_.rtol = in_float ? 1e-5 : 1e-8;
+    if (!options_.rtol) options_.rtol = default_rtol<T>;
     const MethodChoice method = options_.solver == "auto" ? choose_method(A_, M_) : MethodChoice{options_.solver, ""};
     options_.solver = method.name;
     driver_ = make_driver<Native<T>>({impl(A_), impl(M_), options_});

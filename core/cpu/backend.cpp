@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 
@@ -18,6 +19,11 @@ class Host final : public Backend {
 
   int threads() const override { return threads_ > 0 ? threads_ : omp_get_max_threads(); }
   void synchronize() override {}
+  double seconds(const std::function<void()>& work) override {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
   void* allocate(std::size_t bytes) override {
     return std::aligned_alloc(cache_line, ceil_div(bytes, cache_line) * cache_line);
   }

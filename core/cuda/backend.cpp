@@ -40,6 +40,12 @@ cudaMemPool_t make_pool(int device) {
   return pool;
 }
 
+std::shared_ptr<CUevent_st> make_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event), "creating an event");
+  return {event, cudaEventDestroy};
+}
+
 }  // namespace
 
 int device_count() {
@@ -87,6 +93,20 @@ void Gpu::synchronize() {
   const DeviceScope scope(identity().device);
   free_released();
   check(cudaStreamSynchronize(identity().stream), "waiting for the stream");
+}
+
+double Gpu::seconds(const std::function<void()>& work) {
+  const DeviceScope scope(identity().device);
+  const auto start = make_event();
+  const auto stop = make_event();
+  synchronize();  // or earlier work would hide the host's share of this one
+  check(cudaEventRecord(start.get(), identity().stream), "timing");
+  work();
+  check(cudaEventRecord(stop.get(), identity().stream), "timing");
+  check(cudaEventSynchronize(stop.get()), "waiting for the timed work");
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "timing");
+  return 1e-3 * milliseconds;
 }
 
 void* Gpu::allocate(std::size_t bytes) {

@@ -22,6 +22,7 @@ class Gpu final : public Backend {
 
   int threads() const override { return 1; }
   void synchronize() override;
+  double seconds(const std::function<void()>& work) override;
   void* allocate(std::size_t bytes) override;
   void release(void* pointer) noexcept override;
   void copy(const void* source, void* target, std::size_t bytes) override;

@@ -21,9 +21,10 @@ __global__ void __launch_bounds__(block_size) multiply_rows(View A, Threads thre
   if (threads.leads(thread, A.rows)) product.store(A.target(threads.row(thread)), sum);
 }
 
-/// Few enough to keep five blocks resident, where that spills nothing.
+/// Few enough to keep four or five blocks resident, where that spills nothing.
 template <class T, class View>
-inline constexpr int max_registers = is_complex<T> || sizeof(std::declval<View>().row(0).length) > 4 ? 128 : 48;
+inline constexpr int max_registers =
+    is_complex<T> || std::is_same_v<View, CsrView<T, std::int64_t>> ? 128 : (is_csr<View> ? 48 : 64);
 
 /// A block takes `share` consecutive threads' work, in rounds.
 template <class T, class View, class Threads>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "krylith/array.hpp"
+#include "krylith/benchmark.hpp"
 #include "krylith/bicgstab.hpp"
 #include "krylith/bsr.hpp"
 #include "krylith/cg.hpp"

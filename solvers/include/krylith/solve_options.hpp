@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "krylith/scalar.hpp"
+
 namespace krylith {
 
 /// Where a solve stands. With several right-hand sides, these are the largest values among them.
@@ -15,6 +17,9 @@ struct Progress {
   double seconds = 0;
 };
 
+template <Scalar T>
+inline constexpr double default_rtol = std::same_as<Real<T>, float> ? 1e-5 : 1e-8;
+
 /// The options of every solver. A solve has converged when |b - Ax| <= max(rtol |b|, atol), in the 2-norm.
 struct SolveOptions {
   /// One of `solver_names()`. Cg, Bicgstab and Gmres are their own method.
@@ -23,7 +28,7 @@ struct SolveOptions {
   /// One of `preconditioner_names()`, where no operator is passed. For Cg, Bicgstab and Gmres, "auto" means none.
   std::string preconditioner = "auto";
 
-  /// By default 1e-8, and 1e-5 in float.
+  /// By default `default_rtol`.
   std::optional<double> rtol = std::nullopt;
   double atol = 0;
   std::int64_t max_iterations = 10'000;

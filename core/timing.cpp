@@ -1,10 +1,12 @@
-#include "timing.hpp"
+#include "core/timing.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <vector>
 
-namespace bench {
+#include "core/backend.hpp"
+
+namespace krylith::detail {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -19,10 +21,10 @@ constexpr double max_burst_length = 200;
 
 }  // namespace
 
-double median_seconds(const Platform& platform, const std::function<void()>& work, const std::function<void()>& reset) {
+double median_seconds(const Executor& exec, const std::function<void()>& work, const std::function<void()>& reset) {
   const auto sample = [&] {
     reset();
-    return platform.seconds(work);
+    return backend(exec).seconds(work);
   };
 
   const auto warm = Clock::now() + warm_up_time;
@@ -39,21 +41,13 @@ double median_seconds(const Platform& platform, const std::function<void()>& wor
   return samples[samples.size() / 2];
 }
 
-double median_seconds_back_to_back(const Platform& platform, const std::function<void()>& work) {
+double median_seconds_back_to_back(const Executor& exec, const std::function<void()>& work) {
   work();  // the first call may load a kernel
-  const int length = static_cast<int>(std::clamp(burst_seconds / platform.seconds(work), 1.0, max_burst_length));
+  const int length = static_cast<int>(std::clamp(burst_seconds / backend(exec).seconds(work), 1.0, max_burst_length));
   const auto burst = [&] {
     for (int i = 0; i < length; ++i) work();
   };
-  return median_seconds(platform, burst, [] {}) / length;
+  return median_seconds(exec, burst, [] {}) / length;
 }
 
-double copy_bandwidth(const Platform& platform, const kl::Executor& exec) {
-  const std::int64_t size = exec.is_gpu() ? 1 << 26 : 1 << 25;
-  const auto source = Vector::filled(exec, size, 1.0 / 3);
-  auto target = Vector::uninitialized(exec, size);
-  const double bytes = 2.0 * sizeof(double) * static_cast<double>(size);
-  return bytes / median_seconds_back_to_back(platform, [&] { platform.copy(source, target); });
-}
-
-}  // namespace bench
+}  // namespace krylith::detail

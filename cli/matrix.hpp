@@ -1,0 +1,64 @@
+#pragma once
+
+#include <complex>
+#include <optional>
+#include <string>
+#include <type_traits>
+
+#include "arguments.hpp"
+#include "krylith/csr.hpp"
+#include "krylith/io.hpp"
+
+// From MatrixArguments to a matrix.
+
+namespace krylith::cli {
+
+/// The executor that --device and --threads name.
+Executor choose_executor(const MatrixArguments& arguments);
+
+/// MATRIX, opened before the scalar type is chosen, since that depends on what it holds.
+class MatrixSource {
+ public:
+  explicit MatrixSource(const MatrixArguments& arguments);
+
+  bool is_complex() const { return file_ && file_->is_complex(); }
+
+  /// On `exec`, or on the CPU if that is a GPU.
+  template <Scalar T>
+  Csr<T> read_on_host(const Executor& exec) const;
+
+ private:
+  const MatrixArguments& arguments_;
+  std::optional<InputFile> file_;
+};
+
+template <Scalar T>
+Csr<T> moved_to(const Executor& exec, const Csr<T>& on_host) {
+  return exec.is_gpu() ? on_host.to(exec) : on_host;
+}
+
+/// Calls run(std::type_identity<T>()) for the scalar T that --precision and the files call for.
+template <class Run>
+auto with_scalar(const MatrixArguments& arguments, bool complex, const Run& run) {
+  if (arguments.precision == "float") {
+    return complex ? run(std::type_identity<std::complex<float>>()) : run(std::type_identity<float>());
+  }
+  return complex ? run(std::type_identity<std::complex<double>>()) : run(std::type_identity<double>());
+}
+
+template <Scalar T>
+struct Stored {
+  Sparse<T> A;
+  std::string kernel;
+};
+
+/// As --format and --kernel ask.
+template <Scalar T>
+Stored<T> store(const Csr<T>& A, const MatrixArguments& arguments) {
+  const bool by_eigen = A.executor() == Executor::reference();
+  if (arguments.format != Format::csr) return {to_format(A, arguments.format), by_eigen ? "eigen" : "default"};
+  const Csr<T> chosen = A.with_kernel(arguments.kernel);
+  return {chosen, std::string(by_eigen ? "eigen" : to_string(chosen.kernel()))};
+}
+
+}  // namespace krylith::cli

@@ -1,0 +1,39 @@
+#include "paths.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "krylith/io.hpp"
+
+namespace krylith::cli {
+namespace {
+
+/// Whether writing to `output` would replace `other`, which need not exist yet.
+bool overwrites(const std::filesystem::path& output, const std::filesystem::path& other) {
+  namespace fs = std::filesystem;
+  if (other.empty() || fs::is_other(output)) return false;
+  std::error_code missing;
+  return fs::equivalent(output, other, missing) ||
+         fs::absolute(output).lexically_normal() == fs::absolute(other).lexically_normal();
+}
+
+}  // namespace
+
+void check_inputs(std::initializer_list<std::string> paths) {
+  if (std::ranges::count(paths, "-") > 1) throw InvalidArgument("only one file can come from standard input ('-')");
+}
+
+void check_output(std::string_view flag, const std::string& path, std::initializer_list<std::string> to_keep) {
+  if (path.empty()) return;
+  if (path == "-") throw InvalidArgument(fmt::format("{} needs a file's name, not '-'", flag));
+  check_writable(path);
+  for (const std::string& other : to_keep) {
+    if (overwrites(path, other)) {
+      throw InvalidArgument(fmt::format("{} {} would overwrite {}; choose another name", flag, path, other));
+    }
+  }
+}
+
+}  // namespace krylith::cli

@@ -1,0 +1,94 @@
+#include <nlohmann/json.hpp>
+
+#include "report.hpp"
+
+namespace krylith::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// File names, and the text that an error quotes from a file, need not be UTF-8.
+std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+Json outcome_json(const Result& result) {
+  return {{"status", to_string(result.status())},
+          {"converged", result.converged()},
+          {"iterations", result.iterations()},
+          {"relative_residual", result.relative_residual()}};
+}
+
+Json subject_json(const Subject& subject) {
+  return {{"device", subject.device},   {"threads", subject.threads}, {"precision", subject.precision},
+          {"complex", subject.complex}, {"rows", subject.rows},       {"cols", subject.cols},
+          {"nnz", subject.nnz}};
+}
+
+}  // namespace
+
+std::string to_json(const SolveReport& report) {
+  const Result& result = report.result;
+  Json json = outcome_json(result);
+  if (report.solution_error) json["solution_error"] = *report.solution_error;
+  json.update({{"solver", result.solver()},
+               {"preconditioner", result.preconditioner()},
+               {"format", report.format},
+               {"kernel", report.kernel},
+               {"runner", result.runner()}});
+  json.update(subject_json(report.subject));
+  json.update({{"read_seconds", report.read_seconds},
+               {"setup_seconds", report.setup_seconds},
+               {"solve_seconds", report.solve_seconds},
+               {"reason", result.reason()},
+               {"diagnosis", result.diagnosis()},
+               {"warnings", result.warnings()},
+               {"systems", Json::array()}});
+  for (std::int64_t j = 0; j < result.cols(); ++j) json["systems"].push_back(outcome_json(result.column(j)));
+  if (const std::string failure = report.failure(); !failure.empty()) json["error"] = failure;
+  return dump(json);
+}
+
+std::string to_json(const MultiplyReport& report) {
+  Json json = subject_json(report.subject);
+  json.update({{"format", report.format},
+               {"kernel", report.kernel},
+               {"y_rows", report.y_rows},
+               {"y_cols", report.y_cols},
+               {"read_seconds", report.read_seconds},
+               {"multiply_seconds", report.multiply_seconds}});
+  if (!report.y) return dump(json);
+  Json& rows = json["y"] = Json::array();
+  for (std::int64_t i = 0; i < report.y_rows; ++i) {
+    Json& row = rows.emplace_back(Json::array());
+    for (std::int64_t j = 0; j < report.y_cols; ++j) {
+      const std::complex<double> entry = (*report.y)[j * report.y_rows + i];
+      row.push_back(report.subject.complex ? Json{entry.real(), entry.imag()} : Json(entry.real()));
+    }
+  }
+  return dump(json);
+}
+
+std::string to_json(const BenchReport& report) {
+  Json json = subject_json(report.subject);
+  json.update(
+      {{"baseline", report.benchmark.timings[0].kernel}, {"results", Json::array()}, {"skipped", Json::array()}});
+  for (const Timing& timing : report.benchmark.timings) {
+    json["results"].push_back({{"format", timing.format},
+                               {"kernel", timing.kernel},
+                               {"lanes", timing.lanes},
+                               {"microseconds", timing.microseconds},
+                               {"gigabytes_per_second", timing.gigabytes_per_second},
+                               {"bytes", timing.bytes},
+                               {"speed_up", timing.speed_up},
+                               {"automatic", timing.automatic},
+                               {"fault", timing.fault}});
+  }
+  for (const auto& [format, reason] : report.benchmark.skipped) {
+    json["skipped"].push_back({{"format", format}, {"reason", reason}});
+  }
+  if (const std::string failure = report.failure(); !failure.empty()) json["error"] = failure;
+  return dump(json);
+}
+
+std::string to_json(std::string_view key, std::string_view value) { return dump({{key, value}}); }
+
+}  // namespace krylith::cli

@@ -1,0 +1,128 @@
+#include "krylith/benchmark.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "core/checks.hpp"
+#include "core/host_memory.hpp"
+#include "core/timing.hpp"
+#include "formats/benchmark/known_product.hpp"
+#include "formats/csr_impl.hpp"
+#include "krylith/error.hpp"
+#include "krylith/format.hpp"
+
+namespace krylith {
+namespace {
+
+using namespace detail;
+
+template <class T>
+void check_contender(const Contender<T>& contender, const Operator<T>& A) {
+  const Operator<T>& product = contender.product;
+  check_same_executor(contender.name, product.executor(), "A", A.executor());
+  if (product.rows() == A.rows() && product.cols() == A.cols()) return;
+  throw InvalidArgument(fmt::format("{} is {} x {} but A is {} x {}; they must have the same shape", contender.name,
+                                    product.rows(), product.cols(), A.rows(), A.cols()));
+}
+
+template <class T>
+std::int64_t bytes_of(const Contender<T>& contender, const Sparse<T>& A) {
+  if (contender.bytes > 0) return contender.bytes;
+  const auto* matrix = dynamic_cast<const SparseImpl<Native<T>>*>(&impl(contender.product));
+  return matrix != nullptr ? matrix->bytes() : A.bytes();
+}
+
+/// Times and checks one operator after another. The first is the baseline.
+template <class T>
+class Race {
+ public:
+  explicit Race(KnownProduct<T> known) : known_(std::move(known)) {}
+
+  void run(Timing timing, const Operator<T>& A) {
+    const auto x = Dense<T>::from_vector(A.executor(), known_.x());
+    // NaNs show a row that is left unwritten, and the check after many products shows one that is added to.
+    const auto y = Dense<T>::filled(A.executor(), A.rows(), std::numeric_limits<Real<T>>::quiet_NaN());
+    const double seconds = median_seconds_back_to_back(A.executor(), [&] { A.apply(x, y); });
+    timing.microseconds = 1e6 * seconds;
+    timing.gigabytes_per_second =
+        1e-9 * static_cast<double>(timing.bytes + (A.rows() + A.cols()) * sizeof(T)) / seconds;
+    timing.speed_up = (results_.timings.empty() ? timing : results_.timings[0]).microseconds / timing.microseconds;
+    timing.fault = known_.fault_in(y.to_vector());
+    results_.timings.push_back(std::move(timing));
+  }
+
+  void run_format(const Sparse<T>& A, Format format) {
+    std::optional<Sparse<T>> copy;
+    try {
+      copy = to_format(A, format);
+    } catch (const InvalidArgument& refusal) {
+      return results_.skipped.push_back({std::string(to_string(format)), refusal.what()});
+    } catch (const OutOfMemory& shortage) {
+      return results_.skipped.push_back({std::string(to_string(format)), shortage.what()});
+    }
+    run({.format = copy->name(), .kernel = "default", .bytes = copy->bytes()}, *copy);
+  }
+
+  const Benchmark& results() const { return results_; }
+
+ private:
+  KnownProduct<T> known_;
+  Benchmark results_;
+};
+
+/// The kernels that differ on this executor, the baseline first. Only a GPU has lanes.
+std::vector<std::pair<Kernel, int>> distinct_kernels(const Executor& exec) {
+  if (is_reference(exec)) return {};
+  if (!exec.is_gpu()) return {{Kernel::scalar, 0}, {Kernel::vector, 0}, {Kernel::merge, 0}};
+  std::vector<std::pair<Kernel, int>> list{{Kernel::cusparse, 0}, {Kernel::scalar, 0}};
+  for (int lanes = 2; lanes <= max_lanes; lanes *= 2) list.emplace_back(Kernel::vector, lanes);
+  list.emplace_back(Kernel::merge, 0);
+  return list;
+}
+
+template <class T, class I>
+void run_kernels(Race<T>& race, const Csr<T, I>& A, bool all) {
+  const Executor& exec = A.executor();
+  if (!exec.is_gpu()) {
+    const auto by_eigen = Csr<T, I>::view(Executor::reference(), A.rows(), A.cols(), A.row_offsets().data(),
+                                          A.columns().data(), A.values().data(), Base::zero, Validate::no);
+    race.run({.format = "csr", .kernel = "eigen", .bytes = A.bytes(), .automatic = is_reference(exec)}, by_eigen);
+  }
+  const RowLengths lengths = static_cast<const CsrImpl<Native<T>, I>&>(sparse_impl(A)).lengths();
+  const KernelChoice chosen = choose_kernel(exec, lengths, Kernel::automatic, {});
+  for (const auto& [kernel, lanes] : distinct_kernels(exec)) {
+    const bool automatic = kernel == chosen.kernel && (lanes == 0 || lanes == chosen.lanes);
+    if (!all && !automatic && kernel != Kernel::cusparse) continue;
+    race.run({.format = "csr",
+              .kernel = std::string(to_string(kernel)),
+              .lanes = lanes,
+              .bytes = A.bytes(),
+              .automatic = automatic},
+             A.with_kernel(kernel, {.lanes = lanes}));
+  }
+}
+
+}  // namespace
+
+template <Scalar T, Index I>
+Benchmark benchmark(const Csr<T, I>& A, const std::vector<Contender<T>>& contenders, BenchmarkOptions options) {
+  for (const Contender<T>& contender : contenders) check_contender(contender, A);
+  Race<T> race(with_host_memory("preparing a benchmark",
+                                [&] { return KnownProduct<T>(A.executor().is_gpu() ? A.to(Executor::cpu()) : A); }));
+  run_kernels(race, A, options.kernels);
+  for (const Format format : formats()) {
+    if (options.formats && format != Format::csr) race.run_format(A, format);
+  }
+  for (const Contender<T>& contender : contenders) {
+    race.run({.format = contender.product.name(), .kernel = contender.name, .bytes = bytes_of(contender, A)},
+             contender.product);
+  }
+  return race.results();
+}
+
+#define KRYLITH_INSTANTIATE(T, I) \
+  template Benchmark benchmark(const Csr<T, I>&, const std::vector<Contender<T>>&, BenchmarkOptions);
+KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith

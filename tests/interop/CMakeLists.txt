@@ -1,0 +1,6 @@
+krylith_test(interop eigen_matrices_test.cpp eigen_solvers_test.cpp)
+target_link_libraries(test_interop PRIVATE krylith_test_problems Eigen3::Eigen)
+if(KRYLITH_HAS_CUDA)
+  target_sources(test_interop PRIVATE cusparse_test.cpp)
+  target_link_libraries(test_interop PRIVATE CUDA::cusparse)
+endif()
