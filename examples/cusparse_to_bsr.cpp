@@ -6,7 +6,7 @@
 
 namespace kl = krylith;
 
-int main() {
+int main() try {
   // What a program that uses cuSPARSE already has: arrays on the GPU, and their descriptor.
   const auto exec = kl::Executor::best();
   auto offsets = kl::Array<int>::from_vector(exec, {0, 3, 5, 7, 7, 7});
@@ -34,4 +34,7 @@ int main() {
 
   kl::axpy(-1.0, kl::Dense<double>::from_vector(exec, {5.333, 2.333, 2.333, 0, 0}), y);
   return kl::norm(y) < 1e-14 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

@@ -4,7 +4,7 @@
 #include <iostream>
 #include <krylith/eigen.hpp>
 
-int main() {
+int main() try {
   constexpr int n = 100;
   Eigen::SparseMatrix<double> A(n, n);
   for (int i = 0; i < n; ++i) {
@@ -21,4 +21,7 @@ int main() {
   const double residual = (b - A.selfadjointView<Eigen::Lower>() * x).norm() / b.norm();
   std::cout << cg.iterations() << " iterations, relative residual " << residual << '\n';
   return cg.info() == Eigen::Success && residual <= cg.tolerance() ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

@@ -46,7 +46,7 @@ EntryList<T> list_entries(const Sparse<T>& A) {
 
 template <Scalar T>
 EntryList<T> list_distinct_entries(const Sparse<T>& A) {
-  const EntryList<T> list = list_entries(A);
+  EntryList<T> list = list_entries(A);
   if (is_canonical(list.pattern, list.rows)) return list;
 
   const Pattern32 sorted = sorted_by_column(list.pattern, list.rows);

@@ -67,7 +67,7 @@ inline const char* advice_for(cusparseFormat_t format) {
 struct Described {
   Described(cusparseConstSpMatDescr_t descriptor, cusparseFormat_t expected) {
     if (descriptor == nullptr) refuse("the cuSPARSE descriptor is null");
-    cusparseFormat_t format{};
+    cusparseFormat_t format = expected;
     check_descriptor_call(cusparseSpMatGetFormat(descriptor, &format));
     if (format != expected) refuse("this cuSPARSE descriptor is ", advice_for(format));
     int batch = 0;
@@ -120,8 +120,8 @@ Csr<T, I> view_cusparse_csr(const Executor& exec, D descriptor, Validate validat
   detail::Described A(descriptor, CUSPARSE_FORMAT_CSR);
   const void* offsets = nullptr;
   const void* columns = nullptr;
-  cusparseIndexType_t offset_type{};
-  cusparseIndexType_t column_type{};
+  cusparseIndexType_t offset_type = CUSPARSE_INDEX_32I;
+  cusparseIndexType_t column_type = CUSPARSE_INDEX_32I;
   cudaDataType value_type{};
   detail::check_descriptor_call(cusparseConstCsrGet(descriptor, &A.rows, &A.cols, &A.nnz, &offsets, &columns, &A.values,
                                                     &offset_type, &column_type, &A.index_base, &value_type));
@@ -143,7 +143,7 @@ Coo<T> view_cusparse_coo(const Executor& exec, D descriptor, Validate validate =
   detail::Described A(descriptor, CUSPARSE_FORMAT_COO);
   const void* rows = nullptr;
   const void* columns = nullptr;
-  cusparseIndexType_t index_type{};
+  cusparseIndexType_t index_type = CUSPARSE_INDEX_32I;
   cudaDataType value_type{};
   detail::check_descriptor_call(cusparseConstCooGet(descriptor, &A.rows, &A.cols, &A.nnz, &rows, &columns, &A.values,
                                                     &index_type, &A.index_base, &value_type));
