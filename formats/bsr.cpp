@@ -20,7 +20,7 @@ namespace {
 
 using namespace detail;
 
-constexpr Terms block_terms(Base base) {
+constexpr Terms block_terms(IndexBase base) {
   return {"block_offsets", "block_columns", "block rows", "block columns", base};
 }
 
@@ -34,7 +34,7 @@ std::int64_t check_shape(std::int64_t rows, std::int64_t cols, const BsrOptions&
 
 BsrLayout layout_of(std::int64_t rows, std::int64_t cols, const Pattern32& blocks, BsrOptions options) {
   const auto [b, order] = options;
-  const bool by_row = order == Order::row_major;
+  const bool by_row = order == BlockOrder::row_major;
   return {{},
           rows,
           static_cast<std::int32_t>(cols),
@@ -52,7 +52,7 @@ Bsr<T> make_bsr(std::int64_t rows, std::int64_t cols, std::int64_t nnz, const Pa
   Structure structure{
       .format = Format::bsr,
       .description = fmt::format("bsr, {0} x {0} {1}-major blocks, {2} entries in {3} slots", options.block,
-                                 options.order == Order::row_major ? "row" : "column", nnz, values.size()),
+                                 options.order == BlockOrder::row_major ? "row" : "column", nnz, values.size()),
       .rows = rows,
       .cols = cols,
       .nnz = nnz,
@@ -65,7 +65,7 @@ Bsr<T> make_bsr(std::int64_t rows, std::int64_t cols, std::int64_t nnz, const Pa
 
 template <class T, class Value>
 Bsr<T> view_blocks(const Executor& exec, std::int64_t rows, std::int64_t cols, const std::int32_t* block_offsets,
-                   const std::int32_t* block_columns, Value* values, BsrOptions options, Base base, Validate validate) {
+                   const std::int32_t* block_columns, Value* values, BsrOptions options, IndexBase base, Validate validate) {
   const std::int64_t b = check_shape(rows, cols, options);
   const Pattern32 blocks = view_pattern(exec, ceil_div(rows, b), ceil_div(cols, b), block_offsets, block_columns,
                                         block_terms(base), validate);
@@ -89,7 +89,7 @@ Bsr<T> Bsr<T>::from_arrays(std::int64_t rows, std::int64_t cols, Indices block_o
   const Pattern32 blocks{ceil_div(rows, b), ceil_div(cols, b), std::move(block_offsets), std::move(block_columns)};
   check_fits<std::int32_t>(rows, cols, values.size());
   check_same_executor("values", values.executor(), "block_offsets", blocks.executor());
-  check_pattern(blocks, block_terms(Base::zero), validate);
+  check_pattern(blocks, block_terms(IndexBase::zero), validate);
   if (values.size() != blocks.nnz() * b * b) {
     throw InvalidArgument(fmt::format("values has {0} elements, but {1} blocks of {2} x {2} need {3}", values.size(),
                                       blocks.nnz(), b, blocks.nnz() * b * b));
@@ -101,13 +101,13 @@ Bsr<T> Bsr<T>::from_arrays(std::int64_t rows, std::int64_t cols, Indices block_o
 
 template <Scalar T>
 Bsr<T> Bsr<T>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, const std::int32_t* block_offsets,
-                    const std::int32_t* block_columns, T* values, BsrOptions options, Base base, Validate validate) {
+                    const std::int32_t* block_columns, T* values, BsrOptions options, IndexBase base, Validate validate) {
   return view_blocks<T>(exec, rows, cols, block_offsets, block_columns, values, options, base, validate);
 }
 
 template <Scalar T>
 Bsr<T> Bsr<T>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, const std::int32_t* block_offsets,
-                    const std::int32_t* block_columns, const T* values, BsrOptions options, Base base,
+                    const std::int32_t* block_columns, const T* values, BsrOptions options, IndexBase base,
                     Validate validate) {
   return view_blocks<T>(exec, rows, cols, block_offsets, block_columns, values, options, base, validate);
 }

@@ -32,14 +32,14 @@ namespace {
 
 using namespace detail;
 
-void check_list(std::int64_t rows, std::int64_t cols, const Indices& row_indices, const Indices& columns, Base base) {
+void check_list(std::int64_t rows, std::int64_t cols, const Indices& row_indices, const Indices& columns, IndexBase base) {
   check_indices("row_indices", row_indices, rows, "rows", base);
   check_indices("columns", columns, cols, "columns", base);
 }
 
 template <class T, class Value>
 Coo<T> view_list(const Executor& exec, std::int64_t rows, std::int64_t cols, std::int64_t nnz,
-                 const std::int32_t* row_indices, const std::int32_t* columns, Value* values, Base base,
+                 const std::int32_t* row_indices, const std::int32_t* columns, Value* values, IndexBase base,
                  Validate validate) {
   check_fits<std::int32_t>(rows, cols, nnz);
   const Indices i = zero_based(view_array(exec, "row_indices", row_indices, nnz, validate), base);
@@ -65,7 +65,7 @@ Coo<T> Coo<T>::from_arrays(std::int64_t rows, std::int64_t cols, Indices row_ind
   check_same_executor("columns", columns.executor(), "values", values.executor());
   check_same_size("row_indices", row_indices.size(), "values", values.size());
   check_same_size("columns", columns.size(), "values", values.size());
-  if (validate == Validate::yes) check_list(rows, cols, row_indices, columns, Base::zero);
+  if (validate == Validate::yes) check_list(rows, cols, row_indices, columns, IndexBase::zero);
   return make_coo(grouped_by_row(rows, cols, row_indices, columns), row_indices, columns, values);
 }
 
@@ -79,14 +79,14 @@ Coo<T> Coo<T>::from_vectors(const Executor& exec, std::int64_t rows, std::int64_
 
 template <Scalar T>
 Coo<T> Coo<T>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, std::int64_t nnz,
-                    const std::int32_t* row_indices, const std::int32_t* columns, T* values, Base base,
+                    const std::int32_t* row_indices, const std::int32_t* columns, T* values, IndexBase base,
                     Validate validate) {
   return view_list<T>(exec, rows, cols, nnz, row_indices, columns, values, base, validate);
 }
 
 template <Scalar T>
 Coo<T> Coo<T>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, std::int64_t nnz,
-                    const std::int32_t* row_indices, const std::int32_t* columns, const T* values, Base base,
+                    const std::int32_t* row_indices, const std::int32_t* columns, const T* values, IndexBase base,
                     Validate validate) {
   return view_list<T>(exec, rows, cols, nnz, row_indices, columns, values, base, validate);
 }

@@ -41,7 +41,7 @@ Csr<T, I> Csr<T, I>::from_vectors(const Executor& exec, std::int64_t rows, std::
 
 template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::from_csc(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* column_offsets,
-                              const I* row_indices, const T* values, Base base) {
+                              const I* row_indices, const T* values, IndexBase base) {
   detail::check_fits<I>(rows, cols);
   const detail::Terms terms{"column_offsets", "row_indices", "columns", "rows", base};
   return transpose(view_matrix<T>(exec, cols, rows, column_offsets, row_indices, values, terms, Validate::yes));
@@ -49,13 +49,13 @@ Csr<T, I> Csr<T, I>::from_csc(const Executor& exec, std::int64_t rows, std::int6
 
 template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets,
-                          const I* columns, T* values, Base base, Validate validate) {
+                          const I* columns, T* values, IndexBase base, Validate validate) {
   return view_matrix<T>(exec, rows, cols, row_offsets, columns, values, {.base = base}, validate);
 }
 
 template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets,
-                          const I* columns, const T* values, Base base, Validate validate) {
+                          const I* columns, const T* values, IndexBase base, Validate validate) {
   return view_matrix<T>(exec, rows, cols, row_offsets, columns, values, {.base = base}, validate);
 }
 

@@ -14,7 +14,7 @@
 namespace krylith::detail {
 namespace {
 
-int first_index(Base base) { return base == Base::zero ? 0 : 1; }
+int first_index(IndexBase base) { return base == IndexBase::zero ? 0 : 1; }
 
 template <class I>
 void check_offsets(const Array<I>& offsets, std::int64_t nnz, const Terms& terms) {
@@ -22,7 +22,7 @@ void check_offsets(const Array<I>& offsets, std::int64_t nnz, const Terms& terms
   const auto offset = [&](std::int64_t i) { return std::int64_t{element(offsets, i)} + base; };
   if (const std::int64_t first = offset(0); first != base) {
     throw InvalidArgument(fmt::format("{0}[0] is {1}, but must be {2}: indices start at {2}{3}", terms.offsets, first,
-                                      base, first == 1 ? "; view one-based arrays with Base::one" : ""));
+                                      base, first == 1 ? "; view one-based arrays with IndexBase::one" : ""));
   }
   const Flagged decreasing = reduce(offsets.executor(), offsets.size() - 1, SurveyRows<I>{offsets.data()}).decreasing;
   if (const std::int64_t i = decreasing.first; decreasing.count > 0) {
@@ -50,7 +50,7 @@ void check_same_size(const char* name, std::int64_t size, const char* other_name
 }
 
 template <Index I>
-void check_indices(const char* name, const Array<I>& indices, std::int64_t limit, const char* unit, Base base) {
+void check_indices(const char* name, const Array<I>& indices, std::int64_t limit, const char* unit, IndexBase base) {
   const Flagged wrong = reduce(indices.executor(), indices.size(), FindOutOfRange<I>{indices.data(), limit});
   if (wrong.count == 0) return;
   throw InvalidArgument(fmt::format("{}[{}] is {}, out of range for a matrix of {} {}: indices start at {}", name,
@@ -79,7 +79,7 @@ Pattern<I> view_pattern(const Executor& exec, std::int64_t rows, std::int64_t co
   const std::int64_t nnz = last(starts);
   if (nnz < 0) {
     throw InvalidArgument(fmt::format("{} ends at {}, but must end at the number of entries{}", terms.offsets,
-                                      nnz + first_index(terms.base), terms.base == Base::one ? " plus one" : ""));
+                                      nnz + first_index(terms.base), terms.base == IndexBase::one ? " plus one" : ""));
   }
   // Only sound offsets say how many indices may be read.
   if (validate == Validate::yes) check_offsets(starts, nnz, terms);
@@ -90,7 +90,7 @@ Pattern<I> view_pattern(const Executor& exec, std::int64_t rows, std::int64_t co
 
 #define KRYLITH_INSTANTIATE(I)                                                                                    \
   template void check_fits<I>(std::int64_t, std::int64_t, std::int64_t);                                          \
-  template void check_indices(const char*, const Array<I>&, std::int64_t, const char*, Base);                     \
+  template void check_indices(const char*, const Array<I>&, std::int64_t, const char*, IndexBase);                     \
   template void check_pattern(const Pattern<I>&, const Terms&, Validate);                                         \
   template Pattern<I> view_pattern(const Executor&, std::int64_t, std::int64_t, const I*, const I*, const Terms&, \
                                    Validate);

@@ -16,7 +16,7 @@ struct Terms {
   const char* indices = "columns";
   const char* rows = "rows";
   const char* cols = "columns";
-  Base base = Base::zero;
+  IndexBase base = IndexBase::zero;
 };
 
 /// That a matrix of this size can be indexed with I.
@@ -27,7 +27,7 @@ void check_same_size(const char* name, std::int64_t size, const char* other_name
 
 /// That zero-based indices lie below `limit`, a count of `unit`.
 template <Index I>
-void check_indices(const char* name, const Array<I>& indices, std::int64_t limit, const char* unit, Base base);
+void check_indices(const char* name, const Array<I>& indices, std::int64_t limit, const char* unit, IndexBase base);
 
 /// Always checks the arrays' sizes, and with Validate::yes their content too.
 template <Index I>
@@ -40,8 +40,8 @@ auto view_array(const Executor& exec, const char* name, Element* data, std::int6
 }
 
 template <Index I>
-Array<I> zero_based(const Array<I>& indices, Base base) {
-  return base == Base::zero ? indices : shifted<I>(indices, -1);
+Array<I> zero_based(const Array<I>& indices, IndexBase base) {
+  return base == IndexBase::zero ? indices : shifted<I>(indices, -1);
 }
 
 /// The caller's compressed arrays, checked. They are shared if they are zero-based.

@@ -86,7 +86,7 @@ void run_kernels(Race<T>& race, const Csr<T, I>& A, bool all) {
   const Executor& exec = A.executor();
   if (!exec.is_gpu()) {
     const auto by_eigen = Csr<T, I>::view(Executor::reference(), A.rows(), A.cols(), A.row_offsets().data(),
-                                          A.columns().data(), A.values().data(), Base::zero, Validate::no);
+                                          A.columns().data(), A.values().data(), IndexBase::zero, Validate::no);
     race.run({.format = "csr", .kernel = "eigen", .bytes = A.bytes(), .automatic = is_reference(exec)}, by_eigen);
   }
   const RowLengths lengths = static_cast<const CsrImpl<Native<T>, I>&>(sparse_impl(A)).lengths();

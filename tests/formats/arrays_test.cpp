@@ -65,11 +65,11 @@ EXECUTOR_TEST(Arrays, OfHyb) {
 EXECUTOR_TEST(Arrays, OfBsrWhoseBlocksDoNotDivideTheOrder) {
   const auto matrix = Csr<double>::from_vectors(exec, 5, 5, {0, 3, 5, 7, 7, 7}, {0, 2, 3, 0, 1, 0, 3},
                                                 {.333, 1, .5, .333, 1, .333, .5});
-  for (const Order order : {Order::row_major, Order::column_major}) {
+  for (const BlockOrder order : {BlockOrder::row_major, BlockOrder::column_major}) {
     const auto A = to_bsr(matrix, {.block = 2, .order = order});
     EXPECT_EQ(A.block_offsets().to_vector(), (Ints{0, 2, 4, 4}));
     EXPECT_EQ(A.block_columns().to_vector(), (Ints{0, 1, 0, 1}));
-    EXPECT_EQ(A.values().slice(0, 8).to_vector(), (order == Order::row_major ? Reals{.333, 0, .333, 1, 1, .5, 0, 0}
+    EXPECT_EQ(A.values().slice(0, 8).to_vector(), (order == BlockOrder::row_major ? Reals{.333, 0, .333, 1, 1, .5, 0, 0}
                                                                              : Reals{.333, .333, 0, 1, 1, 0, .5, 0}));
     const auto y = Dense<double>::filled(exec, 5, not_a_number);
     A.apply(dense<double>(exec, {1, 2, 3, 4, 5}), y);

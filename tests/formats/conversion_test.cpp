@@ -114,7 +114,7 @@ EXECUTOR_TEST(Conversion, TransposesAndMovesEveryFormat) {
   check(to_sell(A, {.slice = 4, .sort_window = 16}));
   check(to_dia(A));
   check(to_hyb(A, {.width = 1}));
-  check(to_bsr(A, {.block = 4, .order = Order::column_major}));
+  check(to_bsr(A, {.block = 4, .order = BlockOrder::column_major}));
 }
 
 EXECUTOR_TEST(Conversion, RefusesWhatWouldBeNearlyAllPadding) {

@@ -29,7 +29,7 @@ struct CallersArrays {
 
   Csr<double> view(std::int64_t cols, Validate validate = Validate::yes) {
     return Csr<double>::view(exec, row_offsets.size() - 1, cols, row_offsets.data(), columns.data(), values.data(),
-                             Base::zero, validate);
+                             IndexBase::zero, validate);
   }
 };
 

@@ -36,28 +36,28 @@ testing::AssertionResult is_sample(const Sparse<double>& A) {
 EXECUTOR_TEST(Input, OneBasedCsrSharesItsValues) {
   Memory memory(exec);
   const double* values = memory.values({1, 2, 3, 4});
-  const auto view = [&](const std::vector<int>& offsets, const std::vector<int>& columns, Base base) {
+  const auto view = [&](const std::vector<int>& offsets, const std::vector<int>& columns, IndexBase base) {
     return Csr<double>::view(exec, 2, 3, memory.indices(offsets), memory.indices(columns), values, base);
   };
-  const auto A = view({1, 3, 5}, {1, 3, 2, 3}, Base::one);
+  const auto A = view({1, 3, 5}, {1, 3, 2, 3}, IndexBase::one);
   EXPECT_TRUE(is_sample(A));
   EXPECT_EQ(A.values().data(), values);
-  EXPECT_ERROR(view({1, 3, 5}, {1, 3, 2, 3}, Base::zero), InvalidArgument, "Base::one");
-  EXPECT_ERROR(view({0, 2, 4}, {0, 2, 1, 2}, Base::one), InvalidArgument, "row_offsets[0] is 0, but must be 1");
-  EXPECT_ERROR(view({1, 3, 5}, {1, 0, 2, 3}, Base::one), InvalidArgument, "columns[1] is 0");
-  EXPECT_ERROR(view({1, 3, 5}, {1, 3, 4, 3}, Base::one), InvalidArgument, "columns[2] is 4");
+  EXPECT_ERROR(view({1, 3, 5}, {1, 3, 2, 3}, IndexBase::zero), InvalidArgument, "IndexBase::one");
+  EXPECT_ERROR(view({0, 2, 4}, {0, 2, 1, 2}, IndexBase::one), InvalidArgument, "row_offsets[0] is 0, but must be 1");
+  EXPECT_ERROR(view({1, 3, 5}, {1, 0, 2, 3}, IndexBase::one), InvalidArgument, "columns[1] is 0");
+  EXPECT_ERROR(view({1, 3, 5}, {1, 3, 4, 3}, IndexBase::one), InvalidArgument, "columns[2] is 4");
 }
 
 EXECUTOR_TEST(Input, Csc) {
   Memory memory(exec);
-  const auto from = [&](const std::vector<int>& offsets, const std::vector<int>& rows, Base base) {
+  const auto from = [&](const std::vector<int>& offsets, const std::vector<int>& rows, IndexBase base) {
     return Csr<double>::from_csc(exec, 2, 3, memory.indices(offsets), memory.indices(rows), memory.values({1, 3, 4, 2}),
                                  base);
   };
-  EXPECT_TRUE(is_sample(from({0, 1, 2, 4}, {0, 1, 1, 0}, Base::zero)));
-  EXPECT_TRUE(is_sample(from({1, 2, 3, 5}, {1, 2, 2, 1}, Base::one)));
-  EXPECT_ERROR(from({0, 2, 1, 4}, {0, 1, 1, 0}, Base::zero), InvalidArgument, "column_offsets must not decrease");
-  EXPECT_ERROR(from({0, 1, 2, 4}, {0, 1, 2, 0}, Base::zero), InvalidArgument,
+  EXPECT_TRUE(is_sample(from({0, 1, 2, 4}, {0, 1, 1, 0}, IndexBase::zero)));
+  EXPECT_TRUE(is_sample(from({1, 2, 3, 5}, {1, 2, 2, 1}, IndexBase::one)));
+  EXPECT_ERROR(from({0, 2, 1, 4}, {0, 1, 1, 0}, IndexBase::zero), InvalidArgument, "column_offsets must not decrease");
+  EXPECT_ERROR(from({0, 1, 2, 4}, {0, 1, 2, 0}, IndexBase::zero), InvalidArgument,
                "row_indices[2] is 2, out of range for a matrix of 2 rows");
 }
 
@@ -71,7 +71,7 @@ EXECUTOR_TEST(Input, CooInAnyOrder) {
   EXPECT_EQ(A.row_indices().data(), rows);
   EXPECT_EQ(A.values().data(), values);
   EXPECT_TRUE(is_sample(Coo<double>::view(exec, 2, 3, 5, memory.indices({2, 1, 2, 1, 2}),
-                                          memory.indices({3, 3, 2, 1, 3}), values, Base::one)));
+                                          memory.indices({3, 3, 2, 1, 3}), values, IndexBase::one)));
 }
 
 EXECUTOR_TEST(Input, RefusesWrongCoo) {
@@ -81,7 +81,7 @@ EXECUTOR_TEST(Input, RefusesWrongCoo) {
   EXPECT_ERROR(Coo<double>::from_vectors(exec, 2, 3, {0}, {0, 0}, {1, 1}), InvalidArgument, "row_indices has 1");
   EXPECT_ERROR(Coo<double>::from_vectors(exec, -2, 3, {}, {}, {}), InvalidArgument, "negative");
   EXPECT_ERROR(
-      Coo<double>::view(exec, 2, 3, 1, memory.indices({0}), memory.indices({1}), memory.values({1}), Base::one),
+      Coo<double>::view(exec, 2, 3, 1, memory.indices({0}), memory.indices({1}), memory.values({1}), IndexBase::one),
       InvalidArgument, "row_indices[0] is 0");
   const auto A = Coo<double>::from_vectors(exec, 1, 1, {0}, {0}, {1});
   EXPECT_ERROR(Coo<double>::from_arrays(1, 1, A.row_indices().to(other_than(exec)), A.columns(), A.values()),
@@ -92,7 +92,7 @@ EXECUTOR_TEST(Input, BsrWithBlocksInAnyOrder) {
   Memory memory(exec);
   const double* values = memory.values({2, 4, not_a_number, not_a_number, 1, 0, 0, 3});
   const auto A = Bsr<double>::view(exec, 2, 3, memory.indices({1, 3}), memory.indices({2, 1}), values,
-                                   {.block = 2, .order = Order::column_major}, Base::one);
+                                   {.block = 2, .order = BlockOrder::column_major}, IndexBase::one);
   EXPECT_EQ(A.values().data(), values);
   EXPECT_EQ(A.nnz(), 6);
   EXPECT_EQ(to_csr(A).nnz(), 6);

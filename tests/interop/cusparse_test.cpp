@@ -56,7 +56,7 @@ EXECUTOR_TEST(Cusparse, OneBasedCooIsViewed) {
 }
 
 EXECUTOR_TEST(Cusparse, BsrIsViewedWithItsIndicesPassedAgain) {
-  const BsrOptions options{.block = 2, .order = Order::column_major};
+  const BsrOptions options{.block = 2, .order = BlockOrder::column_major};
   const auto A = to_bsr(csr<double>(exec, sample), options);
   Slot slot;
   cusparseCreateBsr(&slot.descriptor, 2, 2, 3, 2, 2, raw(A.block_offsets()), raw(A.block_columns()), raw(A.values()),
@@ -122,7 +122,7 @@ void check_their_products() {
     EXPECT_TRUE(match(their_product<T>(theirs, x), expected));
   }
   expected.resize(51);
-  for (const Order order : {Order::row_major, Order::column_major}) {
+  for (const BlockOrder order : {BlockOrder::row_major, BlockOrder::column_major}) {
     EXPECT_TRUE(match(their_product<T>(to_cusparse(to_bsr(A, {.block = 3, .order = order})), x), expected));
   }
 }

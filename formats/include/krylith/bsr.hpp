@@ -7,12 +7,12 @@
 namespace krylith {
 
 /// How the entries of a block follow one another.
-enum class Order { row_major, column_major };
+enum class BlockOrder { row_major, column_major };
 
 struct BsrOptions {
   /// The rows and the columns of a block. For `to_bsr`, 0 chooses the size from 2 to 8 that takes the least memory.
   int block = 0;
-  Order order = Order::row_major;
+  BlockOrder order = BlockOrder::row_major;
 };
 
 /// A matrix in compressed rows of b x b blocks. Block row i holds blocks block_offsets[i] up to block_offsets[i + 1].
@@ -29,12 +29,12 @@ class Bsr : public Sparse<T> {
 
   /// The caller's arrays, in the executor's memory. They must outlive the matrix and whatever shares them.
   static Bsr view(const Executor& exec, std::int64_t rows, std::int64_t cols, const std::int32_t* block_offsets,
-                  const std::int32_t* block_columns, T* values, BsrOptions options, Base base = Base::zero,
+                  const std::int32_t* block_columns, T* values, BsrOptions options, IndexBase base = IndexBase::zero,
                   Validate validate = Validate::yes);
 
   /// The same, read-only.
   static Bsr view(const Executor& exec, std::int64_t rows, std::int64_t cols, const std::int32_t* block_offsets,
-                  const std::int32_t* block_columns, const T* values, BsrOptions options, Base base = Base::zero,
+                  const std::int32_t* block_columns, const T* values, BsrOptions options, IndexBase base = IndexBase::zero,
                   Validate validate = Validate::yes);
 
   /// With `block` as chosen.

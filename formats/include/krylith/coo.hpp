@@ -23,12 +23,12 @@ class Coo : public Sparse<T> {
 
   /// The caller's arrays, in the executor's memory. They must outlive the matrix and whatever shares them.
   static Coo view(const Executor& exec, std::int64_t rows, std::int64_t cols, std::int64_t nnz,
-                  const std::int32_t* row_indices, const std::int32_t* columns, T* values, Base base = Base::zero,
+                  const std::int32_t* row_indices, const std::int32_t* columns, T* values, IndexBase base = IndexBase::zero,
                   Validate validate = Validate::yes);
 
   /// The same, read-only.
   static Coo view(const Executor& exec, std::int64_t rows, std::int64_t cols, std::int64_t nnz,
-                  const std::int32_t* row_indices, const std::int32_t* columns, const T* values, Base base = Base::zero,
+                  const std::int32_t* row_indices, const std::int32_t* columns, const T* values, IndexBase base = IndexBase::zero,
                   Validate validate = Validate::yes);
 
   const Array<std::int32_t>& row_indices() const { return row_indices_; }

@@ -41,15 +41,15 @@ class Csr : public Sparse<T> {
 
   /// A copy of a matrix in compressed sparse columns, whose arrays are in the executor's memory.
   static Csr from_csc(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* column_offsets,
-                      const I* row_indices, const T* values, Base base = Base::zero);
+                      const I* row_indices, const T* values, IndexBase base = IndexBase::zero);
 
   /// The caller's arrays, in the executor's memory. They must outlive the matrix and whatever shares them.
   static Csr view(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets, const I* columns,
-                  T* values, Base base = Base::zero, Validate validate = Validate::yes);
+                  T* values, IndexBase base = IndexBase::zero, Validate validate = Validate::yes);
 
   /// The same, read-only.
   static Csr view(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets, const I* columns,
-                  const T* values, Base base = Base::zero, Validate validate = Validate::yes);
+                  const T* values, IndexBase base = IndexBase::zero, Validate validate = Validate::yes);
 
   const Array<I>& row_offsets() const;
   const Array<I>& columns() const;

@@ -78,7 +78,7 @@ struct Described {
     check_descriptor_call(cusparseConstSpMatGetValues(descriptor, &values));
   }
 
-  Base base() const { return index_base == CUSPARSE_INDEX_BASE_ZERO ? Base::zero : Base::one; }
+  IndexBase base() const { return index_base == CUSPARSE_INDEX_BASE_ZERO ? IndexBase::zero : IndexBase::one; }
 
   /// Writable unless D is a const descriptor.
   template <class T, class D>
@@ -240,7 +240,7 @@ template <Scalar T>
 CusparseMatrix to_cusparse(const Bsr<T>& A) {
   using namespace detail;
   const int b = A.options().block;
-  const cusparseOrder_t order = A.options().order == Order::row_major ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL;
+  const cusparseOrder_t order = A.options().order == BlockOrder::row_major ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL;
   return {A, [&](cusparseSpMatDescr_t* descriptor) {
             return cusparseCreateBsr(descriptor, (A.rows() + b - 1) / b, (A.cols() + b - 1) / b,
                                      A.block_columns().size(), b, b, untyped(A.block_offsets()),

@@ -15,7 +15,7 @@ class SparseImpl;
 
 /// Where the caller's indices and offsets start. Krylith's own start at 0, so it keeps a shifted copy of one-based
 /// ones.
-enum class Base { zero, one };
+enum class IndexBase { zero, one };
 
 /// A sparse matrix in any format. Its structure must not change while it lives; its values may.
 template <Scalar T>
