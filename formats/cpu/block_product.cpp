@@ -25,6 +25,24 @@ void multiply_columns(const View A, const BlockProduct<T> product, std::int64_t 
   if constexpr (Width > 1) multiply_columns<Width / 2>(A, product, first, end, left);
 }
 
+/// For a wide row-major x: each entry takes its whole row of x at once, which the prefetcher can follow.
+template <class T, class View>
+void multiply_whole_rows(const View A, const BlockProduct<T> product, std::int64_t first, std::int64_t end) {
+  constexpr std::int64_t widest = 64;
+  std::array<T, widest> sums;
+  for (std::int64_t position = first; position < end; ++position) {
+    for (std::int64_t left = 0; left < product.columns; left += widest) {
+      const std::int64_t width = std::min(widest, product.columns - left);
+      std::fill_n(sums.begin(), width, T{0});
+      for_each_in_row(A, position, [&](std::int64_t j, T a) {
+        const T* x = &product.x(j, left);
+        for (std::int64_t c = 0; c < width; ++c) sums[c] += a * x[c];
+      });
+      for (std::int64_t c = 0; c < width; ++c) product.column(left + c).store(A.target(position), sums[c]);
+    }
+  }
+}
+
 }  // namespace
 
 template <class T, class View>
@@ -33,6 +51,9 @@ void multiply_block(const Executor& exec, const View& A, std::int64_t slots, con
   constexpr int sums_in_registers = is_complex<T> ? 4 : 8;
   const Ranges ranges = row_ranges(A.rows, slots);
   for_each_uneven_chunk(exec, ranges.count(), [&](int range) {
+    if (product.x.strides.col == 1 && product.columns > sums_in_registers) {
+      return multiply_whole_rows(A, product, ranges.begin(range), ranges.end(range));
+    }
     for (std::int64_t first = ranges.begin(range); first < ranges.end(range); first += tile_rows) {
       multiply_columns<sums_in_registers>(A, product, first, std::min(first + tile_rows, ranges.end(range)), 0);
     }

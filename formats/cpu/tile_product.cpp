@@ -1,4 +1,5 @@
 #include <array>
+#include <utility>
 
 #include "formats/cpu/row_ranges.hpp"
 #include "formats/layouts/all.hpp"
@@ -52,41 +53,40 @@ void multiply_rows(const MatrixView<T, DiaLayout> A, const Product<T> product, s
   }
 }
 
-/// The most rows of a block whose sums stay in registers.
-constexpr int block_tile_rows = 8;
-
-/// Size is an int, or a std::integral_constant, which unrolls the loops over a block.
-template <class T, class Size>
-void multiply_blocks(const MatrixView<T, BsrLayout> A, const Product<T> product, std::int64_t first, std::int64_t end,
-                     Size b) {
-  for (std::int64_t block_row = first / b; block_row * b < end; ++block_row) {
-    for (int top = 0; top < b; top += block_tile_rows) {
-      const int height = std::min<int>(block_tile_rows, b - top);
-      std::array<T, block_tile_rows> sums{};
-      for (std::int64_t k = A.offsets[block_row]; k < A.offsets[block_row + 1]; ++k) {
-        const std::int32_t left = A.block_columns[k] * b;
-        const T* block = A.values + k * b * b + std::int64_t{top} * A.row_step;
-        const auto add = [&](auto width) {
-          for (int c = 0; c < width; ++c) {
-            const T x = product.x[left + c];
-            for (int r = 0; r < height; ++r) sums[r] += block[r * A.row_step + c * A.column_step] * x;
-          }
-        };
-        A.cols - left >= b ? add(b) : add(A.cols - left);
-      }
-      for (int r = 0; r < height; ++r) {
-        if (const std::int64_t i = block_row * b + top + r; i < end) product.store(i, sums[r]);
-      }
+/// The rows `top + r` of one block row, for each r of the sequence, which keeps their sums in registers. Size is an
+/// int, or a std::integral_constant, which unrolls the loop across a block.
+template <class T, class Size, int... r>
+void multiply_band(const MatrixView<T, BsrLayout> A, const Product<T> product, std::int64_t block_row, int top, Size b,
+                   std::integer_sequence<int, r...> /*rows*/) {
+  std::array<T, sizeof...(r)> sums{};
+  for (std::int64_t k = A.offsets[block_row]; k < A.offsets[block_row + 1]; ++k) {
+    const std::int64_t left = std::int64_t{A.block_columns[k]} * b;
+    const T* band = A.values + k * b * b + std::int64_t{top} * A.row_step;
+    for (std::int64_t c = 0; c < b && left + c < A.cols; ++c) {
+      const T x = product.x[left + c];
+      ((sums[r] += band[r * std::int64_t{A.row_step} + c * A.column_step] * x), ...);
     }
   }
+  const std::int64_t i = block_row * b + top;
+  ((i + r < A.rows ? product.store(i + r, sums[r]) : void()), ...);
 }
 
 template <class T, int Unrolled = 6>
 void multiply_rows(const MatrixView<T, BsrLayout>& A, const Product<T>& product, std::int64_t first, std::int64_t end) {
+  const int b = A.b.value();
   if constexpr (Unrolled < 2) {
-    multiply_blocks(A, product, first, end, A.b.value());
-  } else if (A.b.value() == Unrolled) {
-    multiply_blocks(A, product, first, end, std::integral_constant<int, Unrolled>());
+    constexpr int band = 4;
+    for (std::int64_t block_row = first / b; block_row * b < end; ++block_row) {
+      int top = 0;
+      for (; top + band <= b; top += band)
+        multiply_band(A, product, block_row, top, b, std::make_integer_sequence<int, band>());
+      for (; top < b; ++top) multiply_band(A, product, block_row, top, b, std::make_integer_sequence<int, 1>());
+    }
+  } else if (b == Unrolled) {
+    for (std::int64_t block_row = first / b; block_row * b < end; ++block_row) {
+      multiply_band(A, product, block_row, 0, std::integral_constant<int, Unrolled>(),
+                    std::make_integer_sequence<int, Unrolled>());
+    }
   } else {
     multiply_rows<T, Unrolled - 1>(A, product, first, end);
   }
