@@ -45,6 +45,15 @@ EXECUTOR_TEST(Cusparse, CsrIsViewed) {
   EXPECT_ERROR(view_cusparse_coo<double>(exec, cusparseSpMatDescr_t{}), InvalidArgument, "null");
 }
 
+TEST(Cusparse, NamesTheIndexTypeThatItFound) {
+  const auto A = csr<double>(Executor::cpu(), sample);
+  Slot slot;
+  cusparseCreateCsr(&slot.descriptor, 3, 3, 5, raw(A.row_offsets()), raw(A.columns()), raw(A.values()),
+                    CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
+  EXPECT_ERROR((view_cusparse_csr<double, std::int64_t>(A.executor(), slot.descriptor)), InvalidArgument,
+               "std::int32_t");
+}
+
 EXECUTOR_TEST(Cusparse, OneBasedCooIsViewed) {
   const auto rows = Array<int>::from_vector(exec, {1, 1, 2, 2, 3});
   const auto columns = Array<int>::from_vector(exec, {1, 3, 2, 3, 1});
@@ -61,13 +70,14 @@ EXECUTOR_TEST(Cusparse, BsrIsViewedWithItsIndicesPassedAgain) {
   Slot slot;
   cusparseCreateBsr(&slot.descriptor, 2, 2, 3, 2, 2, raw(A.block_offsets()), raw(A.block_columns()), raw(A.values()),
                     CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F, CUSPARSE_ORDER_COL);
-  const auto view = [&](BsrOptions given) {
-    return view_cusparse_bsr<double>(exec, slot.descriptor, A.block_offsets().data(), A.block_columns().data(), given);
+  const auto view = [&](int block) {
+    return view_cusparse_bsr<double>(exec, slot.descriptor, A.block_offsets().data(), A.block_columns().data(), block,
+                                     CUSPARSE_ORDER_COL);
   };
   const auto y = Dense<double>::zeros(exec, 4);
-  view(options).apply(dense<double>(exec, {1, 2, 3, 4}), y);
+  view(2).apply(dense<double>(exec, {1, 2, 3, 4}), y);
   EXPECT_TRUE(holds(y, {7, 18, 5, 0}));
-  EXPECT_ERROR(view({.block = 3}), InvalidArgument, "doesn't divide");
+  EXPECT_ERROR(view(3), InvalidArgument, "doesn't divide");
 }
 
 TEST(Cusparse, RefusesWhatItCouldNotMultiply) {
@@ -76,6 +86,8 @@ TEST(Cusparse, RefusesWhatItCouldNotMultiply) {
   EXPECT_ERROR(to_cusparse(to_sell(A, {.sort_window = 2})), InvalidArgument, "sort_window");
   EXPECT_ERROR(to_cusparse(Coo<double>::from_vectors(A.executor(), 2, 2, {1, 0}, {0, 0}, {1, 1})), InvalidArgument,
                "to_coo");
+  EXPECT_ERROR(to_cusparse(Coo<double>::from_vectors(A.executor(), 1, 1, {0, 0}, {0, 0}, {1, 1})), InvalidArgument,
+               "repeated entries");
 }
 
 /// cusparseSpMV's A x, with x padded by zeros.

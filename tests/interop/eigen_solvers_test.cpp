@@ -56,6 +56,7 @@ EXECUTOR_TEST(EigenSolvers, FollowEigensProtocol) {
 
   EXPECT_TRUE(solves(solver.compute(2 * A), 2 * A));
   EXPECT_ERROR(solver.solve(b.head(5)), InvalidArgument, "b has 5 rows");
+  EXPECT_EQ(solver.info(), Eigen::InvalidInput);
   EXPECT_ERROR(solver.compute(ByColumn(2, 3)), InvalidArgument, "square");
 }
 
@@ -66,6 +67,27 @@ TEST(EigenSolvers, KeepATemporaryAndShareARowMajorMatrix) {
   EXPECT_TRUE(solves(solver.set_restart(5), A));
   solver.compute(A);
   A *= 3;
+  EXPECT_TRUE(solves(solver, A));
+}
+
+EXECUTOR_TEST(EigenSolvers, FollowChangedValuesAsEigensDo) {
+  ByColumn A = in_eigen(diffusion(8));
+  for (const bool compressed : {true, false}) {
+    if (!compressed) A.reserve(Eigen::VectorXi::Constant(A.cols(), 2));
+    const eigen::ConjugateGradient<ByColumn> solver(A, exec);
+    EXPECT_TRUE(solves(solver, A));
+    A *= 2;
+    EXPECT_TRUE(solves(solver, A));
+    A.coeffRef(63, 63) += 1;
+    EXPECT_TRUE(solves(solver, A));
+  }
+}
+
+TEST(EigenSolvers, CopyAMatrixOfTheOtherOrderAsEigensDo) {
+  const ByColumn A = in_eigen(convection(8));
+  Eigen::SparseMatrix<double, Eigen::RowMajor> by_row = A;
+  const eigen::BiCGSTAB<ByColumn> solver(by_row);
+  by_row *= 2;
   EXPECT_TRUE(solves(solver, A));
 }
 

@@ -94,15 +94,21 @@ struct Described {
   const void* values = nullptr;
 };
 
-template <class T, class I>
-void check_types(cudaDataType values, cusparseIndexType_t indices, const char* mend_for_indices) {
-  if (values != cusparse_value_type<T>) {
-    refuse("this cuSPARSE descriptor holds ", name_of(values), ", but ", name_of(cusparse_value_type<T>),
-           " was asked for");
+template <class T>
+void check_value_type(cudaDataType found) {
+  if (found == cusparse_value_type<T>) return;
+  refuse("this cuSPARSE descriptor holds ", name_of(found), ", but ", name_of(cusparse_value_type<T>),
+         " was asked for");
+}
+
+template <Index I>
+void check_csr_index_types(cusparseIndexType_t offsets, cusparseIndexType_t columns) {
+  if (offsets != columns || offsets == CUSPARSE_INDEX_16U) {
+    refuse("this cuSPARSE descriptor's offsets and columns must both have 32 bits, or both 64");
   }
-  if (indices != cusparse_index_type<I>) {
-    refuse("this cuSPARSE descriptor's indices don't have ", 8 * sizeof(I), " bits; ", mend_for_indices);
-  }
+  if (offsets == cusparse_index_type<I>) return;
+  const int bits = offsets == CUSPARSE_INDEX_32I ? 32 : 64;
+  refuse("this cuSPARSE descriptor has ", bits, "-bit indices; use view_cusparse_csr<T, std::int", bits, "_t>");
 }
 
 template <class T>
@@ -125,9 +131,8 @@ Csr<T, I> view_cusparse_csr(const Executor& exec, D descriptor, Validate validat
   cudaDataType value_type{};
   detail::check_descriptor_call(cusparseConstCsrGet(descriptor, &A.rows, &A.cols, &A.nnz, &offsets, &columns, &A.values,
                                                     &offset_type, &column_type, &A.index_base, &value_type));
-  for (const auto type : {offset_type, column_type}) {
-    detail::check_types<T, I>(value_type, type, "name their type, as in view_cusparse_csr<T, std::int64_t>");
-  }
+  detail::check_value_type<T>(value_type);
+  detail::check_csr_index_types<I>(offset_type, column_type);
   const auto* row_offsets = static_cast<const I*>(offsets);
   if (validate == Validate::yes) {  // before the offsets are trusted to say how long the other arrays are
     const std::int64_t end = Array<I>::view(exec, row_offsets, A.rows + 1).slice(A.rows, 1).to_vector()[0];
@@ -147,20 +152,24 @@ Coo<T> view_cusparse_coo(const Executor& exec, D descriptor, Validate validate =
   cudaDataType value_type{};
   detail::check_descriptor_call(cusparseConstCooGet(descriptor, &A.rows, &A.cols, &A.nnz, &rows, &columns, &A.values,
                                                     &index_type, &A.index_base, &value_type));
-  detail::check_types<T, std::int32_t>(value_type, index_type, "only CSR may have wider ones");
+  detail::check_value_type<T>(value_type);
+  if (index_type != CUSPARSE_INDEX_32I)
+    detail::refuse("this COO descriptor's indices must have 32 bits; only CSR may have 64");
   return Coo<T>::view(exec, A.rows, A.cols, A.nnz, static_cast<const std::int32_t*>(rows),
                       static_cast<const std::int32_t*>(columns), A.typed_values<T, D>(), A.base(), validate);
 }
 
-/// cuSPARSE gives back only a BSR descriptor's size, index base and values. The rest must be passed again, and T can't
-/// be checked.
+/// cuSPARSE gives back only a BSR descriptor's size, index base and values. The rest must be passed again, as it was to
+/// cusparseCreateBsr, and neither T nor `order` can be checked.
 template <Scalar T, detail::Descriptor D>
 Bsr<T> view_cusparse_bsr(const Executor& exec, D descriptor, const std::int32_t* block_offsets,
-                         const std::int32_t* block_columns, BsrOptions options, Validate validate = Validate::yes) {
+                         const std::int32_t* block_columns, int block, cusparseOrder_t order,
+                         Validate validate = Validate::yes) {
   const detail::Described A(descriptor, CUSPARSE_FORMAT_BSR);
-  if (const int b = options.block; b < 1 || A.rows % b != 0 || A.cols % b != 0) {
-    detail::refuse("block is ", b, ", which doesn't divide the descriptor's size, ", A.rows, " x ", A.cols);
+  if (block < 1 || A.rows % block != 0 || A.cols % block != 0) {
+    detail::refuse("block is ", block, ", which doesn't divide the descriptor's size, ", A.rows, " x ", A.cols);
   }
+  const BsrOptions options{block, order == CUSPARSE_ORDER_ROW ? BlockOrder::row_major : BlockOrder::column_major};
   Bsr<T> view = Bsr<T>::view(exec, A.rows, A.cols, block_offsets, block_columns, A.typed_values<T, D>(), options,
                              A.base(), validate);
   if (view.nnz() != A.nnz) {
@@ -176,6 +185,10 @@ class CusparseMatrix {
   /// Calls create(&descriptor).
   template <Scalar T, class Create>
   CusparseMatrix(const Sparse<T>& A, const Create& create) {
+    if (A.nnz() > 0 && (A.nnz() - 1) / A.rows() >= A.cols()) {
+      detail::refuse("cuSPARSE takes no more entries than a matrix has places, but A is ", A.rows(), " x ", A.cols(),
+                     " with ", A.nnz(), "; add up its repeated entries");
+    }
     if (!A.executor().is_gpu()) {
       detail::refuse("cuSPARSE needs a matrix on a GPU, but A is on ", A.executor().name(),
                      "; move it with A.to(Executor::cuda())");

@@ -29,7 +29,7 @@ template <class X>
 concept Borrowed = std::is_lvalue_reference_v<X> || !HasFlag<X, Eigen::NestByRefBit>;
 
 template <class X>
-concept LaidOutAsDense = HasFlag<X, Eigen::DirectAccessBit>;
+concept LaidOutAsDense = HasFlag<X, Eigen::DirectAccessBit> && requires(X x) { x.data(); };
 
 template <class X>
 concept LaidOutAsCsr = HasFlag<X, Eigen::CompressedAccessBit> && HasFlag<X, Eigen::RowMajorBit> &&

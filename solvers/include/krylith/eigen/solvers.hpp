@@ -2,7 +2,9 @@
 
 #include <Eigen/IterativeLinearSolvers>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -37,6 +39,25 @@ void check_stored_triangle(const Matrix& A) {
          "ConjugateGradient<MatrixType, Eigen::", lower ? "Lower" : "Upper", ">");
 }
 
+/// A hash of the values of a stored matrix, which leaves out the free room in an uncompressed one.
+template <class Matrix>
+std::size_t fingerprint(const Matrix& A) {
+  std::size_t hash = 0;
+  for (Eigen::Index outer = 0; outer < A.outerSize(); ++outer) {
+    const auto first = A.outerIndexPtr()[outer];
+    const std::size_t count = A.isCompressed() ? A.outerIndexPtr()[outer + 1] - first : A.innerNonZeroPtr()[outer];
+    const std::string_view bytes(reinterpret_cast<const char*>(A.valuePtr() + first), count * sizeof(*A.valuePtr()));
+    hash = hash * 0x100000001b3 + std::hash<std::string_view>()(bytes);
+  }
+  return hash;
+}
+
+/// Whether Eigen's solver for a Matrix would refer to an X, and so follow its values, where it copies anything else.
+template <class X, class Matrix, class Given = std::remove_cvref_t<decltype(std::declval<X>().derived())>>
+concept ReferredTo = std::is_lvalue_reference_v<X> && std::derived_from<Given, Eigen::SparseCompressedBase<Given>> &&
+                     HasFlag<Given, Eigen::RowMajorBit> == HasFlag<Matrix, Eigen::RowMajorBit> &&
+                     std::same_as<typename Given::StorageIndex, typename Matrix::StorageIndex>;
+
 /// One of Krylith's solvers behind the interface of Eigen's iterative ones, whose names it keeps.
 template <template <class> class Method, class Matrix, int Triangles, class EigenPreconditioner>
 class EigenSolver {
@@ -67,17 +88,20 @@ class EigenSolver {
   EigenSolver(const EigenSolver&) = delete;
   EigenSolver& operator=(const EigenSolver&) = delete;
 
-  /// As in Eigen, A must outlive the solves unless it is a temporary, and must be given again after any change.
+  /// As in Eigen, A must outlive the solves unless it is a temporary. They follow its values, but not its pattern.
   template <class X>
   EigenSolver& compute(X&& A) {
     solver_.reset();
     result_.reset();
     operators_.reset();
+    original_.reset();
+    info_ = Eigen::InvalidInput;
     if (A.rows() != A.cols()) refuse("A is ", A.rows(), " x ", A.cols(), ", but these solvers need a square matrix");
     const auto& matrix = stored(A.derived());
     if constexpr (std::is_same_v<Method<Scalar>, Cg<Scalar>>) check_stored_triangle<UpLo>(matrix);
-    const Operator<Scalar> ours = share_or_copy<std::is_lvalue_reference_v<X>>(A.derived(), matrix);
+    const Operator<Scalar> ours = share_or_copy<ReferredTo<X, Matrix>>(matrix);
     operators_ = {ours, make_preconditioner(ours, matrix)};
+    info_ = set_up_info_;
     return *this;
   }
 
@@ -99,6 +123,9 @@ class EigenSolver {
 
   template <class B, class X>
   auto solveWithGuess(const Eigen::MatrixBase<B>& b, const Eigen::MatrixBase<X>& guess) const {
+    result_.reset();
+    info_ = Eigen::InvalidInput;  // stays if the solve throws
+    follow_changed_values();
     if (!solver_) solver_.emplace(operators().first, operators().second, options_);
     const Eigen::Ref<const Eigen::MatrixX<Scalar>> right_side(b);
     Answer<B> x = guess;
@@ -109,17 +136,18 @@ class EigenSolver {
     } else {
       result_ = solver_->solve(view_eigen(exec_, right_side), view_eigen(exec_, x));
     }
+    info_ = to_info(result_->status());
     return x;
   }
 
   /// Of the last solve, or else of the preconditioner. Success means that the true residual is within the tolerance.
-  Eigen::ComputationInfo info() const { return result_ ? to_info(result_->status()) : set_up_info_; }
+  Eigen::ComputationInfo info() const { return info_; }
   Eigen::Index iterations() const { return result().iterations(); }
   RealScalar error() const { return static_cast<RealScalar>(result().relative_residual()); }
 
   /// All that Krylith says of the last solve.
   const Result& result() const {
-    if (!result_) refuse("nothing has been solved since compute; call solve first");
+    if (!result_) refuse("there is no result: solve threw, or hasn't been called since compute");
     return *result_;
   }
 
@@ -148,12 +176,31 @@ class EigenSolver {
   template <class B>
   using Answer = Eigen::Matrix<Scalar, Eigen::Dynamic, B::ColsAtCompileTime == 1 ? 1 : Eigen::Dynamic>;
 
-  template <bool outlives_the_call, class Given, class Stored>
-  Operator<Scalar> share_or_copy(const Given& given, const Stored& matrix) const {
-    if constexpr (outlives_the_call && UpLo == both_triangles && LaidOutAsCsr<Given>) {
-      if (!exec_.is_gpu() && is_whole_csr(exec_, given)) return view_eigen(exec_, given);
-    }
+  template <class Stored>
+  Operator<Scalar> copy(const Stored& matrix) const {
     return copy_to_csr<std::conditional_t<sizeof(StorageIndex) == 8, std::int64_t, std::int32_t>, UpLo>(exec_, matrix);
+  }
+
+  template <bool referred_to, class Stored>
+  Operator<Scalar> share_or_copy(const Stored& matrix) {
+    if constexpr (referred_to) {
+      if constexpr (UpLo == both_triangles && LaidOutAsCsr<Stored>) {
+        if (!exec_.is_gpu() && is_whole_csr(exec_, matrix)) return view_eigen(exec_, matrix);
+      }
+      original_.emplace(matrix);
+      copied_values_ = fingerprint(*original_);
+    }
+    return copy(matrix);
+  }
+
+  /// A stale copy would be solved instead of A, and that called a success. As in Eigen, the preconditioner stays.
+  void follow_changed_values() const {
+    if (!original_ || !operators_) return;
+    const std::size_t values = fingerprint(*original_);
+    if (values == copied_values_) return;
+    solver_.reset();
+    operators_->first = copy(*original_);
+    copied_values_ = values;
   }
 
   template <class Stored>
@@ -188,9 +235,12 @@ class EigenSolver {
   SolveOptions options_;
   Preconditioner preconditioner_;
   Eigen::ComputationInfo set_up_info_ = Eigen::Success;
-  std::optional<std::pair<Operator<Scalar>, Operator<Scalar>>> operators_;  ///< A and M
+  std::optional<Eigen::Ref<const Matrix>> original_;  ///< the caller's A, if ours is a copy that must follow it
 
   // Eigen's solve is const.
+  mutable std::optional<std::pair<Operator<Scalar>, Operator<Scalar>>> operators_;  ///< A and M
+  mutable std::size_t copied_values_ = 0;
+  mutable Eigen::ComputationInfo info_ = Eigen::Success;
   mutable std::optional<Method<Scalar>> solver_;
   mutable std::optional<Result> result_;
 };
