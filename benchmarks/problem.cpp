@@ -43,8 +43,9 @@ Problem Problem::load(const std::string& name, const kl::Executor& exec) {
   // The reference executor would make the matrix on one thread.
   const Matrix host = generate_or_read(name, kl::Executor::cpu());
   if (host.nnz() == 0) throw kl::InvalidArgument(name + " has no entries, so there is nothing to time");
-  const Matrix reference = Matrix::view(kl::Executor::reference(), host.rows(), host.cols(), host.row_offsets().data(),
-                                        host.columns().data(), host.values().data(), kl::IndexBase::zero, kl::Validate::no);
+  const Matrix reference =
+      Matrix::view(kl::Executor::reference(), host.rows(), host.cols(), host.row_offsets().data(),
+                   host.columns().data(), host.values().data(), kl::IndexBase::zero, kl::Validate::no);
   return {.name = std::filesystem::path(name).filename(),
           .A = exec.is_gpu() ? host.to(exec) : host,
           .reference = reference,

@@ -71,7 +71,7 @@ std::string to_json(const BenchReport& report) {
   Json json = subject_json(report.subject);
   json.update(
       {{"baseline", report.benchmark.timings[0].kernel}, {"results", Json::array()}, {"skipped", Json::array()}});
-  for (const Timing& timing : report.benchmark.timings) {
+  for (const Benchmark::Timing& timing : report.benchmark.timings) {
     json["results"].push_back({{"format", timing.format},
                                {"kernel", timing.kernel},
                                {"lanes", timing.lanes},

@@ -65,7 +65,8 @@ Bsr<T> make_bsr(std::int64_t rows, std::int64_t cols, std::int64_t nnz, const Pa
 
 template <class T, class Value>
 Bsr<T> view_blocks(const Executor& exec, std::int64_t rows, std::int64_t cols, const std::int32_t* block_offsets,
-                   const std::int32_t* block_columns, Value* values, BsrOptions options, IndexBase base, Validate validate) {
+                   const std::int32_t* block_columns, Value* values, BsrOptions options, IndexBase base,
+                   Validate validate) {
   const std::int64_t b = check_shape(rows, cols, options);
   const Pattern32 blocks = view_pattern(exec, ceil_div(rows, b), ceil_div(cols, b), block_offsets, block_columns,
                                         block_terms(base), validate);
@@ -101,7 +102,8 @@ Bsr<T> Bsr<T>::from_arrays(std::int64_t rows, std::int64_t cols, Indices block_o
 
 template <Scalar T>
 Bsr<T> Bsr<T>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, const std::int32_t* block_offsets,
-                    const std::int32_t* block_columns, T* values, BsrOptions options, IndexBase base, Validate validate) {
+                    const std::int32_t* block_columns, T* values, BsrOptions options, IndexBase base,
+                    Validate validate) {
   return view_blocks<T>(exec, rows, cols, block_offsets, block_columns, values, options, base, validate);
 }
 

@@ -22,7 +22,8 @@ Coo<T> make_coo(const Pattern32& by_row, const Indices& row_indices, const Indic
       .rows = by_row.rows,
       .cols = by_row.cols,
       .nnz = values.size(),
-      .indices = {row_indices, columns, by_row.offsets}};
+      .indices = {columns, by_row.offsets},
+      .row_indices = row_indices};
   return Access::make<Coo<T>>(make_through_csr(std::move(structure), values, by_row), row_indices, columns, sorted);
 }
 
@@ -32,7 +33,8 @@ namespace {
 
 using namespace detail;
 
-void check_list(std::int64_t rows, std::int64_t cols, const Indices& row_indices, const Indices& columns, IndexBase base) {
+void check_list(std::int64_t rows, std::int64_t cols, const Indices& row_indices, const Indices& columns,
+                IndexBase base) {
   check_indices("row_indices", row_indices, rows, "rows", base);
   check_indices("columns", columns, cols, "columns", base);
 }

@@ -89,7 +89,8 @@ Hyb<T> to_hyb(const Sparse<T>& A, HybOptions options) {
                       .rows = A.rows(),
                       .cols = A.cols(),
                       .nnz = pattern.nnz(),
-                      .indices = {shape.offsets, tail_offsets, coo.row_indices(), columns}};
+                      .indices = {shape.offsets, tail_offsets, columns},
+                      .row_indices = coo.row_indices()};
   const auto make_kernel = [&](const auto& /*view*/) { return std::make_unique<TwoPartKernel<T>>(ell, coo); };
   return Access::make<Hyb<T>>(make_padded(std::move(structure), values, layout, lengths, make_kernel), ell, coo);
 }

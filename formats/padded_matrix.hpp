@@ -22,6 +22,7 @@ SparsePtr<Native<T>> make_padded(Structure structure, const Array<T>& values, co
     const Pattern32 pattern = pattern_of(values.executor(), layout, structure.cols);
     return make_through_csr(std::move(structure), values, pattern);
   }
+  values.executor().synchronize();  // the arrays may go straight to a library on another stream
   const MatrixView<Native<T>, Layout> view{layout, as_native(values.data())};
   return std::make_shared<PaddedMatrix<Native<T>, Layout>>(std::move(structure), values, view, lengths,
                                                            make_kernel(view));

@@ -6,8 +6,13 @@
 namespace krylith {
 namespace detail {
 
+std::int64_t Structure::idle_bytes() const {
+  const std::int64_t words = (entry_bits ? entry_bits->size() : 0) + (row_indices ? row_indices->size() : 0);
+  return words * std::int64_t{sizeof(std::int32_t)};
+}
+
 std::int64_t Structure::bytes() const {
-  std::int64_t total = entry_bits ? entry_bits->size() * std::int64_t{sizeof(std::int32_t)} : 0;
+  std::int64_t total = idle_bytes();
   for (const auto& array : indices) {
     total +=
         std::visit([]<class I>(const Array<I>& of_type) { return of_type.size() * std::int64_t{sizeof(I)}; }, array);
@@ -34,6 +39,11 @@ const OperatorImpl<T>* SparseImpl<T>::in_form(Form form) const {
 
 template <Scalar T>
 Sparse<T>::Sparse(Impl impl) : Operator<T>(impl), impl_(std::move(impl)) {}
+
+template <Scalar T>
+Format Sparse<T>::format() const {
+  return impl_->structure().format;
+}
 
 template <Scalar T>
 std::int64_t Sparse<T>::nnz() const {

@@ -26,7 +26,13 @@ struct Structure {
   /// For a format that fills in zeros: a bit for each value, set if it is an entry.
   std::optional<Indices> entry_bits = std::nullopt;
 
+  /// For a format that lists the row of each entry.
+  std::optional<Indices> row_indices = std::nullopt;
+
   std::int64_t bytes() const;
+
+  /// The part of that which no product reads.
+  std::int64_t idle_bytes() const;
 };
 
 /// What stands behind a matrix of any format.

@@ -90,7 +90,7 @@ Pattern<I> view_pattern(const Executor& exec, std::int64_t rows, std::int64_t co
 
 #define KRYLITH_INSTANTIATE(I)                                                                                    \
   template void check_fits<I>(std::int64_t, std::int64_t, std::int64_t);                                          \
-  template void check_indices(const char*, const Array<I>&, std::int64_t, const char*, IndexBase);                     \
+  template void check_indices(const char*, const Array<I>&, std::int64_t, const char*, IndexBase);                \
   template void check_pattern(const Pattern<I>&, const Terms&, Validate);                                         \
   template Pattern<I> view_pattern(const Executor&, std::int64_t, std::int64_t, const I*, const I*, const Terms&, \
                                    Validate);

@@ -26,29 +26,46 @@ void check_contender(const Contender<T>& contender, const Operator<T>& A) {
                                     product.rows(), product.cols(), A.rows(), A.cols()));
 }
 
+/// Null unless A is one of Krylith's matrices.
+template <class T>
+const SparseImpl<Native<T>>* as_matrix(const Operator<T>& A) {
+  return dynamic_cast<const SparseImpl<Native<T>>*>(&impl(A));
+}
+
 template <class T>
 std::int64_t bytes_of(const Contender<T>& contender, const Sparse<T>& A) {
   if (contender.bytes > 0) return contender.bytes;
-  const auto* matrix = dynamic_cast<const SparseImpl<Native<T>>*>(&impl(contender.product));
+  const auto* matrix = as_matrix(contender.product);
   return matrix != nullptr ? matrix->bytes() : A.bytes();
+}
+
+/// A product reads the matrix and x, and writes y.
+template <class T>
+std::int64_t traffic(const Operator<T>& A, std::int64_t bytes) {
+  const auto* matrix = as_matrix(A);
+  if (matrix != nullptr && bytes == matrix->bytes()) bytes -= matrix->structure().idle_bytes();
+  return bytes + (A.rows() + A.cols()) * std::int64_t{sizeof(T)};
 }
 
 /// Times and checks one operator after another. The first is the baseline.
 template <class T>
 class Race {
  public:
-  explicit Race(KnownProduct<T> known) : known_(std::move(known)) {}
+  explicit Race(std::vector<KnownProduct<T>> known) : known_(std::move(known)) {}
 
-  void run(Timing timing, const Operator<T>& A) {
-    const auto x = Dense<T>::from_vector(A.executor(), known_.x());
+  void run(Benchmark::Timing timing, const Operator<T>& A) {
+    const auto x = Dense<T>::from_vector(A.executor(), known_[0].x());
     // NaNs show a row that is left unwritten, and the check after many products shows one that is added to.
     const auto y = Dense<T>::filled(A.executor(), A.rows(), std::numeric_limits<Real<T>>::quiet_NaN());
     const double seconds = median_seconds_back_to_back(A.executor(), [&] { A.apply(x, y); });
     timing.microseconds = 1e6 * seconds;
-    timing.gigabytes_per_second =
-        1e-9 * static_cast<double>(timing.bytes + (A.rows() + A.cols()) * sizeof(T)) / seconds;
+    timing.gigabytes_per_second = 1e-9 * static_cast<double>(traffic(A, timing.bytes)) / seconds;
     timing.speed_up = (results_.timings.empty() ? timing : results_.timings[0]).microseconds / timing.microseconds;
-    timing.fault = known_.fault_in(y.to_vector());
+    timing.fault = known_[0].fault_in(y.to_vector());
+    for (std::size_t k = 1; k < known_.size() && timing.fault.empty(); ++k) {
+      A.apply(Dense<T>::from_vector(A.executor(), known_[k].x()), y);
+      timing.fault = known_[k].fault_in(y.to_vector());
+    }
     results_.timings.push_back(std::move(timing));
   }
 
@@ -67,7 +84,7 @@ class Race {
   const Benchmark& results() const { return results_; }
 
  private:
-  KnownProduct<T> known_;
+  std::vector<KnownProduct<T>> known_;  ///< the first is timed
   Benchmark results_;
 };
 
@@ -109,7 +126,7 @@ template <Scalar T, Index I>
 Benchmark benchmark(const Csr<T, I>& A, const std::vector<Contender<T>>& contenders, BenchmarkOptions options) {
   for (const Contender<T>& contender : contenders) check_contender(contender, A);
   Race<T> race(with_host_memory("preparing a benchmark",
-                                [&] { return KnownProduct<T>(A.executor().is_gpu() ? A.to(Executor::cpu()) : A); }));
+                                [&] { return known_products(A.executor().is_gpu() ? A.to(Executor::cpu()) : A); }));
   run_kernels(race, A, options.kernels);
   for (const Format format : formats()) {
     if (options.formats && format != Format::csr) race.run_format(A, format);

@@ -69,8 +69,9 @@ EXECUTOR_TEST(Arrays, OfBsrWhoseBlocksDoNotDivideTheOrder) {
     const auto A = to_bsr(matrix, {.block = 2, .order = order});
     EXPECT_EQ(A.block_offsets().to_vector(), (Ints{0, 2, 4, 4}));
     EXPECT_EQ(A.block_columns().to_vector(), (Ints{0, 1, 0, 1}));
-    EXPECT_EQ(A.values().slice(0, 8).to_vector(), (order == BlockOrder::row_major ? Reals{.333, 0, .333, 1, 1, .5, 0, 0}
-                                                                             : Reals{.333, .333, 0, 1, 1, 0, .5, 0}));
+    EXPECT_EQ(
+        A.values().slice(0, 8).to_vector(),
+        (order == BlockOrder::row_major ? Reals{.333, 0, .333, 1, 1, .5, 0, 0} : Reals{.333, .333, 0, 1, 1, 0, .5, 0}));
     const auto y = Dense<double>::filled(exec, 5, not_a_number);
     A.apply(dense<double>(exec, {1, 2, 3, 4, 5}), y);
     EXPECT_TRUE(holds(y, {5.333, 2.333, 2.333, 0, 0}, epsilon<double>));

@@ -20,12 +20,12 @@ EXECUTOR_TEST(Benchmark, CoversEveryFormatAndMarksTheAutomaticKernel) {
   EXPECT_TRUE(results.passed());
   EXPECT_EQ(results.timings[0].kernel, exec.is_gpu() ? "cusparse" : "eigen");
   for (const Format format : formats())
-    EXPECT_GT(std::ranges::count(results.timings, to_string(format), &Timing::format), 0);
-  for (const Timing& timing : results.timings) {
+    EXPECT_GT(std::ranges::count(results.timings, to_string(format), &Benchmark::Timing::format), 0);
+  for (const Benchmark::Timing& timing : results.timings) {
     EXPECT_DOUBLE_EQ(timing.speed_up * timing.microseconds, results.timings[0].microseconds);
   }
-  ASSERT_EQ(std::ranges::count(results.timings, true, &Timing::automatic), 1);
-  EXPECT_EQ(std::ranges::find(results.timings, true, &Timing::automatic)->kernel,
+  ASSERT_EQ(std::ranges::count(results.timings, true, &Benchmark::Timing::automatic), 1);
+  EXPECT_EQ(std::ranges::find(results.timings, true, &Benchmark::Timing::automatic)->kernel,
             exec == Executor::reference() ? "eigen" : to_string(A.kernel()));
 }
 
@@ -45,6 +45,27 @@ SCALAR_TEST(Benchmark, CatchesWrongProducts) {
   std::ostringstream table;
   table << results;
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "one entry off is wrong: y[0] is", table.str());
+}
+
+EXECUTOR_TEST(Benchmark, CatchesALostPartOfALongRowOfFloats) {
+  constexpr int n = 200'000;
+  const auto row_of_ones = [&](int length) {
+    std::vector<Triplet<float>> entries(length);
+    for (int j = 0; j < length; ++j) entries[j] = {0, j, 1};
+    return Csr<float>::from_triplets(exec, 1, n, entries);
+  };
+  const auto timings =
+      benchmark(row_of_ones(n), {{"whole", row_of_ones(n)}, {"short", row_of_ones(n - n / 10)}}, briefly).timings;
+  EXPECT_EQ(timings.end()[-2].fault, "");
+  EXPECT_NE(timings.back().fault, "");
+}
+
+EXECUTOR_TEST(Benchmark, LeavesWhatIsNeverReadOutOfTheBandwidth) {
+  const auto A = csr<double>(exec, diffusion(5));
+  const Benchmark::Timing coo = benchmark(A, {{"list", to_coo(A)}}, briefly).timings.back();
+  EXPECT_EQ(coo.bytes, A.bytes() + 4 * A.nnz());
+  EXPECT_NEAR(coo.gigabytes_per_second * coo.microseconds * 1e3, static_cast<double>(A.bytes() + 2 * A.rows() * 8),
+              1e-6);
 }
 
 EXECUTOR_TEST(Benchmark, CountsAContendersMemory) {

@@ -98,10 +98,21 @@ SCALAR_TEST(Conversion, TransposesCsr) {
   }
 }
 
+EXECUTOR_TEST(Conversion, TransposesAFormatThatIsChosenAtRunTime) {
+  const Matrix matrix = canonical(random_shape(8));
+  for (const Format format : formats()) {
+    const Sparse<Number> A = to_format(csr<Number>(exec, matrix), format);
+    EXPECT_EQ(transpose(A).format(), format);
+    EXPECT_TRUE(same_arrays(arrays_of(to_csr(transpose(A))), transposed(matrix))) << A.name();
+    EXPECT_TRUE(same_arrays(arrays_of(to_csr(conjugate_transpose(A))), transposed(matrix, true))) << A.name();
+  }
+}
+
 EXECUTOR_TEST(Conversion, TransposesAndMovesEveryFormat) {
   const Matrix matrix = narrowed<double>(canonical(random_shape(8)));
   const auto check = [&](const auto& A) {
     EXPECT_TRUE(same_arrays(arrays_of(to_csr(transpose(A))), transposed(matrix))) << A.name();
+    EXPECT_EQ(conjugate_transpose(A).describe(), transpose(A).describe());
     const auto moved = A.to(other_than(exec)).to(exec);
     EXPECT_EQ(moved.describe(), A.describe());
     EXPECT_EQ(moved.bytes(), A.bytes());

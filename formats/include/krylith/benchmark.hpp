@@ -25,40 +25,40 @@ struct BenchmarkOptions {
   bool formats = true;
 };
 
-/// One way to compute y = A x.
-struct Timing {
-  /// A format's name. For a contender, the `name()` of its operator.
-  std::string format;
-
-  /// A CSR kernel's name, "eigen", "default" for another format, or a contender's name.
-  std::string kernel;
-
-  /// Of CSR's vector kernel on a GPU, and otherwise 0.
-  int lanes = 0;
-
-  double microseconds = 0;
-  std::int64_t bytes = 0;
-
-  /// Counts the matrix, x and y once each.
-  double gigabytes_per_second = 0;
-
-  /// The baseline's time over this one's.
-  double speed_up = 0;
-
-  /// Whether this is what A would choose by itself.
-  bool automatic = false;
-
-  /// Which entry of y was wrong. Empty if all were right.
-  std::string fault = {};
-};
-
-/// A format that wasn't timed, because the conversion was refused or ran out of memory.
-struct Skipped {
-  std::string format;
-  std::string reason;
-};
-
 struct Benchmark {
+  /// One way to compute y = A x.
+  struct Timing {
+    /// A format's name. For a contender, the `name()` of its operator.
+    std::string format;
+
+    /// A CSR kernel's name, "eigen", "default" for another format, or a contender's name.
+    std::string kernel;
+
+    /// Of CSR's vector kernel on a GPU, and otherwise 0.
+    int lanes = 0;
+
+    double microseconds = 0;
+    std::int64_t bytes = 0;
+
+    /// Counts x, y and the arrays that the product reads, once each.
+    double gigabytes_per_second = 0;
+
+    /// The baseline's time over this one's.
+    double speed_up = 0;
+
+    /// Whether this is what A would choose by itself.
+    bool automatic = false;
+
+    /// Which entry of y was wrong. Empty if all were right.
+    std::string fault = {};
+  };
+
+  /// A format that wasn't timed, because the conversion was refused or ran out of memory.
+  struct Skipped {
+    std::string format;
+    std::string reason;
+  };
+
   /// The baseline comes first: cuSPARSE on a GPU, and otherwise Eigen on one thread. The contenders come last.
   std::vector<Timing> timings = {};
   std::vector<Skipped> skipped = {};

@@ -34,8 +34,8 @@ class Bsr : public Sparse<T> {
 
   /// The same, read-only.
   static Bsr view(const Executor& exec, std::int64_t rows, std::int64_t cols, const std::int32_t* block_offsets,
-                  const std::int32_t* block_columns, const T* values, BsrOptions options, IndexBase base = IndexBase::zero,
-                  Validate validate = Validate::yes);
+                  const std::int32_t* block_columns, const T* values, BsrOptions options,
+                  IndexBase base = IndexBase::zero, Validate validate = Validate::yes);
 
   /// With `block` as chosen.
   const BsrOptions& options() const { return options_; }
@@ -62,6 +62,11 @@ Bsr<T> to_bsr(const Sparse<T>& A, BsrOptions options = {});
 template <Scalar T>
 Bsr<T> transpose(const Bsr<T>& A) {
   return to_bsr(transpose(to_csr(A)), A.options());
+}
+
+template <Scalar T>
+Bsr<T> conjugate_transpose(const Bsr<T>& A) {
+  return to_bsr(conjugate_transpose(to_csr(A)), A.options());
 }
 
 }  // namespace krylith

@@ -23,13 +23,13 @@ class Coo : public Sparse<T> {
 
   /// The caller's arrays, in the executor's memory. They must outlive the matrix and whatever shares them.
   static Coo view(const Executor& exec, std::int64_t rows, std::int64_t cols, std::int64_t nnz,
-                  const std::int32_t* row_indices, const std::int32_t* columns, T* values, IndexBase base = IndexBase::zero,
-                  Validate validate = Validate::yes);
+                  const std::int32_t* row_indices, const std::int32_t* columns, T* values,
+                  IndexBase base = IndexBase::zero, Validate validate = Validate::yes);
 
   /// The same, read-only.
   static Coo view(const Executor& exec, std::int64_t rows, std::int64_t cols, std::int64_t nnz,
-                  const std::int32_t* row_indices, const std::int32_t* columns, const T* values, IndexBase base = IndexBase::zero,
-                  Validate validate = Validate::yes);
+                  const std::int32_t* row_indices, const std::int32_t* columns, const T* values,
+                  IndexBase base = IndexBase::zero, Validate validate = Validate::yes);
 
   const Array<std::int32_t>& row_indices() const { return row_indices_; }
   const Array<std::int32_t>& columns() const { return columns_; }
@@ -54,6 +54,11 @@ Coo<T> to_coo(const Sparse<T>& A);
 template <Scalar T>
 Coo<T> transpose(const Coo<T>& A) {
   return to_coo(transpose(to_csr(A)));
+}
+
+template <Scalar T>
+Coo<T> conjugate_transpose(const Coo<T>& A) {
+  return to_coo(conjugate_transpose(to_csr(A)));
 }
 
 }  // namespace krylith

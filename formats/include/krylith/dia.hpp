@@ -33,4 +33,9 @@ Dia<T> transpose(const Dia<T>& A) {
   return to_dia(transpose(to_csr(A)));
 }
 
+template <Scalar T>
+Dia<T> conjugate_transpose(const Dia<T>& A) {
+  return to_dia(conjugate_transpose(to_csr(A)));
+}
+
 }  // namespace krylith

@@ -33,4 +33,9 @@ Ell<T> transpose(const Ell<T>& A) {
   return to_ell(transpose(to_csr(A)));
 }
 
+template <Scalar T>
+Ell<T> conjugate_transpose(const Ell<T>& A) {
+  return to_ell(conjugate_transpose(to_csr(A)));
+}
+
 }  // namespace krylith

@@ -3,11 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include "krylith/sparse.hpp"
+#include "krylith/csr.hpp"
 
 namespace krylith {
-
-enum class Format { csr, coo, ell, sell, dia, hyb, bsr };
 
 /// "csr", "coo" and so on: the `name()` of a matrix in that format.
 std::string_view to_string(Format format);
@@ -18,5 +16,16 @@ std::vector<Format> formats();
 /// A copy in a format that is chosen at run time, with its default options.
 template <Scalar T>
 Sparse<T> to_format(const Sparse<T>& A, Format format);
+
+/// For a matrix whose format is known only at run time: that format again, with its default options.
+template <Scalar T>
+Sparse<T> transpose(const Sparse<T>& A) {
+  return to_format(transpose(to_csr(A)), A.format());
+}
+
+template <Scalar T>
+Sparse<T> conjugate_transpose(const Sparse<T>& A) {
+  return to_format(conjugate_transpose(to_csr(A)), A.format());
+}
 
 }  // namespace krylith

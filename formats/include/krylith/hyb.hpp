@@ -37,9 +37,15 @@ class Hyb : public Sparse<T> {
 template <Scalar T>
 Hyb<T> to_hyb(const Sparse<T>& A, HybOptions options = {});
 
+/// Its rows have other lengths, so the width is chosen anew.
 template <Scalar T>
 Hyb<T> transpose(const Hyb<T>& A) {
   return to_hyb(transpose(to_csr(A)));
+}
+
+template <Scalar T>
+Hyb<T> conjugate_transpose(const Hyb<T>& A) {
+  return to_hyb(conjugate_transpose(to_csr(A)));
 }
 
 }  // namespace krylith

@@ -55,4 +55,9 @@ Sell<T> transpose(const Sell<T>& A) {
   return to_sell(transpose(to_csr(A)), A.options());
 }
 
+template <Scalar T>
+Sell<T> conjugate_transpose(const Sell<T>& A) {
+  return to_sell(conjugate_transpose(to_csr(A)), A.options());
+}
+
 }  // namespace krylith

@@ -13,6 +13,8 @@ template <class T>
 class SparseImpl;
 }
 
+enum class Format { csr, coo, ell, sell, dia, hyb, bsr };
+
 /// Where the caller's indices and offsets start. Krylith's own start at 0, so it keeps a shifted copy of one-based
 /// ones.
 enum class IndexBase { zero, one };
@@ -21,10 +23,12 @@ enum class IndexBase { zero, one };
 template <Scalar T>
 class Sparse : public Operator<T> {
  public:
+  Format format() const;
+
   /// The number of entries. Padding doesn't count.
   std::int64_t nnz() const;
 
-  /// The size of its arrays.
+  /// The size of its arrays, without the copies that a transposed product or an unsorted COO matrix keeps.
   std::int64_t bytes() const;
 
   /// All the values, padding included, in the order that the format describes.
