@@ -40,9 +40,7 @@ void add_named_kernels(const Matrix& A, std::vector<Contender>& contenders) {
 
 /// The least that a CSR product moves: the matrix, x and y, once each.
 double bytes_moved(const Matrix& A) {
-  const std::int64_t indices = A.nnz() + A.rows() + 1;
-  const std::int64_t scalars = A.nnz() + A.cols() + A.rows();
-  return static_cast<double>(indices * sizeof(std::int32_t) + scalars * sizeof(double));
+  return static_cast<double>(A.bytes() + (A.rows() + A.cols()) * std::int64_t{sizeof(double)});
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <complex>
 #include <limits>
 #include <string>
@@ -10,6 +9,7 @@
 
 #include "core/hash.hpp"
 #include "core/number.hpp"
+#include "formats/conversion/pattern.hpp"
 #include "krylith/csr.hpp"
 
 namespace krylith::detail {
@@ -81,9 +81,7 @@ class KnownProduct {
 template <Scalar T, Index I>
 std::vector<KnownProduct<T>> known_products(const Csr<T, I>& A) {
   constexpr std::int64_t few_terms = 256;
-  const I* offsets = A.row_offsets().data();
-  std::int64_t longest = 1;
-  for (std::int64_t i = 0; i < A.rows(); ++i) longest = std::max<std::int64_t>(longest, offsets[i + 1] - offsets[i]);
+  const std::int64_t longest = row_lengths(Pattern<I>{A.rows(), A.cols(), A.row_offsets(), A.columns()}).longest;
 
   std::vector<KnownProduct<T>> products;
   products.emplace_back(A, 1);

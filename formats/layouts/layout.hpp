@@ -29,7 +29,6 @@ struct MatrixView : Layout {
 /// For a layout that keeps the rows in their order.
 struct InOrder {
   constexpr std::int64_t target(std::int64_t position) const { return position; }
-  constexpr bool permuted() const { return false; }
 };
 
 /// Calls visit(column, value) for each entry of the row at `position`.

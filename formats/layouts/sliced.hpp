@@ -29,8 +29,7 @@ struct SlicedLayout {
     return {columns, offsets[slice] + height.remainder(p), height.value(),
             height.quotient(offsets[slice + 1] - offsets[slice])};
   }
-  constexpr std::int64_t target(std::int64_t position) const { return permuted() ? order[position] : position; }
-  constexpr bool permuted() const { return order != nullptr; }
+  constexpr std::int64_t target(std::int64_t position) const { return order != nullptr ? order[position] : position; }
 };
 
 }  // namespace krylith::detail

@@ -61,14 +61,6 @@ Coo<T> shuffled_list(const Executor& exec, const Matrix& matrix) {
 }  // namespace
 
 template <class T>
-std::vector<Variant<T>> every_kernel(const Executor& exec, const Matrix& matrix) {
-  std::vector<Variant<T>> variants;
-  add_kernels(csr<T, std::int32_t>(exec, matrix), variants);
-  add_kernels(csr<T, std::int64_t>(exec, matrix), variants);
-  return variants;
-}
-
-template <class T>
 std::vector<Variant<T>> every_format(const Executor& exec, const Matrix& matrix) {
   const Csr<T> A = csr<T>(exec, matrix);
   const auto [longest_row, diagonals] = spread_of(matrix);
@@ -93,13 +85,14 @@ std::vector<Variant<T>> every_format(const Executor& exec, const Matrix& matrix)
 
 template <class T>
 std::vector<Variant<T>> every_variant(const Executor& exec, const Matrix& matrix) {
-  std::vector<Variant<T>> variants = every_kernel<T>(exec, matrix);
+  std::vector<Variant<T>> variants;
+  add_kernels(csr<T, std::int32_t>(exec, matrix), variants);
+  add_kernels(csr<T, std::int64_t>(exec, matrix), variants);
   std::ranges::move(every_format<T>(exec, matrix), std::back_inserter(variants));
   return variants;
 }
 
 #define INSTANTIATE(T)                                                              \
-  template std::vector<Variant<T>> every_kernel<T>(const Executor&, const Matrix&); \
   template std::vector<Variant<T>> every_format<T>(const Executor&, const Matrix&); \
   template std::vector<Variant<T>> every_variant<T>(const Executor&, const Matrix&);
 INSTANTIATE(float)

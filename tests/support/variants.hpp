@@ -16,18 +16,14 @@ struct Variant {
   bool repeatable = true;
 
   /// Whether it merges repeats, and fills in zeros that it multiplies.
-  bool fills() const { return matrix.name() == "dia" || matrix.name() == "bsr"; }
+  bool fills() const { return matrix.format() == Format::dia || matrix.format() == Format::bsr; }
 };
 
-/// CSR with each index type, and each kernel that `exec` has.
-template <class T>
-std::vector<Variant<T>> every_kernel(const Executor& exec, const Matrix& matrix);
-
-/// Each other format, with several options. Those that would have over a million slots for few entries are left out.
+/// Each format but CSR, with several options. Those that would have over a million slots for few entries are left out.
 template <class T>
 std::vector<Variant<T>> every_format(const Executor& exec, const Matrix& matrix);
 
-/// Both lists.
+/// CSR with each index type and each kernel that `exec` has, and then `every_format`.
 template <class T>
 std::vector<Variant<T>> every_variant(const Executor& exec, const Matrix& matrix);
 
