@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/control.hpp"
@@ -37,6 +38,15 @@ struct BlockProduct {
   T beta;
 
   constexpr Product<T> column(std::int64_t j) const { return {x.column(j), y.column(j), alpha, beta}; }
+
+  /// Up to `most` columns, from `first` on.
+  constexpr BlockProduct some_columns(std::int64_t first, std::int64_t most) const {
+    return {{x.column(first).data, x.strides},
+            {y.column(first).data, y.strides},
+            std::min(most, columns - first),
+            alpha,
+            beta};
+  }
 };
 
 /// What is done to a matrix before it multiplies. Conjugation alone arises in x A^H.

@@ -24,6 +24,8 @@ struct Block {
 
   constexpr T& operator()(std::int64_t i, std::int64_t j) const { return data[i * strides.row + j * strides.col]; }
   constexpr Column<T> column(std::int64_t j) const { return {data + j * strides.col, strides.row}; }
+  constexpr Block transposed() const { return {data, {.row = strides.col, .col = strides.row}}; }
+  constexpr bool is_row_major() const { return strides.col < strides.row; }
 };
 
 template <Scalar T>

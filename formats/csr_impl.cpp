@@ -1,5 +1,7 @@
 #include "formats/csr_impl.hpp"
 
+#include "core/backend.hpp"
+
 namespace krylith::detail {
 namespace {
 
@@ -37,9 +39,10 @@ CsrImpl<T, I>::CsrImpl(const Pattern<I>& arrays, const Array<Public<T>>& values,
                                       .cols = arrays.cols,
                                       .nnz = arrays.nnz(),
                                       .indices = {arrays.offsets, arrays.columns}},
-                                     values, view_of(arrays, values), lengths,
+                                     values, view_of(arrays, values),
                                      make_kernel(arrays.executor(), view_of(arrays, values), choice)),
       arrays_(arrays),
+      lengths_(lengths),
       choice_(choice) {}
 
 #define KRYLITH_INSTANTIATE(T, I)                                \

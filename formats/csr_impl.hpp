@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/instantiate.hpp"
+#include "formats/kernel_choice.hpp"
 #include "formats/kernel_matrix.hpp"
 #include "formats/layouts/csr.hpp"
 
@@ -13,12 +14,14 @@ class CsrImpl final : public KernelMatrix<T, CsrView<T, I>> {
           const KernelChoice& choice);
 
   const Pattern<I>& arrays() const { return arrays_; }
+  const RowLengths& lengths() const { return lengths_; }
   const KernelChoice& choice() const { return choice_; }
 
   AnyPattern pattern() const override { return arrays_; }
 
  private:
   Pattern<I> arrays_;
+  RowLengths lengths_;
   KernelChoice choice_;
 };
 

@@ -37,12 +37,15 @@ class TwoPartKernel final : public ProductKernel<N> {
   int multiply_with_dots(const Product<N>& product, const FusedDots<N>& dots) const override {
     return coo_.nnz() > 0 ? 0 : sparse_impl(ell_).multiply_with_dots(product, dots);
   }
-  bool takes_every_column(const RowLengths& lengths) const override { return has_dominant_row(lengths); }
+  void multiply_block(const BlockProduct<N>& product) const override {
+    sparse_impl(ell_).multiply_block(product);
+    if (coo_.nnz() > 0) sparse_impl(coo_).multiply_block(adding(product));
+  }
 
  private:
-  template <class Y>
-  static Product<N, Y> adding(Product<N, Y> product) {
-    product.beta = Y{1};
+  template <class Request>
+  static Request adding(Request product) {
+    product.beta = decltype(product.beta){1};
     return product;
   }
 
@@ -50,12 +53,13 @@ class TwoPartKernel final : public ProductKernel<N> {
   Coo<T> coo_;
 };
 
-std::int32_t choose_width(const Pattern32& pattern, std::int64_t longest, std::optional<std::int64_t> asked) {
+std::int32_t choose_width(const Pattern32& pattern, std::optional<std::int64_t> asked) {
   if (asked && (*asked < 0 || *asked >= std::numeric_limits<std::int32_t>::max())) {
     throw InvalidArgument(fmt::format("width is {}, but must be 0 or more, and fit 32 bits", *asked));
   }
   if (asked || pattern.rows == 0) return static_cast<std::int32_t>(asked.value_or(0));
   const Indices lengths = tabulated(pattern.executor(), pattern.rows, LengthBeyond{pattern.offsets.data(), 0});
+  const std::int64_t longest = row_lengths(pattern).longest;
   return element(stable_sort(lengths, longest + 1).keys, pattern.rows - ceil_div<std::int64_t>(pattern.rows, 3));
 }
 
@@ -65,8 +69,7 @@ template <Scalar T>
 Hyb<T> to_hyb(const Sparse<T>& A, HybOptions options) {
   const Executor& exec = A.executor();
   const auto [pattern, rows, entry_values] = list_entries(A);
-  const RowLengths lengths = row_lengths(pattern);
-  const std::int32_t width = choose_width(pattern, lengths.longest, options.width);
+  const std::int32_t width = choose_width(pattern, options.width);
   const Indices tail_offsets = prefix_sums(tabulated(exec, A.rows(), LengthBeyond{pattern.offsets.data(), width}));
   const std::int64_t head_size = A.rows() * width;
   const std::int64_t tail_size = last(tail_offsets);
@@ -92,7 +95,7 @@ Hyb<T> to_hyb(const Sparse<T>& A, HybOptions options) {
                       .indices = {shape.offsets, tail_offsets, columns},
                       .row_indices = coo.row_indices()};
   const auto make_kernel = [&](const auto& /*view*/) { return std::make_unique<TwoPartKernel<T>>(ell, coo); };
-  return Access::make<Hyb<T>>(make_padded(std::move(structure), values, layout, lengths, make_kernel), ell, coo);
+  return Access::make<Hyb<T>>(make_padded(std::move(structure), values, layout, make_kernel), ell, coo);
 }
 
 template <Scalar T>

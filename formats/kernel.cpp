@@ -47,7 +47,7 @@ Kernel choose_for_gpu(const RowLengths& lengths) {
 
 /// Threads share whole rows by their entries, so only a row that is a good part of the matrix needs splitting.
 Kernel choose_for_cpu(const RowLengths& lengths) {
-  if (has_dominant_row(lengths)) return Kernel::merge;
+  if (lengths.longest > std::max<std::int64_t>(lengths.total / 64, 1 << 14)) return Kernel::merge;
   return mean(lengths) < 16 ? Kernel::scalar : Kernel::vector;
 }
 
@@ -82,10 +82,6 @@ int lanes_for_interleaved(const RowLengths& lengths) {
   int lanes = 1;
   while (lanes < max_lanes && lengths.rows * lanes < threads_to_fill_a_gpu && mean(lengths) > 8 * lanes) lanes *= 2;
   return lanes;
-}
-
-bool has_dominant_row(const RowLengths& lengths) {
-  return lengths.longest > std::max<std::int64_t>(lengths.total / 64, 1 << 14);
 }
 
 KernelChoice choose_kernel(const Executor& exec, const RowLengths& lengths, Kernel kernel, KernelOptions options) {

@@ -29,9 +29,6 @@ int lanes_for(const RowLengths& lengths);
 /// The same where neighbouring rows lie side by side, so that a single lane already reads well.
 int lanes_for_interleaved(const RowLengths& lengths);
 
-/// Whether a row is so large a part of the matrix that a kernel must split it among threads, or blocks of them.
-bool has_dominant_row(const RowLengths& lengths);
-
 /// Checks what the caller asked for, and fills in the rest by rule.
 KernelChoice choose_kernel(const Executor& exec, const RowLengths& lengths, Kernel kernel, KernelOptions options);
 

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "core/backend.hpp"
 #include "core/loops.hpp"
 #include "formats/inspection.hpp"
-#include "formats/kernel_choice.hpp"
 #include "formats/product_kernel.hpp"
 #include "formats/sparse_impl.hpp"
 
@@ -15,15 +13,10 @@ namespace krylith::detail {
 template <class T, class View>
 class KernelMatrix : public SparseImpl<T> {
  public:
-  KernelMatrix(Structure structure, SparseImpl<T>::Values values, const View& view, const RowLengths& lengths,
-               KernelPtr<T> kernel)
-      : SparseImpl<T>(std::move(structure), std::move(values)),
-        view_(view),
-        lengths_(lengths),
-        kernel_(std::move(kernel)) {}
+  KernelMatrix(Structure structure, SparseImpl<T>::Values values, const View& view, KernelPtr<T> kernel)
+      : SparseImpl<T>(std::move(structure), std::move(values)), view_(view), kernel_(std::move(kernel)) {}
 
   const View& view() const { return view_; }
-  const RowLengths& lengths() const { return lengths_; }
 
   void multiply(const Product<T>& product) const final { kernel_->multiply(product); }
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const final {
@@ -33,14 +26,7 @@ class KernelMatrix : public SparseImpl<T> {
     kernel_->multiply_precisely(product);
     return true;
   }
-
-  void multiply_block(const BlockProduct<T>& product) const final {
-    if (kernel_->takes_every_column(lengths_)) return OperatorImpl<T>::multiply_block(product);
-    if constexpr (has_cuda) {
-      if (this->executor().is_gpu()) return cuda::multiply_block(this->executor(), view_, lanes_for(lengths_), product);
-    }
-    cpu::multiply_block(this->executor(), view_, lengths_.total, product);
-  }
+  void multiply_block(const BlockProduct<T>& product) const final { kernel_->multiply_block(product); }
 
   void copy_diagonal(T* diagonal) const final {
     for_each(this->executor(), this->rows(), CopyDiagonal<T, View>{view_, diagonal});
@@ -60,7 +46,6 @@ class KernelMatrix : public SparseImpl<T> {
 
  private:
   View view_;
-  RowLengths lengths_;
   KernelPtr<T> kernel_;
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/backend.hpp"
 #include "formats/conversion/padding.hpp"
+#include "formats/kernel_choice.hpp"
 #include "formats/kernel_matrix.hpp"
 
 namespace krylith::detail {
@@ -17,23 +19,21 @@ class PaddedMatrix final : public KernelMatrix<T, MatrixView<T, Layout>> {
 /// make_kernel(view) gives its kernel. The reference executor uses Eigen's product instead.
 template <Scalar T, class Layout, std::invocable<MatrixView<Native<T>, Layout>> MakeKernel>
 SparsePtr<Native<T>> make_padded(Structure structure, const Array<T>& values, const Layout& layout,
-                                 const RowLengths& lengths, const MakeKernel& make_kernel) {
+                                 const MakeKernel& make_kernel) {
   if (is_reference(values.executor())) {
     const Pattern32 pattern = pattern_of(values.executor(), layout, structure.cols);
     return make_through_csr(std::move(structure), values, pattern);
   }
   values.executor().synchronize();  // the arrays may go straight to a library on another stream
   const MatrixView<Native<T>, Layout> view{layout, as_native(values.data())};
-  return std::make_shared<PaddedMatrix<Native<T>, Layout>>(std::move(structure), values, view, lengths,
-                                                           make_kernel(view));
+  return std::make_shared<PaddedMatrix<Native<T>, Layout>>(std::move(structure), values, view, make_kernel(view));
 }
 
 /// With the layout's own kernel, which on a GPU gives `lanes` threads to each row.
 template <Scalar T, class Layout>
 SparsePtr<Native<T>> make_padded(Structure structure, const Array<T>& values, const Layout& layout, int lanes) {
   const Executor& exec = values.executor();
-  const RowLengths lengths{.rows = layout.rows, .total = values.size()};
-  return make_padded(std::move(structure), values, layout, lengths, [&](const MatrixView<Native<T>, Layout>& A) {
+  return make_padded(std::move(structure), values, layout, [&](const MatrixView<Native<T>, Layout>& A) {
     if constexpr (has_cuda) {
       if (exec.is_gpu()) return cuda::make_row_kernel(exec, A, lanes);
     }

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/product.hpp"
-#include "formats/kernel_choice.hpp"
+#include "formats/layouts/bsr.hpp"
 #include "formats/layouts/csr.hpp"
 #include "krylith/executor.hpp"
 #include "krylith/kernel.hpp"
@@ -22,9 +22,9 @@ class ProductKernel {
   virtual void multiply(const Product<T>& product) const = 0;
   virtual void multiply_precisely(const Product<T, Precise<T>>& product) const = 0;
   virtual int multiply_with_dots(const Product<T>& /*product*/, const FusedDots<T>& /*dots*/) const { return 0; }
-
-  /// Whether several columns should go through this kernel one by one, and not through `multiply_block`.
-  virtual bool takes_every_column(const RowLengths& /*lengths*/) const { return false; }
+  virtual void multiply_block(const BlockProduct<T>& product) const {
+    for (std::int64_t j = 0; j < product.columns; ++j) multiply(product.column(j));
+  }
 };
 
 template <class T>
@@ -39,10 +39,6 @@ KernelPtr<T> make_kernel(const Executor& exec, const CsrView<T, I>& A, Kernel ke
 
 template <class T, class Layout>
 KernelPtr<T> make_tile_kernel(const Executor& exec, const MatrixView<T, Layout>& A, std::int64_t slots);
-
-/// Several columns, in one pass over the matrix.
-template <class T, class View>
-void multiply_block(const Executor& exec, const View& A, std::int64_t slots, const BlockProduct<T>& product);
 }  // namespace cpu
 
 namespace cuda {
@@ -53,14 +49,14 @@ KernelPtr<T> make_row_kernel(const Executor& exec, const CsrView<T, I>& A, int l
 template <class T, class Layout>
 KernelPtr<T> make_row_kernel(const Executor& exec, const MatrixView<T, Layout>& A, int lanes);
 
+template <class T>
+KernelPtr<T> make_row_kernel(const Executor& exec, const MatrixView<T, BsrLayout>& A, int lanes);
+
 template <class T, class I>
 KernelPtr<T> make_merge_kernel(const Executor& exec, const CsrView<T, I>& A);
 
 template <class T, class I>
 KernelPtr<T> make_cusparse_kernel(const Executor& exec, const CsrView<T, I>& A);
-
-template <class T, class View>
-void multiply_block(const Executor& exec, const View& A, int lanes, const BlockProduct<T>& product);
 }  // namespace cuda
 
 }  // namespace krylith::detail

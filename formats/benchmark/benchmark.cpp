@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "core/backend.hpp"
 #include "core/checks.hpp"
 #include "core/host_memory.hpp"
 #include "core/timing.hpp"

@@ -1,6 +1,8 @@
 #include <array>
+#include <vector>
 
 #include "core/instantiate.hpp"
+#include "formats/cpu/block_product.hpp"
 #include "formats/merge_path.hpp"
 #include "formats/product_kernel.hpp"
 
@@ -23,7 +25,19 @@ Y sum_entries(const CsrView<T, I>& A, Column<const T> x, std::int64_t k, std::in
   return sum;
 }
 
-/// Threads share the pieces of the merge path. The scalar and vector kernels round them to whole rows.
+/// A matrix without the entries outside [first, end).
+template <class T, class I>
+struct Excerpt : CsrView<T, I> {
+  I first;
+  I end;
+
+  constexpr CsrRow<I> row(std::int64_t i) const {
+    const I start = std::max(this->offsets[i], first);
+    return {this->columns, start, std::min(this->offsets[i + 1], end) - start};
+  }
+};
+
+/// Threads share the pieces of the merge path. With one column, the scalar and vector kernels round them to whole rows.
 template <class T, class I>
 class PieceKernel final : public ProductKernel<T> {
  public:
@@ -46,8 +60,24 @@ class PieceKernel final : public ProductKernel<T> {
     return static_cast<int>(pieces.count);
   }
 
-  bool takes_every_column(const RowLengths& lengths) const override {
-    return kernel_ == Kernel::merge && has_dominant_row(lengths);
+  void multiply_block(const BlockProduct<T>& product) const override {
+    const Pieces pieces = path_.pieces();
+    std::vector<T> carries(pieces.count * product.columns);
+    const auto carry_of = [&](int piece) { return carries.data() + piece * product.columns; };
+    for_each_chunk(exec_, static_cast<int>(pieces.count), [&](int piece) {
+      const Excerpt<T, I> part{A_, static_cast<I>(pieces.first_entry(piece)),
+                               static_cast<I>(pieces.first_entry(piece + 1))};
+      const std::int64_t unfinished = pieces.first_row(piece + 1);
+      cpu::multiply_block(part, product, pieces.first_row(piece), unfinished);
+      if (unfinished == A_.rows) return;
+      const BlockProduct<T> carry{product.x, {carry_of(piece), {.row = 0, .col = 1}}, product.columns, 1, 0};
+      cpu::multiply_block(part, carry, unfinished, unfinished + 1);
+    });
+    for (int piece = 0; piece + 1 < pieces.count; ++piece) {
+      for (std::int64_t j = 0; j < product.columns; ++j) {
+        product.y(pieces.first_row(piece + 1), j) += product.alpha * carry_of(piece)[j];
+      }
+    }
   }
 
  private:

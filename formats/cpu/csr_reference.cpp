@@ -37,8 +37,6 @@ class ReferenceKernel final : public ProductKernel<T> {
     precise_->multiply_precisely(product);
   }
 
-  bool takes_every_column(const RowLengths& /*lengths*/) const override { return true; }
-
  private:
   CsrView<T, I> A_;
   KernelPtr<T> precise_;

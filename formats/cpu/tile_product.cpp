@@ -1,6 +1,7 @@
 #include <array>
 #include <utility>
 
+#include "formats/cpu/block_product.hpp"
 #include "formats/cpu/row_ranges.hpp"
 #include "formats/layouts/all.hpp"
 #include "formats/product_kernel.hpp"
@@ -129,6 +130,12 @@ class TileKernel final : public ProductKernel<T> {
                         [&](std::int64_t j, T a) { sum += static_cast<Y>(a) * static_cast<Y>(product.x[j]); });
         product.store(A_.target(position), sum);
       }
+    });
+  }
+
+  void multiply_block(const BlockProduct<T>& product) const override {
+    for_each_uneven_chunk(exec_, ranges_.count(), [&](int range) {
+      cpu::multiply_block(A_, product, ranges_.begin(range), ranges_.end(range));
     });
   }
 

@@ -1,8 +1,8 @@
 #include <bit>
 
-#include "core/cuda/reduction.cuh"
+#include "formats/cuda/column_share.cuh"
+#include "formats/cuda/row_kernel.cuh"
 #include "formats/layouts/all.hpp"
-#include "formats/product_kernel.hpp"
 
 // A matrix in any layout times several columns. A block of threads takes some rows and one tile of the columns. The
 // blocks for one set of rows are neighbours, so all but the first find the matrix in the cache.
@@ -25,69 +25,38 @@ struct Teams {
 /// A row with more entries than this for each lane would hold up its team's block, so the whole block takes it.
 constexpr int most_entries_a_lane = 128;
 
-template <class T, int Width>
-struct ColumnSums {
-  T of[Width];
-
-  __device__ void operator+=(const ColumnSums& other) {
-#pragma unroll
-    for (int c = 0; c < Width; ++c) of[c] += other.of[c];
-  }
-};
-
-/// A thread's columns of the product: Width of them, `step` apart, as far as there are any.
-template <class T, int Width>
-struct ColumnShare {
-  const BlockProduct<T>& product;
-  std::int64_t first;
-  int step;
-
-  __device__ std::int64_t column(int c) const { return first + std::int64_t{c} * step; }
-
-  /// Over every `lanes`th entry of a row.
-  template <class Row>
-  __device__ __forceinline__ ColumnSums<T, Width> sum(const Row& row, const T* values, int lane, int lanes) const {
-    using I = decltype(row.length);
-    constexpr int in_flight = std::clamp<int>(64 / (Width * sizeof(T)), 1, 4);
-    ColumnSums<T, Width> sums{};
+/// Over every `lanes`th entry of a row.
+template <class T, class Row, class Share, class Sums = Share::Values>
+__device__ __forceinline__ Sums sum_columns(const Row& row, const T* values, const Share& share, int lane, int lanes) {
+  using I = decltype(row.length);
+  constexpr int in_flight = sizeof(Sums) <= 32 ? 4 : 1;
+  Sums sums{};
 #pragma unroll 1
-    for (I left = row.length - lane; left > 0; left -= in_flight * lanes) {
-      I columns[in_flight];
-      T entries[in_flight];
+  for (I left = row.length - lane; left > 0; left -= in_flight * lanes) {
+    I columns[in_flight];
+    T entries[in_flight];
+    Sums factors[in_flight];
 #pragma unroll
-      for (int u = 0; u < in_flight; ++u) {
-        const int k = u * lanes;
-        columns[u] = k < left ? row.column(row.length - left + k) : -1;
-        entries[u] = k < left ? values[row.slot(row.length - left + k)] : T{0};
-      }
-#pragma unroll
-      for (int u = 0; u < in_flight; ++u) {
-        const T entry = columns[u] >= 0 ? entries[u] : T{0};
-#pragma unroll
-        for (int c = 0; c < Width; ++c) {
-          sums.of[c] +=
-              entry * (columns[u] >= 0 && column(c) < product.columns ? product.x(columns[u], column(c)) : T{0});
-        }
-      }
+    for (int u = 0; u < in_flight; ++u) {
+      const int k = u * lanes;
+      columns[u] = k < left ? row.column(row.length - left + k) : -1;
+      entries[u] = k < left ? values[row.slot(row.length - left + k)] : T{0};
     }
-    return sums;
-  }
-
-  __device__ __forceinline__ void store(std::int64_t i, const ColumnSums<T, Width>& sums) const {
 #pragma unroll
-    for (int c = 0; c < Width; ++c) {
-      if (column(c) < product.columns) product.column(column(c)).store(i, sums.of[c]);
-    }
+    for (int u = 0; u < in_flight; ++u) factors[u] = share.load(columns[u]);
+#pragma unroll
+    for (int u = 0; u < in_flight; ++u) sums.add_multiple(columns[u] >= 0 ? entries[u] : T{0}, factors[u]);
   }
-};
+  return sums;
+}
 
 /// The rows of the block that `is_long` marks, one after another, with every thread.
-template <class T, int Width, class View>
-__device__ void multiply_long_rows(const View& A, Teams teams, const ColumnShare<T, Width>& share,
-                                   std::int64_t first_row, bool is_long) {
+template <class View, class Share>
+__device__ void multiply_long_rows(const View& A, Teams teams, const Share& share, std::int64_t first_row,
+                                   bool is_long) {
   constexpr int warps = block_size / warp_size;
   __shared__ unsigned long_in_warp[warps];
-  __shared__ ColumnSums<T, Width> totals[warp_size];
+  __shared__ typename Share::Values totals[warp_size];
   const int thread = static_cast<int>(threadIdx.x);
   const unsigned marks = __ballot_sync(whole_warp, is_long && thread % teams.size() == 0);
   if (thread % warp_size == 0) long_in_warp[thread / warp_size] = marks;
@@ -97,7 +66,8 @@ __device__ void multiply_long_rows(const View& A, Teams teams, const ColumnShare
     for (unsigned left = long_in_warp[warp]; left != 0; left &= left - 1) {
       const std::int64_t position =
           first_row + ((warp * warp_size + __ffs(static_cast<int>(left)) - 1) >> teams.size_shift);
-      auto sums = share.sum(A.row(position), A.values, thread >> teams.group_shift, block_size >> teams.group_shift);
+      auto sums =
+          sum_columns(A.row(position), A.values, share, thread >> teams.group_shift, block_size >> teams.group_shift);
       sums = sum_lanes(sums, warp_size, teams.groups());
       // The warps add theirs in turn, from the last, so that the first ends with the total.
       for (int turn = warps - 1; turn >= 0; --turn) {
@@ -112,35 +82,37 @@ __device__ void multiply_long_rows(const View& A, Teams teams, const ColumnShare
   }
 }
 
-template <class T, int Width, class View>
+template <class T, class Share, class View>
 __global__ void __launch_bounds__(block_size) multiply_columns(View A, Teams teams, BlockProduct<T> product) {
   const int thread = static_cast<int>(threadIdx.x);
   const std::int64_t first_row = std::int64_t{blockIdx.x / teams.tiles} * teams.rows_a_block();
-  const std::int64_t first_column = std::int64_t{blockIdx.x % teams.tiles} * Width * teams.groups();
-  const ColumnShare<T, Width> share{product, first_column + (thread & (teams.groups() - 1)), teams.groups()};
+  const std::int64_t first_column = std::int64_t{blockIdx.x % teams.tiles} * Share::width * teams.groups();
+  const Share share(product, first_column, thread & (teams.groups() - 1), teams.groups());
   const std::int64_t position = first_row + (thread >> teams.size_shift);
   const int lane = (thread & (teams.size() - 1)) >> teams.group_shift;
 
-  ColumnSums<T, Width> sums{};
+  typename Share::Values sums{};
   bool is_long = false;
   if (position < A.rows) {
     const auto row = A.row(position);
     is_long = row.length > most_entries_a_lane * teams.lanes();
-    if (!is_long) sums = share.sum(row, A.values, lane, teams.lanes());
+    if (!is_long) sums = sum_columns(row, A.values, share, lane, teams.lanes());
   }
   sums = sum_lanes(sums, teams.size(), teams.groups());
   if (position < A.rows && !is_long && lane == 0) share.store(A.target(position), sums);
   if (__syncthreads_or(is_long) != 0) multiply_long_rows(A, teams, share, first_row, is_long);
 }
 
-template <int Width, class T, class View>
-void launch_teams(const Executor& exec, const View& A, int lanes, unsigned groups, BlockProduct<T> product) {
-  const int group_shift = std::countr_zero(groups);
-  Teams teams{group_shift, std::countr_zero(std::min<unsigned>(lanes * groups, warp_size)), 0};
+template <class Share, class T, class View>
+void launch_teams(const Executor& exec, const View& A, unsigned lanes, unsigned most_groups, BlockProduct<T> product) {
+  const auto needed = std::min<std::int64_t>(ceil_div<std::int64_t>(product.columns, Share::width), most_groups);
+  const unsigned groups = std::bit_ceil(static_cast<unsigned>(needed));
+  // Each entry is several times the work that it is with one column, so a row needs fewer threads to keep memory busy.
+  const unsigned size = std::max({groups, std::min(lanes, 2U), lanes / 4});
+  const Teams teams{std::countr_zero(groups), std::countr_zero(size),
+                    static_cast<unsigned>(ceil_div(product.columns, std::int64_t{Share::width} * groups))};
   const std::int64_t row_blocks = ceil_div<std::int64_t>(A.rows, teams.rows_a_block());
-  const std::int64_t tile = std::int64_t{Width} * groups;
-  teams.tiles = static_cast<unsigned>(ceil_div(product.columns, tile));
-  launch(exec, {.blocks = dim3(row_blocks * teams.tiles)}, multiply_columns<T, Width, View>, A, teams, product);
+  launch(exec, {.blocks = dim3(row_blocks * teams.tiles)}, multiply_columns<T, Share, View>, A, teams, product);
 }
 
 }  // namespace
@@ -149,11 +121,12 @@ void launch_teams(const Executor& exec, const View& A, int lanes, unsigned group
 // column-major one they belong to neighbouring rows of A, as a rule, and each thread keeps several columns to itself.
 template <class T, class View>
 void multiply_block(const Executor& exec, const View& A, int lanes, const BlockProduct<T>& product) {
-  if (product.x.strides.col < product.x.strides.row || product.columns == 2) {
-    const auto pairs = static_cast<unsigned>(std::min<std::int64_t>(ceil_div<std::int64_t>(product.columns, 2), 16));
-    return launch_teams<2>(exec, A, lanes, std::bit_ceil(pairs), product);
+  constexpr unsigned most_groups = 16;
+  if (can_pack(product)) return launch_teams<ColumnShare<T, 2, true>>(exec, A, lanes, most_groups, product);
+  if (product.x.is_row_major() || product.columns == 2) {
+    return launch_teams<ColumnShare<T, 2, false>>(exec, A, lanes, most_groups, product);
   }
-  launch_teams<is_complex<T> ? 4 : 8>(exec, A, lanes, 1, product);
+  launch_teams<ColumnShare<T, is_complex<T> ? 4 : 8, false>>(exec, A, lanes, 1, product);
 }
 
 #define KRYLITH_INSTANTIATE(T, ...) \

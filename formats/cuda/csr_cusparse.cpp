@@ -55,8 +55,6 @@ class CusparseKernel final : public ProductKernel<T> {
     precise_->multiply_precisely(product);
   }
 
-  bool takes_every_column(const RowLengths& /*lengths*/) const override { return true; }
-
  private:
   static constexpr cusparseIndexType_t index_type = sizeof(I) == 4 ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I;
 

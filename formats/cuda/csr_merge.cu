@@ -1,31 +1,13 @@
 #include <mutex>
 
-#include "core/cuda/reduction.cuh"
 #include "core/instantiate.hpp"
-#include "formats/merge_path.hpp"
+#include "formats/cuda/merge_piece.cuh"
 #include "formats/product_kernel.hpp"
 
 // The merge kernel: a block takes one piece of the merge path, and each of its threads an equal share of that.
 
 namespace krylith::detail::cuda {
 namespace {
-
-/// Odd, to spread the threads over the banks of shared memory, which must hold a piece's terms in any precision.
-template <class T>
-constexpr int items_per_thread = sizeof(Precise<T>) > 16 ? 5 : 7;
-
-template <class T>
-constexpr int piece_length = block_size * items_per_thread<T>;
-
-/// The matrix is read once, so it should not push x out of the cache.
-template <class T>
-__device__ __forceinline__ T load_once(const T* address) {
-  if constexpr (is_complex<T>) {
-    return {__ldcs(&address->re), __ldcs(&address->im)};
-  } else {
-    return __ldcs(address);
-  }
-}
 
 /// What a stretch of the path holds of the row that it stops in, and whether any row ended within it.
 template <class Y>
@@ -86,60 +68,42 @@ __global__ void __launch_bounds__(block_size)
   __shared__ std::int16_t row_ends[piece_length<T>];
   if (product.unwanted()) return;
 
-  // From here on, rows and entries count from the start of the piece.
-  const std::int64_t first_row = pieces.first_row(blockIdx.x);
-  const std::int64_t first_entry = pieces.first_entry(blockIdx.x);
-  const int rows = static_cast<int>(pieces.first_row(blockIdx.x + 1) - first_row);
-  const int entries = static_cast<int>(pieces.first_entry(blockIdx.x + 1) - first_entry);
-  for (int row = static_cast<int>(threadIdx.x); row < rows; row += block_size) {
-    row_ends[row] = static_cast<std::int16_t>(A.offsets[first_row + row + 1] - first_entry);
-  }
-  load_terms(A, product.x, first_entry, entries, terms);
+  const Piece piece(pieces);
+  piece.load_row_ends(A.offsets, row_ends);
+  load_terms(A, product.x, piece.first_entry, piece.entries, terms);
   __syncthreads();
 
   // The first row that ends in a thread's share may have begun in earlier threads, so it waits for the scan.
-  const int start = min(static_cast<int>(threadIdx.x) * items_per_thread<T>, rows + entries);
-  const int waiting_row = rows_ended_within(start, row_ends, rows);
+  const int start = min(static_cast<int>(threadIdx.x) * items_per_thread<T>, piece.items());
+  const int waiting_row = rows_ended_within(start, row_ends, piece.rows);
   Y waiting_sum{};
   Carry<Y> carry{};
   int row = waiting_row;
   int k = start - row;
 #pragma unroll
   for (int item = 0; item < items_per_thread<T>; ++item) {
-    if (row < rows && k == row_ends[row]) {
+    if (row < piece.rows && k == row_ends[row]) {
       if (row == waiting_row) {
         waiting_sum = carry.sum;
       } else {
-        product.store(first_row + row, carry.sum);
+        product.store(piece.first_row + row, carry.sum);
       }
       carry = {.sum = {}, .row_ended = 1};
       ++row;
-    } else if (k < entries) {
+    } else if (k < piece.entries) {
       carry.sum += terms[k++];
     }
   }
 
   const Carry<Y> earlier = scan_block(carry);
-  if (carry.row_ended != 0) product.store(first_row + waiting_row, earlier.sum + waiting_sum);
+  if (carry.row_ended != 0) product.store(piece.first_row + waiting_row, earlier.sum + waiting_sum);
   if (threadIdx.x == block_size - 1) carries[blockIdx.x] = carry.after(earlier).sum;
 }
 
-/// A warp to each piece. Where several pieces stop in one row, the first one's warp adds all their carries.
+/// A warp to each piece.
 template <class T, class Y>
 __global__ void __launch_bounds__(block_size) add_carries(Pieces pieces, Product<T, Y> product, const Y* carries) {
-  const std::int64_t piece = thread_index() / warp_size;
-  if (product.unwanted() || piece + 1 >= pieces.count) return;
-  const std::int64_t row = pieces.first_row(piece + 1);
-  if (piece > 0 && pieces.first_row(piece) == row) return;
-
-  const unsigned lane = threadIdx.x % warp_size;
-  Y sum{};
-  for (std::int64_t other = piece + lane; other < pieces.count && pieces.first_row(other + 1) == row;
-       other += warp_size) {
-    sum += carries[other];
-  }
-  sum = sum_lanes(sum);
-  if (lane == 0) product.y[row] += product.alpha * sum;
+  if (!product.unwanted()) add_carries_from(thread_index() / warp_size, pieces, product, Column<const Y>{carries});
 }
 
 template <class T, class I>
@@ -152,7 +116,9 @@ class MergeKernel final : public ProductKernel<T> {
 
   void multiply(const Product<T>& product) const override { run(product); }
   void multiply_precisely(const Product<T, Precise<T>>& product) const override { run(product); }
-  bool takes_every_column(const RowLengths& lengths) const override { return has_dominant_row(lengths); }
+  void multiply_block(const BlockProduct<T>& product) const override {
+    cuda::multiply_block(carries_.executor(), A_, path_.pieces(), product);
+  }
 
  private:
   template <class Y>

@@ -5,7 +5,7 @@ namespace krylith::detail::cuda {
 
 template <class T, class I>
 KernelPtr<T> make_row_kernel(const Executor& exec, const CsrView<T, I>& A, int lanes) {
-  return std::make_unique<RowKernel<T, CsrView<T, I>>>(exec, A, lanes);
+  return row_kernel_with_lanes<warp_size, T>(exec, A, lanes);
 }
 
 #define KRYLITH_INSTANTIATE(T, I) \

@@ -5,13 +5,12 @@ namespace krylith::detail::cuda {
 
 template <class T, class Layout>
 KernelPtr<T> make_row_kernel(const Executor& exec, const MatrixView<T, Layout>& A, int lanes) {
-  return std::make_unique<RowKernel<T, MatrixView<T, Layout>>>(exec, A, lanes);
+  return row_kernel_with_lanes<1, T>(exec, A, lanes);
 }
 
 #define KRYLITH_INSTANTIATE(T, Layout) \
   template KernelPtr<Native<T>> make_row_kernel(const Executor&, const MatrixView<Native<T>, Layout>&, int);
 KRYLITH_FOR_SCALARS_WITH(KRYLITH_INSTANTIATE, SlicedLayout)
 KRYLITH_FOR_SCALARS_WITH(KRYLITH_INSTANTIATE, DiaLayout)
-KRYLITH_FOR_SCALARS_WITH(KRYLITH_INSTANTIATE, BsrLayout)
 
 }  // namespace krylith::detail::cuda

@@ -7,6 +7,10 @@
 
 namespace krylith::detail::cuda {
 
+/// Several columns. `lanes` is the number of threads that share a row when there is one column.
+template <class T, class View>
+void multiply_block(const Executor& exec, const View& A, int lanes, const BlockProduct<T>& product);
+
 template <class View>
 inline constexpr bool is_csr = false;
 
@@ -21,7 +25,7 @@ __global__ void __launch_bounds__(block_size) multiply_rows(View A, Threads thre
   if (threads.leads(thread, A.rows)) product.store(A.target(threads.row(thread)), sum);
 }
 
-/// Few enough to keep four or five blocks resident, where that spills nothing.
+/// Few enough to keep four or five blocks resident, where that spills next to nothing.
 template <class T, class View>
 inline constexpr int max_registers =
     is_complex<T> || std::is_same_v<View, CsrView<T, std::int64_t>> ? 128 : (is_csr<View> ? 48 : 64);
@@ -41,21 +45,17 @@ __global__ void __maxnreg__((max_registers<T, View>))
   if (threadIdx.x == 0) dots.partials[blockIdx.x] = sums;
 }
 
-/// Calls use(threads) with the number of lanes as a constant.
-template <int Shift = 0, class Use>
-void with_constant_lanes(RowThreads<> threads, const Use& use) {
-  if (threads.shift == Shift) return use(RowThreads<std::integral_constant<int, Shift>>{threads.count, {}});
-  if constexpr (1 << Shift < warp_size) with_constant_lanes<Shift + 1>(threads, use);
-}
-
-template <class T, class View>
+/// Threads is RowThreads, or a type with the same interface and a `sum_row` of its own.
+template <class T, class View, class Threads>
 class RowKernel final : public ProductKernel<T> {
  public:
-  RowKernel(Executor exec, const View& A, int lanes)
-      : exec_(std::move(exec)), A_(A), threads_(row_threads(A.rows, lanes)) {}
+  RowKernel(Executor exec, const View& A, Threads threads) : exec_(std::move(exec)), A_(A), threads_(threads) {}
 
   void multiply(const Product<T>& product) const override { run(product); }
   void multiply_precisely(const Product<T, Precise<T>>& product) const override { run(product); }
+  void multiply_block(const BlockProduct<T>& product) const override {
+    cuda::multiply_block(exec_, A_, threads_.lanes(), product);
+  }
 
   // Many short blocks keep the GPU working on one stretch of the matrix, where resident ones drift apart and lose 20%.
   // Two rounds halve the cost of the sums, once there are blocks enough to fill the GPU.
@@ -63,35 +63,40 @@ class RowKernel final : public ProductKernel<T> {
     const int single_rounds = blocks_for(threads_.count);
     const int rounds = std::max(single_rounds > max_blocks ? 2 : 1, ceil_div(single_rounds, dots.capacity));
     const int blocks = ceil_div(single_rounds, rounds);
-    with_threads([&]<class Threads>(Threads threads) {
-      launch(exec_, {.blocks = dim3(blocks)}, multiply_rows_with_dots<T, View, Threads>, A_, threads,
-             std::int64_t{rounds} * block_size, product, dots);
-    });
+    launch(exec_, {.blocks = dim3(blocks)}, multiply_rows_with_dots<T, View, Threads>, A_, threads_,
+           std::int64_t{rounds} * block_size, product, dots);
     return blocks;
   }
 
  private:
-  /// CSR has a kernel for each number of lanes. The other layouts share one, which keeps the build short.
-  template <class Use>
-  void with_threads(const Use& use) const {
-    if constexpr (is_csr<View>) {
-      with_constant_lanes(threads_, use);
-    } else {
-      use(threads_);
-    }
-  }
-
   template <class Y>
   void run(const Product<T, Y>& product) const {
-    with_threads([&]<class Threads>(Threads threads) {
-      launch(exec_, {.blocks = dim3(blocks_for(threads_.count))}, multiply_rows<T, View, Y, Threads>, A_, threads,
-             product);
-    });
+    launch(exec_, {.blocks = dim3(blocks_for(threads_.count))}, multiply_rows<T, View, Y, Threads>, A_, threads_,
+           product);
   }
 
   Executor exec_;
   View A_;
-  RowThreads<> threads_;
+  Threads threads_;
 };
+
+template <class T, class View, class Threads>
+KernelPtr<T> row_kernel(const Executor& exec, const View& A, Threads threads) {
+  return std::make_unique<RowKernel<T, View, Threads>>(exec, A, threads);
+}
+
+/// Up to `MostConstant` lanes, each number of them has a kernel of its own, which saves registers. The rest share one.
+template <int MostConstant, class T, int Shift = 0, class View>
+KernelPtr<T> row_kernel_with_lanes(const Executor& exec, const View& A, int lanes) {
+  const RowThreads<> threads = row_threads(A.rows, lanes);
+  if constexpr (1 << Shift > MostConstant) {
+    return row_kernel<T>(exec, A, threads);
+  } else {
+    if constexpr (1 << Shift < warp_size) {
+      if (threads.shift > Shift) return row_kernel_with_lanes<MostConstant, T, Shift + 1>(exec, A, lanes);
+    }
+    return row_kernel<T>(exec, A, RowThreads<std::integral_constant<int, Shift>>{threads.count, {}});
+  }
+}
 
 }  // namespace krylith::detail::cuda

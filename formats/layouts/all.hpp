@@ -12,12 +12,12 @@
 #define KRYLITH_FOR_LAYOUTS_WITH(MACRO, T) \
   MACRO(T, SlicedLayout) MACRO(T, DiaLayout) MACRO(T, BsrLayout) MACRO(T, HybLayout)
 
+// HYB is left out: it multiplies through its two parts.
 #define KRYLITH_FOR_VIEWS_WITH(MACRO, T)        \
   MACRO(T, CsrView<Native<T>, std::int32_t>)    \
   MACRO(T, CsrView<Native<T>, std::int64_t>)    \
   MACRO(T, MatrixView<Native<T>, SlicedLayout>) \
-  MACRO(T, MatrixView<Native<T>, DiaLayout>)    \
-  MACRO(T, MatrixView<Native<T>, BsrLayout>) MACRO(T, MatrixView<Native<T>, HybLayout>)
+  MACRO(T, MatrixView<Native<T>, DiaLayout>) MACRO(T, MatrixView<Native<T>, BsrLayout>)
 
 #define KRYLITH_FOR_SCALARS_AND_VIEWS(MACRO) \
   KRYLITH_FOR_VIEWS_WITH(MACRO, float)       \

@@ -17,12 +17,15 @@ Matrix in_form(const Matrix& matrix, Op op) {
   return op == Op::none ? matrix : transposed(matrix, op == Op::conjugate_transpose);
 }
 
-/// The formats, and one CSR matrix of each index type: CSR's kernels share their product with several columns.
+/// The formats, and for each index type both of the ways in which CSR's kernels multiply several columns.
 template <class T>
 std::vector<Variant<T>> every_layout(const Executor& exec, const Matrix& matrix) {
   std::vector<Variant<T>> variants = every_format<T>(exec, matrix);
-  variants.push_back({"csr", csr<T>(exec, matrix)});
-  variants.push_back({"csr, int64", csr<T, std::int64_t>(exec, matrix)});
+  for (const Kernel kernel : {Kernel::vector, Kernel::merge}) {
+    const std::string name(to_string(kernel));
+    variants.push_back({name, csr<T>(exec, matrix).with_kernel(kernel)});
+    variants.push_back({name + ", int64", csr<T, std::int64_t>(exec, matrix).with_kernel(kernel)});
+  }
   return variants;
 }
 
@@ -71,6 +74,24 @@ SCALAR_TEST(ProductForms, TakeAnyNumberOfColumns) {
   for (const int width : {2, 7, 8, 9, 32, 33, 71}) {
     for (const unsigned column_or_row_major : {0, 10})
       check_form(variants, matrix, Op::none, false, width, column_or_row_major);
+  }
+}
+
+// A GPU reads and writes these 16 bytes at a time, where the width and the leading dimension allow.
+SCALAR_TEST(ProductForms, TakeAlignedRows) {
+  const Matrix matrix = with_row_lengths({3, 0, 129, 5, 700, 1, 0, 40, 4100, 2, 9}, 300);
+  const auto variants = every_layout<T>(exec, matrix);
+  constexpr int aligned_start = 4;
+  for (const auto& [width, leading] : {std::pair{4, 4}, {4, 5}, {6, 8}, {12, 16}, {32, 32}, {132, 132}}) {
+    const Numbers xs = small_integers(matrix.cols * width, width);
+    const Numbers Ax = reference_product<T>(matrix, xs, width);
+    Embedded<T> x(exec, xs, width, {leading, 1}, aligned_start);
+    for (const auto& variant : variants) {
+      Embedded<T> y(exec, Numbers(Ax.size(), not_a_number), width, {leading, 1}, aligned_start);
+      variant.matrix.apply(x.view(), y.view());
+      variant.matrix.apply(2, x.view(), 3, y.view());
+      EXPECT_TRUE(y.holds(scaled(5, Ax))) << variant.name << "; " << width << " of " << leading;
+    }
   }
 }
 

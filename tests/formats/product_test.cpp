@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "krylith/bsr.hpp"
 #include "krylith/csr.hpp"
 #include "support/executors.hpp"
 #include "support/layouts.hpp"
@@ -104,6 +105,18 @@ SCALAR_TEST(Product, IsExactOnRandomShapes) {
     const Matrix matrix = random_shape(seed);
     const Numbers x = small_integers(matrix.cols, seed);
     check_every_variant<T>(exec, matrix, x, reference_product<T>(matrix, x));
+  }
+}
+
+SCALAR_TEST(Product, TakesEveryBlockSize) {
+  const Matrix matrix = uneven();
+  const Numbers x = small_integers(matrix.cols, 1);
+  const Numbers expected = reference_product<T>(matrix, x);
+  for (const int block : {1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 64, 100}) {
+    for (const BlockOrder order : {BlockOrder::row_major, BlockOrder::column_major}) {
+      const auto A = to_bsr(csr<T>(exec, matrix), {.block = block, .order = order});
+      EXPECT_TRUE(match(product(A, dense<T>(exec, x)), expected)) << A.describe();
+    }
   }
 }
 

@@ -21,23 +21,28 @@ inline std::array<Layout, 4> layouts(std::int64_t rows, std::int64_t cols) {
            {"strided", {2, 2 * rows + 1}}}};
 }
 
-/// A view into a larger array. It starts at the second element, so it is aligned for T and for nothing wider.
+/// A view into a larger array. By default it starts at the second element, so it is aligned for T and for nothing
+/// wider.
 template <class T>
 class Embedded {
  public:
-  Embedded(const Executor& exec, const Numbers& numbers, std::int64_t cols, Strides strides)
-      : rows_(std::ssize(numbers) / cols), cols_(cols), strides_(strides), array_(dense<T>(exec, spread(numbers))) {}
+  Embedded(const Executor& exec, const Numbers& numbers, std::int64_t cols, Strides strides, std::int64_t start = 1)
+      : rows_(std::ssize(numbers) / cols),
+        cols_(cols),
+        strides_(strides),
+        start_(start),
+        array_(dense<T>(exec, spread(numbers))) {}
 
-  Dense<T> view() { return Dense<T>::view(array_.executor(), array_.data() + 1, rows_, cols_, strides_); }
+  Dense<T> view() { return Dense<T>::view(array_.executor(), array_.data() + start_, rows_, cols_, strides_); }
 
   /// Whether the view holds `expected`, and everything around it is untouched.
   testing::AssertionResult holds(const Numbers& expected) const { return match(numbers_in(array_), spread(expected)); }
 
  private:
   Numbers spread(const Numbers& numbers) const {
-    Numbers array(2 + rows_ * strides_.row + cols_ * strides_.col, 77);
+    Numbers array(start_ + 1 + rows_ * strides_.row + cols_ * strides_.col, 77);
     for (std::int64_t k = 0; k < rows_ * cols_; ++k) {
-      array[1 + k % rows_ * strides_.row + k / rows_ * strides_.col] = numbers[k];
+      array[start_ + k % rows_ * strides_.row + k / rows_ * strides_.col] = numbers[k];
     }
     return array;
   }
@@ -45,6 +50,7 @@ class Embedded {
   std::int64_t rows_;
   std::int64_t cols_;
   Strides strides_;
+  std::int64_t start_;
   Dense<T> array_;
 };
 

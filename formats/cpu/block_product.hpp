@@ -1,11 +1,14 @@
+#pragma once
+
+#include <algorithm>
 #include <array>
 
-#include "formats/cpu/row_ranges.hpp"
-#include "formats/layouts/all.hpp"
-#include "formats/product_kernel.hpp"
+#include "core/product.hpp"
+#include "formats/layouts/layout.hpp"
+
+// Some rows of a matrix in any layout, times several columns.
 
 namespace krylith::detail::cpu {
-namespace {
 
 /// Columns from `left` on, Width at a time and then in narrower groups. The rows must fit the cache, which they are
 /// read from after the first group. The arguments are copies, so that the compiler knows that a store to y leaves them
@@ -43,25 +46,17 @@ void multiply_whole_rows(const View A, const BlockProduct<T> product, std::int64
   }
 }
 
-}  // namespace
-
+/// The rows at positions [first, end), in one pass over them.
 template <class T, class View>
-void multiply_block(const Executor& exec, const View& A, std::int64_t slots, const BlockProduct<T>& product) {
-  constexpr std::int64_t tile_rows = 32;
+void multiply_block(const View& A, const BlockProduct<T>& product, std::int64_t first, std::int64_t end) {
+  constexpr std::int64_t rows_in_cache = 32;
   constexpr int sums_in_registers = is_complex<T> ? 4 : 8;
-  const Ranges ranges = row_ranges(A.rows, slots);
-  for_each_uneven_chunk(exec, ranges.count(), [&](int range) {
-    if (product.x.strides.col == 1 && product.columns > sums_in_registers) {
-      return multiply_whole_rows(A, product, ranges.begin(range), ranges.end(range));
-    }
-    for (std::int64_t first = ranges.begin(range); first < ranges.end(range); first += tile_rows) {
-      multiply_columns<sums_in_registers>(A, product, first, std::min(first + tile_rows, ranges.end(range)), 0);
-    }
-  });
+  if (product.x.strides.col == 1 && product.columns > sums_in_registers) {
+    return multiply_whole_rows(A, product, first, end);
+  }
+  for (; first < end; first += rows_in_cache) {
+    multiply_columns<sums_in_registers>(A, product, first, std::min(first + rows_in_cache, end), 0);
+  }
 }
-
-#define KRYLITH_INSTANTIATE(T, ...) \
-  template void multiply_block(const Executor&, const __VA_ARGS__&, std::int64_t, const BlockProduct<Native<T>>&);
-KRYLITH_FOR_SCALARS_AND_VIEWS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::cpu
