@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "core/backend.hpp"
+#include "core/portable.hpp"
 #include "formats/kernel_choice.hpp"
 #include "krylith/error.hpp"
 
@@ -82,6 +83,13 @@ int lanes_for_interleaved(const RowLengths& lengths) {
   int lanes = 1;
   while (lanes < max_lanes && lengths.rows * lanes < threads_to_fill_a_gpu && mean(lengths) > 8 * lanes) lanes *= 2;
   return lanes;
+}
+
+// It refuses null arrays, and more entries than the matrix has places, which repeated columns can give. Near 2^31
+// entries, version 12.6 ends in an internal error, whatever the type of the indices.
+bool cusparse_takes(std::int64_t rows, std::int64_t cols, std::int64_t nnz) {
+  constexpr std::int64_t most_entries = (std::int64_t{1} << 31) - (1 << 20);
+  return nnz > 0 && nnz <= most_entries && ceil_div(nnz, rows) <= cols;
 }
 
 KernelChoice choose_kernel(const Executor& exec, const RowLengths& lengths, Kernel kernel, KernelOptions options) {

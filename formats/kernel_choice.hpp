@@ -29,6 +29,8 @@ int lanes_for(const RowLengths& lengths);
 /// The same where neighbouring rows lie side by side, so that a single lane already reads well.
 int lanes_for_interleaved(const RowLengths& lengths);
 
+bool cusparse_takes(std::int64_t rows, std::int64_t cols, std::int64_t nnz);
+
 /// Checks what the caller asked for, and fills in the rest by rule.
 KernelChoice choose_kernel(const Executor& exec, const RowLengths& lengths, Kernel kernel, KernelOptions options);
 

@@ -33,11 +33,16 @@ cudaMemPool_t make_pool(int device) {
   properties.location.id = device;
   cudaMemPool_t pool = nullptr;
   check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
-
-  // By default a pool returns all its free memory at each synchronisation, and mapping it again takes milliseconds.
-  std::uint64_t kept = memory_size(device) / 8;
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "configuring a memory pool");
   return pool;
+}
+
+/// By default a pool returns all its free memory at each synchronisation, and mapping it again takes milliseconds. Its
+/// threshold counts the memory in use too, so it has to follow that. A failure shows in the next checked call.
+void keep_spare_memory(cudaMemPool_t pool, int device) {
+  std::uint64_t bytes = 0;
+  cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &bytes);
+  bytes += memory_size(device) / 8;
+  cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes);
 }
 
 std::shared_ptr<CUevent_st> make_event() {
@@ -86,6 +91,7 @@ Gpu::~Gpu() {
   cudaSetDevice(identity().device);
   cudaDeviceSynchronize();
   for (void* pointer : released_) cudaFree(pointer);
+  keep_spare_memory(pool_, identity().device);
   cudaSetDevice(previous);
 }
 
@@ -123,6 +129,7 @@ void* Gpu::allocate(std::size_t bytes) {
   }
   check(status, "allocating memory");
   ++allocations_;
+  keep_spare_memory(pool_, identity().device);
   return pointer;
 }
 
@@ -142,7 +149,9 @@ void Gpu::release(void* pointer) noexcept {
 // A free fails only when the context is lost, which the next checked call reports.
 void Gpu::free_released() {
   const std::lock_guard lock(mutex_);
+  if (released_.empty()) return;
   for (void* pointer : released_) cudaFreeAsync(pointer, identity().stream);
+  keep_spare_memory(pool_, identity().device);
   allocations_ -= released_.size();
   released_.clear();
 }

@@ -75,11 +75,15 @@ class Race {
     try {
       copy = to_format(A, format);
     } catch (const InvalidArgument& refusal) {
-      return results_.skipped.push_back({std::string(to_string(format)), refusal.what()});
+      return skip(to_string(format), refusal.what());
     } catch (const OutOfMemory& shortage) {
-      return results_.skipped.push_back({std::string(to_string(format)), shortage.what()});
+      return skip(to_string(format), shortage.what());
     }
     run({.format = copy->name(), .kernel = "default", .bytes = copy->bytes()}, *copy);
+  }
+
+  void skip(std::string_view name, std::string reason) {
+    results_.skipped.push_back({std::string(name), std::move(reason)});
   }
 
   const Benchmark& results() const { return results_; }
@@ -112,6 +116,10 @@ void run_kernels(Race<T>& race, const Csr<T, I>& A, bool all) {
   for (const auto& [kernel, lanes] : distinct_kernels(exec)) {
     const bool automatic = kernel == chosen.kernel && (lanes == 0 || lanes == chosen.lanes);
     if (!all && !automatic && kernel != Kernel::cusparse) continue;
+    if (kernel == Kernel::cusparse && !cusparse_takes(A.rows(), A.cols(), A.nnz())) {
+      race.skip(to_string(kernel), "cuSPARSE doesn't take this number of entries, so the first row is the baseline");
+      continue;
+    }
     race.run({.format = "csr",
               .kernel = std::string(to_string(kernel)),
               .lanes = lanes,

@@ -46,6 +46,13 @@ void multiply_whole_rows(const View A, const BlockProduct<T> product, std::int64
   }
 }
 
+/// Columns that lie whole pages apart compete for the same few places in the cache, and are faster one by one.
+template <class T>
+bool columns_collide(const BlockProduct<T>& product) {
+  constexpr std::size_t page_bytes = 4096;
+  return product.x.strides.col * sizeof(T) % page_bytes == 0;
+}
+
 /// The rows at positions [first, end), in one pass over them.
 template <class T, class View>
 void multiply_block(const View& A, const BlockProduct<T>& product, std::int64_t first, std::int64_t end) {

@@ -61,6 +61,7 @@ class PieceKernel final : public ProductKernel<T> {
   }
 
   void multiply_block(const BlockProduct<T>& product) const override {
+    if (columns_collide(product)) return ProductKernel<T>::multiply_block(product);
     const Pieces pieces = path_.pieces();
     std::vector<T> carries(pieces.count * product.columns);
     const auto carry_of = [&](int piece) { return carries.data() + piece * product.columns; };

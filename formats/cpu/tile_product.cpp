@@ -134,6 +134,7 @@ class TileKernel final : public ProductKernel<T> {
   }
 
   void multiply_block(const BlockProduct<T>& product) const override {
+    if (columns_collide(product)) return ProductKernel<T>::multiply_block(product);
     for_each_uneven_chunk(exec_, ranges_.count(), [&](int range) {
       cpu::multiply_block(A_, product, ranges_.begin(range), ranges_.end(range));
     });

@@ -6,6 +6,7 @@
 #include "core/cuda/backend.hpp"
 #include "core/cuda/library_types.hpp"
 #include "core/instantiate.hpp"
+#include "formats/kernel_choice.hpp"
 #include "formats/product_kernel.hpp"
 
 namespace krylith::detail::cuda {
@@ -98,8 +99,7 @@ class CusparseKernel final : public ProductKernel<T> {
 
 template <class T, class I>
 KernelPtr<T> make_cusparse_kernel(const Executor& exec, const CsrView<T, I>& A) {
-  // cuSPARSE refuses null arrays, and more entries than the matrix has places, which repeated columns can give.
-  if (A.nnz == 0 || ceil_div(A.nnz, A.rows) > A.cols) return make_merge_kernel(exec, A);
+  if (!cusparse_takes(A.rows, A.cols, A.nnz)) return make_merge_kernel(exec, A);
   return std::make_unique<CusparseKernel<T, I>>(exec, A);
 }
 

@@ -79,7 +79,10 @@ EXECUTOR_TEST(Benchmark, CountsAContendersMemory) {
 }
 
 EXECUTOR_TEST(Benchmark, TakesAnEmptyMatrix) {
-  EXPECT_TRUE(benchmark(csr<double>(exec, Matrix()), {}, briefly).passed());
+  const Benchmark results = benchmark(csr<double>(exec, Matrix()), {}, briefly);
+  EXPECT_TRUE(results.passed());
+  EXPECT_EQ(results.skipped.size(), exec.is_gpu() ? 1 : 0) << "cuSPARSE doesn't take it";
+  EXPECT_NE(results.timings.front().kernel, "cusparse");
 }
 
 EXECUTOR_TEST(Benchmark, RefusesAContenderThatDoesNotFit) {

@@ -44,9 +44,11 @@ TEST(Huge, ProductWithMoreEntriesThan32BitsCount) {
     A.with_kernel(kernel).apply(x.column(0), y);
     EXPECT_TRUE(y.to_vector() == expected) << to_string(kernel);
   }
-  const auto y = Dense<float>::zeros(exec, rows, 2);
-  A.apply(x, y);
-  EXPECT_TRUE(y.column(1).to_vector() == expected);
+  for (const Kernel kernel : {Kernel::vector, Kernel::merge}) {
+    const auto y = Dense<float>::zeros(exec, rows, 2);
+    A.with_kernel(kernel).apply(x, y);
+    EXPECT_TRUE(y.column(1).to_vector() == expected) << "two columns, " << to_string(kernel);
+  }
 }
 
 }  // namespace

@@ -53,7 +53,8 @@ struct Benchmark {
     std::string fault = {};
   };
 
-  /// A format that wasn't timed, because the conversion was refused or ran out of memory.
+  /// A format that wasn't timed, because the conversion was refused or ran out of memory. Also "cusparse",
+  /// for a matrix that it doesn't take.
   struct Skipped {
     std::string format;
     std::string reason;
