@@ -29,6 +29,7 @@ int lanes_for(const RowLengths& lengths);
 /// The same where neighbouring rows lie side by side, so that a single lane already reads well.
 int lanes_for_interleaved(const RowLengths& lengths);
 
+/// Whether cuSPARSE can multiply a CSR matrix of these sizes.
 bool cusparse_takes(std::int64_t rows, std::int64_t cols, std::int64_t nnz);
 
 /// Checks what the caller asked for, and fills in the rest by rule.

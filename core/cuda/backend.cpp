@@ -37,12 +37,15 @@ cudaMemPool_t make_pool(int device) {
 }
 
 /// By default a pool returns all its free memory at each synchronisation, and mapping it again takes milliseconds. Its
-/// threshold counts the memory in use too, so it has to follow that. A failure shows in the next checked call.
-void keep_spare_memory(cudaMemPool_t pool, int device) {
+/// threshold counts the memory in use too, so it has to follow that. Returns the threshold.
+std::uint64_t keep_spare_memory(cudaMemPool_t pool, int device) {
+  static auto& mutex = *new std::mutex;  // a pool serves every stream of its device
+  const std::lock_guard lock(mutex);
   std::uint64_t bytes = 0;
   cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &bytes);
   bytes += memory_size(device) / 8;
   cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes);
+  return bytes;
 }
 
 std::shared_ptr<CUevent_st> make_event() {
@@ -91,7 +94,7 @@ Gpu::~Gpu() {
   cudaSetDevice(identity().device);
   cudaDeviceSynchronize();
   for (void* pointer : released_) cudaFree(pointer);
-  keep_spare_memory(pool_, identity().device);
+  cudaMemPoolTrimTo(pool_, keep_spare_memory(pool_, identity().device));
   cudaSetDevice(previous);
 }
 

@@ -37,7 +37,7 @@ struct Excerpt : CsrView<T, I> {
   }
 };
 
-/// Threads share the pieces of the merge path. With one column, the scalar and vector kernels round them to whole rows.
+/// Threads share the pieces of the merge path. The scalar and vector kernels round them to whole rows.
 template <class T, class I>
 class PieceKernel final : public ProductKernel<T> {
  public:
@@ -63,22 +63,10 @@ class PieceKernel final : public ProductKernel<T> {
   void multiply_block(const BlockProduct<T>& product) const override {
     if (columns_collide(product)) return ProductKernel<T>::multiply_block(product);
     const Pieces pieces = path_.pieces();
-    std::vector<T> carries(pieces.count * product.columns);
-    const auto carry_of = [&](int piece) { return carries.data() + piece * product.columns; };
+    if (kernel_ == Kernel::merge) return multiply_pieces(product, pieces);
     for_each_chunk(exec_, static_cast<int>(pieces.count), [&](int piece) {
-      const Excerpt<T, I> part{A_, static_cast<I>(pieces.first_entry(piece)),
-                               static_cast<I>(pieces.first_entry(piece + 1))};
-      const std::int64_t unfinished = pieces.first_row(piece + 1);
-      cpu::multiply_block(part, product, pieces.first_row(piece), unfinished);
-      if (unfinished == A_.rows) return;
-      const BlockProduct<T> carry{product.x, {carry_of(piece), {.row = 0, .col = 1}}, product.columns, 1, 0};
-      cpu::multiply_block(part, carry, unfinished, unfinished + 1);
+      cpu::multiply_block(excerpt(0, A_.nnz), product, pieces.first_row(piece), pieces.first_row(piece + 1));
     });
-    for (int piece = 0; piece + 1 < pieces.count; ++piece) {
-      for (std::int64_t j = 0; j < product.columns; ++j) {
-        product.y(pieces.first_row(piece + 1), j) += product.alpha * carry_of(piece)[j];
-      }
-    }
   }
 
  private:
@@ -112,6 +100,28 @@ class PieceKernel final : public ProductKernel<T> {
     for (int piece = 0; piece + 1 < pieces.count; ++piece) {
       product.y[pieces.first_row(piece + 1)] += product.alpha * carries[piece];
     }
+  }
+
+  void multiply_pieces(const BlockProduct<T>& product, const Pieces& pieces) const {
+    std::vector<T> carries(pieces.count * product.columns);
+    const auto carry_of = [&](int piece) { return carries.data() + piece * product.columns; };
+    for_each_chunk(exec_, static_cast<int>(pieces.count), [&](int piece) {
+      const auto part = excerpt(pieces.first_entry(piece), pieces.first_entry(piece + 1));
+      const std::int64_t unfinished = pieces.first_row(piece + 1);
+      cpu::multiply_block(part, product, pieces.first_row(piece), unfinished);
+      if (unfinished == A_.rows) return;
+      const BlockProduct<T> carry{product.x, {carry_of(piece), {.row = 0, .col = 1}}, product.columns, 1, 0};
+      cpu::multiply_block(part, carry, unfinished, unfinished + 1);
+    });
+    for (int piece = 0; piece + 1 < pieces.count; ++piece) {
+      for (std::int64_t j = 0; j < product.columns; ++j) {
+        product.y(pieces.first_row(piece + 1), j) += product.alpha * carry_of(piece)[j];
+      }
+    }
+  }
+
+  Excerpt<T, I> excerpt(std::int64_t first, std::int64_t end) const {
+    return {A_, static_cast<I>(first), static_cast<I>(end)};
   }
 
   /// Stores rows [row, end), starting from entry k, and returns the entry after them.

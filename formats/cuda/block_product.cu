@@ -29,7 +29,7 @@ constexpr int most_entries_a_lane = 128;
 template <class T, class Row, class Share, class Sums = Share::Values>
 __device__ __forceinline__ Sums sum_columns(const Row& row, const T* values, const Share& share, int lane, int lanes) {
   using I = decltype(row.length);
-  constexpr int in_flight = sizeof(Sums) <= 32 ? 4 : 1;
+  constexpr int in_flight = Share::packed ? 4 : (sizeof(Sums) <= 32 ? 2 : 1);  // more would cost too many registers
   Sums sums{};
 #pragma unroll 1
   for (I left = row.length - lane; left > 0; left -= in_flight * lanes) {
@@ -121,12 +121,13 @@ void launch_teams(const Executor& exec, const View& A, unsigned lanes, unsigned 
 // column-major one they belong to neighbouring rows of A, as a rule, and each thread keeps several columns to itself.
 template <class T, class View>
 void multiply_block(const Executor& exec, const View& A, int lanes, const BlockProduct<T>& product) {
+  constexpr int width = 2 * widest_pack<T>;
   constexpr unsigned most_groups = 16;
-  if (can_pack(product)) return launch_teams<ColumnShare<T, 2, true>>(exec, A, lanes, most_groups, product);
+  if (can_pack(product)) return launch_teams<ColumnShare<T, width, true>>(exec, A, lanes, most_groups, product);
   if (product.x.is_row_major() || product.columns == 2) {
-    return launch_teams<ColumnShare<T, 2, false>>(exec, A, lanes, most_groups, product);
+    return launch_teams<ColumnShare<T, width>>(exec, A, lanes, most_groups, product);
   }
-  launch_teams<ColumnShare<T, is_complex<T> ? 4 : 8, false>>(exec, A, lanes, 1, product);
+  launch_teams<ColumnShare<T, is_complex<T> ? 4 : 8>>(exec, A, lanes, 1, product);
 }
 
 #define KRYLITH_INSTANTIATE(T, ...) \

@@ -54,7 +54,7 @@ __device__ __forceinline__ void sum_band_share(const MatrixView<T, BsrLayout>& A
 #pragma unroll
     for (int u = 0; u < in_flight; ++u) {
       const int k = u * threads.lanes();
-      const T* top = A.values + row.slot(row.length - left + k);
+      const T* top = A.values + (k < left ? row.slot(row.length - left + k) : 0);
       columns[u] = k < left ? row.column(row.length - left + k) : -1;
 #pragma unroll
       for (int r = 0; r < Height; ++r) values[u][r] = k < left && r < height ? top[r * A.row_step] : T{0};

@@ -27,24 +27,27 @@ struct ColumnValues {
   }
 };
 
+template <class T>
+inline constexpr int widest_pack = widest_access / sizeof(T);
+
 /// Whether the rows of x and y consist of whole, aligned packs of the widest access.
 template <class T>
 bool can_pack(const BlockProduct<T>& product) {
-  constexpr std::int64_t pack_size = widest_access / sizeof(T);
   const auto is_packed = [](const auto& block) {
-    return block.strides.col == 1 && block.strides.row % pack_size == 0 &&
+    return block.strides.col == 1 && block.strides.row % widest_pack<T> == 0 &&
            reinterpret_cast<std::uintptr_t>(block.data) % widest_access == 0;
   };
-  return product.columns % pack_size == 0 && is_packed(product.x) && is_packed(product.y);
+  return product.columns % widest_pack<T> == 0 && is_packed(product.x) && is_packed(product.y);
 }
 
-/// `groups` neighbouring threads take turns at the columns, `Turns` times over, as far as there are any. At each turn
-/// a thread takes one column, or a pack of them if `Packed`.
-template <class T, int Turns, bool Packed>
+/// `groups` neighbouring threads take turns at the columns until each has `Width`, as far as there are any. At each
+/// turn a thread takes one column, or a pack of them if `Packed`. Packing changes no sum, so addresses never change the
+/// bits.
+template <class T, int Width, bool Packed = false>
 class ColumnShare {
  public:
-  static constexpr int pack_size = Packed ? widest_access / sizeof(T) : 1;
-  static constexpr int width = Turns * pack_size;
+  static constexpr int width = Width;
+  static constexpr bool packed = Packed;
   using Values = ColumnValues<T, width>;
 
   __device__ ColumnShare(const BlockProduct<T>& product, std::int64_t first_column, int group, int groups)
@@ -52,12 +55,13 @@ class ColumnShare {
 
   /// From row j of x. A negative j gives zeros.
   __device__ __forceinline__ Values load(std::int64_t j) const {
-    const T* first = &product_.x(j, first_);
-    const std::int64_t stride = Packed ? step_ : step_ * product_.x.strides.col;
+    const auto [data, strides] = product_.x;
+    const std::int64_t first = j * strides.row + (Packed ? first_ : first_ * strides.col);
+    const std::int64_t stride = Packed ? step_ : step_ * strides.col;
     Values values;
 #pragma unroll
-    for (int turn = 0; turn < Turns; ++turn) {
-      const Pack pack = j >= 0 && has(turn) ? *reinterpret_cast<const Pack*>(first + turn * stride) : Pack{};
+    for (int turn = 0; turn < turns; ++turn) {
+      const Pack pack = j >= 0 && has(turn) ? *reinterpret_cast<const Pack*>(data + (first + turn * stride)) : Pack{};
 #pragma unroll
       for (int e = 0; e < pack_size; ++e) values.of[turn * pack_size + e] = pack.of[e];
     }
@@ -67,7 +71,7 @@ class ColumnShare {
   /// To row i of y, given that row of A x. With beta = 0, y is not read.
   __device__ __forceinline__ void store(std::int64_t i, const Values& sums) const {
 #pragma unroll
-    for (int turn = 0; turn < Turns; ++turn) {
+    for (int turn = 0; turn < turns; ++turn) {
       if (!has(turn)) continue;
       Pack& target = reinterpret_cast<Pack&>(product_.y(i, column(turn)));
       Pack pack = product_.beta == T{0} ? Pack{} : target;
@@ -88,6 +92,9 @@ class ColumnShare {
   }
 
  private:
+  static constexpr int pack_size = Packed ? widest_pack<T> : 1;
+  static constexpr int turns = Width / pack_size;
+
   struct alignas(Packed ? widest_access : alignof(T)) Pack {
     T of[pack_size];
   };

@@ -141,9 +141,9 @@ void launch_pass(const Executor& exec, const CsrView<T, I>& A, Pieces pieces, co
 }
 
 template <class T, class I>
-void multiply_row_major(const Executor& exec, const CsrView<T, I>& A, Pieces pieces, const BlockProduct<T>& product) {
-  if (can_pack(product)) return launch_pass<ColumnShare<T, 1, true>>(exec, A, pieces, product);
-  launch_pass<ColumnShare<T, 2, false>>(exec, A, pieces, product);
+void multiply_directly(const Executor& exec, const CsrView<T, I>& A, Pieces pieces, const BlockProduct<T>& product) {
+  if (can_pack(product)) return launch_pass<ColumnShare<T, widest_pack<T>, true>>(exec, A, pieces, product);
+  launch_pass<ColumnShare<T, widest_pack<T>>>(exec, A, pieces, product);
 }
 
 /// Uneven rows have scattered columns, as a rule, so each entry of a column-major x would cost a sector of memory.
@@ -153,8 +153,8 @@ void multiply_through_copy(const Executor& exec, const CsrView<T, I>& A, Pieces 
   auto copy = Array<T>::uninitialized(exec, A.cols * product.columns);
   const Block<T> row_major{copy.data(), {.row = product.columns, .col = 1}};
   detail::for_each(exec, copy.size(), Copy<T>{product.columns, product.x.transposed(), row_major.transposed()});
-  multiply_row_major<T>(exec, A, pieces,
-                        {{row_major.data, row_major.strides}, product.y, product.columns, product.alpha, product.beta});
+  multiply_directly<T>(exec, A, pieces,
+                       {{row_major.data, row_major.strides}, product.y, product.columns, product.alpha, product.beta});
 }
 
 }  // namespace
@@ -162,7 +162,8 @@ void multiply_through_copy(const Executor& exec, const CsrView<T, I>& A, Pieces 
 template <class T, class I>
 void multiply_block(const Executor& exec, const CsrView<T, I>& A, Pieces pieces, const BlockProduct<T>& product) {
   if (pieces.count == 0) return;
-  const auto multiply = product.x.is_row_major() ? multiply_row_major<T, I> : multiply_through_copy<T, I>;
+  const bool copy_pays = !product.x.is_row_major() && A.nnz > 2 * A.cols;
+  const auto multiply = copy_pays ? multiply_through_copy<T, I> : multiply_directly<T, I>;
   for (std::int64_t first = 0; first < product.columns; first += columns_a_pass) {
     multiply(exec, A, pieces, product.some_columns(first, columns_a_pass));
   }

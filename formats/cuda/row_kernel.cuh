@@ -7,7 +7,7 @@
 
 namespace krylith::detail::cuda {
 
-/// Several columns. `lanes` is the number of threads that share a row when there is one column.
+/// Several columns. `lanes` is the number of threads that work together when there is one column.
 template <class T, class View>
 void multiply_block(const Executor& exec, const View& A, int lanes, const BlockProduct<T>& product);
 

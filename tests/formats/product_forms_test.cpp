@@ -120,6 +120,21 @@ SCALAR_TEST(ProductForms, RepeatToTheBit) {
   }
 }
 
+SCALAR_TEST(ProductForms, GiveTheSameBitsAtAnyAddress) {
+  constexpr int width = 4;
+  Matrix matrix = with_row_lengths({300, 200, 2100, 90}, 300);
+  matrix.values = fractions(std::ssize(matrix.values), 1);
+  for (const auto& variant : every_layout<T>(exec, matrix)) {
+    const auto product = [&](int start) {
+      Embedded<T> x(exec, fractions(width * matrix.cols, 2), width, {width, 1}, start);
+      Embedded<T> y(exec, Numbers(width * matrix.rows()), width, {width, 1}, start);
+      variant.matrix.apply(x.view(), y.view());
+      return numbers_in(y.view());
+    };
+    EXPECT_TRUE(same_bits(product(1), product(4))) << variant.name;
+  }
+}
+
 EXECUTOR_TEST(ProductForms, SeeValuesChangedInPlace) {
   const auto x = dense<double>(exec, {1, 2, 3});
   const auto y = Dense<double>::zeros(exec, 3);

@@ -60,7 +60,8 @@ struct Benchmark {
     std::string reason;
   };
 
-  /// The baseline comes first: cuSPARSE on a GPU, and otherwise Eigen on one thread. The contenders come last.
+  /// The baseline comes first: cuSPARSE on a GPU, unless skipped, and otherwise Eigen on one thread. The contenders
+  /// come last.
   std::vector<Timing> timings = {};
   std::vector<Skipped> skipped = {};
 
