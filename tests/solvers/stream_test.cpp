@@ -78,7 +78,7 @@ void check_time_steps(const Executor& exec, Kernel kernel, const SolveOptions& o
 }
 
 TEST_F(CallersStream, TakesAHundredTimeStepsWithoutAllocatingOrWaitingForOtherStreams) {
-  run_methods(Executor::cuda(0, stream), {}, rtol<double>, [](const Executor& exec, SolveOptions options) {
+  run_methods<double>(Executor::cuda(0, stream), {}, [](const Executor& exec, SolveOptions options) {
     check_time_steps(exec, Kernel::automatic, options, 100);
     check_time_steps(exec, Kernel::merge, options, 3);
     check_time_steps(exec, Kernel::cusparse, options, 3);

@@ -60,22 +60,31 @@ testing::AssertionResult same_course(const Result& actual, const Result& expecte
   return testing::AssertionFailure() << actual << "\ndiffers from\n" << expected;
 }
 
-void run_methods(const Executor& exec, const std::vector<std::string>& methods, double tolerance, SolverBody body) {
+template <class T>
+static bool takes_one_kernel(const Executor& exec, SolveOptions options) {
+  options.max_iterations = 1;
+  const System<T> system(exec, diagonal({2}));
+  return kl::solve(system.A, system.b, system.zeros(), options).runner() == "one-kernel";
+}
+
+template <class T>
+void run_methods(const Executor& exec, const std::vector<std::string>& methods, SolverBody body) {
   for (const std::string& method : methods.empty() ? solver_names() : methods) {
     if (method == "auto") continue;
     SCOPED_TRACE(method);
-    SolveOptions options{.solver = method, .preconditioner = "none", .rtol = tolerance};
+    SolveOptions options{.solver = method, .preconditioner = "none", .rtol = rtol<T>};
     body(exec, options);
-    if (!exec.is_gpu()) continue;
+    if (!takes_one_kernel<T>(exec, options)) continue;
     SCOPED_TRACE("without the one-kernel runner");
     options.one_kernel = false;
     body(exec, options);
   }
 }
 
-#define INSTANTIATE(T)                                                            \
-  template struct System<T>;                                                      \
-  template double true_residual(const Csr<T>&, const Dense<T>&, const Dense<T>&); \
+#define INSTANTIATE(T)                                                                        \
+  template void run_methods<T>(const Executor&, const std::vector<std::string>&, SolverBody); \
+  template struct System<T>;                                                                  \
+  template double true_residual(const Csr<T>&, const Dense<T>&, const Dense<T>&);             \
   template testing::AssertionResult honest(const Result&, const Csr<T>&, const Dense<T>&, const Dense<T>&, double);
 INSTANTIATE(float)
 INSTANTIATE(double)

@@ -46,24 +46,23 @@ testing::AssertionResult same_course(const Result& actual, const Result& expecte
 
 using SolverBody = void (*)(const Executor&, SolveOptions);
 
-/// Runs `body` for each of `methods`, or else for every method, with no preconditioner. On a GPU it does so with the
-/// one-kernel runner allowed, and again without.
-void run_methods(const Executor& exec, const std::vector<std::string>& methods, double tolerance, SolverBody body);
+/// Runs `body` for each of `methods`, or else for every method, with no preconditioner. If the method has a one-kernel
+/// runner for T, it does so with that allowed, and again without.
+template <class T>
+void run_methods(const Executor& exec, const std::vector<std::string>& methods, SolverBody body);
 
 }  // namespace krylith::test
 
 /// An EXECUTOR_TEST, in double, for the methods named or else for all. Its body sees `exec` and `options`.
-#define SOLVER_TEST(suite, name, ...)                                                      \
-  static void suite##name##body(const kl::Executor&, kl::SolveOptions);                    \
-  EXECUTOR_TEST(suite, name) {                                                             \
-    kl::test::run_methods(exec, {__VA_ARGS__}, kl::test::rtol<double>, suite##name##body); \
-  }                                                                                        \
+#define SOLVER_TEST(suite, name, ...)                                                                   \
+  static void suite##name##body(const kl::Executor&, kl::SolveOptions);                                 \
+  EXECUTOR_TEST(suite, name) { kl::test::run_methods<double>(exec, {__VA_ARGS__}, suite##name##body); } \
   static void suite##name##body(const kl::Executor& exec, kl::SolveOptions options)
 
 /// The same for every scalar type. Its body also sees `T`.
-#define SCALAR_SOLVER_TEST(suite, name, ...)                                                                        \
-  template <class T>                                                                                                \
-  static void suite##name##body(const kl::Executor&, kl::SolveOptions);                                             \
-  SCALAR_TEST(suite, name) { kl::test::run_methods(exec, {__VA_ARGS__}, kl::test::rtol<T>, suite##name##body<T>); } \
-  template <class T>                                                                                                \
+#define SCALAR_SOLVER_TEST(suite, name, ...)                                                        \
+  template <class T>                                                                                \
+  static void suite##name##body(const kl::Executor&, kl::SolveOptions);                             \
+  SCALAR_TEST(suite, name) { kl::test::run_methods<T>(exec, {__VA_ARGS__}, suite##name##body<T>); } \
+  template <class T>                                                                                \
   static void suite##name##body(const kl::Executor& exec, kl::SolveOptions options)
