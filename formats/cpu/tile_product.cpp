@@ -1,8 +1,8 @@
 #include <array>
 #include <utility>
 
+#include "core/cpu/chunks.hpp"
 #include "formats/cpu/block_product.hpp"
-#include "formats/cpu/row_ranges.hpp"
 #include "formats/layouts/all.hpp"
 #include "formats/product_kernel.hpp"
 
@@ -97,6 +97,13 @@ void multiply_rows(const MatrixView<T, BsrLayout>& A, const Product<T>& product,
 std::int64_t row_group(const SlicedLayout& A) { return std::min<std::int64_t>(A.height.value(), 64); }
 std::int64_t row_group(const DiaLayout& /*A*/) { return 64; }
 std::int64_t row_group(const BsrLayout& A) { return A.b.value(); }
+
+/// Rows in whole groups, so many to a range that the average one has a chunk's work.
+Ranges row_ranges(std::int64_t rows, std::int64_t slots, std::int64_t group) {
+  const std::int64_t work = std::max<std::int64_t>(rows + slots, 1);
+  const std::int64_t groups = ceil_div(ceil_div(rows, group), ceil_div(work, chunk_length(work)));
+  return {rows, std::max<std::int64_t>(groups, 1) * group};
+}
 
 template <class T, class Layout>
 class TileKernel final : public ProductKernel<T> {
