@@ -22,6 +22,7 @@ struct Claim {
   std::int64_t iterations = 0;
   double relative_residual = 0;
   std::string runner;
+  std::string format;
 };
 
 /// What was measured, and what the reference executor found in x.
@@ -64,7 +65,7 @@ class System {
                [&](TextbookCg& cg, Vector& x) {
                  const auto [iterations, residual] = cg.solve(b_, x, rtol, max_iterations);
                  const auto status = residual <= rtol ? kl::Status::converged : kl::Status::iteration_limit;
-                 return Claim{status, iterations, residual, ""};
+                 return Claim{status, iterations, residual, "", "csr"};
                });
   }
 
@@ -74,7 +75,8 @@ class System {
     return run([&] { return kl::Solver<double>(problem_.A, kl::jacobi(problem_.A), options); },
                [&](kl::Solver<double>& solver, Vector& x) {
                  const kl::Result result = solver.solve(b_, x);
-                 return Claim{result.status(), result.iterations(), result.relative_residual(), result.runner()};
+                 return Claim{result.status(), result.iterations(), result.relative_residual(), result.runner(),
+                              result.format()};
                });
   }
 
@@ -105,7 +107,7 @@ class System {
 /// A time counts only if the solver did useful work, and told the truth about it. A NaN fails.
 std::string check_solve(const Run& run) {
   constexpr double rounding = 1e-12;  // in a residual relative to |b|
-  const auto& [status, iterations, claimed, runner] = run.claim;
+  const auto& [status, iterations, claimed, runner, format] = run.claim;
   const double actual = run.relative_residual;
   if (status != kl::Status::converged && status != kl::Status::iteration_limit) {
     return fmt::format("the solve ended as {}", kl::to_string(status));
@@ -137,9 +139,9 @@ Row make_row(const Problem& problem, const std::string& contender, const Run& ru
   return {
       .matrix = problem.name,
       .contender = contender,
-      .cells = {run.claim.runner, std::to_string(run.claim.iterations), fmt::format("{:.1e}", run.relative_residual),
-                fmt::format("{:.3f}", 1e3 * run.set_up_seconds), fmt::format("{:.2f}", 1e3 * run.solve_seconds),
-                fmt::format("{:.1f}", 1e6 * run.iteration_seconds())},
+      .cells = {run.claim.format, run.claim.runner, std::to_string(run.claim.iterations),
+                fmt::format("{:.1e}", run.relative_residual), fmt::format("{:.3f}", 1e3 * run.set_up_seconds),
+                fmt::format("{:.2f}", 1e3 * run.solve_seconds), fmt::format("{:.1f}", 1e6 * run.iteration_seconds())},
       .fault = check_solve(run)};
 }
 
@@ -164,7 +166,8 @@ SolverTable::SolverTable(const Platform& platform, bool all_kernels)
                          "baseline is the\n"
                          "textbook's CG, which is handed its inverted diagonal and never checks its true residual.",
                          rtol, max_iterations),
-             {{"Runner", 10, Table::Align::left},
+             {{"Format", 6, Table::Align::left},
+              {"Runner", 10, Table::Align::left},
               {"Iterations", 10},
               {"Residual", 8},
               {"Set-up, ms", 10},

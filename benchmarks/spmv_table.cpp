@@ -4,29 +4,35 @@
 
 #include <limits>
 
+#include "krylith/packed.hpp"
+
 namespace bench {
 namespace {
 
 struct Contender {
   std::string name;
   std::function<Product()> set_up;
+  std::int64_t bytes;
 };
 
-Product product_of(const Matrix& A) {
+Product product_of(const kl::Operator<double>& A) {
   return [A](const Vector& x, Vector& y) { A.apply(x, y); };
 }
 
 Contender automatic(const Matrix& A) {
   // Made anew from the arrays, so that the set-up includes inspecting the rows.
-  return {"auto", [A] {
+  return {"csr",
+          [A] {
             return product_of(
                 Matrix::from_arrays(A.rows(), A.cols(), A.row_offsets(), A.columns(), A.values(), kl::Validate::no));
-          }};
+          },
+          A.bytes()};
 }
 
 void add_named_kernels(const Matrix& A, std::vector<Contender>& contenders) {
   const auto add = [&](std::string name, kl::Kernel kernel, int lanes) {
-    contenders.push_back({std::move(name), [=] { return product_of(A.with_kernel(kernel, {.lanes = lanes})); }});
+    contenders.push_back(
+        {std::move(name), [=] { return product_of(A.with_kernel(kernel, {.lanes = lanes})); }, A.bytes()});
   };
   for (const kl::Kernel kernel : kl::kernels()) {
     if (kernel == kl::Kernel::automatic || (kernel == kl::Kernel::cusparse && !A.executor().is_gpu())) continue;
@@ -38,9 +44,9 @@ void add_named_kernels(const Matrix& A, std::vector<Contender>& contenders) {
   }
 }
 
-/// The least that a CSR product moves: the matrix, x and y, once each.
-double bytes_moved(const Matrix& A) {
-  return static_cast<double>(A.bytes() + (A.rows() + A.cols()) * std::int64_t{sizeof(double)});
+/// The least that a product moves: the matrix, x and y, once each.
+double bytes_moved(const Matrix& A, const Contender& contender) {
+  return static_cast<double>(contender.bytes + (A.rows() + A.cols()) * std::int64_t{sizeof(double)});
 }
 
 }  // namespace
@@ -50,7 +56,7 @@ SpmvTable::SpmvTable(const Platform& platform, double copy_bandwidth, bool all_k
       copy_bandwidth_(copy_bandwidth),
       all_kernels_(all_kernels),
       table_("SpMV",
-             "CSR in double. Set-up includes the first product. GB/s counts the matrix, x and y once each, and is\n"
+             "In double. Set-up includes the first product. GB/s counts the matrix, x and y once each, and is\n"
              "compared with the copy bandwidth.",
              {{"Set-up, ms", 10}, {"Time, µs", 9}, {"GB/s", 6}, {"Of copy", 7}}) {}
 
@@ -61,10 +67,15 @@ void SpmvTable::add(const Problem& problem) {
   const Vector x = reference_x.to(A.executor());
   Vector y = Vector::uninitialized(A.executor(), A.rows());
 
-  std::vector<Contender> contenders{{"baseline", [&] { return platform_.product(A, x, y); }}, automatic(A)};
+  std::vector<Contender> contenders{{"baseline", [&] { return platform_.product(A, x, y); }, A.bytes()}, automatic(A)};
   if (all_kernels_) add_named_kernels(A, contenders);
 
-  table_.note(problem.name, fmt::format("{} rows, {} entries; auto is {}", A.rows(), A.nnz(), A.describe()));
+  table_.note(problem.name, fmt::format("{} rows, {} entries in {}", A.rows(), A.nnz(), A.describe()));
+  {
+    const kl::Packed<double> packed = kl::pack(A);
+    table_.note(problem.name, packed.describe());
+    contenders.push_back({"packed", [&] { return product_of(kl::pack(A)); }, packed.bytes()});
+  }
 
   std::optional<double> baseline_seconds;
   for (const Contender& contender : contenders) {
@@ -76,7 +87,7 @@ void SpmvTable::add(const Problem& problem) {
     const double set_up_seconds = median_seconds(A.executor(), set_up, [&] { product = nullptr; });
     kl::fill(y, std::numeric_limits<double>::quiet_NaN());  // so that a row left unwritten fails the check
     const double seconds = median_seconds_back_to_back(A.executor(), [&] { product(x, y); });
-    const double bandwidth = bytes_moved(A) / seconds;
+    const double bandwidth = bytes_moved(A, contender) / seconds;
 
     Row row{
         .matrix = problem.name,

@@ -6,7 +6,8 @@
 
 namespace bench {
 
-/// Times y = A x: the baseline, the automatic kernel and, with `all_kernels`, each kernel by name.
+/// Times y = A x: the baseline, CSR with the automatic kernel, the packed matrix and, with `all_kernels`, each kernel
+/// by name.
 class SpmvTable {
  public:
   SpmvTable(const Platform& platform, double copy_bandwidth, bool all_kernels);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "krylith/error.hpp"
+#include "krylith/format.hpp"
 #include "krylith/gallery.hpp"
 #include "krylith/solver.hpp"
 
@@ -53,9 +54,9 @@ void add_choice(CLI::App& command, const std::string& flag, const std::vector<st
 
 CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& path, const std::string& help) {
   // Where the name was forgotten, CLI11 takes the next flag for it.
-  const auto named =
+  const auto is_name =
       accept("a file name", [](std::string_view text) { return !text.empty() && !text.starts_with("--"); });
-  return command.add_option(name, path, help)->type_name("FILE")->check(named);
+  return command.add_option(name, path, help)->type_name("FILE")->check(is_name);
 }
 
 void add_files(CLI::App& command, SolveArguments& arguments) {
@@ -83,27 +84,25 @@ void add_stopping_rule(CLI::App& command, SolveOptions& options) {
       ->check(accept("a number of seconds, 0 or more", [](const std::string& text) { return to_number(text) >= 0; }));
 }
 
-/// Accepts "auto", and the name of each of `choices`.
 template <class Enum>
-void add_enum(CLI::App& command, const std::string& flag, const std::vector<Enum>& choices, Enum& value) {
-  std::vector<std::string> names{"auto"};
-  for (const Enum choice : choices) {
-    if (to_string(choice) != "auto") names.emplace_back(to_string(choice));
-  }
-  add_choice(command, flag, names)->each([&value, choices, automatic = value](const std::string& name) {
-    const auto named = std::ranges::find(choices, name, [](Enum choice) { return to_string(choice); });
-    value = named == choices.end() ? automatic : *named;
-  });
+std::vector<std::string> names_of(const std::vector<Enum>& choices) {
+  std::vector<std::string> names(choices.size());
+  std::ranges::transform(choices, names.begin(), [](Enum choice) { return to_string(choice); });
+  return names;
 }
 
 void add_storage(CLI::App& command, MatrixArguments& arguments) {
-  add_enum(command, "--format", formats(), arguments.format);
-  add_enum(command, "--kernel", kernels(), arguments.kernel);
+  std::vector<std::string> storages = names_of(formats());
+  storages.insert(storages.begin(), "auto");
+  storages.emplace_back("packed");
+  add_choice(command, "--format", storages, arguments.format);
+  add_choice(command, "--kernel", names_of(kernels()))->each([&](const std::string& name) {
+    arguments.kernel = *named(kernels(), name);
+  });
   command.add_flag("--quiet", arguments.quiet, "Print no summary, notes or warnings");
   command.callback([&] {
-    if (arguments.format == Format::csr || arguments.kernel == Kernel::automatic) return;
-    throw CLI::ValidationError(
-        fmt::format("--kernel is for csr, but --format is {}; drop one", to_string(arguments.format)));
+    if (arguments.format == "auto" || arguments.format == "csr" || arguments.kernel == Kernel::automatic) return;
+    throw CLI::ValidationError(fmt::format("--kernel is for csr, but --format is {}; drop one", arguments.format));
   });
 }
 
@@ -180,6 +179,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   if (chosen() == "multiply") return multiply;
   if (chosen() == "bench") return bench;
   solve.options.history = !solve.history.empty();
+  solve.options.pack = solve.format == "auto";
   return solve;
 }
 

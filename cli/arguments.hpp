@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
+#include <vector>
 
-#include "krylith/format.hpp"
 #include "krylith/kernel.hpp"
+#include "krylith/operator.hpp"
 #include "krylith/solve_options.hpp"
 
 namespace krylith::cli {
@@ -17,7 +21,7 @@ struct MatrixArguments {
   std::string device = "auto";
   std::string precision = "double";
   int threads = 0;
-  Format format = Format::csr;
+  std::string format = "auto";
   Kernel kernel = Kernel::automatic;
   bool quiet = false;
 };
@@ -45,6 +49,13 @@ struct Help {
 };
 
 using Command = std::variant<Help, SolveArguments, MultiplyArguments, BenchArguments>;
+
+/// The format or kernel that has this name.
+template <class Enum>
+std::optional<Enum> named(const std::vector<Enum>& choices, std::string_view name) {
+  const auto found = std::ranges::find(choices, name, [](Enum choice) { return to_string(choice); });
+  return found == choices.end() ? std::nullopt : std::optional(*found);
+}
 
 /// Throws InvalidArgument for bad usage.
 Command parse_arguments(int argc, const char* const* argv);

@@ -6,8 +6,9 @@
 #include <type_traits>
 
 #include "arguments.hpp"
-#include "krylith/csr.hpp"
+#include "krylith/format.hpp"
 #include "krylith/io.hpp"
+#include "krylith/packed.hpp"
 
 // From MatrixArguments to a matrix.
 
@@ -48,7 +49,7 @@ auto with_scalar(const MatrixArguments& arguments, bool complex, const Run& run)
 
 template <Scalar T>
 struct Stored {
-  Sparse<T> A;
+  Operator<T> A;
   std::string kernel;
 };
 
@@ -56,7 +57,9 @@ struct Stored {
 template <Scalar T>
 Stored<T> store(const Csr<T>& A, const MatrixArguments& arguments) {
   const bool by_eigen = A.executor() == Executor::reference();
-  if (arguments.format != Format::csr) return {to_format(A, arguments.format), by_eigen ? "eigen" : "default"};
+  if (arguments.format == "packed") return {pack(A), "default"};
+  const Format format = named(formats(), arguments.format).value_or(Format::csr);
+  if (format != Format::csr) return {to_format(A, format), by_eigen ? "eigen" : "default"};
   const Csr<T> chosen = A.with_kernel(arguments.kernel);
   return {chosen, std::string(by_eigen ? "eigen" : to_string(chosen.kernel()))};
 }

@@ -46,7 +46,7 @@ Solution<T> solve_once(const System<T>& system, const SolveArguments& arguments)
   Solver<T> solver(A, std::move(options));
   const double setup_seconds = stopwatch.lap();
   const Result result = solver.solve(system.b, x);
-  return {x, result, kernel, setup_seconds, stopwatch.lap()};
+  return {x, result, result.format() == A.name() ? kernel : "default", setup_seconds, stopwatch.lap()};
 }
 
 /// The first solution, which an interrupted repeat can't spoil, with the median times of all that ran to their end.
@@ -85,7 +85,7 @@ SolveReport solve_as(SystemFiles files, Stopwatch& reading, const Executor& exec
           .solution_error = solution_is_known ? std::optional(solution_error(solution.x)) : std::nullopt,
           .interrupted = interrupted(),
           .subject = subject_of(system.A, arguments),
-          .format = std::string(to_string(arguments.format)),
+          .format = solution.result.format(),
           .kernel = solution.kernel,
           .read_seconds = read_seconds,
           .setup_seconds = solution.setup_seconds,

@@ -11,6 +11,11 @@ struct Access {
     return *handle.impl_;
   }
 
+  template <class Handle>
+  static auto shared_impl(const Handle& handle) {
+    return handle.impl_;
+  }
+
   template <class Handle, class... Parts>
   static Handle make(Parts&&... parts) {
     return Handle(std::forward<Parts>(parts)...);

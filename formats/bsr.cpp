@@ -127,7 +127,7 @@ Bsr<T> Bsr<T>::to(const Executor& exec) const {
 template <Scalar T>
 Bsr<T> to_bsr(const Sparse<T>& A, BsrOptions options) {
   const auto [pattern, rows, values] = list_distinct_entries(A);
-  if (options.block == 0) options.block = choose_block_size(pattern, rows, sizeof(T));
+  if (options.block == 0) options.block = choose_block_size(pattern, rows, sizeof(T)).size;
   const std::int64_t b = check_shape(A.rows(), A.cols(), options);
   const Pattern32 blocks = find_blocks(pattern, rows, options.block);
   const std::int64_t size = blocks.nnz() * b * b;

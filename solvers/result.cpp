@@ -105,6 +105,7 @@ Result Result::column(std::int64_t j) const {
 
 const std::string& Result::solver() const { return setup_->solver; }
 const std::string& Result::preconditioner() const { return setup_->preconditioner; }
+const std::string& Result::format() const { return setup_->format; }
 const std::string& Result::runner() const { return setup_->runner; }
 const std::string& Result::reason() const { return setup_->reason; }
 const std::vector<std::string>& Result::warnings() const { return setup_->warnings; }

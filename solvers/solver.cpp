@@ -10,6 +10,7 @@
 #include "solvers/choice.hpp"
 #include "solvers/driver.hpp"
 #include "solvers/options.hpp"
+#include "solvers/packing.hpp"
 #include "solvers/setup.hpp"
 
 namespace krylith {
@@ -86,20 +87,43 @@ template <Scalar T>
 class Solver<T>::Impl {
  public:
   Impl(Operator<T> A, Operator<T> M, SolveOptions options)
-      : A_(std::move(A)), M_(std::move(M)), options_(std::move(options)) {
-    constexpr bool in_float = std::is_same_v<Real<T>, float>;
+      : A_(std::move(A)), M_(std::move(M)), options_(std::move(options)), packing_(A_, options_) {
     if (!options_.rtol) options_.rtol = default_rtol<T>;
     const MethodChoice method = options_.solver == "auto" ? choose_method(A_, M_) : MethodChoice{options_.solver, ""};
     options_.solver = method.name;
-    driver_ = make_driver<Native<T>>({impl(A_), impl(M_), options_});
-    setup_ = std::make_shared<Setup>(
-        Setup{method.name, M_.name(), std::string(driver_->runner()), method.reason, {}, in_float});
+    setup_ = std::make_shared<Setup>(Setup{.solver = method.name,
+                                           .preconditioner = M_.name(),
+                                           .reason = method.reason,
+                                           .in_float = std::is_same_v<Real<T>, float>});
   }
 
   Result solve(const Dense<T>& b, Dense<T>& x) {
     const Claim claim(busy_);
     check_product({"A", A_.executor(), A_.rows(), A_.cols()}, {"b", b}, {"x", x});
     check_writable({"x", x});
+    try {
+      return solve_with(packing_.current(), b, x);
+    } catch (const OutOfMemory&) {
+      if (!packing_.give_up()) throw;
+    }
+    return solve_with(packing_.current(), b, x);  // the packed copy may have taken the work vectors' room
+  }
+
+  void refresh() {
+    const Claim claim(busy_);
+    A_.refresh();
+    M_.refresh();
+  }
+
+ private:
+  Result solve_with(const OperatorImpl<Native<T>>& inner, const Dense<T>& b, Dense<T>& x) {
+    if (&inner != inner_) {
+      driver_ = make_driver<Native<T>>({inner, impl(M_), options_});
+      Setup& setup = new_setup();
+      setup.format = inner.name();
+      setup.runner = driver_->runner();
+      inner_ = &inner;
+    }
     update_warnings();
     std::vector<Attempt>& attempts = driver_->solve(input(b), output(x), b.cols());
 
@@ -109,22 +133,23 @@ class Solver<T>::Impl {
                                 std::move(others));
   }
 
-  void refresh() {
-    const Claim claim(busy_);
-    M_.refresh();
+  void update_warnings() {
+    std::vector<std::string> warnings = impl(M_).warnings();
+    if (packing_.found_stale()) {
+      warnings.emplace_back(
+          "the matrix's values have changed since it was packed, so the solve used the matrix itself; call refresh()");
+    }
+    if (warnings != setup_->warnings) new_setup().warnings = std::move(warnings);
   }
 
- private:
-  void update_warnings() {
-    if (std::vector<std::string> warnings = impl(M_).warnings(); warnings != setup_->warnings) {
-      setup_ = std::make_shared<Setup>(*setup_);  // earlier Results keep theirs
-      setup_->warnings = std::move(warnings);
-    }
-  }
+  /// A copy to change, as earlier Results keep theirs.
+  Setup& new_setup() { return *(setup_ = std::make_shared<Setup>(*setup_)); }
 
   Operator<T> A_;
   Operator<T> M_;
   SolveOptions options_;
+  Packing<Native<T>> packing_;
+  const OperatorImpl<Native<T>>* inner_ = nullptr;  ///< what the driver multiplies by
   std::unique_ptr<Driver<Native<T>>> driver_;
   std::shared_ptr<Setup> setup_;
   std::atomic_flag busy_;

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "core/portable.hpp"
+#include "core/sums.hpp"
 #include "krylith/executor.hpp"
 
 // Work on the CPU is cut into chunks that depend on its size alone, and their sums are added in order. The bits are
@@ -74,6 +74,12 @@ Sums sum_range(std::int64_t begin, std::int64_t end, const Body body) {
     for (int lane = 1; lane < lanes; ++lane) sums[0] += sums[lane];
   }
   return sums[0];
+}
+
+/// Over the part of a product that a chunk has just written, and that is still in the cache.
+template <class T>
+Dots<T> dots_between(const T* w, const T* y, std::int64_t begin, std::int64_t end) {
+  return sum_range<Dots<T>>(begin, end, [=](std::int64_t i, Dots<T>& sums) { sums.add(w[i], y[i]); });
 }
 
 /// Calls body(i, sums) for each i in [0, size), and returns the total of the sums.

@@ -10,8 +10,10 @@
 #include "core/timing.hpp"
 #include "formats/benchmark/known_product.hpp"
 #include "formats/csr_impl.hpp"
+#include "formats/packed/packed_impl.hpp"
 #include "krylith/error.hpp"
 #include "krylith/format.hpp"
+#include "krylith/packed.hpp"
 
 namespace krylith {
 namespace {
@@ -36,6 +38,7 @@ const SparseImpl<Native<T>>* as_matrix(const Operator<T>& A) {
 template <class T>
 std::int64_t bytes_of(const Contender<T>& contender, const Sparse<T>& A) {
   if (contender.bytes > 0) return contender.bytes;
+  if (const auto* packed = dynamic_cast<const PackedImpl<Native<T>>*>(&impl(contender.product))) return packed->bytes();
   const auto* matrix = as_matrix(contender.product);
   return matrix != nullptr ? matrix->bytes() : A.bytes();
 }
@@ -70,14 +73,15 @@ class Race {
     results_.timings.push_back(std::move(timing));
   }
 
-  void run_format(const Sparse<T>& A, Format format) {
-    std::optional<Sparse<T>> copy;
+  template <class Convert>
+  void run_format(std::string_view format, const Convert& convert) {
+    std::optional<decltype(convert())> copy;
     try {
-      copy = to_format(A, format);
+      copy = convert();
     } catch (const InvalidArgument& refusal) {
-      return skip(to_string(format), refusal.what());
+      return skip(format, refusal.what());
     } catch (const OutOfMemory& shortage) {
-      return skip(to_string(format), shortage.what());
+      return skip(format, shortage.what());
     }
     run({.format = copy->name(), .kernel = "default", .bytes = copy->bytes()}, *copy);
   }
@@ -138,8 +142,10 @@ Benchmark benchmark(const Csr<T, I>& A, const std::vector<Contender<T>>& contend
                                 [&] { return known_products(A.executor().is_gpu() ? A.to(Executor::cpu()) : A); }));
   run_kernels(race, A, options.kernels);
   for (const Format format : formats()) {
-    if (options.formats && format != Format::csr) race.run_format(A, format);
+    if (options.formats && format != Format::csr)
+      race.run_format(to_string(format), [&] { return to_format(A, format); });
   }
+  if (options.formats) race.run_format("packed", [&] { return pack(A); });
   for (const Contender<T>& contender : contenders) {
     race.run({.format = contender.product.name(), .kernel = contender.name, .bytes = bytes_of(contender, A)},
              contender.product);

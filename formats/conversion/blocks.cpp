@@ -7,15 +7,17 @@
 
 namespace krylith::detail {
 
-int choose_block_size(const Pattern32& pattern, const Indices& rows, std::size_t value_bytes) {
+BlockChoice choose_block_size(const Pattern32& pattern, const Indices& rows, std::size_t value_bytes) {
   constexpr std::int64_t samples = 1 << 15;
   const std::int64_t spacing = std::max<std::int64_t>(pattern.nnz() / samples, 1);
   const BlockCounts blocks =
       reduce(rows.executor(), pattern.nnz() / spacing,
              SampleBlocks{{pattern.offsets.data(), rows.data(), pattern.columns.data(), 0}, spacing});
-  return std::ranges::min(std::views::iota(least_tried_block, most_tried_block + 1), {}, [&](int b) {
+  const auto bytes = [&](int b) {
     return blocks.of_size[b - least_tried_block] * (value_bytes * b * b + sizeof(std::int32_t));
-  });
+  };
+  const int best = std::ranges::min(std::views::iota(least_tried_block, most_tried_block + 1), {}, bytes);
+  return {best, static_cast<double>(bytes(best) * spacing) / static_cast<double>(pattern.nnz())};
 }
 
 Pattern32 find_blocks(const Pattern32& pattern, const Indices& rows, int b) {

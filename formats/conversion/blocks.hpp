@@ -8,8 +8,13 @@
 
 namespace krylith::detail {
 
+struct BlockChoice {
+  int size;
+  double bytes_an_entry;
+};
+
 /// The block size that takes the least memory, judged from a fixed sample of the entries.
-int choose_block_size(const Pattern32& pattern, const Indices& rows, std::size_t value_bytes);
+BlockChoice choose_block_size(const Pattern32& pattern, const Indices& rows, std::size_t value_bytes);
 
 /// The canonical pattern of the b x b blocks that hold an entry.
 Pattern32 find_blocks(const Pattern32& pattern, const Indices& rows, int b);

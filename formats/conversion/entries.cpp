@@ -3,24 +3,8 @@
 #include "core/instantiate.hpp"
 #include "formats/conversion/moves.hpp"
 #include "formats/sparse_impl.hpp"
-#include "formats/structure_checks.hpp"
 
 namespace krylith::detail {
-namespace {
-
-template <class To, class From>
-Pattern<To> with_index_type(const Pattern<From>& pattern) {
-  if constexpr (std::is_same_v<To, From>) {
-    return pattern;
-  } else {
-    check_fits<To>(pattern.rows, pattern.cols, pattern.nnz());
-    Pattern<To> copy{pattern.rows, pattern.cols, shifted<To>(pattern.offsets, 0), shifted<To>(pattern.columns, 0)};
-    if (pattern.sources) copy.sources = shifted<To>(*pattern.sources, 0);
-    return copy;
-  }
-}
-
-}  // namespace
 
 template <Index I, Scalar T>
 Pattern<I> entry_pattern(const Sparse<T>& A) {
@@ -33,7 +17,7 @@ Pattern<I> entry_pattern(const Sparse<T>& A) {
         FlagEntries<Native<T>>{slots.sources->data(), entry_bits->data(), as_native(A.values().data()), flags.data()});
     pattern = filtered(slots, flags);
   }
-  return std::visit([](const auto& typed) { return with_index_type<I>(typed); }, pattern);
+  return with_index_type<I>(pattern);
 }
 
 template <Scalar T>

@@ -7,6 +7,7 @@
 #include "formats/conversion/pattern_steps.hpp"
 #include "formats/conversion/tabulate.hpp"
 #include "formats/inspection.hpp"
+#include "formats/structure_checks.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -86,6 +87,25 @@ Array<To> shifted(const Array<From>& indices, std::int64_t shift) {
   return copy;
 }
 
+template <Index To>
+Pattern<To> with_index_type(const AnyPattern& pattern) {
+  if (const auto* same = std::get_if<Pattern<To>>(&pattern)) return *same;
+  const auto convert = [](const auto& from) {
+    check_fits<To>(from.rows, from.cols, from.nnz());
+    Pattern<To> copy{from.rows, from.cols, shifted<To>(from.offsets, 0), shifted<To>(from.columns, 0)};
+    if (from.sources) copy.sources = shifted<To>(*from.sources, 0);
+    return copy;
+  };
+  return std::visit(convert, pattern);
+}
+
+Indices appended(const Indices& indices, std::int64_t end) {
+  const Executor& exec = indices.executor();
+  Indices longer = filled(exec, indices.size() + 1, static_cast<std::int32_t>(end));
+  copy_bytes(exec, indices.data(), exec, longer.data(), indices.size() * sizeof(std::int32_t));
+  return longer;
+}
+
 Indices filled(const Executor& exec, std::int64_t size, std::int32_t value) {
   auto indices = Indices::uninitialized(exec, size);
   for_each(exec, size, Fill<std::int32_t>{size, {indices.data(), {}}, value});
@@ -97,6 +117,7 @@ Indices filled(const Executor& exec, std::int64_t size, std::int32_t value) {
   template Array<I> row_indices(const Pattern<I>&);                                                \
   template Pattern<I> grouped_by_row(std::int64_t, std::int64_t, const Array<I>&, const Array<I>&, \
                                      const std::optional<Array<I>>&);                              \
+  template Pattern<I> with_index_type(const AnyPattern&);                                          \
   template Array<std::int32_t> shifted(const Array<I>&, std::int64_t);                             \
   template Array<std::int64_t> shifted(const Array<I>&, std::int64_t);
 KRYLITH_FOR_INDICES(KRYLITH_INSTANTIATE)

@@ -65,9 +65,16 @@ Indices flagged_places(const Indices& flag_sums);
 /// The entries whose flag is 1.
 Pattern32 filtered(const Pattern32& pattern, const Indices& flags);
 
+/// With indices of another type, which it must fit. It shares the arrays if they have that type already.
+template <Index To>
+Pattern<To> with_index_type(const AnyPattern& pattern);
+
 /// A copy in another type, with `shift` added.
 template <Index To, Index From>
 Array<To> shifted(const Array<From>& indices, std::int64_t shift);
+
+/// A copy, followed by `end`.
+Indices appended(const Indices& indices, std::int64_t end);
 
 Indices filled(const Executor& exec, std::int64_t size, std::int32_t value);
 

@@ -52,10 +52,7 @@ class PieceKernel final : public ProductKernel<T> {
     if (kernel_ == Kernel::merge || pieces.count > dots.capacity) return 0;
     for_each_chunk(exec_, static_cast<int>(pieces.count), [&](int piece) {
       multiply_rows(product, pieces, piece);
-      // The piece's part of y is still in the cache.
-      dots.partials[piece] =
-          sum_range<Dots<T>>(pieces.first_row(piece), pieces.first_row(piece + 1),
-                             [w = dots.w, y = product.y.data](std::int64_t i, Dots<T>& sums) { sums.add(w[i], y[i]); });
+      dots.partials[piece] = dots_between(dots.w, product.y.data, pieces.first_row(piece), pieces.first_row(piece + 1));
     });
     return static_cast<int>(pieces.count);
   }

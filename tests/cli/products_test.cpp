@@ -19,7 +19,7 @@ class CliProducts : public Command {
 
   Ending multiply(const std::string& arguments) const { return shell("krylith multiply " + arguments); }
 
-  const std::vector<std::string> formats{"csr", "coo", "ell", "sell", "dia", "hyb", "bsr"};
+  const std::vector<std::string> formats{"csr", "coo", "ell", "sell", "dia", "hyb", "bsr", "packed"};
 };
 
 TEST_F(CliProducts, MultiplyPrintsYAndNothingElse) {
@@ -73,6 +73,8 @@ TEST_F(CliProducts, SolveTakesEveryFormat) {
     EXPECT_THAT(entries("x.mtx"), near({1, 2, 3})) << format;
   }
   EXPECT_EQ(solve("N.mtx --json --format ell --format auto").text("format"), "csr");
+  EXPECT_EQ(solve("gallery:diffusion7:16 --json --device cpu").text("format"), "packed");
+  EXPECT_EQ(solve("gallery:diffusion7:16 --json --device cpu --format csr").text("format"), "csr");
 
   const Ending refused = solve("arrow.mtx --format ell");
   EXPECT_EQ(refused.status, 2);
@@ -89,7 +91,7 @@ TEST_F(CliProducts, BenchListsEachFormatOrSaysWhyNot) {
     EXPECT_NE(run.text(result + "/kernel"), "");
     timed += run.text(result + "/format") + " ";
   }
-  EXPECT_THAT(timed, testing::EndsWith("csr coo sell hyb bsr "));
+  EXPECT_THAT(timed, testing::EndsWith("csr coo sell hyb bsr packed "));
   EXPECT_EQ(run.text("skipped/0/format"), "ell");
   EXPECT_THAT(run.text("skipped/1/reason"), HasSubstr("as dia"));
 }

@@ -65,6 +65,21 @@ SCALAR_SOLVER_TEST(Allocation, NoneInASecondSolve) {
   }
 }
 
+SOLVER_TEST(Allocation, NoneWhenNewValuesWidenThePackedCopy, "bicgstab") {
+  System<double> system(exec, diffusion(65));
+  Solver<double> solver(system.A, options);
+  solver.solve(system.b, system.zeros());
+  const auto values = Dense<double>::view(exec, system.A.values().data(), system.A.nnz());
+  kl::axpy(0.01, dense<double>(exec, fractions(system.A.nnz(), 1)), values);
+
+  const auto x = system.zeros();
+  const std::int64_t before = allocations();
+  const Result result = solver.solve(system.b, x);
+  EXPECT_EQ(allocations(), before);
+  EXPECT_TRUE(converged(result));
+  EXPECT_EQ(result.format(), exec == Executor::cpu() ? "packed" : "csr");
+}
+
 SOLVER_TEST(Allocation, NoneForStridedOperands) {
   const auto matrix = csr<double>(exec, small_symmetric());
   for (const auto& A : {Operator<double>(matrix), as_callable<double>(matrix)}) {

@@ -47,8 +47,8 @@ class Operator {
   /// y = alpha x op(A) + beta y.
   void apply_right(T alpha, const Dense<T>& x, T beta, Dense<T> y, Op op = Op::none) const;
 
-  /// Renews a preconditioner after its matrix's values have changed in place, for everyone who shares it.
-  /// No other thread may be using it meanwhile. Other operators have nothing to renew.
+  /// Renews a preconditioner or a packed matrix after the matrix's values have changed in place, for everyone who
+  /// shares it. No other thread may be using it meanwhile. Other operators have nothing to renew.
   void refresh();
 
  protected:

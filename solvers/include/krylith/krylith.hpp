@@ -20,6 +20,7 @@
 #include "krylith/io.hpp"
 #include "krylith/jacobi.hpp"
 #include "krylith/operator.hpp"
+#include "krylith/packed.hpp"
 #include "krylith/sell.hpp"
 #include "krylith/solver.hpp"
 #include "krylith/sparse.hpp"

@@ -69,6 +69,9 @@ class Result {
   const std::string& preconditioner() const;
   const std::string& runner() const;
 
+  /// The `name()` of what the method multiplied by: A's own, or "packed".
+  const std::string& format() const;
+
   /// Why that method was chosen, if Krylith chose it. Otherwise empty.
   const std::string& reason() const;
 

@@ -51,6 +51,9 @@ struct SolveOptions {
 
   /// Whether a small system on a GPU may run each batch as one cooperative launch.
   bool one_kernel = true;
+
+  /// Whether the solver may iterate on a packed copy of A, where that pays and memory allows.
+  bool pack = true;
 };
 
 }  // namespace krylith

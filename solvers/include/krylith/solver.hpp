@@ -32,8 +32,8 @@ class Solver {
   /// x holds the guess, then the answer, one column for each of b's. Returns when the answer is there.
   Result solve(const Dense<T>& b, Dense<T> x);
 
-  /// Renews the preconditioner after A's values have changed in place. Skipping this only costs iterations.
-  /// The method stays the one chosen at construction.
+  /// Renews the preconditioner, and A if it is a Packed, after the values have changed in place. Skipping this only
+  /// costs time. The method stays the one chosen at construction.
   void refresh();
 
  protected:

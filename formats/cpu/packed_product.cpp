@@ -1,0 +1,187 @@
+#include <array>
+#include <ranges>
+
+#include "core/cpu/chunks.hpp"
+#include "core/cpu/vector_width.hpp"
+#include "core/indices.hpp"
+#include "core/instantiate.hpp"
+#include "formats/packed/product.hpp"
+
+namespace krylith::detail::packed {
+namespace {
+
+/// The rows that are summed at a time: enough for the prefetcher to get going, and few enough for the first cache.
+/// It is no less than any layout's window.
+constexpr std::int64_t most_rows = 2048;
+
+/// Adds diagonals [d, d + Count) to rows [first, end), where they must all lie within the matrix. Several at a time
+/// keep the memory busy, and their sums in registers.
+template <int Count, class T, class Values>
+void add_diagonals(const DiagonalLayout& layout, const Values values, int d, const T* x, std::int64_t first,
+                   std::int64_t end, T* __restrict sums) {
+  constexpr int step = 64 / sizeof(T);
+  constexpr int prefetch_distance = 8 * step;
+  std::array<std::int64_t, Count> slots;
+  std::array<const T*, Count> xs;
+  std::array<Mirror, Count> mirrors;
+  for (int g = 0; g < Count; ++g) {
+    slots[g] = layout.origin(d + g) + first;
+    xs[g] = x + (first + layout.offsets[d + g]);
+    mirrors[g] = layout.mirror_of(d + g);
+  }
+  const auto add_row = [&](std::int64_t i) {
+    T sum = sums[i];
+#pragma GCC unroll 7
+    for (int g = 0; g < Count; ++g) sum += as_seen(mirrors[g], values[slots[g] + i]) * xs[g][i];
+    sums[i] = sum;
+  };
+  std::int64_t i = 0;
+  for (; i + step <= end - first; i += step) {
+#pragma GCC unroll 7
+    for (int g = 0; g < Count; ++g) {
+      __builtin_prefetch(values.data + slots[g] + i + prefetch_distance);
+    }
+#pragma omp simd
+    for (int lane = 0; lane < step; ++lane) add_row(i + lane);
+  }
+  for (; i < end - first; ++i) add_row(i);
+}
+
+/// sums[i - first] = row i's regular entries times x, for rows [first, end).
+template <class T, class Values>
+void sum_rows(const DiagonalLayout& layout, const Values& values, const T* x, std::int64_t first, std::int64_t end,
+              T* sums) {
+  std::fill(sums, sums + (end - first), T{0});
+  const auto whole = [&](int d, int count) {
+    return d + count <= layout.count && first + layout.offsets[d] >= 0 &&
+           end + layout.offsets[d + count - 1] <= layout.cols;
+  };
+  for (int d = 0; d < layout.count;) {
+    if (whole(d, 7)) {
+      add_diagonals<7>(layout, values, d, x, first, end, sums);
+      d += 7;
+    } else if (whole(d, 3)) {
+      add_diagonals<3>(layout, values, d, x, first, end, sums);
+      d += 3;
+    } else {
+      const std::int64_t from = std::max(first, -std::int64_t{layout.offsets[d]});
+      const std::int64_t to = std::min(end, layout.cols - layout.offsets[d]);
+      if (from < to) add_diagonals<1>(layout, values, d, x, from, to, sums + (from - first));
+      ++d;
+    }
+  }
+}
+
+/// sums[r * 32 + lane] = row r of each block row in a slice, times the x of its tile.
+template <class T, class Column, class Values>
+void sum_slice(const TileLayout<Column> layout, const Values values, const T* x, std::int64_t slice,
+               T* __restrict sums) {
+  const int b = layout.b();
+  std::fill_n(sums, b * slice_height, T{0});
+  for (std::int64_t k = layout.slice_offsets[slice]; k < layout.slice_offsets[slice + 1]; k += slice_height) {
+    const Column* columns = layout.columns + k;
+    std::int64_t slot = k * b * b;
+    for (int c = 0; c < b; ++c) {
+      std::array<T, slice_height> xs;
+      for (int lane = 0; lane < slice_height; ++lane) xs[lane] = x[std::int64_t{columns[lane]} * b + c];
+      for (int r = 0; r < b; ++r, slot += slice_height) {
+#pragma omp simd
+        for (int lane = 0; lane < slice_height; ++lane) sums[r * slice_height + lane] += values[slot + lane] * xs[lane];
+      }
+    }
+  }
+}
+
+template <class T, class Column, class Values>
+void sum_rows(const TileLayout<Column>& layout, const Values& values, const T* x, std::int64_t first, std::int64_t end,
+              T* sums) {
+  constexpr int slices = tile_height / slice_height;
+  const int b = layout.b();
+  std::array<T, most_rows> sorted;
+  for (std::int64_t tile = first / layout.window(); tile * layout.window() < end; ++tile) {
+    for (int s = 0; s < slices; ++s) {
+      sum_slice(layout, values, x + layout.first_column(tile), tile * slices + s, &sorted[s * b * slice_height]);
+    }
+    for (int i = 0; i < tile_height; ++i) {
+      const int rank = layout.ranks[tile * tile_height + i];
+      const int lane = rank % slice_height;
+      for (int r = 0; r < b; ++r) *sums++ = sorted[(rank - lane) * b + r * slice_height + lane];
+    }
+  }
+}
+
+/// Stores rows [first, end) of column c from their sums, and adds the odd entries.
+template <class T>
+void store_rows(const T* __restrict sums, const OddSums<T> odd, const BlockProduct<T> product, std::int64_t c,
+                std::int64_t first, std::int64_t end) {
+  const Product<T> column = product.column(c);
+  for (std::int64_t i = first; i < end; ++i) column.store(i, sums[i - first]);
+  for (auto r = lower_bound(odd.rows, std::int64_t{0}, odd.count, first); r < odd.count && odd.rows[r] < end; ++r) {
+    odd.add_to(product, r, c);
+  }
+}
+
+/// Whole windows of rows, cut into chunks of equal work.
+template <class Layout>
+class Shares {
+ public:
+  explicit Shares(const Layout& layout)
+      : layout_(layout),
+        windows_(ceil_div(layout.rows, layout.window())),
+        work_(work_before(windows_), cpu::chunk_length(work_before(windows_))) {}
+
+  int count() const { return work_.count(); }
+
+  std::int64_t first_row(int chunk) const {
+    const auto windows = std::views::iota(std::int64_t{0}, windows_);
+    const auto first =
+        std::ranges::partition_point(windows, [&](std::int64_t w) { return work_before(w) < work_.begin(chunk); });
+    return std::min(layout_.rows, static_cast<std::int64_t>(first - windows.begin()) * layout_.window());
+  }
+
+ private:
+  std::int64_t work_before(std::int64_t w) const {
+    return w * layout_.window() + layout_.work_before(w * layout_.window());
+  }
+
+  Layout layout_;
+  std::int64_t windows_;
+  cpu::Ranges work_;
+};
+
+}  // namespace
+
+template <class T>
+int multiply_on_cpu(const Executor& exec, const AnyLayout& any_layout, const AnyValues<T>& any_values,
+                    const OddSums<T>& odd, const BlockProduct<T>& product, const FusedDots<T>& dots) {
+  const auto multiply = [&](const auto& layout) {
+    const Shares shares(layout);
+    const std::int64_t span = most_rows / layout.window() * layout.window();
+    cpu::for_each_chunk(exec, shares.count(), [&](int chunk) {
+      alignas(64) std::array<T, most_rows> sums;
+      Dots<T> partial;
+      for (std::int64_t first = shares.first_row(chunk), last = shares.first_row(chunk + 1); first < last;
+           first += span) {
+        const std::int64_t end = std::min(first + span, last);
+        for (std::int64_t c = 0; c < product.columns; ++c) {
+          any_values.visit([&](const auto& values) {
+            cpu::vectorised<T>([&] { sum_rows(layout, values, product.x.column(c).data, first, end, sums.data()); });
+          });
+          store_rows(sums.data(), odd, product, c, first, end);
+        }
+        if (dots.partials != nullptr) partial += cpu::dots_between(dots.w, product.y.data, first, end);
+      }
+      if (dots.partials != nullptr) dots.partials[chunk] = partial;
+    });
+    return shares.count();
+  };
+  return std::visit(multiply, any_layout);
+}
+
+#define KRYLITH_INSTANTIATE(T)                                                                 \
+  template int multiply_on_cpu(const Executor&, const AnyLayout&, const AnyValues<Native<T>>&, \
+                               const OddSums<Native<T>>&, const BlockProduct<Native<T>>&,      \
+                               const FusedDots<Native<T>>&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail::packed

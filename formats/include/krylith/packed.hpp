@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "krylith/sparse.hpp"
+
+namespace krylith {
+namespace detail {
+template <class T>
+class PackedImpl;
+}
+
+/// A matrix A again, in the encoding that multiplies fastest and loses no bit of a value.
+///
+/// It stands for A and keeps it alive: transposed products, preconditioners and a solver's check of the true residual
+/// read A itself. After A's values have changed, call `refresh()` before the next product.
+/// The zeros that fill a diagonal or a slice are multiplied like entries, so an infinite x gives NaNs there.
+template <Scalar T>
+class Packed : public Operator<T> {
+ public:
+  /// A's number of entries.
+  std::int64_t nnz() const;
+
+  /// The size of the arrays that a product reads.
+  std::int64_t bytes() const;
+
+  /// In a line: the encoding, its bytes an entry, and why it was chosen.
+  std::string describe() const;
+
+ private:
+  friend struct detail::Access;
+  using Impl = std::shared_ptr<detail::PackedImpl<detail::Native<T>>>;
+  explicit Packed(Impl impl);
+
+  Impl impl_;
+};
+
+/// Inspects A on its executor and chooses by rule, so the same matrix always gets the same encoding.
+template <Scalar T>
+Packed<T> pack(const Sparse<T>& A);
+
+}  // namespace krylith

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <mutex>
+
+#include "core/backend.hpp"
+#include "formats/packed/packed_impl.hpp"
+#include "formats/packed/product.hpp"
+#include "formats/packed/slot_values.hpp"
+#include "formats/packed/wording.hpp"
+
+namespace krylith::detail::packed {
+
+/// A matrix as regular entries in a layout, plus odd ones as a small CSR matrix, whose kernels cope with any rows.
+template <class T>
+class Encoded final : public PackedImpl<T> {
+ public:
+  Encoded(const Sparse<Public<T>>& A, Source source, Encoding encoding, Room room)
+      : PackedImpl<T>(A),
+        source_(std::move(source)),
+        encoding_(std::move(encoding)),
+        slots_(A.executor(), encoding_.regular.layout, room),
+        odd_(csr_around<T>(encoding_.odd.pattern)),
+        odd_sums_(Array<T>::uninitialized(A.executor(), odd_.rows())) {}
+
+  std::int64_t bytes() const override {
+    const std::int64_t odd_rows = odd_.rows() * std::int64_t{sizeof(std::int32_t)};
+    return slots_.bytes() + encoding_.regular.index_bytes() + odd_.bytes() + odd_rows;
+  }
+
+  void multiply(const Product<T>& product) const override { multiply_column(product, {}); }
+
+  int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
+    return is_vectorised(product.x.stride) && dots.capacity >= cpu::max_chunks ? multiply_column(product, dots) : 0;
+  }
+
+  void multiply_block(const BlockProduct<T>& product) const override {
+    auto odd_sums = Array<T>::uninitialized(this->executor(), odd_.rows() * product.columns);
+    const Block<T> sums{odd_sums.data(), {.row = 1, .col = odd_.rows()}};
+    if (odd_.rows() > 0) sparse_impl(odd_).multiply_block({product.x, sums, product.columns, 1, 0});
+    finish(product, odd_sums.data(), {});
+  }
+
+ private:
+  bool is_vectorised(std::int64_t x_stride) const {
+    return x_stride == 1 && !this->executor().is_gpu() && !is_reference(this->executor());
+  }
+
+  int multiply_column(const Product<T>& product, const FusedDots<T>& dots) const {
+    std::unique_lock lock(odd_sums_mutex_, std::defer_lock);
+    if (odd_.rows() > 0) {
+      lock.lock();
+      sparse_impl(odd_).multiply({.x = product.x, .y = {odd_sums_.data()}});
+    }
+    const BlockProduct<T> block{{product.x.data, {.row = product.x.stride}},
+                                {product.y.data, {.row = product.y.stride}},
+                                1,
+                                product.alpha,
+                                product.beta};
+    return finish(block, odd_sums_.data(), dots);
+  }
+
+  /// Multiplies by the regular entries, and adds the sums of the odd ones.
+  int finish(const BlockProduct<T>& product, const T* odd_sums, const FusedDots<T>& dots) const {
+    const Executor& exec = this->executor();
+    const OddSums<T> odd{odd_.rows(), encoding_.odd.rows.data(), odd_sums};
+    if (is_vectorised(product.x.strides.row)) {
+      return multiply_on_cpu(exec, slots_.layout(), slots_.values(), odd, product, dots);
+    }
+    const auto multiply_rows = [&]<class Layout>(const Layout& layout) {
+      slots_.values().visit([&]<class Values>(const Values& values) {
+        for_each(exec, layout.rows, MultiplyRows<T, Layout, Values>{layout, values, product});
+      });
+    };
+    std::visit(multiply_rows, slots_.layout());
+    for_each(exec, odd.count, AddOddSums<T>{odd, product});
+    return 0;
+  }
+
+  void store_values() override {
+    const SourceValues<T> from = source_.values(as_native(this->original().values().data()));
+    slots_.store(source_.rows(), from);
+    for_each(this->executor(), odd_.nnz(),
+             StoreOdd<T>{from, encoding_.odd.pattern.sources->data(), as_native(odd_.values().data())});
+  }
+
+  std::string encoding() const override { return name_of(slots_.layout(), slots_.values().storage); }
+  std::string reason() const override { return reason_for(encoding_, source_.pattern().nnz()); }
+
+  Source source_;
+  Encoding encoding_;
+  SlotValues<T> slots_;
+  Csr<Public<T>> odd_;
+  mutable Array<T> odd_sums_;
+  mutable std::mutex odd_sums_mutex_;
+};
+
+}  // namespace krylith::detail::packed

@@ -1,0 +1,25 @@
+#include "formats/conversion/moves.hpp"
+#include "formats/conversion/tabulate.hpp"
+#include "formats/packed/encoding.hpp"
+#include "formats/packed/odd_steps.hpp"
+
+namespace krylith::detail::packed {
+
+Odd find_odd(const Source& source, const AnyLayout& layout) {
+  const Executor& exec = source.executor();
+  const Pattern32& pattern = source.pattern();
+  const auto find = [&]<class Layout>(const Layout& typed) {
+    auto counts = Indices::uninitialized(exec, pattern.rows);
+    const Total total = reduce(exec, pattern.rows, CountOdd<Layout>{source.rows(), typed, counts.data()});
+    const Indices rows =
+        flagged_places(prefix_sums(tabulated(exec, total.value > 0 ? pattern.rows : 0, HasAny{counts.data()})));
+    const Indices offsets = prefix_sums(gathered(counts, rows));
+
+    auto entries = Indices::uninitialized(exec, total.value);
+    for_each(exec, rows.size(), ListOdd<Layout>{source.rows(), typed, rows.data(), offsets.data(), entries.data()});
+    return Odd{rows, {rows.size(), pattern.cols, offsets, gathered(pattern.columns, entries), entries}};
+  };
+  return std::visit(find, layout);
+}
+
+}  // namespace krylith::detail::packed

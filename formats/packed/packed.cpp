@@ -1,0 +1,117 @@
+#include "krylith/packed.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "core/host_memory.hpp"
+#include "core/instantiate.hpp"
+#include "formats/packed/csr_copy.hpp"
+#include "formats/packed/encoded.hpp"
+
+namespace krylith {
+namespace detail {
+namespace {
+
+using namespace packed;
+
+/// Longer rows are left to CSR, which shares each among threads.
+constexpr std::int64_t longest_mean_row = 1024;
+
+/// With 32-bit indices where they will do.
+AnyPattern narrowest(const AnyPattern& pattern) {
+  const auto largest = [](const auto& typed) { return std::max({typed.rows, typed.cols, typed.nnz()}); };
+  if (std::visit(largest, pattern) >= std::numeric_limits<std::int32_t>::max()) return pattern;
+  return with_index_type<std::int32_t>(pattern);
+}
+
+/// A in the best encoding, still without its values, or why CSR is better.
+template <Scalar T>
+std::variant<PackedPtr<Native<T>>, std::string> encode(const Sparse<T>& A, const AnyPattern& any_pattern, Room room) {
+  const auto* pattern = std::get_if<Pattern32>(&any_pattern);
+  if (pattern == nullptr) return "the other encodings have 32-bit indices";
+  if (pattern->nnz() == 0) return "there are no entries";
+  if (pattern->nnz() > longest_mean_row * pattern->rows) return "the rows are so long that threads must share them";
+
+  const Source source(*pattern);
+  const Sample sample = take_sample(source, as_native(A.values().data()));
+  const std::optional<Encoding> encoding = choose_encoding(source, sample, {sizeof(T)});
+  if (!encoding) return "too few entries lie on diagonals, in blocks or near the main diagonal";
+  return std::make_shared<Encoded<Native<T>>>(A, source, *encoding, room);
+}
+
+}  // namespace
+
+template <class T>
+std::string PackedImpl<T>::describe() const {
+  const auto an_entry = [nnz = std::max<std::int64_t>(original().structure().nnz, 1)](std::int64_t bytes) {
+    return static_cast<double>(bytes) / static_cast<double>(nnz);
+  };
+  return fmt::format("packed as {}: {:.2f} bytes an entry, from {:.2f} in {}, since {}", encoding(), an_entry(bytes()),
+                     an_entry(original().bytes()), original().name(), reason());
+}
+
+template <class T>
+void PackedImpl<T>::refresh() {
+  checksum_.reset();
+  store_values();
+  checksum_ = checksum();
+}
+
+template <class T>
+std::uint64_t PackedImpl<T>::checksum() const {
+  const auto& values = original().values();
+  const SumUp<Real<T>> sum_up{reinterpret_cast<const Real<T>*>(values.data())};
+  return reduce(this->executor(), values.size() * (is_complex<T> ? 2 : 1), sum_up).bits;
+}
+
+template <Scalar T>
+PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A) {
+  const auto encoded =
+      with_host_memory("packing", [&] { return encode(A, narrowest(sparse_impl(A).pattern()), Room::for_any_values); });
+  const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded);
+  if (packed == nullptr) return nullptr;
+  (*packed)->refresh();
+  return *packed;
+}
+
+}  // namespace detail
+
+template <Scalar T>
+Packed<T>::Packed(Impl impl) : Operator<T>(impl), impl_(std::move(impl)) {}
+
+template <Scalar T>
+std::int64_t Packed<T>::nnz() const {
+  return impl_->original().structure().nnz;
+}
+
+template <Scalar T>
+std::int64_t Packed<T>::bytes() const {
+  return impl_->bytes();
+}
+
+template <Scalar T>
+std::string Packed<T>::describe() const {
+  return impl_->describe();
+}
+
+template <Scalar T>
+Packed<T> pack(const Sparse<T>& A) {
+  using namespace detail;
+  const AnyPattern pattern = narrowest(sparse_impl(A).pattern());
+  const auto encoded = with_host_memory("packing", [&] { return encode(A, pattern, Room::as_needed); });
+  const auto* why_csr = std::get_if<std::string>(&encoded);
+  const PackedPtr<Native<T>> packed = why_csr == nullptr ? std::get<PackedPtr<Native<T>>>(encoded)
+                                                         : std::make_shared<CsrCopy<Native<T>>>(A, pattern, *why_csr);
+  packed->refresh();
+  return Access::make<Packed<T>>(packed);
+}
+
+#define KRYLITH_INSTANTIATE(T)                                                             \
+  template class detail::PackedImpl<detail::Native<T>>;                                    \
+  template detail::PackedPtr<detail::Native<T>> detail::pack_for_solver(const Sparse<T>&); \
+  template class Packed<T>;                                                                \
+  template Packed<T> pack(const Sparse<T>&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith

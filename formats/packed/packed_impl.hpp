@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "formats/sparse_impl.hpp"
+
+namespace krylith::detail {
+
+/// A copy of a matrix's values in some encoding. All but plain products are passed on to the matrix itself.
+template <class T>
+class PackedImpl : public OperatorImpl<T> {
+ public:
+  explicit PackedImpl(const Sparse<Public<T>>& A) : OperatorImpl<T>(A.executor(), A.rows(), A.cols()), A_(A) {}
+
+  const SparseImpl<T>& original() const { return sparse_impl(A_); }
+  virtual std::int64_t bytes() const = 0;
+  std::string describe() const;
+
+  /// Whether the matrix still has the values that were packed. It reads them all, and waits for the executor.
+  bool is_current() const { return checksum_ == checksum(); }
+
+  std::string_view name() const final { return "packed"; }
+  const OperatorImpl<T>* in_form(Form form) const final { return original().in_form(form); }
+  const Entries<T>* entries() const final { return &original(); }
+  bool multiply_precisely(const Product<T, Precise<T>>& product) const final {
+    return original().multiply_precisely(product);
+  }
+  void refresh() final;
+
+ private:
+  virtual void store_values() = 0;
+  virtual std::string encoding() const = 0;
+  virtual std::string reason() const = 0;
+
+  std::uint64_t checksum() const;
+
+  Sparse<Public<T>> A_;
+  std::optional<std::uint64_t> checksum_;  ///< none while the values are half stored
+};
+
+/// A matrix on the arrays of `pattern`, whose values are still to be stored.
+template <class T, class I>
+Csr<Public<T>, I> csr_around(const Pattern<I>& pattern) {
+  return Csr<Public<T>, I>::from_arrays(pattern.rows, pattern.cols, pattern.offsets, pattern.columns,
+                                        Array<Public<T>>::uninitialized(pattern.executor(), pattern.nnz()),
+                                        Validate::no);
+}
+
+template <class T>
+using PackedPtr = std::shared_ptr<PackedImpl<T>>;
+
+/// A packed copy for a solver's own use, or null if CSR is the best there is. It takes room for values of any kind at
+/// once, so that `refresh` never allocates.
+template <Scalar T>
+PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A);
+
+}  // namespace krylith::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/product.hpp"
+#include "formats/packed/layouts.hpp"
+#include "formats/packed/values.hpp"
+#include "krylith/executor.hpp"
+
+// A packed product adds up each row's slots in order, stores that, and then adds the sum of the row's odd entries.
+// On the host every way of doing so gives the same bits.
+
+namespace krylith::detail::packed {
+
+/// Over rows: the product with the regular entries, for any executor and any strides.
+template <class T, class Layout, class Values>
+struct MultiplyRows {
+  Layout layout;
+  Values values;
+  BlockProduct<T> product;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+    for (std::int64_t c = 0; c < product.columns; ++c) {
+      T sum = 0;
+      layout.for_each_slot(i, [&](std::int64_t j, std::int64_t slot, Mirror mirror) {
+        sum += as_seen(mirror, values[slot]) * product.x(j, c);
+      });
+      product.column(c).store(i, sum);
+    }
+  }
+};
+
+/// The odd entries times x, for the rows that have any.
+template <class T>
+struct OddSums {
+  std::int64_t count;
+  const std::int32_t* rows;
+  const T* sums;  ///< column after column
+
+  constexpr void add_to(const BlockProduct<T>& product, std::int64_t r, std::int64_t c) const {
+    product.y(rows[r], c) += product.alpha * sums[c * count + r];
+  }
+};
+
+/// Over those rows.
+template <class T>
+struct AddOddSums {
+  OddSums<T> odd;
+  BlockProduct<T> product;
+
+  constexpr void operator()(std::int64_t r) const {
+    for (std::int64_t c = 0; c < product.columns; ++c) odd.add_to(product, r, c);
+  }
+};
+
+/// The whole product in vector instructions, for an x with contiguous columns. If `dots` has partials, which needs a
+/// single contiguous y, it fills them and returns their number.
+template <class T>
+int multiply_on_cpu(const Executor& exec, const AnyLayout& layout, const AnyValues<T>& values, const OddSums<T>& odd,
+                    const BlockProduct<T>& product, const FusedDots<T>& dots);
+
+}  // namespace krylith::detail::packed

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <optional>
+
+#include "core/sums.hpp"
+#include "formats/conversion/pattern.hpp"
+#include "formats/packed/layouts.hpp"
+
+// The matrix that is packed, seen as canonical rows whatever its format.
+
+namespace krylith::detail::packed {
+
+/// The pattern as kernels see it.
+struct SourceRows {
+  std::int64_t rows;
+  const std::int32_t* offsets;
+  const std::int32_t* columns;
+
+  /// The entry at (i, j), or -1.
+  constexpr std::int32_t find(std::int64_t i, std::int64_t j) const {
+    const std::int32_t k = lower_bound(columns, offsets[i], offsets[i + 1], j);
+    return k < offsets[i + 1] && columns[k] == j ? k : -1;
+  }
+
+  /// Pairs row i with its slots. Calls in_slot(slot, mirror, k) for each slot, with k = -1 where there is no entry,
+  /// and odd(k) for each entry that has no slot.
+  template <class Layout, class InSlot, class Odd>
+  KRYLITH_PORTABLE void match(const Layout& layout, std::int64_t i, const InSlot& in_slot, const Odd& odd) const {
+    std::int32_t k = offsets[std::min(i, rows)];
+    const std::int32_t end = offsets[std::min(i + 1, rows)];
+    layout.for_each_slot(i, [&](std::int64_t j, std::int64_t slot, Mirror mirror) {
+      while (k < end && columns[k] < j) odd(k++);
+      in_slot(slot, mirror, k < end && columns[k] == j ? k++ : -1);
+    });
+    while (k < end) odd(k++);
+  }
+};
+
+/// The value of each entry of the pattern, read from the matrix's own array.
+template <class T>
+struct SourceValues {
+  const T* values;
+  const std::int32_t* places;  ///< of the sorted values; null if they lie in order
+  const std::int32_t* runs;    ///< entry k is the sum of the sorted values from runs[k]; null if nothing repeats
+
+  constexpr T sorted(std::int32_t k) const { return values[places == nullptr ? k : places[k]]; }
+
+  /// Zero for k = -1.
+  constexpr T operator[](std::int32_t k) const {
+    if (k < 0) return T{0};
+    if (runs == nullptr) return sorted(k);
+    T sum = sorted(runs[k]);
+    for (std::int32_t repeat = runs[k] + 1; repeat < runs[k + 1]; ++repeat) sum += sorted(repeat);
+    return sum;
+  }
+};
+
+class Source {
+ public:
+  /// Shares the arrays of a pattern that is canonical already.
+  explicit Source(const Pattern32& stored);
+
+  const Executor& executor() const { return pattern_.executor(); }
+  const Pattern32& pattern() const { return pattern_; }
+  SourceRows rows() const { return {pattern_.rows, pattern_.offsets.data(), pattern_.columns.data()}; }
+
+  template <class T>
+  SourceValues<T> values(const T* stored) const {
+    return {stored, places_ ? places_->data() : nullptr, runs_ ? runs_->data() : nullptr};
+  }
+
+ private:
+  Pattern32 pattern_;  ///< has no sources
+  std::optional<Indices> places_;
+  std::optional<Indices> runs_;
+};
+
+/// Over rows.
+struct CountUnsorted {
+  using Sums = Total;
+  SourceRows A;
+
+  constexpr void operator()(std::int64_t i, Sums& sums) const {
+    for (std::int64_t k = std::int64_t{A.offsets[i]} + 1; k < A.offsets[i + 1]; ++k) {
+      sums.value += A.columns[k] <= A.columns[k - 1];
+    }
+  }
+};
+
+}  // namespace krylith::detail::packed

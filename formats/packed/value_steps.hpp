@@ -1,0 +1,78 @@
+#pragma once
+
+#include "formats/packed/source.hpp"
+#include "formats/packed/values.hpp"
+
+// The loop bodies that touch the values of a packed matrix.
+
+namespace krylith::detail::packed {
+
+/// Over the stored rows. It counts values that the storage can't hold, and a thread gives up at its first.
+template <class T, class Layout, class Values>
+struct StoreRows {
+  using Sums = Total;
+  SourceRows A;
+  SourceValues<T> from;
+  Layout layout;
+  Values values;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    if (sums.value > 0) return;
+    bool fits = true;
+    const auto store = [&](std::int64_t slot, Mirror mirror, std::int32_t k) {
+      if (mirror == Mirror::none) fits &= values.store(slot, from[k]);
+    };
+    A.match(layout, i, store, [](std::int32_t /*k*/) {});
+    sums.value += !fits;
+  }
+};
+
+/// Over rows, once they are stored. It counts those that differ from their mirror image, and gives up likewise.
+template <class T, class Values>
+struct CheckMirror {
+  using Sums = Total;
+  SourceRows A;
+  SourceValues<T> from;
+  DiagonalLayout layout;
+  Values values;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    if (sums.value > 0) return;
+    bool same = true;
+    const auto compare = [&](std::int64_t slot, Mirror mirror, std::int32_t k) {
+      if (mirror != Mirror::none) same &= as_seen(mirror, values[slot]) == from[k];
+    };
+    A.match(layout, i, compare, [](std::int32_t /*k*/) {});
+    sums.value += !same;
+  }
+};
+
+/// Over odd entries.
+template <class T>
+struct StoreOdd {
+  SourceValues<T> from;
+  const std::int32_t* entries;
+  T* values;
+
+  constexpr void operator()(std::int64_t k) const { values[k] = from[entries[k]]; }
+};
+
+struct Checksum {
+  std::uint64_t bits = 0;
+
+  constexpr void operator+=(Checksum other) { bits += other.bits; }
+};
+
+/// Over the real numbers in an array. A change to any one of them changes the sum, and several cancel once in 2^64.
+template <class R>
+struct SumUp {
+  using Sums = Checksum;
+  const R* numbers;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k, Sums& sums) const {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
+    sums.bits += mix(std::bit_cast<BitsOf<R>>(numbers[k]) ^ (k * golden_ratio));
+  }
+};
+
+}  // namespace krylith::detail::packed

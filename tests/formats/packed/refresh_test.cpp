@@ -1,0 +1,71 @@
+#include "krylith/dia.hpp"
+#include "shapes.hpp"
+#include "support/typed_test.hpp"
+
+namespace krylith::test {
+namespace {
+
+template <class T>
+void overwrite(Sparse<T> A, const Numbers& values) {
+  kl::copy(dense<T>(A.executor(), values), Dense<T>::view(A.executor(), A.values().data(), std::ssize(values)));
+}
+
+SCALAR_TEST(PackedRefresh, FollowsValuesThatOutgrowTheStorageAndTheSymmetry) {
+  for (const Shape& shape : shapes()) {
+    const auto A = csr<T>(exec, with_values(shape.matrix, Digits::dictionary, shape.symmetry));
+    Packed<T> P = pack(A);
+    for (unsigned seed = 1; const auto& [digits, symmetry] : {std::pair{Digits::single, shape.symmetry},
+                                                              {Digits::full, Symmetry::none},
+                                                              {Digits::dictionary, shape.symmetry}}) {
+      const Matrix matrix = with_values(shape.matrix, digits, symmetry, ++seed);
+      overwrite(A, matrix.values);
+      P.refresh();
+      EXPECT_TRUE(multiplies_as(P, matrix)) << P.describe();
+    }
+  }
+}
+
+EXECUTOR_TEST(PackedRefresh, KeepsTheEncodingForValuesOfTheSameKind) {
+  // Together, these rounds have more values than a dictionary holds.
+  Matrix matrix = with_values(banded(500, 500, {-1, 0, 1}), Digits::dictionary, Symmetry::symmetric);
+  const auto A = csr<double>(exec, matrix);
+  Packed<double> P = pack(A);
+  for (int round = 0; round < 100; ++round) {
+    overwrite(A, matrix.values = scaled(2, matrix.values));
+    P.refresh();
+  }
+  EXPECT_TRUE(described_as(P, "symmetric half, dictionary values"));
+  EXPECT_TRUE(multiplies_as(P, matrix));
+}
+
+EXECUTOR_TEST(PackedRefresh, SaysWhatItHasBecome) {
+  const Matrix band = banded(500, 500, {-1, 0, 1});
+  const auto A = csr<double>(exec, with_values(band, Digits::dictionary, Symmetry::symmetric));
+  Packed<double> P = pack(A);
+  const std::int64_t before = P.bytes();
+  overwrite(A, with_values(band, Digits::single).values);
+  P.refresh();
+  EXPECT_TRUE(described_as(P, "packed as diagonals, float values:"));
+  EXPECT_GT(P.bytes(), 5 * before);
+}
+
+EXECUTOR_TEST(PackedRefresh, AddsUpRepeatsAgain) {
+  const Matrix band = banded(500, 500, {-4, 0, 1});
+  const auto A = csr<double>(exec, scrambled(with_values(band, Digits::single)));
+  Packed<double> P = pack(A);
+  const Matrix matrix = with_values(band, Digits::single, Symmetry::none, 5);
+  overwrite(A, scrambled(matrix).values);
+  P.refresh();
+  EXPECT_TRUE(multiplies_as(P, matrix));
+}
+
+EXECUTOR_TEST(PackedRefresh, SeesAFilledInZeroThatHasBecomeAnEntry) {
+  const Dia<double> A = to_dia(csr<double>(exec, from_rows({{1, 0, 0}, {0, 0, 0}, {0, 0, 3}})));
+  Packed<double> P = pack(A);
+  overwrite(A, {1, 2, 3});
+  P.refresh();
+  EXPECT_TRUE(multiplies_as(P, diagonal({1, 2, 3})));
+}
+
+}  // namespace
+}  // namespace krylith::test

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "krylith/packed.hpp"
+#include "support/matrices.hpp"
+
+// Matrices that suit each packed encoding. Their products with small integers are exact in any order.
+
+namespace krylith::test {
+
+/// The narrowest storage that holds a matrix's values in double.
+enum class Digits { dictionary, single, full };
+
+enum class Symmetry { none, symmetric, hermitian };
+
+/// With new values, which depend on the place and the seed alone.
+Matrix with_values(Matrix matrix, Digits digits, Symmetry symmetry = Symmetry::none, unsigned seed = 0);
+
+/// The canonical pattern in which row i has those of columns_of(i) that lie within the matrix.
+Matrix pattern(std::int64_t rows, std::int64_t cols,
+               const std::function<std::vector<std::int64_t>(std::int64_t)>& columns_of);
+
+Matrix banded(std::int64_t rows, std::int64_t cols, const std::vector<std::int64_t>& offsets);
+
+/// Up to 2 * `mean` full b x b blocks in each block row, at random within `spread` of the main diagonal.
+Matrix scattered_blocks(std::int64_t rows, std::int64_t cols, int b, int mean, std::int64_t spread);
+
+/// With an entry more in every `stride`-th row, anywhere in it.
+Matrix with_strays(const Matrix& matrix, std::int64_t stride);
+
+struct Shape {
+  Matrix matrix;
+  std::string encoding;  ///< a part of its description
+  Symmetry symmetry = Symmetry::none;
+};
+
+/// At least one for each encoding, with and without odd entries. None has a whole number of tiles.
+const std::vector<Shape>& shapes();
+
+template <class T>
+testing::AssertionResult described_as(const Packed<T>& P, const std::string& text) {
+  return testing::IsSubstring("the text expected", "the description", text, P.describe());
+}
+
+/// Whether P times small integers is exactly `matrix` times them.
+template <class T>
+testing::AssertionResult multiplies_as(const Operator<T>& P, const Matrix& matrix) {
+  const Numbers xs = small_integers(matrix.cols, 1);
+  const auto y = dense<T>(P.executor(), Numbers(matrix.rows(), not_a_number));
+  P.apply(dense<T>(P.executor(), xs), y);
+  return holds(y, reference_product<T>(matrix, xs));
+}
+
+}  // namespace krylith::test

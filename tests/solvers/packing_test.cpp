@@ -1,0 +1,143 @@
+#include "krylith/krylith.hpp"
+#include "support/executors.hpp"
+#include "support/solver_test.hpp"
+
+namespace krylith::test {
+namespace {
+
+/// Just large enough for a solver to pack it.
+Matrix large_diffusion() { return diffusion(65); }
+
+bool packs_by_itself(const Executor& exec) { return exec == Executor::cpu(); }
+
+/// Multiplies A by `factor`, and so divides the answer by it.
+template <class T>
+void scale_values(Csr<T>& A, T factor) {
+  kl::scale(factor, Dense<T>::view(A.executor(), A.values().data(), A.nnz()));
+}
+
+SCALAR_SOLVER_TEST(Packing, SolvesWithAMatrixThatTheCallerPacked) {
+  const System<T> system(exec, diffusion(12));
+  const auto x = system.zeros();
+  options.preconditioner = "jacobi";
+  const Result result = solve(pack(system.A), system.b, x, options);
+  EXPECT_TRUE(converged(result));
+  EXPECT_TRUE(honest(result, system.A, system.b, x));
+  EXPECT_EQ(result.format(), "packed");
+  EXPECT_TRUE(result.warnings().empty());
+}
+
+EXECUTOR_TEST(Packing, LeavesTheChoiceOfMethodAsItWas) {
+  const System<double> system(exec, diffusion(12));
+  const Result result = solve(pack(system.A), system.b, system.zeros());
+  EXPECT_EQ(result.solver(), "cg");
+  EXPECT_EQ(result.preconditioner(), "jacobi");
+}
+
+SOLVER_TEST(Packing, HappensByItselfAndChangesOnlyTheRounding) {
+  const System<double> system(exec, large_diffusion());
+  const auto x = system.zeros();
+  const Result result = solve(system.A, system.b, x, options);
+  EXPECT_EQ(result.format(), packs_by_itself(exec) ? "packed" : "csr");
+  EXPECT_TRUE(converged(result));
+  EXPECT_TRUE(honest(result, system.A, system.b, x));
+
+  options.pack = false;
+  const Result plain = solve(system.A, system.b, system.zeros(), options);
+  EXPECT_EQ(plain.format(), "csr");
+  EXPECT_LE(std::abs(result.iterations() - plain.iterations()), 1);
+}
+
+TEST(Packing, DoesNotHappenWhereItWouldNotPayOrTheCallerHasChosen) {
+  const auto format = [](const Operator<double>& A, SolveOptions options = {}) {
+    const auto b = Dense<double>::filled(A.executor(), A.rows(), 1);
+    return solve(A, b, Dense<double>::zeros(A.executor(), A.rows()), std::move(options)).format();
+  };
+  const auto A = csr<double>(Executor::cpu(), large_diffusion());
+  EXPECT_EQ(format(A), "packed");
+  EXPECT_EQ(format(csr<double, std::int64_t>(Executor::cpu(), large_diffusion())), "packed");
+  EXPECT_EQ(format(A, {.max_iterations = 10}), "csr");
+  EXPECT_EQ(format(csr<double>(Executor::cpu(), diffusion(10))), "csr");
+  EXPECT_EQ(format(A.with_kernel(Kernel::scalar)), "csr");
+  EXPECT_EQ(format(to_ell(A)), "ell");
+  EXPECT_EQ(format(as_callable<double>(A)), "callable");
+}
+
+SOLVER_TEST(Packing, NeverIteratesOnAStaleCopyOfItsOwn) {
+  System<double> system(exec, large_diffusion());
+  Solver<double> solver(system.A, options);
+  const Result first = solver.solve(system.b, system.zeros());
+
+  // With the old values, every correction would have the wrong sign.
+  scale_values(system.A, -2.0);
+  const auto x = system.zeros();
+  const Result second = solver.solve(system.b, x);
+  EXPECT_TRUE(same_course(second, first));
+  EXPECT_TRUE(holds(x, scaled(-0.5, system.answer), accuracy<double>));
+  EXPECT_EQ(second.format(), first.format());
+}
+
+SOLVER_TEST(Packing, NoticesOneChangedValueThatEndsTheSymmetry, "gmres") {
+  System<double> system(exec, large_diffusion());
+  Solver<double> solver(system.A, options);
+  solver.solve(system.b, system.zeros());
+
+  kl::fill(Dense<double>::view(exec, system.A.values().data() + 1, 1), 2);
+  const auto x = system.zeros();
+  const auto fresh_x = system.zeros();
+  EXPECT_TRUE(same_course(solver.solve(system.b, x), solve(system.A, system.b, fresh_x, options)));
+  EXPECT_TRUE(same_bits(numbers_in(x), numbers_in(fresh_x)));
+}
+
+SOLVER_TEST(Packing, PassesOverTheCallersStaleCopyAndSaysSo, "cg") {
+  System<double> system(exec, diffusion(12));
+  Solver<double> solver(pack(system.A), options);
+  const Result first = solver.solve(system.b, system.zeros());
+
+  scale_values(system.A, -2.0);
+  const auto x = system.zeros();
+  const Result stale = solver.solve(system.b, x);
+  EXPECT_TRUE(converged(stale));
+  EXPECT_TRUE(honest(stale, system.A, system.b, x));
+  EXPECT_EQ(stale.format(), "csr");
+  ASSERT_EQ(stale.warnings().size(), 1U);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "refresh()", stale.warnings()[0]);
+  EXPECT_EQ(first.format(), "packed");
+
+  solver.refresh();
+  const Result refreshed = solver.solve(system.b, system.zeros());
+  EXPECT_TRUE(converged(refreshed));
+  EXPECT_EQ(refreshed.format(), "packed");
+  EXPECT_TRUE(refreshed.warnings().empty());
+}
+
+TEST(Packing, GivesUpItsCopyWhenMemoryRunsOut) {
+  const System<double> system(Executor::cpu(), large_diffusion());
+  int shortages = 1;
+  const Operator<double> M(Executor::cpu(), system.A.rows(), system.A.cols(), [&](const auto& in, auto& out) {
+    if (shortages-- > 0) throw OutOfMemory("no room");
+    kl::copy(in, out);
+  });
+  Solver<double> solver(system.A, M);
+  const Result result = solver.solve(system.b, system.zeros());
+  EXPECT_TRUE(converged(result));
+  EXPECT_EQ(result.format(), "csr");
+
+  shortages = 1;
+  EXPECT_THROW(solver.solve(system.b, system.zeros()), OutOfMemory);
+}
+
+SOLVER_TEST(Packing, GivesTheSameBitsForAnyNumberOfThreads) {
+  const auto answer = [&](const Executor& twin) {
+    const auto A = gallery<double>("mesh", 3000, twin);
+    const auto x = Dense<double>::zeros(twin, A.rows());
+    options.max_iterations = 20;
+    solve(pack(A), Dense<double>::filled(twin, A.rows(), 1), x, options);
+    return numbers_in(x);
+  };
+  const Numbers first = answer(exec);
+  for (const Executor& twin : twins_of(exec)) EXPECT_TRUE(same_bits(answer(twin), first));
+}
+
+}  // namespace
+}  // namespace krylith::test
