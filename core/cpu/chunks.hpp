@@ -82,17 +82,24 @@ Dots<T> dots_between(const T* w, const T* y, std::int64_t begin, std::int64_t en
   return sum_range<Dots<T>>(begin, end, [=](std::int64_t i, Dots<T>& sums) { sums.add(w[i], y[i]); });
 }
 
-/// Calls body(i, sums) for each i in [0, size), and returns the total of the sums.
-template <class Sums, class Body>
-Sums reduce(const Executor& exec, std::int64_t size, const Body& body) {
+/// Adds up sum_of(begin, end) over the chunks of [0, size).
+template <class Sums, class SumOf>
+Sums sum_chunks(const Executor& exec, std::int64_t size, const SumOf& sum_of) {
   const Ranges ranges(size, chunk_length(size));
-  if (ranges.count() <= 1) return sum_range<Sums>(0, size, body);
+  if (ranges.count() <= 1) return sum_of(0, size);
 
   std::array<Sums, max_chunks> partials{};
   for_each_chunk(exec, ranges.count(),
-                 [&](int chunk) { partials[chunk] = sum_range<Sums>(ranges.begin(chunk), ranges.end(chunk), body); });
+                 [&](int chunk) { partials[chunk] = sum_of(ranges.begin(chunk), ranges.end(chunk)); });
   for (int chunk = 1; chunk < ranges.count(); ++chunk) partials[0] += partials[chunk];
   return partials[0];
+}
+
+/// Calls body(i, sums) for each i in [0, size), and returns the total of the sums.
+template <class Sums, class Body>
+Sums reduce(const Executor& exec, std::int64_t size, const Body& body) {
+  return sum_chunks<Sums>(exec, size,
+                          [&](std::int64_t begin, std::int64_t end) { return sum_range<Sums>(begin, end, body); });
 }
 
 }  // namespace krylith::detail::cpu

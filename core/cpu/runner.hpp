@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/cpu/chunks.hpp"
+#include "core/cpu/vector_width.hpp"
 #include "core/runner.hpp"
 
 namespace krylith::detail::cpu {
@@ -30,7 +31,10 @@ class Steps {
       const auto body = [step, j, state = states[j], vectors = vectors_](std::int64_t i, Sums& sums) {
         step(state, vectors.row(j, i), sums);
       };
-      [[maybe_unused]] const Sums sums = reduce<Sums>(exec_, vectors_.rows, body);
+      [[maybe_unused]] const Sums sums =
+          sum_chunks<Sums>(exec_, vectors_.rows, [&](std::int64_t begin, std::int64_t end) {
+            return vectorised<T>([&] { return sum_range<Sums>(begin, end, body); });
+          });
       if constexpr (HasFinish<Step, State>) step.finish(states[j], sums);
     }
   }

@@ -7,8 +7,8 @@
 
 namespace krylith::detail {
 
-BlockChoice choose_block_size(const Pattern32& pattern, const Indices& rows, std::size_t value_bytes) {
-  constexpr std::int64_t samples = 1 << 15;
+BlockChoice choose_block_size(const Pattern32& pattern, const Indices& rows, std::size_t value_bytes,
+                              std::int64_t samples) {
   const std::int64_t spacing = std::max<std::int64_t>(pattern.nnz() / samples, 1);
   const BlockCounts blocks =
       reduce(rows.executor(), pattern.nnz() / spacing,

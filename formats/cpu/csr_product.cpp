@@ -1,6 +1,9 @@
 #include <array>
+#include <cstdlib>
 #include <vector>
 
+#include "core/cpu/vector_width.hpp"
+#include "core/hash.hpp"
 #include "core/instantiate.hpp"
 #include "formats/cpu/block_product.hpp"
 #include "formats/merge_path.hpp"
@@ -9,19 +12,45 @@
 namespace krylith::detail::cpu {
 namespace {
 
-/// Entries [k, end) of A times x. Several lanes hide the latency of the additions in a long row.
-template <int Lanes, class Y, class T, class I>
+/// Whether x outgrows the second cache, and neighbouring rows read it far apart, so that no hardware can foresee where.
+template <class T, class I>
+bool is_scattered(const CsrView<T, I>& A) {
+  constexpr std::int64_t samples = 256;
+  constexpr std::int64_t cached_columns = (std::int64_t{2} << 20) / sizeof(T);
+  if (A.cols <= cached_columns || A.rows <= samples) return false;
+  int balance = 0;
+  for (std::int64_t s = 0; s < samples; ++s) {
+    const auto i = static_cast<std::int64_t>(mix(s) % (A.rows - 1));
+    const auto row = A.row(i);
+    const auto next = A.row(i + 1);
+    if (row.length == 0 || next.length == 0) continue;
+    balance += std::abs(row.column(row.length / 2) - next.column(next.length / 2)) > cached_columns / 8 ? 1 : -1;
+  }
+  return balance > 0;
+}
+
+/// How a row is summed. Several lanes hide the latency of the additions in a long row. Where x is scattered, only
+/// the latency of the memory counts.
+enum class Loop { plain, in_lanes, fetching_ahead };
+
+/// Entries [k, end) of A times x.
+template <Loop How, class Y, class T, class I>
 Y sum_entries(const CsrView<T, I>& A, Column<const T> x, std::int64_t k, std::int64_t end) {
+  constexpr int lanes = 4;
+  constexpr std::int64_t ahead = 128;
   const auto term = [&](std::int64_t at) { return static_cast<Y>(A.values[at]) * static_cast<Y>(x[A.columns[at]]); };
   Y sum{};
-  if constexpr (Lanes > 1) {
-    std::array<Y, Lanes> sums{};
-    for (; k + Lanes <= end; k += Lanes) {
-      for (int lane = 0; lane < Lanes; ++lane) sums[lane] += term(k + lane);
+  if constexpr (How == Loop::in_lanes) {
+    std::array<Y, lanes> sums{};
+    for (; k + lanes <= end; k += lanes) {
+      for (int lane = 0; lane < lanes; ++lane) sums[lane] += term(k + lane);
     }
     for (const Y part : sums) sum += part;
   }
-  for (; k < end; ++k) sum += term(k);
+  for (; k < end; ++k) {
+    if constexpr (How == Loop::fetching_ahead) __builtin_prefetch(&x[A.columns[std::min(k + ahead, A.nnz - 1)]], 0, 1);
+    sum += term(k);
+  }
   return sum;
 }
 
@@ -42,7 +71,11 @@ template <class T, class I>
 class PieceKernel final : public ProductKernel<T> {
  public:
   PieceKernel(const Executor& exec, const CsrView<T, I>& A, Kernel kernel)
-      : exec_(exec), A_(A), kernel_(kernel), path_(exec, A.offsets, A.rows, A.nnz, piece_length(A)) {}
+      : exec_(exec),
+        A_(A),
+        kernel_(kernel),
+        scattered_(is_scattered(A)),
+        path_(exec, A.offsets, A.rows, A.nnz, piece_length(A)) {}
 
   void multiply(const Product<T>& product) const override { run(product); }
   void multiply_precisely(const Product<T, Precise<T>>& product) const override { run(product); }
@@ -67,8 +100,6 @@ class PieceKernel final : public ProductKernel<T> {
   }
 
  private:
-  static constexpr int vector_lanes = 4;
-
   static std::int64_t piece_length(const CsrView<T, I>& A) { return chunk_length(A.rows + A.nnz); }
 
   template <class Y>
@@ -81,8 +112,7 @@ class PieceKernel final : public ProductKernel<T> {
   template <class Y>
   void multiply_rows(const Product<T, Y>& product, const Pieces& pieces, int piece) const {
     const std::int64_t row = pieces.first_row(piece);
-    const auto finish = kernel_ == Kernel::scalar ? finish_rows<1, Y> : finish_rows<vector_lanes, Y>;
-    finish(A_, product, A_.offsets[row], row, pieces.first_row(piece + 1));
+    finish_rows(product, A_.offsets[row], row, pieces.first_row(piece + 1));
   }
 
   /// A piece stores the rows that end in it. What it holds of the next row is carried over afterwards, in order.
@@ -90,9 +120,9 @@ class PieceKernel final : public ProductKernel<T> {
   void multiply_pieces(const Product<T, Y>& product, const Pieces& pieces) const {
     std::array<Y, max_chunks> carries;
     for_each_chunk(exec_, static_cast<int>(pieces.count), [&](int piece) {
-      const std::int64_t k = finish_rows<vector_lanes>(A_, product, pieces.first_entry(piece), pieces.first_row(piece),
-                                                       pieces.first_row(piece + 1));
-      carries[piece] = sum_entries<vector_lanes, Y>(A_, product.x, k, pieces.first_entry(piece + 1));
+      const std::int64_t k =
+          finish_rows(product, pieces.first_entry(piece), pieces.first_row(piece), pieces.first_row(piece + 1));
+      carries[piece] = sum_entries<Loop::in_lanes, Y>(A_, product.x, k, pieces.first_entry(piece + 1));
     });
     for (int piece = 0; piece + 1 < pieces.count; ++piece) {
       product.y[pieces.first_row(piece + 1)] += product.alpha * carries[piece];
@@ -122,18 +152,34 @@ class PieceKernel final : public ProductKernel<T> {
   }
 
   /// Stores rows [row, end), starting from entry k, and returns the entry after them.
+  template <class Y>
+  std::int64_t finish_rows(const Product<T, Y>& product, std::int64_t k, std::int64_t row, std::int64_t end) const {
+    const auto finish = [&] {
+      if (scattered_) return store_rows<Loop::fetching_ahead>(A_, product, k, row, end);
+      if (kernel_ == Kernel::scalar) return store_rows<Loop::plain>(A_, product, k, row, end);
+      return store_rows<Loop::in_lanes>(A_, product, k, row, end);
+    };
+    // Wider vectors do nothing for a gather, but with them comes the fused multiplication that Compensated needs.
+    if constexpr (std::is_same_v<Y, Compensated>) {
+      return vectorised<T>(finish);
+    } else {
+      return finish();
+    }
+  }
+
   /// The arguments are copies, so that the compiler knows that a store to y leaves them alone.
-  template <int Lanes, class Y>
-  static std::int64_t finish_rows(const CsrView<T, I> A, const Product<T, Y> product, std::int64_t k, std::int64_t row,
-                                  std::int64_t end) {
+  template <Loop How, class Y>
+  static std::int64_t store_rows(const CsrView<T, I> A, const Product<T, Y> product, std::int64_t k, std::int64_t row,
+                                 std::int64_t end) {
     for (; row < end; k = A.offsets[++row])
-      product.store(row, sum_entries<Lanes, Y>(A, product.x, k, A.offsets[row + 1]));
+      product.store(row, sum_entries<How, Y>(A, product.x, k, A.offsets[row + 1]));
     return k;
   }
 
   Executor exec_;
   CsrView<T, I> A_;
   Kernel kernel_;
+  bool scattered_;
   MergePath path_;
 };
 

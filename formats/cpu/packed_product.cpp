@@ -1,4 +1,6 @@
 #include <array>
+#include <bit>
+#include <cstring>
 #include <ranges>
 
 #include "core/cpu/chunks.hpp"
@@ -14,13 +16,32 @@ namespace {
 /// It is no less than any layout's window.
 constexpr std::int64_t most_rows = 2048;
 
+/// The scalars in a cache line.
+template <class T>
+constexpr int line = 64 / sizeof(T);
+
+/// Has the second cache fetch what a stream will reach a page after `now`. The hardware stops at each page's end.
+KRYLITH_PORTABLE void prefetch_after(const void* now) {
+  __builtin_prefetch(static_cast<const char*>(now) + 4096, 0, 1);
+}
+
+/// Whether `Count` slots are known to hold one value. Looking up each code is slower than reading whole values, but
+/// where a dictionary suits a matrix, neighbours are mostly alike.
+template <int Count, class Values>
+KRYLITH_PORTABLE bool are_alike(const Values& values, std::int64_t slot) {
+  if constexpr (requires { values.dictionary; }) {
+    std::array<std::uint64_t, Count / 8> words;
+    std::memcpy(words.data(), values.data + slot, Count);
+    return std::ranges::all_of(words, [&](std::uint64_t word) { return word == std::rotl(words[0], 8); });
+  }
+  return false;
+}
+
 /// Adds diagonals [d, d + Count) to rows [first, end), where they must all lie within the matrix. Several at a time
 /// keep the memory busy, and their sums in registers.
 template <int Count, class T, class Values>
 void add_diagonals(const DiagonalLayout& layout, const Values values, int d, const T* x, std::int64_t first,
                    std::int64_t end, T* __restrict sums) {
-  constexpr int step = 64 / sizeof(T);
-  constexpr int prefetch_distance = 8 * step;
   std::array<std::int64_t, Count> slots;
   std::array<const T*, Count> xs;
   std::array<Mirror, Count> mirrors;
@@ -29,22 +50,34 @@ void add_diagonals(const DiagonalLayout& layout, const Values values, int d, con
     xs[g] = x + (first + layout.offsets[d + g]);
     mirrors[g] = layout.mirror_of(d + g);
   }
-  const auto add_row = [&](std::int64_t i) {
+  const auto add_row = [&](std::int64_t i, const auto& value_on) {
     T sum = sums[i];
 #pragma GCC unroll 7
-    for (int g = 0; g < Count; ++g) sum += as_seen(mirrors[g], values[slots[g] + i]) * xs[g][i];
+    for (int g = 0; g < Count; ++g) sum += as_seen(mirrors[g], value_on(g)) * xs[g][i];
     sums[i] = sum;
   };
+  const auto look_up_row = [&](std::int64_t i) { add_row(i, [&](int g) { return values[slots[g] + i]; }); };
+
   std::int64_t i = 0;
-  for (; i + step <= end - first; i += step) {
+  for (; i + line<T> <= end - first; i += line<T>) {
+    prefetch_after(xs[Count - 1] + i);
+    bool alike = true;
+    std::array<T, Count> firsts;
 #pragma GCC unroll 7
     for (int g = 0; g < Count; ++g) {
-      __builtin_prefetch(values.data + slots[g] + i + prefetch_distance);
+      prefetch_after(values.data + slots[g] + i);
+      alike &= are_alike<line<T>>(values, slots[g] + i);
+      firsts[g] = values[slots[g] + i];
     }
+    if (alike) {
 #pragma omp simd
-    for (int lane = 0; lane < step; ++lane) add_row(i + lane);
+      for (int lane = 0; lane < line<T>; ++lane) add_row(i + lane, [&](int g) { return firsts[g]; });
+    } else {
+#pragma omp simd
+      for (int lane = 0; lane < line<T>; ++lane) look_up_row(i + lane);
+    }
   }
-  for (; i < end - first; ++i) add_row(i);
+  for (; i < end - first; ++i) look_up_row(i);
 }
 
 /// sums[i - first] = row i's regular entries times x, for rows [first, end).
@@ -72,19 +105,40 @@ void sum_rows(const DiagonalLayout& layout, const Values& values, const T* x, st
   }
 }
 
-/// sums[r * 32 + lane] = row r of each block row in a slice, times the x of its tile.
-template <class T, class Column, class Values>
-void sum_slice(const TileLayout<Column> layout, const Values values, const T* x, std::int64_t slice,
-               T* __restrict sums) {
+/// sums[lane] = each row of a slice times the x of its tile. Every entry needs a load of its own from x, so this is
+/// scalar work, with enough rows side by side to hide the latency of their additions.
+template <class T, class Values>
+void sum_slice(const LocalTileLayout layout, const Values values, const T* x, std::int64_t slice, T* __restrict sums) {
+  constexpr int lanes = 8;
+  const std::int64_t first = layout.slice_offsets[slice];
+  const std::int64_t end = layout.slice_offsets[slice + 1];
+  for (std::int64_t left = 0, read = first; left < slice_height; left += lanes) {
+    std::array<T, lanes> part{};
+    for (std::int64_t k = first + left; k < end; k += slice_height, read += lanes) {
+      prefetch_after(values.data + read);
+      prefetch_after(layout.columns + read);
+#pragma GCC unroll 8
+      for (int lane = 0; lane < lanes; ++lane) part[lane] += values[k + lane] * x[layout.columns[k + lane]];
+    }
+    std::ranges::copy(part, sums + left);
+  }
+}
+
+/// sums[r * 32 + lane] = row r of each block row in a slice, times x.
+template <class T, class Values>
+void sum_slice(const BlockTileLayout layout, const Values values, const T* x, std::int64_t slice, T* __restrict sums) {
   const int b = layout.b();
   std::fill_n(sums, b * slice_height, T{0});
   for (std::int64_t k = layout.slice_offsets[slice]; k < layout.slice_offsets[slice + 1]; k += slice_height) {
-    const Column* columns = layout.columns + k;
+    prefetch_after(layout.columns + k);
+    std::array<const T*, slice_height> block_xs;
+    for (int lane = 0; lane < slice_height; ++lane) block_xs[lane] = x + std::int64_t{layout.columns[k + lane]} * b;
     std::int64_t slot = k * b * b;
     for (int c = 0; c < b; ++c) {
       std::array<T, slice_height> xs;
-      for (int lane = 0; lane < slice_height; ++lane) xs[lane] = x[std::int64_t{columns[lane]} * b + c];
+      for (int lane = 0; lane < slice_height; ++lane) xs[lane] = block_xs[lane][c];
       for (int r = 0; r < b; ++r, slot += slice_height) {
+        for (int lane = 0; lane < slice_height; lane += line<T>) prefetch_after(values.data + slot + lane);
 #pragma omp simd
         for (int lane = 0; lane < slice_height; ++lane) sums[r * slice_height + lane] += values[slot + lane] * xs[lane];
       }
@@ -167,9 +221,10 @@ int multiply_on_cpu(const Executor& exec, const AnyLayout& any_layout, const Any
           any_values.visit([&](const auto& values) {
             cpu::vectorised<T>([&] { sum_rows(layout, values, product.x.column(c).data, first, end, sums.data()); });
           });
-          store_rows(sums.data(), odd, product, c, first, end);
+          cpu::vectorised<T>([&] { store_rows(sums.data(), odd, product, c, first, end); });
         }
-        if (dots.partials != nullptr) partial += cpu::dots_between(dots.w, product.y.data, first, end);
+        if (dots.partials == nullptr) continue;
+        partial += cpu::vectorised<T>([&] { return cpu::dots_between(dots.w, product.y.data, first, end); });
       }
       if (dots.partials != nullptr) dots.partials[chunk] = partial;
     });

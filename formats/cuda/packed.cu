@@ -40,6 +40,7 @@ KRYLITH_INSTANTIATE_FOR_ODD(BlockTileLayout)
 
 KRYLITH_COMPILE_FOR_EACH(MeasureBlockRows<std::int32_t>)
 KRYLITH_COMPILE_FOR_EACH(MeasureBlockRows<std::uint16_t>)
+KRYLITH_COMPILE_FOR_EACH(SortRows)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<HasAny>)
 KRYLITH_COMPILE_FOR_EACH(WriteColumns<std::int32_t>)
 KRYLITH_COMPILE_FOR_EACH(WriteColumns<std::uint16_t>)

@@ -14,7 +14,8 @@ std::optional<Regular> make_cheapest(const Pattern32& pattern, const Sample& sam
 
   const double local_tiles = price_local_tiles(pattern, sample, prices);
   const Indices rows = row_indices(pattern);
-  const BlockChoice blocks = choose_block_size(pattern, rows, static_cast<std::size_t>(prices.value));
+  const BlockChoice blocks =
+      choose_block_size(pattern, rows, static_cast<std::size_t>(prices.value), std::ssize(sample));
   const double lowest = std::min({diagonals.price, local_tiles, blocks.bytes_an_entry});
   if (lowest >= limit) return std::nullopt;
   if (lowest == diagonals.price) return make_diagonals(pattern, diagonals);
@@ -37,6 +38,10 @@ std::int64_t Regular::index_bytes() const {
     total += std::visit([]<class I>(const Array<I>& typed) { return typed.size() * std::int64_t{sizeof(I)}; }, array);
   }
   return total;
+}
+
+bool diagonals_gain_much(const Source& source, const Sample& sample, Prices prices) {
+  return plan_diagonals(source.pattern(), sample, prices).price < 0.8 * prices.csr_entry();
 }
 
 std::optional<Encoding> choose_encoding(const Source& source, const Sample& sample, Prices prices) {

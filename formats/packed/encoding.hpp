@@ -47,6 +47,9 @@ struct Encoding {
 /// Nothing if CSR is the cheapest. The matrix must have entries.
 std::optional<Encoding> choose_encoding(const Source& source, const Sample& sample, Prices prices);
 
+/// Whether diagonals save a good part of CSR's bytes. They alone also save its gathers, and so gain within the cache.
+bool diagonals_gain_much(const Source& source, const Sample& sample, Prices prices);
+
 /// The diagonals that are worth storing, and the price of an entry with them.
 struct DiagonalPlan {
   std::vector<std::int32_t> offsets;

@@ -52,8 +52,12 @@ struct DiagonalLayout {
 
   template <class Visit>
   KRYLITH_PORTABLE void for_each_slot(std::int64_t i, const Visit& visit) const {
-    for (int d = 0; d < count; ++d) {
-      if (const std::int64_t j = i + offsets[d]; j >= 0 && j < cols) visit(j, origin(d) + i, mirror_of(d));
+    int d = 0;
+    for (std::int64_t image = slots() - pitch(); d < mirrored(); ++d, image -= pitch()) {
+      if (const std::int64_t j = i + offsets[d]; j >= 0) visit(j, image + j, mirror);
+    }
+    for (std::int64_t slot = i; d < count; ++d, slot += pitch()) {
+      if (const std::int64_t j = i + offsets[d]; j >= 0 && j < cols) visit(j, slot, Mirror::none);
     }
   }
 };

@@ -25,9 +25,14 @@ AnyPattern narrowest(const AnyPattern& pattern) {
   return with_index_type<std::int32_t>(pattern);
 }
 
+struct Wish {
+  Room room = Room::as_needed;
+  bool only_diagonals = false;
+};
+
 /// A in the best encoding, still without its values, or why CSR is better.
 template <Scalar T>
-std::variant<PackedPtr<Native<T>>, std::string> encode(const Sparse<T>& A, const AnyPattern& any_pattern, Room room) {
+std::variant<PackedPtr<Native<T>>, std::string> encode(const Sparse<T>& A, const AnyPattern& any_pattern, Wish wish) {
   const auto* pattern = std::get_if<Pattern32>(&any_pattern);
   if (pattern == nullptr) return "the other encodings have 32-bit indices";
   if (pattern->nnz() == 0) return "there are no entries";
@@ -35,9 +40,10 @@ std::variant<PackedPtr<Native<T>>, std::string> encode(const Sparse<T>& A, const
 
   const Source source(*pattern);
   const Sample sample = take_sample(source, as_native(A.values().data()));
+  if (wish.only_diagonals && !diagonals_gain_much(source, sample, {sizeof(T)})) return "diagonals gain too little";
   const std::optional<Encoding> encoding = choose_encoding(source, sample, {sizeof(T)});
   if (!encoding) return "too few entries lie on diagonals, in blocks or near the main diagonal";
-  return std::make_shared<Encoded<Native<T>>>(A, source, *encoding, room);
+  return std::make_shared<Encoded<Native<T>>>(A, source, *encoding, wish.room);
 }
 
 }  // namespace
@@ -66,9 +72,10 @@ std::uint64_t PackedImpl<T>::checksum() const {
 }
 
 template <Scalar T>
-PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A) {
+PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A, bool only_diagonals) {
+  const Wish wish{Room::for_any_values, only_diagonals};
   const auto encoded =
-      with_host_memory("packing", [&] { return encode(A, narrowest(sparse_impl(A).pattern()), Room::for_any_values); });
+      with_host_memory("packing", [&] { return encode(A, narrowest(sparse_impl(A).pattern()), wish); });
   const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded);
   if (packed == nullptr) return nullptr;
   (*packed)->refresh();
@@ -99,7 +106,7 @@ template <Scalar T>
 Packed<T> pack(const Sparse<T>& A) {
   using namespace detail;
   const AnyPattern pattern = narrowest(sparse_impl(A).pattern());
-  const auto encoded = with_host_memory("packing", [&] { return encode(A, pattern, Room::as_needed); });
+  const auto encoded = with_host_memory("packing", [&] { return encode(A, pattern, {}); });
   const auto* why_csr = std::get_if<std::string>(&encoded);
   const PackedPtr<Native<T>> packed = why_csr == nullptr ? std::get<PackedPtr<Native<T>>>(encoded)
                                                          : std::make_shared<CsrCopy<Native<T>>>(A, pattern, *why_csr);
@@ -107,10 +114,10 @@ Packed<T> pack(const Sparse<T>& A) {
   return Access::make<Packed<T>>(packed);
 }
 
-#define KRYLITH_INSTANTIATE(T)                                                             \
-  template class detail::PackedImpl<detail::Native<T>>;                                    \
-  template detail::PackedPtr<detail::Native<T>> detail::pack_for_solver(const Sparse<T>&); \
-  template class Packed<T>;                                                                \
+#define KRYLITH_INSTANTIATE(T)                                                                   \
+  template class detail::PackedImpl<detail::Native<T>>;                                          \
+  template detail::PackedPtr<detail::Native<T>> detail::pack_for_solver(const Sparse<T>&, bool); \
+  template class Packed<T>;                                                                      \
   template Packed<T> pack(const Sparse<T>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 

@@ -54,6 +54,6 @@ using PackedPtr = std::shared_ptr<PackedImpl<T>>;
 /// A packed copy for a solver's own use, or null if CSR is the best there is. It takes room for values of any kind at
 /// once, so that `refresh` never allocates.
 template <Scalar T>
-PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A);
+PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A, bool only_diagonals);
 
 }  // namespace krylith::detail

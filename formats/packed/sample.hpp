@@ -40,10 +40,9 @@ struct TakeSample {
 
 template <class T>
 Sample take_sample(const Source& source, const T* values) {
-  // A thousand hits on each diagonal of a 27-point stencil. A small matrix is read whole, and a medium one gets few
-  // enough that the sample costs no more than its packing.
+  // A sample costs as much as packing some 20 entries. The fewest still hit each of 100 diagonals 20 times.
   const std::int64_t nnz = source.pattern().nnz();
-  const std::int64_t count = std::min(nnz, std::clamp<std::int64_t>(nnz / 64, 1 << 13, 1 << 15));
+  const std::int64_t count = std::min(nnz, std::clamp<std::int64_t>(nnz / 128, 1 << 11, 1 << 15));
   auto sample = Array<SampledEntry>::uninitialized(source.executor(), count);
   for_each(source.executor(), count, TakeSample<T>{source.rows(), source.values(values), count, sample.data()});
   return sample.to_vector();

@@ -36,6 +36,10 @@ struct SourceRows {
   }
 };
 
+inline SourceRows rows_of(const Pattern32& pattern) {
+  return {pattern.rows, pattern.offsets.data(), pattern.columns.data()};
+}
+
 /// The value of each entry of the pattern, read from the matrix's own array.
 template <class T>
 struct SourceValues {
@@ -46,7 +50,7 @@ struct SourceValues {
   constexpr T sorted(std::int32_t k) const { return values[places == nullptr ? k : places[k]]; }
 
   /// Zero for k = -1.
-  constexpr T operator[](std::int32_t k) const {
+  KRYLITH_PORTABLE T operator[](std::int32_t k) const {
     if (k < 0) return T{0};
     if (runs == nullptr) return sorted(k);
     T sum = sorted(runs[k]);
@@ -62,7 +66,7 @@ class Source {
 
   const Executor& executor() const { return pattern_.executor(); }
   const Pattern32& pattern() const { return pattern_; }
-  SourceRows rows() const { return {pattern_.rows, pattern_.offsets.data(), pattern_.columns.data()}; }
+  SourceRows rows() const { return rows_of(pattern_); }
 
   template <class T>
   SourceValues<T> values(const T* stored) const {
@@ -83,6 +87,26 @@ struct CountUnsorted {
   constexpr void operator()(std::int64_t i, Sums& sums) const {
     for (std::int64_t k = std::int64_t{A.offsets[i]} + 1; k < A.offsets[i + 1]; ++k) {
       sums.value += A.columns[k] <= A.columns[k - 1];
+    }
+  }
+};
+
+/// Over rows: an insertion sort, which suits rows that are short or nearly in order. Repeats keep their order.
+struct SortRows {
+  SourceRows A;
+  const std::int32_t* sources;  ///< may be null
+  std::int32_t* columns;
+  std::int32_t* places;
+
+  constexpr void operator()(std::int64_t i) const {
+    for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k) {
+      std::int32_t to = k;
+      for (; to > A.offsets[i] && columns[to - 1] > A.columns[k]; --to) {
+        columns[to] = columns[to - 1];
+        places[to] = places[to - 1];
+      }
+      columns[to] = A.columns[k];
+      places[to] = sources == nullptr ? k : sources[k];
     }
   }
 };

@@ -19,7 +19,7 @@ double price_local_tiles(const Pattern32& pattern, const Sample& sample, Prices 
 template <class Column>
 std::optional<Regular> make_tiles(const Pattern32& pattern, const Pattern32& blocks, int b) {
   const Executor& exec = pattern.executor();
-  Reached<Column> reached{{blocks.rows, blocks.offsets.data(), blocks.columns.data()}, {pattern.rows, pattern.cols, b}};
+  Reached<Column> reached{rows_of(blocks), {pattern.rows, pattern.cols, b}};
   TileLayout<Column>& layout = reached.layout;
   const std::int64_t block_rows = layout.stored_rows() / b;
 

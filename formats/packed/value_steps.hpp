@@ -63,7 +63,8 @@ struct Checksum {
   constexpr void operator+=(Checksum other) { bits += other.bits; }
 };
 
-/// Over the real numbers in an array. A change to any one of them changes the sum, and several cancel once in 2^64.
+/// Over the real numbers in an array. Each is hashed with its place by one wide multiplication, which keeps up with the
+/// memory where `mix` would not.
 template <class R>
 struct SumUp {
   using Sums = Checksum;
@@ -71,7 +72,9 @@ struct SumUp {
 
   KRYLITH_PORTABLE void operator()(std::int64_t k, Sums& sums) const {
     constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
-    sums.bits += mix(std::bit_cast<BitsOf<R>>(numbers[k]) ^ (k * golden_ratio));
+    __extension__ using Uint128 = unsigned __int128;
+    const Uint128 product = Uint128{std::bit_cast<BitsOf<R>>(numbers[k]) ^ (k * golden_ratio)} * golden_ratio;
+    sums.bits += static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
   }
 };
 

@@ -73,8 +73,8 @@ TEST_F(CliProducts, SolveTakesEveryFormat) {
     EXPECT_THAT(entries("x.mtx"), near({1, 2, 3})) << format;
   }
   EXPECT_EQ(solve("N.mtx --json --format ell --format auto").text("format"), "csr");
-  EXPECT_EQ(solve("gallery:diffusion7:16 --json --device cpu").text("format"), "packed");
-  EXPECT_EQ(solve("gallery:diffusion7:16 --json --device cpu --format csr").text("format"), "csr");
+  EXPECT_EQ(solve("gallery:diffusion7:20 --json --device cpu").text("format"), "packed");
+  EXPECT_EQ(solve("gallery:diffusion7:20 --json --device cpu --format csr").text("format"), "csr");
 
   const Ending refused = solve("arrow.mtx --format ell");
   EXPECT_EQ(refused.status, 2);

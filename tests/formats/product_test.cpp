@@ -126,6 +126,17 @@ EXECUTOR_TEST(Product, TakesMoreRowsThanAGpuHasThreads) {
   check_every_variant<double>(exec, matrix, x, reference_product<double>(matrix, x));
 }
 
+EXECUTOR_TEST(Product, TakesColumnsScatteredOverAVeryLongVector) {
+  const Matrix matrix = from_runs({{400, 3}, {1, 20'000}, {400, 1}}, 600'000);
+  const Numbers x = small_integers(matrix.cols, 1);
+  const Numbers expected = reference_product<double>(matrix, x);
+  for (const Kernel kernel : {Kernel::scalar, Kernel::vector, Kernel::merge}) {
+    const auto y = Dense<double>::zeros(exec, matrix.rows());
+    csr<double>(exec, matrix).with_kernel(kernel).apply(dense<double>(exec, x), y);
+    EXPECT_TRUE(holds(y, expected)) << to_string(kernel);
+  }
+}
+
 SCALAR_TEST(Product, KeepsItsTypesPrecision) {
   Matrix matrix = from_runs({{200, 5}, {20, 70}}, 90);
   matrix.values = fractions(std::ssize(matrix.values), 1);

@@ -66,7 +66,7 @@ SCALAR_SOLVER_TEST(Allocation, NoneInASecondSolve) {
 }
 
 SOLVER_TEST(Allocation, NoneWhenNewValuesWidenThePackedCopy, "bicgstab") {
-  System<double> system(exec, diffusion(65));
+  System<double> system(exec, arrays_of(gallery<double>("poisson7", 20, Executor::cpu())));
   Solver<double> solver(system.A, options);
   solver.solve(system.b, system.zeros());
   const auto values = Dense<double>::view(exec, system.A.values().data(), system.A.nnz());

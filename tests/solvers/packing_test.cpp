@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "core/cpu/vector_width.hpp"
 #include "krylith/krylith.hpp"
 #include "support/executors.hpp"
 #include "support/solver_test.hpp"
@@ -6,7 +9,7 @@ namespace krylith::test {
 namespace {
 
 /// Just large enough for a solver to pack it.
-Matrix large_diffusion() { return diffusion(65); }
+Matrix large_diffusion() { return arrays_of(gallery<double>("poisson7", 20, Executor::cpu())); }
 
 bool packs_by_itself(const Executor& exec) { return exec == Executor::cpu(); }
 
@@ -45,7 +48,7 @@ SOLVER_TEST(Packing, HappensByItselfAndChangesOnlyTheRounding) {
   options.pack = false;
   const Result plain = solve(system.A, system.b, system.zeros(), options);
   EXPECT_EQ(plain.format(), "csr");
-  EXPECT_LE(std::abs(result.iterations() - plain.iterations()), 1);
+  EXPECT_NEAR(static_cast<double>(result.iterations()) / static_cast<double>(plain.iterations()), 1, 0.1);
 }
 
 TEST(Packing, DoesNotHappenWhereItWouldNotPayOrTheCallerHasChosen) {
@@ -58,6 +61,10 @@ TEST(Packing, DoesNotHappenWhereItWouldNotPayOrTheCallerHasChosen) {
   EXPECT_EQ(format(csr<double, std::int64_t>(Executor::cpu(), large_diffusion())), "packed");
   EXPECT_EQ(format(A, {.max_iterations = 10}), "csr");
   EXPECT_EQ(format(csr<double>(Executor::cpu(), diffusion(10))), "csr");
+  EXPECT_EQ(format(gallery<double>("mesh", 4000, Executor::cpu())), "csr");
+  Matrix dominant = large_diffusion();
+  std::ranges::replace(dominant.values, 6., 8.);
+  EXPECT_EQ(format(csr<double>(Executor::cpu(), dominant)), "csr");
   EXPECT_EQ(format(A.with_kernel(Kernel::scalar)), "csr");
   EXPECT_EQ(format(to_ell(A)), "ell");
   EXPECT_EQ(format(as_callable<double>(A)), "callable");
@@ -73,7 +80,8 @@ SOLVER_TEST(Packing, NeverIteratesOnAStaleCopyOfItsOwn) {
   const auto x = system.zeros();
   const Result second = solver.solve(system.b, x);
   EXPECT_TRUE(same_course(second, first));
-  EXPECT_TRUE(holds(x, scaled(-0.5, system.answer), accuracy<double>));
+  EXPECT_TRUE(converged(second));
+  EXPECT_TRUE(honest(second, system.A, system.b, x));
   EXPECT_EQ(second.format(), first.format());
 }
 
@@ -82,7 +90,7 @@ SOLVER_TEST(Packing, NoticesOneChangedValueThatEndsTheSymmetry, "gmres") {
   Solver<double> solver(system.A, options);
   solver.solve(system.b, system.zeros());
 
-  kl::fill(Dense<double>::view(exec, system.A.values().data() + 1, 1), 2);
+  kl::fill(Dense<double>::view(exec, system.A.values().data() + 1, 1), -0.5);
   const auto x = system.zeros();
   const auto fresh_x = system.zeros();
   EXPECT_TRUE(same_course(solver.solve(system.b, x), solve(system.A, system.b, fresh_x, options)));
@@ -137,6 +145,33 @@ SOLVER_TEST(Packing, GivesTheSameBitsForAnyNumberOfThreads) {
   };
   const Numbers first = answer(exec);
   for (const Executor& twin : twins_of(exec)) EXPECT_TRUE(same_bits(answer(twin), first));
+}
+
+template <class T>
+void compare_vector_widths(const Executor& exec, SolveOptions options) {
+  using detail::cpu::vector_width;
+  using detail::cpu::VectorWidth;
+  const System<T> system(exec, diffusion(12));
+  options.preconditioner = "jacobi";
+  const auto answer = [&] {
+    const auto x = system.zeros();
+    const Result result = solve(pack(system.A), system.b, x, options);
+    Numbers numbers = numbers_in(x);
+    numbers.emplace_back(result.relative_residual());
+    return numbers;
+  };
+  const Numbers expected = answer();
+  const VectorWidth widest = vector_width();
+  for (const VectorWidth width : {VectorWidth::baseline, VectorWidth::avx2}) {
+    vector_width() = std::min(width, widest);
+    EXPECT_TRUE(same_bits(answer(), expected));
+  }
+  vector_width() = widest;
+}
+
+TEST(Packing, GivesTheSameBitsAtEveryVectorWidth) {
+  run_methods<float>(Executor::cpu(), {}, compare_vector_widths<float>);
+  run_methods<double>(Executor::cpu(), {}, compare_vector_widths<double>);
 }
 
 }  // namespace

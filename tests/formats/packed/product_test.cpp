@@ -72,6 +72,17 @@ EXECUTOR_TEST(PackedProduct, TakesEveryFormatWithUnsortedAndRepeatedColumns) {
   }
 }
 
+EXECUTOR_TEST(PackedProduct, TakesUnsortedRowsOfAnyLength) {
+  for (const std::int64_t longest : {10, 1000}) {
+    std::vector<std::int64_t> lengths(6000, 6);
+    lengths[77] = longest;
+    const Matrix matrix = with_row_lengths(lengths, 3000);
+    const Packed<double> P = pack(csr<double>(exec, matrix));
+    EXPECT_TRUE(described_as(P, "tiles"));
+    EXPECT_TRUE(multiplies_as(P, matrix));
+  }
+}
+
 EXECUTOR_TEST(PackedProduct, TransposesLikeItsMatrix) {
   using T = std::complex<double>;
   const Matrix matrix = with_values(banded(70, 90, {-3, 0, 5}), Digits::single);
