@@ -12,6 +12,7 @@ krylith_example(solve_file.cpp ${CMAKE_CURRENT_SOURCE_DIR}/rod.mtx ${CMAKE_CURRE
 krylith_example(wrap_arrays.cpp)
 krylith_example(matrix_free.cpp)
 krylith_example(sell_product.cpp)
+krylith_example(packed_product.cpp)
 krylith_example(dense_products.cpp)
 krylith_example(break_even.cpp 4096)
 
