@@ -23,6 +23,7 @@ struct Options {
   std::vector<std::string> only;
   std::string device = "auto";
   bool all_kernels = false;
+  bool cg_only = false;
 };
 
 /// The matrices of the tables.
@@ -94,7 +95,7 @@ bool run(const Options& options) {
   if (wanted("spmv")) passed &= fill(SpmvTable(*platform, bandwidth, options.all_kernels), suite.products);
   if (wanted("formats")) passed &= fill(FormatTable(*platform), suite.products);
   if (wanted("spmm")) passed &= fill(SpmmTable(*platform), suite.products);
-  if (wanted("solvers")) passed &= fill(SolverTable(*platform, options.all_kernels), suite.solvers);
+  if (wanted("solvers")) passed &= fill(SolverTable(*platform, options.all_kernels, options.cg_only), suite.solvers);
   return passed;
 }
 
@@ -112,6 +113,7 @@ int main(int argc, char** argv) try {
       ->check(CLI::IsMember({"spmv", "formats", "spmm", "solvers"}));
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N")->capture_default_str();
   app.add_flag("--all-kernels", options.all_kernels, "Also time each kernel by name, and CG on the stream runner");
+  app.add_flag("--cg-only", options.cg_only, "Leave BiCGSTAB and GMRES out of the solvers' table");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -156,9 +156,10 @@ Row make_row(const Problem& problem, const std::string& contender, const Run& ru
 
 }  // namespace
 
-SolverTable::SolverTable(const Platform& platform, bool all_kernels)
+SolverTable::SolverTable(const Platform& platform, bool all_kernels, bool cg_only)
     : platform_(platform),
       all_kernels_(all_kernels),
+      cg_only_(cg_only),
       table_("Solver iterations",
              fmt::format("With Jacobi, in double, from zero to a relative residual of {:.0e} or {} iterations. An "
                          "iteration's time is\n"
@@ -190,6 +191,7 @@ void SolverTable::add(const Problem& problem) {
   } else {
     table_.note(problem.name, "no CG, as it isn't symmetric");
   }
+  if (cg_only_) return;
   table_.add(make_row(problem, "bicgstab", system.run_krylith("bicgstab")));
   table_.add(make_row(problem, fmt::format("gmres({})", restart), system.run_krylith("gmres")));
 }

@@ -10,7 +10,7 @@ namespace bench {
 /// its CG without the one-kernel runner.
 class SolverTable {
  public:
-  SolverTable(const Platform& platform, bool all_kernels);
+  SolverTable(const Platform& platform, bool all_kernels, bool cg_only);
 
   void add(const Problem& problem);
   bool finish() const { return table_.finish(); }
@@ -18,6 +18,7 @@ class SolverTable {
  private:
   const Platform& platform_;
   bool all_kernels_;
+  bool cg_only_;
   Table table_;
 };
 

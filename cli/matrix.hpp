@@ -51,13 +51,17 @@ template <Scalar T>
 struct Stored {
   Operator<T> A;
   std::string kernel;
+  std::string packing = {};  ///< the description of a packed matrix
 };
 
 /// As --format and --kernel ask.
 template <Scalar T>
 Stored<T> store(const Csr<T>& A, const MatrixArguments& arguments) {
   const bool by_eigen = A.executor() == Executor::reference();
-  if (arguments.format == "packed") return {pack(A), "default"};
+  if (arguments.format == "packed") {
+    const Packed<T> packed = pack(A);
+    return {packed, "default", packed.describe()};
+  }
   const Format format = named(formats(), arguments.format).value_or(Format::csr);
   if (format != Format::csr) return {to_format(A, format), by_eigen ? "eigen" : "default"};
   const Csr<T> chosen = A.with_kernel(arguments.kernel);

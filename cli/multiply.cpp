@@ -20,14 +20,14 @@ MultiplyReport multiply(const Csr<T>& matrix, const Dense<T>& x, Stopwatch& stop
                                       transposed ? " and is transposed" : ""));
   }
   const double read_seconds = stopwatch.lap();
-  const auto [A, kernel] = store(!transposed                     ? matrix
-                                 : arguments.op == Op::transpose ? transpose(matrix)
-                                                                 : conjugate_transpose(matrix),
-                                 arguments);
+  const auto [A, kernel, packing] = store(!transposed                     ? matrix
+                                          : arguments.op == Op::transpose ? transpose(matrix)
+                                                                          : conjugate_transpose(matrix),
+                                          arguments);
   const auto y = Dense<T>::uninitialized(A.executor(), A.rows(), x.cols());
   A.apply(x, y);
   MultiplyReport report{
-      subject_of(matrix, arguments), A.name(), kernel, y.rows(), y.cols(), read_seconds, stopwatch.lap()};
+      subject_of(matrix, arguments), A.name(), kernel, packing, y.rows(), y.cols(), read_seconds, stopwatch.lap()};
 
   if (!arguments.output.empty()) {
     defer_interrupt();  // so that no half-written file is left behind

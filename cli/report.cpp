@@ -28,8 +28,10 @@ std::string subject_text(const Subject& subject) {
          line("device", subject.device + (subject.device == "cpu" ? ", " + counted(subject.threads, "thread") : ""));
 }
 
-std::string product_text(const std::string& format, const std::string& kernel) {
-  return line("product", fmt::format("{}, {} kernel", format, kernel));
+template <class Report>
+std::string product_text(const Report& report) {
+  return line("product",
+              report.packing.empty() ? fmt::format("{}, {} kernel", report.format, report.kernel) : report.packing);
 }
 
 std::string outcome_text(const Result& result) {
@@ -51,7 +53,7 @@ std::string SolveReport::failure() const {
 
 std::string to_text(const SolveReport& report) {
   const Result& result = report.result;
-  std::string text = subject_text(report.subject) + product_text(report.format, report.kernel);
+  std::string text = subject_text(report.subject) + product_text(report);
   text += line("method", fmt::format("{}, preconditioner {}", result.solver(), result.preconditioner()));
   if (!result.reason().empty()) text += line("reason", result.reason());
   text += line("result", outcome_text(result));
@@ -63,7 +65,7 @@ std::string to_text(const SolveReport& report) {
 }
 
 std::string to_text(const MultiplyReport& report) {
-  return subject_text(report.subject) + product_text(report.format, report.kernel) +
+  return subject_text(report.subject) + product_text(report) +
          line("result", fmt::format("Y is {} x {}", report.y_rows, report.y_cols)) +
          line("time",
               fmt::format("read {}, multiply {}", duration(report.read_seconds), duration(report.multiply_seconds)));

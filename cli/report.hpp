@@ -21,6 +21,7 @@ struct SolveReport {
   Subject subject;
   std::string format;
   std::string kernel;
+  std::string packing;
 
   double read_seconds;
   double setup_seconds;
@@ -35,6 +36,7 @@ struct MultiplyReport {
   Subject subject;
   std::string format;
   std::string kernel;
+  std::string packing;
   std::int64_t y_rows;
   std::int64_t y_cols;
   double read_seconds;

@@ -27,6 +27,7 @@ struct Solution {
   Dense<T> x;
   Result result;
   std::string kernel;
+  std::string packing;
   double setup_seconds;
   double solve_seconds;
 };
@@ -42,11 +43,11 @@ Solution<T> solve_once(const System<T>& system, const SolveArguments& arguments)
   const Dense<T> x = system.guess.clone();
 
   Stopwatch stopwatch(x.executor());
-  const auto [A, kernel] = store(system.A, arguments);
+  const auto [A, kernel, packing] = store(system.A, arguments);
   Solver<T> solver(A, std::move(options));
   const double setup_seconds = stopwatch.lap();
   const Result result = solver.solve(system.b, x);
-  return {x, result, result.format() == A.name() ? kernel : "default", setup_seconds, stopwatch.lap()};
+  return {x, result, result.format() == A.name() ? kernel : "default", packing, setup_seconds, stopwatch.lap()};
 }
 
 /// The first solution, which an interrupted repeat can't spoil, with the median times of all that ran to their end.
@@ -87,6 +88,7 @@ SolveReport solve_as(SystemFiles files, Stopwatch& reading, const Executor& exec
           .subject = subject_of(system.A, arguments),
           .format = solution.result.format(),
           .kernel = solution.kernel,
+          .packing = solution.packing,
           .read_seconds = read_seconds,
           .setup_seconds = solution.setup_seconds,
           .solve_seconds = solution.solve_seconds};

@@ -29,7 +29,10 @@ class Driver {
 
   virtual std::string_view runner() const = 0;
 
-  /// Returns how each column ended. That stays valid until the next solve.
+  /// Allocates the work vectors for so many right-hand sides, unless it has them.
+  virtual void reserve(std::int64_t columns) = 0;
+
+  /// After `reserve`. Returns how each column ended, which stays valid until the next solve.
   virtual std::vector<Attempt>& solve(Block<const T> b, Block<T> x, std::int64_t columns) = 0;
 };
 

@@ -19,12 +19,14 @@ class DriverLoop final : public Driver<T> {
 
   std::string_view runner() const override { return MethodRunner::name; }
 
+  void reserve(std::int64_t columns) override {
+    if (columns <= (work_ ? work_->memory.columns() : 0)) return;
+    with_host_memory("setting up a solver", [&] { work_.emplace(problem_, method_, columns); });
+  }
+
   std::vector<Attempt>& solve(Block<const T> b, Block<T> x, std::int64_t columns) override {
     attempts_.clear();
     if (columns == 0) return attempts_;
-    if (!work_ || work_->memory.columns() < columns) {
-      with_host_memory("setting up a solver", [&] { work_.emplace(problem_, method_, columns); });
-    }
 
     Watch watch(problem_.options);
     survey(b, x, columns);

@@ -60,24 +60,39 @@ PackedPtr<T> pack_if_it_pays(const Operator<Public<T>>& A, const SolveOptions& o
 }  // namespace
 
 template <class T>
-Packing<T>::Packing(const Operator<Public<T>>& A, const SolveOptions& options)
-    : A_(A), own_(pack_if_it_pays<T>(A, options)) {}
+std::unique_ptr<Packing<T>> Packing<T>::of(const Operator<Public<T>>& A, const SolveOptions& options) {
+  PackedPtr<T> own = pack_if_it_pays<T>(A, options);
+  if (!own && dynamic_cast<const PackedImpl<T>*>(&impl(A)) == nullptr) return nullptr;
+  return std::make_unique<Packing>(impl(A), std::move(own));
+}
 
 template <class T>
-const OperatorImpl<T>& Packing<T>::current() {
-  if (own_) {
-    if (!own_->is_current()) own_->refresh();
-    return *own_;
+Packing<T>::Packing(const OperatorImpl<T>& A, PackedPtr<T> own)
+    : OperatorImpl<T>(A.executor(), A.rows(), A.cols()),
+      A_(A),
+      own_(std::move(own)),
+      current_(own_ ? own_.get() : &A) {}
+
+template <class T>
+void Packing<T>::follow_values() {
+  if (own_ && !own_->is_current()) own_->refresh();
+  if (const auto* callers = dynamic_cast<const PackedImpl<T>*>(&A_)) {
+    current_ = callers->is_current() ? &A_ : &callers->original();
   }
-  const auto* callers = dynamic_cast<const PackedImpl<T>*>(&impl(A_));
-  found_stale_ = callers != nullptr && !callers->is_current();
-  if (found_stale_) return callers->original();
-  return impl(A_);
 }
 
 template <class T>
 bool Packing<T>::give_up() {
-  return std::exchange(own_, nullptr) != nullptr;
+  if (!own_) return false;
+  current_ = &A_;
+  own_.reset();
+  return true;
+}
+
+template <class T>
+std::vector<std::string> Packing<T>::warnings() const {
+  if (own_ || current_ == &A_) return {};
+  return {"the matrix's values have changed since it was packed, so the solve used the matrix itself; call refresh()"};
 }
 
 #define KRYLITH_INSTANTIATE(T) template class Packing<Native<T>>;

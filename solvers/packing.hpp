@@ -1,31 +1,43 @@
 #pragma once
 
+#include <memory>
+
 #include "formats/packed/packed_impl.hpp"
 #include "krylith/solve_options.hpp"
 
 namespace krylith::detail {
 
-/// Decides what a method multiplies by: A, or a packed copy that has A's current values.
+/// What a method multiplies by where packing is involved: the packed copy if that has the matrix's current values, and
+/// otherwise the matrix. The precise product is always the matrix's own.
 template <class T>
-class Packing {
+class Packing final : public OperatorImpl<T> {
  public:
-  /// Packs A if that should pay and the options allow it.
-  Packing(const Operator<Public<T>>& A, const SolveOptions& options);
+  /// Null unless the caller has packed A, or packing it is allowed and should pay.
+  static std::unique_ptr<Packing> of(const Operator<Public<T>>& A, const SolveOptions& options);
 
-  /// For the solve that is about to begin. The solver's own copy is refreshed if need be. One that the caller packed
-  /// may be in use elsewhere, so if that is stale, the matrix that it was packed from stands in.
-  const OperatorImpl<T>& current();
+  /// A must outlive this. Without a copy of its own, A is the caller's packed matrix.
+  Packing(const OperatorImpl<T>& A, PackedPtr<T> own);
 
-  /// Whether the last `current()` passed over the caller's packed matrix.
-  bool found_stale() const { return found_stale_; }
+  /// Before each solve. A stale copy of its own is refreshed. The caller's may be in use elsewhere, and is passed over.
+  void follow_values();
 
-  /// Frees the solver's own copy for good, and returns whether there was one.
+  /// Frees its own copy for good, and returns whether there was one.
   bool give_up();
 
+  std::string_view name() const override { return current_->name(); }
+  void multiply(const Product<T>& product) const override { current_->multiply(product); }
+  int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
+    return current_->multiply_with_dots(product, dots);
+  }
+  bool multiply_precisely(const Product<T, Precise<T>>& product) const override {
+    return A_.multiply_precisely(product);
+  }
+  std::vector<std::string> warnings() const override;
+
  private:
-  Operator<Public<T>> A_;
+  const OperatorImpl<T>& A_;
   PackedPtr<T> own_;
-  bool found_stale_ = false;
+  const OperatorImpl<T>* current_;
 };
 
 }  // namespace krylith::detail

@@ -9,10 +9,10 @@ namespace krylith::detail {
 struct Setup {
   std::string solver;
   std::string preconditioner;
-  std::string format = {};
-  std::string runner = {};
+  std::string format;
+  std::string runner;
   std::string reason;
-  std::vector<std::string> warnings = {};
+  std::vector<std::string> warnings;
   bool in_float = false;
 };
 

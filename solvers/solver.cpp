@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
+#include <iterator>
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
@@ -87,26 +89,35 @@ template <Scalar T>
 class Solver<T>::Impl {
  public:
   Impl(Operator<T> A, Operator<T> M, SolveOptions options)
-      : A_(std::move(A)), M_(std::move(M)), options_(std::move(options)), packing_(A_, options_) {
+      : A_(std::move(A)), M_(std::move(M)), options_(std::move(options)) {
+    constexpr bool in_float = std::is_same_v<Real<T>, float>;
     if (!options_.rtol) options_.rtol = default_rtol<T>;
     const MethodChoice method = options_.solver == "auto" ? choose_method(A_, M_) : MethodChoice{options_.solver, ""};
     options_.solver = method.name;
-    setup_ = std::make_shared<Setup>(Setup{.solver = method.name,
-                                           .preconditioner = M_.name(),
-                                           .reason = method.reason,
-                                           .in_float = std::is_same_v<Real<T>, float>});
+    packing_ = Packing<Native<T>>::of(A_, options_);
+    driver_ = make_driver<Native<T>>({inner(), impl(M_), options_});
+    setup_ = std::make_shared<Setup>(Setup{method.name,
+                                           M_.name(),
+                                           std::string(inner().name()),
+                                           std::string(driver_->runner()),
+                                           method.reason,
+                                           {},
+                                           in_float});
   }
 
   Result solve(const Dense<T>& b, Dense<T>& x) {
     const Claim claim(busy_);
     check_product({"A", A_.executor(), A_.rows(), A_.cols()}, {"b", b}, {"x", x});
     check_writable({"x", x});
-    try {
-      return solve_with(packing_.current(), b, x);
-    } catch (const OutOfMemory&) {
-      if (!packing_.give_up()) throw;
-    }
-    return solve_with(packing_.current(), b, x);  // the packed copy may have taken the work vectors' room
+    make_room(b.cols());
+    if (packing_) packing_->follow_values();
+    update_setup();
+    std::vector<Attempt>& attempts = driver_->solve(input(b), output(x), b.cols());
+
+    std::vector<Outcome> others;
+    for (std::size_t j = 1; j < attempts.size(); ++j) others.push_back(attempts[j].take_outcome());
+    return Access::make<Result>(setup_, b.cols(), attempts.empty() ? Outcome{} : attempts[0].take_outcome(),
+                                std::move(others));
   }
 
   void refresh() {
@@ -116,40 +127,32 @@ class Solver<T>::Impl {
   }
 
  private:
-  Result solve_with(const OperatorImpl<Native<T>>& inner, const Dense<T>& b, Dense<T>& x) {
-    if (&inner != inner_) {
-      driver_ = make_driver<Native<T>>({inner, impl(M_), options_});
-      Setup& setup = new_setup();
-      setup.format = inner.name();
-      setup.runner = driver_->runner();
-      inner_ = &inner;
-    }
-    update_warnings();
-    std::vector<Attempt>& attempts = driver_->solve(input(b), output(x), b.cols());
+  /// What the method multiplies by.
+  const OperatorImpl<Native<T>>& inner() const { return packing_ ? *packing_ : impl(A_); }
 
-    std::vector<Outcome> others;
-    for (std::size_t j = 1; j < attempts.size(); ++j) others.push_back(attempts[j].take_outcome());
-    return Access::make<Result>(setup_, b.cols(), attempts.empty() ? Outcome{} : attempts[0].take_outcome(),
-                                std::move(others));
+  /// The work vectors come before a packed copy.
+  void make_room(std::int64_t columns) {
+    try {
+      driver_->reserve(columns);
+    } catch (const OutOfMemory&) {
+      if (!packing_ || !packing_->give_up()) throw;
+      driver_->reserve(columns);
+    }
   }
 
-  void update_warnings() {
+  void update_setup() {
     std::vector<std::string> warnings = impl(M_).warnings();
-    if (packing_.found_stale()) {
-      warnings.emplace_back(
-          "the matrix's values have changed since it was packed, so the solve used the matrix itself; call refresh()");
-    }
-    if (warnings != setup_->warnings) new_setup().warnings = std::move(warnings);
+    if (packing_) std::ranges::move(packing_->warnings(), std::back_inserter(warnings));
+    if (warnings == setup_->warnings && inner().name() == setup_->format) return;
+    setup_ = std::make_shared<Setup>(*setup_);  // earlier Results keep theirs
+    setup_->warnings = std::move(warnings);
+    setup_->format = inner().name();
   }
-
-  /// A copy to change, as earlier Results keep theirs.
-  Setup& new_setup() { return *(setup_ = std::make_shared<Setup>(*setup_)); }
 
   Operator<T> A_;
   Operator<T> M_;
   SolveOptions options_;
-  Packing<Native<T>> packing_;
-  const OperatorImpl<Native<T>>* inner_ = nullptr;  ///< what the driver multiplies by
+  std::unique_ptr<Packing<Native<T>>> packing_;
   std::unique_ptr<Driver<Native<T>>> driver_;
   std::shared_ptr<Setup> setup_;
   std::atomic_flag busy_;

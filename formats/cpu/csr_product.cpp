@@ -29,28 +29,24 @@ bool is_scattered(const CsrView<T, I>& A) {
   return balance > 0;
 }
 
-/// How a row is summed. Several lanes hide the latency of the additions in a long row. Where x is scattered, only
-/// the latency of the memory counts.
-enum class Loop { plain, in_lanes, fetching_ahead };
-
-/// Entries [k, end) of A times x.
-template <Loop How, class Y, class T, class I>
+/// Entries [k, end) of A times x. Several lanes hide the latency of the additions in a long row, and fetching ahead
+/// hides that of a scattered x.
+template <int Lanes, bool FetchAhead, class Y, class T, class I>
 Y sum_entries(const CsrView<T, I>& A, Column<const T> x, std::int64_t k, std::int64_t end) {
-  constexpr int lanes = 4;
   constexpr std::int64_t ahead = 128;
-  const auto term = [&](std::int64_t at) { return static_cast<Y>(A.values[at]) * static_cast<Y>(x[A.columns[at]]); };
+  const auto term = [&](std::int64_t at) {
+    if constexpr (FetchAhead) __builtin_prefetch(&x[A.columns[std::min(at + ahead, A.nnz - 1)]], 0, 1);
+    return static_cast<Y>(A.values[at]) * static_cast<Y>(x[A.columns[at]]);
+  };
   Y sum{};
-  if constexpr (How == Loop::in_lanes) {
-    std::array<Y, lanes> sums{};
-    for (; k + lanes <= end; k += lanes) {
-      for (int lane = 0; lane < lanes; ++lane) sums[lane] += term(k + lane);
+  if constexpr (Lanes > 1) {
+    std::array<Y, Lanes> sums{};
+    for (; k + Lanes <= end; k += Lanes) {
+      for (int lane = 0; lane < Lanes; ++lane) sums[lane] += term(k + lane);
     }
     for (const Y part : sums) sum += part;
   }
-  for (; k < end; ++k) {
-    if constexpr (How == Loop::fetching_ahead) __builtin_prefetch(&x[A.columns[std::min(k + ahead, A.nnz - 1)]], 0, 1);
-    sum += term(k);
-  }
+  for (; k < end; ++k) sum += term(k);
   return sum;
 }
 
@@ -100,6 +96,8 @@ class PieceKernel final : public ProductKernel<T> {
   }
 
  private:
+  static constexpr int vector_lanes = 4;
+
   static std::int64_t piece_length(const CsrView<T, I>& A) { return chunk_length(A.rows + A.nnz); }
 
   template <class Y>
@@ -122,7 +120,7 @@ class PieceKernel final : public ProductKernel<T> {
     for_each_chunk(exec_, static_cast<int>(pieces.count), [&](int piece) {
       const std::int64_t k =
           finish_rows(product, pieces.first_entry(piece), pieces.first_row(piece), pieces.first_row(piece + 1));
-      carries[piece] = sum_entries<Loop::in_lanes, Y>(A_, product.x, k, pieces.first_entry(piece + 1));
+      carries[piece] = sum_entries<vector_lanes, false, Y>(A_, product.x, k, pieces.first_entry(piece + 1));
     });
     for (int piece = 0; piece + 1 < pieces.count; ++piece) {
       product.y[pieces.first_row(piece + 1)] += product.alpha * carries[piece];
@@ -155,9 +153,12 @@ class PieceKernel final : public ProductKernel<T> {
   template <class Y>
   std::int64_t finish_rows(const Product<T, Y>& product, std::int64_t k, std::int64_t row, std::int64_t end) const {
     const auto finish = [&] {
-      if (scattered_) return store_rows<Loop::fetching_ahead>(A_, product, k, row, end);
-      if (kernel_ == Kernel::scalar) return store_rows<Loop::plain>(A_, product, k, row, end);
-      return store_rows<Loop::in_lanes>(A_, product, k, row, end);
+      if (kernel_ == Kernel::scalar) {
+        return scattered_ ? store_rows<1, true>(A_, product, k, row, end)
+                          : store_rows<1, false>(A_, product, k, row, end);
+      }
+      return scattered_ ? store_rows<vector_lanes, true>(A_, product, k, row, end)
+                        : store_rows<vector_lanes, false>(A_, product, k, row, end);
     };
     // Wider vectors do nothing for a gather, but with them comes the fused multiplication that Compensated needs.
     if constexpr (std::is_same_v<Y, Compensated>) {
@@ -168,11 +169,11 @@ class PieceKernel final : public ProductKernel<T> {
   }
 
   /// The arguments are copies, so that the compiler knows that a store to y leaves them alone.
-  template <Loop How, class Y>
+  template <int Lanes, bool FetchAhead, class Y>
   static std::int64_t store_rows(const CsrView<T, I> A, const Product<T, Y> product, std::int64_t k, std::int64_t row,
                                  std::int64_t end) {
     for (; row < end; k = A.offsets[++row])
-      product.store(row, sum_entries<How, Y>(A, product.x, k, A.offsets[row + 1]));
+      product.store(row, sum_entries<Lanes, FetchAhead, Y>(A, product.x, k, A.offsets[row + 1]));
     return k;
   }
 

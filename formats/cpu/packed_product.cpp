@@ -48,7 +48,7 @@ void add_diagonals(const DiagonalLayout& layout, const Values values, int d, con
   for (int g = 0; g < Count; ++g) {
     slots[g] = layout.origin(d + g) + first;
     xs[g] = x + (first + layout.offsets[d + g]);
-    mirrors[g] = layout.mirror_of(d + g);
+    mirrors[g] = layout.mirror_on(d + g);
   }
   const auto add_row = [&](std::int64_t i, const auto& value_on) {
     T sum = sums[i];
@@ -69,7 +69,7 @@ void add_diagonals(const DiagonalLayout& layout, const Values values, int d, con
       alike &= are_alike<line<T>>(values, slots[g] + i);
       firsts[g] = values[slots[g] + i];
     }
-    if (alike) {
+    if (alike) {  // NOLINT(bugprone-branch-clone): it doesn't see into OpenMP loops
 #pragma omp simd
       for (int lane = 0; lane < line<T>; ++lane) add_row(i + lane, [&](int g) { return firsts[g]; });
     } else {

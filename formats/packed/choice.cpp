@@ -9,8 +9,8 @@ namespace {
 /// The layout whose estimated price is the lowest, if that is below `limit`.
 std::optional<Regular> make_cheapest(const Pattern32& pattern, const Sample& sample, Prices prices, double limit) {
   const DiagonalPlan diagonals = plan_diagonals(pattern, sample, prices);
-  // Blocks could then save next to nothing, and looking for them takes a pass over the matrix.
-  if (diagonals.price <= prices.value + 1) return make_diagonals(pattern, diagonals);
+  // Looking for blocks takes a pass over the matrix.
+  if (diagonals.price <= prices.unbeatable()) return make_diagonals(pattern, diagonals);
 
   const double local_tiles = price_local_tiles(pattern, sample, prices);
   const Indices rows = row_indices(pattern);
@@ -41,7 +41,7 @@ std::int64_t Regular::index_bytes() const {
 }
 
 bool diagonals_gain_much(const Source& source, const Sample& sample, Prices prices) {
-  return plan_diagonals(source.pattern(), sample, prices).price < 0.8 * prices.csr_entry();
+  return plan_diagonals(source.pattern(), sample, prices).price < prices.csr_entry() - 2.5;
 }
 
 std::optional<Encoding> choose_encoding(const Source& source, const Sample& sample, Prices prices) {

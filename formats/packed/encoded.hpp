@@ -19,13 +19,16 @@ class Encoded final : public PackedImpl<T> {
         source_(std::move(source)),
         encoding_(std::move(encoding)),
         slots_(A.executor(), encoding_.regular.layout, room),
-        odd_(csr_around<T>(encoding_.odd.pattern)),
+        odd_(csr_around(encoding_.odd.pattern,
+                        Array<Public<T>>::uninitialized(A.executor(), encoding_.odd.pattern.nnz()))),
         odd_sums_(Array<T>::uninitialized(A.executor(), odd_.rows())) {}
 
   std::int64_t bytes() const override {
     const std::int64_t odd_rows = odd_.rows() * std::int64_t{sizeof(std::int32_t)};
     return slots_.bytes() + encoding_.regular.index_bytes() + odd_.bytes() + odd_rows;
   }
+
+  bool lost_its_mirror() const { return mirror_of(slots_.layout()) != mirror_of(encoding_.regular.layout); }
 
   void multiply(const Product<T>& product) const override { multiply_column(product, {}); }
 
@@ -84,7 +87,7 @@ class Encoded final : public PackedImpl<T> {
   }
 
   std::string encoding() const override { return name_of(slots_.layout(), slots_.values().storage); }
-  std::string reason() const override { return reason_for(encoding_, source_.pattern().nnz()); }
+  std::string reason() const override { return reason_for(encoding_); }
 
   Source source_;
   Encoding encoding_;

@@ -19,6 +19,9 @@ struct Prices {
   /// One that is held apart also pays for a second visit to its row.
   double odd_entry() const { return 2 * csr_entry(); }
 
+  /// No layout with column indices gets much below this.
+  double unbeatable() const { return value + 1; }
+
   /// A mirror image comes from the cache.
   double mirrored_value() const { return value / 4; }
 };
@@ -47,7 +50,8 @@ struct Encoding {
 /// Nothing if CSR is the cheapest. The matrix must have entries.
 std::optional<Encoding> choose_encoding(const Source& source, const Sample& sample, Prices prices);
 
-/// Whether diagonals save a good part of CSR's bytes. They alone also save its gathers, and so gain within the cache.
+/// Whether diagonals save most of the bytes of CSR's indices. They alone also save its gathers, and so gain within the
+/// cache.
 bool diagonals_gain_much(const Source& source, const Sample& sample, Prices prices);
 
 /// The diagonals that are worth storing, and the price of an entry with them.

@@ -7,7 +7,8 @@
 
 #include "core/number.hpp"
 
-// Where the packed encodings keep the regular entries of each row. Both offer:
+// Where the packed encodings keep each row. An entry that has a slot is "regular"; the others are "odd", and are held
+// apart. Each layout offers:
 //
 //   std::int64_t rows;
 //   std::int64_t stored_rows() const;              // with those that only pad
@@ -35,9 +36,9 @@ struct DiagonalLayout {
   Mirror mirror;
 
   constexpr int mirrored() const { return mirror == Mirror::none ? 0 : count / 2; }
-  constexpr Mirror mirror_of(int d) const { return d < mirrored() ? mirror : Mirror::none; }
+  constexpr Mirror mirror_on(int d) const { return d < mirrored() ? mirror : Mirror::none; }
 
-  /// An odd number of aligned lines, so that the same row of many diagonals doesn't fall into one set of a cache.
+  /// An uneven number of aligned lines, so that the same row of many diagonals doesn't fall into one set of a cache.
   constexpr std::int64_t pitch() const { return (ceil_div<std::int64_t>(rows, 32) | 1) * 32; }
 
   /// Row i has its value on diagonal d at origin(d) + i.
@@ -129,5 +130,10 @@ struct TileLayout {
 using LocalTileLayout = TileLayout<std::uint16_t>;
 using BlockTileLayout = TileLayout<std::int32_t>;
 using AnyLayout = std::variant<DiagonalLayout, LocalTileLayout, BlockTileLayout>;
+
+inline Mirror mirror_of(const AnyLayout& layout) {
+  const auto* diagonals = std::get_if<DiagonalLayout>(&layout);
+  return diagonals == nullptr ? Mirror::none : diagonals->mirror;
+}
 
 }  // namespace krylith::detail::packed

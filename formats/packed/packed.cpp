@@ -6,8 +6,8 @@
 
 #include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
-#include "formats/packed/csr_copy.hpp"
 #include "formats/packed/encoded.hpp"
+#include "formats/packed/in_csr.hpp"
 
 namespace krylith {
 namespace detail {
@@ -25,12 +25,16 @@ AnyPattern narrowest(const AnyPattern& pattern) {
   return with_index_type<std::int32_t>(pattern);
 }
 
+void forget_symmetry(Sample& sample) {
+  for (SampledEntry& entry : sample) entry.symmetric = entry.hermitian = false;
+}
+
 struct Wish {
   Room room = Room::as_needed;
   bool only_diagonals = false;
 };
 
-/// A in the best encoding, still without its values, or why CSR is better.
+/// A in the best encoding, or why CSR is better.
 template <Scalar T>
 std::variant<PackedPtr<Native<T>>, std::string> encode(const Sparse<T>& A, const AnyPattern& any_pattern, Wish wish) {
   const auto* pattern = std::get_if<Pattern32>(&any_pattern);
@@ -39,11 +43,18 @@ std::variant<PackedPtr<Native<T>>, std::string> encode(const Sparse<T>& A, const
   if (pattern->nnz() > longest_mean_row * pattern->rows) return "the rows are so long that threads must share them";
 
   const Source source(*pattern);
-  const Sample sample = take_sample(source, as_native(A.values().data()));
-  if (wish.only_diagonals && !diagonals_gain_much(source, sample, {sizeof(T)})) return "diagonals gain too little";
-  const std::optional<Encoding> encoding = choose_encoding(source, sample, {sizeof(T)});
-  if (!encoding) return "too few entries lie on diagonals, in blocks or near the main diagonal";
-  return std::make_shared<Encoded<Native<T>>>(A, source, *encoding, wish.room);
+  Sample sample = take_sample(source, as_native(A.values().data()));
+  const Prices prices{sizeof(T)};
+  for (;; forget_symmetry(sample)) {
+    if (wish.only_diagonals && !diagonals_gain_much(source, sample, prices)) return "diagonals gain too little";
+    const std::optional<Encoding> encoding = choose_encoding(source, sample, prices);
+    if (!encoding) return "no other encoding is cheaper, with its padding and the entries that it holds apart";
+    const auto encoded = std::make_shared<Encoded<Native<T>>>(A, source, *encoding, wish.room);
+    encoded->refresh();
+    // The sample may have missed the few entries that aren't symmetric, and whole diagonals may then be a poor choice.
+    const double bytes_an_entry = static_cast<double>(encoded->bytes()) / static_cast<double>(pattern->nnz());
+    if (!encoded->lost_its_mirror() || bytes_an_entry <= prices.unbeatable()) return encoded;
+  }
 }
 
 }  // namespace
@@ -77,9 +88,7 @@ PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A, bool only_diagonals) {
   const auto encoded =
       with_host_memory("packing", [&] { return encode(A, narrowest(sparse_impl(A).pattern()), wish); });
   const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded);
-  if (packed == nullptr) return nullptr;
-  (*packed)->refresh();
-  return *packed;
+  return packed == nullptr ? nullptr : *packed;
 }
 
 }  // namespace detail
@@ -107,11 +116,10 @@ Packed<T> pack(const Sparse<T>& A) {
   using namespace detail;
   const AnyPattern pattern = narrowest(sparse_impl(A).pattern());
   const auto encoded = with_host_memory("packing", [&] { return encode(A, pattern, {}); });
-  const auto* why_csr = std::get_if<std::string>(&encoded);
-  const PackedPtr<Native<T>> packed = why_csr == nullptr ? std::get<PackedPtr<Native<T>>>(encoded)
-                                                         : std::make_shared<CsrCopy<Native<T>>>(A, pattern, *why_csr);
-  packed->refresh();
-  return Access::make<Packed<T>>(packed);
+  if (const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded)) return Access::make<Packed<T>>(*packed);
+  const auto in_csr = std::make_shared<InCsr<Native<T>>>(A, pattern, std::get<std::string>(encoded));
+  in_csr->refresh();
+  return Access::make<Packed<T>>(in_csr);
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                                   \

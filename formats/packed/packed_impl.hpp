@@ -40,12 +40,9 @@ class PackedImpl : public OperatorImpl<T> {
   std::optional<std::uint64_t> checksum_;  ///< none while the values are half stored
 };
 
-/// A matrix on the arrays of `pattern`, whose values are still to be stored.
 template <class T, class I>
-Csr<Public<T>, I> csr_around(const Pattern<I>& pattern) {
-  return Csr<Public<T>, I>::from_arrays(pattern.rows, pattern.cols, pattern.offsets, pattern.columns,
-                                        Array<Public<T>>::uninitialized(pattern.executor(), pattern.nnz()),
-                                        Validate::no);
+Csr<T, I> csr_around(const Pattern<I>& pattern, const Array<T>& values) {
+  return Csr<T, I>::from_arrays(pattern.rows, pattern.cols, pattern.offsets, pattern.columns, values, Validate::no);
 }
 
 template <class T>

@@ -67,10 +67,10 @@ class SlotValues {
   }
 
   bool mirror_holds(const SourceRows& A, const SourceValues<T>& from) const {
-    const auto* layout = std::get_if<DiagonalLayout>(&layout_);
-    if (layout == nullptr || layout->mirror == Mirror::none) return true;
+    if (mirror_of(layout_) == Mirror::none) return true;
+    const auto& layout = std::get<DiagonalLayout>(layout_);
     return values_.visit([&]<class Values>(const Values& values) {
-      return reduce(exec_, layout->rows, CheckMirror<T, Values>{A, from, *layout, values}).value == 0;
+      return reduce(exec_, layout.rows, CheckMirror<T, Values>{A, from, layout, values}).value == 0;
     });
   }
 

@@ -24,8 +24,8 @@ struct SourceRows {
 
   /// Pairs row i with its slots. Calls in_slot(slot, mirror, k) for each slot, with k = -1 where there is no entry,
   /// and odd(k) for each entry that has no slot.
-  template <class Layout, class InSlot, class Odd>
-  KRYLITH_PORTABLE void match(const Layout& layout, std::int64_t i, const InSlot& in_slot, const Odd& odd) const {
+  template <class Layout, class InSlot, class Apart>
+  KRYLITH_PORTABLE void match(const Layout& layout, std::int64_t i, const InSlot& in_slot, const Apart& odd) const {
     std::int32_t k = offsets[std::min(i, rows)];
     const std::int32_t end = offsets[std::min(i + 1, rows)];
     layout.for_each_slot(i, [&](std::int64_t j, std::int64_t slot, Mirror mirror) {

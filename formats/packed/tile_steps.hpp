@@ -52,7 +52,9 @@ struct RankBlockRows {
     const auto own = static_cast<int>(i % tile_height);
     const std::int32_t* tile = lengths + (i - own);
     int rank = 0;
-    for (int other = 0; other < tile_height; ++other) rank += tile[other] > tile[own] - (other < own ? 1 : 0);
+    for (int other = 0; other < tile_height; ++other) {
+      rank += other < own ? tile[other] >= tile[own] : tile[other] > tile[own];
+    }
     ranks[i] = static_cast<std::uint8_t>(rank);
     if (rank % slice_height != deciding_lane) return;
     const std::int64_t size = std::int64_t{tile[own]} * slice_height;

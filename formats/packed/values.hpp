@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "core/hash.hpp"
@@ -33,9 +34,13 @@ struct PlainValues {
   Stored* data;
 
   constexpr T operator[](std::int64_t slot) const { return data[slot]; }
-  constexpr bool store(std::int64_t slot, T value) const {
+  KRYLITH_PORTABLE bool store(std::int64_t slot, T value) const {
+    if constexpr (!std::is_same_v<T, Stored>) {
+      // The range comes first, for callers who trap an overflow.
+      if (std::abs(value) > std::numeric_limits<Stored>::max() || static_cast<Stored>(value) != value) return false;
+    }
     data[slot] = static_cast<Stored>(value);
-    return std::is_same_v<T, Stored> || (*this)[slot] == value;
+    return true;
   }
 };
 

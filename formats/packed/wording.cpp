@@ -28,11 +28,10 @@ std::string name_of(const AnyLayout& layout, Storage storage) {
          storages.at(static_cast<std::size_t>(storage));
 }
 
-std::string reason_for(const Encoding& encoding, std::int64_t nnz) {
+std::string reason_for(const Encoding& encoding) {
   const std::string place = std::visit([](const auto& layout) { return where(layout); }, encoding.regular.layout);
   const std::int64_t odd = encoding.odd.pattern.nnz();
-  return odd == 0 ? fmt::format("all {} entries lie {}", nnz, place)
-                  : fmt::format("{} entries lie {}, with {} held apart", nnz - odd, place, odd);
+  return fmt::format("its entries lie {}{}", place, odd == 0 ? "" : fmt::format(", with {} held apart", odd));
 }
 
 }  // namespace krylith::detail::packed

@@ -11,7 +11,6 @@ namespace krylith::detail::packed {
 
 std::string name_of(const AnyLayout& layout, Storage storage);
 
-/// How many of a matrix's `nnz` entries suit the encoding.
-std::string reason_for(const Encoding& encoding, std::int64_t nnz);
+std::string reason_for(const Encoding& encoding);
 
 }  // namespace krylith::detail::packed

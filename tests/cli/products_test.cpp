@@ -73,6 +73,7 @@ TEST_F(CliProducts, SolveTakesEveryFormat) {
     EXPECT_THAT(entries("x.mtx"), near({1, 2, 3})) << format;
   }
   EXPECT_EQ(solve("N.mtx --json --format ell --format auto").text("format"), "csr");
+  EXPECT_THAT(solve("gallery:diffusion7:20 --format packed").out, HasSubstr("packed as diagonals, symmetric half"));
   EXPECT_EQ(solve("gallery:diffusion7:20 --json --device cpu").text("format"), "packed");
   EXPECT_EQ(solve("gallery:diffusion7:20 --json --device cpu --format csr").text("format"), "csr");
 

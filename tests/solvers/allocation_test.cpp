@@ -80,6 +80,20 @@ SOLVER_TEST(Allocation, NoneWhenNewValuesWidenThePackedCopy, "bicgstab") {
   EXPECT_EQ(result.format(), exec == Executor::cpu() ? "packed" : "csr");
 }
 
+SOLVER_TEST(Allocation, NoArrayWhenTheCallersPackedMatrixGoesStale, "cg") {
+  System<double> system(exec, diffusion(12));
+  Solver<double> solver(pack(system.A), options);
+  const auto x = system.zeros();
+  solver.solve(system.b, x);
+  kl::scale(2, Dense<double>::view(exec, system.A.values().data(), system.A.nnz()));
+
+  const std::int64_t before = detail::allocation_count().calls;
+  EXPECT_EQ(solver.solve(system.b, x).format(), "csr");
+  solver.refresh();
+  EXPECT_EQ(solver.solve(system.b, x).format(), "packed");
+  EXPECT_EQ(detail::allocation_count().calls, before);
+}
+
 SOLVER_TEST(Allocation, NoneForStridedOperands) {
   const auto matrix = csr<double>(exec, small_symmetric());
   for (const auto& A : {Operator<double>(matrix), as_callable<double>(matrix)}) {

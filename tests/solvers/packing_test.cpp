@@ -1,4 +1,9 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cfenv>
+#include <fstream>
 
 #include "core/cpu/vector_width.hpp"
 #include "krylith/krylith.hpp"
@@ -119,20 +124,50 @@ SOLVER_TEST(Packing, PassesOverTheCallersStaleCopyAndSaysSo, "cg") {
   EXPECT_TRUE(refreshed.warnings().empty());
 }
 
-TEST(Packing, GivesUpItsCopyWhenMemoryRunsOut) {
-  const System<double> system(Executor::cpu(), large_diffusion());
-  int shortages = 1;
-  const Operator<double> M(Executor::cpu(), system.A.rows(), system.A.cols(), [&](const auto& in, auto& out) {
-    if (shortages-- > 0) throw OutOfMemory("no room");
-    kl::copy(in, out);
-  });
-  Solver<double> solver(system.A, M);
-  const Result result = solver.solve(system.b, system.zeros());
-  EXPECT_TRUE(converged(result));
-  EXPECT_EQ(result.format(), "csr");
+/// Lets the process map only so many bytes more, for as long as this lives.
+class MemoryLimit {
+ public:
+  explicit MemoryLimit(std::int64_t spare_bytes) {
+    std::int64_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    getrlimit(RLIMIT_AS, &before_);
+    const rlimit limit{static_cast<rlim_t>(pages * sysconf(_SC_PAGESIZE) + spare_bytes), before_.rlim_max};
+    setrlimit(RLIMIT_AS, &limit);
+  }
+  MemoryLimit(const MemoryLimit&) = delete;
+  MemoryLimit& operator=(const MemoryLimit&) = delete;
+  ~MemoryLimit() { setrlimit(RLIMIT_AS, &before_); }
 
-  shortages = 1;
-  EXPECT_THROW(solver.solve(system.b, system.zeros()), OutOfMemory);
+ private:
+  rlimit before_{};
+};
+
+TEST(Packing, GivesWayToTheWorkVectorsWhenMemoryIsShort) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitiser stops the program when an allocation fails";
+#endif
+  // The packed copy takes 7 vectors, and GMRES 10. Both are too large to come from memory that malloc has kept.
+  const Executor exec = Executor::cpu(1);
+  const auto A = gallery<double>("poisson7", 90, exec);
+  const auto b = Dense<double>::filled(exec, A.rows(), 1);
+  const auto x = Dense<double>::zeros(exec, A.rows());
+  const auto format_with = [&](std::int64_t spare_vectors) {
+    const MemoryLimit limit(spare_vectors * A.rows() * std::int64_t{sizeof(double)});
+    return Gmres<double>(A, {.restart = 5, .time_limit = 0}).solve(b, x).format();
+  };
+  EXPECT_THROW(format_with(5), OutOfMemory);
+  EXPECT_EQ(format_with(14), "csr");
+  EXPECT_EQ(format_with(25), "packed");
+}
+
+TEST(Packing, RaisesNoFloatingPointExceptionOverAPenalty) {
+  Matrix matrix = large_diffusion();
+  for (std::size_t k = 0; k < 1000; ++k) matrix.values[k] += static_cast<double>(k) / 1024;
+  matrix.values[0] = 1e40;
+  const auto A = csr<double>(Executor::cpu(1), matrix);
+  std::feclearexcept(FE_ALL_EXCEPT);
+  pack(A);
+  EXPECT_EQ(std::fetestexcept(FE_OVERFLOW | FE_INVALID | FE_DIVBYZERO), 0);
 }
 
 SOLVER_TEST(Packing, GivesTheSameBitsForAnyNumberOfThreads) {

@@ -12,7 +12,7 @@ template <class T>
 class PackedImpl;
 }
 
-/// A matrix A again, in the encoding that multiplies fastest and loses no bit of a value.
+/// A matrix A again, in the encoding whose product reads the fewest bytes. No bit of a value is lost.
 ///
 /// It stands for A and keeps it alive: transposed products, preconditioners and a solver's check of the true residual
 /// read A itself. After A's values have changed, call `refresh()` before the next product.

@@ -38,7 +38,7 @@ EXECUTOR_TEST(PackedChoice, SaysWhatWhyAndHowLarge) {
   const Packed<double> P = pack(csr<double>(exec, matrix));
   EXPECT_EQ(P.name(), "packed");
   EXPECT_EQ(P.describe(),
-            "packed as diagonals, symmetric half: 5.34 bytes an entry, from 13.34 in csr, since all 2974 entries lie "
+            "packed as diagonals, symmetric half: 5.34 bytes an entry, from 13.34 in csr, since its entries lie "
             "on 3 diagonals");
 }
 
@@ -85,6 +85,22 @@ EXECUTOR_TEST(PackedChoice, NoticesOneEntryThatBreaksTheSymmetry) {
   }
 }
 
+EXECUTOR_TEST(PackedChoice, ChoosesAgainIfOnlyTheSymmetryMadeDiagonalsPay) {
+  const Matrix half_full_band = pattern(20'000, 20'000, [](std::int64_t i) {
+    std::vector<std::int64_t> columns{i};
+    for (std::int64_t j = i - 8; j <= i + 8; ++j) {
+      if ((i + j) % 5 < 3) columns.push_back(j);
+    }
+    return columns;
+  });
+  Matrix matrix = with_values(half_full_band, Digits::full, Symmetry::symmetric);
+  EXPECT_TRUE(described_as(pack(csr<double>(exec, matrix)), "symmetric half"));
+  matrix.values[matrix.row_offsets[9000]] += 1;
+  const Packed<double> P = pack(csr<double>(exec, matrix));
+  EXPECT_TRUE(described_as(P, "tiles"));
+  EXPECT_TRUE(multiplies_as(P, matrix));
+}
+
 EXECUTOR_TEST(PackedChoice, TellsComplexSymmetricFromHermitian) {
   const auto packed = [&](Symmetry symmetry) {
     return pack(csr<std::complex<float>>(exec, with_values(banded(99, 99, {-1, 0, 1}), Digits::single, symmetry)));
@@ -126,7 +142,7 @@ EXECUTOR_TEST(PackedChoice, LeavesToCsrWhatNothingElseSuits) {
   };
   check(with_row_lengths({0, 0}, 3), "no entries");
   check(with_row_lengths({3000, 4000}, 5000), "rows are so long");
-  check(with_row_lengths(std::vector<std::int64_t>(500, 4), 500'000), "too few entries");
+  check(with_row_lengths(std::vector<std::int64_t>(500, 4), 500'000), "no other encoding is cheaper");
 }
 
 }  // namespace

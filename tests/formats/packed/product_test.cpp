@@ -94,8 +94,7 @@ EXECUTOR_TEST(PackedProduct, TransposesLikeItsMatrix) {
 
 /// A product whose last bits show the order of its sums.
 template <class T>
-Numbers rounded_product(const Executor& exec, Matrix matrix) {
-  matrix.values = fractions(std::ssize(matrix.values), 1);
+Numbers rounded_product(const Executor& exec, const Matrix& matrix) {
   const auto y = Dense<T>::zeros(exec, matrix.rows());
   pack(csr<T>(exec, matrix)).apply(dense<T>(exec, fractions(matrix.cols, 2)), y);
   return numbers_in(y);
@@ -103,9 +102,10 @@ Numbers rounded_product(const Executor& exec, Matrix matrix) {
 
 EXECUTOR_TEST(PackedProduct, GivesTheSameBitsEveryTime) {
   for (const Shape& shape : shapes()) {
-    const Numbers first = rounded_product<double>(exec, shape.matrix);
+    const Matrix matrix = with_values(shape.matrix, Digits::full, shape.symmetry);
+    const Numbers first = rounded_product<double>(exec, matrix);
     for (const Executor& twin : twins_of(exec)) {
-      EXPECT_TRUE(same_bits(rounded_product<double>(twin, shape.matrix), first)) << shape.encoding;
+      EXPECT_TRUE(same_bits(rounded_product<double>(twin, matrix), first)) << shape.encoding;
     }
   }
 }
@@ -132,6 +132,7 @@ void compare_vector_widths() {
 TEST(PackedProduct, GivesTheSameBitsAtEveryVectorWidth) {
   compare_vector_widths<float>();
   compare_vector_widths<double>();
+  // These have one copy only, and with GCC 12 they would fail if they had more.
   compare_vector_widths<std::complex<float>>();
   compare_vector_widths<std::complex<double>>();
 }

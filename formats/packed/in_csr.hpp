@@ -5,15 +5,16 @@
 
 namespace krylith::detail::packed {
 
-/// A matrix that no encoding suits: its values again, in CSR with the kernel that its rows call for.
+/// A matrix that no encoding suits: CSR with the kernel that its rows call for. Values that lie in row order
+/// already are shared.
 template <class T>
-class CsrCopy final : public PackedImpl<T> {
+class InCsr final : public PackedImpl<T> {
  public:
-  CsrCopy(const Sparse<Public<T>>& A, AnyPattern pattern, std::string reason)
+  InCsr(const Sparse<Public<T>>& A, AnyPattern pattern, std::string reason)
       : PackedImpl<T>(A),
         pattern_(std::move(pattern)),
         reason_(std::move(reason)),
-        csr_(std::visit([](const auto& typed) -> Sparse<Public<T>> { return csr_around<T>(typed); }, pattern_)) {}
+        csr_(std::visit([&](const auto& typed) { return csr_of(typed, A.values()); }, pattern_)) {}
 
   std::int64_t bytes() const override { return csr_.bytes(); }
 
@@ -24,9 +25,19 @@ class CsrCopy final : public PackedImpl<T> {
   }
 
  private:
+  using Values = Array<Public<T>>;
+
+  template <class I>
+  static Sparse<Public<T>> csr_of(const Pattern<I>& pattern, const Values& values) {
+    return csr_around(pattern, pattern.sources ? Values::uninitialized(values.executor(), pattern.nnz()) : values);
+  }
+
   void store_values() override {
-    auto values = csr_.values();
-    std::visit([&](const auto& typed) { gather_into(this->original().values(), typed.sources, values); }, pattern_);
+    const auto gather = [&](const auto& pattern) {
+      Values values = csr_.values();
+      if (pattern.sources) gather_into(this->original().values(), pattern.sources, values);
+    };
+    std::visit(gather, pattern_);
   }
 
   std::string encoding() const override { return "csr"; }
