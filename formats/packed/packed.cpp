@@ -49,7 +49,7 @@ std::variant<PackedPtr<Native<T>>, std::string> encode(const Sparse<T>& A, const
     if (wish.only_diagonals && !diagonals_gain_much(source, sample, prices)) return "diagonals gain too little";
     const std::optional<Encoding> encoding = choose_encoding(source, sample, prices);
     if (!encoding) return "no other encoding is cheaper, with its padding and the entries that it holds apart";
-    const auto encoded = std::make_shared<Encoded<Native<T>>>(A, source, *encoding, wish.room);
+    auto encoded = std::make_shared<Encoded<Native<T>>>(A, source, *encoding, wish.room);
     encoded->refresh();
     // The sample may have missed the few entries that aren't symmetric, and whole diagonals may then be a poor choice.
     const double bytes_an_entry = static_cast<double>(encoded->bytes()) / static_cast<double>(pattern->nnz());
