@@ -11,8 +11,7 @@ template <class T, class I, class Value>
 Csr<T, I> view_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets,
                       const I* columns, Value* values, const detail::Terms& terms, Validate validate) {
   const auto pattern = detail::view_pattern(exec, rows, cols, row_offsets, columns, terms, validate);
-  return Csr<T, I>::from_arrays(rows, cols, pattern.offsets, pattern.columns,
-                                detail::view_array(exec, "values", values, pattern.nnz(), validate), Validate::no);
+  return detail::csr_around(pattern, detail::view_array(exec, "values", values, pattern.nnz(), validate));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "core/operator_impl.hpp"
 #include "formats/conversion/pattern.hpp"
+#include "krylith/csr.hpp"
 #include "krylith/format.hpp"
 
 namespace krylith::detail {
@@ -71,6 +72,12 @@ using SparsePtr = std::shared_ptr<SparseImpl<T>>;
 template <Scalar T>
 const SparseImpl<Native<T>>& sparse_impl(const Sparse<T>& A) {
   return Access::impl(A);
+}
+
+/// It shares the arrays and checks nothing. The values must lie in the order of the entries.
+template <class T, class I>
+Csr<T, I> csr_around(const Pattern<I>& pattern, const Array<T>& values) {
+  return Csr<T, I>::from_arrays(pattern.rows, pattern.cols, pattern.offsets, pattern.columns, values, Validate::no);
 }
 
 /// A matrix that multiplies as CSR with this pattern. If its values aren't in the pattern's order, or are to be

@@ -17,9 +17,7 @@ class ThroughCsr final : public SparseImpl<T> {
         pattern_(pattern),
         conjugated_(conjugated),
         gathers_(conjugated || pattern.sources),
-        csr_(Csr<Public<T>, I>::from_arrays(pattern.rows, pattern.cols, pattern.offsets, pattern.columns,
-                                            gathers_ ? Values::uninitialized(values.executor(), pattern.nnz()) : values,
-                                            Validate::no)) {}
+        csr_(csr_around(pattern, gathers_ ? Values::uninitialized(values.executor(), pattern.nnz()) : values)) {}
 
   AnyPattern pattern() const override { return pattern_; }
 

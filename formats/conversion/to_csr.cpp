@@ -1,6 +1,7 @@
 #include "core/instantiate.hpp"
 #include "formats/conversion/entries.hpp"
 #include "formats/conversion/moves.hpp"
+#include "formats/sparse_impl.hpp"
 #include "krylith/csr.hpp"
 
 namespace krylith {
@@ -10,7 +11,7 @@ template <class T, class I>
 Csr<T, I> with_copied_values(const detail::Pattern<I>& pattern, const Array<T>& values, bool conjugate = false) {
   auto copy = Array<T>::uninitialized(values.executor(), pattern.nnz());
   detail::gather_into(values, pattern.sources, copy, conjugate);
-  return Csr<T, I>::from_arrays(pattern.rows, pattern.cols, pattern.offsets, pattern.columns, copy, Validate::no);
+  return detail::csr_around(pattern, copy);
 }
 
 template <class T, class I>

@@ -40,11 +40,6 @@ class PackedImpl : public OperatorImpl<T> {
   std::optional<std::uint64_t> checksum_;  ///< none while the values are half stored
 };
 
-template <class T, class I>
-Csr<T, I> csr_around(const Pattern<I>& pattern, const Array<T>& values) {
-  return Csr<T, I>::from_arrays(pattern.rows, pattern.cols, pattern.offsets, pattern.columns, values, Validate::no);
-}
-
 template <class T>
 using PackedPtr = std::shared_ptr<PackedImpl<T>>;
 
