@@ -7,8 +7,8 @@ namespace krylith::detail::packed {
 namespace {
 
 /// The layout whose estimated price is the lowest, if that is below `limit`.
-std::optional<Regular> make_cheapest(const Pattern32& pattern, const Sample& sample, Prices prices, double limit) {
-  const DiagonalPlan diagonals = plan_diagonals(pattern, sample, prices);
+std::optional<Regular> make_cheapest(const Pattern32& pattern, const Sample& sample, const DiagonalPlan& diagonals,
+                                     Prices prices, double limit) {
   // Looking for blocks takes a pass over the matrix.
   if (diagonals.price <= prices.unbeatable()) return make_diagonals(pattern, diagonals);
 
@@ -25,8 +25,8 @@ std::optional<Regular> make_cheapest(const Pattern32& pattern, const Sample& sam
 
 /// What the whole matrix costs, now that the padding and the odd entries are known.
 double price_of(const Encoding& encoding, Prices prices) {
-  const std::int64_t slots = std::visit([](const auto& layout) { return layout.slots(); }, encoding.regular.layout);
-  return static_cast<double>(slots) * prices.value + static_cast<double>(encoding.regular.index_bytes()) +
+  return static_cast<double>(slots_of(encoding.regular.layout)) * prices.value +
+         static_cast<double>(encoding.regular.index_bytes()) +
          static_cast<double>(encoding.odd.pattern.nnz()) * prices.odd_entry();
 }
 
@@ -40,15 +40,14 @@ std::int64_t Regular::index_bytes() const {
   return total;
 }
 
-bool diagonals_gain_much(const Source& source, const Sample& sample, Prices prices) {
-  return plan_diagonals(source.pattern(), sample, prices).price < prices.csr_entry() - 2.5;
-}
+bool gain_much(const DiagonalPlan& diagonals, Prices prices) { return diagonals.price < prices.csr_entry() - 2.5; }
 
-std::optional<Encoding> choose_encoding(const Source& source, const Sample& sample, Prices prices) {
+std::optional<Encoding> choose_encoding(const Source& source, const Sample& sample, const DiagonalPlan& diagonals,
+                                        Prices prices) {
   const Pattern32& pattern = source.pattern();
   const auto nnz = static_cast<double>(pattern.nnz());
   const double in_csr = nnz * prices.csr_entry() + static_cast<double>(pattern.rows) * sizeof(std::int32_t);
-  if (const std::optional<Regular> regular = make_cheapest(pattern, sample, prices, in_csr / nnz)) {
+  if (const std::optional<Regular> regular = make_cheapest(pattern, sample, diagonals, prices, in_csr / nnz)) {
     Encoding encoding{*regular, find_odd(source, regular->layout)};
     const bool holds_most = 2 * encoding.odd.pattern.nnz() < pattern.nnz();
     if (holds_most && price_of(encoding, prices) < in_csr) return encoding;

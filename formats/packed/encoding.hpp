@@ -47,19 +47,20 @@ struct Encoding {
   Odd odd;
 };
 
-/// Nothing if CSR is the cheapest. The matrix must have entries.
-std::optional<Encoding> choose_encoding(const Source& source, const Sample& sample, Prices prices);
-
-/// Whether diagonals save most of the bytes of CSR's indices. They alone also save its gathers, and so gain within the
-/// cache.
-bool diagonals_gain_much(const Source& source, const Sample& sample, Prices prices);
-
 /// The diagonals that are worth storing, and the price of an entry with them.
 struct DiagonalPlan {
   std::vector<std::int32_t> offsets;
   Mirror mirror;
   double price;
 };
+
+/// Nothing if CSR is the cheapest. The matrix must have entries.
+std::optional<Encoding> choose_encoding(const Source& source, const Sample& sample, const DiagonalPlan& diagonals,
+                                        Prices prices);
+
+/// Whether diagonals save most of the bytes of CSR's indices. They alone also save its gathers, and so gain within the
+/// cache.
+bool gain_much(const DiagonalPlan& diagonals, Prices prices);
 
 DiagonalPlan plan_diagonals(const Pattern32& pattern, const Sample& sample, Prices prices);
 Regular make_diagonals(const Pattern32& pattern, const DiagonalPlan& plan);

@@ -131,6 +131,10 @@ using LocalTileLayout = TileLayout<std::uint16_t>;
 using BlockTileLayout = TileLayout<std::int32_t>;
 using AnyLayout = std::variant<DiagonalLayout, LocalTileLayout, BlockTileLayout>;
 
+inline std::int64_t slots_of(const AnyLayout& layout) {
+  return std::visit([](const auto& typed) { return typed.slots(); }, layout);
+}
+
 inline Mirror mirror_of(const AnyLayout& layout) {
   const auto* diagonals = std::get_if<DiagonalLayout>(&layout);
   return diagonals == nullptr ? Mirror::none : diagonals->mirror;

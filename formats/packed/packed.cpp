@@ -46,8 +46,9 @@ std::variant<PackedPtr<Native<T>>, std::string> encode(const Sparse<T>& A, const
   Sample sample = take_sample(source, as_native(A.values().data()));
   const Prices prices{sizeof(T)};
   for (;; forget_symmetry(sample)) {
-    if (wish.only_diagonals && !diagonals_gain_much(source, sample, prices)) return "diagonals gain too little";
-    const std::optional<Encoding> encoding = choose_encoding(source, sample, prices);
+    const DiagonalPlan diagonals = plan_diagonals(source.pattern(), sample, prices);
+    if (wish.only_diagonals && !gain_much(diagonals, prices)) return "diagonals gain too little";
+    const std::optional<Encoding> encoding = choose_encoding(source, sample, diagonals, prices);
     if (!encoding) return "no other encoding is cheaper, with its padding and the entries that it holds apart";
     auto encoded = std::make_shared<Encoded<Native<T>>>(A, source, *encoding, wish.room);
     encoded->refresh();

@@ -42,8 +42,7 @@ class SlotValues {
   }
 
   static std::int64_t bytes_for(const AnyLayout& layout, Storage storage) {
-    const std::int64_t slots = std::visit([](const auto& typed) { return typed.slots(); }, layout);
-    return slots * AnyValues<T>{storage, nullptr, nullptr}.bytes_each();
+    return slots_of(layout) * AnyValues<T>{storage, nullptr, nullptr}.bytes_each();
   }
 
   void change_to(const AnyLayout& layout, Storage storage) {
