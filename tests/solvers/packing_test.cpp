@@ -5,10 +5,10 @@
 #include <cfenv>
 #include <fstream>
 
-#include "core/cpu/vector_width.hpp"
 #include "krylith/krylith.hpp"
 #include "support/executors.hpp"
 #include "support/solver_test.hpp"
+#include "support/vector_widths.hpp"
 
 namespace krylith::test {
 namespace {
@@ -184,8 +184,6 @@ SOLVER_TEST(Packing, GivesTheSameBitsForAnyNumberOfThreads) {
 
 template <class T>
 void compare_vector_widths(const Executor& exec, SolveOptions options) {
-  using detail::cpu::vector_width;
-  using detail::cpu::VectorWidth;
   const System<T> system(exec, diffusion(12));
   options.preconditioner = "jacobi";
   const auto answer = [&] {
@@ -196,12 +194,7 @@ void compare_vector_widths(const Executor& exec, SolveOptions options) {
     return numbers;
   };
   const Numbers expected = answer();
-  const VectorWidth widest = vector_width();
-  for (const VectorWidth width : {VectorWidth::baseline, VectorWidth::avx2}) {
-    vector_width() = std::min(width, widest);
-    EXPECT_TRUE(same_bits(answer(), expected));
-  }
-  vector_width() = widest;
+  at_narrower_widths([&] { EXPECT_TRUE(same_bits(answer(), expected)); });
 }
 
 TEST(Packing, GivesTheSameBitsAtEveryVectorWidth) {

@@ -1,11 +1,11 @@
 #include <thread>
 
-#include "core/cpu/vector_width.hpp"
 #include "shapes.hpp"
 #include "support/executors.hpp"
 #include "support/layouts.hpp"
 #include "support/typed_test.hpp"
 #include "support/variants.hpp"
+#include "support/vector_widths.hpp"
 
 namespace krylith::test {
 namespace {
@@ -112,20 +112,15 @@ EXECUTOR_TEST(PackedProduct, GivesTheSameBitsEveryTime) {
 
 template <class T>
 void compare_vector_widths() {
-  using detail::cpu::vector_width;
-  using detail::cpu::VectorWidth;
   for_each_packed<T>(Executor::cpu(), [](const Packed<T>& P, const Matrix& matrix) {
     const auto x = dense<T>(P.executor(), fractions(matrix.cols, 2));
     const auto y = Dense<T>::zeros(P.executor(), matrix.rows());
     P.apply(x, y);
     const Numbers widest_result = numbers_in(y);
-    const VectorWidth widest = vector_width();
-    for (const VectorWidth width : {VectorWidth::baseline, VectorWidth::avx2}) {
-      vector_width() = std::min(width, widest);
+    at_narrower_widths([&] {
       P.apply(x, y);
       EXPECT_TRUE(same_bits(numbers_in(y), widest_result));
-    }
-    vector_width() = widest;
+    });
   });
 }
 
