@@ -14,6 +14,7 @@
 #include "solver_table.hpp"
 #include "spmm_table.hpp"
 #include "spmv_table.hpp"
+#include "whole_solve_table.hpp"
 
 namespace bench {
 namespace {
@@ -30,6 +31,7 @@ struct Options {
 struct Suite {
   std::vector<std::string> products;
   std::vector<std::string> solvers;
+  std::vector<std::string> whole_solves;
 };
 
 Suite default_suite(const kl::Executor& exec) {
@@ -37,10 +39,12 @@ Suite default_suite(const kl::Executor& exec) {
     return {
         .products = {"diffusion5:4096", "diffusion7:256", "diffusion27:160", "block3:80", "mesh:4000000", "rmat:22"},
         .solvers = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "diffusion7:256", "diffusion27:160",
-                    "block3:80", "mesh:4000000"}};
+                    "block3:80", "mesh:4000000"},
+        .whole_solves = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "block3:80", "mesh:4000000"}};
   }
   return {.products = {"diffusion5:1024", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000", "rmat:18"},
-          .solvers = {"diffusion7:22", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000"}};
+          .solvers = {"diffusion7:22", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000"},
+          .whole_solves = {"diffusion7:22", "diffusion7:64"}};
 }
 
 kl::Executor choose_executor(const std::string& device) {
@@ -72,7 +76,8 @@ double copy_bandwidth(const Platform& platform, const kl::Executor& exec) {
 /// Returns whether every result passed its check.
 bool run(const Options& options) {
   const kl::Executor exec = choose_executor(options.device);
-  const Suite suite = options.matrices.empty() ? default_suite(exec) : Suite{options.matrices, options.matrices};
+  const Suite suite =
+      options.matrices.empty() ? default_suite(exec) : Suite{options.matrices, options.matrices, options.matrices};
 
   const std::unique_ptr<Platform> platform = choose_platform(exec);
   const double bandwidth = copy_bandwidth(*platform, exec);
@@ -96,6 +101,7 @@ bool run(const Options& options) {
   if (wanted("formats")) passed &= fill(FormatTable(*platform), suite.products);
   if (wanted("spmm")) passed &= fill(SpmmTable(*platform), suite.products);
   if (wanted("solvers")) passed &= fill(SolverTable(*platform, options.all_kernels, options.cg_only), suite.solvers);
+  if (wanted("whole")) passed &= fill(WholeSolveTable(*platform), suite.whole_solves);
   return passed;
 }
 
@@ -110,7 +116,7 @@ int main(int argc, char** argv) try {
   app.add_option("--only", options.only, "Print these tables, as in spmv,spmm")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"spmv", "formats", "spmm", "solvers"}));
+      ->check(CLI::IsMember({"spmv", "formats", "spmm", "solvers", "whole"}));
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N")->capture_default_str();
   app.add_flag("--all-kernels", options.all_kernels, "Also time each kernel by name, and CG on the stream runner");
   app.add_flag("--cg-only", options.cg_only, "Leave BiCGSTAB and GMRES out of the solvers' table");

@@ -52,6 +52,10 @@ Problem Problem::load(const std::string& name, const kl::Executor& exec) {
           .host = host};
 }
 
+Matrix made_anew(const Matrix& A) {
+  return Matrix::from_arrays(A.rows(), A.cols(), A.row_offsets(), A.columns(), A.values(), kl::Validate::no);
+}
+
 Vector random_vector(std::int64_t size, unsigned seed) {
   std::mt19937_64 engine(seed);
   std::uniform_real_distribution<double> uniform(-1, 1);

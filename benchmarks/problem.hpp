@@ -17,6 +17,9 @@ struct Problem {
   Matrix host;  ///< owns the arrays that `reference` views
 };
 
+/// A matrix over the same arrays, so that a set-up includes inspecting the rows.
+Matrix made_anew(const Matrix& A);
+
 /// The same numbers in (-1, 1) for the same seed, on the reference executor.
 Vector random_vector(std::int64_t size, unsigned seed);
 

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "core/allocation_count.hpp"
 #include "krylith/packed.hpp"
 
 namespace bench {
@@ -17,16 +18,6 @@ struct Contender {
 
 Product product_of(const kl::Operator<double>& A) {
   return [A](const Vector& x, Vector& y) { A.apply(x, y); };
-}
-
-Contender automatic(const Matrix& A) {
-  // Made anew from the arrays, so that the set-up includes inspecting the rows.
-  return {"csr",
-          [A] {
-            return product_of(
-                Matrix::from_arrays(A.rows(), A.cols(), A.row_offsets(), A.columns(), A.values(), kl::Validate::no));
-          },
-          A.bytes()};
 }
 
 void add_named_kernels(const Matrix& A, std::vector<Contender>& contenders) {
@@ -67,14 +58,17 @@ void SpmvTable::add(const Problem& problem) {
   const Vector x = reference_x.to(A.executor());
   Vector y = Vector::uninitialized(A.executor(), A.rows());
 
-  std::vector<Contender> contenders{{"baseline", [&] { return platform_.product(A, x, y); }, A.bytes()}, automatic(A)};
+  std::vector<Contender> contenders{{"baseline", [&] { return platform_.product(A, x, y); }, A.bytes()},
+                                    {"csr", [&] { return product_of(made_anew(A)); }, A.bytes()}};
   if (all_kernels_) add_named_kernels(A, contenders);
 
   table_.note(problem.name, fmt::format("{} rows, {} entries in {}", A.rows(), A.nnz(), A.describe()));
   {
-    const kl::Packed<double> packed = kl::pack(A);
-    table_.note(problem.name, packed.describe());
-    contenders.push_back({"packed", [&] { return product_of(kl::pack(A)); }, packed.bytes()});
+    std::optional<kl::Packed<double>> packed;
+    const std::int64_t peak = A.bytes() + kl::detail::peak_bytes_of([&] { packed = kl::pack(A); });
+    table_.note(problem.name, fmt::format("{}. Memory peaked at {:.2f} times the matrix's", packed->describe(),
+                                          static_cast<double>(peak) / static_cast<double>(A.bytes())));
+    contenders.push_back({"packed", [&] { return product_of(kl::pack(A)); }, packed->bytes()});
   }
 
   std::optional<double> baseline_seconds;

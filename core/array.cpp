@@ -14,6 +14,16 @@ namespace {
 
 std::atomic<std::int64_t> allocated_calls;
 std::atomic<std::int64_t> allocated_bytes;
+std::atomic<std::int64_t> held_bytes;
+std::atomic<std::int64_t> peak_bytes;
+
+void count_allocation(std::int64_t bytes) {
+  ++allocated_calls;
+  allocated_bytes += bytes;
+  const std::int64_t held = held_bytes += bytes;
+  for (std::int64_t peak = peak_bytes; peak < held && !peak_bytes.compare_exchange_weak(peak, held);) {
+  }
+}
 
 void check_memory_space(const Executor& exec, const char* name, int device) {
   if (device == exec.device()) return;
@@ -32,6 +42,12 @@ void check_memory_space(const Executor& exec, const char* name, int device) {
 
 AllocationCount allocation_count() { return {.calls = allocated_calls, .bytes = allocated_bytes}; }
 
+std::int64_t peak_bytes_of(const std::function<void()>& work) {
+  const std::int64_t before = peak_bytes = held_bytes.load();
+  work();
+  return peak_bytes - before;
+}
+
 std::shared_ptr<void> allocate(const Executor& exec, std::int64_t count, std::size_t element_size) {
   if (count < 0) throw InvalidArgument(fmt::format("an array can't have {} elements", count));
   if (count == 0) return nullptr;
@@ -41,9 +57,12 @@ std::shared_ptr<void> allocate(const Executor& exec, std::int64_t count, std::si
     const double gigabytes = static_cast<double>(count) * static_cast<double>(element_size) * 1e-9;
     throw OutOfMemory(fmt::format("out of memory on {}: can't allocate {:.3g} GB more", exec.name(), gigabytes));
   }
-  ++allocated_calls;
-  allocated_bytes += bytes;
-  return {memory, [exec](void* pointer) { backend(exec).release(pointer); }};
+  count_allocation(bytes);
+  const auto release = [exec, bytes](void* pointer) {
+    held_bytes -= bytes;
+    backend(exec).release(pointer);
+  };
+  return {memory, release};
 }
 
 void copy_bytes(const Executor& from, const void* source, const Executor& to, void* target, std::size_t bytes) {

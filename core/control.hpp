@@ -17,6 +17,9 @@ struct Control {
   /// The most bytes that one of the method's steps sums. A State with wider steps declares its own.
   static constexpr std::int64_t max_sums_size = 32;
 
+  /// Room for the method's further scalars in a GPU's shared memory. A State that has any declares its own.
+  static constexpr int max_shared_scalars = 0;
+
   Stop stop = Stop::running;
   int breakdowns = 0;  ///< so far in this solve
   std::int64_t iterations = 0;

@@ -18,13 +18,20 @@ template <class Body>
 Body::Sums reduce(const Executor& exec, std::int64_t size, const Body& body);
 }  // namespace cuda
 
+namespace cpu {
+template <class Body>
+void for_each(const Executor& exec, std::int64_t size, const Body& body) {
+  reduce<NoSums>(exec, size, [body](std::int64_t i, NoSums& /*sums*/) { body(i); });
+}
+}  // namespace cpu
+
 /// Enqueues body(i) for each i in [0, size).
 template <class Body>
 void for_each(const Executor& exec, std::int64_t size, const Body& body) {
   if constexpr (has_cuda) {
     if (exec.is_gpu()) return cuda::for_each(exec, size, body);
   }
-  cpu::reduce<NoSums>(exec, size, [body](std::int64_t i, NoSums& /*sums*/) { body(i); });
+  cpu::for_each(exec, size, body);
 }
 
 /// Calls body(i, sums) for each i in [0, size), and waits for the total of the sums. The order of additions is fixed.

@@ -13,6 +13,8 @@
 //     using Sums = ...;                                        // see core/sums.hpp
 //     void operator()(const State&, Row<T>, Sums&) const;      // for each row, in any order
 //     void finish(State&, const Sums&) const;                  // optional; once, with the total
+//     static constexpr bool backwards = true;                  // optional; see `runs_backwards`
+//     Slots reads() const;                                     // optional; a GPU then fetches these ahead
 //   };
 //
 // A runner executes steps and products for every right-hand side whose State hasn't stopped.
@@ -21,6 +23,16 @@ namespace krylith::detail {
 
 template <class Step, class State>
 concept HasFinish = requires(const Step& step, State& state) { step.finish(state, typename Step::Sums{}); };
+
+/// A pass that starts where the one before has ended finds some of its vectors in a GPU's cache. Products run forwards.
+template <class Step>
+concept runs_backwards = Step::backwards;
+
+/// The work vectors from `first` to before `end`.
+struct Slots {
+  int first;
+  int end;
+};
 
 /// What a runner works on.
 template <class T>
@@ -50,8 +62,9 @@ struct TakeDots {
 template <class T, class State, class Steps>
 class HostRunner {
  public:
-  static constexpr std::string_view name = Steps::name;
-  static constexpr int default_batch = Steps::default_batch;
+  static std::string_view name(const OperatorImpl<T>& /*A*/) { return Steps::name; }
+  static int default_batch(const OperatorImpl<T>& /*A*/) { return Steps::default_batch; }
+  static constexpr bool sums_in_registers = Steps::sums_in_registers;
 
   HostRunner(const System<T>& system, std::int64_t max_columns)
       : system_(system), steps_(system.A.executor(), system.vectors, max_columns), states_(max_columns) {}

@@ -6,7 +6,8 @@
 #include "core/number.hpp"
 
 // What a loop accumulates is its "sums": a trivially copyable type whose value-initialised state is the identity of its
-// `+=`. These are the common ones.
+// `+=`. If it is many doubles that add one by one, it may say `static constexpr bool adds_as_doubles = true`, and a GPU
+// then sums it faster. These are the common ones.
 
 namespace krylith::detail {
 

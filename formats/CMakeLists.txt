@@ -4,11 +4,12 @@ krylith_layer(formats ABOVE core
           benchmark/benchmark.cpp benchmark/table.cpp
           conversion/blocks.cpp conversion/entries.cpp conversion/padding.cpp conversion/pattern.cpp
           conversion/to_csr.cpp
-          packed/choice.cpp packed/diagonals.cpp packed/odd.cpp packed/packed.cpp packed/source.cpp packed/tiles.cpp
-          packed/wording.cpp
+          packed/choice.cpp packed/diagonals.cpp packed/hot_columns.cpp packed/odd.cpp packed/packed.cpp
+          packed/source.cpp packed/tiles.cpp packed/wording.cpp
           cpu/csr_product.cpp cpu/csr_reference.cpp cpu/packed_product.cpp cpu/tile_product.cpp
   CUDA_SOURCES cuda/block_product.cu cuda/bsr_rows.cu cuda/conversion.cu cuda/csr_cusparse.cpp cuda/csr_merge.cu
-               cuda/csr_rows.cu cuda/inspection.cu cuda/merge_block_product.cu cuda/packed.cu cuda/padded_rows.cu)
+               cuda/csr_rows.cu cuda/inspection.cu cuda/merge_block_product.cu
+               cuda/packed.cu cuda/packed_product.cu cuda/padded_rows.cu)
 
 target_link_libraries(krylith_formats PRIVATE Eigen3::Eigen)
 if(KRYLITH_HAS_CUDA)

@@ -5,7 +5,7 @@
 
 #include "core/hash.hpp"
 #include "core/sums.hpp"
-#include "formats/layouts/layout.hpp"
+#include "formats/layouts/csr.hpp"
 
 // Loop bodies that look at a matrix where it lives. All allow unsorted and repeated columns.
 
@@ -61,6 +61,24 @@ struct CopyDiagonal {
       if (j == i) sum += value;
     });
     diagonal[i] = sum;
+  }
+};
+
+/// Over samples of rows. It counts those whose diagonal is under 1.25 times the rest.
+template <class T, class I>
+struct CountWeakDiagonals {
+  using Sums = Total;
+  CsrView<T, I> A;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t sample, Sums& sums) const {
+    const auto i = static_cast<std::int64_t>(mix(sample) % A.rows);
+    T diagonal = 0;
+    double rest = 0;
+    for_each_in_row(A, i, [&](I j, T a) {
+      if (j == i) diagonal += a;
+      if (j != i) rest += magnitude(a);
+    });
+    sums.value += !(rest <= 0.8 * magnitude(diagonal));
   }
 };
 

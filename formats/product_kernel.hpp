@@ -55,6 +55,19 @@ KernelPtr<T> make_row_kernel(const Executor& exec, const MatrixView<T, BsrLayout
 template <class T, class I>
 KernelPtr<T> make_merge_kernel(const Executor& exec, const CsrView<T, I>& A);
 
+/// The columns whose part of x a kernel keeps in shared memory.
+struct HotView {
+  std::int64_t count;
+  const std::int32_t* list;
+  const std::int32_t* coded;  ///< the matrix's columns, with ~k in the place of list[k]
+};
+
+template <class T>
+std::int64_t room_for_hot_columns(const Executor& exec);
+
+template <class T>
+KernelPtr<T> make_hot_merge_kernel(const Executor& exec, const CsrView<T, std::int32_t>& A, const HotView& hot);
+
 template <class T, class I>
 KernelPtr<T> make_cusparse_kernel(const Executor& exec, const CsrView<T, I>& A);
 }  // namespace cuda

@@ -83,6 +83,7 @@ struct BicgstabMethod : Method<T> {
 
   struct HalfStep {
     using Sums = NoSums;
+    static constexpr bool backwards = true;
     KRYLITH_PORTABLE void operator()(const State& s, Row<T> v, Sums& /*sums*/) const {
       const T s_i = v[r] - s.alpha * v[q];
       v[z] = v.preconditioned(s_i);
@@ -100,6 +101,7 @@ struct BicgstabMethod : Method<T> {
 
   struct FullStep {
     using Sums = Dots<T>;
+    static constexpr bool backwards = true;
     KRYLITH_PORTABLE void operator()(const State& s, Row<T> v, Sums& sums) const {
       const T r_i = v[r] - s.omega * v[t];
       sums.add(v[w], r_i);

@@ -79,6 +79,7 @@ struct CgMethod : Method<T> {
 
   struct UpdateResidual {
     using Sums = Dots<T>;
+    static constexpr bool backwards = true;
     KRYLITH_PORTABLE void operator()(const State& s, Row<T> v, Sums& sums) const {
       const T r_i = v[r] - s.alpha * v[q];
       sums.add(v[z] = v.preconditioned(r_i), r_i);

@@ -17,7 +17,7 @@ class DriverLoop final : public Driver<T> {
  public:
   explicit DriverLoop(const Problem<T>& problem) : problem_(problem), method_(problem.options, problem.A.rows()) {}
 
-  std::string_view runner() const override { return MethodRunner::name; }
+  std::string_view runner() const override { return MethodRunner::name(problem_.A); }
 
   void reserve(std::int64_t columns) override {
     if (columns <= (work_ ? work_->memory.columns() : 0)) return;
@@ -93,6 +93,7 @@ class DriverLoop final : public Driver<T> {
       static_cast<Control&>(state) = attempts_[j].next_pass();
       state.history = work_->memory.ring(j);
       state.scalars = work_->memory.scalars(j++);
+      state.scalar_count = method_.scalars();
     }
     run.upload();
     method_.start(run);
@@ -122,7 +123,7 @@ class DriverLoop final : public Driver<T> {
 
   int batch_after(std::int64_t done) {
     const bool calls_user = problem_.A.calls_user() || problem_.M.calls_user();
-    const int chosen = calls_user ? 1 : MethodRunner::default_batch;
+    const int chosen = calls_user ? 1 : MethodRunner::default_batch(problem_.A);
     std::int64_t left = 0;
     for (const Control& state : work_->run.states()) {
       if (!state.stopped()) left = std::max(left, state.limit - state.iterations);

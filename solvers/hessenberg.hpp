@@ -7,16 +7,20 @@
 namespace krylith::detail {
 
 /// GMRES's small least-squares problem, min |beta e_0 - H y|, kept triangular by Givens rotations as H grows.
-/// It is a view of scalars on the executor: one record a column, of its right-hand side, its rotation and its entries.
+/// It is a view of scalars on the executor: one record a column, of its right-hand side, its rotation, its entries and
+/// its direction.
 template <class W>
 class Hessenberg {
  public:
-  static constexpr std::int64_t scalars_for(std::int64_t columns) { return columns * (columns + 1) / 2 + 3 * columns; }
+  static constexpr std::int64_t scalars_for(std::int64_t columns) { return columns * (columns + 1) + 3 * columns; }
 
   constexpr explicit Hessenberg(W* scalars) : scalars_(scalars) {}
 
   /// Entries 0 to j of column j.
   constexpr W* column(int j) const { return record(j) + 3; }
+
+  /// The vector whose product gave column j, by its coordinates 0 to j in the basis.
+  constexpr W* direction(int j) const { return column(j) + j + 1; }
 
   /// The rotated right-hand side, and after `solve` the solution. With j columns, |g(j)| is the least residual.
   constexpr W& g(int j) const { return record(j)[0]; }
@@ -45,11 +49,17 @@ class Hessenberg {
     return true;
   }
 
+  /// Finds the best combination of the directions, and leaves in g its coordinates in the basis.
   KRYLITH_PORTABLE void solve(int columns) const {
     for (int j = columns - 1; j >= 0; --j) {
       W sum = g(j);
       for (int k = j + 1; k < columns; ++k) sum -= column(k)[j] * g(k);
       g(j) = sum / real(column(j)[j]);
+    }
+    for (int j = 0; j < columns; ++j) {
+      W sum = 0;
+      for (int k = j; k < columns; ++k) sum += direction(k)[j] * g(k);
+      g(j) = sum;
     }
   }
 

@@ -26,7 +26,8 @@ enum : int { r, d, candidate, first_free };
 
 template <class T>
 struct MethodState : Control {
-  Wide<T>* scalars = nullptr;  ///< as many as the method's `scalars()`
+  Wide<T>* scalars = nullptr;
+  std::int64_t scalar_count = 0;  ///< the method's `scalars()`
 };
 
 template <class T>
@@ -39,7 +40,7 @@ struct Method {
 
   Method(const SolveOptions& /*options*/, std::int64_t /*rows*/) {}
 
-  std::int64_t scalars() const { return 0; }
+  constexpr std::int64_t scalars() const { return 0; }
 
   /// The most iterations between two starts.
   std::int64_t cycle_length() const { return std::numeric_limits<std::int64_t>::max(); }

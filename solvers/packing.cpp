@@ -1,10 +1,6 @@
 #include "solvers/packing.hpp"
 
-#include <algorithm>
-#include <ranges>
-
 #include "core/backend.hpp"
-#include "core/hash.hpp"
 #include "core/host_capacity.hpp"
 #include "core/instantiate.hpp"
 #include "formats/csr_impl.hpp"
@@ -12,46 +8,53 @@
 namespace krylith::detail {
 namespace {
 
-// Packing costs some 20 products in CSR. Diagonals then save over half of each product. The other encodings save a
-// tenth to a third, which only a matrix that outgrows the cache, and takes hundreds of iterations, wins back.
+// Packing costs up to some 25 products in CSR. Diagonals then save over half of each product. The other encodings save
+// a tenth to a third, which only a matrix that outgrows the cache, and takes hundreds of iterations, wins back.
 constexpr std::int64_t fewest_iterations = 50;
-constexpr std::int64_t fewest_entries = 50'000;
-constexpr std::int64_t fewest_entries_off_diagonals = 4'000'000;
+
+struct FewestEntries {
+  std::int64_t on_diagonals;
+  std::int64_t otherwise;
+};
+
+/// On a GPU, a small system spends its time at barriers, and only CSR and diagonals run in one kernel.
+FewestEntries fewest_entries(const Executor& exec) {
+  return exec.is_gpu() ? FewestEntries{500'000, 10'000'000} : FewestEntries{50'000, 4'000'000};
+}
 
 /// Whether, in a sample of rows, the diagonal so outweighs the rest that a solve should end within 30 iterations.
 template <class T, class I>
-bool is_strongly_dominant(const CsrView<T, I>& A) {
+bool is_strongly_dominant(const CsrImpl<T, I>& A) {
   constexpr int samples = 256;
-  return std::ranges::all_of(std::views::iota(0, samples), [&](int s) {
-    const auto i = static_cast<std::int64_t>(mix(s) % A.rows);
-    T diagonal = 0;
-    double rest = 0;
-    for_each_in_row(A, i, [&](I j, T a) {
-      if (j == i) diagonal += a;
-      if (j != i) rest += magnitude(a);
-    });
-    return rest <= 0.8 * magnitude(diagonal);
-  });
+  return reduce(A.executor(), samples, CountWeakDiagonals<T, I>{A.view()}).value == 0;
 }
 
 /// A caller who has chosen a format or a kernel gets it.
 template <class T, class I>
 bool should_pay(const OperatorImpl<T>& A) {
   const auto* csr = dynamic_cast<const CsrImpl<T, I>*>(&A);
-  if (csr == nullptr || !csr->choice().automatic || csr->structure().nnz < fewest_entries) return false;
+  if (csr == nullptr || !csr->choice().automatic || csr->structure().nnz < fewest_entries(A.executor()).on_diagonals)
+    return false;
+  // A packed row has one thread, and a GPU needs many.
+  if (A.executor().is_gpu() && A.rows() < 50'000) return false;
   // Linux would grant the memory and then kill the process. The matrix, its copy and the vectors must all fit.
-  return 4 * static_cast<double>(csr->bytes()) <= host_capacity() && !is_strongly_dominant(csr->view());
+  if (!A.executor().is_gpu() && 4 * static_cast<double>(csr->bytes()) > host_capacity()) return false;
+  return !is_strongly_dominant(*csr);
 }
 
-/// Null unless packing A should pay. On a GPU it doesn't: the packed product there is not a tuned one.
+/// Null unless packing A should pay.
 template <class T>
 PackedPtr<T> pack_if_it_pays(const Operator<Public<T>>& A, const SolveOptions& options) {
   if (!options.pack || options.max_iterations < fewest_iterations) return nullptr;
-  if (A.executor().is_gpu() || is_reference(A.executor())) return nullptr;
+  if (is_reference(A.executor())) return nullptr;
   if (!should_pay<T, std::int32_t>(impl(A)) && !should_pay<T, std::int64_t>(impl(A))) return nullptr;
   const auto matrix = Access::make<Sparse<Public<T>>>(std::static_pointer_cast<SparseImpl<T>>(Access::shared_impl(A)));
+  const bool is_small = matrix.nnz() < fewest_entries(A.executor()).otherwise;
   try {
-    return pack_for_solver(matrix, /*only_diagonals=*/matrix.nnz() < fewest_entries_off_diagonals);
+    const PackedPtr<T> packed = pack_for_solver(matrix, /*only_diagonals=*/is_small);
+    // Entries held apart would cost it the one-kernel runner, which gains more.
+    const bool counts_launches = is_small && A.executor().is_gpu();
+    return packed && counts_launches && !packed->as_diagonals() ? nullptr : packed;
   } catch (const OutOfMemory&) {
     return nullptr;
   }

@@ -24,6 +24,9 @@ class Packing final : public OperatorImpl<T> {
   /// Frees its own copy for good, and returns whether there was one.
   bool give_up();
 
+  /// What multiplies until the next `follow_values` or `give_up`.
+  const OperatorImpl<T>& current() const { return *current_; }
+
   std::string_view name() const override { return current_->name(); }
   void multiply(const Product<T>& product) const override { current_->multiply(product); }
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
@@ -39,5 +42,12 @@ class Packing final : public OperatorImpl<T> {
   PackedPtr<T> own_;
   const OperatorImpl<T>* current_;
 };
+
+/// The operator that does A's products at present.
+template <class T>
+const OperatorImpl<T>& multiplier_of(const OperatorImpl<T>& A) {
+  const auto* packing = dynamic_cast<const Packing<T>*>(&A);
+  return packing == nullptr ? A : packing->current();
+}
 
 }  // namespace krylith::detail

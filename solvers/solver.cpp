@@ -143,10 +143,11 @@ class Solver<T>::Impl {
   void update_setup() {
     std::vector<std::string> warnings = impl(M_).warnings();
     if (packing_) std::ranges::move(packing_->warnings(), std::back_inserter(warnings));
-    if (warnings == setup_->warnings && inner().name() == setup_->format) return;
+    if (warnings == setup_->warnings && inner().name() == setup_->format && driver_->runner() == setup_->runner) return;
     setup_ = std::make_shared<Setup>(*setup_);  // earlier Results keep theirs
     setup_->warnings = std::move(warnings);
     setup_->format = inner().name();
+    setup_->runner = driver_->runner();
   }
 
   Operator<T> A_;

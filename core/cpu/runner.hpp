@@ -15,6 +15,7 @@ class Steps {
  public:
   static constexpr std::string_view name = "cpu";
   static constexpr int default_batch = 1;
+  static constexpr bool sums_in_registers = false;
 
   Steps(Executor exec, const Vectors<T>& vectors, std::int64_t /*max_columns*/)
       : exec_(std::move(exec)), vectors_(vectors) {}

@@ -81,8 +81,9 @@ std::shared_ptr<Backend> make_backend(int device, CUstream_st* stream) {
 
 Gpu::Gpu(int device, cudaStream_t stream)
     : Backend({.name = "cuda:" + std::to_string(device), .device = device, .stream = stream}),
-      pool_(once_for(device, [=] { return make_pool(device); })) {
-  check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device), "inspecting the GPU");
+      pool_(once_for(device, [=] { return make_pool(device); })),
+      multiprocessors_(attribute(cudaDevAttrMultiProcessorCount)) {
+  resident_blocks_.reserve(1024);  // so that a kernel's first use, in a later solve, doesn't allocate
 }
 
 Gpu::~Gpu() {
@@ -164,15 +165,21 @@ void Gpu::copy(const void* source, void* target, std::size_t bytes) {
   check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, identity().stream), "copying memory");
 }
 
+int Gpu::attribute(cudaDeviceAttr which) const {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, identity().device), "inspecting the GPU");
+  return value;
+}
+
 int Gpu::resident_blocks(const void* kernel, int block_size) {
   const std::lock_guard lock(mutex_);
-  int& blocks = resident_blocks_[kernel];
-  if (blocks == 0) {
-    const DeviceScope scope(identity().device);
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, block_size, 0), "loading a kernel");
-    blocks *= multiprocessors_;
+  for (const auto& [known, blocks] : resident_blocks_) {
+    if (known == kernel) return blocks;
   }
-  return blocks;
+  const DeviceScope scope(identity().device);
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, block_size, 0), "loading a kernel");
+  return resident_blocks_.emplace_back(kernel, blocks * multiprocessors_).second;
 }
 
 }  // namespace krylith::detail::cuda

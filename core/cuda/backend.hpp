@@ -27,6 +27,9 @@ class Gpu final : public Backend {
   void release(void* pointer) noexcept override;
   void copy(const void* source, void* target, std::size_t bytes) override;
 
+  int attribute(cudaDeviceAttr which) const;
+  int multiprocessors() const { return multiprocessors_; }
+
   /// How many blocks of `kernel` the GPU runs at once.
   int resident_blocks(const void* kernel, int block_size);
 
@@ -45,10 +48,10 @@ class Gpu final : public Backend {
   void free_released();
 
   cudaMemPool_t pool_;
-  int multiprocessors_ = 0;
+  int multiprocessors_;
 
   std::mutex mutex_;
-  std::map<const void*, int> resident_blocks_;
+  std::vector<std::pair<const void*, int>> resident_blocks_;
   std::vector<void*> released_;
   std::size_t allocations_ = 0;  // not yet freed
 

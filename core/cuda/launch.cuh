@@ -37,6 +37,7 @@ int resident_blocks_for(const Executor& exec, Kernel* kernel, std::int64_t items
 struct Grid {
   dim3 blocks;
   dim3 threads = block_size;
+  std::size_t shared_bytes = 0;
   bool cooperative = false;
 };
 
@@ -47,7 +48,7 @@ void launch(const Executor& exec, Grid grid, void (*kernel)(Parameters...),
   cudaLaunchAttribute cooperation{};
   cooperation.id = cudaLaunchAttributeCooperative;
   cooperation.val.cooperative = 1;
-  const cudaLaunchConfig_t config{grid.blocks,   grid.threads, 0,
+  const cudaLaunchConfig_t config{grid.blocks,   grid.threads, grid.shared_bytes,
                                   exec.stream(), &cooperation, grid.cooperative ? 1U : 0U};
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
 }

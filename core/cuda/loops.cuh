@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(block_size)
     reduce_kernel(std::int64_t size, Body body, Sums* partials, unsigned* arrivals, Sums* total) {
   Sums sums{};
   for (std::int64_t i = thread_index(); i < size; i += thread_count()) body(i, sums);
-  sum_grid(sums, partials, arrivals, [=](const Sums& all) { *total = all; });
+  if (sum_grid(sums, partials, arrivals) && threadIdx.x == 0) *total = sums;
 }
 
 template <class Body>

@@ -9,6 +9,9 @@
 
 namespace krylith::detail::cuda {
 
+/// In bytes. Wider sums take so many registers that their blocks have at most `block_size` threads.
+inline constexpr int max_narrow_sums = 32;
+
 /// Moves a value of any type between lanes, word by word.
 template <class Value, class Shuffle>
 __device__ __forceinline__ Value shuffled(Value value, Shuffle shuffle) {
@@ -54,6 +57,48 @@ __device__ __forceinline__ Sums sum_block(Sums sums) {
   return sums;
 }
 
+/// Adds the first `Count` terms of all the warp's lanes, and writes the `wanted` first totals. At each distance a lane
+/// keeps half of its terms and hands over the rest, which takes a fifth of the shuffles of summing each by itself.
+template <int Count, int Distance = warp_size / 2>
+__device__ __forceinline__ void sum_terms(double* terms, int wanted, double* totals) {
+  if constexpr (Distance == 0) {
+    for_each_below<Count>(wanted, [&](int k) { totals[k] = terms[k]; });
+  } else {
+    constexpr int half = ceil_div(Count, 2);
+    const bool upper = (threadIdx.x & Distance) != 0;
+#pragma unroll
+    for (int k = 0; k < half; ++k) {
+      const double high = k + half < Count ? terms[k + half] : 0;
+      terms[k] = (upper ? high : terms[k]) + __shfl_xor_sync(whole_warp, upper ? terms[k] : high, Distance);
+    }
+    sum_terms<half, Distance / 2>(terms, upper ? wanted - half : min(wanted, half), totals + (upper ? half : 0));
+  }
+}
+
+/// For blocks of up to `block_size` threads.
+template <class Sums>
+  requires Sums::adds_as_doubles
+__device__ __forceinline__ Sums sum_block(Sums sums) {
+  constexpr int count = sizeof(Sums) / sizeof(double);
+  static_assert(sizeof(Sums) > max_narrow_sums, "narrow sums may be added in larger blocks");
+  __shared__ double of_warp[block_size / warp_size][count];
+  double terms[count];
+  memcpy(terms, &sums, sizeof(Sums));
+  __syncthreads();  // an earlier call may still be reading
+  sum_terms<count>(terms, count, of_warp[threadIdx.x / warp_size]);
+  __syncthreads();
+  if (threadIdx.x < count) {
+    double total = 0;
+    for (unsigned warp = 0; warp < blockDim.x / warp_size; ++warp) total += of_warp[warp][threadIdx.x];
+    of_warp[0][threadIdx.x] = total;
+  }
+  __syncthreads();
+#pragma unroll
+  for (int k = 0; k < count; ++k) terms[k] = of_warp[0][k];
+  memcpy(static_cast<void*>(&sums), terms, sizeof(Sums));
+  return sums;
+}
+
 /// The total of partial sums in global memory, in the block's first thread.
 template <class Sums>
 __device__ __forceinline__ Sums sum_partials(const Sums* partials, int count) {
@@ -62,9 +107,10 @@ __device__ __forceinline__ Sums sum_partials(const Sums* partials, int count) {
   return sum_block(sums);
 }
 
-/// Calls finish(total) in one thread, once every block along x has come by. `arrivals` starts and ends at zero.
-template <class Sums, class Finish>
-__device__ __forceinline__ void sum_grid(Sums sums, Sums* partials, unsigned* arrivals, Finish finish) {
+/// Returns true in the last block along x to come by, whose first thread then has the total in `sums`. `arrivals`
+/// starts and ends at zero.
+template <class Sums>
+__device__ __forceinline__ bool sum_grid(Sums& sums, Sums* partials, unsigned* arrivals) {
   constexpr bool has_sums = !std::is_empty_v<Sums>;
   if constexpr (has_sums) {
     sums = sum_block(sums);
@@ -79,10 +125,9 @@ __device__ __forceinline__ void sum_grid(Sums sums, Sums* partials, unsigned* ar
     last = atomicInc(arrivals, gridDim.x - 1) == gridDim.x - 1;
     if (last) __threadfence();
   }
-  if constexpr (has_sums) {
-    if (__syncthreads_or(last) != 0) sums = sum_partials(partials, static_cast<int>(gridDim.x));
-  }
-  if (last) finish(sums);
+  if (__syncthreads_or(last) == 0) return false;
+  if constexpr (has_sums) sums = sum_partials(partials, static_cast<int>(gridDim.x));
+  return true;
 }
 
 }  // namespace krylith::detail::cuda

@@ -1,103 +1,59 @@
 #include <mutex>
 
 #include "core/instantiate.hpp"
-#include "formats/cuda/merge_piece.cuh"
+#include "formats/cuda/merge_walk.cuh"
 #include "formats/product_kernel.hpp"
-
-// The merge kernel: a block takes one piece of the merge path, and each of its threads an equal share of that.
 
 namespace krylith::detail::cuda {
 namespace {
 
-/// What a stretch of the path holds of the row that it stops in, and whether any row ended within it.
-template <class Y>
-struct Carry {
-  Y sum;
-  int row_ended;
+template <class T>
+struct WholeBlock {
+  Column<const T> x;
 
-  __device__ Carry after(const Carry& earlier) const {
-    return {row_ended != 0 ? sum : earlier.sum + sum, row_ended | earlier.row_ended};
-  }
+  __device__ static void sync() { __syncthreads(); }
+  __device__ T x_at(std::int64_t column) const { return x[column]; }
 };
 
-/// The carry of all the block's threads before this one.
-template <class Y>
-__device__ __forceinline__ Carry<Y> scan_block(Carry<Y> carry) {
-  __shared__ Carry<Y> of_warp[block_size / warp_size];
-  const unsigned lane = threadIdx.x % warp_size;
-  const auto from_below = [&](unsigned distance) {
-    const Carry<Y> other = shuffled(carry, [=](int word) { return __shfl_up_sync(whole_warp, word, distance); });
-    return lane >= distance ? other : Carry<Y>{};
-  };
-#pragma unroll
-  for (unsigned distance = 1; distance < warp_size; distance *= 2) carry = carry.after(from_below(distance));
-  if (lane == warp_size - 1) of_warp[threadIdx.x / warp_size] = carry;
-  __syncthreads();
-
-  Carry<Y> earlier_warps{};
-  for (unsigned warp = 0; warp < threadIdx.x / warp_size; ++warp) earlier_warps = of_warp[warp].after(earlier_warps);
-  return from_below(1).after(earlier_warps);
-}
-
-/// Fills `terms` with a_k x_k for `count` entries from `first`, with all of a thread's loads in flight at once.
-template <class T, class I, class Y>
-__device__ __forceinline__ void load_terms(const CsrView<T, I>& A, Column<const T> x, std::int64_t first, int count,
-                                           Y* terms) {
-  I columns[items_per_thread<T>];
-  T values[items_per_thread<T>];
-  T factors[items_per_thread<T>];
-#pragma unroll
-  for (int u = 0; u < items_per_thread<T>; ++u) {
-    const int k = u * block_size + static_cast<int>(threadIdx.x);
-    columns[u] = k < count ? load_once(A.columns + first + k) : -1;
-    values[u] = k < count ? load_once(A.values + first + k) : T{0};
-  }
-#pragma unroll
-  for (int u = 0; u < items_per_thread<T>; ++u) factors[u] = columns[u] >= 0 ? x[columns[u]] : T{0};
-#pragma unroll
-  for (int u = 0; u < items_per_thread<T>; ++u) {
-    terms[u * block_size + threadIdx.x] = static_cast<Y>(values[u]) * static_cast<Y>(factors[u]);
-  }
-}
-
-/// Stores the rows that end in the block's piece, and leaves what it holds of the next row in `carries`.
+/// A block to each piece.
 template <class T, class I, class Y>
 __global__ void __launch_bounds__(block_size)
     multiply_pieces(CsrView<T, I> A, Pieces pieces, Product<T, Y> product, Y* carries) {
-  __shared__ Y terms[piece_length<T>];
-  __shared__ std::int16_t row_ends[piece_length<T>];
-  if (product.unwanted()) return;
+  __shared__ Uninitialized<PieceScratch<T, Y>, 1> scratch;
+  if (!product.unwanted())
+    multiply_piece(WholeBlock<T>{product.x}, scratch[0], A, pieces, blockIdx.x, product, carries);
+}
 
-  const Piece piece(pieces);
-  piece.load_row_ends(A.offsets, row_ends);
-  load_terms(A, product.x, piece.first_entry, piece.entries, terms);
+template <class T>
+struct HotTeam {
+  static constexpr int per_block = max_block_size / block_size;
+  static constexpr int scratch_bytes = per_block * sizeof(PieceScratch<T, T>);
+  Column<const T> x;
+  const T* hot_x;
+
+  __device__ static void sync() { __barrier_sync_count(threadIdx.y + 1, block_size); }
+  __device__ T x_at(std::int32_t code) const { return code < 0 ? hot_x[~code] : x[code]; }
+};
+
+/// One block on each multiprocessor, whose teams share the hot part of x and take piece after piece.
+template <class T>
+__global__ void __launch_bounds__(max_block_size, 1)
+    multiply_hot_pieces(CsrView<T, std::int32_t> A, HotView hot, Pieces pieces, Product<T> product, T* carries) {
+  extern __shared__ __align__(16) std::byte shared[];
+  if (product.unwanted()) return;
+  auto& scratch = reinterpret_cast<PieceScratch<T, T>*>(shared)[threadIdx.y];
+  T* hot_x = reinterpret_cast<T*>(shared + HotTeam<T>::scratch_bytes);
+#pragma unroll 4
+  for (unsigned k = threadIdx.y * block_size + threadIdx.x; k < hot.count; k += max_block_size) {
+    hot_x[k] = product.x[hot.list[k]];
+  }
   __syncthreads();
 
-  // The first row that ends in a thread's share may have begun in earlier threads, so it waits for the scan.
-  const int start = min(static_cast<int>(threadIdx.x) * items_per_thread<T>, piece.items());
-  const int waiting_row = rows_ended_within(start, row_ends, piece.rows);
-  Y waiting_sum{};
-  Carry<Y> carry{};
-  int row = waiting_row;
-  int k = start - row;
-#pragma unroll
-  for (int item = 0; item < items_per_thread<T>; ++item) {
-    if (row < piece.rows && k == row_ends[row]) {
-      if (row == waiting_row) {
-        waiting_sum = carry.sum;
-      } else {
-        product.store(piece.first_row + row, carry.sum);
-      }
-      carry = {.sum = {}, .row_ended = 1};
-      ++row;
-    } else if (k < piece.entries) {
-      carry.sum += terms[k++];
-    }
+  A.columns = hot.coded;
+  for (std::int64_t index = blockIdx.x * blockDim.y + threadIdx.y; index < pieces.count;
+       index += gridDim.x * blockDim.y) {
+    multiply_piece(HotTeam<T>{product.x, hot_x}, scratch, A, pieces, index, product, carries);
   }
-
-  const Carry<Y> earlier = scan_block(carry);
-  if (carry.row_ended != 0) product.store(piece.first_row + waiting_row, earlier.sum + waiting_sum);
-  if (threadIdx.x == block_size - 1) carries[blockIdx.x] = carry.after(earlier).sum;
 }
 
 /// A warp to each piece.
@@ -107,30 +63,41 @@ __global__ void __launch_bounds__(block_size) add_carries(Pieces pieces, Product
 }
 
 template <class T, class I>
-class MergeKernel final : public ProductKernel<T> {
+class MergeKernel : public ProductKernel<T> {
  public:
   MergeKernel(const Executor& exec, const CsrView<T, I>& A)
       : A_(A),
         path_(exec, A.offsets, A.rows, A.nnz, piece_length<T>),
         carries_(Array<Precise<T>>::uninitialized(exec, path_.pieces().count)) {}
 
-  void multiply(const Product<T>& product) const override { run(product); }
-  void multiply_precisely(const Product<T, Precise<T>>& product) const override { run(product); }
-  void multiply_block(const BlockProduct<T>& product) const override {
-    cuda::multiply_block(carries_.executor(), A_, path_.pieces(), product);
+  void multiply(const Product<T>& product) const override { run_plainly(product); }
+  void multiply_precisely(const Product<T, Precise<T>>& product) const final { run_plainly(product); }
+  void multiply_block(const BlockProduct<T>& product) const final {
+    cuda::multiply_block(executor(), A_, path_.pieces(), product);
   }
 
- private:
-  template <class Y>
-  void run(const Product<T, Y>& product) const {
-    const Executor& exec = carries_.executor();
+ protected:
+  const Executor& executor() const { return carries_.executor(); }
+
+  /// Calls launch_pieces(A, pieces, carries), and then adds the carries.
+  template <class Y, class Launch>
+  void run(const Product<T, Y>& product, const Launch& launch_pieces) const {
     const Pieces pieces = path_.pieces();
     if (pieces.count == 0) return;
     const std::lock_guard lock(mutex_);  // no other thread's product may come between the two launches
     Y* carries = reinterpret_cast<Y*>(carries_.data());
-    launch(exec, {.blocks = dim3(pieces.count)}, multiply_pieces<T, I, Y>, A_, pieces, product, carries);
+    launch_pieces(A_, pieces, carries);
     if (pieces.count == 1) return;
-    launch(exec, {.blocks = dim3(blocks_for(pieces.count * warp_size))}, add_carries<T, Y>, pieces, product, carries);
+    launch(executor(), {.blocks = dim3(blocks_for(pieces.count * warp_size))}, add_carries<T, Y>, pieces, product,
+           carries);
+  }
+
+ private:
+  template <class Y>
+  void run_plainly(const Product<T, Y>& product) const {
+    run(product, [&](const CsrView<T, I>& A, const Pieces& pieces, Y* carries) {
+      launch(executor(), {.blocks = dim3(pieces.count)}, multiply_pieces<T, I, Y>, A, pieces, product, carries);
+    });
   }
 
   CsrView<T, I> A_;
@@ -139,7 +106,47 @@ class MergeKernel final : public ProductKernel<T> {
   mutable std::mutex mutex_;
 };
 
+template <class T>
+class HotMergeKernel final : public MergeKernel<T, std::int32_t> {
+ public:
+  HotMergeKernel(const Executor& exec, const CsrView<T, std::int32_t>& A, const HotView& hot)
+      : MergeKernel<T, std::int32_t>(exec, A),
+        hot_(hot),
+        grid_{.blocks = dim3(gpu(exec).multiprocessors()),
+              .threads = dim3(block_size, HotTeam<T>::per_block),
+              .shared_bytes = HotTeam<T>::scratch_bytes + hot.count * sizeof(T)} {
+    const DeviceScope scope(exec.device());
+    // The limit is the kernel's, which every matrix shares, so it is always set to the most.
+    const int most = gpu(exec).attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    check(cudaFuncSetAttribute(multiply_hot_pieces<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
+          "loading a kernel");
+  }
+
+  void multiply(const Product<T>& product) const override {
+    this->run(product, [&](const CsrView<T, std::int32_t>& A, const Pieces& pieces, T* carries) {
+      launch(this->executor(), grid_, multiply_hot_pieces<T>, A, hot_, pieces, product, carries);
+    });
+  }
+
+ private:
+  HotView hot_;
+  Grid grid_;
+};
+
 }  // namespace
+
+template <class T>
+std::int64_t room_for_hot_columns(const Executor& exec) {
+  // What isn't shared memory is the cache, which the other columns need.
+  constexpr int left_to_cache = 64 << 10;
+  const int bytes = gpu(exec).attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  return std::max(0, bytes - left_to_cache - HotTeam<T>::scratch_bytes) / std::int64_t{sizeof(T)};
+}
+
+template <class T>
+KernelPtr<T> make_hot_merge_kernel(const Executor& exec, const CsrView<T, std::int32_t>& A, const HotView& hot) {
+  return std::make_unique<HotMergeKernel<T>>(exec, A, hot);
+}
 
 template <class T, class I>
 KernelPtr<T> make_merge_kernel(const Executor& exec, const CsrView<T, I>& A) {
@@ -149,5 +156,11 @@ KernelPtr<T> make_merge_kernel(const Executor& exec, const CsrView<T, I>& A) {
 #define KRYLITH_INSTANTIATE(T, I) \
   template KernelPtr<Native<T>> make_merge_kernel(const Executor&, const CsrView<Native<T>, I>&);
 KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
+
+#define KRYLITH_INSTANTIATE_HOT(T)                                                                              \
+  template std::int64_t room_for_hot_columns<Native<T>>(const Executor&);                                       \
+  template KernelPtr<Native<T>> make_hot_merge_kernel(const Executor&, const CsrView<Native<T>, std::int32_t>&, \
+                                                      const HotView&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE_HOT)
 
 }  // namespace krylith::detail::cuda

@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(block_size)
   __shared__ bool ended_a_row[block_size];
 
   const int thread = static_cast<int>(threadIdx.x);
-  const Piece piece(pieces);
+  const Piece piece(pieces, blockIdx.x);
 #pragma unroll
   for (int u = 0; u < items_per_thread<T>; ++u) {
     if (const int k = u * block_size + thread; k < piece.entries) {

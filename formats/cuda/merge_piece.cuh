@@ -26,22 +26,22 @@ __device__ __forceinline__ T load_once(const T* address) {
   }
 }
 
-/// The piece that the calling block takes. Within it, rows and entries count from its start.
+/// One piece of the path. Within it, rows and entries count from its start.
 struct Piece {
   std::int64_t first_row;
   std::int64_t first_entry;
   int rows;  ///< that end in it
   int entries;
 
-  __device__ explicit Piece(const Pieces& pieces)
-      : first_row(pieces.first_row(blockIdx.x)),
-        first_entry(pieces.first_entry(blockIdx.x)),
-        rows(static_cast<int>(pieces.first_row(blockIdx.x + 1) - first_row)),
-        entries(static_cast<int>(pieces.first_entry(blockIdx.x + 1) - first_entry)) {}
+  __device__ Piece(const Pieces& pieces, std::int64_t index)
+      : first_row(pieces.first_row(index)),
+        first_entry(pieces.first_entry(index)),
+        rows(static_cast<int>(pieces.first_row(index + 1) - first_row)),
+        entries(static_cast<int>(pieces.first_entry(index + 1) - first_entry)) {}
 
   constexpr int items() const { return rows + entries; }
 
-  /// The whole block must call.
+  /// All `block_size` threads must call.
   template <class I>
   __device__ void load_row_ends(const I* offsets, std::int16_t* row_ends) const {
     for (int row = static_cast<int>(threadIdx.x); row < rows; row += block_size) {

@@ -1,8 +1,9 @@
 #include "core/cuda/loops.cuh"
 #include "core/instantiate.hpp"
 #include "formats/conversion/tabulate.hpp"
+#include "formats/packed/hot_steps.hpp"
+#include "formats/packed/odd_marks.hpp"
 #include "formats/packed/odd_steps.hpp"
-#include "formats/packed/product.hpp"
 #include "formats/packed/sample.hpp"
 #include "formats/packed/tile_steps.hpp"
 #include "formats/packed/value_steps.hpp"
@@ -11,15 +12,11 @@ namespace krylith::detail {
 
 using namespace packed;
 
-#define KRYLITH_INSTANTIATE_FOR_LAYOUT(Layout, T, ...)      \
-  KRYLITH_COMPILE_REDUCE(StoreRows<T, Layout, __VA_ARGS__>) \
-  KRYLITH_COMPILE_FOR_EACH(MultiplyRows<T, Layout, __VA_ARGS__>)
-
-#define KRYLITH_INSTANTIATE_FOR_VALUES(T, ...)                    \
-  KRYLITH_COMPILE_REDUCE(CheckMirror<T, __VA_ARGS__>)             \
-  KRYLITH_INSTANTIATE_FOR_LAYOUT(DiagonalLayout, T, __VA_ARGS__)  \
-  KRYLITH_INSTANTIATE_FOR_LAYOUT(LocalTileLayout, T, __VA_ARGS__) \
-  KRYLITH_INSTANTIATE_FOR_LAYOUT(BlockTileLayout, T, __VA_ARGS__)
+#define KRYLITH_INSTANTIATE_FOR_VALUES(T, ...)                       \
+  KRYLITH_COMPILE_REDUCE(CheckMirror<T, __VA_ARGS__>)                \
+  KRYLITH_COMPILE_REDUCE(StoreRows<T, DiagonalLayout, __VA_ARGS__>)  \
+  KRYLITH_COMPILE_REDUCE(StoreRows<T, LocalTileLayout, __VA_ARGS__>) \
+  KRYLITH_COMPILE_REDUCE(StoreRows<T, BlockTileLayout, __VA_ARGS__>)
 KRYLITH_INSTANTIATE_FOR_VALUES(float, CodedValues<float>)
 KRYLITH_INSTANTIATE_FOR_VALUES(double, CodedValues<double>)
 KRYLITH_INSTANTIATE_FOR_VALUES(double, PlainValues<double, float>)
@@ -27,8 +24,7 @@ KRYLITH_INSTANTIATE_FOR_VALUES(double, PlainValues<double, float>)
 #define KRYLITH_INSTANTIATE_FOR_SCALAR(T)                           \
   KRYLITH_INSTANTIATE_FOR_VALUES(Native<T>, PlainValues<Native<T>>) \
   KRYLITH_COMPILE_FOR_EACH(TakeSample<Native<T>>)                   \
-  KRYLITH_COMPILE_FOR_EACH(StoreOdd<Native<T>>)                     \
-  KRYLITH_COMPILE_FOR_EACH(AddOddSums<Native<T>>)
+  KRYLITH_COMPILE_FOR_EACH(StoreOdd<Native<T>>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE_FOR_SCALAR)
 
 #define KRYLITH_INSTANTIATE_FOR_ODD(Layout) \
@@ -38,12 +34,17 @@ KRYLITH_INSTANTIATE_FOR_ODD(DiagonalLayout)
 KRYLITH_INSTANTIATE_FOR_ODD(LocalTileLayout)
 KRYLITH_INSTANTIATE_FOR_ODD(BlockTileLayout)
 
+KRYLITH_COMPILE_FOR_EACH(CountUses)
+KRYLITH_COMPILE_FOR_EACH(GradeColumns)
+KRYLITH_COMPILE_FOR_EACH(MarkHot)
+KRYLITH_COMPILE_FOR_EACH(MarkOddRows)
 KRYLITH_COMPILE_FOR_EACH(MeasureBlockRows<std::int32_t>)
 KRYLITH_COMPILE_FOR_EACH(MeasureBlockRows<std::uint16_t>)
 KRYLITH_COMPILE_FOR_EACH(SortRows)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<HasAny>)
 KRYLITH_COMPILE_FOR_EACH(WriteColumns<std::int32_t>)
 KRYLITH_COMPILE_FOR_EACH(WriteColumns<std::uint16_t>)
+KRYLITH_COMPILE_REDUCE(CodeColumns)
 KRYLITH_COMPILE_REDUCE(CountUnsorted)
 KRYLITH_COMPILE_REDUCE(RankBlockRows)
 KRYLITH_COMPILE_REDUCE(SumUp<double>)

@@ -46,13 +46,20 @@ __global__ void __maxnreg__((max_registers<T, View>))
 }
 
 /// Threads is RowThreads, or a type with the same interface and a `sum_row` of its own.
+template <class T, class View, class Y, class Threads>
+void launch_rows(const Executor& exec, const View& A, Threads threads, const Product<T, Y>& product) {
+  launch(exec, {.blocks = dim3(blocks_for(threads.count))}, multiply_rows<T, View, Y, Threads>, A, threads, product);
+}
+
 template <class T, class View, class Threads>
 class RowKernel final : public ProductKernel<T> {
  public:
   RowKernel(Executor exec, const View& A, Threads threads) : exec_(std::move(exec)), A_(A), threads_(threads) {}
 
-  void multiply(const Product<T>& product) const override { run(product); }
-  void multiply_precisely(const Product<T, Precise<T>>& product) const override { run(product); }
+  void multiply(const Product<T>& product) const override { launch_rows(exec_, A_, threads_, product); }
+  void multiply_precisely(const Product<T, Precise<T>>& product) const override {
+    launch_rows(exec_, A_, threads_, product);
+  }
   void multiply_block(const BlockProduct<T>& product) const override {
     cuda::multiply_block(exec_, A_, threads_.lanes(), product);
   }
@@ -69,12 +76,6 @@ class RowKernel final : public ProductKernel<T> {
   }
 
  private:
-  template <class Y>
-  void run(const Product<T, Y>& product) const {
-    launch(exec_, {.blocks = dim3(blocks_for(threads_.count))}, multiply_rows<T, View, Y, Threads>, A_, threads_,
-           product);
-  }
-
   Executor exec_;
   View A_;
   Threads threads_;

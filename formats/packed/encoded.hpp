@@ -24,58 +24,74 @@ class Encoded final : public PackedImpl<T> {
         odd_sums_(Array<T>::uninitialized(A.executor(), odd_.rows())) {}
 
   std::int64_t bytes() const override {
-    const std::int64_t odd_rows = odd_.rows() * std::int64_t{sizeof(std::int32_t)};
+    const std::int64_t odd_rows =
+        odd_.rows() * std::int64_t{sizeof(std::int32_t)} + encoding_.odd.marks.size() * std::int64_t{sizeof(OddMarks)};
     return slots_.bytes() + encoding_.regular.index_bytes() + odd_.bytes() + odd_rows;
   }
 
   bool lost_its_mirror() const { return mirror_of(slots_.layout()) != mirror_of(encoding_.regular.layout); }
 
+  std::optional<Diagonals<T>> as_diagonals() const override {
+    const auto* layout = std::get_if<DiagonalLayout>(&slots_.layout());
+    if (layout == nullptr || odd_.rows() > 0) return std::nullopt;
+    return Diagonals<T>{*layout, slots_.values()};
+  }
+
   void multiply(const Product<T>& product) const override { multiply_column(product, {}); }
 
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
-    return is_vectorised(product.x.stride) && dots.capacity >= cpu::max_chunks ? multiply_column(product, dots) : 0;
+    const bool fuses =
+        this->executor().is_gpu() || (is_vectorised(product.x.stride) && dots.capacity >= cpu::max_chunks);
+    return fuses ? multiply_column(product, dots) : 0;
   }
 
   void multiply_block(const BlockProduct<T>& product) const override {
+    if (this->executor().is_gpu()) return OperatorImpl<T>::multiply_block(product);
     auto odd_sums = Array<T>::uninitialized(this->executor(), odd_.rows() * product.columns);
     const Block<T> sums{odd_sums.data(), {.row = 1, .col = odd_.rows()}};
     if (odd_.rows() > 0) sparse_impl(odd_).multiply_block({product.x, sums, product.columns, 1, 0});
-    finish(product, odd_sums.data(), {});
+    finish_on_host(product, as_odd_sums(odd_sums), {});
   }
 
  private:
-  bool is_vectorised(std::int64_t x_stride) const {
-    return x_stride == 1 && !this->executor().is_gpu() && !is_reference(this->executor());
+  bool is_vectorised(std::int64_t x_stride) const { return x_stride == 1 && !is_reference(this->executor()); }
+
+  OddSums<T> as_odd_sums(const Array<T>& sums) const {
+    return {odd_.rows(), encoding_.odd.rows.data(), encoding_.odd.marks.data(), sums.data()};
   }
 
   int multiply_column(const Product<T>& product, const FusedDots<T>& dots) const {
     std::unique_lock lock(odd_sums_mutex_, std::defer_lock);
     if (odd_.rows() > 0) {
       lock.lock();
-      sparse_impl(odd_).multiply({.x = product.x, .y = {odd_sums_.data()}});
+      sparse_impl(odd_).multiply({.x = product.x, .y = {odd_sums_.data()}, .control = product.control});
+    }
+    const OddSums<T> odd = as_odd_sums(odd_sums_);
+    if constexpr (has_cuda) {
+      const Executor& exec = this->executor();
+      if (exec.is_gpu()) return multiply_on_gpu(exec, slots_.layout(), slots_.values(), odd, product, dots);
     }
     const BlockProduct<T> block{{product.x.data, {.row = product.x.stride}},
                                 {product.y.data, {.row = product.y.stride}},
                                 1,
                                 product.alpha,
                                 product.beta};
-    return finish(block, odd_sums_.data(), dots);
+    return finish_on_host(block, odd, dots);
   }
 
   /// Multiplies by the regular entries, and adds the sums of the odd ones.
-  int finish(const BlockProduct<T>& product, const T* odd_sums, const FusedDots<T>& dots) const {
+  int finish_on_host(const BlockProduct<T>& product, const OddSums<T>& odd, const FusedDots<T>& dots) const {
     const Executor& exec = this->executor();
-    const OddSums<T> odd{odd_.rows(), encoding_.odd.rows.data(), odd_sums};
     if (is_vectorised(product.x.strides.row)) {
       return multiply_on_cpu(exec, slots_.layout(), slots_.values(), odd, product, dots);
     }
     const auto multiply_rows = [&]<class Layout>(const Layout& layout) {
       slots_.values().visit([&]<class Values>(const Values& values) {
-        for_each(exec, layout.rows, MultiplyRows<T, Layout, Values>{layout, values, product});
+        cpu::for_each(exec, layout.rows, MultiplyRows<T, Layout, Values>{layout, values, product});
       });
     };
     std::visit(multiply_rows, slots_.layout());
-    for_each(exec, odd.count, AddOddSums<T>{odd, product});
+    cpu::for_each(exec, odd.count, AddOddSums<T>{odd, product});
     return 0;
   }
 

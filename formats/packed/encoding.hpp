@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "formats/packed/odd_marks.hpp"
 #include "formats/packed/sample.hpp"
 
 // The structure of a packed matrix, and the rule that chooses it. Neither depends on the scalar type.
@@ -36,7 +37,8 @@ struct Regular {
 
 /// The entries that have no slot in the layout.
 struct Odd {
-  Indices rows;  ///< those that have any
+  Indices rows;           ///< those that have any
+  Array<OddMarks> marks;  ///< only on a GPU
 
   /// A row for each of those. Its sources are the entries' numbers in the Source.
   Pattern32 pattern;

@@ -8,7 +8,7 @@ namespace krylith::detail::packed {
 /// A matrix that no encoding suits: CSR with the kernel that its rows call for. Values that lie in row order
 /// already are shared.
 template <class T>
-class InCsr final : public PackedImpl<T> {
+class InCsr : public PackedImpl<T> {
  public:
   InCsr(const Sparse<Public<T>>& A, AnyPattern pattern, std::string reason)
       : PackedImpl<T>(A),
@@ -23,6 +23,9 @@ class InCsr final : public PackedImpl<T> {
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
     return sparse_impl(csr_).multiply_with_dots(product, dots);
   }
+
+ protected:
+  const Sparse<Public<T>>& csr() const { return csr_; }
 
  private:
   using Values = Array<Public<T>>;

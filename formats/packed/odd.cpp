@@ -4,6 +4,17 @@
 #include "formats/packed/odd_steps.hpp"
 
 namespace krylith::detail::packed {
+namespace {
+
+Array<OddMarks> marks_for(const Indices& odd_rows, std::int64_t rows) {
+  const Executor& exec = odd_rows.executor();
+  const bool wanted = exec.is_gpu() && odd_rows.size() > 0;
+  auto marks = Array<OddMarks>::uninitialized(exec, wanted ? ceil_div<std::int64_t>(rows, OddMarks::span) : 0);
+  for_each(exec, marks.size(), MarkOddRows{odd_rows.data(), static_cast<std::int32_t>(odd_rows.size()), marks.data()});
+  return marks;
+}
+
+}  // namespace
 
 Odd find_odd(const Source& source, const AnyLayout& layout) {
   const Executor& exec = source.executor();
@@ -17,7 +28,9 @@ Odd find_odd(const Source& source, const AnyLayout& layout) {
 
     auto entries = Indices::uninitialized(exec, total.value);
     for_each(exec, rows.size(), ListOdd<Layout>{source.rows(), typed, rows.data(), offsets.data(), entries.data()});
-    return Odd{rows, {rows.size(), pattern.cols, offsets, gathered(pattern.columns, entries), entries}};
+    return Odd{rows,
+               marks_for(rows, pattern.rows),
+               {rows.size(), pattern.cols, offsets, gathered(pattern.columns, entries), entries}};
   };
   return std::visit(find, layout);
 }

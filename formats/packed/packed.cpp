@@ -8,6 +8,7 @@
 #include "core/instantiate.hpp"
 #include "formats/packed/encoded.hpp"
 #include "formats/packed/in_csr.hpp"
+#include "formats/packed/in_hot_csr.hpp"
 
 namespace krylith {
 namespace detail {
@@ -29,14 +30,34 @@ void forget_symmetry(Sample& sample) {
   for (SampledEntry& entry : sample) entry.symmetric = entry.hermitian = false;
 }
 
+/// A new encoding with its values stored.
+template <class Impl, class... Arguments>
+std::shared_ptr<Impl> filled_in(const Arguments&... arguments) {
+  auto packed = std::make_shared<Impl>(arguments...);
+  packed->refresh();
+  return packed;
+}
+
 struct Wish {
   Room room = Room::as_needed;
   bool only_diagonals = false;
 };
 
-/// A in the best encoding, or why CSR is better.
+/// A packed matrix, or why plain CSR is better.
 template <Scalar T>
-std::variant<PackedPtr<Native<T>>, std::string> encode(const Sparse<T>& A, const AnyPattern& any_pattern, Wish wish) {
+using PackedOrReason = std::variant<PackedPtr<Native<T>>, std::string>;
+
+template <Scalar T>
+PackedOrReason<T> encode_hot_columns(const Sparse<T>& A, const Pattern32& pattern) {
+  if constexpr (has_cuda) {
+    const std::int64_t room = A.executor().is_gpu() ? cuda::room_for_hot_columns<Native<T>>(A.executor()) : 0;
+    if (const auto hot = find_hot_columns(pattern, room)) return filled_in<InHotCsr<Native<T>>>(A, pattern, *hot);
+  }
+  return "no other encoding is cheaper, with its padding and the entries that it holds apart";
+}
+
+template <Scalar T>
+PackedOrReason<T> encode(const Sparse<T>& A, const AnyPattern& any_pattern, Wish wish) {
   const auto* pattern = std::get_if<Pattern32>(&any_pattern);
   if (pattern == nullptr) return "the other encodings have 32-bit indices";
   if (pattern->nnz() == 0) return "there are no entries";
@@ -49,9 +70,8 @@ std::variant<PackedPtr<Native<T>>, std::string> encode(const Sparse<T>& A, const
     const DiagonalPlan diagonals = plan_diagonals(source.pattern(), sample, prices);
     if (wish.only_diagonals && !gain_much(diagonals, prices)) return "diagonals gain too little";
     const std::optional<Encoding> encoding = choose_encoding(source, sample, diagonals, prices);
-    if (!encoding) return "no other encoding is cheaper, with its padding and the entries that it holds apart";
-    auto encoded = std::make_shared<Encoded<Native<T>>>(A, source, *encoding, wish.room);
-    encoded->refresh();
+    if (!encoding) return encode_hot_columns(A, *pattern);
+    auto encoded = filled_in<Encoded<Native<T>>>(A, source, *encoding, wish.room);
     // The sample may have missed the few entries that aren't symmetric, and whole diagonals may then be a poor choice.
     const double bytes_an_entry = static_cast<double>(encoded->bytes()) / static_cast<double>(pattern->nnz());
     if (!encoded->lost_its_mirror() || bytes_an_entry <= prices.unbeatable()) return encoded;
@@ -118,9 +138,7 @@ Packed<T> pack(const Sparse<T>& A) {
   const AnyPattern pattern = narrowest(sparse_impl(A).pattern());
   const auto encoded = with_host_memory("packing", [&] { return encode(A, pattern, {}); });
   if (const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded)) return Access::make<Packed<T>>(*packed);
-  const auto in_csr = std::make_shared<InCsr<Native<T>>>(A, pattern, std::get<std::string>(encoded));
-  in_csr->refresh();
-  return Access::make<Packed<T>>(in_csr);
+  return Access::make<Packed<T>>(filled_in<InCsr<Native<T>>>(A, pattern, std::get<std::string>(encoded)));
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                                   \

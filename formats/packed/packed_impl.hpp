@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "formats/packed/product.hpp"
 #include "formats/sparse_impl.hpp"
 
 namespace krylith::detail {
@@ -17,6 +18,9 @@ class PackedImpl : public OperatorImpl<T> {
   const SparseImpl<T>& original() const { return sparse_impl(A_); }
   virtual std::int64_t bytes() const = 0;
   std::string describe() const;
+
+  /// The whole matrix, if it lies on diagonals. It is valid until the next refresh.
+  virtual std::optional<packed::Diagonals<T>> as_diagonals() const { return std::nullopt; }
 
   /// Whether the matrix still has the values that were packed. It reads them all, and waits for the executor.
   bool is_current() const { return checksum_ == checksum(); }

@@ -2,15 +2,22 @@
 
 #include "core/product.hpp"
 #include "formats/packed/layouts.hpp"
+#include "formats/packed/odd_marks.hpp"
 #include "formats/packed/values.hpp"
 #include "krylith/executor.hpp"
 
-// A packed product adds up each row's slots in order, stores that, and then adds the sum of the row's odd entries.
-// On the host every way of doing so gives the same bits.
+// A packed product adds up each row's slots, and then the sum of the row's odd entries. On the host it takes the slots
+// in order, so that every way of doing so gives the same bits.
 
 namespace krylith::detail::packed {
 
-/// Over rows: the product with the regular entries, for any executor and any strides.
+template <class T>
+struct Diagonals {
+  DiagonalLayout layout;
+  AnyValues<T> values;
+};
+
+/// Over rows: the product with the regular entries, on the host, for any strides.
 template <class T, class Layout, class Values>
 struct MultiplyRows {
   Layout layout;
@@ -33,7 +40,14 @@ template <class T>
 struct OddSums {
   std::int64_t count;
   const std::int32_t* rows;
+  const OddMarks* marks;
   const T* sums;  ///< column after column
+
+  /// For one column.
+  KRYLITH_PORTABLE T of_row(std::int64_t i) const {
+    const int place = count == 0 ? -1 : marks[i / OddMarks::span].place_of(i);
+    return place < 0 ? T{0} : sums[place];
+  }
 
   constexpr void add_to(const BlockProduct<T>& product, std::int64_t r, std::int64_t c) const {
     product.y(rows[r], c) += product.alpha * sums[c * count + r];
@@ -56,5 +70,10 @@ struct AddOddSums {
 template <class T>
 int multiply_on_cpu(const Executor& exec, const AnyLayout& layout, const AnyValues<T>& values, const OddSums<T>& odd,
                     const BlockProduct<T>& product, const FusedDots<T>& dots);
+
+/// The same for one column, of any stride.
+template <class T>
+int multiply_on_gpu(const Executor& exec, const AnyLayout& layout, const AnyValues<T>& values, const OddSums<T>& odd,
+                    const Product<T>& product, const FusedDots<T>& dots);
 
 }  // namespace krylith::detail::packed

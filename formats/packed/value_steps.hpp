@@ -20,7 +20,7 @@ struct StoreRows {
     if (sums.value > 0) return;
     bool fits = true;
     const auto store = [&](std::int64_t slot, Mirror mirror, std::int32_t k) {
-      if (mirror == Mirror::none) fits &= values.store(slot, from[k]);
+      if (mirror == Mirror::none && fits) fits = values.store(slot, from[k]);
     };
     A.match(layout, i, store, [](std::int32_t /*k*/) {});
     sums.value += !fits;

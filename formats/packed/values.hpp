@@ -95,8 +95,9 @@ struct AnyValues {
   std::byte* data;
   T* dictionary;
 
+  KRYLITH_ANY_RUNNER
   template <class Use>
-  auto visit(const Use& use) const {
+  KRYLITH_PORTABLE auto visit(const Use& use) const {
     if constexpr (!is_complex<T>) {
       if (storage == Storage::dictionary) return use(CodedValues<T>{reinterpret_cast<std::uint8_t*>(data), dictionary});
     }

@@ -66,7 +66,7 @@ SCALAR_SOLVER_TEST(Allocation, NoneInASecondSolve) {
 }
 
 SOLVER_TEST(Allocation, NoneWhenNewValuesWidenThePackedCopy, "bicgstab") {
-  System<double> system(exec, arrays_of(gallery<double>("poisson7", 20, Executor::cpu())));
+  System<double> system(exec, worth_packing(exec));
   Solver<double> solver(system.A, options);
   solver.solve(system.b, system.zeros());
   const auto values = Dense<double>::view(exec, system.A.values().data(), system.A.nnz());
@@ -77,7 +77,7 @@ SOLVER_TEST(Allocation, NoneWhenNewValuesWidenThePackedCopy, "bicgstab") {
   const Result result = solver.solve(system.b, x);
   EXPECT_EQ(allocations(), before);
   EXPECT_TRUE(converged(result));
-  EXPECT_EQ(result.format(), exec == Executor::cpu() ? "packed" : "csr");
+  EXPECT_EQ(result.format(), exec == Executor::reference() ? "csr" : "packed");
 }
 
 SOLVER_TEST(Allocation, NoArrayWhenTheCallersPackedMatrixGoesStale, "cg") {

@@ -176,15 +176,16 @@ SOLVER_TEST(Method, TakesComplexNumbersAlignedOnlyToTheirParts) {
 
 SCALAR_SOLVER_TEST(Method, SaysWhichRunnerRan) {
   const auto runner = [&](const Operator<T>& A) {
-    return kl::solve(A, dense<T>(exec, {6, 10, 8}), Dense<T>::zeros(exec, 3), options).runner();
+    return kl::solve(A, Dense<T>::filled(exec, A.rows(), 1), Dense<T>::zeros(exec, A.rows()), options).runner();
   };
   const auto A = csr<T>(exec, small_symmetric());
   const std::string general = exec.is_gpu() ? "stream" : "cpu";
-  const bool covered = exec.is_gpu() && options.one_kernel && !is_complex<T> && options.solver != "gmres";
+  const bool covered = exec.is_gpu() && options.one_kernel && !is_complex<T>;
   EXPECT_EQ(runner(as_callable<T>(A)), general);
   for (const char* preconditioner : {"none", "jacobi"}) {
     options.preconditioner = preconditioner;
     EXPECT_EQ(runner(A), covered ? "one-kernel" : general);
+    EXPECT_EQ(runner(pack(csr<T>(exec, diffusion(12)))), covered ? "one-kernel" : general);
     EXPECT_EQ(runner(csr<T, std::int64_t>(exec, small_symmetric())), general);
   }
 }
@@ -209,17 +210,30 @@ SCALAR_SOLVER_TEST(Gmres, TakesAnyRestartLength, "gmres") {
   }
 }
 
-SCALAR_SOLVER_TEST(Gmres, KeepsALongBasisOrthogonal, "gmres") {
-  // The eigenvalues of a cyclic shift surround the origin, so it takes every one of the steps.
-  constexpr std::int64_t order = 70;
+SOLVER_TEST(Gmres, SolvesWhereTheSquareOfAProductOverflows, "gmres") {
+  const auto A = csr<double>(exec, diagonal({0x1p530, 0x1p530, 0x1p530, 0x1p530}));
+  const auto x = Dense<double>::zeros(exec, 4);
+  options.preconditioner = "none";
+  EXPECT_TRUE(converged(solve(A, Dense<double>::filled(exec, 4, 0x1p530), x, options)));
+  EXPECT_TRUE(holds(x, {1, 1, 1, 1}, 1e-12));
+}
+
+/// Its eigenvalues surround the origin, so GMRES takes every one of the steps.
+Matrix cyclic_shift(std::int64_t order) {
   Matrix shift{.cols = order};
   for (std::int64_t i = 0; i < order; ++i) {
     shift.add((i + 1) % order, std::polar(1., static_cast<double>(i % 3) / 8));
     shift.end_row();
   }
-  const System<T> system(exec, shift);
-  options.restart = order;
-  EXPECT_EQ(check(Solver<T>(system.A, options), system).iterations(), order);
+  return shift;
+}
+
+SCALAR_SOLVER_TEST(Gmres, KeepsABasisOfAnyLengthOrthogonal, "gmres") {
+  for (const std::int64_t order : {8, 9, 16, 17, 32, 33, 50, 51, 70}) {
+    const System<T> system(exec, cyclic_shift(order));
+    options.restart = order;
+    EXPECT_EQ(check(Solver<T>(system.A, options), system).iterations(), order);
+  }
 }
 
 EXECUTOR_TEST(NamedSolvers, AreTheirOwnMethod) {

@@ -13,10 +13,15 @@
 namespace krylith::test {
 namespace {
 
-/// Just large enough for a solver to pack it.
-Matrix large_diffusion() { return arrays_of(gallery<double>("poisson7", 20, Executor::cpu())); }
-
-bool packs_by_itself(const Executor& exec) { return exec == Executor::cpu(); }
+/// The two new entries lie on no diagonal that is worth storing.
+Matrix with_corners_joined(Matrix symmetric) {
+  for (int corner = 0; corner < 2; ++corner) {
+    symmetric.add(0, -0.01);
+    ++symmetric.row_offsets.back();
+    symmetric = transposed(symmetric);
+  }
+  return symmetric;
+}
 
 /// Multiplies A by `factor`, and so divides the answer by it.
 template <class T>
@@ -35,6 +40,25 @@ SCALAR_SOLVER_TEST(Packing, SolvesWithAMatrixThatTheCallerPacked) {
   EXPECT_TRUE(result.warnings().empty());
 }
 
+SOLVER_TEST(Packing, IteratesAlikeInEveryEncoding) {
+  const auto from_gallery = [](const char* name, std::int64_t size) {
+    return arrays_of(gallery<double>(name, size, Executor::cpu()));
+  };
+  const Matrix joined = with_corners_joined(from_gallery("diffusion7", 9));
+
+  options.preconditioner = "jacobi";
+  options.max_iterations = 6;
+  for (const Matrix& matrix : {from_gallery("diffusion27", 9), from_gallery("mesh", 1500), joined}) {
+    const System<double> system(exec, matrix);
+    const Packed<double> P = pack(system.A);
+    const auto x = system.zeros();
+    const auto expected = system.zeros();
+    EXPECT_EQ(solve(P, system.b, x, options).iterations(), 6);
+    solve(system.A, system.b, expected, options);
+    EXPECT_TRUE(holds(x, numbers_in(expected), 1e-10)) << P.describe();
+  }
+}
+
 EXECUTOR_TEST(Packing, LeavesTheChoiceOfMethodAsItWas) {
   const System<double> system(exec, diffusion(12));
   const Result result = solve(pack(system.A), system.b, system.zeros());
@@ -43,10 +67,10 @@ EXECUTOR_TEST(Packing, LeavesTheChoiceOfMethodAsItWas) {
 }
 
 SOLVER_TEST(Packing, HappensByItselfAndChangesOnlyTheRounding) {
-  const System<double> system(exec, large_diffusion());
+  const System<double> system(exec, worth_packing(exec));
   const auto x = system.zeros();
   const Result result = solve(system.A, system.b, x, options);
-  EXPECT_EQ(result.format(), packs_by_itself(exec) ? "packed" : "csr");
+  EXPECT_EQ(result.format(), exec == Executor::reference() ? "csr" : "packed");
   EXPECT_TRUE(converged(result));
   EXPECT_TRUE(honest(result, system.A, system.b, x));
 
@@ -61,13 +85,13 @@ TEST(Packing, DoesNotHappenWhereItWouldNotPayOrTheCallerHasChosen) {
     const auto b = Dense<double>::filled(A.executor(), A.rows(), 1);
     return solve(A, b, Dense<double>::zeros(A.executor(), A.rows()), std::move(options)).format();
   };
-  const auto A = csr<double>(Executor::cpu(), large_diffusion());
+  const auto A = csr<double>(Executor::cpu(), worth_packing(Executor::cpu()));
   EXPECT_EQ(format(A), "packed");
-  EXPECT_EQ(format(csr<double, std::int64_t>(Executor::cpu(), large_diffusion())), "packed");
+  EXPECT_EQ(format(csr<double, std::int64_t>(Executor::cpu(), worth_packing(Executor::cpu()))), "packed");
   EXPECT_EQ(format(A, {.max_iterations = 10}), "csr");
   EXPECT_EQ(format(csr<double>(Executor::cpu(), diffusion(10))), "csr");
   EXPECT_EQ(format(gallery<double>("mesh", 4000, Executor::cpu())), "csr");
-  Matrix dominant = large_diffusion();
+  Matrix dominant = worth_packing(Executor::cpu());
   std::ranges::replace(dominant.values, 6., 8.);
   EXPECT_EQ(format(csr<double>(Executor::cpu(), dominant)), "csr");
   EXPECT_EQ(format(A.with_kernel(Kernel::scalar)), "csr");
@@ -75,8 +99,16 @@ TEST(Packing, DoesNotHappenWhereItWouldNotPayOrTheCallerHasChosen) {
   EXPECT_EQ(format(as_callable<double>(A)), "callable");
 }
 
+TEST(Packing, NeverCostsASmallSystemTheOneKernelRunner) {
+  SKIP_WITHOUT_GPU();
+  const System<double> system(Executor::cuda(), with_corners_joined(worth_packing(Executor::cuda())));
+  const Result result = solve(system.A, system.b, system.zeros());
+  EXPECT_EQ(result.runner(), "one-kernel");
+  EXPECT_TRUE(converged(result));
+}
+
 SOLVER_TEST(Packing, NeverIteratesOnAStaleCopyOfItsOwn) {
-  System<double> system(exec, large_diffusion());
+  System<double> system(exec, worth_packing(exec));
   Solver<double> solver(system.A, options);
   const Result first = solver.solve(system.b, system.zeros());
 
@@ -91,7 +123,7 @@ SOLVER_TEST(Packing, NeverIteratesOnAStaleCopyOfItsOwn) {
 }
 
 SOLVER_TEST(Packing, NoticesOneChangedValueThatEndsTheSymmetry, "gmres") {
-  System<double> system(exec, large_diffusion());
+  System<double> system(exec, worth_packing(exec));
   Solver<double> solver(system.A, options);
   solver.solve(system.b, system.zeros());
 
@@ -104,7 +136,7 @@ SOLVER_TEST(Packing, NoticesOneChangedValueThatEndsTheSymmetry, "gmres") {
 
 SOLVER_TEST(Packing, PassesOverTheCallersStaleCopyAndSaysSo, "cg") {
   System<double> system(exec, diffusion(12));
-  Solver<double> solver(pack(system.A), options);
+  Solver<double> solver(pack(system.A.with_kernel(Kernel::merge)), options);
   const Result first = solver.solve(system.b, system.zeros());
 
   scale_values(system.A, -2.0);
@@ -113,6 +145,7 @@ SOLVER_TEST(Packing, PassesOverTheCallersStaleCopyAndSaysSo, "cg") {
   EXPECT_TRUE(converged(stale));
   EXPECT_TRUE(honest(stale, system.A, system.b, x));
   EXPECT_EQ(stale.format(), "csr");
+  EXPECT_EQ(stale.runner(), exec.is_gpu() ? "stream" : "cpu");
   ASSERT_EQ(stale.warnings().size(), 1U);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "refresh()", stale.warnings()[0]);
   EXPECT_EQ(first.format(), "packed");
@@ -121,6 +154,7 @@ SOLVER_TEST(Packing, PassesOverTheCallersStaleCopyAndSaysSo, "cg") {
   const Result refreshed = solver.solve(system.b, system.zeros());
   EXPECT_TRUE(converged(refreshed));
   EXPECT_EQ(refreshed.format(), "packed");
+  EXPECT_EQ(refreshed.runner(), first.runner());
   EXPECT_TRUE(refreshed.warnings().empty());
 }
 
@@ -161,7 +195,7 @@ TEST(Packing, GivesWayToTheWorkVectorsWhenMemoryIsShort) {
 }
 
 TEST(Packing, RaisesNoFloatingPointExceptionOverAPenalty) {
-  Matrix matrix = large_diffusion();
+  Matrix matrix = worth_packing(Executor::cpu());
   for (std::size_t k = 0; k < 1000; ++k) matrix.values[k] += static_cast<double>(k) / 1024;
   matrix.values[0] = 1e40;
   const auto A = csr<double>(Executor::cpu(1), matrix);

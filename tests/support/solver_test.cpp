@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "krylith/gallery.hpp"
+
 namespace krylith::test {
 
 template <class T>
@@ -58,6 +60,10 @@ testing::AssertionResult same_course(const Result& actual, const Result& expecte
     return same_bits(widen(actual.history()), widen(expected.history())) << " in the history";
   }
   return testing::AssertionFailure() << actual << "\ndiffers from\n" << expected;
+}
+
+Matrix worth_packing(const Executor& exec) {
+  return arrays_of(gallery<double>("poisson7", exec.is_gpu() ? 42 : 20, Executor::cpu()));
 }
 
 template <class T>

@@ -29,6 +29,9 @@ struct System {
   Dense<T> b;
 };
 
+/// A Poisson matrix just large enough for a solver on `exec` to pack it.
+Matrix worth_packing(const Executor& exec);
+
 /// |b - Ax| / |b| for one column, by a plain loop in long double that shares nothing with the library.
 template <class T>
 double true_residual(const Csr<T>& A, const Dense<T>& b, const Dense<T>& x);

@@ -49,7 +49,7 @@ struct SolveOptions {
   /// chooses, and takes 1 if an operator is a callable, which would otherwise be called after the method has stopped.
   int batch = 0;
 
-  /// Whether a small system on a GPU may run each batch as one cooperative launch.
+  /// Whether a GPU may run each batch as one cooperative launch, where that is faster.
   bool one_kernel = true;
 
   /// Whether the solver may iterate on a packed copy of A, where that pays and memory allows.
