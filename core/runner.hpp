@@ -28,12 +28,6 @@ concept HasFinish = requires(const Step& step, State& state) { step.finish(state
 template <class Step>
 concept runs_backwards = Step::backwards;
 
-/// The work vectors from `first` to before `end`.
-struct Slots {
-  int first;
-  int end;
-};
-
 /// What a runner works on.
 template <class T>
 struct System {

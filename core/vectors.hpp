@@ -22,6 +22,12 @@ struct Row {
   constexpr T preconditioned(T x) const { return scaling(index, x); }
 };
 
+/// The work vectors from `first` to before `end`.
+struct Slots {
+  int first;
+  int end;
+};
+
 /// A solver's work vectors: `slots` of them for each right-hand side.
 template <class T>
 struct Vectors {
