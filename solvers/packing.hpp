@@ -45,9 +45,9 @@ class Packing final : public OperatorImpl<T> {
 
 /// The operator that does A's products at present.
 template <class T>
-const OperatorImpl<T>& multiplier_of(const OperatorImpl<T>& A) {
-  const auto* packing = dynamic_cast<const Packing<T>*>(&A);
-  return packing == nullptr ? A : packing->current();
+const OperatorImpl<T>* multiplier_of(const OperatorImpl<T>* A) {
+  const auto* packing = dynamic_cast<const Packing<T>*>(A);
+  return packing == nullptr ? A : &packing->current();
 }
 
 }  // namespace krylith::detail

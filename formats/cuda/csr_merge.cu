@@ -51,7 +51,7 @@ __global__ void __launch_bounds__(max_block_size, 1)
 
   A.columns = hot.coded;
   for (std::int64_t index = blockIdx.x * blockDim.y + threadIdx.y; index < pieces.count;
-       index += gridDim.x * blockDim.y) {
+       index += std::int64_t{gridDim.x} * blockDim.y) {
     multiply_piece(HotTeam<T>{product.x, hot_x}, scratch, A, pieces, index, product, carries);
   }
 }

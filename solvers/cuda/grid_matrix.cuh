@@ -15,7 +15,7 @@ class GridMatrix {
  public:
   /// Nothing if the operator is of another kind, or in CSR and so large that separate kernels are as fast.
   static std::optional<GridMatrix> of(const OperatorImpl<T>& any) {
-    const OperatorImpl<T>& A = multiplier_of(any);
+    const OperatorImpl<T>& A = *multiplier_of(&any);
     if (const auto* packed = dynamic_cast<const PackedImpl<T>*>(&A)) {
       const auto diagonals = packed->as_diagonals();
       if (!diagonals) return std::nullopt;

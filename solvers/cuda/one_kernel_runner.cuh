@@ -69,8 +69,7 @@ class OneKernelRunner : public StreamRunner<T, State> {
   Grid grid_for(std::int64_t work) const {
     const int multiprocessors = gpu(A_.executor()).multiprocessors();
     const std::int64_t share = ceil_div<std::int64_t>(work, multiprocessors);
-    const int wanted =
-        share < block_size ? block_size : (share <= 2 * max_block_size ? 2 * block_size : max_block_size);
+    const int wanted = share < block_size ? block_size : (share <= 2048 ? 2 * block_size : max_block_size);
     const int threads = std::min(wanted, most_threads<State>);
     return {.blocks = dim3(std::min(blocks_for(work, threads), multiprocessors)),
             .threads = dim3(threads),

@@ -176,10 +176,7 @@ class MemoryLimit {
   rlimit before_{};
 };
 
-TEST(Packing, GivesWayToTheWorkVectorsWhenMemoryIsShort) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "the sanitiser stops the program when an allocation fails";
-#endif
+[[noreturn]] void solve_with_little_memory() {
   // The packed copy takes 7 vectors, and GMRES 10. Both are too large to come from memory that malloc has kept.
   const Executor exec = Executor::cpu(1);
   const auto A = gallery<double>("poisson7", 90, exec);
@@ -192,6 +189,16 @@ TEST(Packing, GivesWayToTheWorkVectorsWhenMemoryIsShort) {
   EXPECT_THROW(format_with(5), OutOfMemory);
   EXPECT_EQ(format_with(14), "csr");
   EXPECT_EQ(format_with(25), "packed");
+  std::_Exit(testing::Test::HasFailure() ? 1 : 0);
+}
+
+TEST(Packing, GivesWayToTheWorkVectorsWhenMemoryIsShort) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitiser stops the program when an allocation fails";
+#endif
+  // In a new process, where no earlier test has left free memory in the heap.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(solve_with_little_memory(), testing::ExitedWithCode(0), "");
 }
 
 TEST(Packing, RaisesNoFloatingPointExceptionOverAPenalty) {
