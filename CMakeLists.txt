@@ -10,6 +10,7 @@ option(KRYLITH_WERROR "Treat warnings as errors" OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
+include(cmake/Precompile.cmake)
 include(cmake/Layers.cmake)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)

@@ -20,6 +20,7 @@ bench: configure
 	$(BUILD) --target krylith_bench
 	build/$(PRESET)/bin/krylith_bench $(ARGS)
 
+lint: override PRESET = lint
 lint: configure
 	scripts/lint check build/$(PRESET)
 

@@ -5,14 +5,14 @@ add_executable(krylith_bench main.cpp format_table.cpp host_platform.cpp problem
                              whole_solve_table.cpp)
 # With OpenMP, Eigen's sparse product gets as many threads as ours.
 target_link_libraries(krylith_bench PRIVATE krylith::krylith CLI11::CLI11 Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
+krylith_precompile(krylith_bench fmt/core.h)
 
 set(KRYLITH_BASELINE_FLAGS -march=native
     CACHE STRING "For the Eigen baseline. Clear it to run the benchmarks on another machine than the one that builds them")
 # GCC 12 warns of uninitialised values inside its own AVX-512 header.
-set_source_files_properties(host_platform.cpp PROPERTIES
-                            COMPILE_OPTIONS "${KRYLITH_BASELINE_FLAGS};$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
+krylith_source_options(host_platform.cpp ${KRYLITH_BASELINE_FLAGS} $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # It only reads flags, and optimising it would slow the build.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+krylith_source_options(main.cpp -O0)
 # They time with the library's private core/timing.hpp.
 target_include_directories(krylith_bench PRIVATE ${PROJECT_SOURCE_DIR})
 

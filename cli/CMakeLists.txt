@@ -4,10 +4,11 @@ find_package(nlohmann_json 3.11 REQUIRED)
 add_executable(krylith_cli arguments.cpp bench.cpp console.cpp interrupt.cpp main.cpp matrix.cpp multiply.cpp paths.cpp
                            report.cpp report_json.cpp solve.cpp system.cpp)
 target_link_libraries(krylith_cli PRIVATE krylith::krylith CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+krylith_precompile(krylith_cli fmt/format.h krylith/krylith.hpp)
 target_compile_definitions(krylith_cli PRIVATE KRYLITH_VERSION="${PROJECT_VERSION}")
 # Only one file does arithmetic, and optimising the others would only slow the build.
 target_compile_options(krylith_cli PRIVATE -O0)
-set_source_files_properties(system.cpp PROPERTIES COMPILE_OPTIONS -O2)
+krylith_source_options(system.cpp -O2)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(krylith_cli PROPERTIES OUTPUT_NAME krylith INSTALL_RPATH $ORIGIN/${bin_to_lib})

@@ -5,4 +5,4 @@ target_link_libraries(test_formats PRIVATE krylith_test_problems)
 target_include_directories(test_formats PRIVATE ${PROJECT_SOURCE_DIR})
 
 krylith_test(huge huge_test.cpp)
-set_source_files_properties(huge_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
+krylith_source_options(huge_test.cpp -O2)

@@ -20,5 +20,5 @@ if(NOT KRYLITH_SANITIZE)
   krylith_test(real_matrices real_matrices_test.cpp)
   target_link_libraries(test_real_matrices PRIVATE krylith_test_problems)
   # Its textbook CG does real work.
-  set_source_files_properties(real_matrices_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
+  krylith_source_options(real_matrices_test.cpp -O2)
 endif()
