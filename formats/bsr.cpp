@@ -32,7 +32,7 @@ std::int64_t check_shape(std::int64_t rows, std::int64_t cols, const BsrOptions&
   throw InvalidArgument(fmt::format("block is {}, but must be from 1 to {}", options.block, largest));
 }
 
-BsrLayout layout_of(std::int64_t rows, std::int64_t cols, const Pattern32& blocks, BsrOptions options) {
+BsrLayout layout_of(std::int64_t rows, std::int64_t cols, const CsrPattern32& blocks, BsrOptions options) {
   const auto [b, order] = options;
   const bool by_row = order == BlockOrder::row_major;
   return {{},
@@ -47,7 +47,7 @@ BsrLayout layout_of(std::int64_t rows, std::int64_t cols, const Pattern32& block
 
 /// Without `entry_bits`, every slot within the matrix is an entry.
 template <class T>
-Bsr<T> make_bsr(std::int64_t rows, std::int64_t cols, std::int64_t nnz, const Pattern32& blocks, BsrOptions options,
+Bsr<T> make_bsr(std::int64_t rows, std::int64_t cols, std::int64_t nnz, const CsrPattern32& blocks, BsrOptions options,
                 const std::optional<Indices>& entry_bits, const Array<T>& values) {
   Structure structure{
       .format = Format::bsr,
@@ -68,8 +68,8 @@ Bsr<T> view_blocks(const Executor& exec, std::int64_t rows, std::int64_t cols, c
                    const std::int32_t* block_columns, Value* values, BsrOptions options, IndexBase base,
                    Validate validate) {
   const std::int64_t b = check_shape(rows, cols, options);
-  const Pattern32 blocks = view_pattern(exec, ceil_div(rows, b), ceil_div(cols, b), block_offsets, block_columns,
-                                        block_terms(base), validate);
+  const CsrPattern32 blocks = view_pattern(exec, ceil_div(rows, b), ceil_div(cols, b), block_offsets, block_columns,
+                                           block_terms(base), validate);
   return Bsr<T>::from_arrays(rows, cols, blocks.offsets, blocks.columns,
                              view_array(exec, "values", values, blocks.nnz() * b * b, validate), options, Validate::no);
 }
@@ -87,7 +87,7 @@ template <Scalar T>
 Bsr<T> Bsr<T>::from_arrays(std::int64_t rows, std::int64_t cols, Indices block_offsets, Indices block_columns,
                            Array<T> values, BsrOptions options, Validate validate) {
   const std::int64_t b = check_shape(rows, cols, options);
-  const Pattern32 blocks{ceil_div(rows, b), ceil_div(cols, b), std::move(block_offsets), std::move(block_columns)};
+  const CsrPattern32 blocks{ceil_div(rows, b), ceil_div(cols, b), std::move(block_offsets), std::move(block_columns)};
   check_fits<std::int32_t>(rows, cols, values.size());
   check_same_executor("values", values.executor(), "block_offsets", blocks.executor());
   check_pattern(blocks, block_terms(IndexBase::zero), validate);
@@ -117,8 +117,8 @@ Bsr<T> Bsr<T>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, 
 template <Scalar T>
 Bsr<T> Bsr<T>::to(const Executor& exec) const {
   const std::int64_t b = options_.block;
-  const Pattern32 blocks{ceil_div(this->rows(), b), ceil_div(this->cols(), b), block_offsets_.to(exec),
-                         block_columns_.to(exec)};
+  const CsrPattern32 blocks{ceil_div(this->rows(), b), ceil_div(this->cols(), b), block_offsets_.to(exec),
+                            block_columns_.to(exec)};
   std::optional<Indices> entry_bits = sparse_impl(*this).structure().entry_bits;
   if (entry_bits) entry_bits = entry_bits->to(exec);
   return make_bsr(this->rows(), this->cols(), this->nnz(), blocks, options_, entry_bits, this->values().to(exec));
@@ -129,7 +129,7 @@ Bsr<T> to_bsr(const Sparse<T>& A, BsrOptions options) {
   const auto [pattern, rows, values] = list_distinct_entries(A);
   if (options.block == 0) options.block = choose_block_size(pattern, rows, sizeof(T)).size;
   const std::int64_t b = check_shape(A.rows(), A.cols(), options);
-  const Pattern32 blocks = find_blocks(pattern, rows, options.block);
+  const CsrPattern32 blocks = find_blocks(pattern, rows, options.block);
   const std::int64_t size = blocks.nnz() * b * b;
   check_padding(Format::bsr, pattern, size, sizeof(T));
 

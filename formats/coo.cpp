@@ -14,7 +14,8 @@ namespace krylith {
 namespace detail {
 
 template <Scalar T>
-Coo<T> make_coo(const Pattern32& by_row, const Indices& row_indices, const Indices& columns, const Array<T>& values) {
+Coo<T> make_coo(const CsrPattern32& by_row, const Indices& row_indices, const Indices& columns,
+                const Array<T>& values) {
   const bool sorted = !by_row.sources;
   Structure structure{
       .format = Format::coo,
@@ -102,13 +103,13 @@ Coo<T> Coo<T>::to(const Executor& exec) const {
 template <Scalar T>
 Coo<T> to_coo(const Sparse<T>& A) {
   const Csr<T> copy = to_csr(A);
-  const Pattern32 pattern{A.rows(), A.cols(), copy.row_offsets(), copy.columns()};
+  const CsrPattern32 pattern{A.rows(), A.cols(), copy.row_offsets(), copy.columns()};
   return make_coo(pattern, row_indices(pattern), copy.columns(), copy.values());
 }
 
-#define KRYLITH_INSTANTIATE(T)                                                                         \
-  template class Coo<T>;                                                                               \
-  template Coo<T> detail::make_coo(const Pattern32&, const Indices&, const Indices&, const Array<T>&); \
+#define KRYLITH_INSTANTIATE(T)                                                                            \
+  template class Coo<T>;                                                                                  \
+  template Coo<T> detail::make_coo(const CsrPattern32&, const Indices&, const Indices&, const Array<T>&); \
   template Coo<T> to_coo(const Sparse<T>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 

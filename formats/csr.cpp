@@ -22,7 +22,7 @@ Csr<T, I>::Csr(std::shared_ptr<Impl> impl) : Sparse<T>(impl), csr_(std::move(imp
 template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::from_arrays(std::int64_t rows, std::int64_t cols, Array<I> row_offsets, Array<I> columns,
                                  Array<T> values, Validate validate) {
-  const detail::Pattern<I> pattern{rows, cols, std::move(row_offsets), std::move(columns)};
+  const detail::CsrPattern<I> pattern{rows, cols, std::move(row_offsets), std::move(columns)};
   const Executor& exec = pattern.executor();
   detail::check_same_executor("values", values.executor(), "row_offsets", exec);
   detail::check_same_size("columns", pattern.nnz(), "values", values.size());

@@ -6,7 +6,7 @@ namespace krylith::detail {
 namespace {
 
 template <Scalar T, class I>
-CsrView<Native<T>, I> view_of(const Pattern<I>& arrays, const Array<T>& values) {
+CsrView<Native<T>, I> view_of(const CsrPattern<I>& arrays, const Array<T>& values) {
   return {{},
           arrays.rows,
           arrays.cols,
@@ -31,7 +31,7 @@ KernelPtr<T> make_kernel(const Executor& exec, const CsrView<T, I>& A, const Ker
 }  // namespace
 
 template <class T, class I>
-CsrImpl<T, I>::CsrImpl(const Pattern<I>& arrays, const Array<Public<T>>& values, const RowLengths& lengths,
+CsrImpl<T, I>::CsrImpl(const CsrPattern<I>& arrays, const Array<Public<T>>& values, const RowLengths& lengths,
                        const KernelChoice& choice)
     : KernelMatrix<T, CsrView<T, I>>({.format = Format::csr,
                                       .description = "csr, " + describe(arrays.executor(), lengths, choice),

@@ -10,17 +10,17 @@ namespace krylith::detail {
 template <class T, class I>
 class CsrImpl final : public KernelMatrix<T, CsrView<T, I>> {
  public:
-  CsrImpl(const Pattern<I>& arrays, const Array<Public<T>>& values, const RowLengths& lengths,
+  CsrImpl(const CsrPattern<I>& arrays, const Array<Public<T>>& values, const RowLengths& lengths,
           const KernelChoice& choice);
 
-  const Pattern<I>& arrays() const { return arrays_; }
+  const CsrPattern<I>& arrays() const { return arrays_; }
   const RowLengths& lengths() const { return lengths_; }
   const KernelChoice& choice() const { return choice_; }
 
-  AnyPattern pattern() const override { return arrays_; }
+  AnyCsrPattern pattern() const override { return arrays_; }
 
  private:
-  Pattern<I> arrays_;
+  CsrPattern<I> arrays_;
   RowLengths lengths_;
   KernelChoice choice_;
 };

@@ -19,7 +19,7 @@ namespace {
 
 using namespace detail;
 
-Indices find_offsets(const Pattern32& pattern, const Indices& rows) {
+Indices find_offsets(const CsrPattern32& pattern, const Indices& rows) {
   const std::int64_t diagonals = pattern.rows + pattern.cols;
   if (diagonals >= std::numeric_limits<std::int32_t>::max()) {
     throw InvalidArgument(fmt::format("a {} x {} matrix has too many diagonals for dia's 32-bit indices; use csr",

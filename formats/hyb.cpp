@@ -53,7 +53,7 @@ class TwoPartKernel final : public ProductKernel<N> {
   Coo<T> coo_;
 };
 
-std::int32_t choose_width(const Pattern32& pattern, std::optional<std::int64_t> asked) {
+std::int32_t choose_width(const CsrPattern32& pattern, std::optional<std::int64_t> asked) {
   if (asked && (*asked < 0 || *asked >= std::numeric_limits<std::int32_t>::max())) {
     throw InvalidArgument(fmt::format("width is {}, but must be 0 or more, and fit 32 bits", *asked));
   }
@@ -83,7 +83,7 @@ Hyb<T> to_hyb(const Sparse<T>& A, HybOptions options) {
   const Array<T> values = scattered(entry_values, slots, head_size + tail_size);
   layout.heads.columns = columns.data();
 
-  const Pattern32 tails{A.rows(), A.cols(), tail_offsets, columns.slice(head_size, tail_size)};
+  const CsrPattern32 tails{A.rows(), A.cols(), tail_offsets, columns.slice(head_size, tail_size)};
   const Ell<T> ell =
       make_ell(shape, A.cols(), pattern.nnz() - tail_size, columns.slice(0, head_size), values.slice(0, head_size));
   const Coo<T> coo = make_coo(tails, row_indices(tails), tails.columns, values.slice(head_size, tail_size));

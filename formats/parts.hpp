@@ -25,6 +25,6 @@ Ell<T> make_ell(const EllShape& shape, std::int64_t cols, std::int64_t nnz, cons
 
 /// `by_row` is the list, grouped by row.
 template <Scalar T>
-Coo<T> make_coo(const Pattern32& by_row, const Indices& row_indices, const Indices& columns, const Array<T>& values);
+Coo<T> make_coo(const CsrPattern32& by_row, const Indices& row_indices, const Indices& columns, const Array<T>& values);
 
 }  // namespace krylith::detail

@@ -32,7 +32,7 @@ void check_options(const SellOptions& options) {
 }
 
 /// The rows of each window, longest first. Empty if they keep their order.
-Indices order_rows(const Pattern32& pattern, std::int64_t longest, std::int64_t window) {
+Indices order_rows(const CsrPattern32& pattern, std::int64_t longest, std::int64_t window) {
   const Executor& exec = pattern.executor();
   if (window == 1) return Indices::uninitialized(exec, 0);
   const LengthBeyond lack{pattern.offsets.data(), static_cast<std::int32_t>(longest), -1};
@@ -61,7 +61,7 @@ struct Slices {
   }
 };
 
-Slices plan_slices(const Pattern32& pattern, SellOptions options, std::size_t value_bytes) {
+Slices plan_slices(const CsrPattern32& pattern, SellOptions options, std::size_t value_bytes) {
   const RowLengths lengths = row_lengths(pattern);
   if (options.threads_per_row == 0) options.threads_per_row = lanes_for_interleaved(lengths);
   const Indices order = order_rows(pattern, lengths.longest, options.sort_window);

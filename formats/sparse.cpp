@@ -27,7 +27,7 @@ const OperatorImpl<T>* SparseImpl<T>::in_form(Form form) const {
   if (kept) return kept.get();
 
   const auto& twin = forms_[form.transposed][!form.conjugated];
-  AnyPattern entries = twin ? twin->pattern() : pattern();
+  AnyCsrPattern entries = twin ? twin->pattern() : pattern();
   if (form.transposed && !twin) std::visit([](auto& typed) { typed = transposed(typed); }, entries);
   Structure structure = structure_;
   if (form.transposed) std::swap(structure.rows, structure.cols);

@@ -52,7 +52,7 @@ class SparseImpl : public OperatorImpl<T>, public Entries<T> {
   std::int64_t bytes() const { return structure_.bytes() + values_.size() * std::int64_t{sizeof(T)}; }
 
   /// Every value that a product multiplies, and where it lies.
-  virtual AnyPattern pattern() const = 0;
+  virtual AnyCsrPattern pattern() const = 0;
 
   std::string_view name() const final { return to_string(structure_.format); }
   const Entries<T>* entries() const final { return this; }
@@ -76,14 +76,14 @@ const SparseImpl<Native<T>>& sparse_impl(const Sparse<T>& A) {
 
 /// It shares the arrays and checks nothing. The values must lie in the order of the entries.
 template <class T, class I>
-Csr<T, I> csr_around(const Pattern<I>& pattern, const Array<T>& values) {
+Csr<T, I> csr_around(const CsrPattern<I>& pattern, const Array<T>& values) {
   return Csr<T, I>::from_arrays(pattern.rows, pattern.cols, pattern.offsets, pattern.columns, values, Validate::no);
 }
 
 /// A matrix that multiplies as CSR with this pattern. If its values aren't in the pattern's order, or are to be
 /// conjugated, each use first gathers them into a copy, which therefore is never stale.
 template <Scalar T>
-SparsePtr<Native<T>> make_through_csr(Structure structure, const Array<T>& values, const AnyPattern& pattern,
+SparsePtr<Native<T>> make_through_csr(Structure structure, const Array<T>& values, const AnyCsrPattern& pattern,
                                       bool conjugated = false);
 
 }  // namespace krylith::detail

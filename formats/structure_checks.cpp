@@ -59,7 +59,7 @@ void check_indices(const char* name, const Array<I>& indices, std::int64_t limit
 }
 
 template <Index I>
-void check_pattern(const Pattern<I>& pattern, const Terms& terms, Validate validate) {
+void check_pattern(const CsrPattern<I>& pattern, const Terms& terms, Validate validate) {
   check_fits<I>(pattern.rows, pattern.cols, pattern.nnz());
   check_same_executor(terms.indices, pattern.columns.executor(), terms.offsets, pattern.executor());
   if (pattern.offsets.size() != pattern.rows + 1) {
@@ -72,8 +72,8 @@ void check_pattern(const Pattern<I>& pattern, const Terms& terms, Validate valid
 }
 
 template <Index I>
-Pattern<I> view_pattern(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* offsets, const I* indices,
-                        const Terms& terms, Validate validate) {
+CsrPattern<I> view_pattern(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* offsets,
+                           const I* indices, const Terms& terms, Validate validate) {
   check_fits<I>(rows, cols);
   const Array<I> starts = zero_based(view_array(exec, terms.offsets, offsets, rows + 1, validate), terms.base);
   const std::int64_t nnz = last(starts);
@@ -88,12 +88,12 @@ Pattern<I> view_pattern(const Executor& exec, std::int64_t rows, std::int64_t co
   return {rows, cols, starts, columns};
 }
 
-#define KRYLITH_INSTANTIATE(I)                                                                                    \
-  template void check_fits<I>(std::int64_t, std::int64_t, std::int64_t);                                          \
-  template void check_indices(const char*, const Array<I>&, std::int64_t, const char*, IndexBase);                \
-  template void check_pattern(const Pattern<I>&, const Terms&, Validate);                                         \
-  template Pattern<I> view_pattern(const Executor&, std::int64_t, std::int64_t, const I*, const I*, const Terms&, \
-                                   Validate);
+#define KRYLITH_INSTANTIATE(I)                                                                                       \
+  template void check_fits<I>(std::int64_t, std::int64_t, std::int64_t);                                             \
+  template void check_indices(const char*, const Array<I>&, std::int64_t, const char*, IndexBase);                   \
+  template void check_pattern(const CsrPattern<I>&, const Terms&, Validate);                                         \
+  template CsrPattern<I> view_pattern(const Executor&, std::int64_t, std::int64_t, const I*, const I*, const Terms&, \
+                                      Validate);
 KRYLITH_FOR_INDICES(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail

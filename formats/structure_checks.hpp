@@ -31,7 +31,7 @@ void check_indices(const char* name, const Array<I>& indices, std::int64_t limit
 
 /// Always checks the arrays' sizes, and with Validate::yes their content too.
 template <Index I>
-void check_pattern(const Pattern<I>& pattern, const Terms& terms, Validate validate);
+void check_pattern(const CsrPattern<I>& pattern, const Terms& terms, Validate validate);
 
 template <class Element>
 auto view_array(const Executor& exec, const char* name, Element* data, std::int64_t size, Validate validate) {
@@ -46,7 +46,7 @@ Array<I> zero_based(const Array<I>& indices, IndexBase base) {
 
 /// The caller's compressed arrays, checked. They are shared if they are zero-based.
 template <Index I>
-Pattern<I> view_pattern(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* offsets, const I* indices,
-                        const Terms& terms, Validate validate);
+CsrPattern<I> view_pattern(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* offsets,
+                           const I* indices, const Terms& terms, Validate validate);
 
 }  // namespace krylith::detail

@@ -12,14 +12,14 @@ class ThroughCsr final : public SparseImpl<T> {
   using Values = SparseImpl<T>::Values;
 
   template <class I>
-  ThroughCsr(Structure structure, const Values& values, const Pattern<I>& pattern, bool conjugated)
+  ThroughCsr(Structure structure, const Values& values, const CsrPattern<I>& pattern, bool conjugated)
       : SparseImpl<T>(std::move(structure), values),
         pattern_(pattern),
         conjugated_(conjugated),
         gathers_(conjugated || pattern.sources),
         csr_(csr_around(pattern, gathers_ ? Values::uninitialized(values.executor(), pattern.nnz()) : values)) {}
 
-  AnyPattern pattern() const override { return pattern_; }
+  AnyCsrPattern pattern() const override { return pattern_; }
 
   void multiply(const Product<T>& product) const override { csr()->multiply(product); }
   void multiply_block(const BlockProduct<T>& product) const override { csr()->multiply_block(product); }
@@ -50,7 +50,7 @@ class ThroughCsr final : public SparseImpl<T> {
     return lease;
   }
 
-  AnyPattern pattern_;
+  AnyCsrPattern pattern_;
   bool conjugated_;
   bool gathers_;
   Sparse<Public<T>> csr_;
@@ -60,7 +60,7 @@ class ThroughCsr final : public SparseImpl<T> {
 }  // namespace
 
 template <Scalar T>
-SparsePtr<Native<T>> make_through_csr(Structure structure, const Array<T>& values, const AnyPattern& pattern,
+SparsePtr<Native<T>> make_through_csr(Structure structure, const Array<T>& values, const AnyCsrPattern& pattern,
                                       bool conjugated) {
   return std::visit(
       [&](const auto& typed) {
@@ -70,7 +70,7 @@ SparsePtr<Native<T>> make_through_csr(Structure structure, const Array<T>& value
 }
 
 #define KRYLITH_INSTANTIATE(T) \
-  template SparsePtr<Native<T>> make_through_csr(Structure, const Array<T>&, const AnyPattern&, bool);
+  template SparsePtr<Native<T>> make_through_csr(Structure, const Array<T>&, const AnyCsrPattern&, bool);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail

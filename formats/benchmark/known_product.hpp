@@ -81,7 +81,7 @@ class KnownProduct {
 template <Scalar T, Index I>
 std::vector<KnownProduct<T>> known_products(const Csr<T, I>& A) {
   constexpr std::int64_t few_terms = 256;
-  const std::int64_t longest = row_lengths(Pattern<I>{A.rows(), A.cols(), A.row_offsets(), A.columns()}).longest;
+  const std::int64_t longest = row_lengths(CsrPattern<I>{A.rows(), A.cols(), A.row_offsets(), A.columns()}).longest;
 
   std::vector<KnownProduct<T>> products;
   products.emplace_back(A, 1);

@@ -7,7 +7,7 @@
 
 namespace krylith::detail {
 
-BlockChoice choose_block_size(const Pattern32& pattern, const Indices& rows, std::size_t value_bytes,
+BlockChoice choose_block_size(const CsrPattern32& pattern, const Indices& rows, std::size_t value_bytes,
                               std::int64_t samples) {
   const std::int64_t spacing = std::max<std::int64_t>(pattern.nnz() / samples, 1);
   const BlockCounts blocks =
@@ -20,7 +20,7 @@ BlockChoice choose_block_size(const Pattern32& pattern, const Indices& rows, std
   return {best, static_cast<double>(bytes(best) * spacing) / static_cast<double>(pattern.nnz())};
 }
 
-Pattern32 find_blocks(const Pattern32& pattern, const Indices& rows, int b) {
+CsrPattern32 find_blocks(const CsrPattern32& pattern, const Indices& rows, int b) {
   const Executor& exec = pattern.executor();
   const LeadsBlock leads{pattern.offsets.data(), rows.data(), pattern.columns.data(), b};
   const Indices leaders = flagged_places(prefix_sums(tabulated(exec, pattern.nnz(), leads)));
@@ -28,8 +28,8 @@ Pattern32 find_blocks(const Pattern32& pattern, const Indices& rows, int b) {
     return tabulated(exec, leaders.size(), BlockOf{indices.data(), leaders.data(), Divisor(b)});
   };
   const Indices block_rows = blocks_of(rows);
-  Pattern32 blocks = grouped_by_row(ceil_div<std::int64_t>(pattern.rows, b), ceil_div<std::int64_t>(pattern.cols, b),
-                                    block_rows, blocks_of(pattern.columns));
+  CsrPattern32 blocks = grouped_by_row(ceil_div<std::int64_t>(pattern.rows, b), ceil_div<std::int64_t>(pattern.cols, b),
+                                       block_rows, blocks_of(pattern.columns));
   if (is_canonical(blocks, block_rows)) return blocks;
   blocks = sorted_by_column(blocks, block_rows);
   blocks.sources.reset();

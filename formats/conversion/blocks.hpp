@@ -14,10 +14,10 @@ struct BlockChoice {
 };
 
 /// The block size that takes the least memory, judged from a fixed sample of the entries.
-BlockChoice choose_block_size(const Pattern32& pattern, const Indices& rows, std::size_t value_bytes,
+BlockChoice choose_block_size(const CsrPattern32& pattern, const Indices& rows, std::size_t value_bytes,
                               std::int64_t samples = 1 << 15);
 
 /// The canonical pattern of the b x b blocks that hold an entry.
-Pattern32 find_blocks(const Pattern32& pattern, const Indices& rows, int b);
+CsrPattern32 find_blocks(const CsrPattern32& pattern, const Indices& rows, int b);
 
 }  // namespace krylith::detail

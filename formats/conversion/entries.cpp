@@ -7,10 +7,10 @@
 namespace krylith::detail {
 
 template <Index I, Scalar T>
-Pattern<I> entry_pattern(const Sparse<T>& A) {
-  AnyPattern pattern = sparse_impl(A).pattern();
+CsrPattern<I> entry_pattern(const Sparse<T>& A) {
+  AnyCsrPattern pattern = sparse_impl(A).pattern();
   if (const auto& entry_bits = sparse_impl(A).structure().entry_bits) {
-    const Pattern32& slots = std::get<Pattern32>(pattern);
+    const CsrPattern32& slots = std::get<CsrPattern32>(pattern);
     auto flags = Indices::uninitialized(A.executor(), slots.nnz());
     for_each(
         A.executor(), slots.nnz(),
@@ -22,7 +22,7 @@ Pattern<I> entry_pattern(const Sparse<T>& A) {
 
 template <Scalar T>
 EntryList<T> list_entries(const Sparse<T>& A) {
-  Pattern32 pattern = entry_pattern<std::int32_t>(A);
+  CsrPattern32 pattern = entry_pattern<std::int32_t>(A);
   const Array<T> values = pattern.sources ? gathered(A.values(), *pattern.sources) : A.values();
   pattern.sources.reset();
   return {pattern, row_indices(pattern), values};
@@ -33,9 +33,9 @@ EntryList<T> list_distinct_entries(const Sparse<T>& A) {
   EntryList<T> list = list_entries(A);
   if (is_canonical(list.pattern, list.rows)) return list;
 
-  const Pattern32 sorted = sorted_by_column(list.pattern, list.rows);
+  const CsrPattern32 sorted = sorted_by_column(list.pattern, list.rows);
   const Indices flags = run_starts(sorted, list.rows);
-  Pattern32 distinct = filtered({sorted.rows, sorted.cols, sorted.offsets, sorted.columns}, flags);
+  CsrPattern32 distinct = filtered({sorted.rows, sorted.cols, sorted.offsets, sorted.columns}, flags);
   Array<T> values = sorted.sources ? gathered(list.values, *sorted.sources) : list.values;
   if (distinct.sources) {
     auto sums = Array<T>::uninitialized(A.executor(), distinct.nnz());
@@ -48,10 +48,10 @@ EntryList<T> list_distinct_entries(const Sparse<T>& A) {
   return {distinct, row_indices(distinct), values};
 }
 
-#define KRYLITH_INSTANTIATE(T)                                    \
-  template Pattern<std::int32_t> entry_pattern(const Sparse<T>&); \
-  template Pattern<std::int64_t> entry_pattern(const Sparse<T>&); \
-  template EntryList<T> list_entries(const Sparse<T>&);           \
+#define KRYLITH_INSTANTIATE(T)                                       \
+  template CsrPattern<std::int32_t> entry_pattern(const Sparse<T>&); \
+  template CsrPattern<std::int64_t> entry_pattern(const Sparse<T>&); \
+  template EntryList<T> list_entries(const Sparse<T>&);              \
   template EntryList<T> list_distinct_entries(const Sparse<T>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 

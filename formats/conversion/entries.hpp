@@ -9,12 +9,12 @@ namespace krylith::detail {
 
 /// Without the zeros that a format has filled in. The sources point into A's values.
 template <Index I, Scalar T>
-Pattern<I> entry_pattern(const Sparse<T>& A);
+CsrPattern<I> entry_pattern(const Sparse<T>& A);
 
 /// It may share the arrays of a matrix.
 template <Scalar T>
 struct EntryList {
-  Pattern32 pattern;  ///< has no sources
+  CsrPattern32 pattern;  ///< has no sources
   Indices rows;
   Array<T> values;
 };

@@ -13,7 +13,7 @@
 
 namespace krylith::detail {
 
-void check_padding(Format format, const Pattern32& entries, std::int64_t slots, std::size_t slot_bytes) {
+void check_padding(Format format, const CsrPattern32& entries, std::int64_t slots, std::size_t slot_bytes) {
   constexpr std::int64_t most_padding_an_entry = 20;
   constexpr double harmless_megabytes = 64;
   const double megabytes = 1e-6 * static_cast<double>(slots) * static_cast<double>(slot_bytes);
@@ -32,7 +32,7 @@ Indices mark_entries(const Indices& entry_slots, std::int64_t slots) {
 }
 
 template <class Layout>
-Pattern32 pattern_of(const Executor& exec, const Layout& layout, std::int64_t cols) {
+CsrPattern32 pattern_of(const Executor& exec, const Layout& layout, std::int64_t cols) {
   auto lengths = Indices::uninitialized(exec, layout.rows);
   auto positions = Indices::uninitialized(exec, layout.rows);
   for_each(exec, layout.rows, MeasureRows<Layout>{layout, lengths.data(), positions.data()});
@@ -46,7 +46,8 @@ Pattern32 pattern_of(const Executor& exec, const Layout& layout, std::int64_t co
                   tabulated(exec, columns.size(), IsNotNegative{columns.data()}));
 }
 
-#define KRYLITH_INSTANTIATE(Unused, Layout) template Pattern32 pattern_of(const Executor&, const Layout&, std::int64_t);
+#define KRYLITH_INSTANTIATE(Unused, Layout) \
+  template CsrPattern32 pattern_of(const Executor&, const Layout&, std::int64_t);
 KRYLITH_FOR_LAYOUTS_WITH(KRYLITH_INSTANTIATE, void)
 
 }  // namespace krylith::detail

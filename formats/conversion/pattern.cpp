@@ -29,22 +29,22 @@ Array<I> sources_at(const std::optional<Array<I>>& sources, const Array<I>& plac
 }  // namespace
 
 template <Index I>
-RowLengths row_lengths(const Pattern<I>& pattern) {
+RowLengths row_lengths(const CsrPattern<I>& pattern) {
   const RowSurvey survey = reduce(pattern.executor(), pattern.rows, SurveyRows<I>{pattern.offsets.data()});
   return {
       .rows = pattern.rows, .total = pattern.nnz(), .longest = survey.longest, .sum_of_squares = survey.sum_of_squares};
 }
 
 template <Index I>
-Array<I> row_indices(const Pattern<I>& pattern) {
+Array<I> row_indices(const CsrPattern<I>& pattern) {
   auto rows = Array<I>::uninitialized(pattern.executor(), pattern.nnz());
   for_each_entry(pattern.offsets, pattern.nnz(), WriteRow<I>{rows.data()});
   return rows;
 }
 
 template <Index I>
-Pattern<I> grouped_by_row(std::int64_t rows, std::int64_t cols, const Array<I>& row_indices, const Array<I>& columns,
-                          const std::optional<Array<I>>& sources) {
+CsrPattern<I> grouped_by_row(std::int64_t rows, std::int64_t cols, const Array<I>& row_indices, const Array<I>& columns,
+                             const std::optional<Array<I>>& sources) {
   if (reduce(row_indices.executor(), row_indices.size(), CountDescents<I>{row_indices.data()}).value == 0) {
     return {rows, cols, offsets_of(row_indices, rows), columns, sources};
   }
@@ -52,17 +52,17 @@ Pattern<I> grouped_by_row(std::int64_t rows, std::int64_t cols, const Array<I>& 
   return {rows, cols, offsets_of(sorted_rows, rows), gathered(columns, order), sources_at(sources, order)};
 }
 
-bool is_canonical(const Pattern32& pattern, const Indices& rows) {
+bool is_canonical(const CsrPattern32& pattern, const Indices& rows) {
   return reduce(rows.executor(), rows.size(), CountOutOfOrder{rows.data(), pattern.columns.data()}).value == 0;
 }
 
-Pattern32 sorted_by_column(const Pattern32& pattern, const Indices& rows) {
+CsrPattern32 sorted_by_column(const CsrPattern32& pattern, const Indices& rows) {
   const auto [columns, order] = stable_sort(pattern.columns, pattern.cols);
   return grouped_by_row<std::int32_t>(pattern.rows, pattern.cols, gathered(rows, order), columns,
                                       sources_at(pattern.sources, order));
 }
 
-Indices run_starts(const Pattern32& pattern, const Indices& rows) {
+Indices run_starts(const CsrPattern32& pattern, const Indices& rows) {
   return tabulated(rows.executor(), rows.size(), StartsRun{rows.data(), pattern.columns.data()});
 }
 
@@ -72,7 +72,7 @@ Indices flagged_places(const Indices& flag_sums) {
   return places;
 }
 
-Pattern32 filtered(const Pattern32& pattern, const Indices& flags) {
+CsrPattern32 filtered(const CsrPattern32& pattern, const Indices& flags) {
   const Indices kept = prefix_sums(flags);
   if (last(kept) == pattern.nnz()) return pattern;
   const Indices places = flagged_places(kept);
@@ -88,11 +88,11 @@ Array<To> shifted(const Array<From>& indices, std::int64_t shift) {
 }
 
 template <Index To>
-Pattern<To> with_index_type(const AnyPattern& pattern) {
-  if (const auto* same = std::get_if<Pattern<To>>(&pattern)) return *same;
+CsrPattern<To> with_index_type(const AnyCsrPattern& pattern) {
+  if (const auto* same = std::get_if<CsrPattern<To>>(&pattern)) return *same;
   const auto convert = [](const auto& from) {
     check_fits<To>(from.rows, from.cols, from.nnz());
-    Pattern<To> copy{from.rows, from.cols, shifted<To>(from.offsets, 0), shifted<To>(from.columns, 0)};
+    CsrPattern<To> copy{from.rows, from.cols, shifted<To>(from.offsets, 0), shifted<To>(from.columns, 0)};
     if (from.sources) copy.sources = shifted<To>(*from.sources, 0);
     return copy;
   };
@@ -112,13 +112,13 @@ Indices filled(const Executor& exec, std::int64_t size, std::int32_t value) {
   return indices;
 }
 
-#define KRYLITH_INSTANTIATE(I)                                                                     \
-  template RowLengths row_lengths(const Pattern<I>&);                                              \
-  template Array<I> row_indices(const Pattern<I>&);                                                \
-  template Pattern<I> grouped_by_row(std::int64_t, std::int64_t, const Array<I>&, const Array<I>&, \
-                                     const std::optional<Array<I>>&);                              \
-  template Pattern<I> with_index_type(const AnyPattern&);                                          \
-  template Array<std::int32_t> shifted(const Array<I>&, std::int64_t);                             \
+#define KRYLITH_INSTANTIATE(I)                                                                        \
+  template RowLengths row_lengths(const CsrPattern<I>&);                                              \
+  template Array<I> row_indices(const CsrPattern<I>&);                                                \
+  template CsrPattern<I> grouped_by_row(std::int64_t, std::int64_t, const Array<I>&, const Array<I>&, \
+                                        const std::optional<Array<I>>&);                              \
+  template CsrPattern<I> with_index_type(const AnyCsrPattern&);                                       \
+  template Array<std::int32_t> shifted(const Array<I>&, std::int64_t);                                \
   template Array<std::int64_t> shifted(const Array<I>&, std::int64_t);
 KRYLITH_FOR_INDICES(KRYLITH_INSTANTIATE)
 

@@ -13,7 +13,7 @@ namespace krylith::detail {
 
 /// Where a matrix's entries lie, as compressed rows, and where their values are.
 template <Index I>
-struct Pattern {
+struct CsrPattern {
   std::int64_t rows;
   std::int64_t cols;
   Array<I> offsets;
@@ -26,48 +26,48 @@ struct Pattern {
   std::int64_t nnz() const { return columns.size(); }
 };
 
-using Pattern32 = Pattern<std::int32_t>;
-using AnyPattern = std::variant<Pattern32, Pattern<std::int64_t>>;
+using CsrPattern32 = CsrPattern<std::int32_t>;
+using AnyCsrPattern = std::variant<CsrPattern32, CsrPattern<std::int64_t>>;
 using Indices = Array<std::int32_t>;
 
 template <Index I>
-RowLengths row_lengths(const Pattern<I>& pattern);
+RowLengths row_lengths(const CsrPattern<I>& pattern);
 
 /// The row of each entry.
 template <Index I>
-Array<I> row_indices(const Pattern<I>& pattern);
+Array<I> row_indices(const CsrPattern<I>& pattern);
 
 /// From a list of entries. Those of one row keep their order.
 template <Index I>
-Pattern<I> grouped_by_row(std::int64_t rows, std::int64_t cols, const Array<I>& row_indices, const Array<I>& columns,
-                          const std::optional<Array<I>>& sources = {});
+CsrPattern<I> grouped_by_row(std::int64_t rows, std::int64_t cols, const Array<I>& row_indices, const Array<I>& columns,
+                             const std::optional<Array<I>>& sources = {});
 
 /// Its rows are sorted by column.
 template <Index I>
-Pattern<I> transposed(const Pattern<I>& pattern) {
+CsrPattern<I> transposed(const CsrPattern<I>& pattern) {
   return grouped_by_row(pattern.cols, pattern.rows, pattern.columns, row_indices(pattern), pattern.sources);
 }
 
 // These three are also given the pattern's row_indices.
 
 /// Whether the columns rise within each row.
-bool is_canonical(const Pattern32& pattern, const Indices& rows);
+bool is_canonical(const CsrPattern32& pattern, const Indices& rows);
 
 /// Each row in order, with repeats side by side as they were stored.
-Pattern32 sorted_by_column(const Pattern32& pattern, const Indices& rows);
+CsrPattern32 sorted_by_column(const CsrPattern32& pattern, const Indices& rows);
 
 /// Flags each entry that doesn't repeat the one before.
-Indices run_starts(const Pattern32& pattern, const Indices& rows);
+Indices run_starts(const CsrPattern32& pattern, const Indices& rows);
 
 /// The places of the ones among flags of 0 and 1, given their prefix sums.
 Indices flagged_places(const Indices& flag_sums);
 
 /// The entries whose flag is 1.
-Pattern32 filtered(const Pattern32& pattern, const Indices& flags);
+CsrPattern32 filtered(const CsrPattern32& pattern, const Indices& flags);
 
 /// With indices of another type, which it must fit. It shares the arrays if they have that type already.
 template <Index To>
-Pattern<To> with_index_type(const AnyPattern& pattern);
+CsrPattern<To> with_index_type(const AnyCsrPattern& pattern);
 
 /// A copy in another type, with `shift` added.
 template <Index To, Index From>

@@ -8,7 +8,7 @@ namespace krylith {
 namespace {
 
 template <class T, class I>
-Csr<T, I> with_copied_values(const detail::Pattern<I>& pattern, const Array<T>& values, bool conjugate = false) {
+Csr<T, I> with_copied_values(const detail::CsrPattern<I>& pattern, const Array<T>& values, bool conjugate = false) {
   auto copy = Array<T>::uninitialized(values.executor(), pattern.nnz());
   detail::gather_into(values, pattern.sources, copy, conjugate);
   return detail::csr_around(pattern, copy);
@@ -16,7 +16,7 @@ Csr<T, I> with_copied_values(const detail::Pattern<I>& pattern, const Array<T>& 
 
 template <class T, class I>
 Csr<T, I> transposed(const Csr<T, I>& A, bool conjugate) {
-  const detail::Pattern<I> pattern{A.rows(), A.cols(), A.row_offsets(), A.columns()};
+  const detail::CsrPattern<I> pattern{A.rows(), A.cols(), A.row_offsets(), A.columns()};
   return with_copied_values(detail::transposed(pattern), A.values(), conjugate);
 }
 
@@ -24,7 +24,7 @@ Csr<T, I> transposed(const Csr<T, I>& A, bool conjugate) {
 
 template <Index I, Scalar T>
 Csr<T, I> to_csr(const Sparse<T>& A) {
-  detail::Pattern<I> pattern = detail::entry_pattern<I>(A);
+  detail::CsrPattern<I> pattern = detail::entry_pattern<I>(A);
   if (!pattern.sources) {  // then the arrays may be the caller's
     pattern.offsets = pattern.offsets.to(A.executor());
     pattern.columns = pattern.columns.to(A.executor());

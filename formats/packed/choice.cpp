@@ -7,7 +7,7 @@ namespace krylith::detail::packed {
 namespace {
 
 /// The layout whose estimated price is the lowest, if that is below `limit`.
-std::optional<Regular> make_cheapest(const Pattern32& pattern, const Sample& sample, const DiagonalPlan& diagonals,
+std::optional<Regular> make_cheapest(const CsrPattern32& pattern, const Sample& sample, const DiagonalPlan& diagonals,
                                      Prices prices, double limit) {
   // Looking for blocks takes a pass over the matrix.
   if (diagonals.price <= prices.unbeatable()) return make_diagonals(pattern, diagonals);
@@ -44,7 +44,7 @@ bool gain_much(const DiagonalPlan& diagonals, Prices prices) { return diagonals.
 
 std::optional<Encoding> choose_encoding(const Source& source, const Sample& sample, const DiagonalPlan& diagonals,
                                         Prices prices) {
-  const Pattern32& pattern = source.pattern();
+  const CsrPattern32& pattern = source.pattern();
   const auto nnz = static_cast<double>(pattern.nnz());
   const double in_csr = nnz * prices.csr_entry() + static_cast<double>(pattern.rows) * sizeof(std::int32_t);
   if (const std::optional<Regular> regular = make_cheapest(pattern, sample, diagonals, prices, in_csr / nnz)) {

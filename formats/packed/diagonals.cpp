@@ -33,7 +33,7 @@ std::vector<Hits> count_hits(Sample sample, bool folded) {
 }
 
 /// Keeps each diagonal that costs less than its entries would as odd ones.
-DiagonalPlan plan(const Pattern32& pattern, const Sample& sample, Prices prices, bool folded) {
+DiagonalPlan plan(const CsrPattern32& pattern, const Sample& sample, Prices prices, bool folded) {
   const double share_of_a_hit = 1 / static_cast<double>(sample.size());
   const double slots_an_entry = static_cast<double>(pattern.rows) / static_cast<double>(pattern.nnz());
   std::set<std::int32_t> offsets;
@@ -56,14 +56,14 @@ DiagonalPlan plan(const Pattern32& pattern, const Sample& sample, Prices prices,
 
 }  // namespace
 
-DiagonalPlan plan_diagonals(const Pattern32& pattern, const Sample& sample, Prices prices) {
+DiagonalPlan plan_diagonals(const CsrPattern32& pattern, const Sample& sample, Prices prices) {
   if (pattern.rows == pattern.cols) {
     if (DiagonalPlan half = plan(pattern, sample, prices, true); half.mirror != Mirror::none) return half;
   }
   return plan(pattern, sample, prices, false);
 }
 
-Regular make_diagonals(const Pattern32& pattern, const DiagonalPlan& plan) {
+Regular make_diagonals(const CsrPattern32& pattern, const DiagonalPlan& plan) {
   const auto offsets = Indices::from_vector(pattern.executor(), plan.offsets);
   return {DiagonalLayout{pattern.rows, pattern.cols, static_cast<int>(offsets.size()), offsets.data(), plan.mirror},
           {offsets}};

@@ -41,7 +41,7 @@ struct Odd {
   Array<OddMarks> marks;  ///< only on a GPU
 
   /// A row for each of those. Its sources are the entries' numbers in the Source.
-  Pattern32 pattern;
+  CsrPattern32 pattern;
 };
 
 struct Encoding {
@@ -64,15 +64,15 @@ std::optional<Encoding> choose_encoding(const Source& source, const Sample& samp
 /// cache.
 bool gain_much(const DiagonalPlan& diagonals, Prices prices);
 
-DiagonalPlan plan_diagonals(const Pattern32& pattern, const Sample& sample, Prices prices);
-Regular make_diagonals(const Pattern32& pattern, const DiagonalPlan& plan);
+DiagonalPlan plan_diagonals(const CsrPattern32& pattern, const Sample& sample, Prices prices);
+Regular make_diagonals(const CsrPattern32& pattern, const DiagonalPlan& plan);
 
 /// The price of an entry in tiles with 16-bit columns, before padding.
-double price_local_tiles(const Pattern32& pattern, const Sample& sample, Prices prices);
+double price_local_tiles(const CsrPattern32& pattern, const Sample& sample, Prices prices);
 
 /// Nothing if the padding would outgrow 32-bit offsets. `blocks` is the pattern of `pattern`'s b x b blocks.
 template <class Column>
-std::optional<Regular> make_tiles(const Pattern32& pattern, const Pattern32& blocks, int b);
+std::optional<Regular> make_tiles(const CsrPattern32& pattern, const CsrPattern32& blocks, int b);
 
 Odd find_odd(const Source& source, const AnyLayout& layout);
 

@@ -6,7 +6,7 @@
 
 namespace krylith::detail::packed {
 
-std::optional<HotColumns> find_hot_columns(const Pattern32& pattern, std::int64_t count) {
+std::optional<HotColumns> find_hot_columns(const CsrPattern32& pattern, std::int64_t count) {
   constexpr std::int64_t samples = 1 << 20;
   constexpr std::int64_t fewest_hot_entries = 2'000'000;
   // A short x stays in the nearest cache by itself.

@@ -16,6 +16,6 @@ struct HotColumns {
 };
 
 /// The `count` most used columns, if they hold enough of the entries to repay loading them.
-std::optional<HotColumns> find_hot_columns(const Pattern32& pattern, std::int64_t count);
+std::optional<HotColumns> find_hot_columns(const CsrPattern32& pattern, std::int64_t count);
 
 }  // namespace krylith::detail::packed

@@ -10,7 +10,7 @@ namespace krylith::detail::packed {
 template <class T>
 class InCsr : public PackedImpl<T> {
  public:
-  InCsr(const Sparse<Public<T>>& A, AnyPattern pattern, std::string reason)
+  InCsr(const Sparse<Public<T>>& A, AnyCsrPattern pattern, std::string reason)
       : PackedImpl<T>(A),
         pattern_(std::move(pattern)),
         reason_(std::move(reason)),
@@ -31,7 +31,7 @@ class InCsr : public PackedImpl<T> {
   using Values = Array<Public<T>>;
 
   template <class I>
-  static Sparse<Public<T>> csr_of(const Pattern<I>& pattern, const Values& values) {
+  static Sparse<Public<T>> csr_of(const CsrPattern<I>& pattern, const Values& values) {
     return csr_around(pattern, pattern.sources ? Values::uninitialized(values.executor(), pattern.nnz()) : values);
   }
 
@@ -46,7 +46,7 @@ class InCsr : public PackedImpl<T> {
   std::string encoding() const override { return "csr"; }
   std::string reason() const override { return reason_; }
 
-  AnyPattern pattern_;
+  AnyCsrPattern pattern_;
   std::string reason_;
   Sparse<Public<T>> csr_;
 };

@@ -12,7 +12,7 @@ namespace krylith::detail::packed {
 template <class T>
 class InHotCsr final : public InCsr<T> {
  public:
-  InHotCsr(const Sparse<Public<T>>& A, const Pattern32& pattern, HotColumns hot)
+  InHotCsr(const Sparse<Public<T>>& A, const CsrPattern32& pattern, HotColumns hot)
       : InCsr<T>(A, pattern, fmt::format("{} columns hold {:.0f}% of the entries", hot.list.size(), 100 * hot.share)),
         hot_(std::move(hot)),
         kernel_(cuda::make_hot_merge_kernel(A.executor(), view_of(pattern),
@@ -28,7 +28,7 @@ class InHotCsr final : public InCsr<T> {
  private:
   std::string encoding() const override { return "csr with hot columns"; }
 
-  CsrView<T, std::int32_t> view_of(const Pattern32& pattern) const {
+  CsrView<T, std::int32_t> view_of(const CsrPattern32& pattern) const {
     return {{},
             pattern.rows,
             pattern.cols,

@@ -18,7 +18,7 @@ Array<OddMarks> marks_for(const Indices& odd_rows, std::int64_t rows) {
 
 Odd find_odd(const Source& source, const AnyLayout& layout) {
   const Executor& exec = source.executor();
-  const Pattern32& pattern = source.pattern();
+  const CsrPattern32& pattern = source.pattern();
   const auto find = [&]<class Layout>(const Layout& typed) {
     auto counts = Indices::uninitialized(exec, pattern.rows);
     const Total total = reduce(exec, pattern.rows, CountOdd<Layout>{source.rows(), typed, counts.data()});

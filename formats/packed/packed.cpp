@@ -20,7 +20,7 @@ using namespace packed;
 constexpr std::int64_t longest_mean_row = 1024;
 
 /// With 32-bit indices where they will do.
-AnyPattern narrowest(const AnyPattern& pattern) {
+AnyCsrPattern narrowest(const AnyCsrPattern& pattern) {
   const auto largest = [](const auto& typed) { return std::max({typed.rows, typed.cols, typed.nnz()}); };
   if (std::visit(largest, pattern) >= std::numeric_limits<std::int32_t>::max()) return pattern;
   return with_index_type<std::int32_t>(pattern);
@@ -48,7 +48,7 @@ template <Scalar T>
 using PackedOrReason = std::variant<PackedPtr<Native<T>>, std::string>;
 
 template <Scalar T>
-PackedOrReason<T> encode_hot_columns(const Sparse<T>& A, const Pattern32& pattern) {
+PackedOrReason<T> encode_hot_columns(const Sparse<T>& A, const CsrPattern32& pattern) {
   if constexpr (has_cuda) {
     const std::int64_t room = A.executor().is_gpu() ? cuda::room_for_hot_columns<Native<T>>(A.executor()) : 0;
     if (const auto hot = find_hot_columns(pattern, room)) return filled_in<InHotCsr<Native<T>>>(A, pattern, *hot);
@@ -57,8 +57,8 @@ PackedOrReason<T> encode_hot_columns(const Sparse<T>& A, const Pattern32& patter
 }
 
 template <Scalar T>
-PackedOrReason<T> encode(const Sparse<T>& A, const AnyPattern& any_pattern, Wish wish) {
-  const auto* pattern = std::get_if<Pattern32>(&any_pattern);
+PackedOrReason<T> encode(const Sparse<T>& A, const AnyCsrPattern& any_pattern, Wish wish) {
+  const auto* pattern = std::get_if<CsrPattern32>(&any_pattern);
   if (pattern == nullptr) return "the other encodings have 32-bit indices";
   if (pattern->nnz() == 0) return "there are no entries";
   if (pattern->nnz() > longest_mean_row * pattern->rows) return "the rows are so long that threads must share them";
@@ -135,7 +135,7 @@ std::string Packed<T>::describe() const {
 template <Scalar T>
 Packed<T> pack(const Sparse<T>& A) {
   using namespace detail;
-  const AnyPattern pattern = narrowest(sparse_impl(A).pattern());
+  const AnyCsrPattern pattern = narrowest(sparse_impl(A).pattern());
   const auto encoded = with_host_memory("packing", [&] { return encode(A, pattern, {}); });
   if (const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded)) return Access::make<Packed<T>>(*packed);
   return Access::make<Packed<T>>(filled_in<InCsr<Native<T>>>(A, pattern, std::get<std::string>(encoded)));

@@ -7,11 +7,11 @@
 namespace krylith::detail::packed {
 namespace {
 
-bool has_rising_columns(const Pattern32& pattern) {
+bool has_rising_columns(const CsrPattern32& pattern) {
   return reduce(pattern.executor(), pattern.rows, CountUnsorted{rows_of(pattern)}).value == 0;
 }
 
-Pattern32 sorted(const Pattern32& pattern) {
+CsrPattern32 sorted(const CsrPattern32& pattern) {
   // Beyond this, sorting row by row loses to sorting the whole matrix, which takes three times the memory.
   constexpr std::int64_t longest_for_insertion = 256;
   if (row_lengths(pattern).longest > longest_for_insertion) return sorted_by_column(pattern, row_indices(pattern));
@@ -26,7 +26,7 @@ Pattern32 sorted(const Pattern32& pattern) {
 
 }  // namespace
 
-Source::Source(const Pattern32& stored) : pattern_(stored) {
+Source::Source(const CsrPattern32& stored) : pattern_(stored) {
   const bool is_canonical = has_rising_columns(stored);
   if (!is_canonical) pattern_ = sorted(stored);
   places_ = std::exchange(pattern_.sources, std::nullopt);

@@ -36,7 +36,7 @@ struct SourceRows {
   }
 };
 
-inline SourceRows rows_of(const Pattern32& pattern) {
+inline SourceRows rows_of(const CsrPattern32& pattern) {
   return {pattern.rows, pattern.offsets.data(), pattern.columns.data()};
 }
 
@@ -62,10 +62,10 @@ struct SourceValues {
 class Source {
  public:
   /// Shares the arrays of a pattern that is canonical already.
-  explicit Source(const Pattern32& stored);
+  explicit Source(const CsrPattern32& stored);
 
   const Executor& executor() const { return pattern_.executor(); }
-  const Pattern32& pattern() const { return pattern_; }
+  const CsrPattern32& pattern() const { return pattern_; }
   SourceRows rows() const { return rows_of(pattern_); }
 
   template <class T>
@@ -74,7 +74,7 @@ class Source {
   }
 
  private:
-  Pattern32 pattern_;  ///< has no sources
+  CsrPattern32 pattern_;  ///< has no sources
   std::optional<Indices> places_;
   std::optional<Indices> runs_;
 };

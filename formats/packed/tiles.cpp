@@ -6,7 +6,7 @@
 
 namespace krylith::detail::packed {
 
-double price_local_tiles(const Pattern32& pattern, const Sample& sample, Prices prices) {
+double price_local_tiles(const CsrPattern32& pattern, const Sample& sample, Prices prices) {
   const LocalTileLayout layout{pattern.rows, pattern.cols, 1};
   const auto reached = std::ranges::count_if(sample, [&](const SampledEntry& entry) {
     const std::int64_t left = layout.first_column(entry.row / tile_height);
@@ -17,7 +17,7 @@ double price_local_tiles(const Pattern32& pattern, const Sample& sample, Prices 
 }
 
 template <class Column>
-std::optional<Regular> make_tiles(const Pattern32& pattern, const Pattern32& blocks, int b) {
+std::optional<Regular> make_tiles(const CsrPattern32& pattern, const CsrPattern32& blocks, int b) {
   const Executor& exec = pattern.executor();
   Reached<Column> reached{rows_of(blocks), {pattern.rows, pattern.cols, b}};
   TileLayout<Column>& layout = reached.layout;
@@ -39,7 +39,7 @@ std::optional<Regular> make_tiles(const Pattern32& pattern, const Pattern32& blo
   return Regular{layout, {ranks, slice_offsets, columns}};
 }
 
-template std::optional<Regular> make_tiles<std::uint16_t>(const Pattern32&, const Pattern32&, int);
-template std::optional<Regular> make_tiles<std::int32_t>(const Pattern32&, const Pattern32&, int);
+template std::optional<Regular> make_tiles<std::uint16_t>(const CsrPattern32&, const CsrPattern32&, int);
+template std::optional<Regular> make_tiles<std::int32_t>(const CsrPattern32&, const CsrPattern32&, int);
 
 }  // namespace krylith::detail::packed
