@@ -20,6 +20,8 @@ find_package(fmt 9 REQUIRED)
 add_library(krylith SHARED)
 add_library(krylith::krylith ALIAS krylith)
 target_compile_features(krylith PUBLIC cxx_std_20)
+# For krylith/semiring.cuh. CMake 3.25 can't ask nvcc for C++20 by itself.
+target_compile_options(krylith INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--expt-relaxed-constexpr>")
 set_target_properties(krylith PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 add_subdirectory(core)

@@ -1,8 +1,8 @@
 find_package(CLI11 2 REQUIRED)
 
-add_executable(krylith_bench main.cpp format_table.cpp host_platform.cpp problem.cpp race.cpp solver_table.cpp
-                             spmm_table.cpp spmv_table.cpp system.cpp table.cpp textbook_cg.cpp
-                             whole_solve_table.cpp)
+add_executable(krylith_bench main.cpp format_table.cpp host_platform.cpp host_xor.cpp pattern_table.cpp problem.cpp
+                             race.cpp solver_table.cpp spmm_table.cpp spmv_table.cpp system.cpp table.cpp
+                             textbook_cg.cpp whole_solve_table.cpp)
 # With OpenMP, Eigen's sparse product gets as many threads as ours.
 target_link_libraries(krylith_bench PRIVATE krylith::krylith CLI11::CLI11 Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
 krylith_precompile(krylith_bench fmt/core.h)
@@ -17,13 +17,14 @@ krylith_source_options(main.cpp -O0)
 target_include_directories(krylith_bench PRIVATE ${PROJECT_SOURCE_DIR})
 
 if(KRYLITH_HAS_CUDA)
-  target_sources(krylith_bench PRIVATE cuda_platform.cpp cusparse_products.cpp)
+  target_sources(krylith_bench PRIVATE cuda_platform.cpp cuda_xor.cu cusparse_products.cpp)
   target_compile_definitions(krylith_bench PRIVATE KRYLITH_BENCH_CUDA)
   target_link_libraries(krylith_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusparse)
 endif()
 
 if(KRYLITH_TESTS)
   # The exit status says whether every result was right. It never depends on a time.
-  add_test(NAME benchmarks.results_are_right COMMAND krylith_bench --all-kernels diffusion7:6 convection7:5)
+  add_test(NAME benchmarks.results_are_right
+           COMMAND krylith_bench --all-kernels --pattern-rows 300 diffusion7:6 convection7:5)
   set_tests_properties(benchmarks.results_are_right PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endif()

@@ -11,6 +11,7 @@
 
 #include "format_table.hpp"
 #include "krylith/error.hpp"
+#include "pattern_table.hpp"
 #include "solver_table.hpp"
 #include "spmm_table.hpp"
 #include "spmv_table.hpp"
@@ -23,6 +24,7 @@ struct Options {
   std::vector<std::string> matrices;
   std::vector<std::string> only;
   std::string device = "auto";
+  std::int64_t pattern_rows = 0;
   bool all_kernels = false;
   bool cg_only = false;
 };
@@ -32,6 +34,7 @@ struct Suite {
   std::vector<std::string> products;
   std::vector<std::string> solvers;
   std::vector<std::string> whole_solves;
+  std::int64_t pattern_rows = 0;
 };
 
 Suite default_suite(const kl::Executor& exec) {
@@ -40,11 +43,13 @@ Suite default_suite(const kl::Executor& exec) {
         .products = {"diffusion5:4096", "diffusion7:256", "diffusion27:160", "block3:80", "mesh:4000000", "rmat:22"},
         .solvers = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "diffusion7:256", "diffusion27:160",
                     "block3:80", "mesh:4000000"},
-        .whole_solves = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "block3:80", "mesh:4000000"}};
+        .whole_solves = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "block3:80", "mesh:4000000"},
+        .pattern_rows = 20'000'000};
   }
   return {.products = {"diffusion5:1024", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000", "rmat:18"},
           .solvers = {"diffusion7:22", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000"},
-          .whole_solves = {"diffusion7:22", "diffusion7:64"}};
+          .whole_solves = {"diffusion7:22", "diffusion7:64"},
+          .pattern_rows = 2'000'000};
 }
 
 kl::Executor choose_executor(const std::string& device) {
@@ -102,6 +107,8 @@ bool run(const Options& options) {
   if (wanted("spmm")) passed &= fill(SpmmTable(*platform), suite.products);
   if (wanted("solvers")) passed &= fill(SolverTable(*platform, options.all_kernels, options.cg_only), suite.solvers);
   if (wanted("whole")) passed &= fill(WholeSolveTable(*platform), suite.whole_solves);
+  const std::int64_t pattern_rows = options.pattern_rows > 0 ? options.pattern_rows : suite.pattern_rows;
+  if (wanted("patterns") && pattern_rows > 0) passed &= print_pattern_table(exec, pattern_rows);
   return passed;
 }
 
@@ -116,7 +123,10 @@ int main(int argc, char** argv) try {
   app.add_option("--only", options.only, "Print these tables, as in spmv,spmm")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"spmv", "formats", "spmm", "solvers", "whole"}));
+      ->check(CLI::IsMember({"spmv", "formats", "spmm", "solvers", "whole", "patterns"}));
+  app.add_option("--pattern-rows", options.pattern_rows,
+                 "The order of the patterns, which named matrices otherwise leave out")
+      ->check(CLI::PositiveNumber);
   app.add_option("--device", options.device, "auto, cpu, cuda or cuda:N")->capture_default_str();
   app.add_flag("--all-kernels", options.all_kernels, "Also time each kernel by name, and CG on the stream runner");
   app.add_flag("--cg-only", options.cg_only, "Leave BiCGSTAB and GMRES out of the solvers' table");

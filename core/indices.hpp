@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include "krylith/array.hpp"
@@ -9,12 +10,12 @@
 namespace krylith::detail {
 
 /// Waits for the executor.
-template <Index I>
+template <std::integral I>
 I element(const Array<I>& array, std::int64_t index) {
   return array.slice(index, 1).to_vector()[0];
 }
 
-template <Index I>
+template <std::integral I>
 I last(const Array<I>& array) {
   return element(array, array.size() - 1);
 }

@@ -9,6 +9,8 @@
 
 #define KRYLITH_FOR_INDICES(MACRO) MACRO(std::int32_t) MACRO(std::int64_t)
 
+#define KRYLITH_FOR_PATTERN_INDICES(MACRO) KRYLITH_FOR_INDICES(MACRO) MACRO(std::uint32_t) MACRO(std::uint64_t)
+
 #define KRYLITH_FOR_SCALARS_WITH(MACRO, I) \
   MACRO(float, I) MACRO(double, I) MACRO(std::complex<float>, I) MACRO(std::complex<double>, I)
 

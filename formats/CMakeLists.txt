@@ -6,10 +6,11 @@ krylith_layer(formats ABOVE core
           conversion/to_csr.cpp
           packed/choice.cpp packed/diagonals.cpp packed/hot_columns.cpp packed/odd.cpp packed/packed.cpp
           packed/source.cpp packed/tiles.cpp packed/wording.cpp
+          pattern/lists.cpp pattern/pattern.cpp pattern/pieces.cpp pattern/plan.cpp pattern/transpose.cpp
           cpu/csr_product.cpp cpu/csr_reference.cpp cpu/packed_product.cpp cpu/tile_product.cpp
   CUDA_SOURCES cuda/block_product.cu cuda/bsr_rows.cu cuda/conversion.cu cuda/csr_cusparse.cpp cuda/csr_merge.cu
                cuda/csr_rows.cu cuda/inspection.cu cuda/merge_block_product.cu
-               cuda/packed.cu cuda/packed_product.cu cuda/padded_rows.cu)
+               cuda/packed.cu cuda/packed_product.cu cuda/padded_rows.cu cuda/pattern.cu)
 
 krylith_precompile(krylith_formats atomic mutex numeric fmt/core.h)
 target_link_libraries(krylith_formats PRIVATE Eigen3::Eigen)

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "core/hash.hpp"
 #include "core/sums.hpp"
@@ -30,8 +31,8 @@ struct SurveyRows {
   const I* offsets;
 
   constexpr void operator()(std::int64_t row, Sums& sums) const {
-    if (offsets[row] < 0 || offsets[row + 1] < offsets[row]) return sums.decreasing.add(row);
-    const std::int64_t length = offsets[row + 1] - offsets[row];
+    if (std::cmp_less(offsets[row], 0) || offsets[row + 1] < offsets[row]) return sums.decreasing.add(row);
+    const auto length = static_cast<std::int64_t>(offsets[row + 1] - offsets[row]);
     sums += {.decreasing = {}, .longest = length, .sum_of_squares = squared(static_cast<double>(length))};
   }
 };
@@ -44,7 +45,7 @@ struct FindOutOfRange {
   std::int64_t limit;
 
   constexpr void operator()(std::int64_t k, Sums& sums) const {
-    if (indices[k] < 0 || indices[k] >= limit) sums.add(k);
+    if (std::cmp_less(indices[k], 0) || std::cmp_greater_equal(indices[k], limit)) sums.add(k);
   }
 };
 

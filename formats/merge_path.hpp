@@ -4,27 +4,9 @@
 
 #include "core/loops.hpp"
 #include "krylith/array.hpp"
-
-// Merrill and Garland's merge path (2016) lists a CSR matrix as one sequence of items: each row's entries, then that
-// row's end. Equal lengths of it are equal work, however uneven the rows.
+#include "krylith/detail/merge_search.hpp"
 
 namespace krylith::detail {
-
-/// How many rows have ended within the first `items` items. row_ends[i] is the number of entries in rows 0 to i.
-template <class N, class End>
-constexpr N rows_ended_within(N items, const End* row_ends, N rows) {
-  N low = 0;
-  N high = rows < items ? rows : items;
-  while (low < high) {
-    const N middle = low + (high - low) / 2;
-    if (row_ends[middle] + middle < items) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
 
 template <class I>
 struct FindFirstRows {
@@ -38,7 +20,7 @@ struct FindFirstRows {
   }
 };
 
-/// The path cut into pieces of equal length, as kernels see it.
+/// The merge path cut into pieces of equal length, as kernels see it.
 struct Pieces {
   std::int64_t count;
   std::int64_t length;

@@ -13,7 +13,9 @@ class PaddedMatrix final : public KernelMatrix<T, MatrixView<T, Layout>> {
  public:
   using KernelMatrix<T, MatrixView<T, Layout>>::KernelMatrix;
 
-  AnyCsrPattern pattern() const override { return pattern_of<Layout>(this->executor(), this->view(), this->cols()); }
+  AnyCsrPattern pattern() const override {
+    return stored_pattern<Layout>(this->executor(), this->view(), this->cols());
+  }
 };
 
 /// make_kernel(view) gives its kernel. The reference executor uses Eigen's product instead.
@@ -21,7 +23,7 @@ template <Scalar T, class Layout, std::invocable<MatrixView<Native<T>, Layout>> 
 SparsePtr<Native<T>> make_padded(Structure structure, const Array<T>& values, const Layout& layout,
                                  const MakeKernel& make_kernel) {
   if (is_reference(values.executor())) {
-    const CsrPattern32 pattern = pattern_of(values.executor(), layout, structure.cols);
+    const CsrPattern32 pattern = stored_pattern(values.executor(), layout, structure.cols);
     return make_through_csr(std::move(structure), values, pattern);
   }
   values.executor().synchronize();  // the arrays may go straight to a library on another stream

@@ -17,6 +17,7 @@ struct Terms {
   const char* rows = "rows";
   const char* cols = "columns";
   IndexBase base = IndexBase::zero;
+  bool takes_base = true;
 };
 
 /// That a matrix of this size can be indexed with I.
@@ -25,8 +26,18 @@ void check_fits(std::int64_t rows, std::int64_t cols, std::int64_t nnz = 0);
 
 void check_same_size(const char* name, std::int64_t size, const char* other_name, std::int64_t other_size);
 
+void check_offset_count(std::int64_t count, std::int64_t rows, const Terms& terms);
+
+/// The last of zero-based offsets, which mustn't be negative.
+template <std::integral I>
+std::int64_t entries_under(const Array<I>& offsets, const Terms& terms);
+
+/// That zero-based offsets rise from 0 to `nnz`.
+template <std::integral I>
+void check_offsets(const Array<I>& offsets, std::int64_t nnz, const Terms& terms);
+
 /// That zero-based indices lie below `limit`, a count of `unit`.
-template <Index I>
+template <std::integral I>
 void check_indices(const char* name, const Array<I>& indices, std::int64_t limit, const char* unit, IndexBase base);
 
 /// Always checks the arrays' sizes, and with Validate::yes their content too.

@@ -6,7 +6,7 @@ target_include_directories(krylith_test_support PUBLIC .)
 target_compile_definitions(krylith_test_support PUBLIC KRYLITH_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared")
 target_link_libraries(krylith_test_support PUBLIC krylith::krylith GTest::gmock GTest::gtest_main)
 # The library does the work, so optimising the tests would only slow the build.
-target_compile_options(krylith_test_support PUBLIC -O0)
+target_compile_options(krylith_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 krylith_precompile(krylith_test_support gtest/gtest.h krylith/krylith.hpp)
 
 # krylith_test(<name> <source>...) builds the program test_<name>, and gives each of its tests to CTest.
@@ -36,4 +36,5 @@ add_subdirectory(solvers)
 add_subdirectory(formats/gallery)
 add_subdirectory(formats/io)
 add_subdirectory(formats/packed)
+add_subdirectory(formats/pattern)
 add_subdirectory(interop)

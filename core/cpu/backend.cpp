@@ -11,7 +11,8 @@
 namespace krylith::detail::cpu {
 namespace {
 
-constexpr std::size_t cache_line = 64;
+/// Enough for any element of a pattern's product.
+constexpr std::size_t alignment = 128;
 
 class Host final : public Backend {
  public:
@@ -25,7 +26,7 @@ class Host final : public Backend {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
   void* allocate(std::size_t bytes) override {
-    return std::aligned_alloc(cache_line, ceil_div(bytes, cache_line) * cache_line);
+    return std::aligned_alloc(alignment, ceil_div(bytes, alignment) * alignment);
   }
   void release(void* pointer) noexcept override { std::free(pointer); }
   void copy(const void* source, void* target, std::size_t bytes) override { std::memcpy(target, source, bytes); }

@@ -32,7 +32,7 @@ Indices mark_entries(const Indices& entry_slots, std::int64_t slots) {
 }
 
 template <class Layout>
-CsrPattern32 pattern_of(const Executor& exec, const Layout& layout, std::int64_t cols) {
+CsrPattern32 stored_pattern(const Executor& exec, const Layout& layout, std::int64_t cols) {
   auto lengths = Indices::uninitialized(exec, layout.rows);
   auto positions = Indices::uninitialized(exec, layout.rows);
   for_each(exec, layout.rows, MeasureRows<Layout>{layout, lengths.data(), positions.data()});
@@ -47,7 +47,7 @@ CsrPattern32 pattern_of(const Executor& exec, const Layout& layout, std::int64_t
 }
 
 #define KRYLITH_INSTANTIATE(Unused, Layout) \
-  template CsrPattern32 pattern_of(const Executor&, const Layout&, std::int64_t);
+  template CsrPattern32 stored_pattern(const Executor&, const Layout&, std::int64_t);
 KRYLITH_FOR_LAYOUTS_WITH(KRYLITH_INSTANTIATE, void)
 
 }  // namespace krylith::detail

@@ -15,6 +15,6 @@ Indices mark_entries(const Indices& entry_slots, std::int64_t slots);
 
 /// The slots of a layout that aren't padding.
 template <class Layout>
-CsrPattern32 pattern_of(const Executor& exec, const Layout& layout, std::int64_t cols);
+CsrPattern32 stored_pattern(const Executor& exec, const Layout& layout, std::int64_t cols);
 
 }  // namespace krylith::detail

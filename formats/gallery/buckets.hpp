@@ -60,7 +60,7 @@ Buckets<Key> sort_into_buckets(const Executor& host, std::int64_t buckets, std::
 /// The matrix with an entry at each (row, column) from `position(0)` to `position(count - 1)`, repeats dropped.
 /// Its values are left to the caller.
 template <class Position>
-HostMatrix pattern_of(const Executor& host, std::int64_t order, std::int64_t count, const Position& position) {
+HostMatrix with_entries_at(const Executor& host, std::int64_t order, std::int64_t count, const Position& position) {
   Buckets<std::int32_t> rows = sort_into_buckets<std::int32_t>(host, order, count, position);
   HostMatrix A = HostMatrix::with_row_lengths(
       host, order, [&](std::int64_t i) { return std::ranges::unique(rows[i]).begin() - rows[i].begin(); });

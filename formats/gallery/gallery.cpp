@@ -30,6 +30,7 @@ Extent cube_corners(double side) { return {side * side * side, std::pow(3 * side
 Extent cube_blocks(double side) { return {3 * cube_corners(side).rows, 9 * cube_corners(side).entries}; }
 Extent cloud(double points) { return {points, 16 * points}; }
 Extent graph(double scale) { return {std::exp2(scale), 16 * std::exp2(scale)}; }
+Extent relations(double order) { return {order, 53 * order}; }
 
 struct Kind {
   std::string_view name;
@@ -51,6 +52,7 @@ constexpr std::array kinds{
     Kind{"block3", grid_side, 1, cube_blocks, 112, detail::block3},
     Kind{"mesh", "the number of points", 1000, cloud, 192, detail::mesh},
     Kind{"rmat", "the base-2 logarithm of the number of rows", 1, graph, 72, detail::rmat},
+    Kind{"sieve", "the number of rows", 1, relations, 224, detail::sieve},
 };
 
 const Kind& find_kind(std::string_view name) {
@@ -98,17 +100,30 @@ Array<To> deliver(const Array<From>& array, const Executor& exec) {
   }
 }
 
+HostMatrix generate(std::string_view name, std::int64_t size, const Executor& exec, std::int64_t most_entries,
+                    std::size_t converted_bytes) {
+  const Kind& kind = find_kind(name);
+  check_size(kind, size, most_entries, converted_bytes);
+  return detail::with_host_memory("generating a gallery matrix",
+                                  [&] { return kind.generate(exec.is_gpu() ? Executor::cpu() : exec, size); });
+}
+
 }  // namespace
 
 template <Scalar T, Index I>
 Csr<T, I> gallery(std::string_view name, std::int64_t size, const Executor& exec) {
-  const Kind& kind = find_kind(name);
-  check_size(kind, size, std::numeric_limits<I>::max(),
-             (std::is_same_v<T, double> ? 0 : sizeof(T)) + (std::is_same_v<I, std::int32_t> ? 0 : sizeof(I)));
-  const HostMatrix A = detail::with_host_memory(
-      "generating a gallery matrix", [&] { return kind.generate(exec.is_gpu() ? Executor::cpu() : exec, size); });
+  const HostMatrix A =
+      generate(name, size, exec, std::numeric_limits<I>::max(),
+               (std::is_same_v<T, double> ? 0 : sizeof(T)) + (std::is_same_v<I, std::int32_t> ? 0 : sizeof(I)));
   return Csr<T, I>::from_arrays(A.order(), A.order(), deliver<I>(A.row_offsets, exec), deliver<I>(A.columns, exec),
                                 deliver<T>(A.values, exec), Validate::no);
+}
+
+template <Index Offset>
+Pattern<Offset> gallery_pattern(std::string_view name, std::int64_t size, const Executor& exec) {
+  const HostMatrix A = generate(name, size, exec, std::numeric_limits<Offset>::max(), 0);
+  return Pattern<Offset>::from_arrays(A.order(), A.order(), deliver<Offset>(A.row_offsets, exec),
+                                      deliver<std::int32_t>(A.columns, exec), Validate::no);
 }
 
 std::vector<std::string> gallery_names() {
@@ -119,5 +134,8 @@ std::vector<std::string> gallery_names() {
 
 #define INSTANTIATE(T, I) template Csr<T, I> gallery(std::string_view, std::int64_t, const Executor&);
 KRYLITH_FOR_SCALARS_AND_INDICES(INSTANTIATE)
+
+#define INSTANTIATE_PATTERN(I) template Pattern<I> gallery_pattern(std::string_view, std::int64_t, const Executor&);
+KRYLITH_FOR_INDICES(INSTANTIATE_PATTERN)
 
 }  // namespace krylith

@@ -16,5 +16,6 @@ HostMatrix convection7(const Executor& host, std::int64_t side);
 HostMatrix block3(const Executor& host, std::int64_t side);
 HostMatrix mesh(const Executor& host, std::int64_t points);
 HostMatrix rmat(const Executor& host, std::int64_t scale);
+HostMatrix sieve(const Executor& host, std::int64_t order);
 
 }  // namespace krylith::detail

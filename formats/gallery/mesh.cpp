@@ -19,7 +19,7 @@ HostMatrix join_nearest(const Executor& host, const PointCloud& cloud, std::int6
   for (std::int64_t i = 0; i < points; ++i) nearest[i] = cloud.nearest(i);
 
   constexpr std::int64_t per_point = 2 * PointCloud::neighbours + 1;
-  return pattern_of(host, points, per_point * points, [&](std::int64_t position) {
+  return with_entries_at(host, points, per_point * points, [&](std::int64_t position) {
     const auto i = static_cast<std::int32_t>(position / per_point);
     const std::int64_t slot = position % per_point;
     const std::int32_t j = slot == per_point - 1 ? i : nearest[i][slot / 2];

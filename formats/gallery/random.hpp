@@ -11,7 +11,7 @@
 namespace krylith::detail {
 
 /// The gallery's independent sequences of random numbers. Renumbering one changes the matrices.
-enum class Sequence : std::uint8_t { radius, angle, point, edge, edge_value };
+enum class Sequence : std::uint8_t { radius, angle, point, edge, edge_value, factor };
 
 inline std::uint64_t random_bits(Sequence sequence, std::int64_t counter) {
   return hash(static_cast<std::uint64_t>(sequence), counter);

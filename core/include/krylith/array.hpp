@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -64,6 +65,10 @@ class Array {
     if (read_only_) detail::throw_read_only("the array");
     return static_cast<T*>(memory_.get());
   }
+
+  /// The elements, in the executor's memory.
+  operator std::span<const T>() const { return {data(), static_cast<std::size_t>(size_)}; }
+  operator std::span<T>() { return {data(), static_cast<std::size_t>(size_)}; }
 
   /// `count` elements from `first`, shared with this array.
   Array slice(std::int64_t first, std::int64_t count) const {

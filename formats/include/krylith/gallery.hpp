@@ -7,6 +7,7 @@
 
 #include "krylith/csr.hpp"
 #include "krylith/error.hpp"
+#include "krylith/pattern.hpp"
 
 namespace krylith {
 
@@ -14,6 +15,10 @@ namespace krylith {
 /// and executor.
 template <Scalar T, Index I = std::int32_t>
 Csr<T, I> gallery(std::string_view name, std::int64_t size, const Executor& exec);
+
+/// The same without its values, which never reach `exec`.
+template <Index Offset = std::int32_t>
+Pattern<Offset> gallery_pattern(std::string_view name, std::int64_t size, const Executor& exec);
 
 std::vector<std::string> gallery_names();
 

@@ -21,6 +21,7 @@
 #include "krylith/jacobi.hpp"
 #include "krylith/operator.hpp"
 #include "krylith/packed.hpp"
+#include "krylith/pattern.hpp"
 #include "krylith/sell.hpp"
 #include "krylith/solver.hpp"
 #include "krylith/sparse.hpp"

@@ -181,6 +181,22 @@ TEST(Gallery, RmatHasTheExpectedEntriesInEachQuadrant) {
   EXPECT_NEAR(total / std::accumulate(actual.begin(), actual.end(), 0.0), 0.5, 0.016);
 }
 
+TEST(Gallery, SieveRowsFollowTheirPowerLaw) {
+  constexpr int order = 4000;
+  const Rows rows = rows_of("sieve", order);
+  double total_odds = 0;
+  for (int i = 0; i < order; ++i) total_odds += std::pow(i + 32, -0.94);
+  for (int first = 0, end = 1; first < order; first = end, end = std::min(4 * end, order)) {
+    double expected = 0;
+    double ones = 0;
+    for (int i = first; i < end; ++i) {
+      expected += order * (1 - std::pow(1 - std::pow(i + 32, -0.94) / total_odds, 53));
+      ones += sum(rows[i]);
+    }
+    EXPECT_NEAR(ones, expected, 4 * std::sqrt(expected)) << "from row " << first;
+  }
+}
+
 TEST(Gallery, ThreadsChangeNothing) {
   for (const std::string& name : kl::gallery_names()) {
     const auto one = kl::gallery<double>(name, small_size(name), kl::Executor::cpu(1));

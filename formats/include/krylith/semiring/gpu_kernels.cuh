@@ -1,0 +1,141 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+#include "krylith/detail/refuse.hpp"
+#include "krylith/semiring/gpu_lists.cuh"
+#include "krylith/semiring/gpu_pieces.cuh"
+
+namespace krylith::detail::semiring {
+namespace gpu {
+
+inline void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  throw DeviceError(std::string("CUDA failed in a pattern's product: ") + cudaGetErrorString(status));
+}
+
+inline int attribute(const Executor& exec, cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, exec.device()));
+  return value;
+}
+
+struct Grid {
+  std::int64_t blocks;
+  int threads;
+  int shared_bytes = 0;
+};
+
+template <class... Parameters>
+void launch(const Executor& exec, Grid grid, void (*kernel)(Parameters...),
+            std::type_identity_t<Parameters>... arguments) {
+  if (grid.blocks == 0) return;
+  const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(grid.blocks)),
+                                  dim3(grid.threads),
+                                  static_cast<std::size_t>(grid.shared_bytes),
+                                  exec.stream(),
+                                  nullptr,
+                                  0};
+  check(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+template <class Share, class Body>
+__global__ void for_each_part(const __grid_constant__ typename Share::Whole operands, std::int64_t size, Body body) {
+  const std::int64_t thread = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (thread / Share::parts < size)
+    body(Share(operands, static_cast<int>(thread % Share::parts)), thread / Share::parts);
+}
+
+/// If constexpr code such as std::plus calls a function that exists on the host alone, nvcc says nothing and leaves the
+/// whole kernel empty. This one then fails to report.
+template <class Algebra>
+__global__ void rehearse(Algebra algebra, int* ran) {
+  using Value = Algebra::Value;
+  static_cast<void>(algebra.add(algebra.identity, algebra.identity));
+  if constexpr (Algebra::has_values) {
+    static_cast<void>(algebra.multiply(std::bit_cast<Value>(std::array<std::byte, sizeof(Value)>{}), algebra.identity));
+  }
+  *ran = 1;
+}
+
+}  // namespace gpu
+
+template <class Algebra>
+class GpuKernels {
+  using T = Algebra::Element;
+  using Team = Share<Algebra, gpu::team_size<Algebra>()>;
+  static constexpr int lists_in_block = gpu::list_threads / Team::parts;
+  static constexpr int slot_bytes = gpu::list_threads * sizeof(typename Team::Part);
+
+ public:
+  static Geometry prepare(const Executor& exec, const Algebra& algebra) {
+    // The rest of the shared memory stays first-level cache, which bounds the reads in flight.
+    const int room = gpu::attribute(exec, cudaDevAttrMaxSharedMemoryPerBlockOptin) / 7 * 5;
+    const int slots = std::max(room / slot_bytes, 1);
+    on_device(exec, [&] {
+      check_callable(exec, algebra);
+      allow_slots(gpu::gather_lists<Team>, slots);
+      if constexpr (Algebra::can_scatter) allow_slots(gpu::scatter_lists<Team>, slots);
+    });
+    return {.element_bytes = sizeof(T),
+            .alignment = Algebra::alignment,
+            .piece_length = gpu::piece_length<Team>,
+            .most_lists = gpu::attribute(exec, cudaDevAttrMultiProcessorCount) * lists_in_block,
+            .most_slots = slots,
+            .least_waves = 1,
+            .least_steps = 64};
+  }
+
+  GpuKernels(const Executor& exec, const Operands<Algebra>& operands) : exec_(exec), operands_(operands) {}
+
+  template <class Body>
+  void for_each(std::int64_t size, const Body& body) const {
+    constexpr int threads = 256;
+    gpu::launch(exec_, {(size * Team::parts + threads - 1) / threads, threads}, gpu::for_each_part<Team, Body>,
+                operands_, size, body);
+  }
+
+  void gather(const Pieces& A) const { launch(gpu::gather_pieces<Team>, A); }
+  void scatter(const Pieces& A) const { launch(gpu::scatter_pieces<Team>, A); }
+  void gather(const Lists& A) const { launch(gpu::gather_lists<Team>, A); }
+  void scatter(const Lists& A) const { launch(gpu::scatter_lists<Team>, A); }
+
+ private:
+  static void check_callable(const Executor& exec, const Algebra& algebra) {
+    auto ran = Array<int>::from_vector(exec, {0});
+    gpu::launch(exec, {1, 1}, gpu::rehearse<Algebra>, algebra, ran.data());
+    if (ran.to_vector()[0] == 1) return;
+    refuse("the product's operation can't run on ", exec.name(),
+           "; declare it, and all that it calls, constexpr or __host__ __device__");
+  }
+
+  template <class Kernel>
+  static void allow_slots(Kernel* kernel, int slots) {
+    gpu::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, slots * slot_bytes));
+  }
+
+  template <class Kernel>
+  void launch(Kernel* kernel, const Pieces& A) const {
+    gpu::launch(exec_, {A.count, gpu::piece_threads}, kernel, operands_, A);
+  }
+
+  /// A launch for each wave sets its lists off together.
+  template <class Kernel>
+  void launch(Kernel* kernel, const Lists& A) const {
+    const gpu::Grid grid{(A.per_wave + lists_in_block - 1) / lists_in_block, gpu::list_threads, A.slots * slot_bytes};
+    for (std::int64_t wave = 0; wave < A.waves; ++wave) gpu::launch(exec_, grid, kernel, operands_, A, wave);
+  }
+
+  const Executor& exec_;
+  Operands<Algebra> operands_;
+};
+
+}  // namespace krylith::detail::semiring

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <tuple>
+#include <type_traits>
+
+// The operations that <functional> lacks, and what a product can know of an operation.
+
+namespace krylith {
+
+struct minimum {
+  template <class T>
+  constexpr T operator()(const T& a, const T& b) const {
+    return b < a ? b : a;
+  }
+};
+
+struct maximum {
+  template <class T>
+  constexpr T operator()(const T& a, const T& b) const {
+    return a < b ? b : a;
+  }
+};
+
+namespace detail::semiring {
+
+/// Whether Op is Standard<>, or Standard<U> for some U.
+template <class Op, template <class> class Standard>
+inline constexpr bool is_a = false;
+template <class U, template <class> class Standard>
+inline constexpr bool is_a<Standard<U>, Standard> = true;
+
+template <class Op>
+inline constexpr bool is_bitwise = is_a<Op, std::bit_xor> || is_a<Op, std::bit_or> || is_a<Op, std::bit_and>;
+
+/// The U of std::plus<U> and its like, and otherwise void.
+template <class Op>
+struct OperandOf : std::type_identity<void> {};
+template <class U, template <class> class Standard>
+  requires std::is_arithmetic_v<U>
+struct OperandOf<Standard<U>> : std::type_identity<U> {};
+
+template <std::size_t bytes>
+using Unsigned = std::tuple_element_t<std::countr_zero(std::min<std::size_t>(bytes, 8)),
+                                      std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
+
+template <class Number>
+struct Exactly {
+  template <std::same_as<Number> U>
+  operator U() const;
+};
+
+/// Which of `Numbers` the aggregate T begins with, or void.
+template <class T, class... Numbers>
+struct FirstNumberIn : std::type_identity<void> {};
+template <class T, class Number, class... Others>
+    struct FirstNumberIn<T, Number, Others...> : std::conditional_t < requires {
+  T{Exactly<Number>{}};
+}, std::type_identity<Number>, FirstNumberIn < T, Others... >>{};
+
+template <class T, class Op, class Given>
+constexpr auto choose_word() {
+  if constexpr (!std::is_void_v<Given>) {
+    return std::type_identity<Given>{};
+  } else if constexpr (!std::is_void_v<typename OperandOf<Op>::type>) {
+    return OperandOf<Op>{};
+  } else if constexpr (is_bitwise<Op>) {
+    return std::type_identity<Unsigned<alignof(T)>>{};
+  } else {
+    return FirstNumberIn<T, signed char, short, int, long, long long, unsigned char, unsigned short, unsigned,
+                         unsigned long, unsigned long long, float, double>{};
+  }
+}
+
+template <class T, class Op, class Given>
+struct WordsOf {
+  using Word = decltype(choose_word<T, Op, Given>())::type;
+  static_assert(!std::is_void_v<Word>, "name the element's words, as in kl::wordwise<std::plus<>, std::uint32_t>");
+  static_assert(sizeof(T) % sizeof(Word) == 0, "kl::wordwise needs an element that is a whole number of words");
+
+  using type = std::array<Word, sizeof(T) / sizeof(Word)>;
+};
+
+}  // namespace detail::semiring
+
+/// Op, applied to each word of an element by itself. The element then needs no operator of its own, and a GPU can share
+/// it among several threads. By default a word is of the type that Op names, or else that the element begins with.
+template <class Op, class Word = void>
+struct wordwise {
+  Op op = {};
+
+  template <class T>
+  constexpr T operator()(const T& a, const T& b) const {
+    using Words = detail::semiring::WordsOf<T, Op, Word>::type;
+    auto sum = std::bit_cast<Words>(a);
+    const auto term = std::bit_cast<Words>(b);
+    for (std::size_t i = 0; i < sum.size(); ++i) sum[i] = static_cast<Words::value_type>(op(sum[i], term[i]));
+    return std::bit_cast<T>(sum);
+  }
+};
+
+namespace detail::semiring {
+
+/// Add on a T, seen as an operation on words. An element that is not declared to have several is one word.
+template <class T, class Add>
+struct ByWord {
+  using Word = T;
+  using Op = Add;
+  static constexpr const Op& op_of(const Add& add) { return add; }
+};
+
+template <class T, class Inner, class Given>
+struct ByWord<T, wordwise<Inner, Given>> {
+  using Word = WordsOf<T, Inner, Given>::Word;
+  using Op = Inner;
+  static constexpr const Op& op_of(const wordwise<Inner, Given>& add) { return add.op; }
+};
+
+template <class Number, class Op>
+constexpr Number identity_of() {
+  using Limits = std::numeric_limits<Number>;
+  if constexpr (std::same_as<Op, minimum>) return Limits::has_infinity ? Limits::infinity() : Limits::max();
+  if constexpr (std::same_as<Op, maximum>) return Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
+  if constexpr (is_a<Op, std::bit_and>) return static_cast<Number>(-1);
+  return is_a<Op, std::multiplies> || is_a<Op, std::logical_and> ? 1 : 0;
+}
+
+/// T{}, unless the words are numbers and their operation is known to have another identity.
+template <class T, class Add>
+constexpr T default_identity() {
+  using Word = ByWord<T, Add>::Word;
+  if constexpr (std::is_arithmetic_v<Word>) {
+    if constexpr (constexpr Word identity = identity_of<Word, typename ByWord<T, Add>::Op>(); identity != Word{}) {
+      std::array<Word, sizeof(T) / sizeof(Word)> words{};
+      words.fill(identity);
+      return std::bit_cast<T>(words);
+    }
+  }
+  return T{};
+}
+
+}  // namespace detail::semiring
+}  // namespace krylith

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include "krylith/semiring/share.hpp"
+
+// A product, written once for the kernels of any device. Those are a class such as CpuKernels.
+
+namespace krylith::detail::semiring {
+
+/// Over y.
+struct Clear {
+  template <class Share>
+  constexpr void operator()(const Share& share, std::int64_t i) const {
+    share.y(i) = share.identity();
+  }
+};
+
+// A row may have any number of partial sums, so they are added in two rounds: within groups, and then into y.
+inline constexpr std::int64_t partials_in_group = 128;
+
+/// Over partial sums. The first of a row in a group takes in the rest.
+struct AddWithinGroups {
+  template <class Share>
+  constexpr void operator()(const Share& share, std::int64_t i) const {
+    const auto [count, rows, sums] = share.partials();
+    if (i % partials_in_group != 0 && rows[i - 1] == rows[i]) return;
+    auto sum = share.partial(i);
+    for (std::int64_t j = i + 1; j < count && j % partials_in_group != 0 && rows[j] == rows[i]; ++j) {
+      sum = share.plus(sum, share.partial(j));
+    }
+    share.partial(i) = sum;
+  }
+};
+
+/// Over partial sums. The first of a row adds the row's groups to y.
+struct AddGroups {
+  template <class Share>
+  constexpr void operator()(const Share& share, std::int64_t i) const {
+    const auto [count, rows, sums] = share.partials();
+    if (i > 0 && rows[i - 1] == rows[i]) return;
+    auto sum = share.y(rows[i]);
+    for (std::int64_t j = i; j < count && rows[j] == rows[i]; j += partials_in_group - j % partials_in_group) {
+      sum = share.plus(sum, share.partial(j));
+    }
+    share.y(rows[i]) = sum;
+  }
+};
+
+template <class Kernels, class Algebra>
+void enqueue(const Executor& exec, const Storage& storage, const Algebra& algebra, const Call& call) {
+  const Kernels kernels(exec, {algebra, call, storage.values, storage.partials});
+  if (!call.form.transposed) {
+    std::visit([&](const auto& layout) { kernels.gather(layout); }, storage.layout);
+    kernels.for_each(storage.partials.count, AddWithinGroups{});
+    kernels.for_each(storage.partials.count, AddGroups{});
+  } else if constexpr (Algebra::can_scatter) {
+    if (!call.form.adds) kernels.for_each(call.y_size, Clear{});
+    std::visit([&](const auto& layout) { kernels.scatter(layout); }, storage.layout);
+  }
+}
+
+/// Kernels, without their type.
+template <class Algebra>
+struct Engine {
+  template <class Kernels>
+  static Engine of(const Executor& exec, const Algebra& algebra) {
+    return {Kernels::prepare(exec, algebra), semiring::enqueue<Kernels, Algebra>};
+  }
+
+  Geometry geometry;
+  void (*enqueue)(const Executor&, const Storage&, const Algebra&, const Call&);
+};
+
+/// What PatternProduct and SemiringProduct can do.
+template <class Algebra>
+class Product {
+  using T = Algebra::Element;
+  static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= 128,
+                "an element must be trivially copyable, and of at most 128 bytes");
+
+ public:
+  /// y = A x. On a GPU this enqueues the work. x and y are in the executor's memory, and don't overlap.
+  void apply(std::span<const T> x, std::span<T> y) const { run(x, y, {.transposed = false, .adds = false}); }
+
+  /// y = y + A x.
+  void apply_add(std::span<const T> x, std::span<T> y) const { run(x, y, {.transposed = false, .adds = true}); }
+
+  /// y = A^T x, by integer atomics and with no extra memory.
+  void apply_transposed(std::span<const T> x, std::span<T> y) const { run_transposed(x, y, false); }
+
+  /// y = y + A^T x.
+  void apply_transposed_add(std::span<const T> x, std::span<T> y) const { run_transposed(x, y, true); }
+
+  const Executor& executor() const { return plan_.executor(); }
+  std::int64_t rows() const { return plan_.rows(); }
+  std::int64_t cols() const { return plan_.cols(); }
+  std::int64_t nnz() const { return plan_.nnz(); }
+
+  /// The memory that the product has allocated. A view's doesn't include the matrix.
+  std::int64_t bytes() const { return plan_.bytes(); }
+
+  /// The mode and its parameters, in a line.
+  std::string describe() const { return plan_.describe(); }
+
+ protected:
+  Product(const AnyPattern& A, const Values& values, const Algebra& algebra,
+          Engine<Algebra> (*choose_engine)(const Executor&, const Algebra&))
+      : algebra_(algebra), engine_(choose_engine(A.executor(), algebra)), plan_(A, values, engine_.geometry) {}
+
+ private:
+  friend void pack_in_place(Product& product) { product.plan_ = product.plan_.packed(); }
+
+  void run(std::span<const T> x, std::span<T> y, Form form) const {
+    const Call call{form, x.data(), std::ssize(x), y.data(), std::ssize(y)};
+    plan_.run(call, [&](const Storage& storage) { engine_.enqueue(executor(), storage, algebra_, call); });
+  }
+
+  void run_transposed(std::span<const T> x, std::span<T> y, bool adds) const {
+    static_assert(Algebra::can_scatter,
+                  "a transposed product needs an integer element, or kl::wordwise on integer words; for any other, "
+                  "make a product of kl::transpose(A)");
+    run(x, y, {.transposed = true, .adds = adds});
+  }
+
+  Algebra algebra_;
+  Engine<Algebra> engine_;
+  Plan plan_;
+};
+
+}  // namespace krylith::detail::semiring

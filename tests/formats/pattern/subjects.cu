@@ -1,0 +1,4 @@
+#include "krylith/semiring.cuh"
+#include "subject_list.hpp"
+
+std::vector<krylith::test::Subject> krylith::test::subjects() { return list_subjects(); }
