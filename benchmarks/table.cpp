@@ -9,7 +9,7 @@
 namespace bench {
 
 Table::Table(std::string_view title, std::string_view legend, const std::vector<Column>& columns)
-    : columns_{{"Matrix", 15, Align::left}, {"Contender", 12, Align::left}} {
+    : columns_{{"Matrix", 15, Align::left}, {"Contender", 16, Align::left}} {
   columns_.insert(columns_.end(), columns.begin(), columns.end());
   columns_.push_back({"Speed-up", 8});
 

@@ -5,7 +5,7 @@
 
 #include "formats/pattern/strands.hpp"
 
-// The loop bodies of lists.cpp. Here lists are counted through all the waves, and a seat is a list and a slot of it.
+// The loop bodies of lists.cpp. A seat is a list and a slot of it.
 
 namespace krylith::detail::semiring {
 
@@ -27,13 +27,9 @@ struct Deal {
   const std::int64_t* ranked;
   Lists shape;
 
-  constexpr std::int64_t place(std::int64_t list, int slot) const {
-    return shape.place(list / shape.per_wave, static_cast<int>(list % shape.per_wave), slot);
-  }
-
   constexpr Strand at(std::int64_t list, int slot) const {
     const std::int64_t rank =
-        place(list, slot) + (slot % 2 == 0 ? 0 : shape.per_wave - 1 - 2 * (list % shape.per_wave));
+        shape.place(list, slot) + (slot % 2 == 0 ? 0 : shape.per_wave - 1 - 2 * (list % shape.per_wave));
     return rank < strands.count ? strands[ranked[rank]] : Strand{};
   }
 };
@@ -49,7 +45,7 @@ struct SeatStrands {
     const auto slot = static_cast<int>(seat % deal.shape.slots);
     const Strand strand = deal.at(list, slot);
     lengths[seat] = strand.length;
-    targets[deal.place(list, slot)] = strand.target;
+    targets[deal.shape.place(list, slot)] = strand.target;
   }
 };
 

@@ -33,8 +33,7 @@ Lists choose_shape(const AnyPattern& A, std::int64_t strands, const Geometry& ge
   const N most_slots = std::min<N>(geometry.most_slots, N{1} << (32 - column_bits));
   const N most_lists = std::max(geometry.most_lists / Lists::slice, 1) * N{Lists::slice};
 
-  const N waves = std::max({ceil_div(strands, most_lists * most_slots),
-                            std::min<N>(geometry.least_waves, strands / (Lists::slice * most_slots)), N{1}});
+  const N waves = std::max<N>(ceil_div(strands, most_lists * most_slots), 1);
   const N in_wave = std::max<N>(ceil_div(strands, waves), 1);
   const N slots_for_steps = ceil_div(geometry.least_steps * strands, std::max<N>(A.nnz(), 1));
   const N lists =
@@ -112,13 +111,12 @@ Stored deal_into_lists(const AnyPattern& A, const Values& values, const Geometry
   const std::int64_t longest = longest_strand(A, geometry);
   const CutRows cut = cut_rows(A, longest);
   Lists lists = choose_shape(A, cut.rows.size(), geometry);
-  const std::int64_t list_count = lists.waves * lists.per_wave;
 
   const Numbers ranked = rank_strands(exec, cut.of(A), lists, longest);
   const Deal deal{cut.of(A), ranked.data(), lists};
-  const auto targets = Numbers32::uninitialized(exec, list_count * lists.slots);
+  const auto targets = Numbers32::uninitialized(exec, lists.waves * lists.per_wave * lists.slots);
   const Numbers seat_starts = seat_strands(deal, targets);
-  const Numbers slice_starts = find_slice_starts(exec, {seat_starts.data(), lists.slots}, list_count / Lists::slice);
+  const Numbers slice_starts = find_slice_starts(exec, {seat_starts.data(), lists.slots}, lists.slices());
   const std::vector<std::int64_t> on_host = slice_starts.to_vector();
   const std::int64_t quads = on_host.back();
 
@@ -130,7 +128,7 @@ Stored deal_into_lists(const AnyPattern& A, const Values& values, const Geometry
       .source_values = static_cast<const std::byte*>(values.data.get()),
       .value_bytes = values.bytes_each};
   for_each(exec, quads, SetAll<Quad>{to.quads, Lists::empty_quad()});
-  for (std::int64_t first = 0, end = 0; first < list_count / Lists::slice; first = end) {
+  for (std::int64_t first = 0, end = 0; first < lists.slices(); first = end) {
     end = end_of_slab(on_host, first, A.nnz());
     fill_slab(deal, seat_starts, first * Lists::slice, end * Lists::slice, to);
   }

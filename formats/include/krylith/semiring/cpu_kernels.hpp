@@ -21,16 +21,14 @@ class CpuKernels {
   using Op = Algebra::Words::Op;
 
  public:
-  /// A wave is one thread's task, and its sums fill about half of a core's second cache.
+  /// A task is a piece or a slice. Cores don't keep step, so waves only bring rows of like length together.
   static Geometry prepare(const Executor& /*exec*/, const Algebra& /*algebra*/) {
-    constexpr int slots = 128;
     return {.element_bytes = sizeof(T),
             .alignment = Algebra::alignment,
             .piece_length = 8192,
-            .most_lists = std::max<int>(Lists::slice, (1 << 19) / (slots * std::max<int>(sizeof(T), 8))),
-            .most_slots = slots,
-            .least_waves = 64,
-            .least_steps = INT32_MAX};
+            .most_lists = 4 * Lists::slice,
+            .most_slots = 128,
+            .least_steps = 4096};
   }
 
   CpuKernels(const Executor& exec, const Operands<Algebra>& operands) : exec_(exec), operands_(operands) {}
@@ -68,26 +66,29 @@ class CpuKernels {
   }
 
   void gather(const Lists& A) const {
-    for_each_task(A.waves, [&](const Share<Algebra>& share, std::int64_t wave) {
-      std::vector<Slot> slots(A.per_wave * A.slots, {share.identity()});
-      sweep(A, wave, x(), [&](int slot, std::int64_t k, std::int64_t column) {
-        slots[slot].element = share.plus(slots[slot].element, share.times(k, share.x(column)));
+    for_each_task(A.slices(), [&](const Share<Algebra>& share, std::int64_t slice) {
+      std::vector<Slot> sums(Lists::slice * A.slots, {share.identity()});
+      sweep(A, slice, x(), [&](int seat, std::int64_t k, std::int64_t column) {
+        sums[seat].element = share.plus(sums[seat].element, share.times(k, share.x(column)));
       });
-      const std::int32_t* target = A.targets + A.place(wave, 0, 0);
-      for (const Slot& slot : slots) share.deliver(*target++, slot.element);
+      for (int seat = 0; seat < std::ssize(sums); ++seat) share.deliver(target(A, slice, seat), sums[seat].element);
     });
   }
 
   void scatter(const Lists& A) const {
-    for_each_task(A.waves, [&](const Share<Algebra>& share, std::int64_t wave) {
-      const std::int32_t* targets = A.targets + A.place(wave, 0, 0);
-      sweep(A, wave, y(), [&](int slot, std::int64_t k, std::int64_t column) {
-        add_atomically(share, share.y(column), share.times(k, share.x_of_slot(targets[slot])));
+    for_each_task(A.slices(), [&](const Share<Algebra>& share, std::int64_t slice) {
+      std::vector<Slot> factors(Lists::slice * A.slots, {share.identity()});
+      for (int seat = 0; seat < std::ssize(factors); ++seat) factors[seat] = {share.x_of_slot(target(A, slice, seat))};
+      sweep(A, slice, y(), [&](int seat, std::int64_t k, std::int64_t column) {
+        add_atomically(share, share.y(column), share.times(k, factors[seat].element));
       });
     });
   }
 
  private:
+  /// How many entries ahead an element is prefetched.
+  static constexpr int ahead = 32;
+
   /// So that a vector of them is no std::vector<bool>.
   struct Slot {
     T element;
@@ -113,7 +114,6 @@ class CpuKernels {
   /// Calls visit(row, k, column) for each entry of a piece and end(row) after each row that ends in it.
   template <class Visit, class End>
   static void walk(const Pieces A, std::int64_t piece, const T* by_column, const Visit& visit, const End& end) {
-    constexpr std::int64_t ahead = 32;
     const std::int64_t end_entry = A.first_entry(piece + 1);
     std::int64_t k = A.first_entry(piece);
     for (std::int64_t row = A.first_rows[piece];; ++row) {
@@ -127,27 +127,23 @@ class CpuKernels {
     }
   }
 
-  /// Calls visit(slot of the wave, k, column) for each entry of a wave, with all its lists in step.
+  /// A seat counts through a slice's lists, slot by slot.
+  static std::int32_t target(const Lists& A, std::int64_t slice, int seat) {
+    return A.targets[A.place(slice * Lists::slice + seat % Lists::slice, seat / Lists::slice)];
+  }
+
+  /// Calls visit(seat, k, column) for each entry of a slice, in the order that they lie.
   template <class Visit>
-  static void sweep(const Lists A, std::int64_t wave, const T* by_column, const Visit& visit) {
-    for (std::int64_t step = 0, busy = 1; busy > 0; step += Lists::slice) {
-      busy = 0;
-      for (int first_list = 0; first_list < A.per_wave; first_list += Lists::slice) {
-        const auto [first, end] = A.range(wave, first_list);
-        if (first + step >= end) continue;
-        ++busy;
-        const auto for_each_entry = [&, quads = first + step](const auto& take) {
-          for (int list = 0; list < Lists::slice; ++list) {
-            for (int i = 0; i < Quad::size; ++i) {
-              const std::uint32_t entry = A.quads[quads + list].entries[i];
-              if (entry != Lists::padding) take(first_list + list, (quads + list) * Quad::size + i, entry);
-            }
-          }
-        };
-        for_each_entry([&](int, std::int64_t, std::uint32_t entry) { prefetch(by_column + A.column_of(entry)); });
-        for_each_entry([&](int list, std::int64_t k, std::uint32_t entry) {
-          visit(A.slot_of(entry) * A.per_wave + list, k, A.column_of(entry));
-        });
+  static void sweep(const Lists A, std::int64_t slice, const T* by_column, const Visit& visit) {
+    const auto [first, end] = A.range(slice * Lists::slice);
+    for (std::int64_t quad = first; quad < end; ++quad) {
+      const Quad now = A.quads[quad];
+      const Quad later = A.quads[std::min(quad + ahead / Quad::size, end - 1)];
+      const auto list = static_cast<int>(quad % Lists::slice);
+      for (int i = 0; i < Quad::size; ++i) {
+        if (later.entries[i] != Lists::padding) prefetch(by_column + A.column_of(later.entries[i]));
+        if (now.entries[i] == Lists::padding) continue;
+        visit(A.slot_of(now.entries[i]) * Lists::slice + list, quad * Quad::size + i, A.column_of(now.entries[i]));
       }
     }
   }

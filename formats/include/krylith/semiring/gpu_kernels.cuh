@@ -90,7 +90,6 @@ class GpuKernels {
             .piece_length = gpu::piece_length<Team>,
             .most_lists = gpu::attribute(exec, cudaDevAttrMultiProcessorCount) * lists_in_block,
             .most_slots = slots,
-            .least_waves = 1,
             .least_steps = 64};
   }
 

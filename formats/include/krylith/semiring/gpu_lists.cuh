@@ -28,12 +28,13 @@ class Slots {
   Share::Part* first_;
 };
 
-/// This thread's list in its wave, or a number past the last.
+/// This thread's list, or -1.
 template <class Share>
-__device__ int own_list() {
+__device__ std::int64_t own_list(const Lists& A, std::int64_t wave) {
   constexpr int teams = list_threads / Share::parts;
   const int team = static_cast<int>(threadIdx.x) / Share::parts;
-  return team < teams ? static_cast<int>(blockIdx.x) * teams + team : INT32_MAX;
+  const int in_wave = static_cast<int>(blockIdx.x) * teams + team;
+  return team < teams && in_wave < A.per_wave ? wave * A.per_wave + in_wave : -1;
 }
 
 /// A few quads of a list that follow one another.
@@ -73,13 +74,13 @@ __global__ void __launch_bounds__(list_threads, 1)
     gather_lists(const __grid_constant__ typename Share::Whole operands, Lists A, std::int64_t wave) {
   constexpr int reads = reads_in_flight<typename Share::Part>;
   using Entries = Batch<(reads + Quad::size - 1) / Quad::size>;
-  const int list = own_list<Share>();
-  if (list >= A.per_wave) return;
+  const std::int64_t list = own_list<Share>(A, wave);
+  if (list < 0) return;
   const Share share(operands, threadIdx.x % Share::parts);
   const Slots<Share> sums;
 
   for (int slot = 0; slot < A.slots; ++slot) sums[slot] = share.identity();
-  for_each_batch<Entries>(A, A.range(wave, list), [&](const Entries& batch) {
+  for_each_batch<Entries>(A, A.range(list), [&](const Entries& batch) {
 #pragma unroll
     for (int done = 0; done < Entries::size; done += reads) {
       const auto terms = array_of<reads>([&](int i) {
@@ -94,19 +95,19 @@ __global__ void __launch_bounds__(list_threads, 1)
       }
     }
   });
-  for (int slot = 0; slot < A.slots; ++slot) share.deliver(A.targets[A.place(wave, list, slot)], sums[slot]);
+  for (int slot = 0; slot < A.slots; ++slot) share.deliver(A.targets[A.place(list, slot)], sums[slot]);
 }
 
 template <class Share>
 __global__ void __launch_bounds__(list_threads, 1)
     scatter_lists(const __grid_constant__ typename Share::Whole operands, Lists A, std::int64_t wave) {
-  const int list = own_list<Share>();
-  if (list >= A.per_wave) return;
+  const std::int64_t list = own_list<Share>(A, wave);
+  if (list < 0) return;
   const Share share(operands, threadIdx.x % Share::parts);
   const Slots<Share> factors;
 
-  for (int slot = 0; slot < A.slots; ++slot) factors[slot] = share.x_of_slot(A.targets[A.place(wave, list, slot)]);
-  for_each_batch<Batch<1>>(A, A.range(wave, list), [&](const Batch<1>& batch) {
+  for (int slot = 0; slot < A.slots; ++slot) factors[slot] = share.x_of_slot(A.targets[A.place(list, slot)]);
+  for_each_batch<Batch<1>>(A, A.range(list), [&](const Batch<1>& batch) {
 #pragma unroll
     for (int i = 0; i < Quad::size; ++i) {
       const std::uint32_t entry = batch.entry(i);

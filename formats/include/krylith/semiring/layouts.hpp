@@ -67,13 +67,17 @@ struct Lists {
     std::int64_t end;
   };
 
-  constexpr Range range(std::int64_t wave, int list) const {
-    const std::int64_t* start = slice_starts + (wave * per_wave + list) / slice;
-    return {start[0] + list % slice, start[1]};
+  constexpr std::int64_t slices() const { return waves * per_wave / slice; }
+
+  /// Lists are numbered through all the waves.
+  constexpr Range range(std::int64_t list) const {
+    return {slice_starts[list / slice] + list % slice, slice_starts[list / slice + 1]};
   }
 
-  constexpr std::int64_t place(std::int64_t wave, int list, int slot) const {
-    return (wave * slots + slot) * per_wave + list;
+  /// Among the targets, where those of neighbouring lists lie side by side.
+  constexpr std::int64_t place(std::int64_t list, int slot) const {
+    const std::int64_t in_wave = list % per_wave;
+    return (list - in_wave) * slots + std::int64_t{slot} * per_wave + in_wave;
   }
 
   constexpr int slot_of(std::uint32_t entry) const { return static_cast<int>(entry >> column_bits); }

@@ -10,6 +10,7 @@
 #include <limits>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 // The operations that <functional> lacks, and what a product can know of an operation.
 
@@ -99,10 +100,12 @@ struct wordwise {
   template <class T>
   constexpr T operator()(const T& a, const T& b) const {
     using Words = detail::semiring::WordsOf<T, Op, Word>::type;
-    auto sum = std::bit_cast<Words>(a);
-    const auto term = std::bit_cast<Words>(b);
-    for (std::size_t i = 0; i < sum.size(); ++i) sum[i] = static_cast<Words::value_type>(op(sum[i], term[i]));
-    return std::bit_cast<T>(sum);
+    const auto left = std::bit_cast<Words>(a);
+    const auto right = std::bit_cast<Words>(b);
+    // Unlike a loop, this stays in registers at any level of optimisation.
+    return [&]<std::size_t... i>(std::index_sequence<i...>) {
+      return std::bit_cast<T>(Words{static_cast<Words::value_type>(op(left[i], right[i]))...});
+    }(std::make_index_sequence<std::tuple_size_v<Words>>{});
   }
 };
 

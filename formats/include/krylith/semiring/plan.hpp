@@ -21,7 +21,6 @@ struct Geometry {
   int piece_length;  ///< of a view
   int most_lists;    ///< in a wave
   int most_slots;    ///< in a list
-  int least_waves;   ///< lists are spread over so many, if there are enough
   int least_steps;   ///< rows go into fewer lists, until these are so long
 };
 
