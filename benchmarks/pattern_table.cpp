@@ -95,7 +95,7 @@ void add_rows(Table& table, const std::string& name, const kl::Pattern<>& A, con
     const double ours_transposed = time("the transposed product", mode.transposed, transposed, fault);
     table.add(
         {.matrix = name,
-         .contender = fmt::format("{} bytes, {}", 8 * words, label),
+         .contender = fmt::format("{} B, {}", 8 * words, label),
          .cells = {fmt::format("{:.2f}", 1e3 * ours), fmt::format("{:.2f}", 1e3 * theirs),
                    fmt::format("{:.2f}", 1e3 * ours_transposed),
                    fmt::format("{:.3f}", static_cast<double>(mode.bytes) / static_cast<double>(A.bytes())), set_up},

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
+#include <random>
 #include <thread>
 
 #include "core/allocation_count.hpp"
@@ -110,6 +112,35 @@ EXECUTOR_TEST(PatternProduct, TakesSeveralWaves) {
   expect_exact(subjects().front(), shape, shape.on(exec), exec, {Way::apply, Way::apply_transposed});
 }
 
+TEST(Huge, PatternWithMoreEntriesThanSigned32BitsCount) {
+  if (std::getenv("KRYLITH_HUGE_TESTS") == nullptr) GTEST_SKIP() << "it needs 19 GB; set KRYLITH_HUGE_TESTS";
+  constexpr std::uint32_t rows = (1U << 21) + 1000;
+  constexpr std::uint32_t row_length = 1024;
+  constexpr std::uint32_t cols = 100'003;
+  std::vector<std::uint64_t> x(cols);
+  std::ranges::generate(x, std::mt19937_64());
+  std::vector<std::uint32_t> offsets(rows + 1);
+  std::vector<std::uint32_t> columns(std::size_t{rows} * row_length);
+  std::vector<std::uint64_t> expected(rows);
+  for (std::uint32_t k = 0; k < columns.size(); ++k) {
+    offsets[k / row_length + 1] = k + 1;
+    columns[k] = k % cols;
+    expected[k / row_length] ^= x[k % cols];
+  }
+
+  const Executor exec = Executor::best();
+  const auto input = Array<std::uint64_t>::from_vector(exec, x);
+  const auto is_right = [&](const ErasedProduct& product) {
+    auto y = Array<std::uint64_t>::from_vector(exec, std::vector<std::uint64_t>(rows));
+    product.run(Way::apply, input.data(), cols, y.data(), rows);
+    return y.to_vector() == expected;
+  };
+  const auto A = Pattern<std::uint32_t>::from_vectors(exec, rows, cols, std::move(offsets), std::move(columns));
+  const ErasedProduct view = subjects().front().make_product(A);
+  EXPECT_TRUE(is_right(view));
+  EXPECT_TRUE(is_right(view.packed()));
+}
+
 EXECUTOR_TEST(PatternProduct, KeepsWithinItsMemory) {
   std::vector<int> uneven(20'000);
   for (int i = 0; i < std::ssize(uneven); ++i) uneven[i] = 20'000 / (i + 1) + i % 7;
@@ -194,6 +225,15 @@ EXECUTOR_TEST(PatternProduct, RefusesWrongOperands) {
     }
   }
 }
+
+#if KRYLITH_HAS_CUDA
+TEST(PatternProduct, RefusesAnOperationThatTheGpuLacks) {
+  SKIP_WITHOUT_GPU();
+  const Shape shape = with_lengths("", 3, {1, 2});
+  EXPECT_NO_THROW(make_product_for_the_host(shape.on(Executor::cpu())));
+  EXPECT_ERROR(make_product_for_the_host(shape.on(Executor::cuda())), InvalidArgument, "__host__ __device__");
+}
+#endif
 
 }  // namespace
 }  // namespace krylith::test
