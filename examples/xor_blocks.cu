@@ -35,7 +35,7 @@ int main() {
 
   const auto x = kl::Array<Bits>::from_vector(exec, std::vector<Bits>(n, Bits{{1, 1, 1, 1}}));
   auto y = kl::Array<Bits>::uninitialized(exec, n);
-  product.apply(x, y);  // or {pointer, size}, for memory from cudaMalloc
+  product.apply(x, y);  // or std::span(pointer, size), for memory from cudaMalloc
 
   auto ones = kl::Array<unsigned long long>::from_vector(exec, {0});
   count_ones<<<(n + 255) / 256, 256, 0, exec.stream()>>>(y.data(), n, ones.data());

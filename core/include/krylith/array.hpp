@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -37,9 +38,15 @@ class Array {
   /// Takes over the vector on the host, and uploads it to a GPU.
   static Array from_vector(const Executor& exec, std::vector<T> values) {
     const auto size = std::ssize(values);
-    if (exec.is_gpu()) return view(Executor::cpu(), values.data(), size, Validate::no).to(exec);
-    const auto owner = std::make_shared<std::vector<T>>(std::move(values));
-    return {exec, std::shared_ptr<void>(owner, owner->data()), size, false};
+    if constexpr (std::is_same_v<T, bool>) {  // its vector holds bits
+      Array bytes = uninitialized(Executor::cpu(), size);
+      std::ranges::copy(values, bytes.data());
+      return bytes.to(exec);
+    } else {
+      if (exec.is_gpu()) return view(Executor::cpu(), values.data(), size, Validate::no).to(exec);
+      const auto owner = std::make_shared<std::vector<T>>(std::move(values));
+      return {exec, std::shared_ptr<void>(owner, owner->data()), size, false};
+    }
   }
 
   /// The caller's memory, which must outlive the view.
@@ -85,9 +92,14 @@ class Array {
 
   /// A copy on the host.
   std::vector<T> to_vector() const {
-    std::vector<T> copy(size_);
-    detail::copy_bytes(exec_, data(), Executor::cpu(), copy.data(), size_ * sizeof(T));
-    return copy;
+    if constexpr (std::is_same_v<T, bool> || !std::is_default_constructible_v<T>) {
+      const Array copy = to(Executor::cpu());
+      return std::vector<T>(copy.data(), copy.data() + size_);
+    } else {
+      std::vector<T> copy(size_);
+      detail::copy_bytes(exec_, data(), Executor::cpu(), copy.data(), size_ * sizeof(T));
+      return copy;
+    }
   }
 
  private:

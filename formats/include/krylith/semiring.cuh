@@ -4,7 +4,7 @@
 // must all that it calls.
 
 #if defined(__NVCC__) && !defined(__CUDACC_RELAXED_CONSTEXPR__)
-// Without it, nvcc turns a kernel that calls std::bit_xor into an empty one, and says nothing.
+// Without it, nvcc drops the calls of std::bit_xor from a kernel, and says nothing.
 #error "krylith/semiring.cuh needs nvcc's --expt-relaxed-constexpr, which the CMake target krylith::krylith supplies"
 #elif !defined(__CUDACC__)
 #error "krylith/semiring.cuh needs nvcc; for the CPU alone, include krylith/semiring.hpp"

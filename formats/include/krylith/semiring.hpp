@@ -21,10 +21,10 @@ template <class Algebra>
 concept HasGpuKernels = requires { sizeof(GpuKernels<Algebra>); };
 
 template <bool has_gpu_kernels, class Algebra>
-Engine<Algebra> engine_for(const Executor& exec, const Algebra& algebra) {
-  if (!exec.is_gpu()) return Engine<Algebra>::template of<CpuKernels<Algebra>>(exec, algebra);
+Engine<Algebra> engine_for(const Executor& exec) {
+  if (!exec.is_gpu()) return Engine<Algebra>::template of<CpuKernels<Algebra>>(exec);
   if constexpr (has_gpu_kernels) {
-    return Engine<Algebra>::template of<GpuKernels<Algebra>>(exec, algebra);
+    return Engine<Algebra>::template of<GpuKernels<Algebra>>(exec);
   } else {
     refuse("A is on ", exec.name(),
            ", but this product was compiled for the CPU alone; make it in a file that includes <krylith/semiring.cuh> "
@@ -53,7 +53,7 @@ class PatternProduct : public detail::semiring::Product<detail::semiring::Algebr
   explicit PatternProduct(const Pattern<Offset, Column>& A,
                           const T& identity = detail::semiring::default_identity<T, Add>(), const Add& add = {})
       : detail::semiring::Product<Algebra>(detail::as_any(A), {}, {identity, add, {}},
-                                           detail::semiring::engine_for<gpu, Algebra>) {}
+                                           detail::semiring::engine_for<gpu, Algebra>(A.executor())) {}
 };
 
 /// The product of a matrix with values: y[i] is the sum of multiply(a_ij, x[j]) over the entries of row i.
@@ -68,13 +68,15 @@ class SemiringProduct : public detail::semiring::Product<detail::semiring::Algeb
                   const T& identity = detail::semiring::default_identity<T, Add>(), const Add& add = {},
                   const Multiply& multiply = {})
       : detail::semiring::Product<Algebra>(detail::as_any(A), detail::semiring::share_values(values),
-                                           {identity, add, multiply}, detail::semiring::engine_for<gpu, Algebra>) {}
+                                           {identity, add, multiply},
+                                           detail::semiring::engine_for<gpu, Algebra>(A.executor())) {}
 
   template <std::same_as<Value> V, class I, bool gpu = detail::semiring::HasGpuKernels<Algebra>>
   explicit SemiringProduct(const Csr<V, I>& A, const T& identity = detail::semiring::default_identity<T, Add>(),
                            const Add& add = {}, const Multiply& multiply = {})
       : detail::semiring::Product<Algebra>(detail::as_any(pattern_of(A)), detail::semiring::share_values(A.values()),
-                                           {identity, add, multiply}, detail::semiring::engine_for<gpu, Algebra>) {}
+                                           {identity, add, multiply},
+                                           detail::semiring::engine_for<gpu, Algebra>(A.executor())) {}
 };
 
 }  // namespace
@@ -82,9 +84,9 @@ class SemiringProduct : public detail::semiring::Product<detail::semiring::Algeb
 /// The same product in storage of its own, ordered so that x is read through the cache. It holds on to nothing of the
 /// matrix, whose arrays can then be freed, and it doesn't see values change.
 template <class Product>
-  requires requires(Product product) { pack_in_place(product); }
+  requires requires(Product product) { detail::semiring::Packer::pack(product); }
 Product pack(Product product) {
-  pack_in_place(product);
+  detail::semiring::Packer::pack(product);
   return product;
 }
 

@@ -2,15 +2,24 @@ krylith_test(pattern interface_test.cpp pattern_test.cpp product_test.cpp shapes
 krylith_source_options(shapes.cpp -O1)
 # The test of memory reads the library's private count of allocations.
 target_include_directories(test_pattern PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(test_pattern PRIVATE KRYLITH_HAS_CUDA=$<BOOL:${KRYLITH_HAS_CUDA}>)
+
+# krylith_misuse(<case> <error> [<flag>...]) expects nvcc to refuse that case of misuse.cu with that error.
+function(krylith_misuse case error)
+  add_test(NAME PatternMisuse.${case}
+           COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 ${ARGN} -D${case} --ptx -o ${case}.ptx
+                   -I${PROJECT_SOURCE_DIR}/core/include -I${PROJECT_SOURCE_DIR}/formats/include
+                   ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cu)
+  set_tests_properties(PatternMisuse.${case} PROPERTIES PASS_REGULAR_EXPRESSION "error[^\n]*${error}")
+endfunction()
 
 if(KRYLITH_HAS_CUDA)
   target_sources(test_pattern PRIVATE subjects.cu)
-  add_test(NAME PatternProduct.AsksNvccForRelaxedConstexpr
-           COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -x cu -E -o /dev/null
-                   ${PROJECT_SOURCE_DIR}/formats/include/krylith/semiring.cuh)
-  set_tests_properties(PatternProduct.AsksNvccForRelaxedConstexpr
-                       PROPERTIES PASS_REGULAR_EXPRESSION "error.*needs nvcc's --expt-relaxed-constexpr")
+  krylith_misuse(MissingFlag "needs nvcc's --expt-relaxed-constexpr")
+  krylith_misuse(HostOperator operator_must_exist_on_the_device --expt-relaxed-constexpr)
+  krylith_misuse(HostMultiplication operator_must_exist_on_the_device --expt-relaxed-constexpr)
+  krylith_misuse(UnknownWords "name the element's words" --expt-relaxed-constexpr)
+  krylith_misuse(UnknownIdentity "pass one" --expt-relaxed-constexpr)
+  krylith_misuse(TransposedFloats "kl::transpose" --expt-relaxed-constexpr)
 else()
   target_sources(test_pattern PRIVATE subjects.cpp)
 endif()

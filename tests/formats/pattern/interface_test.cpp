@@ -50,7 +50,7 @@ TEST(PatternProduct, TakesVectorsArraysAndSpans) {
   const std::vector<double> x{1, 10};
   auto y = Array<double>::uninitialized(exec, 3);
   product.apply(x, y);
-  product.apply_add(Array<double>::from_vector(exec, x), {y.data(), 3});
+  product.apply_add(Array<double>::from_vector(exec, x), std::span(y.data(), product.rows()));
   EXPECT_EQ(y.to_vector(), (std::vector<double>{22, 0, 20}));
 
   auto read_only = Array<double>::view(exec, std::as_const(y).data(), 3);
@@ -103,6 +103,16 @@ TEST(SemiringProduct, SeesNewValuesUnlessPacked) {
   EXPECT_EQ(y, (std::vector<double>{5, infinity, 2}));
   packed.apply(x, y);
   EXPECT_EQ(y, (std::vector<double>{4, infinity, 2}));
+}
+
+TEST(SemiringProduct, TakesArraysOfBool) {
+  const Executor exec = Executor::cpu();
+  const SemiringProduct<bool, std::logical_or<>, std::logical_and<>> or_and(
+      Pattern<>::from_vectors(exec, 3, 2, {0, 2, 3, 3}, {0, 1, 1}),
+      Array<bool>::from_vector(exec, {true, false, true}));
+  auto y = Array<bool>::uninitialized(exec, 3);
+  or_and.apply(Array<bool>::from_vector(exec, {false, true}), y);
+  EXPECT_EQ(y.to_vector(), (std::vector<bool>{false, true, false}));
 }
 
 TEST(SemiringProduct, RefusesValuesThatDontMatch) {

@@ -144,8 +144,11 @@ TEST(Huge, PatternWithMoreEntriesThanSigned32BitsCount) {
 EXECUTOR_TEST(PatternProduct, KeepsWithinItsMemory) {
   std::vector<int> uneven(20'000);
   for (int i = 0; i < std::ssize(uneven); ++i) uneven[i] = 20'000 / (i + 1) + i % 7;
+  std::vector<int> sparse(64'000, 1);
+  for (int i = 0; i < std::ssize(sparse); i += 16'000) sparse[i] = 500;
   for (const Shape& shape :
-       {with_lengths("even", 50'000, std::vector<int>(5'000, 53)), with_lengths("uneven", 50'000, uneven)}) {
+       {with_lengths("sparse", 50'000, sparse), with_lengths("even", 50'000, std::vector<int>(5'000, 53)),
+        with_lengths("uneven", 50'000, uneven)}) {
     const Pattern<> A = shape.on(exec);
     for (const Subject& subject : subjects()) {
       if (subject.name != "xor_8" && subject.size != 128) continue;
@@ -160,7 +163,7 @@ EXECUTOR_TEST(PatternProduct, KeepsWithinItsMemory) {
   }
 }
 
-EXECUTOR_TEST(PatternProduct, AllocatesNothingToMultiply) {
+EXECUTOR_TEST(PatternProduct, AllocatesNoArrayToMultiply) {
   const Shape& shape = awkward_shapes().back();
   const ErasedProduct view = subjects().front().make_product(shape.on(exec));
   auto x = Array<std::uint64_t>::from_vector(exec, std::vector<std::uint64_t>(shape.cols));
@@ -225,15 +228,6 @@ EXECUTOR_TEST(PatternProduct, RefusesWrongOperands) {
     }
   }
 }
-
-#if KRYLITH_HAS_CUDA
-TEST(PatternProduct, RefusesAnOperationThatTheGpuLacks) {
-  SKIP_WITHOUT_GPU();
-  const Shape shape = with_lengths("", 3, {1, 2});
-  EXPECT_NO_THROW(make_product_for_the_host(shape.on(Executor::cpu())));
-  EXPECT_ERROR(make_product_for_the_host(shape.on(Executor::cuda())), InvalidArgument, "__host__ __device__");
-}
-#endif
 
 }  // namespace
 }  // namespace krylith::test

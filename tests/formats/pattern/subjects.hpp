@@ -43,7 +43,4 @@ struct Subject {
 /// The first is XOR on 64 bits.
 std::vector<Subject> subjects();
 
-/// Makes a product whose operator+ is compiled for the host alone. Only in a build with CUDA.
-void make_product_for_the_host(const Pattern<>& A);
-
 }  // namespace krylith::test

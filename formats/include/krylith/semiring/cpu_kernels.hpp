@@ -22,11 +22,11 @@ class CpuKernels {
 
  public:
   /// A task is a piece or a slice. Cores don't keep step, so waves only bring rows of like length together.
-  static Geometry prepare(const Executor& /*exec*/, const Algebra& /*algebra*/) {
+  static Geometry prepare(const Executor& /*exec*/) {
     return {.element_bytes = sizeof(T),
             .alignment = Algebra::alignment,
             .piece_length = 8192,
-            .most_lists = 4 * Lists::slice,
+            .most_lists = 16 * Lists::slice,
             .most_slots = 128,
             .least_steps = 4096};
   }

@@ -3,13 +3,12 @@
 #include <cuda_runtime.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstdint>
 #include <string>
 #include <type_traits>
 
-#include "krylith/detail/refuse.hpp"
+#include "krylith/error.hpp"
+#include "krylith/semiring/gpu_callable.cuh"
 #include "krylith/semiring/gpu_lists.cuh"
 #include "krylith/semiring/gpu_pieces.cuh"
 
@@ -54,18 +53,6 @@ __global__ void for_each_part(const __grid_constant__ typename Share::Whole oper
     body(Share(operands, static_cast<int>(thread % Share::parts)), thread / Share::parts);
 }
 
-/// If constexpr code such as std::plus calls a function that exists on the host alone, nvcc says nothing and leaves the
-/// whole kernel empty. This one then fails to report.
-template <class Algebra>
-__global__ void rehearse(Algebra algebra, int* ran) {
-  using Value = Algebra::Value;
-  static_cast<void>(algebra.add(algebra.identity, algebra.identity));
-  if constexpr (Algebra::has_values) {
-    static_cast<void>(algebra.multiply(std::bit_cast<Value>(std::array<std::byte, sizeof(Value)>{}), algebra.identity));
-  }
-  *ran = 1;
-}
-
 }  // namespace gpu
 
 template <class Algebra>
@@ -76,12 +63,13 @@ class GpuKernels {
   static constexpr int slot_bytes = gpu::list_threads * sizeof(typename Team::Part);
 
  public:
-  static Geometry prepare(const Executor& exec, const Algebra& algebra) {
+  static Geometry prepare(const Executor& exec) {
+    gpu::require_callable<typename Team::Op, typename Team::Word, typename Team::Word>();
+    gpu::require_callable<decltype(Algebra::multiply), typename Algebra::Value, T>();
     // The rest of the shared memory stays first-level cache, which bounds the reads in flight.
     const int room = gpu::attribute(exec, cudaDevAttrMaxSharedMemoryPerBlockOptin) / 7 * 5;
     const int slots = std::max(room / slot_bytes, 1);
     on_device(exec, [&] {
-      check_callable(exec, algebra);
       allow_slots(gpu::gather_lists<Team>, slots);
       if constexpr (Algebra::can_scatter) allow_slots(gpu::scatter_lists<Team>, slots);
     });
@@ -108,14 +96,6 @@ class GpuKernels {
   void scatter(const Lists& A) const { launch(gpu::scatter_lists<Team>, A); }
 
  private:
-  static void check_callable(const Executor& exec, const Algebra& algebra) {
-    auto ran = Array<int>::from_vector(exec, {0});
-    gpu::launch(exec, {1, 1}, gpu::rehearse<Algebra>, algebra, ran.data());
-    if (ran.to_vector()[0] == 1) return;
-    refuse("the product's operation can't run on ", exec.name(),
-           "; declare it, and all that it calls, constexpr or __host__ __device__");
-  }
-
   template <class Kernel>
   static void allow_slots(Kernel* kernel, int slots) {
     gpu::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, slots * slot_bytes));

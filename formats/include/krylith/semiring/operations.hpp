@@ -74,6 +74,8 @@ constexpr auto choose_word() {
     return OperandOf<Op>{};
   } else if constexpr (is_bitwise<Op>) {
     return std::type_identity<Unsigned<alignof(T)>>{};
+  } else if constexpr (!std::is_aggregate_v<T> && !std::is_arithmetic_v<T>) {
+    return std::type_identity<void>{};  // what a constructor takes says nothing of the members
   } else {
     return FirstNumberIn<T, signed char, short, int, long, long long, unsigned char, unsigned short, unsigned,
                          unsigned long, unsigned long long, float, double>{};
@@ -92,7 +94,7 @@ struct WordsOf {
 }  // namespace detail::semiring
 
 /// Op, applied to each word of an element by itself. The element then needs no operator of its own, and a GPU can share
-/// it among several threads. By default a word is of the type that Op names, or else that the element begins with.
+/// it among several threads. By default a word is of the type that Op names, or else that an aggregate begins with.
 template <class Op, class Word = void>
 struct wordwise {
   Op op = {};
@@ -126,27 +128,36 @@ struct ByWord<T, wordwise<Inner, Given>> {
   static constexpr const Op& op_of(const wordwise<Inner, Given>& add) { return add.op; }
 };
 
+template <class Op>
+inline constexpr bool zero_is_no_identity =
+    std::same_as<Op, minimum> || std::same_as<Op, maximum> || is_a<Op, std::bit_and> || is_a<Op, std::multiplies> ||
+    is_a<Op, std::logical_and>;
+
 template <class Number, class Op>
 constexpr Number identity_of() {
+  static_assert(std::is_arithmetic_v<Number>,
+                "T{} is no identity of this operation; pass one, as in product(A, identity)");
   using Limits = std::numeric_limits<Number>;
-  if constexpr (std::same_as<Op, minimum>) return Limits::has_infinity ? Limits::infinity() : Limits::max();
-  if constexpr (std::same_as<Op, maximum>) return Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
-  if constexpr (is_a<Op, std::bit_and>) return static_cast<Number>(-1);
-  return is_a<Op, std::multiplies> || is_a<Op, std::logical_and> ? 1 : 0;
+  if constexpr (std::same_as<Op, minimum>) {
+    return Limits::has_infinity ? Limits::infinity() : Limits::max();
+  } else if constexpr (std::same_as<Op, maximum>) {
+    return Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
+  } else {
+    return static_cast<Number>(is_a<Op, std::bit_and> ? -1 : 1);
+  }
 }
 
-/// T{}, unless the words are numbers and their operation is known to have another identity.
 template <class T, class Add>
 constexpr T default_identity() {
   using Word = ByWord<T, Add>::Word;
-  if constexpr (std::is_arithmetic_v<Word>) {
-    if constexpr (constexpr Word identity = identity_of<Word, typename ByWord<T, Add>::Op>(); identity != Word{}) {
-      std::array<Word, sizeof(T) / sizeof(Word)> words{};
-      words.fill(identity);
-      return std::bit_cast<T>(words);
-    }
+  using Op = ByWord<T, Add>::Op;
+  if constexpr (zero_is_no_identity<Op>) {
+    std::array<Word, sizeof(T) / sizeof(Word)> words{};
+    words.fill(identity_of<Word, Op>());
+    return std::bit_cast<T>(words);
+  } else {
+    return T{};
   }
-  return T{};
 }
 
 }  // namespace detail::semiring

@@ -69,8 +69,8 @@ void enqueue(const Executor& exec, const Storage& storage, const Algebra& algebr
 template <class Algebra>
 struct Engine {
   template <class Kernels>
-  static Engine of(const Executor& exec, const Algebra& algebra) {
-    return {Kernels::prepare(exec, algebra), semiring::enqueue<Kernels, Algebra>};
+  static Engine of(const Executor& exec) {
+    return {Kernels::prepare(exec), semiring::enqueue<Kernels, Algebra>};
   }
 
   Geometry geometry;
@@ -109,12 +109,11 @@ class Product {
   std::string describe() const { return plan_.describe(); }
 
  protected:
-  Product(const AnyPattern& A, const Values& values, const Algebra& algebra,
-          Engine<Algebra> (*choose_engine)(const Executor&, const Algebra&))
-      : algebra_(algebra), engine_(choose_engine(A.executor(), algebra)), plan_(A, values, engine_.geometry) {}
+  Product(const AnyPattern& A, const Values& values, const Algebra& algebra, const Engine<Algebra>& engine)
+      : algebra_(algebra), engine_(engine), plan_(A, values, engine_.geometry) {}
 
  private:
-  friend void pack_in_place(Product& product) { product.plan_ = product.plan_.packed(); }
+  friend struct Packer;
 
   void run(std::span<const T> x, std::span<T> y, Form form) const {
     const Call call{form, x.data(), std::ssize(x), y.data(), std::ssize(y)};
@@ -131,6 +130,13 @@ class Product {
   Algebra algebra_;
   Engine<Algebra> engine_;
   Plan plan_;
+};
+
+struct Packer {
+  template <class Algebra>
+  static void pack(Product<Algebra>& product) {
+    product.plan_ = product.plan_.packed();
+  }
 };
 
 }  // namespace krylith::detail::semiring
