@@ -55,7 +55,7 @@ Answers work_out(const kl::Pattern<>& A) {
   const std::int32_t* offsets = on_host.row_offsets().data();
   const std::int32_t* columns = on_host.columns().data();
   Answers answers{Words(A.cols()), Words(A.rows()), Words(A.cols())};
-  std::ranges::generate(answers.x, std::mt19937_64(1));
+  std::ranges::generate(answers.x, std::mt19937_64(A.nnz()));
 #pragma omp parallel for schedule(dynamic, 64)
   for (std::int64_t row = 0; row < A.rows(); ++row) {
     for (std::int32_t k = offsets[row]; k < offsets[row + 1]; ++k) {

@@ -22,7 +22,7 @@ __global__ void count_ones(const Bits* y, int size, unsigned long long* ones) {
 
 }  // namespace
 
-int main() {
+int main() try {
   if (kl::Executor::gpu_count() == 0) {
     std::cout << "This example needs a GPU.\n";
     return 77;
@@ -47,4 +47,7 @@ int main() {
   for (int i = 0; i < n; ++i) expected += (offsets[i + 1] - offsets[i]) % 2 == 1 ? 4 : 0;
   std::cout << "y has " << counted << " ones, and should have " << expected << ".\n";
   return counted == expected ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

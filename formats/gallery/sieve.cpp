@@ -21,8 +21,8 @@ HostMatrix sieve(const Executor& host, std::int64_t order) {
   const double high = std::pow(static_cast<double>(order) + shift - 0.5, power);
   HostMatrix A = with_entries_at(host, order, draws_per_column * order, [=](std::int64_t draw) {
     const double level = low + (high - low) * to_unit_interval(random_bits(Sequence::factor, draw));
-    const auto row = static_cast<std::int64_t>(std::pow(level, 1 / power) - shift + 0.5);
-    return std::pair(std::min(row, order - 1), static_cast<std::int32_t>(draw / draws_per_column));
+    const std::int64_t row = std::lround(std::pow(level, 1 / power) - shift);
+    return std::pair(std::clamp<std::int64_t>(row, 0, order - 1), static_cast<std::int32_t>(draw / draws_per_column));
   });
   A.for_each_row([](std::int64_t /*i*/, HostMatrix::Row row) { std::ranges::fill(row.values, 1); });
   return A;

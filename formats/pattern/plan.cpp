@@ -21,6 +21,14 @@ struct Plan::Impl {
     Values values;
   };
 
+  Impl(const AnyPattern& A, const Geometry& its_geometry, Stored layout)
+      : exec(A.executor()),
+        rows(A.rows),
+        cols(A.cols),
+        nnz(A.nnz()),
+        geometry(its_geometry),
+        stored(std::move(layout)) {}
+
   Executor exec;
   std::int64_t rows;
   std::int64_t cols;
@@ -28,7 +36,7 @@ struct Plan::Impl {
   Geometry geometry;
   std::optional<Source> source;  ///< of a view
   Stored stored;
-  std::mutex partials_mutex = {};
+  std::mutex partials_mutex;
 
   void check_length(const char* name, std::int64_t size, std::int64_t needed, bool transposed) const {
     if (size == needed) return;
@@ -66,8 +74,8 @@ Plan::Plan(const AnyPattern& A, const Values& values, const Geometry& geometry) 
     check_same_executor("values", *values.exec, "A", A.executor());
     check_same_size("values", values.count, "columns", A.nnz());
   }
-  impl_.reset(new Impl{A.executor(), A.rows, A.cols, A.nnz(), geometry, Impl::Source{A, values},
-                       cut_into_pieces(A, values, geometry)});
+  impl_ = std::make_shared<Impl>(A, geometry, cut_into_pieces(A, values, geometry));
+  impl_->source = {A, values};
 }
 
 Plan Plan::packed() const {
@@ -75,8 +83,7 @@ Plan Plan::packed() const {
   const auto& [A, values] = *impl_->source;
   Stored stored = deal_into_lists(A, values, impl_->geometry);
   executor().synchronize();  // so that the caller may free A's arrays at once
-  return Plan(
-      std::shared_ptr<Impl>(new Impl{executor(), rows(), cols(), nnz(), impl_->geometry, {}, std::move(stored)}));
+  return Plan(std::make_shared<Impl>(A, impl_->geometry, std::move(stored)));
 }
 
 const Executor& Plan::executor() const { return impl_->exec; }

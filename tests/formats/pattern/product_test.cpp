@@ -2,10 +2,10 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
-#include <random>
 #include <thread>
 
 #include "core/allocation_count.hpp"
+#include "krylith/error.hpp"
 #include "shapes.hpp"
 #include "subjects.hpp"
 #include "support/errors.hpp"
@@ -118,7 +118,7 @@ TEST(Huge, PatternWithMoreEntriesThanSigned32BitsCount) {
   constexpr std::uint32_t row_length = 1024;
   constexpr std::uint32_t cols = 100'003;
   std::vector<std::uint64_t> x(cols);
-  std::ranges::generate(x, std::mt19937_64());
+  for (std::uint64_t j = 0; j < cols; ++j) x[j] = j * j * 0x9e3779b97f4a7c15U;
   std::vector<std::uint32_t> offsets(rows + 1);
   std::vector<std::uint32_t> columns(std::size_t{rows} * row_length);
   std::vector<std::uint64_t> expected(rows);

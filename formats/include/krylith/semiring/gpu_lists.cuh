@@ -22,7 +22,7 @@ class Slots {
     first_ = reinterpret_cast<Share::Part*>(slot_memory) + threadIdx.x;
   }
 
-  __device__ Share::Part& operator[](int slot) const { return first_[slot * list_threads]; }
+  __device__ Share::Part& operator[](int slot) const { return first_[std::ptrdiff_t{slot} * list_threads]; }
 
  private:
   Share::Part* first_;

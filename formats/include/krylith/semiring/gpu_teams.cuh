@@ -16,7 +16,7 @@ namespace krylith::detail::semiring::gpu {
 template <class Algebra>
 constexpr int team_size() {
   if (Algebra::has_values) return 1;  // a multiplication needs the whole element
-  constexpr int words = sizeof(typename Algebra::Element) / sizeof(typename Algebra::Word);
+  constexpr int words = Algebra::Words::count;
   int size = std::min(words, 16);
   while (words % size != 0) --size;
   return size;

@@ -118,14 +118,16 @@ template <class T, class Add>
 struct ByWord {
   using Word = T;
   using Op = Add;
-  static constexpr const Op& op_of(const Add& add) { return add; }
+  static constexpr int count = 1;
+  static constexpr Op op_of(const Add& add) { return add; }
 };
 
 template <class T, class Inner, class Given>
 struct ByWord<T, wordwise<Inner, Given>> {
   using Word = WordsOf<T, Inner, Given>::Word;
   using Op = Inner;
-  static constexpr const Op& op_of(const wordwise<Inner, Given>& add) { return add.op; }
+  static constexpr int count = std::tuple_size_v<typename WordsOf<T, Inner, Given>::type>;
+  static constexpr Op op_of(const wordwise<Inner, Given>& add) { return add.op; }
 };
 
 template <class Op>
@@ -152,7 +154,7 @@ constexpr T default_identity() {
   using Word = ByWord<T, Add>::Word;
   using Op = ByWord<T, Add>::Op;
   if constexpr (zero_is_no_identity<Op>) {
-    std::array<Word, sizeof(T) / sizeof(Word)> words{};
+    std::array<Word, ByWord<T, Add>::count> words{};
     words.fill(identity_of<Word, Op>());
     return std::bit_cast<T>(words);
   } else {

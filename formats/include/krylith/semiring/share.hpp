@@ -49,7 +49,7 @@ class Share {
   using Word = Algebra::Word;
   using Op = Algebra::Words::Op;
   static constexpr int parts = lanes;
-  static constexpr int words = sizeof(typename Algebra::Element) / sizeof(Word) / parts;
+  static constexpr int words = Algebra::Words::count / parts;
   using Part = std::conditional_t<parts == 1, typename Algebra::Element, std::array<Word, words>>;
   using Whole = Operands<Algebra>;
 
@@ -57,7 +57,7 @@ class Share {
       : whole_(whole), lane_(lane), identity_(std::bit_cast<std::array<Part, parts>>(whole.algebra.identity)[lane]) {}
 
   constexpr const Part& identity() const { return identity_; }
-  constexpr const Op& op() const { return Algebra::Words::op_of(whole_.algebra.add); }
+  constexpr Op op() const { return Algebra::Words::op_of(whole_.algebra.add); }
 
   constexpr const Part& x(std::int64_t i) const { return static_cast<const Part*>(whole_.call.x)[i * parts + lane_]; }
   constexpr Part& y(std::int64_t i) const { return static_cast<Part*>(whole_.call.y)[i * parts + lane_]; }
