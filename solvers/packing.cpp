@@ -8,7 +8,7 @@
 namespace krylith::detail {
 namespace {
 
-// Packing costs up to some 25 products in CSR. Diagonals then save over half of each product. The other encodings save
+// Packing costs up to some 30 products in CSR. Diagonals then save over half of each product. The other encodings save
 // a tenth to a third, which only a matrix that outgrows the cache, and takes hundreds of iterations, wins back.
 constexpr std::int64_t fewest_iterations = 50;
 

@@ -17,10 +17,12 @@ function(krylith_test name)
   target_precompile_headers(test_${name} REUSE_FROM krylith_test_support)
   # Tests run side by side, where spinning threads would starve one another.
   set(properties PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
-  if(KRYLITH_SANITIZE)
-    # Starting a sanitised process takes longer than most tests, so CTest gets the program as one.
-    add_test(NAME test_${name} COMMAND test_${name} --gtest_brief)
-    set_tests_properties(test_${name} ${properties} SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+  if(KRYLITH_BATCH_TESTS)
+    # Instantiating the same templates takes longer than the rest of a file, and starting a process than most tests.
+    set_target_properties(test_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    add_test(NAME test_${name} COMMAND test_${name} --gtest_brief --gtest_filter=-*/cuda)
+    add_test(NAME test_${name}/cuda COMMAND test_${name} --gtest_brief --gtest_filter=*/cuda)
+    set_tests_properties(test_${name} test_${name}/cuda ${properties} SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests\\.\n(.  SKIPPED . [0-9]+ tests?\\.\n)?$")
   else()
     gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 ${properties})
   endif()

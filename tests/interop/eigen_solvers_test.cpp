@@ -61,9 +61,9 @@ EXECUTOR_TEST(EigenSolvers, FollowEigensProtocol) {
 }
 
 TEST(EigenSolvers, KeepATemporaryAndShareARowMajorMatrix) {
-  using ByRow = Eigen::SparseMatrix<double, Eigen::RowMajor>;
-  ByRow A = in_eigen(convection(8));
-  eigen::GMRES<ByRow> solver{ByRow(A)};
+  using RowMajorMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
+  RowMajorMatrix A = in_eigen(convection(8));
+  eigen::GMRES<RowMajorMatrix> solver{RowMajorMatrix(A)};
   EXPECT_TRUE(solves(solver.set_restart(5), A));
   solver.compute(A);
   A *= 3;
