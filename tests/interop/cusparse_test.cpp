@@ -9,7 +9,7 @@
 namespace krylith::test {
 namespace {
 
-const Matrix sample = from_rows({{1, 0, 2}, {0, 3, 4}, {5, 0, 0}});
+const Matrix original = from_rows({{1, 0, 2}, {0, 3, 4}, {5, 0, 0}});
 
 /// Destroys the descriptor that is created in it.
 struct Slot {
@@ -21,7 +21,7 @@ struct Slot {
 void* raw(const auto& array) { return detail::untyped(array); }
 
 EXECUTOR_TEST(Cusparse, CsrIsViewed) {
-  const auto A = csr<double, std::int64_t>(exec, sample);
+  const auto A = csr<double, std::int64_t>(exec, original);
   const auto describe = [&](Slot& slot, std::int64_t nnz) {
     cusparseCreateCsr(&slot.descriptor, 3, 3, nnz, raw(A.row_offsets()), raw(A.columns()), raw(A.values()),
                       CUSPARSE_INDEX_64I, CUSPARSE_INDEX_64I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
@@ -29,7 +29,7 @@ EXECUTOR_TEST(Cusparse, CsrIsViewed) {
   };
   Slot right;
   const auto view = view_cusparse_csr<double, std::int64_t>(exec, describe(right, 5));
-  EXPECT_TRUE(same_arrays(arrays_of(view), sample));
+  EXPECT_TRUE(same_arrays(arrays_of(view), original));
   EXPECT_EQ(view.values().data(), A.values().data());
   EXPECT_FALSE(view.values().read_only());
   EXPECT_TRUE((
@@ -46,7 +46,7 @@ EXECUTOR_TEST(Cusparse, CsrIsViewed) {
 }
 
 TEST(Cusparse, NamesTheIndexTypeThatItFound) {
-  const auto A = csr<double>(Executor::cpu(), sample);
+  const auto A = csr<double>(Executor::cpu(), original);
   Slot slot;
   cusparseCreateCsr(&slot.descriptor, 3, 3, 5, raw(A.row_offsets()), raw(A.columns()), raw(A.values()),
                     CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
@@ -61,12 +61,12 @@ EXECUTOR_TEST(Cusparse, OneBasedCooIsViewed) {
   Slot slot;
   cusparseCreateCoo(&slot.descriptor, 3, 3, 5, raw(rows), raw(columns), raw(values), CUSPARSE_INDEX_32I,
                     CUSPARSE_INDEX_BASE_ONE, CUDA_R_32F);
-  EXPECT_TRUE(same_arrays(arrays_of(to_csr(view_cusparse_coo<float>(exec, slot.descriptor))), sample));
+  EXPECT_TRUE(same_arrays(arrays_of(to_csr(view_cusparse_coo<float>(exec, slot.descriptor))), original));
 }
 
 EXECUTOR_TEST(Cusparse, BsrIsViewedWithItsIndicesPassedAgain) {
   const BsrOptions options{.block = 2, .order = BlockOrder::column_major};
-  const auto A = to_bsr(csr<double>(exec, sample), options);
+  const auto A = to_bsr(csr<double>(exec, original), options);
   Slot slot;
   cusparseCreateBsr(&slot.descriptor, 2, 2, 3, 2, 2, raw(A.block_offsets()), raw(A.block_columns()), raw(A.values()),
                     CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F, CUSPARSE_ORDER_COL);
@@ -81,7 +81,7 @@ EXECUTOR_TEST(Cusparse, BsrIsViewedWithItsIndicesPassedAgain) {
 }
 
 TEST(Cusparse, RefusesWhatItCouldNotMultiply) {
-  const auto A = csr<double>(Executor::cpu(), sample);
+  const auto A = csr<double>(Executor::cpu(), original);
   EXPECT_ERROR(to_cusparse(A), InvalidArgument, "on a GPU");
   EXPECT_ERROR(to_cusparse(to_sell(A, {.sort_window = 2})), InvalidArgument, "sort_window");
   EXPECT_ERROR(to_cusparse(Coo<double>::from_vectors(A.executor(), 2, 2, {1, 0}, {0, 0}, {1, 1})), InvalidArgument,
