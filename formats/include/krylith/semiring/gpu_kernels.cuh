@@ -59,8 +59,8 @@ template <class Algebra>
 class GpuKernels {
   using T = Algebra::Element;
   using Team = Share<Algebra, gpu::team_size<Algebra>()>;
-  static constexpr int lists_in_block = gpu::list_threads / Team::parts;
-  static constexpr int slot_bytes = gpu::list_threads * sizeof(typename Team::Part);
+  static constexpr int lists_in_block = gpu::list_threads<Team> / Team::parts;
+  static constexpr int slot_bytes = gpu::list_threads<Team> * sizeof(typename Team::Part);
 
  public:
   static Geometry prepare(const Executor& exec) {
@@ -109,7 +109,8 @@ class GpuKernels {
   /// A launch for each wave sets its lists off together.
   template <class Kernel>
   void launch(Kernel* kernel, const Lists& A) const {
-    const gpu::Grid grid{(A.per_wave + lists_in_block - 1) / lists_in_block, gpu::list_threads, A.slots * slot_bytes};
+    const gpu::Grid grid{(A.per_wave + lists_in_block - 1) / lists_in_block, gpu::list_threads<Team>,
+                         A.slots * slot_bytes};
     for (std::int64_t wave = 0; wave < A.waves; ++wave) gpu::launch(exec_, grid, kernel, operands_, A, wave);
   }
 

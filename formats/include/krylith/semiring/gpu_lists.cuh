@@ -11,7 +11,10 @@
 
 namespace krylith::detail::semiring::gpu {
 
-inline constexpr int list_threads = 512;
+/// Fewer for a large part, so that a list has ten slots or so. With less, its last quad would be much of it.
+template <class Share>
+inline constexpr int list_threads =
+    sizeof(typename Share::Part) <= 32 ? 512 : (sizeof(typename Share::Part) <= 64 ? 256 : 128);
 
 /// A thread's part of a list's slots.
 template <class Share>
@@ -22,7 +25,7 @@ class Slots {
     first_ = reinterpret_cast<Share::Part*>(slot_memory) + threadIdx.x;
   }
 
-  __device__ Share::Part& operator[](int slot) const { return first_[std::ptrdiff_t{slot} * list_threads]; }
+  __device__ Share::Part& operator[](int slot) const { return first_[std::ptrdiff_t{slot} * list_threads<Share>]; }
 
  private:
   Share::Part* first_;
@@ -31,7 +34,7 @@ class Slots {
 /// This thread's list, or -1.
 template <class Share>
 __device__ std::int64_t own_list(const Lists& A, std::int64_t wave) {
-  constexpr int teams = list_threads / Share::parts;
+  constexpr int teams = list_threads<Share> / Share::parts;
   const int team = static_cast<int>(threadIdx.x) / Share::parts;
   const int in_wave = static_cast<int>(blockIdx.x) * teams + team;
   return team < teams && in_wave < A.per_wave ? wave * A.per_wave + in_wave : -1;
@@ -70,7 +73,7 @@ __device__ __forceinline__ void for_each_batch(const Lists& A, Lists::Range rang
 }
 
 template <class Share>
-__global__ void __launch_bounds__(list_threads, 1)
+__global__ void __launch_bounds__(list_threads<Share>, 1)
     gather_lists(const __grid_constant__ typename Share::Whole operands, Lists A, std::int64_t wave) {
   constexpr int reads = reads_in_flight<typename Share::Part>;
   using Entries = Batch<(reads + Quad::size - 1) / Quad::size>;
@@ -99,7 +102,7 @@ __global__ void __launch_bounds__(list_threads, 1)
 }
 
 template <class Share>
-__global__ void __launch_bounds__(list_threads, 1)
+__global__ void __launch_bounds__(list_threads<Share>, 1)
     scatter_lists(const __grid_constant__ typename Share::Whole operands, Lists A, std::int64_t wave) {
   const std::int64_t list = own_list<Share>(A, wave);
   if (list < 0) return;
