@@ -38,10 +38,10 @@ kl::Pattern<> uniform_pattern(const kl::Executor& exec, std::int64_t order) {
 }
 
 /// Word w of an element is its first, rotated by w. XOR keeps that so, and one plain loop checks every width.
-kl::Array<std::uint64_t> widened(const Words& first_words, int words, const kl::Executor& exec) {
+Words widened(const Words& first_words, int words) {
   Words all(first_words.size() * words);
   for (std::size_t i = 0; i < all.size(); ++i) all[i] = std::rotl(first_words[i / words], static_cast<int>(i % words));
-  return kl::Array<std::uint64_t>::from_vector(exec, std::move(all));
+  return all;
 }
 
 struct Answers {
@@ -76,9 +76,9 @@ XorContenders choose_contenders(const kl::Pattern<>& A, int words) {
 
 void add_rows(Table& table, const std::string& name, const kl::Pattern<>& A, const Answers& answers, int words) {
   const kl::Executor& exec = A.executor();
-  const auto x = widened(answers.x, words, exec);
-  const Words plain = widened(answers.plain, words, kl::Executor::cpu()).to_vector();
-  const Words transposed = widened(answers.transposed, words, kl::Executor::cpu()).to_vector();
+  const auto x = kl::Array<std::uint64_t>::from_vector(exec, widened(answers.x, words));
+  const Words plain = widened(answers.plain, words);
+  const Words transposed = widened(answers.transposed, words);
   const auto time = [&](const char* what, const XorProduct& product, const Words& expected, std::string& fault) {
     auto y = x.to(exec);  // so that a row left unwritten fails the check
     const double seconds = kl::detail::median_seconds_back_to_back(exec, [&] { product(x.data(), y.data()); });

@@ -58,13 +58,15 @@ struct Exactly {
   operator U() const;
 };
 
+template <class T, class Number>
+concept BeginsWith = requires { T{Exactly<Number>{}}; };
+
 /// Which of `Numbers` the aggregate T begins with, or void.
 template <class T, class... Numbers>
 struct FirstNumberIn : std::type_identity<void> {};
 template <class T, class Number, class... Others>
-    struct FirstNumberIn<T, Number, Others...> : std::conditional_t < requires {
-  T{Exactly<Number>{}};
-}, std::type_identity<Number>, FirstNumberIn < T, Others... >>{};
+struct FirstNumberIn<T, Number, Others...>
+    : std::conditional_t<BeginsWith<T, Number>, std::type_identity<Number>, FirstNumberIn<T, Others...>> {};
 
 template <class T, class Op, class Given>
 constexpr auto choose_word() {

@@ -110,14 +110,14 @@ class Product {
 
  protected:
   Product(const AnyPattern& A, const Values& values, const Algebra& algebra, const Engine<Algebra>& engine)
-      : algebra_(algebra), engine_(engine), plan_(A, values, engine_.geometry) {}
+      : algebra_(algebra), enqueue_(engine.enqueue), plan_(A, values, engine.geometry) {}
 
  private:
   friend struct Packer;
 
   void run(std::span<const T> x, std::span<T> y, Form form) const {
     const Call call{form, x.data(), std::ssize(x), y.data(), std::ssize(y)};
-    plan_.run(call, [&](const Storage& storage) { engine_.enqueue(executor(), storage, algebra_, call); });
+    plan_.run(call, [&](const Storage& storage) { enqueue_(executor(), storage, algebra_, call); });
   }
 
   void run_transposed(std::span<const T> x, std::span<T> y, bool adds) const {
@@ -128,7 +128,7 @@ class Product {
   }
 
   Algebra algebra_;
-  Engine<Algebra> engine_;
+  decltype(Engine<Algebra>::enqueue) enqueue_;
   Plan plan_;
 };
 
