@@ -1,4 +1,4 @@
-# Parsing the same few headers is a third of a cold build. ccache doesn't cache what uses precompiled ones, and saves more.
+# Parsing the same few headers slows a cold build. ccache doesn't cache what uses precompiled ones, and saves more.
 if(KRYLITH_CCACHE)
   set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 endif()
