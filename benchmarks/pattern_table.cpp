@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/allocation_count.hpp"
 #include "core/timing.hpp"
 #include "krylith/gallery.hpp"
 #include "table.hpp"
@@ -86,27 +87,31 @@ void add_rows(Table& table, const std::string& name, const kl::Pattern<>& A, con
     return seconds;
   };
 
+  const auto in_patterns = [&](std::int64_t bytes) {
+    return fmt::format("{:.3f}", static_cast<double>(bytes) / static_cast<double>(A.bytes()));
+  };
+
   const XorContenders contenders = choose_contenders(A, words);
   std::string baseline_fault;
   const double theirs = time("the baseline", contenders.baseline, plain, baseline_fault);
-  const auto add = [&](const char* label, const XorMode& mode, const std::string& set_up) {
+  const auto add = [&](const char* label, const XorMode& mode, const std::string& set_up, const std::string& peak) {
     std::string fault = baseline_fault;
     const double ours = time("the product", mode.plain, plain, fault);
     const double ours_transposed = time("the transposed product", mode.transposed, transposed, fault);
-    table.add(
-        {.matrix = name,
-         .contender = fmt::format("{} B, {}", 8 * words, label),
-         .cells = {fmt::format("{:.2f}", 1e3 * ours), fmt::format("{:.2f}", 1e3 * theirs),
-                   fmt::format("{:.2f}", 1e3 * ours_transposed),
-                   fmt::format("{:.3f}", static_cast<double>(mode.bytes) / static_cast<double>(A.bytes())), set_up},
-         .speed_up = theirs / ours,
-         .fault = fault});
+    table.add({.matrix = name,
+               .contender = fmt::format("{} B, {}", 8 * words, label),
+               .cells = {fmt::format("{:.2f}", 1e3 * ours), fmt::format("{:.2f}", 1e3 * theirs),
+                         fmt::format("{:.2f}", 1e3 * ours_transposed), in_patterns(mode.bytes), set_up, peak},
+               .speed_up = theirs / ours,
+               .fault = fault});
   };
-  add("view", contenders.view, "");
+  add("view", contenders.view, "", "");
   const auto start = std::chrono::steady_clock::now();
-  const XorMode packed = contenders.view.packed();
+  XorMode packed;
+  const std::int64_t peak = kl::detail::peak_bytes_of([&] { packed = contenders.view.packed(); });
+  exec.synchronize();
   const std::chrono::duration<double, std::milli> packing = std::chrono::steady_clock::now() - start;
-  add("packed", packed, fmt::format("{:.0f}", packing.count()));
+  add("packed", packed, fmt::format("{:.0f}", packing.count()), in_patterns(peak));
 }
 
 }  // namespace
@@ -116,8 +121,8 @@ bool print_pattern_table(const kl::Executor& exec, std::int64_t order) {
   Table table(
       "Patterns",
       "XOR on 64-bit words. Theirs is CUB's segmented reduce, or on the CPU a plain loop. Memory is the product's "
-      "own, over the pattern's.",
-      {{"Time, ms", 8}, {"Theirs, ms", 10}, {"Transposed, ms", 14}, {"Memory", 6}, {"pack, ms", 8}});
+      "own, over the pattern's, and Peak the most that packing took.",
+      {{"Time, ms", 8}, {"Theirs, ms", 10}, {"Transposed, ms", 14}, {"Memory", 6}, {"pack, ms", 8}, {"Peak", 5}});
   const auto add = [&](const char* name, const kl::Pattern<>& A) {
     const Answers answers = work_out(A);
     for (const int words : {1, 4, 8}) add_rows(table, fmt::format("{}:{}", name, order), A, answers, words);

@@ -11,11 +11,14 @@
 namespace krylith::detail::semiring::gpu {
 
 inline constexpr int piece_threads = 256;
-inline constexpr int items_per_thread = 8;
+
+/// Longer pieces are a little faster. Only teams get them, as a whole element's sums may need the shared memory.
+template <class Share>
+inline constexpr int items_per_thread = Share::parts > 1 ? 16 : 8;
 
 /// It is odd, so that teams start in different banks of shared memory.
 template <class Share>
-inline constexpr int stretch_length = items_per_thread * Share::parts - 1;
+inline constexpr int stretch_length = items_per_thread<Share> * Share::parts - 1;
 
 template <class Share>
 inline constexpr int piece_length = piece_threads / Share::parts * stretch_length<Share>;
@@ -30,8 +33,9 @@ struct StagedPiece {
   const int* columns;
 };
 
+template <int rounds>
 __device__ __forceinline__ StagedPiece stage_piece(const Pieces& A) {
-  __shared__ int staged[piece_threads * items_per_thread];
+  __shared__ int staged[piece_threads * rounds];
   const std::int64_t piece = blockIdx.x;
   const std::int64_t first_row = A.first_rows[piece];
   const std::int64_t first_entry = A.first_entry(piece);
@@ -39,13 +43,13 @@ __device__ __forceinline__ StagedPiece stage_piece(const Pieces& A) {
   const auto items = static_cast<int>(A.first_entry(piece + 1) - first_entry + rows);
 
   const auto item = [](int round) { return round * piece_threads + static_cast<int>(threadIdx.x); };
-  const auto indices = array_of<items_per_thread>([&](int round) {
+  const auto indices = array_of<rounds>([&](int round) {
     const int i = item(round);
     if (i >= items) return 0;
     return static_cast<int>(i < rows ? A.offsets[first_row + i + 1] : A.columns[first_entry + i - rows]);
   });
 #pragma unroll
-  for (int round = 0; round < items_per_thread; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     const auto origin = static_cast<unsigned>(item(round) < rows ? first_entry : 0);  // the difference fits 32 bits
     staged[item(round)] = static_cast<int>(static_cast<unsigned>(indices[round]) - origin);
   }
@@ -95,7 +99,7 @@ __global__ void __launch_bounds__(piece_threads)
   using Part = Share::Part;
   constexpr int batch = reads_in_flight<Part>;
   const Share share(operands, threadIdx.x % Share::parts);
-  const StagedPiece piece = stage_piece(A);
+  const StagedPiece piece = stage_piece<items_per_thread<Share>>(A);
   const Stretch stretch = find_stretch<Share>(piece);
 
   Part sum = share.identity();
@@ -132,7 +136,7 @@ template <class Share>
 __global__ void __launch_bounds__(piece_threads)
     scatter_pieces(const __grid_constant__ typename Share::Whole operands, Pieces A) {
   const Share share(operands, threadIdx.x % Share::parts);
-  const StagedPiece piece = stage_piece(A);
+  const StagedPiece piece = stage_piece<items_per_thread<Share>>(A);
   const Stretch stretch = find_stretch<Share>(piece);
   for (int k = stretch.first_entry, row = stretch.first_row; k < stretch.end_entry; ++k) {
     while (row < stretch.end_row && piece.row_ends[row] <= k) ++row;
