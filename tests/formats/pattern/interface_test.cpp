@@ -30,12 +30,15 @@ static_assert(has_words<Counts, wordwise<std::plus<std::uint16_t>>, std::uint16_
 static_assert(has_words<Counts, wordwise<minimum, std::int8_t>, std::int8_t>);
 static_assert(has_words<std::array<float, 4>, wordwise<maximum>, float>);
 static_assert(has_words<std::array<char, 3>, wordwise<std::bit_or<>>, std::uint8_t>);
+static_assert(has_words<std::array<char, 3>, wordwise<std::plus<>>, char>);
+static_assert(has_words<std::array<bool, 8>, wordwise<std::logical_or<>>, bool>);
 static_assert(has_words<Counts, std::plus<>, Counts>);
 
 static_assert(default_identity<int, minimum>() == std::numeric_limits<int>::max());
 static_assert(default_identity<double, maximum>() == -std::numeric_limits<double>::infinity());
 static_assert(default_identity<double, std::multiplies<>>() == 1);
 static_assert(default_identity<bool, std::logical_and<>>());
+static_assert(default_identity<std::array<bool, 2>, wordwise<std::bit_and<>, bool>>()[1]);
 static_assert(default_identity<Counts, wordwise<std::bit_and<>>>().high == UINT32_MAX);
 
 TEST(PatternProduct, TakesVectorsArraysAndSpans) {

@@ -43,13 +43,13 @@ struct Trial {
     }
   }
 
-  bool passes(const ErasedProduct& product, const Executor& exec) const {
+  bool passes(const ErasedProduct& product, const Executor& exec, int times = 1) const {
     const auto copy = [&](const Bytes& bytes) {
       return Array<std::byte>::view(Executor::cpu(), bytes.data(), std::ssize(bytes)).to(exec);
     };
     const Array<std::byte> input = copy(x);
     Array<std::byte> output = copy(y);
-    product.run(way, input.data(), x_size, output.data(), y_size);
+    for (int i = 0; i < times; ++i) product.run(way, input.data(), x_size, output.data(), y_size);
     return std::memcmp(output.to_vector().data(), expected.data(), expected.size()) == 0;
   }
 
@@ -197,12 +197,14 @@ EXECUTOR_TEST(PatternProduct, ServesSeveralThreads) {
   const ErasedProduct product = subject.make_product(shape.on(exec));
   std::atomic<int> failures = 0;
   const auto multiply = [&](const Trial& trial) {
-    for (int i = 0; i < 20; ++i) failures += !trial.passes(product, exec);
+    // By XOR, adding an odd number of times is adding once.
+    for (int i = 0; i < 3; ++i) failures += !trial.passes(product, exec, 21);
   };
   Subject other = subject;  // with another x, and so other partial sums
   other.make_element = [&](std::uint64_t seed, std::byte* element) { subject.make_element(seed + 5, element); };
-  std::thread second(multiply, Trial(other, shape, Way::apply));
-  multiply(Trial(subject, shape, Way::apply));
+  const Trial first(subject, shape, Way::apply_add);
+  std::thread second(multiply, Trial(other, shape, Way::apply_add));
+  multiply(first);
   second.join();
   EXPECT_EQ(failures, 0);
 }

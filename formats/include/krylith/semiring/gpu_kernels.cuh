@@ -37,10 +37,12 @@ template <class... Parameters>
 void launch(const Executor& exec, Grid grid, void (*kernel)(Parameters...),
             std::type_identity_t<Parameters>... arguments) {
   if (grid.blocks == 0) return;
+  // This is compiled in the user's build, where a null stream may mean the calling thread's own.
+  cudaStream_t stream = exec.stream() == nullptr ? cudaStreamLegacy : exec.stream();
   const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(grid.blocks)),
                                   dim3(grid.threads),
                                   static_cast<std::size_t>(grid.shared_bytes),
-                                  exec.stream(),
+                                  stream,
                                   nullptr,
                                   0};
   check(cudaLaunchKernelEx(&config, kernel, arguments...));
@@ -64,7 +66,7 @@ class GpuKernels {
 
  public:
   static Geometry prepare(const Executor& exec) {
-    gpu::require_callable<typename Team::Op, typename Team::Word, typename Team::Word>();
+    gpu::require_callable<decltype(Algebra::add), T, T>();
     gpu::require_callable<decltype(Algebra::multiply), typename Algebra::Value, T>();
     // The rest of the shared memory stays first-level cache, which bounds the reads in flight.
     const int room = gpu::attribute(exec, cudaDevAttrMaxSharedMemoryPerBlockOptin) / 7 * 5;

@@ -79,8 +79,8 @@ constexpr auto choose_word() {
   } else if constexpr (!std::is_aggregate_v<T> && !std::is_arithmetic_v<T>) {
     return std::type_identity<void>{};  // what a constructor takes says nothing of the members
   } else {
-    return FirstNumberIn<T, signed char, short, int, long, long long, unsigned char, unsigned short, unsigned,
-                         unsigned long, unsigned long long, float, double>{};
+    return FirstNumberIn<T, bool, char, signed char, short, int, long, long long, unsigned char, unsigned short,
+                         unsigned, unsigned long, unsigned long long, float, double>{};
   }
 }
 
@@ -156,6 +156,8 @@ constexpr T default_identity() {
   using Word = ByWord<T, Add>::Word;
   using Op = ByWord<T, Add>::Op;
   if constexpr (zero_is_no_identity<Op>) {
+    static_assert(!is_a<Op, std::bit_and> || !BeginsWith<T, bool> || std::same_as<Word, bool>,
+                  "a bool can't have every bit set; pass an identity, or name bool as the word");
     std::array<Word, ByWord<T, Add>::count> words{};
     words.fill(identity_of<Word, Op>());
     return std::bit_cast<T>(words);

@@ -81,8 +81,8 @@ struct Engine {
 template <class Algebra>
 class Product {
   using T = Algebra::Element;
-  static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= 128,
-                "an element must be trivially copyable, and of at most 128 bytes");
+  static_assert(std::is_trivially_copyable_v<T> && std::is_copy_assignable_v<T> && sizeof(T) <= 128,
+                "an element must be trivially copyable, assignable, and of at most 128 bytes");
 
  public:
   /// y = A x. On a GPU this enqueues the work. x and y are in the executor's memory, and don't overlap.
