@@ -192,7 +192,8 @@ EXECUTOR_TEST(PatternProduct, OncePackedNeedsNothingOfTheOriginal) {
 }
 
 EXECUTOR_TEST(PatternProduct, ServesSeveralThreads) {
-  const Shape& shape = awkward_shapes().back();
+  // A GPU must take longer over a product than the host does to enqueue it, or two would never meet.
+  const Shape shape = with_lengths("a long row", 500'009, {10, exec.is_gpu() ? 12'000'000 : 20'000, 0, 10});
   const Subject subject = subjects().front();
   const ErasedProduct product = subject.make_product(shape.on(exec));
   std::atomic<int> failures = 0;
