@@ -28,6 +28,9 @@ Extent square_faces(double side) { return {side * side, (5 * side - 4) * side}; 
 Extent cube_faces(double side) { return {side * side * side, (7 * side - 6) * side * side}; }
 Extent cube_corners(double side) { return {side * side * side, std::pow(3 * side - 2, 3)}; }
 Extent cube_blocks(double side) { return {3 * cube_corners(side).rows, 9 * cube_corners(side).entries}; }
+Extent clamped_cube(double side) {
+  return {3 * side * std::pow(side + 1, 2), 9 * (3 * side - 2) * std::pow(3 * side + 1, 2)};
+}
 Extent cloud(double points) { return {points, 16 * points}; }
 Extent graph(double scale) { return {std::exp2(scale), 16 * std::exp2(scale)}; }
 Extent relations(double order) { return {order, 53 * order}; }
@@ -39,6 +42,7 @@ struct Kind {
   Extent (*extent)(double size);
   double scratch_bytes_per_row;
   HostMatrix (*generate)(const Executor& host, std::int64_t size);
+  std::vector<double> (*coordinates)(std::int64_t size) = nullptr;
 };
 
 constexpr std::string_view grid_side = "the number of cells along a side";
@@ -50,6 +54,8 @@ constexpr std::array kinds{
     Kind{"poisson7", grid_side, 1, cube_faces, 8, detail::poisson7},
     Kind{"convection7", grid_side, 1, cube_faces, 8, detail::convection7},
     Kind{"block3", grid_side, 1, cube_blocks, 112, detail::block3},
+    Kind{"elasticity", "the number of elements along a side", 1, clamped_cube, 8, detail::elasticity,
+         detail::elasticity_coordinates},
     Kind{"mesh", "the number of points", 1000, cloud, 192, detail::mesh},
     Kind{"rmat", "the base-2 logarithm of the number of rows", 1, graph, 72, detail::rmat},
     Kind{"sieve", "the number of rows", 1, relations, 224, detail::sieve},
@@ -62,18 +68,26 @@ const Kind& find_kind(std::string_view name) {
                                     detail::comma_separated(kinds, &Kind::name)));
 }
 
-/// `converted_bytes` is what an entry needs besides the generator's own copy of it.
-void check_size(const Kind& kind, std::int64_t size, std::int64_t most_entries, std::size_t converted_bytes) {
-  const std::string label = fmt::format("gallery:{}:{}", kind.name, size);
+std::string label_of(const Kind& kind, std::int64_t size) { return fmt::format("gallery:{}:{}", kind.name, size); }
+
+Extent checked_extent(const Kind& kind, std::int64_t size) {
+  const std::string label = label_of(kind, size);
   if (size < kind.least_size) {
     throw InvalidArgument(fmt::format("{} is too small: the size is {}, and must be at least {}", label,
                                       kind.size_means, kind.least_size));
   }
-  const auto [rows, entries] = kind.extent(static_cast<double>(size));
-  if (constexpr auto most_rows = std::numeric_limits<std::int32_t>::max(); rows > most_rows) {
+  const Extent extent = kind.extent(static_cast<double>(size));
+  if (constexpr auto most_rows = std::numeric_limits<std::int32_t>::max(); extent.rows > most_rows) {
     throw InvalidArgument(fmt::format("{} is too large: the size is {}, and a gallery matrix has at most {} rows",
                                       label, kind.size_means, most_rows));
   }
+  return extent;
+}
+
+/// `converted_bytes` is what an entry needs besides the generator's own copy of it.
+void check_size(const Kind& kind, std::int64_t size, std::int64_t most_entries, std::size_t converted_bytes) {
+  const std::string label = label_of(kind, size);
+  const auto [rows, entries] = checked_extent(kind, size);
   if (entries > static_cast<double>(most_entries)) {
     throw InvalidArgument(fmt::format(
         "{} has about {:.3g} entries, too many for 32-bit indices; choose a smaller size, or std::int64_t indices",
@@ -126,6 +140,19 @@ Pattern<Offset> gallery_pattern(std::string_view name, std::int64_t size, const 
                                       deliver<std::int32_t>(A.columns, exec), Validate::no);
 }
 
+template <Scalar T>
+Dense<T> gallery_coordinates(std::string_view name, std::int64_t size, const Executor& exec) {
+  const Kind& kind = find_kind(name);
+  if (kind.coordinates == nullptr) {
+    throw InvalidArgument(fmt::format("the gallery's \"{}\" has no coordinates; only \"elasticity\" has", name));
+  }
+  detail::check_host_capacity(label_of(kind, size), checked_extent(kind, size).rows * (sizeof(double) + sizeof(T)));
+  return detail::with_host_memory("generating a gallery matrix's coordinates", [&] {
+    const std::vector<double> coordinates = kind.coordinates(size);
+    return Dense<T>::from_vector(exec, std::vector<T>(coordinates.begin(), coordinates.end()), 3);
+  });
+}
+
 std::vector<std::string> gallery_names() {
   std::vector<std::string> names(kinds.size());
   std::ranges::transform(kinds, names.begin(), &Kind::name);
@@ -134,6 +161,10 @@ std::vector<std::string> gallery_names() {
 
 #define INSTANTIATE(T, I) template Csr<T, I> gallery(std::string_view, std::int64_t, const Executor&);
 KRYLITH_FOR_SCALARS_AND_INDICES(INSTANTIATE)
+
+#define INSTANTIATE_COORDINATES(T) \
+  template Dense<T> gallery_coordinates(std::string_view, std::int64_t, const Executor&);
+KRYLITH_FOR_SCALARS(INSTANTIATE_COORDINATES)
 
 #define INSTANTIATE_PATTERN(I) template Pattern<I> gallery_pattern(std::string_view, std::int64_t, const Executor&);
 KRYLITH_FOR_INDICES(INSTANTIATE_PATTERN)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "formats/gallery/host_matrix.hpp"
 
@@ -14,8 +15,12 @@ HostMatrix diffusion27(const Executor& host, std::int64_t side);
 HostMatrix poisson7(const Executor& host, std::int64_t side);
 HostMatrix convection7(const Executor& host, std::int64_t side);
 HostMatrix block3(const Executor& host, std::int64_t side);
+HostMatrix elasticity(const Executor& host, std::int64_t side);
 HostMatrix mesh(const Executor& host, std::int64_t points);
 HostMatrix rmat(const Executor& host, std::int64_t scale);
 HostMatrix sieve(const Executor& host, std::int64_t order);
+
+/// Every node's x, then every y, then every z.
+std::vector<double> elasticity_coordinates(std::int64_t side);
 
 }  // namespace krylith::detail

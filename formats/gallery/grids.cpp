@@ -26,6 +26,9 @@ struct Grid {
   bool contains(const Cell& cell) const {
     return cell.x >= 0 && cell.x < side && cell.y >= 0 && cell.y < side && cell.z >= 0 && cell.z < layers;
   }
+  std::int64_t count_within(const Cell& from, const std::vector<Cell>& steps) const {
+    return std::ranges::count_if(steps, [&](Cell step) { return contains(from + step); });
+  }
 };
 
 enum class Reach : std::uint8_t { faces, corners };
@@ -47,9 +50,8 @@ std::vector<Cell> stencil(int dimensions, Reach reach) {
 /// Diffusion with the cells' coefficients k, plus upwind convection of strength `velocity` k along each axis.
 HostMatrix discretise(const Executor& host, const Grid& grid, const std::vector<Cell>& steps,
                       const std::vector<double>& k, double velocity = 0) {
-  HostMatrix A = HostMatrix::with_row_lengths(host, grid.cells(), [&](std::int64_t i) {
-    return std::ranges::count_if(steps, [&, cell = grid.cell(i)](Cell step) { return grid.contains(cell + step); });
-  });
+  HostMatrix A = HostMatrix::with_row_lengths(host, grid.cells(),
+                                              [&](std::int64_t i) { return grid.count_within(grid.cell(i), steps); });
   A.for_each_row([&](std::int64_t i, HostMatrix::Row row) {
     const Cell cell = grid.cell(i);
     double diagonal = 0;
@@ -81,6 +83,40 @@ HostMatrix diffusion(const Executor& host, int dimensions, std::int64_t side, Re
   return discretise(host, grid, stencil(dimensions, reach), random_coefficients(host, grid.cells()), velocity);
 }
 
+/// The free nodes of a cube of side^3 elements. The clamped ones would be the layer z = -1.
+Grid free_nodes(std::int64_t side) { return {side + 1, side}; }
+
+/// Six times the integral of the product of two hat functions, or of their slopes, on a line of unit elements.
+/// The first belongs to `node`, and the second to `node + step`.
+std::int64_t line_integral(std::int64_t elements, std::int64_t node, std::int64_t step, bool first_slope,
+                           bool second_slope) {
+  if (step != 0) {
+    if (first_slope == second_slope) return first_slope ? -6 : 1;
+    return first_slope ? -3 * step : 3 * step;
+  }
+  const std::int64_t before = node > 0 ? 1 : 0;
+  const std::int64_t after = node < elements ? 1 : 0;
+  if (first_slope == second_slope) return (first_slope ? 6 : 2) * (before + after);
+  return 3 * (before - after);
+}
+
+/// The stiffness between unknown i of `node` and unknown j of `node + step`. It is summed in integers and rounded once,
+/// which makes the matrix exactly symmetric.
+double stiffness(std::int64_t side, const Cell& node, const Cell& step, std::int64_t i, std::int64_t j) {
+  // Of the first shape function's derivative along axis a, times the second's along b.
+  const auto integral = [&](std::int64_t a, std::int64_t b) {
+    return line_integral(side, node.x, step.x, a == 0, b == 0) * line_integral(side, node.y, step.y, a == 1, b == 1) *
+           line_integral(side, node.z + 1, step.z, a == 2, b == 2);
+  };
+  // Lame's constants for E = 1 and nu = 0.3 are 15/26 and 10/26.
+  constexpr std::int64_t lambda = 15;
+  constexpr std::int64_t mu = 10;
+  constexpr std::int64_t denominator = std::int64_t{26} * 6 * 6 * 6;
+  std::int64_t sum = lambda * integral(i, j) + mu * integral(j, i);
+  if (i == j) sum += mu * (integral(0, 0) + integral(1, 1) + integral(2, 2));
+  return static_cast<double>(sum) / static_cast<double>(denominator * side);
+}
+
 }  // namespace
 
 HostMatrix diffusion5(const Executor& host, std::int64_t side) { return diffusion(host, 2, side, Reach::faces); }
@@ -106,6 +142,39 @@ HostMatrix block3(const Executor& host, std::int64_t side) {
     }
   });
   return A;
+}
+
+HostMatrix elasticity(const Executor& host, std::int64_t side) {
+  const Grid grid = free_nodes(side);
+  const std::vector<Cell> steps = stencil(3, Reach::corners);
+  HostMatrix A = HostMatrix::with_row_lengths(
+      host, 3 * grid.cells(), [&](std::int64_t i) { return 3 * grid.count_within(grid.cell(i / 3), steps); });
+  A.for_each_row([&](std::int64_t i, HostMatrix::Row row) {
+    const Cell node = grid.cell(i / 3);
+    std::size_t slot = 0;
+    for (const Cell& step : steps) {
+      if (!grid.contains(node + step)) continue;
+      for (std::int64_t j = 0; j < 3; ++j) {
+        row.columns[slot] = static_cast<std::int32_t>(3 * grid.number(node + step) + j);
+        row.values[slot++] = stiffness(side, node, step, i % 3, j);
+      }
+    }
+  });
+  return A;
+}
+
+std::vector<double> elasticity_coordinates(std::int64_t side) {
+  const Grid grid = free_nodes(side);
+  const std::int64_t nodes = grid.cells();
+  const auto position = [&](std::int64_t plane) { return static_cast<double>(plane) / static_cast<double>(side); };
+  std::vector<double> coordinates(3 * nodes);
+  for (std::int64_t i = 0; i < nodes; ++i) {
+    const Cell node = grid.cell(i);
+    coordinates[i] = position(node.x);
+    coordinates[nodes + i] = position(node.y);
+    coordinates[2 * nodes + i] = position(node.z + 1);
+  }
+  return coordinates;
 }
 
 }  // namespace krylith::detail

@@ -1,2 +1,2 @@
-krylith_test(preconditioners diagonal_test.cpp)
+krylith_test(preconditioners diagonal_test.cpp rigid_body_modes_test.cpp)
 target_link_libraries(test_preconditioners PRIVATE krylith_test_problems)

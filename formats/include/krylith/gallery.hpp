@@ -20,6 +20,10 @@ Csr<T, I> gallery(std::string_view name, std::int64_t size, const Executor& exec
 template <Index Offset = std::int32_t>
 Pattern<Offset> gallery_pattern(std::string_view name, std::int64_t size, const Executor& exec);
 
+/// Where the nodes of "elasticity" lie: a row of x, y and z for each. Throws for a matrix that has no coordinates.
+template <Scalar T>
+Dense<T> gallery_coordinates(std::string_view name, std::int64_t size, const Executor& exec);
+
 std::vector<std::string> gallery_names();
 
 }  // namespace krylith

@@ -22,6 +22,7 @@
 #include "krylith/operator.hpp"
 #include "krylith/packed.hpp"
 #include "krylith/pattern.hpp"
+#include "krylith/rigid_body_modes.hpp"
 #include "krylith/sell.hpp"
 #include "krylith/solver.hpp"
 #include "krylith/sparse.hpp"

@@ -111,8 +111,48 @@ TEST(Gallery, Block3IsAKroneckerProduct) {
   EXPECT_EQ(rows_of("block3", 3), expected);
 }
 
+TEST(Gallery, ElasticityPassesAPatchTest) {
+  // The displacement z g vanishes at the clamp. Its stress is constant, so only the faces bear a force.
+  constexpr int side = 3;
+  constexpr int nodes = 4 * 4 * 3;
+  constexpr double lambda = 0.3 / (1.3 * 0.4);
+  constexpr double mu = 1 / 2.6;
+  const std::array g{1.0, 2.0, 3.0};
+  const std::array stress{lambda * g[2],           0.0, mu * g[0], 0.0, lambda * g[2], mu * g[1], mu * g[0], mu * g[1],
+                          (lambda + 2 * mu) * g[2]};
+  const Rows rows = rows_of("elasticity", side);
+  const std::vector<double> at = kl::gallery_coordinates<double>("elasticity", side, kl::Executor::cpu()).to_vector();
+  ASSERT_EQ(rows.size(), 3 * nodes);
+  ASSERT_EQ(at.size(), 3 * nodes);
+  std::size_t entries = 0;
+  for (int i = 0; i < 3 * nodes; ++i) {
+    const auto outward = [&](int axis) { return std::trunc(2 * at[axis % 3 * nodes + i / 3] - 1); };
+    const auto width = [&](int axis) { return (outward(axis) == 0 ? 1.0 : 0.5) / side; };
+    double force = 0;
+    for (const auto& [j, value] : rows[i]) force += value * g[j % 3] * at[2 * nodes + j / 3];
+    double traction = 0;
+    for (int a = 0; a < 3; ++a) traction += stress[i % 3 * 3 + a] * outward(a) * width(a + 1) * width(a + 2);
+    EXPECT_NEAR(force, traction, 1e-14) << "row " << i;
+    entries += rows[i].size();
+  }
+  EXPECT_EQ(entries, 9 * 10 * 10 * 7) << "blocks are full";
+  EXPECT_NEAR(rows_of("elasticity", 1)[0].at(0), (lambda + 4 * mu) / 9, 1e-15) << "the integration is exact";
+}
+
+TEST(Gallery, ElasticityIsDefinite) {
+  // So is a symmetric matrix whose pivots are all positive.
+  Rows rows = rows_of("elasticity", 2);
+  for (int k = 0; k < std::ssize(rows); ++k) {
+    ASSERT_GT(rows[k][k], 1e-3) << "pivot " << k;
+    for (int i = k + 1; i < std::ssize(rows); ++i) {
+      const double factor = rows[i][k] / rows[k][k];
+      for (const auto& [j, value] : rows[k]) rows[i][j] -= factor * value;
+    }
+  }
+}
+
 TEST(Gallery, SymmetricMatricesAreExactlySo) {
-  for (const char* name : {"diffusion5", "diffusion7", "diffusion27", "poisson7", "block3", "mesh"}) {
+  for (const char* name : {"diffusion5", "diffusion7", "diffusion27", "poisson7", "block3", "elasticity", "mesh"}) {
     const Rows rows = rows_of(name, name == std::string("mesh") ? 1000 : 5);
     for (int i = 0; i < std::ssize(rows); ++i) {
       for (const auto& [j, value] : rows[i]) ASSERT_EQ(rows[j].at(i), value) << name;
@@ -221,6 +261,8 @@ TEST(Gallery, RefusesWhatCannotBeMade) {
   const auto cpu = kl::Executor::cpu();
   EXPECT_ERROR(kl::gallery<double>("laplace", 5, cpu), kl::InvalidArgument, "\"laplace\"; its names are diffusion5, ");
   EXPECT_ERROR(kl::gallery<double>("mesh", 999, cpu), kl::InvalidArgument, "at least 1000");
+  EXPECT_ERROR(kl::gallery_coordinates<double>("block3", 5, cpu), kl::InvalidArgument, "has no coordinates");
+  EXPECT_ERROR(kl::gallery_coordinates<double>("elasticity", 0, cpu), kl::InvalidArgument, "too small");
   EXPECT_ERROR(kl::gallery<double>("rmat", 64, cpu), kl::InvalidArgument, "logarithm");
   EXPECT_ERROR(kl::gallery<double>("diffusion7", 675, cpu), kl::InvalidArgument, "std::int64_t indices");
   for (const std::string& name : kl::gallery_names()) {
