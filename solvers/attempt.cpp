@@ -52,7 +52,8 @@ Verdict Attempt::judge(const Measurement& residual, std::optional<Status> interr
     if (pass_.stop == Stop::breakdown) ++pass_.breakdowns;
     scale_ = scale_for(norm_);
   }
-  return {.keep = keep && (!is_guess || b_is_zero()), .resume = !done_, .scale = scale_};
+  const bool replaces_x = !is_guess || b_is_zero() || (rule_.projects && residual.non_finite == 0);
+  return {.keep = keep && replaces_x, .resume = !done_, .scale = scale_};
 }
 
 std::optional<Status> Attempt::reason_to_end(bool finite, std::optional<Status> interruption) const {
@@ -76,10 +77,12 @@ Control Attempt::next_pass() const {
   if (done_) return {.stop = Stop::idle};
   const auto residual = static_cast<double>(norm_ * scale_);
   // Below epsilon times where it began, a recurrence says nothing about the true residual.
+  // Rounding also leaves a trace of a null space in b, and more in a recurrence. A method that aims below it diverges.
+  const auto floor = static_cast<double>(rule_.projects ? std::max(2 * norm_b_, 64 * norm_) * scale_ : residual);
   return {.breakdowns = pass_.breakdowns,
           .iterations = outcome_.iterations,
           .limit = rule_.max_iterations,
-          .target = std::max(static_cast<double>(threshold_ * scale_) * aim_, rule_.epsilon * residual),
+          .target = std::max(static_cast<double>(threshold_ * scale_) * aim_, rule_.epsilon * floor),
           .residual = residual};
 }
 

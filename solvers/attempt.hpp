@@ -15,6 +15,7 @@ struct StoppingRule {
   double epsilon = 0;  ///< of the precision that the method works in
   bool error_always_falls = false;
   bool keeps_history = false;
+  bool projects = false;  ///< whether b and every candidate have lost their parts in a null space
 };
 
 /// The stopping rule at work on one right-hand side. It lives on the host, and alone decides a Status.

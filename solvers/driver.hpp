@@ -7,15 +7,17 @@
 #include "core/operator_impl.hpp"
 #include "krylith/solve_options.hpp"
 #include "solvers/attempt.hpp"
+#include "solvers/projector.hpp"
 
 namespace krylith::detail {
 
-/// What a driver solves with. All three outlive it, and the options name the method and give rtol.
+/// What a driver solves with. All of it outlives the driver, and the options name the method and give rtol.
 template <class T>
 struct Problem {
   const OperatorImpl<T>& A;
   const OperatorImpl<T>& M;
   const SolveOptions& options;
+  const Projector<Public<T>>* projector;  ///< null without a null space
 };
 
 /// One method on one runner, with their types erased.

@@ -52,8 +52,8 @@ class DriverLoop final : public Driver<T> {
 
   void survey(Block<const T> b, Block<T> x, std::int64_t columns) {
     const SolveOptions& options = problem_.options;
-    const StoppingRule rule{options.rtol.value_or(0),   options.atol,   options.max_iterations, epsilon<T>,
-                            Method::error_always_falls, options.history};
+    const StoppingRule rule{options.rtol.value_or(0),   options.atol,    options.max_iterations,       epsilon<T>,
+                            Method::error_always_falls, options.history, problem_.projector != nullptr};
     CheckRunner& checks = work_->checks;
     checks.reset(columns);
     checks.upload();
@@ -67,8 +67,17 @@ class DriverLoop final : public Driver<T> {
     checks(ClearGuess<T>{});
   }
 
+  /// Projecting x afterwards would change the residual that was reported for it.
+  void project_candidates() {
+    const Vectors<T>& vectors = work_->memory.system().vectors;
+    for (std::int64_t j = 0; j < std::ssize(attempts_); ++j) {
+      if (!attempts_[j].done()) problem_.projector->project(as_public(vectors.vector(j, slot::candidate)));
+    }
+  }
+
   /// Judges each candidate by its true residual, and returns whether any goes on.
   bool check(Block<const T> b, Block<T> x, std::optional<Status> interruption) {
+    if (problem_.projector != nullptr) project_candidates();
     CheckRunner& checks = work_->checks;
     const TrueResidual<T> residual{b, checks.multiply_precisely(slot::candidate, TrueResidual<T>::product)};
     checks(MeasureResidual<T>{residual});

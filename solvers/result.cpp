@@ -22,6 +22,11 @@ std::string other_method(const detail::Setup& setup) {
                               : "gmres or a stronger preconditioner";
 }
 
+std::string unless_singular(const detail::Setup& setup) {
+  return setup.has_null_space ? "unless null_space is incomplete or isn't also that of A's transpose"
+                              : "unless A is singular";
+}
+
 std::string explain(const detail::Setup& setup, const detail::Outcome& outcome) {
   if (outcome.rounding_limited) {
     return fmt::format("rounding limits the relative residual to about {:.2g}; ask for an rtol above that{}",
@@ -35,10 +40,11 @@ std::string explain(const detail::Setup& setup, const detail::Outcome& outcome) 
     case Status::time_limit:
       return "the time limit was reached; try a higher one, " + other_method(setup);
     case Status::stagnated:
-      return "the residual stopped falling; unless A is singular, try " +
+      return "the residual stopped falling; " + unless_singular(setup) + ", try " +
              std::string(setup.in_float ? "double precision, " : "") + other_method(setup);
     case Status::breakdown:
-      return setup.solver + " broke down again after each restart; unless A is singular, try " + other_method(setup);
+      return setup.solver + " broke down again after each restart; " + unless_singular(setup) + ", try " +
+             other_method(setup);
     case Status::indefinite:
       return "cg needs a Hermitian definite matrix and preconditioner, and one of them isn't; try gmres or bicgstab";
     case Status::non_finite:
@@ -86,6 +92,12 @@ double Result::relative_residual() const {
   return largest;
 }
 
+double Result::removed_fraction() const {
+  double largest = first_.removed_fraction;
+  for (const detail::Outcome& other : others_) largest = std::max(largest, other.removed_fraction);
+  return largest;
+}
+
 std::vector<double> Result::history() const {
   if (first_.history.empty()) return {};
   std::vector<double> largest(iterations() + 1);
@@ -123,6 +135,9 @@ std::ostream& operator<<(std::ostream& stream, const Result& result) {
                         result.iterations(), result.iterations() == 1 ? "" : "s", result.solver(),
                         result.preconditioner() == "none" ? "no preconditioner" : result.preconditioner(),
                         result.relative_residual());
+  if (result.setup_->has_null_space) {
+    stream << fmt::format("\n  removed the part of b in the null space, {:.3g} of its norm", result.removed_fraction());
+  }
   if (!result.reason().empty()) stream << "\n  chose " << result.solver() << " because " << result.reason();
   if (!result.converged()) stream << "\n  " << result.diagnosis();
   for (const std::string& warning : result.warnings()) stream << "\n  warning: " << warning;

@@ -14,6 +14,7 @@ struct Setup {
   std::string reason;
   std::vector<std::string> warnings;
   bool in_float = false;
+  bool has_null_space = false;
 };
 
 }  // namespace krylith::detail

@@ -13,6 +13,7 @@
 #include "solvers/driver.hpp"
 #include "solvers/options.hpp"
 #include "solvers/packing.hpp"
+#include "solvers/projector.hpp"
 #include "solvers/setup.hpp"
 
 namespace krylith {
@@ -94,15 +95,18 @@ class Solver<T>::Impl {
     if (!options_.rtol) options_.rtol = default_rtol<T>;
     const MethodChoice method = options_.solver == "auto" ? choose_method(A_, M_) : MethodChoice{options_.solver, ""};
     options_.solver = method.name;
+    if (!options_.null_space.empty())
+      projector_ = std::make_unique<Projector<T>>(std::exchange(options_.null_space, {}), A_);
     packing_ = Packing<Native<T>>::of(A_, options_);
-    driver_ = make_driver<Native<T>>({inner(), impl(M_), options_});
+    driver_ = make_driver<Native<T>>({inner(), impl(M_), options_, projector_.get()});
     setup_ = std::make_shared<Setup>(Setup{method.name,
                                            M_.name(),
                                            std::string(inner().name()),
                                            std::string(driver_->runner()),
                                            method.reason,
                                            {},
-                                           in_float});
+                                           in_float,
+                                           projector_ != nullptr});
   }
 
   Result solve(const Dense<T>& b, Dense<T>& x) {
@@ -111,13 +115,18 @@ class Solver<T>::Impl {
     check_writable({"x", x});
     make_room(b.cols());
     if (packing_) packing_->follow_values();
-    update_setup();
-    std::vector<Attempt>& attempts = driver_->solve(input(b), output(x), b.cols());
+    update_setup(b.cols());
+    const Dense<T>& rhs = projector_ ? projector_->consistent_part(b) : b;
+    std::vector<Attempt>& attempts = driver_->solve(input(rhs), output(x), b.cols());
 
+    const auto outcome = [&](std::int64_t j) {
+      Outcome taken = attempts[j].take_outcome();
+      if (projector_) taken.removed_fraction = projector_->removed_fraction(j);
+      return taken;
+    };
     std::vector<Outcome> others;
-    for (std::size_t j = 1; j < attempts.size(); ++j) others.push_back(attempts[j].take_outcome());
-    return Access::make<Result>(setup_, b.cols(), attempts.empty() ? Outcome{} : attempts[0].take_outcome(),
-                                std::move(others));
+    for (std::int64_t j = 1; j < b.cols(); ++j) others.push_back(outcome(j));
+    return Access::make<Result>(setup_, b.cols(), attempts.empty() ? Outcome{} : outcome(0), std::move(others));
   }
 
   void refresh() {
@@ -132,17 +141,25 @@ class Solver<T>::Impl {
 
   /// The work vectors come before a packed copy.
   void make_room(std::int64_t columns) {
-    try {
+    const auto reserve = [&] {
       driver_->reserve(columns);
+      if (projector_) projector_->reserve(columns);
+    };
+    try {
+      reserve();
     } catch (const OutOfMemory&) {
       if (!packing_ || !packing_->give_up()) throw;
-      driver_->reserve(columns);
+      reserve();
     }
   }
 
-  void update_setup() {
+  void update_setup(std::int64_t columns) {
     std::vector<std::string> warnings = impl(M_).warnings();
     if (packing_) std::ranges::move(packing_->warnings(), std::back_inserter(warnings));
+    // At every solve, since A's values may change without a refresh.
+    if (projector_ && columns > 0) {
+      if (auto warning = projector_->check_against(A_)) warnings.push_back(*std::move(warning));
+    }
     if (warnings == setup_->warnings && inner().name() == setup_->format && driver_->runner() == setup_->runner) return;
     setup_ = std::make_shared<Setup>(*setup_);  // earlier Results keep theirs
     setup_->warnings = std::move(warnings);
@@ -153,6 +170,7 @@ class Solver<T>::Impl {
   Operator<T> A_;
   Operator<T> M_;
   SolveOptions options_;
+  std::unique_ptr<Projector<T>> projector_;
   std::unique_ptr<Packing<Native<T>>> packing_;
   std::unique_ptr<Driver<Native<T>>> driver_;
   std::shared_ptr<Setup> setup_;

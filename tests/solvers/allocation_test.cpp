@@ -109,6 +109,18 @@ SOLVER_TEST(Allocation, NoneForStridedOperands) {
   }
 }
 
+SOLVER_TEST(Allocation, NoneForANullSpace, "cg") {
+  options.null_space = NullSpace::constant();
+  Solver<double> solver(csr<double>(exec, from_rows({{1, -1}, {-1, 1}})), options);
+  const auto b = dense<double>(exec, {1, 2});
+  const auto x = Dense<double>::zeros(exec, 2);
+  solver.solve(b, x.clone());
+  const std::int64_t before = allocations();
+  const Result result = solver.solve(b, x);
+  EXPECT_EQ(allocations(), before);
+  EXPECT_TRUE(converged(result));
+}
+
 SOLVER_TEST(Allocation, CgNeedsAtMostFiveWorkVectors, "cg") {
   const System<double> system(exec, diffusion(200));
   const auto vector_bytes = static_cast<double>(system.b.rows() * sizeof(double));

@@ -19,6 +19,7 @@
 #include "krylith/identity.hpp"
 #include "krylith/io.hpp"
 #include "krylith/jacobi.hpp"
+#include "krylith/null_space.hpp"
 #include "krylith/operator.hpp"
 #include "krylith/packed.hpp"
 #include "krylith/pattern.hpp"

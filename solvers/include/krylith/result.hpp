@@ -37,6 +37,7 @@ struct Outcome {
   double relative_residual = 0;
   bool rounding_limited = false;
   std::vector<double> history;
+  double removed_fraction = 0;
 };
 
 }  // namespace detail
@@ -55,6 +56,9 @@ class Result {
 
   /// The largest |b - Ax| / |b|, computed from the x that was returned. 0 for b = 0.
   double relative_residual() const;
+
+  /// The largest |part of b in `SolveOptions::null_space`| / |b|. The residuals are those of b without that part.
+  double removed_fraction() const;
 
   /// With `SolveOptions::history`, the largest relative residual after 0, 1, 2, ... iterations: the true one where it
   /// was checked, and the method's estimate in between.
@@ -82,6 +86,7 @@ class Result {
 
  private:
   friend struct detail::Access;
+  friend std::ostream& operator<<(std::ostream& stream, const Result& result);
   Result(std::shared_ptr<const detail::Setup> setup, std::int64_t cols, detail::Outcome first,
          std::vector<detail::Outcome> others);
 
@@ -94,7 +99,7 @@ class Result {
   std::vector<detail::Outcome> others_;
 };
 
-/// The outcome in one line, followed by the reason, the diagnosis and the warnings where there are any.
+/// The outcome in one line, followed by the part removed, the reason, the diagnosis and the warnings, if any.
 std::ostream& operator<<(std::ostream& stream, const Result& result);
 std::ostream& operator<<(std::ostream& stream, Status status);
 

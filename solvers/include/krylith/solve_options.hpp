@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "krylith/null_space.hpp"
 #include "krylith/scalar.hpp"
 
 namespace krylith {
@@ -54,6 +55,10 @@ struct SolveOptions {
 
   /// Whether the solver may iterate on a packed copy of A, where that pays and memory allows.
   bool pack = true;
+
+  /// For a singular A. The solver takes b without its part in this space for the right-hand side, and returns an x that
+  /// has no such part. If A isn't Hermitian, this must be a null space of both A and its conjugate transpose.
+  NullSpace null_space = {};
 };
 
 }  // namespace krylith
