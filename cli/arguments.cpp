@@ -62,6 +62,8 @@ CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& p
 void add_files(CLI::App& command, SolveArguments& arguments) {
   add_file(command, "RHS", arguments.rhs, "A column for each system. Without it, b = A x* for a known x*");
   add_file(command, "--guess", arguments.guess, "Start from this x, and not from zero");
+  add_file(command, "--null-space", arguments.null_space, "For a singular A: remove this space from b and x")
+      ->type_name("constant|FILE");
   add_file(command, "-o,--output", arguments.output, "Write x, as .mtx, .npy or text, even if it hasn't converged");
   add_file(command, "--history", arguments.history, "Write the residual at each iteration, as CSV");
 }
@@ -180,6 +182,10 @@ Command parse_arguments(int argc, const char* const* argv) {
   if (chosen() == "bench") return bench;
   solve.options.history = !solve.history.empty();
   solve.options.pack = solve.format == "auto";
+  if (solve.null_space == "constant") {
+    solve.options.null_space = NullSpace::constant();
+    solve.null_space.clear();
+  }
   return solve;
 }
 

@@ -29,6 +29,7 @@ struct MatrixArguments {
 struct SolveArguments : MatrixArguments {
   std::string rhs;
   std::string guess;
+  std::string null_space;  ///< a file; "constant" goes straight into the options
   std::string output;
   std::string history;
   int repeat = 1;

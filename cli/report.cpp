@@ -57,6 +57,9 @@ std::string to_text(const SolveReport& report) {
   text += line("method", fmt::format("{}, preconditioner {}", result.solver(), result.preconditioner()));
   if (!result.reason().empty()) text += line("reason", result.reason());
   text += line("result", outcome_text(result));
+  if (report.has_null_space) {
+    text += line("removed", fmt::format("|b's part in the null space| / |b| = {:.2e}", result.removed_fraction()));
+  }
   text += line("residual", fmt::format("|b - Ax| / |b| = {:.2e}", result.relative_residual()));
   if (report.solution_error) text += line("error", fmt::format("|x - x*| / |x*| = {:.2e}", *report.solution_error));
   text += line("time", fmt::format("read {}, set-up {}, solve {}", duration(report.read_seconds),

@@ -16,6 +16,7 @@ namespace krylith::cli {
 struct SolveReport {
   Result result;
   std::optional<double> solution_error;  ///< where the solution is known
+  bool has_null_space;
   bool interrupted;
 
   Subject subject;

@@ -14,7 +14,8 @@ Json outcome_json(const Result& result) {
   return {{"status", to_string(result.status())},
           {"converged", result.converged()},
           {"iterations", result.iterations()},
-          {"relative_residual", result.relative_residual()}};
+          {"relative_residual", result.relative_residual()},
+          {"removed_fraction", result.removed_fraction()}};
 }
 
 Json subject_json(const Subject& subject) {

@@ -36,6 +36,7 @@ template <Scalar T>
 Solution<T> solve_once(const System<T>& system, const SolveArguments& arguments) {
   ProgressLine line(arguments.quiet);
   SolveOptions options = arguments.options;
+  options.null_space = system.null_space;
   options.progress = [&](const Progress& progress) {
     line.update(progress);
     return !interrupted();
@@ -83,7 +84,8 @@ SolveReport solve_as(SystemFiles files, Stopwatch& reading, const Executor& exec
   if (!arguments.output.empty()) write_dense(arguments.output, solution.x);
   if (!arguments.history.empty()) write_history(arguments.history, solution.result);
   return {.result = solution.result,
-          .solution_error = solution_is_known ? std::optional(solution_error(solution.x)) : std::nullopt,
+          .solution_error = solution_is_known ? std::optional(solution_error(system, solution.x)) : std::nullopt,
+          .has_null_space = !system.null_space.empty(),
           .interrupted = interrupted(),
           .subject = subject_of(system.A, arguments),
           .format = solution.result.format(),
@@ -95,10 +97,11 @@ SolveReport solve_as(SystemFiles files, Stopwatch& reading, const Executor& exec
 }
 
 void check_files(const SolveArguments& arguments) {
-  check_inputs({arguments.matrix, arguments.rhs, arguments.guess});
+  check_inputs({arguments.matrix, arguments.rhs, arguments.guess, arguments.null_space});
   // x may replace the guess: that is how a solve is carried on.
-  check_output("-o", arguments.output, {arguments.matrix, arguments.rhs});
-  check_output("--history", arguments.history, {arguments.matrix, arguments.rhs, arguments.guess, arguments.output});
+  check_output("-o", arguments.output, {arguments.matrix, arguments.rhs, arguments.null_space});
+  check_output("--history", arguments.history,
+               {arguments.matrix, arguments.rhs, arguments.guess, arguments.null_space, arguments.output});
 }
 
 }  // namespace

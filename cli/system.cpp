@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "krylith/error.hpp"
+#include "krylith/solver.hpp"
 
 namespace krylith::cli {
 namespace {
@@ -37,6 +38,22 @@ std::vector<T> known_right_hand_side(const Csr<T>& A) {
   return b;
 }
 
+/// x plus the part of x* that lies in the null space.
+template <Scalar T>
+Dense<T> with_known_null_part(const System<T>& system, const Dense<T>& x) {
+  std::vector<T> values(x.rows());
+  for (std::int64_t i = 0; i < x.rows(); ++i) values[i] = static_cast<Real<T>>(known_solution(i));
+  auto sum = Dense<T>::from_vector(x.executor(), std::move(values));
+  const Dense<T> projected = sum.clone();
+  // With no iterations, a solve only projects its guess.
+  solve(
+      system.A, system.b, projected,
+      {.solver = "cg", .preconditioner = "none", .max_iterations = 0, .pack = false, .null_space = system.null_space});
+  axpy(-1, projected, sum);
+  axpy(1, x, sum);
+  return sum;
+}
+
 std::optional<InputFile> open_if_given(const std::string& path) {
   return path.empty() ? std::nullopt : std::optional(InputFile(path));
 }
@@ -47,10 +64,12 @@ SystemFiles::SystemFiles(const SolveArguments& arguments)
     : arguments_(arguments),
       matrix_(arguments),
       rhs_(open_if_given(arguments.rhs)),
-      guess_(open_if_given(arguments.guess)) {}
+      guess_(open_if_given(arguments.guess)),
+      null_space_(open_if_given(arguments.null_space)) {}
 
 bool SystemFiles::is_complex() const {
-  return matrix_.is_complex() || (rhs_ && rhs_->is_complex()) || (guess_ && guess_->is_complex());
+  return matrix_.is_complex() || (rhs_ && rhs_->is_complex()) || (guess_ && guess_->is_complex()) ||
+         (null_space_ && null_space_->is_complex());
 }
 
 template <Scalar T>
@@ -72,12 +91,23 @@ System<T> SystemFiles::read(const Executor& exec) const {
     throw InvalidArgument(fmt::format("{} is {} x {}, but the guess must be {} x {} like the right-hand side",
                                       arguments_.guess, guess.rows(), guess.cols(), b.rows(), b.cols()));
   }
-  return {moved_to(exec, A), b, guess};
+
+  NullSpace null_space = arguments_.options.null_space;
+  if (null_space_) {
+    const auto basis = null_space_->read_dense<T>(exec);
+    if (basis.rows() != A.rows()) {
+      throw InvalidArgument(fmt::format("{} is {} x {}, but a null space for {} must have {} rows",
+                                        arguments_.null_space, basis.rows(), basis.cols(), arguments_.matrix,
+                                        A.rows()));
+    }
+    null_space = basis;
+  }
+  return {moved_to(exec, A), b, guess, null_space};
 }
 
 template <Scalar T>
-double solution_error(const Dense<T>& x) {
-  const std::vector<T> values = x.to_vector();
+double solution_error(const System<T>& system, const Dense<T>& x) {
+  const std::vector<T> values = (system.null_space.empty() ? x : with_known_null_part(system, x)).to_vector();
   // Extended precision has the range for the square of any double.
   long double error = 0;
   long double size = 0;
@@ -91,7 +121,7 @@ double solution_error(const Dense<T>& x) {
 
 #define KRYLITH_INSTANTIATE(T)                                 \
   template System<T> SystemFiles::read(const Executor&) const; \
-  template double solution_error(const Dense<T>&)
+  template double solution_error(const System<T>&, const Dense<T>&)
 
 KRYLITH_INSTANTIATE(float);
 KRYLITH_INSTANTIATE(double);

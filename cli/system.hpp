@@ -16,6 +16,7 @@ struct System {
   Csr<T> A;
   Dense<T> b;
   Dense<T> guess;
+  NullSpace null_space;
 };
 
 /// The files of a system, opened before the scalar type is chosen, since that depends on what they hold.
@@ -34,12 +35,13 @@ class SystemFiles {
   MatrixSource matrix_;
   std::optional<InputFile> rhs_;
   std::optional<InputFile> guess_;
+  std::optional<InputFile> null_space_;
 };
 
 inline constexpr const char* known_solution_formula = "x*[i] = 1 + sin(i + 1)/2";
 
-/// |x - x*| / |x*|, for the known solution x*.
+/// |x - x*| / |x*|, for the known solution x*. x's part in a null space is arbitrary, and is taken to be x*'s.
 template <Scalar T>
-double solution_error(const Dense<T>& x);
+double solution_error(const System<T>& system, const Dense<T>& x);
 
 }  // namespace krylith::cli

@@ -69,6 +69,8 @@ TEST_F(CliFailure, BadInputIsNamed) {
   expect_failure(2, "solve S.mtx short.txt", "short.txt is 2 x 1");
   expect_failure(2, "solve S.mtx --guess short.txt", "short.txt is 2 x 1");
   expect_failure(2, "solve S.mtx bS.txt --guess two.txt", "two.txt is 3 x 2");
+  expect_failure(2, "solve S.mtx --null-space short.txt", "short.txt is 2 x 1");
+  expect_failure(2, "solve S.mtx --null-space constant", "A doesn't take null_space to zero");
   expect_failure(2, "solve S.mtx ''", "RHS");
   expect_failure(2, "solve - -", "standard input");
   expect_failure(2, "solve gallery:diffusion7", "gallery:NAME:SIZE");
@@ -94,6 +96,7 @@ TEST_F(CliFailure, NoFileIsLost) {
   shell("ln -s S.mtx link.mtx");
   expect_failure(2, "solve S.mtx -o link.mtx", "would overwrite S.mtx");
   expect_failure(2, "solve S.mtx bS.txt --history ./bS.txt", "would overwrite bS.txt");
+  expect_failure(2, "solve S.mtx --null-space bS.txt -o bS.txt", "would overwrite bS.txt");
   expect_failure(2, "solve S.mtx -o x.txt --history x.txt", "would overwrite x.txt");
   expect_failure(2, "solve absent.mtx -o S.mtx --history h.csv", "absent.mtx");
   EXPECT_EQ(read("S.mtx"), matrix);

@@ -182,6 +182,22 @@ TEST_F(CliSolve, WarnsUnlessQuiet) {
   EXPECT_EQ(quiet.out + quiet.err, "");
 }
 
+TEST_F(CliSolve, RemovesANullSpace) {
+  write("L.mtx", "%%MatrixMarket matrix coordinate real symmetric\n3 3 5\n1 1 1\n2 1 -1\n2 2 2\n3 2 -1\n3 3 1\n");
+  write("b.txt", "0 -1\n1 0\n2 1\n");
+  write("basis.txt", "2\n2\n2\n");
+  for (const std::string space : {"constant", "basis.txt"}) {
+    const Ending run = solve("L.mtx b.txt -o x.txt --json --null-space " + space);
+    EXPECT_EQ(run.status, 0);
+    EXPECT_THAT(entries("x.txt"), near({-1, 0, 1, -1, 0, 1}));
+    EXPECT_NEAR(run.number("removed_fraction"), std::sqrt(0.6), 1e-14);
+    EXPECT_NEAR(run.number("systems/1/removed_fraction"), 0, 1e-14);
+  }
+  EXPECT_THAT(solve("L.mtx b.txt --null-space constant").out, HasSubstr("null space| / |b| = 7.75e-01"));
+  EXPECT_LE(solve("L.mtx --null-space constant --json").number("solution_error"), 1e-8);
+  EXPECT_EQ(solve("S.mtx --json").number("removed_fraction"), 0);
+}
+
 TEST_F(CliSolve, HelpListsTheChoices) {
   const Ending run = solve("--help");
   EXPECT_EQ(run.status, 0);
