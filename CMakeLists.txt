@@ -5,6 +5,7 @@ option(KRYLITH_CUDA "Build for the GPU too, if a CUDA toolkit is found" ON)
 option(KRYLITH_TESTS "Build the tests and the examples" OFF)
 option(KRYLITH_BATCH_TESTS "Compile and run each test program as a whole, which is quicker from cold" OFF)
 option(KRYLITH_BENCHMARKS "Build the benchmarks" OFF)
+option(KRYLITH_HYPRE "With the benchmarks, build the one against hypre" OFF)
 option(KRYLITH_SANITIZE "Build with the address and undefined-behaviour sanitisers" OFF)
 option(KRYLITH_WERROR "Treat warnings as errors" OFF)
 

@@ -1,7 +1,7 @@
 find_package(CLI11 2 REQUIRED)
 
-add_executable(krylith_bench main.cpp format_table.cpp host_platform.cpp host_xor.cpp pattern_table.cpp problem.cpp
-                             race.cpp solver_table.cpp spmm_table.cpp spmv_table.cpp system.cpp table.cpp
+add_executable(krylith_bench main.cpp amg_table.cpp format_table.cpp host_platform.cpp host_xor.cpp pattern_table.cpp
+                             problem.cpp race.cpp solver_table.cpp spmm_table.cpp spmv_table.cpp system.cpp table.cpp
                              textbook_cg.cpp whole_solve_table.cpp)
 # With OpenMP, Eigen's sparse product gets as many threads as ours.
 target_link_libraries(krylith_bench PRIVATE krylith::krylith CLI11::CLI11 Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
@@ -20,6 +20,16 @@ if(KRYLITH_HAS_CUDA)
   target_sources(krylith_bench PRIVATE cuda_platform.cpp cuda_xor.cu cusparse_products.cpp)
   target_compile_definitions(krylith_bench PRIVATE KRYLITH_BENCH_CUDA)
   target_link_libraries(krylith_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusparse)
+endif()
+
+if(KRYLITH_HYPRE)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  find_path(HYPRE_INCLUDE_DIR HYPRE.h PATH_SUFFIXES hypre REQUIRED)
+  find_library(HYPRE_LIBRARY HYPRE REQUIRED)
+  add_executable(krylith_vs_hypre hypre_race.cpp problem.cpp table.cpp)
+  target_include_directories(krylith_vs_hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+  target_include_directories(krylith_vs_hypre PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(krylith_vs_hypre PRIVATE krylith::krylith ${HYPRE_LIBRARY} MPI::MPI_CXX fmt::fmt)
 endif()
 
 if(KRYLITH_TESTS)

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "amg_table.hpp"
 #include "format_table.hpp"
 #include "krylith/error.hpp"
 #include "pattern_table.hpp"
@@ -34,6 +35,7 @@ struct Suite {
   std::vector<std::string> products;
   std::vector<std::string> solvers;
   std::vector<std::string> whole_solves;
+  std::vector<std::string> amg;
   std::int64_t pattern_rows = 0;
 };
 
@@ -44,11 +46,14 @@ Suite default_suite(const kl::Executor& exec) {
         .solvers = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "diffusion7:256", "diffusion27:160",
                     "block3:80", "mesh:4000000"},
         .whole_solves = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "block3:80", "mesh:4000000"},
+        .amg = {"diffusion7:100", "diffusion7:256", "poisson7:256", "diffusion5:4096", "diffusion27:160", "block3:80",
+                "mesh:4000000"},
         .pattern_rows = 20'000'000};
   }
   return {.products = {"diffusion5:1024", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000", "rmat:18"},
           .solvers = {"diffusion7:22", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000"},
           .whole_solves = {"diffusion7:22", "diffusion7:64"},
+          .amg = {"diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000"},
           .pattern_rows = 2'000'000};
 }
 
@@ -81,8 +86,9 @@ double copy_bandwidth(const Platform& platform, const kl::Executor& exec) {
 /// Returns whether every result passed its check.
 bool run(const Options& options) {
   const kl::Executor exec = choose_executor(options.device);
-  const Suite suite =
-      options.matrices.empty() ? default_suite(exec) : Suite{options.matrices, options.matrices, options.matrices};
+  const Suite suite = options.matrices.empty()
+                          ? default_suite(exec)
+                          : Suite{options.matrices, options.matrices, options.matrices, options.matrices};
 
   const std::unique_ptr<Platform> platform = choose_platform(exec);
   const double bandwidth = copy_bandwidth(*platform, exec);
@@ -107,6 +113,7 @@ bool run(const Options& options) {
   if (wanted("spmm")) passed &= fill(SpmmTable(*platform), suite.products);
   if (wanted("solvers")) passed &= fill(SolverTable(*platform, options.all_kernels, options.cg_only), suite.solvers);
   if (wanted("whole")) passed &= fill(WholeSolveTable(*platform), suite.whole_solves);
+  if (wanted("amg")) passed &= fill(AmgTable(), suite.amg);
   const std::int64_t pattern_rows = options.pattern_rows > 0 ? options.pattern_rows : suite.pattern_rows;
   if (wanted("patterns") && pattern_rows > 0) passed &= print_pattern_table(exec, pattern_rows);
   return passed;
@@ -123,7 +130,7 @@ int main(int argc, char** argv) try {
   app.add_option("--only", options.only, "Print these tables, as in spmv,spmm")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"spmv", "formats", "spmm", "solvers", "whole", "patterns"}));
+      ->check(CLI::IsMember({"spmv", "formats", "spmm", "solvers", "whole", "amg", "patterns"}));
   app.add_option("--pattern-rows", options.pattern_rows,
                  "The order of the patterns, which named matrices otherwise leave out")
       ->check(CLI::PositiveNumber);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <filesystem>
 #include <random>
 #include <string_view>
@@ -54,6 +55,12 @@ Problem Problem::load(const std::string& name, const kl::Executor& exec) {
 
 Matrix made_anew(const Matrix& A) {
   return Matrix::from_arrays(A.rows(), A.cols(), A.row_offsets(), A.columns(), A.values(), kl::Validate::no);
+}
+
+Vector known_solution(std::int64_t size) {
+  std::vector<double> x(size);
+  for (std::int64_t i = 0; i < size; ++i) x[i] = 1 + std::sin(static_cast<double>(i + 1)) / 2;
+  return Vector::from_vector(kl::Executor::reference(), std::move(x));
 }
 
 Vector random_vector(std::int64_t size, unsigned seed) {

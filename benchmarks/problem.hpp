@@ -20,6 +20,9 @@ struct Problem {
 /// A matrix over the same arrays, so that a set-up includes inspecting the rows.
 Matrix made_anew(const Matrix& A);
 
+/// The x* of the krylith command, on the reference executor.
+Vector known_solution(std::int64_t size);
+
 /// The same numbers in (-1, 1) for the same seed, on the reference executor.
 Vector random_vector(std::int64_t size, unsigned seed);
 

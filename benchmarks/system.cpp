@@ -10,15 +10,6 @@
 #include "textbook_cg.hpp"
 
 namespace bench {
-namespace {
-
-Vector known_solution(std::int64_t size) {
-  std::vector<double> x(size);
-  for (std::int64_t i = 0; i < size; ++i) x[i] = 1 + std::sin(static_cast<double>(i + 1)) / 2;
-  return Vector::from_vector(kl::Executor::reference(), std::move(x));
-}
-
-}  // namespace
 
 System::System(const Platform& platform, const Problem& problem, std::int64_t max_iterations, bool fresh)
     : platform_(platform),

@@ -75,6 +75,19 @@ void add_method(CLI::App& command, SolveArguments& arguments) {
   command.add_flag("--no-direct")->description("Never fall back to a direct factorisation");
 }
 
+void add_amg(CLI::App& command, SolveArguments& arguments) {
+  add_count(command, "--block-size", arguments.block_size, "For amg: the unknowns of each node (detected)", 1);
+  add_file(command, "--near-null-space", arguments.near_null_space, "For amg: vectors that A nearly annihilates")
+      ->excludes(add_file(command, "--coordinates", arguments.coordinates,
+                          "For amg: the nodes' positions, whose rigid-body modes are those vectors"));
+}
+
+void check_amg(const SolveArguments& arguments) {
+  if (arguments.options.preconditioner == "amg") return;
+  if (arguments.block_size == 0 && arguments.near_null_space.empty() && arguments.coordinates.empty()) return;
+  throw InvalidArgument("--block-size, --near-null-space and --coordinates need --preconditioner amg");
+}
+
 void add_stopping_rule(CLI::App& command, SolveOptions& options) {
   const auto tolerance = accept("a finite number, 0 or more", [](const std::string& text) {
     return to_number(text) >= 0 && to_number(text) <= std::numeric_limits<double>::max();
@@ -130,6 +143,7 @@ void add_solve(CLI::App& app, SolveArguments& arguments) {
   CLI::App& command = add_command(app, "solve", "Solve Ax = b", "0 converged, 1 not converged", arguments);
   add_files(command, arguments);
   add_method(command, arguments);
+  add_amg(command, arguments);
   add_stopping_rule(command, arguments.options);
   add_storage(command, arguments);
   add_count(command, "--repeat", arguments.repeat, "Set up and solve so many times; report the median times", 1);
@@ -180,6 +194,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   if (chosen().empty()) throw InvalidArgument(fmt::format("no command was given; {}", advice));
   if (chosen() == "multiply") return multiply;
   if (chosen() == "bench") return bench;
+  check_amg(solve);
   solve.options.history = !solve.history.empty();
   solve.options.pack = solve.format == "auto";
   if (solve.null_space == "constant") {

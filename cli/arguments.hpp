@@ -30,8 +30,11 @@ struct SolveArguments : MatrixArguments {
   std::string rhs;
   std::string guess;
   std::string null_space;  ///< a file; "constant" goes straight into the options
+  std::string near_null_space;
+  std::string coordinates;
   std::string output;
   std::string history;
+  int block_size = 0;
   int repeat = 1;
   SolveOptions options;
 };

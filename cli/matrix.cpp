@@ -59,6 +59,11 @@ Csr<T> MatrixSource::read_on_host(const Executor& exec) const {
   return file_ ? file_->read_matrix<T>(host) : generate<T>(arguments_.matrix, host);
 }
 
+std::optional<Dense<double>> MatrixSource::coordinates(const Executor& exec) const {
+  if (all_but_last_field(arguments_.matrix) != "gallery:elasticity") return std::nullopt;
+  return gallery_coordinates<double>("elasticity", last_field<std::int64_t>(arguments_.matrix).value_or(0), exec);
+}
+
 template Csr<float> MatrixSource::read_on_host(const Executor&) const;
 template Csr<double> MatrixSource::read_on_host(const Executor&) const;
 template Csr<std::complex<float>> MatrixSource::read_on_host(const Executor&) const;

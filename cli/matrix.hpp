@@ -28,6 +28,9 @@ class MatrixSource {
   template <Scalar T>
   Csr<T> read_on_host(const Executor& exec) const;
 
+  /// The positions of its nodes, if it is the gallery's elasticity.
+  std::optional<Dense<double>> coordinates(const Executor& exec) const;
+
  private:
   const MatrixArguments& arguments_;
   std::optional<InputFile> file_;

@@ -34,6 +34,14 @@ std::string product_text(const Report& report) {
               report.packing.empty() ? fmt::format("{}, {} kernel", report.format, report.kernel) : report.packing);
 }
 
+std::string amg_text(const AmgSummary& summary) {
+  std::stringstream table;
+  table << summary;
+  std::string text;
+  for (std::string row; std::getline(table, row);) text += line(text.empty() ? "amg" : "", row);
+  return text;
+}
+
 std::string outcome_text(const Result& result) {
   std::string text = fmt::format("{} after {}", to_string(result.status()), counted(result.iterations(), "iteration"));
   if (result.cols() > 1) {
@@ -56,6 +64,7 @@ std::string to_text(const SolveReport& report) {
   std::string text = subject_text(report.subject) + product_text(report);
   text += line("method", fmt::format("{}, preconditioner {}", result.solver(), result.preconditioner()));
   if (!result.reason().empty()) text += line("reason", result.reason());
+  if (report.amg) text += amg_text(*report.amg);
   text += line("result", outcome_text(result));
   if (report.has_null_space) {
     text += line("removed", fmt::format("|b's part in the null space| / |b| = {:.2e}", result.removed_fraction()));

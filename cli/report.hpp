@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "krylith/amg.hpp"
 #include "krylith/benchmark.hpp"
 #include "krylith/result.hpp"
 #include "subject.hpp"
@@ -23,6 +24,7 @@ struct SolveReport {
   std::string format;
   std::string kernel;
   std::string packing;
+  std::optional<AmgSummary> amg;
 
   double read_seconds;
   double setup_seconds;

@@ -24,6 +24,19 @@ Json subject_json(const Subject& subject) {
           {"nnz", subject.nnz}};
 }
 
+Json amg_json(const AmgSummary& summary) {
+  Json levels = Json::array();
+  for (const auto& [rows, nnz] : summary.levels) levels.push_back({{"rows", rows}, {"nnz", nnz}});
+  return {{"coarsening", to_string(summary.coarsening)},
+          {"block_size", summary.block_size},
+          {"smoother", to_string(summary.smoother)},
+          {"precision", to_string(summary.precision)},
+          {"levels", levels},
+          {"grid_complexity", summary.grid_complexity},
+          {"operator_complexity", summary.operator_complexity},
+          {"bytes", summary.bytes}};
+}
+
 }  // namespace
 
 std::string to_json(const SolveReport& report) {
@@ -43,6 +56,7 @@ std::string to_json(const SolveReport& report) {
                {"diagnosis", result.diagnosis()},
                {"warnings", result.warnings()},
                {"systems", Json::array()}});
+  if (report.amg) json["amg"] = amg_json(*report.amg);
   for (std::int64_t j = 0; j < result.cols(); ++j) json["systems"].push_back(outcome_json(result.column(j)));
   if (const std::string failure = report.failure(); !failure.empty()) json["error"] = failure;
   return dump(json);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "krylith/error.hpp"
+#include "krylith/rigid_body_modes.hpp"
 #include "krylith/solver.hpp"
 
 namespace krylith::cli {
@@ -65,7 +66,9 @@ SystemFiles::SystemFiles(const SolveArguments& arguments)
       matrix_(arguments),
       rhs_(open_if_given(arguments.rhs)),
       guess_(open_if_given(arguments.guess)),
-      null_space_(open_if_given(arguments.null_space)) {}
+      null_space_(open_if_given(arguments.null_space)),
+      near_null_space_(open_if_given(arguments.near_null_space)),
+      coordinates_(open_if_given(arguments.coordinates)) {}
 
 bool SystemFiles::is_complex() const {
   return matrix_.is_complex() || (rhs_ && rhs_->is_complex()) || (guess_ && guess_->is_complex()) ||
@@ -102,7 +105,29 @@ System<T> SystemFiles::read(const Executor& exec) const {
     }
     null_space = basis;
   }
-  return {moved_to(exec, A), b, guess, null_space};
+  return {moved_to(exec, A), b, guess, null_space, read_amg_options(exec, A.rows())};
+}
+
+std::optional<AmgOptions> SystemFiles::read_amg_options(const Executor& exec, std::int64_t rows) const {
+  if (arguments_.options.preconditioner != "amg") return std::nullopt;
+  AmgOptions options{.block_size = arguments_.block_size};
+  if (near_null_space_) {
+    const auto vectors = near_null_space_->read_dense<double>(exec);
+    if (vectors.rows() != rows) {
+      throw InvalidArgument(fmt::format("{} is {} x {}, but a near-null space for {} must have {} rows",
+                                        arguments_.near_null_space, vectors.rows(), vectors.cols(), arguments_.matrix,
+                                        rows));
+    }
+    options.near_null_space = vectors;
+  } else if (const auto nodes = coordinates_ ? coordinates_->read_dense<double>(exec) : matrix_.coordinates(exec)) {
+    if (nodes->rows() * nodes->cols() != rows) {
+      throw InvalidArgument(fmt::format("{} is {} x {}, but must have one coordinate for each of the {} rows of {}",
+                                        arguments_.coordinates, nodes->rows(), nodes->cols(), rows, arguments_.matrix));
+    }
+    options.near_null_space = rigid_body_modes(*nodes);
+    if (options.block_size == 0) options.block_size = static_cast<int>(nodes->cols());
+  }
+  return options;
 }
 
 template <Scalar T>

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "arguments.hpp"
+#include "krylith/amg.hpp"
 #include "krylith/csr.hpp"
 #include "krylith/dense.hpp"
 #include "krylith/io.hpp"
@@ -17,6 +18,7 @@ struct System {
   Dense<T> b;
   Dense<T> guess;
   NullSpace null_space;
+  std::optional<AmgOptions> amg;  ///< if that is the preconditioner
 };
 
 /// The files of a system, opened before the scalar type is chosen, since that depends on what they hold.
@@ -31,11 +33,15 @@ class SystemFiles {
   System<T> read(const Executor& exec) const;
 
  private:
+  std::optional<AmgOptions> read_amg_options(const Executor& exec, std::int64_t rows) const;
+
   const SolveArguments& arguments_;
   MatrixSource matrix_;
   std::optional<InputFile> rhs_;
   std::optional<InputFile> guess_;
   std::optional<InputFile> null_space_;
+  std::optional<InputFile> near_null_space_;
+  std::optional<InputFile> coordinates_;
 };
 
 inline constexpr const char* known_solution_formula = "x*[i] = 1 + sin(i + 1)/2";

@@ -21,7 +21,8 @@ struct Control {
   static constexpr int max_shared_scalars = 0;
 
   Stop stop = Stop::running;
-  int breakdowns = 0;  ///< so far in this solve
+  int breakdowns = 0;       ///< so far in this solve
+  bool concluding = false;  ///< the iteration under way is the last, and can do without its remaining products
   std::int64_t iterations = 0;
   std::int64_t limit = 0;
   double target = 0;
@@ -29,6 +30,7 @@ struct Control {
   double* history = nullptr;  ///< a ring of the last max_batch estimates, if it is wanted
 
   constexpr bool stopped() const { return stop != Stop::running; }
+  constexpr bool wants_products() const { return !stopped() && !concluding; }
 
   /// Ends an iteration, once its update of d is applied.
   KRYLITH_PORTABLE void count_iteration(double estimate) {

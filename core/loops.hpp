@@ -16,6 +16,9 @@ void for_each(const Executor& exec, std::int64_t size, const Body& body);
 
 template <class Body>
 Body::Sums reduce(const Executor& exec, std::int64_t size, const Body& body);
+
+template <class Body>
+void reduce_into(const Executor& exec, std::int64_t size, const Body& body, typename Body::Sums* total);
 }  // namespace cuda
 
 namespace cpu {
@@ -41,6 +44,15 @@ Body::Sums reduce(const Executor& exec, std::int64_t size, const Body& body) {
     if (exec.is_gpu()) return cuda::reduce(exec, size, body);
   }
   return cpu::reduce<typename Body::Sums>(exec, size, body);
+}
+
+/// The same without waiting: `total` is in the executor's memory.
+template <class Body>
+void reduce_into(const Executor& exec, std::int64_t size, const Body& body, typename Body::Sums* total) {
+  if constexpr (has_cuda) {
+    if (exec.is_gpu()) return cuda::reduce_into(exec, size, body, total);
+  }
+  *total = cpu::reduce<typename Body::Sums>(exec, size, body);
 }
 
 }  // namespace krylith::detail

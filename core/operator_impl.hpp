@@ -69,6 +69,13 @@ class OperatorImpl {
   /// Whether a product runs the caller's code.
   virtual bool calls_user() const { return false; }
 
+  /// Whether this is a preconditioner that CG can use if A is Hermitian and definite.
+  virtual bool suits_cg() const { return as_scaling().has_value(); }
+
+  /// Whether this is a preconditioner that leaves few and slow iterations. A solver then looks at its progress after
+  /// each, and doesn't pack A.
+  virtual bool is_costly() const { return false; }
+
   /// Recomputes what was derived from a matrix's values.
   virtual void refresh() {}
 

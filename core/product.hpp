@@ -21,7 +21,7 @@ struct Product {
   /// The solver that asked, in the executor's memory. If it has stopped by then, the product may be skipped.
   const Control* control = nullptr;
 
-  constexpr bool unwanted() const { return control != nullptr && control->stopped(); }
+  constexpr bool unwanted() const { return control != nullptr && !control->wants_products(); }
   constexpr bool is_plain() const { return alpha == Y{1} && beta == Y{0}; }
 
   /// Stores entry i, given entry i of A x. With beta = 0, y may hold NaNs and is not read.

@@ -116,7 +116,7 @@ class HostRunner {
   template <class Work>
   void for_each_product(int x, int y, const Work& work) {
     for (std::int64_t j = 0; j < std::ssize(states_); ++j) {
-      if (states_[j].stopped()) continue;
+      if (!states_[j].wants_products()) continue;
       work(j,
            Product<T>{
                .x = {system_.vectors.vector(j, x)}, .y = {system_.vectors.vector(j, y)}, .control = steps_.control(j)});

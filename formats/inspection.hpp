@@ -102,6 +102,7 @@ struct SymmetryProbes {
 template <class T, class View>
 struct ProbeSymmetry {
   using Sums = SymmetryProbes;
+  static constexpr bool walks_rows = true;
   View A;
   const T* diagonal;
 

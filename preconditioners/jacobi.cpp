@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/instantiate.hpp"
+#include "krylith/error.hpp"
 #include "preconditioners/diagonal_operator.hpp"
 #include "preconditioners/invert_diagonal.hpp"
 

@@ -87,6 +87,7 @@ struct CgMethod : Method<T> {
     }
     KRYLITH_PORTABLE void finish(State& s, const Sums& sums) const {
       s.norm = std::sqrt(sums.square);
+      s.concluding = s.norm <= s.target;
       Beta{}.finish(s, sums);
     }
   };

@@ -5,6 +5,8 @@
 
 #include "core/instantiate.hpp"
 #include "core/operator_impl.hpp"
+#include "krylith/amg.hpp"
+#include "krylith/chebyshev.hpp"
 #include "krylith/identity.hpp"
 #include "krylith/jacobi.hpp"
 #include "krylith/solver.hpp"
@@ -31,6 +33,8 @@ constexpr auto preconditioners = std::to_array<NamedPreconditioner<T>>({
     {"auto", choose_preconditioner<T>},
     {"none", identity<T>},
     {"jacobi", jacobi<T>},
+    {"chebyshev", [](const Operator<T>& A) { return chebyshev(A); }},
+    {"amg", [](const Operator<T>& A) -> Operator<T> { return amg(A); }},
 });
 
 }  // namespace
@@ -39,7 +43,7 @@ template <Scalar T>
 MethodChoice choose_method(const Operator<T>& A, const Operator<T>& M) {
   const auto* entries = impl(A).entries();
   if (entries == nullptr) return {"gmres", "A's entries can't be seen, so it may not be Hermitian"};
-  if (!impl(M).as_scaling()) return {"gmres", "the preconditioner isn't known to be Hermitian and definite"};
+  if (!impl(M).suits_cg()) return {"gmres", "the preconditioner isn't known to be Hermitian and definite"};
 
   const std::string kind = is_complex<T> ? "Hermitian" : "symmetric";
   const Symmetry symmetry = entries->symmetry();

@@ -132,7 +132,7 @@ class DriverLoop final : public Driver<T> {
 
   int batch_after(std::int64_t done) {
     const bool calls_user = problem_.A.calls_user() || problem_.M.calls_user();
-    const int chosen = calls_user ? 1 : MethodRunner::default_batch(problem_.A);
+    const int chosen = calls_user || problem_.M.is_costly() ? 1 : MethodRunner::default_batch(problem_.A);
     std::int64_t left = 0;
     for (const Control& state : work_->run.states()) {
       if (!state.stopped()) left = std::max(left, state.limit - state.iterations);

@@ -97,6 +97,7 @@ class Solver<T>::Impl {
     options_.solver = method.name;
     if (!options_.null_space.empty())
       projector_ = std::make_unique<Projector<T>>(std::exchange(options_.null_space, {}), A_);
+    if (impl(M_).is_costly()) options_.pack = false;
     packing_ = Packing<Native<T>>::of(A_, options_);
     driver_ = make_driver<Native<T>>({inner(), impl(M_), options_, projector_.get()});
     setup_ = std::make_shared<Setup>(Setup{method.name,

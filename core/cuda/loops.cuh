@@ -52,16 +52,34 @@ void for_each(const Executor& exec, std::int64_t size, const Body& body) {
   if (size > 0) launch(exec, {.blocks = dim3(blocks_for(size))}, for_each_kernel<Body>, size, body);
 }
 
+/// Each thread of such a body streams through a row of its own. With a full multiprocessor their lines would evict one
+/// another from the first cache, and long rows would take five times as long.
+template <class Body>
+concept walks_rows = Body::walks_rows;
+
+template <class Body, class Sums>
+void launch_reduction(const Executor& exec, std::int64_t size, const Body& body, const ReductionScratch& scratch,
+                      Sums* total) {
+  static_assert(sizeof(Sums) <= ReductionScratch::slot_size);
+  const auto kernel = reduce_kernel<Body, Sums>;
+  int blocks = resident_blocks_for(exec, kernel, size);
+  if constexpr (walks_rows<Body>) blocks = std::min(blocks, 4 * gpu(exec).multiprocessors());
+  launch(exec, {.blocks = dim3(blocks)}, kernel, size, body, static_cast<Sums*>(scratch.partials()), scratch.arrivals(),
+         total);
+}
+
+template <class Body>
+void reduce_into(const Executor& exec, std::int64_t size, const Body& body, typename Body::Sums* total) {
+  gpu(exec).with<ReductionScratch>(
+      [&](const ReductionScratch& scratch) { launch_reduction(exec, size, body, scratch, total); });
+}
+
 template <class Body>
 Body::Sums reduce(const Executor& exec, std::int64_t size, const Body& body) {
   using Sums = Body::Sums;
-  static_assert(sizeof(Sums) <= ReductionScratch::slot_size);
-  const auto kernel = reduce_kernel<Body, Sums>;
-  const dim3 blocks(resident_blocks_for(exec, kernel, size));
   Sums total{};
   gpu(exec).with<ReductionScratch>([&](const ReductionScratch& scratch) {
-    launch(exec, {.blocks = blocks}, kernel, size, body, static_cast<Sums*>(scratch.partials()), scratch.arrivals(),
-           static_cast<Sums*>(scratch.total()));
+    launch_reduction(exec, size, body, scratch, static_cast<Sums*>(scratch.total()));
     gpu(exec).copy(scratch.total(), &total, sizeof(Sums));
     exec.synchronize();
   });
@@ -74,3 +92,5 @@ Body::Sums reduce(const Executor& exec, std::int64_t size, const Body& body) {
 #define KRYLITH_COMPILE_FOR_EACH(...) template void cuda::for_each(const Executor&, std::int64_t, const __VA_ARGS__&);
 #define KRYLITH_COMPILE_REDUCE(...) \
   template __VA_ARGS__::Sums cuda::reduce(const Executor&, std::int64_t, const __VA_ARGS__&);
+#define KRYLITH_COMPILE_REDUCE_INTO(...) \
+  template void cuda::reduce_into(const Executor&, std::int64_t, const __VA_ARGS__&, __VA_ARGS__::Sums*);

@@ -34,8 +34,8 @@ template <class T>
 inline constexpr int in_flight = is_complex<T> ? 4 : 6;
 
 /// One lane's share of a row of A x: every `lanes`th entry.
-template <class Y, class T, class I>
-__device__ __forceinline__ Y sum_share(const CsrView<T, I>& A, Column<const T> x, std::int64_t row, int lane,
+template <class Y, class T, class I, class X>
+__device__ __forceinline__ Y sum_share(const CsrView<T, I>& A, Column<const X> x, std::int64_t row, int lane,
                                        int lanes) {
   const I end = A.offsets[row + 1];
   Y sum{};
@@ -45,7 +45,7 @@ __device__ __forceinline__ Y sum_share(const CsrView<T, I>& A, Column<const T> x
     const T* next_values = A.values + (end - left);
     I columns[in_flight<T>];
     T values[in_flight<T>];
-    T factors[in_flight<T>];
+    X factors[in_flight<T>];
 #pragma unroll
     for (int u = 0; u < in_flight<T>; ++u) {
       const int k = u * lanes;
@@ -53,7 +53,7 @@ __device__ __forceinline__ Y sum_share(const CsrView<T, I>& A, Column<const T> x
       values[u] = k < left ? next_values[k] : T{0};
     }
 #pragma unroll
-    for (int u = 0; u < in_flight<T>; ++u) factors[u] = u * lanes < left ? x[columns[u]] : T{0};
+    for (int u = 0; u < in_flight<T>; ++u) factors[u] = u * lanes < left ? x[columns[u]] : X{0};
 #pragma unroll
     for (int u = 0; u < in_flight<T>; ++u) sum += static_cast<Y>(values[u]) * static_cast<Y>(factors[u]);
   }

@@ -10,6 +10,7 @@ namespace krylith::detail::packed {
 template <class Layout>
 struct CountOdd {
   using Sums = Total;
+  static constexpr bool walks_rows = true;
   SourceRows A;
   Layout layout;
   std::int32_t* counts;

@@ -112,6 +112,12 @@ PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A, bool only_diagonals) {
   return packed == nullptr ? nullptr : *packed;
 }
 
+PackedPtr<float> pack_diagonals(const Sparse<float>& A) {
+  const auto encoded = encode(A, narrowest(sparse_impl(A).pattern()), {.only_diagonals = true});
+  const auto* packed = std::get_if<PackedPtr<float>>(&encoded);
+  return packed != nullptr && (*packed)->as_diagonals() ? *packed : nullptr;
+}
+
 }  // namespace detail
 
 template <Scalar T>

@@ -52,4 +52,7 @@ using PackedPtr = std::shared_ptr<PackedImpl<T>>;
 template <Scalar T>
 PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A, bool only_diagonals);
 
+/// A packed copy with no room to spare, or null unless the whole matrix lies on diagonals.
+PackedPtr<float> pack_diagonals(const Sparse<float>& A);
+
 }  // namespace krylith::detail

@@ -11,6 +11,7 @@ namespace krylith::detail::packed {
 template <class T, class Layout, class Values>
 struct StoreRows {
   using Sums = Total;
+  static constexpr bool walks_rows = true;
   SourceRows A;
   SourceValues<T> from;
   Layout layout;
@@ -31,6 +32,7 @@ struct StoreRows {
 template <class T, class Values>
 struct CheckMirror {
   using Sums = Total;
+  static constexpr bool walks_rows = true;
   SourceRows A;
   SourceValues<T> from;
   DiagonalLayout layout;

@@ -198,6 +198,26 @@ TEST_F(CliSolve, RemovesANullSpace) {
   EXPECT_EQ(solve("S.mtx --json").number("removed_fraction"), 0);
 }
 
+TEST_F(CliSolve, SumsUpAnAmgHierarchy) {
+  const Ending run = solve("gallery:elasticity:5 --preconditioner amg --json");
+  EXPECT_EQ(run.status, 0);
+  EXPECT_EQ(run.text("solver") + run.text("preconditioner") + run.text("amg/coarsening"), "cgamgaggregation");
+  EXPECT_EQ(run.number("amg/levels/0/rows"), 540);
+  EXPECT_LE(run.number("iterations"), 14);
+  EXPECT_THAT(solve("S.mtx --preconditioner amg --block-size 3").out, HasSubstr("classical coarsening, block size 3"));
+}
+
+TEST_F(CliSolve, TakesANearNullSpaceOrCoordinates) {
+  const std::string with_amg = "S.mtx --preconditioner amg --json ";
+  EXPECT_EQ(solve(with_amg + "--near-null-space bS.txt").text("amg/coarsening"), "aggregation");
+  write("nodes.txt", "0 0\n1 0\n");
+  EXPECT_EQ(solve("gallery:diffusion5:2 --preconditioner amg --json --coordinates nodes.txt").number("amg/block_size"),
+            2);
+  EXPECT_THAT(solve(with_amg + "--coordinates nodes.txt").text("error"), HasSubstr("nodes.txt is 2 x 2"));
+  EXPECT_THAT(solve(with_amg + "--near-null-space nodes.txt").text("error"), HasSubstr("must have 3 rows"));
+  EXPECT_THAT(solve("S.mtx --block-size 3").err, HasSubstr("need --preconditioner amg"));
+}
+
 TEST_F(CliSolve, HelpListsTheChoices) {
   const Ending run = solve("--help");
   EXPECT_EQ(run.status, 0);

@@ -3,6 +3,7 @@
 #include "krylith/error.hpp"
 #include "krylith/identity.hpp"
 #include "krylith/jacobi.hpp"
+#include "preconditioners/checks.hpp"
 #include "support/errors.hpp"
 #include "support/layouts.hpp"
 #include "support/matrices.hpp"
@@ -10,13 +11,6 @@
 
 namespace krylith::test {
 namespace {
-
-template <class T>
-Numbers applied(const Operator<T>& M, const Numbers& r) {
-  const auto z = dense<T>(M.executor(), Numbers(r.size(), not_a_number));
-  M.apply(dense<T>(M.executor(), r), z);
-  return numbers_in(z);
-}
 
 SCALAR_TEST(Jacobi, DividesByTheDiagonal) {
   const Matrix matrix = convection(41);

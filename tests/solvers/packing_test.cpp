@@ -7,6 +7,7 @@
 
 #include "krylith/krylith.hpp"
 #include "support/executors.hpp"
+#include "support/grids.hpp"
 #include "support/solver_test.hpp"
 #include "support/vector_widths.hpp"
 
@@ -41,9 +42,6 @@ SCALAR_SOLVER_TEST(Packing, SolvesWithAMatrixThatTheCallerPacked) {
 }
 
 SOLVER_TEST(Packing, IteratesAlikeInEveryEncoding) {
-  const auto from_gallery = [](const char* name, std::int64_t size) {
-    return arrays_of(gallery<double>(name, size, Executor::cpu()));
-  };
   const Matrix joined = with_corners_joined(from_gallery("diffusion7", 9));
 
   options.preconditioner = "jacobi";

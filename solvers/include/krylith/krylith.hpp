@@ -1,10 +1,12 @@
 #pragma once
 
+#include "krylith/amg.hpp"
 #include "krylith/array.hpp"
 #include "krylith/benchmark.hpp"
 #include "krylith/bicgstab.hpp"
 #include "krylith/bsr.hpp"
 #include "krylith/cg.hpp"
+#include "krylith/chebyshev.hpp"
 #include "krylith/coo.hpp"
 #include "krylith/csr.hpp"
 #include "krylith/dense.hpp"

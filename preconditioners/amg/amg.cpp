@@ -1,0 +1,113 @@
+#include "krylith/amg.hpp"
+
+#include <mutex>
+
+#include "core/host_memory.hpp"
+#include "core/instantiate.hpp"
+#include "preconditioners/amg/hierarchy.hpp"
+#include "preconditioners/amg/input.hpp"
+#include "preconditioners/preconditioner.hpp"
+
+namespace krylith {
+namespace detail::multigrid {
+namespace {
+
+/// A real hierarchy as an operator on T. A complex vector goes through the cycle part by part.
+template <class T>
+class Multigrid final : public Preconditioner<T> {
+ public:
+  Multigrid(const Operator<Public<T>>& A, const AmgOptions& options)
+      : Preconditioner<T>(impl(A)),
+        A_(A),
+        matrix_(impl(A)),
+        hierarchy_(matrix_.values(), epsilon<T>, options, near_null_vectors(options, A.executor(), A.rows())),
+        magnitude_(Array<Magnitude>::uninitialized(A.executor(), 1)) {}
+
+  const Hierarchy& hierarchy() const { return hierarchy_; }
+
+  std::string_view name() const override { return "amg"; }
+  bool suits_cg() const override { return true; }
+  bool is_costly() const override { return true; }
+  std::vector<std::string> warnings() const override { return hierarchy_.warnings(); }
+
+  void multiply(const Product<T>& product) const override {
+    with_cycle(product, [&]<class V>(Cycle<V>& cycle) {
+      for_each(this->executor(), this->rows(), Leave<T, V>{run(cycle, product, 0), product});
+      if constexpr (is_complex<T>) {
+        const Product<T> times_i{product.x, product.y, T{0, 1} * product.alpha, 1};
+        for_each(this->executor(), this->rows(), Leave<T, V>{run(cycle, product, 1), times_i});
+      }
+    });
+  }
+
+  int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
+    if constexpr (!is_complex<T>) {
+      with_cycle(product, [&]<class V>(Cycle<V>& cycle) {
+        reduce_into(this->executor(), this->rows(), LeaveWithDots<T, V>{run(cycle, product, 0), product.y.data, dots.w},
+                    dots.partials);
+      });
+    }
+    return is_complex<T> ? 0 : 1;
+  }
+
+  void refresh() override {
+    is_whole_ = false;
+    with_host_memory("refreshing amg", [&] { hierarchy_.refresh(matrix_.values()); });
+    is_whole_ = true;
+  }
+
+ private:
+  template <class Use>
+  void with_cycle(const Product<T>& product, const Use& use) const {
+    if (!is_whole_) throw InvalidArgument("the last refresh of this amg failed; refresh it again before using it");
+    const std::lock_guard lock(cycle_mutex_);
+    reduce_into(this->executor(), this->rows(), MeasureInput<T>{product.x}, magnitude_.data());
+    std::visit(use, hierarchy_.cycle());
+  }
+
+  /// The cycle on the real part of x, or for 1 its imaginary part.
+  template <class V>
+  Answer<V> run(Cycle<V>& cycle, const Product<T>& product, int part) const {
+    const Column<const Real<T>> x{reinterpret_cast<const Real<T>*>(product.x.data) + part,
+                                  product.x.stride * (is_complex<T> ? 2 : 1)};
+    for_each(this->executor(), this->rows(), Enter<Real<T>, V>{x, magnitude_.data(), cycle.begin()});
+    return cycle.run(magnitude_.data(), product.control);
+  }
+
+  Operator<Public<T>> A_;
+  RealMatrix<T> matrix_;
+  bool is_whole_ = true;
+
+  mutable std::mutex cycle_mutex_;  ///< for the vectors that it works in
+  mutable Hierarchy hierarchy_;
+  mutable Array<Magnitude> magnitude_;
+};
+
+}  // namespace
+}  // namespace detail::multigrid
+
+template <Scalar T>
+Amg<T>::Amg(std::shared_ptr<detail::OperatorImpl<detail::Native<T>>> impl,
+            const detail::multigrid::Hierarchy& hierarchy)
+    : Operator<T>(std::move(impl)), hierarchy_(&hierarchy) {}
+
+template <Scalar T>
+AmgSummary Amg<T>::summary() const {
+  return hierarchy_->summary();
+}
+
+template <Scalar T>
+Amg<T> amg(const Operator<T>& A, const AmgOptions& options) {
+  using namespace detail;
+  multigrid::check_options(options, A.rows());
+  const auto M =
+      with_host_memory("setting up amg", [&] { return std::make_shared<multigrid::Multigrid<Native<T>>>(A, options); });
+  return Access::make<Amg<T>>(M, M->hierarchy());
+}
+
+#define KRYLITH_INSTANTIATE(T) \
+  template class Amg<T>;       \
+  template Amg<T> amg(const Operator<T>&, const AmgOptions&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith

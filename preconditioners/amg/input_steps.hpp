@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/strided.hpp"
+#include "formats/packed/source.hpp"
+
+// The caller's matrix and vectors as the real numbers in double that a hierarchy is built from.
+
+namespace krylith::detail::multigrid {
+
+/// Over rows: counts the diagonal entries whose two parts have one sign, less those whose parts have opposite signs.
+template <class T>
+struct CompareParts {
+  using Sums = Total;
+  packed::SourceRows A;
+  packed::SourceValues<T> values;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    const T a = values[A.find(i, i)];
+    if (std::abs(imag(a)) > 100 * epsilon<T> * std::abs(real(a))) sums.value += (real(a) < 0) == (imag(a) < 0) ? 1 : -1;
+  }
+};
+
+/// Over entries.
+template <class T>
+struct TakeRealValues {
+  packed::SourceValues<T> values;
+  double of_imaginary;
+  double* real_values;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k) const {
+    const T a = values[static_cast<std::int32_t>(k)];
+    real_values[k] = real(a) + of_imaginary * imag(a);
+  }
+};
+
+/// Over entries, row by row. It flags those that aren't real and finite.
+template <class T>
+struct TakeRealVectors {
+  using Sums = Flagged;
+  Block<const T> vectors;
+  std::int64_t count;
+  double* real_vectors;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k, Sums& sums) const {
+    const T value = vectors(k / count, k % count);
+    if (!is_finite(value) || imag(value) != 0) sums.add(k);
+    real_vectors[k] = real(value);
+  }
+};
+
+}  // namespace krylith::detail::multigrid

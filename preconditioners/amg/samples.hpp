@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+
+#include "core/hash.hpp"
+#include "formats/packed/source.hpp"
+#include "preconditioners/amg/matrix.hpp"
+
+// What a sample of rows tells of a matrix. A wrong guess only costs iterations.
+
+namespace krylith::detail::multigrid {
+
+/// The number of interleaved kinds of unknown.
+int detect_block_size(const Matrix<double>& A);
+
+bool looks_symmetric(const Matrix<double>& A);
+
+inline constexpr int largest_detected_block = 6;
+
+struct BlockVotes {
+  std::array<std::int32_t, largest_detected_block + 1> for_size{};
+
+  constexpr void operator+=(const BlockVotes& other) {
+    for (std::size_t b = 0; b < for_size.size(); ++b) for_size[b] += other.for_size[b];
+  }
+};
+
+/// Over samples of rows. In a system, shifting all the unknowns of one kind exerts no force on another kind, so a row's
+/// entries for each other kind cancel. Unlike dense blocks, that survives dropped zeros, and high-order scalar elements
+/// don't show it.
+struct VoteOnBlocks {
+  using Sums = BlockVotes;
+  Rows<double> A;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t sample, Sums& sums) const {
+    const auto i = static_cast<std::int32_t>(mix(sample / (largest_detected_block - 1)) % A.rows);
+    const int b = 2 + static_cast<int>(sample % (largest_detected_block - 1));
+    if (A.offsets[i + 1] - A.offsets[i] > 1024) return;
+    std::array<double, largest_detected_block> of_kind{};
+    double sizes = 0;
+    for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k) {
+      const int kind = A.columns[k] % b;
+      if (kind == i % b) continue;
+      of_kind[kind] += A.values[k];
+      sizes += std::abs(A.values[k]);
+    }
+    double left = 0;
+    for (const double sum : of_kind) left += std::abs(sum);
+    if (left < 0.02 * sizes) ++sums.for_size[b];
+  }
+};
+
+/// Over samples of entries.
+struct CountUnmirrored {
+  using Sums = Total;
+  Rows<double> A;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t sample, Sums& sums) const {
+    const auto k = static_cast<std::int64_t>(mix(sample) % A.nnz);
+    const auto i = lower_bound<std::int64_t>(A.offsets + 1, 0, A.rows, k + 1);
+    const packed::SourceRows rows{A.rows, A.offsets, A.columns};
+    const packed::SourceValues<double> values{A.values, nullptr, nullptr};
+    const double difference = values[rows.find(A.columns[k], i)] - A.values[k];
+    if (std::abs(difference) > 1e-6 * std::abs(values[rows.find(i, i)])) ++sums.value;
+  }
+};
+
+}  // namespace krylith::detail::multigrid

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <limits>
+
+#include "preconditioners/cpu/row_table.hpp"
+
+// Runs the passes of summed_rows.hpp.
+
+namespace krylith::detail::multigrid {
+
+template <class Pass>
+void run_pass(const Executor& exec, const Extent& extent, const Pass& pass) {
+  if (extent.rows == 0) return;
+  if constexpr (has_cuda) {
+    if (exec.is_gpu()) return run_on_gpu(exec, extent, pass);
+  }
+  run_on_cpu(exec, extent, pass);
+}
+
+template <class Terms>
+Matrix<double> fill_rows(CsrPattern32 pattern, const Extent& extent, const Terms& terms, bool columns_are_known) {
+  auto values = Array<double>::uninitialized(pattern.executor(), pattern.nnz());
+  run_pass(pattern.executor(), extent,
+           SumTerms<Terms>{terms, pattern.offsets.data(), pattern.columns.data(), values.data(), columns_are_known});
+  return {pattern, values};
+}
+
+/// With sorted rows. Nothing if it would have more than `budget` entries, or a row longer than `longest_row`.
+template <class Terms>
+std::optional<Matrix<double>> sum_rows(const Executor& exec, Extent extent, const Terms& terms, std::int64_t budget) {
+  auto lengths = Indices::uninitialized(exec, extent.rows);
+  Lengths found{.longest = longest_row + 1};
+  // Small tables keep more teams at work, and nearly always do.
+  for (int room = team_size(extent.terms_a_row, terms_a_lane) * 12; found.longest > longest_row; room *= 4) {
+    if (extent.longest == longest_row) return std::nullopt;
+    extent.longest = exec.is_gpu() ? std::min(room, longest_row) : longest_row;
+    run_pass(exec, extent, CountColumns<Terms>{terms, lengths.data()});
+    found = reduce(exec, extent.rows, AddLengths{lengths.data()});
+  }
+  if (found.total > std::min<std::int64_t>(budget, std::numeric_limits<std::int32_t>::max())) return std::nullopt;
+  extent.longest = static_cast<int>(found.longest);
+  return fill_rows({extent.rows, extent.cols, prefix_sums(lengths), Indices::uninitialized(exec, found.total)}, extent,
+                   terms, /*columns_are_known=*/false);
+}
+
+/// The same with new values, on the pattern that `sum_rows` gave.
+template <class Terms>
+Matrix<double> sum_rows_again(const CsrPattern32& pattern, Extent extent, const Terms& terms) {
+  extent.longest = static_cast<int>(row_lengths(pattern).longest);
+  return fill_rows(pattern, extent, terms, /*columns_are_known=*/true);
+}
+
+}  // namespace krylith::detail::multigrid

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <bit>
+#include <optional>
+
+#include "preconditioners/amg/matrix.hpp"
+
+// Matrices whose rows are sums of terms, as in a sparse product. The Terms of such a matrix offer
+//
+//   void for_each(team, i, emit) const;   // emit(column, value) for each term of row i, in any order, by all lanes in
+//   step double bound(team, i) const;          // at least the size of any of the row's entries
+//
+// A row is summed in 64-bit fixed point. Integer addition is associative, so lanes can meet in atomics and the bits
+// still repeat. No term is ever stored: the memory is that of the result.
+
+namespace krylith::detail::multigrid {
+
+/// The column that a lane emits when it has no term.
+inline constexpr std::int32_t idle = -1;
+
+/// The most entries in a row. Its table then fits the shared memory that any GPU gives a block.
+inline constexpr int longest_row = 2400;
+
+/// 2^e, for an e that gives a normal number.
+KRYLITH_PORTABLE double power_of_two(int e) {
+  return std::bit_cast<double>(static_cast<std::uint64_t>(e + 1023) << 52U);
+}
+
+/// The e with 2^e <= |x| < 2^(e + 1): -1023 for zero, and 1024 if x isn't finite.
+KRYLITH_PORTABLE int exponent_of(double x) {
+  return static_cast<int>(std::bit_cast<std::uint64_t>(x) >> 52U & 0x7ffU) - 1023;
+}
+
+// The two passes, over teams of rows. A Table is one team's set of columns with their sums; preconditioners/cpu/
+// row_table.hpp shows its interface.
+
+template <class Terms>
+struct CountColumns {
+  static constexpr bool has_sums = false;
+  Terms terms;
+  std::int32_t* lengths;  ///< over longest_row for a row that outgrew its table
+
+  KRYLITH_ANY_RUNNER
+  template <class Team, class Table>
+  KRYLITH_PORTABLE void operator()(const Team& /*team*/, Table& table, std::int64_t i) const {
+    table.open(longest_row, idle);
+    terms.for_each(table.crew(), i, [&](std::int32_t column, double /*value*/) { table.note(column); });
+    const int length = table.count();
+    if (table.crew().lane == 0) lengths[i] = length;
+  }
+};
+
+template <class Terms>
+struct SumTerms {
+  static constexpr bool has_sums = true;
+  Terms terms;
+  const std::int32_t* offsets;
+  std::int32_t* columns;
+  double* values;
+  bool columns_are_known;
+
+  KRYLITH_ANY_RUNNER
+  template <class Team, class Table>
+  KRYLITH_PORTABLE void operator()(const Team& team, Table& table, std::int64_t i) const {
+    const std::int64_t first = offsets[i];
+    const std::int64_t end = offsets[i + 1];
+    const int shift = std::min(61 - exponent_of(terms.bound(team, i)), 1022);
+    const double to_fixed = power_of_two(shift);
+    const auto add = [&](std::int32_t column, double value) {
+      table.add(column, static_cast<std::int64_t>(value * to_fixed));
+    };
+    table.open(static_cast<int>(end - first), static_cast<std::int32_t>(i));
+    if (Table::must_note && !columns_are_known) {
+      terms.for_each(table.crew(), i, [&](std::int32_t column, double value) {
+        table.note(column);
+        add(column, value);
+      });
+    } else {
+      terms.for_each(table.crew(), i, add);
+    }
+    if (!table.close(columns_are_known ? nullptr : columns + first)) return;
+    for (std::int64_t k = first + team.lane; k < end; k += team.size) {
+      values[k] = static_cast<double>(table.take(columns[k])) * power_of_two(-shift);
+    }
+  }
+};
+
+/// About the fewest that are worth a GPU thread.
+inline constexpr double terms_a_lane = 16;
+
+/// The shape of a pass.
+struct Extent {
+  std::int64_t rows;
+  std::int64_t cols;
+  double terms_a_row;
+  int longest = 0;  ///< the columns that a table must hold
+};
+
+template <class Pass>
+void run_on_cpu(const Executor& exec, const Extent& extent, const Pass& pass);
+
+/// KRYLITH_COMPILE_SUMMED_ROWS compiles it.
+template <class Pass>
+void run_on_gpu(const Executor& exec, const Extent& extent, const Pass& pass);
+
+struct Lengths {
+  std::int64_t total = 0;
+  std::int64_t longest = 0;
+
+  constexpr void operator+=(const Lengths& other) {
+    total += other.total;
+    longest = std::max(longest, other.longest);
+  }
+};
+
+struct AddLengths {
+  using Sums = Lengths;
+  const std::int32_t* lengths;
+
+  constexpr void operator()(std::int64_t i, Sums& sums) const { sums += {lengths[i], lengths[i]}; }
+};
+
+}  // namespace krylith::detail::multigrid

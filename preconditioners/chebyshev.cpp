@@ -1,0 +1,122 @@
+#include "krylith/chebyshev.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "core/instantiate.hpp"
+#include "core/loops.hpp"
+#include "preconditioners/invert_diagonal.hpp"
+#include "preconditioners/lanczos.hpp"
+#include "preconditioners/preconditioner.hpp"
+
+namespace krylith {
+namespace detail {
+namespace {
+
+void check_options(const ChebyshevOptions& options) {
+  if (options.steps < 1 || options.steps > 1000) {
+    throw InvalidArgument(fmt::format("steps is {}, but must be 1 to 1000", options.steps));
+  }
+  for (const std::optional<double>& bound : {options.lower, options.upper}) {
+    if (!bound || (*bound > 0 && std::isfinite(*bound))) continue;
+    throw InvalidArgument(fmt::format("a bound on the eigenvalues is {}, but must be positive and finite", *bound));
+  }
+  if (options.lower && options.upper && *options.lower > *options.upper) {
+    throw InvalidArgument(fmt::format("lower is {}, but must be at most upper, {}", *options.lower, *options.upper));
+  }
+}
+
+template <class T>
+class Chebyshev final : public Preconditioner<T> {
+ public:
+  Chebyshev(const Operator<Public<T>>& A, const ChebyshevOptions& options)
+      : Preconditioner<T>(impl(A)),
+        A_(A),
+        options_(options),
+        vectors_(Array<T>::uninitialized(A.executor(), 5 * A.rows())) {
+    refresh();
+  }
+
+  std::string_view name() const override { return "chebyshev"; }
+  bool calls_user() const override { return impl(A_).calls_user(); }
+  bool suits_cg() const override { return true; }
+  std::vector<std::string> warnings() const override { return warnings_; }
+
+  void multiply(const Product<T>& product) const override {
+    const Executor& exec = this->executor();
+    const std::int64_t n = this->rows();
+    const std::lock_guard lock(vectors_mutex_);
+    const T* const w = vectors_.data();
+    T* const b = vectors_.data() + n;
+    T* const y = b + n;
+    T* x = y + n;
+    T* next = x + n;
+    for_each(exec, n, Scale<T>{{}, {.x = product.x, .y = {b}}});
+    for_each(exec, n, Scale<T>{{w}, {.x = {b}, .y = {x}, .alpha = static_cast<Real<T>>(steps_[0].weight)}});
+    for (std::size_t k = 1; k < steps_.size(); ++k, std::swap(x, next)) {
+      impl(A_).multiply({.x = {x}, .y = {y}, .control = product.control});
+      const Relax<T> relax{
+          w, b, x, next, static_cast<Real<T>>(steps_[k].weight), static_cast<Real<T>>(steps_[k].momentum), k == 1};
+      for_each(exec, n, UseProduct<T, Relax<T>>{y, relax});
+    }
+    for_each(exec, n, Scale<T>{{}, {{x}, product.y, product.alpha, product.beta}});
+  }
+
+  void refresh() override {
+    A_.refresh();
+    warnings_.clear();
+    invert_diagonal();
+    steps_ = chebyshev_steps(bounds(), options_.steps);
+  }
+
+ private:
+  void invert_diagonal() {
+    const std::int64_t n = this->rows();
+    const Entries<T>* entries = impl(A_).entries();
+    if (entries == nullptr) return for_each(this->executor(), n, Fill<T>{n, {vectors_.data(), {}}, 1});
+    entries->copy_diagonal(vectors_.data());
+    const Flagged zeros = reduce(this->executor(), n, InvertDiagonal<T>{vectors_.data()});
+    if (zeros.count > 0) {
+      warnings_.push_back(
+          fmt::format("chebyshev suits definite matrices, but row {} has no diagonal to divide by", zeros.first));
+    } else if (!entries->symmetry().hermitian) {
+      warnings_.emplace_back("chebyshev suits Hermitian matrices, and A isn't one");
+    }
+  }
+
+  Interval bounds() {
+    if (options_.lower && options_.upper) return {*options_.lower, *options_.upper};
+    const Interval ritz = estimate_eigenvalues(impl(A_), vectors_.data(), 20);
+    if (ritz.lower < -1e-3 * ritz.upper && warnings_.empty()) {
+      warnings_.emplace_back("chebyshev suits definite matrices, but D^-1 A has a negative eigenvalue");
+    }
+    const double largest = std::max(ritz.upper, -ritz.lower);
+    const double upper = options_.upper.value_or(largest > 0 ? lanczos_margin * largest : 1);
+    // Reaching lower than the steps can resolve would only fold large eigenvalues down to near zero.
+    const double resolved = upper / (4.0 * options_.steps * options_.steps);
+    const double lower = options_.lower.value_or(std::clamp(ritz.lower, resolved, upper));
+    return {lower, std::max(lower, upper)};
+  }
+
+  Operator<Public<T>> A_;
+  ChebyshevOptions options_;
+  std::vector<RelaxationStep> steps_;
+  std::vector<std::string> warnings_;
+  mutable Array<T> vectors_;  ///< W, then four to work in
+  mutable std::mutex vectors_mutex_;
+};
+
+}  // namespace
+}  // namespace detail
+
+template <Scalar T>
+Operator<T> chebyshev(const Operator<T>& A, const ChebyshevOptions& options) {
+  detail::check_options(options);
+  return detail::Access::make<Operator<T>>(std::make_shared<detail::Chebyshev<detail::Native<T>>>(A, options));
+}
+
+#define KRYLITH_INSTANTIATE(T) template Operator<T> chebyshev(const Operator<T>&, const ChebyshevOptions&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith

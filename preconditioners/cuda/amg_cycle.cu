@@ -1,0 +1,81 @@
+#include "core/cuda/loops.cuh"
+#include "core/cuda/teams.cuh"
+#include "formats/cuda/packed_rows.cuh"
+#include "preconditioners/amg/coarsest.hpp"
+#include "preconditioners/amg/level_matrix.hpp"
+
+namespace krylith::detail {
+namespace multigrid {
+namespace {
+
+/// The formats' own rows, handed to `use` in place of being stored.
+template <class V, class View, class Threads, class Use>
+__global__ void __launch_bounds__(cuda::block_size)
+    use_rows(View A, Threads threads, const V* x, Use use, const Control* control) {
+  const std::int64_t thread = cuda::thread_index();
+  if ((control != nullptr && !control->wants_products()) || thread >= threads.count) return;
+  const V sum = cuda::sum_row<V>(A, Column<const V>{x}, threads, thread);
+  if (threads.leads(thread, A.rows)) use(threads.row(thread), sum);
+}
+
+template <class V, class View, class Threads, class Use>
+void launch_rows(const Executor& exec, const View& A, Threads threads, const V* x, const Use& use,
+                 const Control* control) {
+  cuda::launch(exec, {.blocks = dim3(cuda::blocks_for(threads.count))}, use_rows<V, View, Threads, Use>, A, threads, x,
+               use, control);
+}
+
+}  // namespace
+
+template <class V, class Use>
+void multiply_on_gpu(const Executor& exec, const Rows<float>& A, int lanes, const V* x, const Use& use,
+                     const Control* control) {
+  launch_rows(exec, A, cuda::row_threads(A.rows, lanes), x, use, control);
+}
+
+template <class V, class Use>
+void multiply_on_gpu(const Executor& exec, const packed::Diagonals<float>& A, const V* x, const Use& use,
+                     const Control* control) {
+  A.values.visit([&]<class Values>(const Values& values) {
+    const cuda::PackedView<V, packed::DiagonalLayout, Values> view{A.layout, {}, values, {}};
+    launch_rows(exec, view, cuda::threads_for(A.layout), x, use, control);
+  });
+}
+
+}  // namespace multigrid
+
+using namespace multigrid;
+
+#define KRYLITH_COMPILE_FOR_ROWS(V, Use)                                                                      \
+  template void multigrid::multiply_on_gpu(const Executor&, const Rows<float>&, int, const V*, const Use<V>&, \
+                                           const Control*);
+#define KRYLITH_COMPILE_FOR_DIAGONALS(V, Use)                                                                         \
+  template void multigrid::multiply_on_gpu(const Executor&, const packed::Diagonals<float>&, const V*, const Use<V>&, \
+                                           const Control*);
+
+#define KRYLITH_INSTANTIATE_FOR_PRECISION(V)           \
+  KRYLITH_COMPILE_FOR_ROWS(V, Begin)                   \
+  KRYLITH_COMPILE_FOR_ROWS(V, Correct)                 \
+  KRYLITH_COMPILE_FOR_ROWS(V, Relax)                   \
+  KRYLITH_COMPILE_FOR_ROWS(V, StoreResidual)           \
+  KRYLITH_COMPILE_FOR_DIAGONALS(V, Relax)              \
+  KRYLITH_COMPILE_FOR_DIAGONALS(V, StoreResidual)      \
+  KRYLITH_COMPILE_FOR_EACH_TEAM(ApplyInverse<V>)       \
+  KRYLITH_COMPILE_FOR_EACH(Enter<float, V>)            \
+  KRYLITH_COMPILE_FOR_EACH(Enter<double, V>)           \
+  KRYLITH_COMPILE_REDUCE_INTO(LeaveWithDots<float, V>) \
+  KRYLITH_COMPILE_REDUCE_INTO(LeaveWithDots<double, V>)
+KRYLITH_INSTANTIATE_FOR_PRECISION(float)
+KRYLITH_INSTANTIATE_FOR_PRECISION(double)
+
+KRYLITH_COMPILE_FOR_EACH(UseProduct<float, Begin<float>>)
+KRYLITH_COMPILE_FOR_EACH(UseProduct<float, Correct<float>>)
+KRYLITH_COMPILE_FOR_EACH(UseProduct<float, StoreResidual<float>>)
+
+#define KRYLITH_INSTANTIATE_FOR_SCALAR(T)              \
+  KRYLITH_COMPILE_REDUCE_INTO(MeasureInput<Native<T>>) \
+  KRYLITH_COMPILE_FOR_EACH(Leave<Native<T>, float>)    \
+  KRYLITH_COMPILE_FOR_EACH(Leave<Native<T>, double>)
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE_FOR_SCALAR)
+
+}  // namespace krylith::detail

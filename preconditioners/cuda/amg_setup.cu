@@ -1,0 +1,62 @@
+#include "core/cuda/loops.cuh"
+#include "core/instantiate.hpp"
+#include "formats/conversion/tabulate.hpp"
+#include "preconditioners/amg/aggregate_steps.hpp"
+#include "preconditioners/amg/coarsest.hpp"
+#include "preconditioners/amg/input_steps.hpp"
+#include "preconditioners/amg/interpolation_steps.hpp"
+#include "preconditioners/amg/prolongator_steps.hpp"
+#include "preconditioners/amg/samples.hpp"
+#include "preconditioners/cuda/row_table.cuh"
+
+namespace krylith::detail {
+
+namespace multigrid {
+KRYLITH_COMPILE_SUMMED_ROWS(CouplingTerms)
+KRYLITH_COMPILE_SUMMED_ROWS(ProductTerms<double, float>)
+KRYLITH_COMPILE_SUMMED_ROWS(ProductTerms<float, double>)
+KRYLITH_COMPILE_SUMMED_ROWS(SmoothedTerms)
+KRYLITH_COMPILE_SUMMED_ROWS(TripleTerms)
+}  // namespace multigrid
+
+using namespace multigrid;
+
+#define KRYLITH_INSTANTIATE(T)                        \
+  KRYLITH_COMPILE_FOR_EACH(TakeRealValues<Native<T>>) \
+  KRYLITH_COMPILE_REDUCE(TakeRealVectors<Native<T>>)
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+KRYLITH_COMPILE_FOR_EACH(Compete)
+KRYLITH_COMPILE_FOR_EACH(RoundToFloat)
+KRYLITH_COMPILE_FOR_EACH(DrawKeys)
+KRYLITH_COMPILE_FOR_EACH(DrawPriorities)
+KRYLITH_COMPILE_FOR_EACH(FillConstants)
+KRYLITH_COMPILE_FOR_EACH(FindLargestCoupling)
+KRYLITH_COMPILE_FOR_EACH(FindWeights<double>)
+KRYLITH_COMPILE_FOR_EACH(FindWeights<float>)
+KRYLITH_COMPILE_FOR_EACH(InterpolateDirectly)
+KRYLITH_COMPILE_FOR_EACH(InterpolateFurther)
+KRYLITH_COMPILE_FOR_EACH(ListWeights)
+KRYLITH_COMPILE_FOR_EACH(MakeNarrow)
+KRYLITH_COMPILE_FOR_EACH(SpreadKeys)
+KRYLITH_COMPILE_FOR_EACH(SpreadRow)
+KRYLITH_COMPILE_FOR_EACH(Tabulate<AggregateOfRoot>)
+KRYLITH_COMPILE_FOR_EACH(Tabulate<IsCoarse>)
+KRYLITH_COMPILE_FOR_EACH(Tabulate<IsRoot>)
+KRYLITH_COMPILE_FOR_EACH(Tabulate<JoinAggregate>)
+KRYLITH_COMPILE_FOR_EACH(Tabulate<KindOf>)
+KRYLITH_COMPILE_FOR_EACH_TEAM(Eliminate)
+KRYLITH_COMPILE_FOR_EACH_TEAM(FindStrongLinks)
+KRYLITH_COMPILE_FOR_EACH_TEAM(GatherFacts)
+KRYLITH_COMPILE_FOR_EACH_TEAM(Orthonormalise)
+KRYLITH_COMPILE_FOR_EACH_TEAM(RestrictFacts)
+KRYLITH_COMPILE_REDUCE(AddLengths)
+KRYLITH_COMPILE_REDUCE(ChooseRoots)
+KRYLITH_COMPILE_REDUCE(CompareParts<Complex<double>>)
+KRYLITH_COMPILE_REDUCE(CompareParts<Complex<float>>)
+KRYLITH_COMPILE_REDUCE(CountUnmirrored)
+KRYLITH_COMPILE_REDUCE(Decide)
+KRYLITH_COMPILE_REDUCE(SurveyFacts)
+KRYLITH_COMPILE_REDUCE(VoteOnBlocks)
+
+}  // namespace krylith::detail

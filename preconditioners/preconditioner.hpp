@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "core/operator_impl.hpp"
+#include "krylith/error.hpp"
+
+namespace krylith::detail {
+
+/// An operator of the same order as A, on its executor.
+template <class T>
+class Preconditioner : public OperatorImpl<T> {
+ public:
+  explicit Preconditioner(const OperatorImpl<T>& A) : OperatorImpl<T>(A.executor(), A.rows(), A.cols()) {
+    if (A.rows() == A.cols()) return;
+    throw InvalidArgument("A is " + std::to_string(A.rows()) + " x " + std::to_string(A.cols()) +
+                          ", but a preconditioner needs a square matrix");
+  }
+};
+
+}  // namespace krylith::detail
