@@ -90,7 +90,7 @@ TEST(Packing, DoesNotHappenWhereItWouldNotPayOrTheCallerHasChosen) {
   EXPECT_EQ(format(csr<double>(Executor::cpu(), diffusion(10))), "csr");
   EXPECT_EQ(format(gallery<double>("mesh", 4000, Executor::cpu())), "csr");
   Matrix dominant = worth_packing(Executor::cpu());
-  std::ranges::replace(dominant.values, 6., 8.);
+  std::ranges::replace(dominant.values, 7.25, 8.);
   EXPECT_EQ(format(csr<double>(Executor::cpu(), dominant)), "csr");
   EXPECT_EQ(format(A.with_kernel(Kernel::scalar)), "csr");
   EXPECT_EQ(format(to_ell(A)), "ell");

@@ -1,5 +1,6 @@
 #include "support/solver_test.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "krylith/gallery.hpp"
@@ -63,7 +64,9 @@ testing::AssertionResult same_course(const Result& actual, const Result& expecte
 }
 
 Matrix worth_packing(const Executor& exec) {
-  return arrays_of(gallery<double>("poisson7", exec.is_gpu() ? 42 : 20, Executor::cpu()));
+  Matrix matrix = arrays_of(gallery<double>("poisson7", exec.is_gpu() ? 42 : 20, Executor::cpu()));
+  std::ranges::replace(matrix.values, Number(6), Number(7.25));
+  return matrix;
 }
 
 template <class T>

@@ -29,7 +29,7 @@ struct System {
   Dense<T> b;
 };
 
-/// A Poisson matrix just large enough for a solver on `exec` to pack it.
+/// A shifted Poisson matrix, just large and hard enough for a solver on `exec` to pack it.
 Matrix worth_packing(const Executor& exec);
 
 /// |b - Ax| / |b| for one column, by a plain loop in long double that shares nothing with the library.
