@@ -76,6 +76,10 @@ class OperatorImpl {
   /// each, and doesn't pack A.
   virtual bool is_costly() const { return false; }
 
+  /// For a preconditioner that has found A singular, how much it magnifies the trace of the null space that rounding
+  /// leaves in a recurrence. Otherwise 0.
+  virtual double magnification() const { return 0; }
+
   /// Recomputes what was derived from a matrix's values.
   virtual void refresh() {}
 

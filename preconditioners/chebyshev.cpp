@@ -18,12 +18,9 @@ void check_options(const ChebyshevOptions& options) {
   if (options.steps < 1 || options.steps > 1000) {
     throw InvalidArgument(fmt::format("steps is {}, but must be 1 to 1000", options.steps));
   }
-  for (const std::optional<double>& bound : {options.lower, options.upper}) {
+  for (const std::optional<double>& bound : {options.smallest_eigenvalue, options.largest_eigenvalue}) {
     if (!bound || (*bound > 0 && std::isfinite(*bound))) continue;
     throw InvalidArgument(fmt::format("a bound on the eigenvalues is {}, but must be positive and finite", *bound));
-  }
-  if (options.lower && options.upper && *options.lower > *options.upper) {
-    throw InvalidArgument(fmt::format("lower is {}, but must be at most upper, {}", *options.lower, *options.upper));
   }
 }
 
@@ -67,7 +64,12 @@ class Chebyshev final : public Preconditioner<T> {
     A_.refresh();
     warnings_.clear();
     invert_diagonal();
-    steps_ = chebyshev_steps(bounds(), options_.steps);
+    const Interval eigenvalues = bounds();
+    if (eigenvalues.lower > eigenvalues.upper) {
+      throw InvalidArgument(fmt::format("smallest_eigenvalue is {}, but must be at most the largest, {:.3g}",
+                                        eigenvalues.lower, eigenvalues.upper));
+    }
+    steps_ = chebyshev_steps(eigenvalues, options_.steps);
   }
 
  private:
@@ -86,17 +88,18 @@ class Chebyshev final : public Preconditioner<T> {
   }
 
   Interval bounds() {
-    if (options_.lower && options_.upper) return {*options_.lower, *options_.upper};
+    if (options_.smallest_eigenvalue && options_.largest_eigenvalue)
+      return {*options_.smallest_eigenvalue, *options_.largest_eigenvalue};
     const Interval ritz = estimate_eigenvalues(impl(A_), vectors_.data(), 20);
     if (ritz.lower < -1e-3 * ritz.upper && warnings_.empty()) {
       warnings_.emplace_back("chebyshev suits definite matrices, but D^-1 A has a negative eigenvalue");
     }
     const double largest = std::max(ritz.upper, -ritz.lower);
-    const double upper = options_.upper.value_or(largest > 0 ? lanczos_margin * largest : 1);
+    const double upper = options_.largest_eigenvalue.value_or(largest > 0 ? lanczos_margin * largest : 1);
     // Reaching lower than the steps can resolve would only fold large eigenvalues down to near zero.
     const double resolved = upper / (4.0 * options_.steps * options_.steps);
-    const double lower = options_.lower.value_or(std::clamp(ritz.lower, resolved, upper));
-    return {lower, std::max(lower, upper)};
+    const double lower = options_.smallest_eigenvalue.value_or(std::clamp(ritz.lower, resolved, upper));
+    return {lower, upper};
   }
 
   Operator<Public<T>> A_;

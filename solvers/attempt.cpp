@@ -59,7 +59,7 @@ Verdict Attempt::judge(const Measurement& residual, std::optional<Status> interr
 std::optional<Status> Attempt::reason_to_end(bool finite, std::optional<Status> interruption) const {
   if (finite && norm_ <= threshold_) return Status::converged;
   if (!finite || pass_.stop == Stop::non_finite) return Status::non_finite;
-  if (pass_.stop == Stop::indefinite) return Status::indefinite;
+  if (pass_.stop == Stop::indefinite && !has_met_null_space()) return Status::indefinite;
   if (pass_.stop == Stop::cycle_end && misses_ > 0) return Status::stagnated;
   if (outcome_.iterations >= rule_.max_iterations) return Status::iteration_limit;
   if (interruption) return interruption;
@@ -67,9 +67,16 @@ std::optional<Status> Attempt::reason_to_end(bool finite, std::optional<Status> 
   return std::nullopt;
 }
 
+/// Near the attainable residual, what is left of a singular system lies along the null space, whose curvature is only
+/// rounding, of either sign.
+bool Attempt::has_met_null_space() const {
+  return pass_.stop == Stop::indefinite && rule_.magnification > 0 &&
+         relative(std::min(norm_, *lowest_)) < std::pow(rule_.epsilon, 0.25);
+}
+
 /// The method saw progress that the true residual doesn't show, after getting far enough to rule out a singular system.
 bool Attempt::is_rounding_to_blame() const {
-  const bool drifted = pass_.stop == Stop::on_target || 2 * estimate() < relative(norm_);
+  const bool drifted = pass_.stop == Stop::on_target || has_met_null_space() || 2 * estimate() < relative(norm_);
   return drifted && outcome_.relative_residual < std::pow(rule_.epsilon, 0.25);
 }
 
@@ -79,10 +86,12 @@ Control Attempt::next_pass() const {
   // Below epsilon times where it began, a recurrence says nothing about the true residual.
   // Rounding also leaves a trace of a null space in b, and more in a recurrence. A method that aims below it diverges.
   const auto floor = static_cast<double>(rule_.projects ? std::max(2 * norm_b_, 64 * norm_) * scale_ : residual);
+  // A strong preconditioner brings that on early. Each true residual is free of the trace, so short passes get there.
+  const double safe = std::min(10 * rule_.epsilon * rule_.magnification, 0.01) * residual;
   return {.breakdowns = pass_.breakdowns,
           .iterations = outcome_.iterations,
           .limit = rule_.max_iterations,
-          .target = std::max(static_cast<double>(threshold_ * scale_) * aim_, rule_.epsilon * floor),
+          .target = std::max({static_cast<double>(threshold_ * scale_) * aim_, rule_.epsilon * floor, safe}),
           .residual = residual};
 }
 

@@ -15,7 +15,8 @@ struct StoppingRule {
   double epsilon = 0;  ///< of the precision that the method works in
   bool error_always_falls = false;
   bool keeps_history = false;
-  bool projects = false;  ///< whether b and every candidate have lost their parts in a null space
+  bool projects = false;     ///< whether b and every candidate have lost their parts in a null space
+  double magnification = 0;  ///< the preconditioner's
 };
 
 /// The stopping rule at work on one right-hand side. It lives on the host, and alone decides a Status.
@@ -45,6 +46,7 @@ class Attempt {
  private:
   double relative(long double norm) const { return static_cast<double>(b_is_zero() ? norm : norm / norm_b_); }
   std::optional<Status> reason_to_end(bool finite, std::optional<Status> interruption) const;
+  bool has_met_null_space() const;
   bool is_rounding_to_blame() const;
 
   StoppingRule rule_;

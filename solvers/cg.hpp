@@ -24,6 +24,7 @@ struct CgMethod : Method<T> {
     double next_rho = 0;
     double curvature = 0;  ///< p^H A p
     double norm = 0;       ///< |r|
+    double blind = 0;      ///< rho / |r|^2 below which what is left of r is a null vector, which M doesn't see
     Real<T> alpha = 0;
     Real<T> beta = 0;
   };
@@ -57,6 +58,7 @@ struct CgMethod : Method<T> {
     }
     KRYLITH_PORTABLE void finish(State& s, const Sums& sums) const {
       s.rho = real(sums.cross);
+      s.blind = s.magnification > 0 ? 1e-4 * std::abs(s.rho) / (s.residual * s.residual) / s.magnification : 0;
       require_definite(s, s.rho, 0);
     }
   };
@@ -102,6 +104,7 @@ struct CgMethod : Method<T> {
     }
     KRYLITH_PORTABLE void finish(State& s, const Sums& /*sums*/) const {
       s.count_iteration(s.norm);
+      s.stop_if(std::abs(s.next_rho) < s.blind * s.norm * s.norm, Stop::on_target);
       require_definite(s, s.next_rho, s.rho);
       s.rho = s.next_rho;
     }

@@ -52,8 +52,9 @@ class DriverLoop final : public Driver<T> {
 
   void survey(Block<const T> b, Block<T> x, std::int64_t columns) {
     const SolveOptions& options = problem_.options;
-    const StoppingRule rule{options.rtol.value_or(0),   options.atol,    options.max_iterations,       epsilon<T>,
-                            Method::error_always_falls, options.history, problem_.projector != nullptr};
+    const StoppingRule rule{
+        options.rtol.value_or(0),   options.atol,    options.max_iterations,        epsilon<T>,
+        Method::error_always_falls, options.history, problem_.projector != nullptr, problem_.M.magnification()};
     CheckRunner& checks = work_->checks;
     checks.reset(columns);
     checks.upload();
@@ -103,6 +104,7 @@ class DriverLoop final : public Driver<T> {
       state.history = work_->memory.ring(j);
       state.scalars = work_->memory.scalars(j++);
       state.scalar_count = method_.scalars();
+      state.magnification = problem_.M.magnification();
     }
     run.upload();
     method_.start(run);

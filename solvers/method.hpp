@@ -28,6 +28,7 @@ template <class T>
 struct MethodState : Control {
   Wide<T>* scalars = nullptr;
   std::int64_t scalar_count = 0;  ///< the method's `scalars()`
+  double magnification = 0;       ///< the preconditioner's
 };
 
 template <class T>

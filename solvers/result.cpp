@@ -17,6 +17,9 @@ namespace {
 double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
 
 std::string other_method(const detail::Setup& setup) {
+  if (setup.preconditioner == "amg" && setup.solver != "cg") {
+    return "jacobi or a longer restart, since amg's cycle can diverge where A is indefinite or far from symmetric";
+  }
   if (setup.solver == "gmres") return "a longer restart, bicgstab or a stronger preconditioner";
   return setup.solver == "cg" ? "a stronger preconditioner, or gmres if A may not be Hermitian and definite"
                               : "gmres or a stronger preconditioner";
@@ -46,7 +49,8 @@ std::string explain(const detail::Setup& setup, const detail::Outcome& outcome) 
       return setup.solver + " broke down again after each restart; " + unless_singular(setup) + ", try " +
              other_method(setup);
     case Status::indefinite:
-      return "cg needs a Hermitian definite matrix and preconditioner, and one of them isn't; try gmres or bicgstab";
+      return "cg needs a Hermitian definite matrix and preconditioner, and one of them isn't; try gmres or bicgstab, "
+             "or if A is singular, give its null space";
     case Status::non_finite:
       return "an infinity or a NaN arose; look for one in A and the preconditioner, or scale the system, or try " +
              other_method(setup);

@@ -13,6 +13,7 @@
 #include "solvers/driver.hpp"
 #include "solvers/options.hpp"
 #include "solvers/packing.hpp"
+#include "solvers/projected_preconditioner.hpp"
 #include "solvers/projector.hpp"
 #include "solvers/setup.hpp"
 
@@ -98,8 +99,9 @@ class Solver<T>::Impl {
     if (!options_.null_space.empty())
       projector_ = std::make_unique<Projector<T>>(std::exchange(options_.null_space, {}), A_);
     if (impl(M_).is_costly()) options_.pack = false;
+    if (impl(M_).is_costly() && projector_) projected_.emplace(impl(M_), *projector_);
     packing_ = Packing<Native<T>>::of(A_, options_);
-    driver_ = make_driver<Native<T>>({inner(), impl(M_), options_, projector_.get()});
+    driver_ = make_driver<Native<T>>({inner(), projected_ ? *projected_ : impl(M_), options_, projector_.get()});
     setup_ = std::make_shared<Setup>(Setup{method.name,
                                            M_.name(),
                                            std::string(inner().name()),
@@ -172,6 +174,7 @@ class Solver<T>::Impl {
   Operator<T> M_;
   SolveOptions options_;
   std::unique_ptr<Projector<T>> projector_;
+  std::optional<ProjectedPreconditioner<T>> projected_;
   std::unique_ptr<Packing<Native<T>>> packing_;
   std::unique_ptr<Driver<Native<T>>> driver_;
   std::shared_ptr<Setup> setup_;

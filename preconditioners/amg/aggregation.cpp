@@ -62,7 +62,12 @@ class Aggregation final : public Coarsener {
         sum_rows(exec, {nodes, nodes, block_size_ * A.mean_length()},
                  CouplingTerms{A.view(), grid.facts(), block_size_}, A.nnz());
     if (!couplings) return std::nullopt;
-    const Aggregates aggregates = aggregate(*couplings, threshold_);
+    Aggregates aggregates = aggregate(*couplings, threshold_);
+    // Aggregates too small for their vectors would make the next level denser than this one.
+    for (const double lower : {threshold_ / 3, 0.0}) {
+      if (count > 1 && 4.0 * aggregates.count * count > static_cast<double>(A.rows()))
+        aggregates = aggregate(*couplings, lower);
+    }
     const std::int64_t cols = std::int64_t{aggregates.count} * count;
     if (cols > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
 

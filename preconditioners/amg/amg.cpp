@@ -21,14 +21,15 @@ class Multigrid final : public Preconditioner<T> {
         A_(A),
         matrix_(impl(A)),
         hierarchy_(matrix_.values(), epsilon<T>, options, near_null_vectors(options, A.executor(), A.rows())),
-        magnitude_(Array<Magnitude>::uninitialized(A.executor(), 1)) {}
+        passage_(Array<Passage>::from_vector(A.executor(), {Passage{}})) {}
 
   const Hierarchy& hierarchy() const { return hierarchy_; }
 
   std::string_view name() const override { return "amg"; }
   bool suits_cg() const override { return true; }
   bool is_costly() const override { return true; }
-  std::vector<std::string> warnings() const override { return hierarchy_.warnings(); }
+  double magnification() const override { return hierarchy_.findings().magnification(); }
+  std::vector<std::string> warnings() const override { return hierarchy_.findings().warnings(); }
 
   void multiply(const Product<T>& product) const override {
     with_cycle(product, [&]<class V>(Cycle<V>& cycle) {
@@ -53,6 +54,7 @@ class Multigrid final : public Preconditioner<T> {
   void refresh() override {
     is_whole_ = false;
     with_host_memory("refreshing amg", [&] { hierarchy_.refresh(matrix_.values()); });
+    passage_ = Array<Passage>::from_vector(this->executor(), {Passage{}});
     is_whole_ = true;
   }
 
@@ -61,7 +63,7 @@ class Multigrid final : public Preconditioner<T> {
   void with_cycle(const Product<T>& product, const Use& use) const {
     if (!is_whole_) throw InvalidArgument("the last refresh of this amg failed; refresh it again before using it");
     const std::lock_guard lock(cycle_mutex_);
-    reduce_into(this->executor(), this->rows(), MeasureInput<T>{product.x}, magnitude_.data());
+    reduce_into(this->executor(), this->rows(), MeasureInput<T>{product.x}, &passage_.data()->magnitude);
     std::visit(use, hierarchy_.cycle());
   }
 
@@ -70,8 +72,16 @@ class Multigrid final : public Preconditioner<T> {
   Answer<V> run(Cycle<V>& cycle, const Product<T>& product, int part) const {
     const Column<const Real<T>> x{reinterpret_cast<const Real<T>*>(product.x.data) + part,
                                   product.x.stride * (is_complex<T> ? 2 : 1)};
-    for_each(this->executor(), this->rows(), Enter<Real<T>, V>{x, magnitude_.data(), cycle.begin()});
-    return cycle.run(magnitude_.data(), product.control);
+    const Executor& exec = this->executor();
+    const std::int64_t n = this->rows();
+    Passage* const passage = passage_.data();
+    const Input<Real<T>> input{x, passage};
+    const bool centres = hierarchy_.findings().annihilates_constants();
+    if (centres) reduce_into(exec, n, AverageInput<Real<T>>{input, 1 / static_cast<double>(n)}, &passage->of_input);
+    for_each(exec, n, Enter<Real<T>, V>{input, cycle.begin()});
+    const Answer<V> answer = cycle.run(passage, product.control);
+    if (centres) reduce_into(exec, n, AverageAnswer<V>{answer.x, 1 / static_cast<double>(n)}, &passage->of_answer);
+    return answer;
   }
 
   Operator<Public<T>> A_;
@@ -80,7 +90,7 @@ class Multigrid final : public Preconditioner<T> {
 
   mutable std::mutex cycle_mutex_;  ///< for the vectors that it works in
   mutable Hierarchy hierarchy_;
-  mutable Array<Magnitude> magnitude_;
+  mutable Array<Passage> passage_;
 };
 
 }  // namespace
@@ -89,7 +99,7 @@ class Multigrid final : public Preconditioner<T> {
 template <Scalar T>
 Amg<T>::Amg(std::shared_ptr<detail::OperatorImpl<detail::Native<T>>> impl,
             const detail::multigrid::Hierarchy& hierarchy)
-    : Operator<T>(std::move(impl)), hierarchy_(&hierarchy) {}
+    : Operator<T>(impl), hierarchy_(impl, &hierarchy) {}
 
 template <Scalar T>
 AmgSummary Amg<T>::summary() const {

@@ -38,25 +38,27 @@ States split(const Strength& S, int block_size) {
   }
 }
 
-Matrix<float> interpolate(const Grid& grid, const Strength& S, const States& states, const Indices& numbers) {
+/// Nothing if it has more weights than 32-bit offsets can count.
+std::optional<Matrix<float>> interpolate(const Grid& grid, const Strength& S, const States& states,
+                                         const Indices& numbers) {
   const Executor& exec = grid.executor();
   const std::int64_t n = grid.rows();
+  auto direct = Array<NarrowRow>::uninitialized(exec, n);
+  auto slack = Array<double>::uninitialized(exec, n);
+  for_each(exec, n,
+           InterpolateDirectly{S.links, grid.facts(), numbers.data(), states.data(), direct.data(), slack.data()});
+
   auto rows = Array<NarrowRow>::uninitialized(exec, n);
   auto lengths = Indices::uninitialized(exec, n);
-  {
-    auto direct = Array<NarrowRow>::uninitialized(exec, n);
-    auto slack = Array<double>::uninitialized(exec, n);
-    for_each(exec, n,
-             InterpolateDirectly{S.links, grid.facts(), numbers.data(), states.data(), direct.data(), slack.data()});
-    for_each(exec, n,
-             InterpolateFurther{S.links, grid.facts(), S.excess.data(), states.data(), direct.data(), slack.data(),
-                                rows.data(), lengths.data()});
-  }
-  const Indices offsets = prefix_sums(lengths);
-  auto columns = Indices::uninitialized(exec, last(offsets));
-  auto values = Array<float>::uninitialized(exec, columns.size());
-  for_each(exec, n, ListWeights{rows.data(), offsets.data(), columns.data(), values.data()});
-  return {{n, last(numbers), offsets, columns}, values};
+  const Total weights = reduce(exec, n,
+                               InterpolateFurther{S.links, grid.facts(), S.excess.data(), states.data(), direct.data(),
+                                                  slack.data(), rows.data(), lengths.data()});
+  if (weights.value > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
+
+  Matrix<float> P{{n, last(numbers), prefix_sums(lengths), Indices::uninitialized(exec, weights.value)},
+                  Array<float>::uninitialized(exec, weights.value)};
+  for_each(exec, n, ListWeights{rows.data(), P.pattern.offsets.data(), P.pattern.columns.data(), P.values.data()});
+  return P;
 }
 
 class Classical final : public Coarsener {
@@ -65,9 +67,8 @@ class Classical final : public Coarsener {
     if (block_size > 1) kinds_ = tabulated(finest.executor(), finest.rows(), KindOf{block_size});
   }
 
-  /// No row of P is longer than 4, so it needs no budget but that of its offsets.
+  /// No row of P is longer than 4, so it needs no budget.
   std::optional<Matrix<float>> interpolation_to(const Grid& grid, std::int64_t /*budget*/) override {
-    if (grid.rows() > std::numeric_limits<std::int32_t>::max() / NarrowRow::width) return std::nullopt;
     const Strength S = find_strength(grid);
     const States states = split(S, block_size_);
     const Indices numbers = prefix_sums(tabulated(grid.executor(), grid.rows(), IsCoarse{states.data()}));

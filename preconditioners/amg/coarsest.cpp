@@ -9,17 +9,24 @@ namespace krylith::detail::multigrid {
 DenseInverse invert(const Grid& grid) {
   const Executor& exec = grid.executor();
   const std::int64_t n = grid.rows();
-  auto from = Array<double>::uninitialized(exec, n * (n + 1));
-  auto to = Array<double>::uninitialized(exec, from.size());
-  auto conditions = Array<double>::uninitialized(exec, n);
-  for_each(exec, from.size(), Fill<double>{from.size(), {from.data(), {}}, 0});
-  for_each(exec, n, SpreadRow{grid.matrix().view(), grid.facts(), from.data()});
+  auto from = Array<double>::uninitialized(exec, n * n);
+  auto to = Array<double>::uninitialized(exec, n * n);
+  auto pivots = Array<Pivot>::uninitialized(exec, n);
+  for_each(exec, n * n, Fill<double>{n * n, {from.data(), {}}, 0});
+  for_each(exec, n, SpreadRow{grid.matrix().view(), from.data()});
+  const std::int64_t band = exec.is_gpu() ? 1 : n;
   for (std::int64_t k = 0; k < n; ++k, std::swap(from, to)) {
-    for_each_team(exec, n, 32,
-                  Eliminate{n, k, grid.facts(), grid.rounding(), grid.survey().sign(), from.data(), to.data(),
-                            conditions.data()});
+    for_each_team(exec, n / band, 32,
+                  Eliminate{n, band, k, grid.facts(), grid.rounding(), grid.survey().sign(), from.data(), to.data(),
+                            pivots.data()});
   }
-  return {from, n == 0 ? 1 : std::ranges::max(conditions.to_vector())};
+
+  DenseInverse inverse{from, 1, false};
+  for (const Pivot& pivot : pivots.to_vector()) {
+    inverse.condition = std::max(inverse.condition, pivot.condition);
+    inverse.is_singular |= pivot.is_null;
+  }
+  return inverse;
 }
 
 }  // namespace krylith::detail::multigrid

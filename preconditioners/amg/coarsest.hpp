@@ -9,8 +9,9 @@
 namespace krylith::detail::multigrid {
 
 struct DenseInverse {
-  Array<double> rows;  ///< each followed by its mass
-  double condition;    ///< a lower bound on the finest level's, from the pivots
+  Array<double> rows;
+  double condition;  ///< a lower bound on the finest level's, without its null space
+  bool is_singular;
 };
 
 DenseInverse invert(const Grid& grid);
@@ -18,46 +19,61 @@ DenseInverse invert(const Grid& grid);
 /// Over rows.
 struct SpreadRow {
   Rows<double> A;
-  const RowFacts* facts;
   double* dense;  ///< zeros
 
   KRYLITH_PORTABLE void operator()(std::int64_t i) const {
-    double* const row = dense + i * (A.rows + 1);
-    for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k) row[A.columns[k]] = A.values[k];
-    row[A.rows] = facts[i].mass;
+    for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k) dense[i * A.rows + A.columns[k]] = A.values[k];
   }
 };
 
-/// Over teams of rows: step k.
+struct Pivot {
+  double inverse;
+  double condition;
+  bool is_null;
+};
+
+/// Over teams of bands of rows: step k.
 struct Eliminate {
+  /// An eigenvalue of the wrong sign and this size comes of values that a file has rounded.
+  static constexpr double rounding_in_files = 1e-7;
+
   std::int64_t n;
+  std::int64_t band;
   std::int64_t k;
   const RowFacts* facts;
   double rounding;
   double sign;
   const double* from;
   double* to;
-  double* conditions;
+  Pivot* pivots;
+
+  /// The pivot is the energy of a vector that is 1 at k, and whose earlier entries stand above it in its column.
+  KRYLITH_ANY_RUNNER
+  template <class Team>
+  KRYLITH_PORTABLE Pivot choose_pivot(const Team& team) const {
+    double mass = 0;
+    for (std::int64_t j = team.lane; j < k; j += team.size) mass += facts[j].mass * squared(from[j * n + k]);
+    mass = team.sum(mass) + facts[k].mass;
+    if (mass == 0) return {0, 0, false};
+    const double energy = sign * from[k * n + k];
+    if (energy > rounding * mass || energy < -std::max(rounding, +rounding_in_files) * mass) {
+      return {sign / energy, mass / std::abs(energy), false};
+    }
+    return {sign / (is_null(facts[k], rounding) ? mass : facts[k].l1), 0, true};
+  }
 
   KRYLITH_ANY_RUNNER
   template <class Team>
-  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i) const {
-    const double* const pivot_row = from + k * (n + 1);
-    const double mass = pivot_row[n];
-    const bool is_rounding = std::abs(pivot_row[k]) <= rounding * mass;
-    const double spring = sign * (is_null(facts[k], rounding) ? mass : facts[k].l1);
-    const double pivot = is_rounding ? spring : pivot_row[k];
-    const double inverse = pivot == 0 ? 0 : 1 / pivot;
-
-    const double* const row = from + i * (n + 1);
-    double* const next = to + i * (n + 1);
-    const double own = i == k ? 0 : 1;
-    const double factor = i == k ? -inverse : row[k] * inverse;
-    for (std::int64_t j = team.lane; j < n; j += team.size) next[j] = own * row[j] - factor * pivot_row[j];
-    if (team.lane != k % team.size) return;
-    next[k] = -factor;
-    next[n] = row[n] + (i > k ? std::min(std::abs(factor), 1.0) * mass : 0);
-    if (i == k) conditions[k] = mass * std::abs(inverse);
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t item) const {
+    const Pivot pivot = choose_pivot(team);
+    if (item == 0 && team.lane == 0) pivots[k] = pivot;
+    for (std::int64_t i = item * band; i < (item + 1) * band; ++i) {
+      const double own = i == k ? 0 : 1;
+      const double factor = i == k ? -pivot.inverse : from[i * n + k] * pivot.inverse;
+      for (std::int64_t j = team.lane; j < n; j += team.size)
+        to[i * n + j] = own * from[i * n + j] - factor * from[k * n + j];
+      if (team.lane == k % team.size) to[i * n + k] = -factor;
+    }
   }
 };
 
@@ -74,7 +90,7 @@ struct ApplyInverse {
   template <class Team>
   KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i) const {
     double sum = 0;
-    for (std::int64_t j = team.lane; j < n; j += team.size) sum += inverse[i * (n + 1) + j] * b[j];
+    for (std::int64_t j = team.lane; j < n; j += team.size) sum += inverse[i * n + j] * b[j];
     sum = team.sum(sum);
     if (team.lane == 0) x[i] = static_cast<V>(factor * sum);
   }

@@ -12,7 +12,8 @@ namespace {
 std::vector<RelaxationStep> smoothing_steps(Smoothing smoothing, const Grid& grid) {
   // l1-Jacobi converges on a definite matrix for any weight below 2 (Baker, Falgout, Kolev and Yang, 2011). On a
   // diffusion problem, 1.6 is Jacobi weighted 0.8.
-  if (smoothing.smoother == Smoother::l1_jacobi) return std::vector<RelaxationStep>(smoothing.steps, {.weight = 1.6});
+  if (smoothing.smoother == AmgSmoother::l1_jacobi)
+    return std::vector<RelaxationStep>(smoothing.steps, {.weight = 1.6});
   const double upper = lanczos_margin * grid.largest_eigenvalue();
   return chebyshev_steps({upper / (4.0 * smoothing.steps), upper}, smoothing.steps);
 }
@@ -54,7 +55,7 @@ void Cycle<V>::set_level(std::size_t index, const Grid& grid, const Transfer* tr
   level.steps = smoothing_steps(smoothing_, grid);
   for_each(exec, A.rows(),
            FindWeights<V>{grid.facts(), level[Level::w], grid.rounding(), grid.survey().sign(), scale_,
-                          smoothing_.smoother == Smoother::l1_jacobi, 1 / blind_gain(level.steps)});
+                          smoothing_.smoother == AmgSmoother::l1_jacobi, 1 / blind_gain(level.steps)});
 }
 
 // A solve takes a few dozen products, which win back the packing of diagonals but of nothing else.

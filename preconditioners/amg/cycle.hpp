@@ -5,12 +5,13 @@
 
 #include "krylith/amg.hpp"
 #include "preconditioners/amg/level_matrix.hpp"
+#include "preconditioners/amg/passage.hpp"
 #include "preconditioners/amg/transfer.hpp"
 
 namespace krylith::detail::multigrid {
 
 struct Smoothing {
-  Smoother smoother;
+  AmgSmoother smoother;
   int steps;
 };
 
@@ -38,7 +39,7 @@ class Cycle {
   /// What to do with each entry of the right-hand side, before `run`.
   Begin<V> begin() { return begin(0); }
 
-  Answer<V> run(const Magnitude* magnitude, const Control* control) { return {descend(0, control), scale_, magnitude}; }
+  Answer<V> run(const Passage* passage, const Control* control) { return {descend(0, control), scale_, passage}; }
 
  private:
   struct Level {

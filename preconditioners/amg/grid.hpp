@@ -20,12 +20,13 @@ struct RowFacts {
 /// What a level's rows have in common.
 struct Survey {
   Flagged non_finite;
-  std::int32_t positive = 0;  ///< diagonal entries
+  std::int32_t positive = 0;  ///< diagonals, in rows that have other entries
   std::int32_t negative = 0;
+  std::int32_t zero = 0;
+  std::int32_t null = 0;                                      ///< rows that are all that is left of a floating part
   double least_l1 = std::numeric_limits<double>::infinity();  ///< among rows that aren't null
   double largest_l1 = 0;
-  double condition = 1;  ///< a lower bound on the finest level's, from single rows
-  std::int32_t null = 0;
+  double condition = 1;       ///< a lower bound on the finest level's, from single rows
   std::int32_t dominant = 0;  ///< rows that smoothing alone solves quickly
 
   constexpr double sign() const { return negative > positive ? -1 : 1; }
@@ -37,6 +38,7 @@ struct Survey {
     least_l1 = std::min(least_l1, other.least_l1);
     largest_l1 = std::max(largest_l1, other.largest_l1);
     condition = std::max(condition, other.condition);
+    zero += other.zero;
     null += other.null;
     dominant += other.dominant;
   }
@@ -74,6 +76,12 @@ class Grid {
 /// A floating part of a singular matrix ends as one row of rounding errors, which must not be divided by.
 constexpr bool is_null(const RowFacts& row, double rounding) { return row.l1 <= rounding * row.mass; }
 
+/// Whether the other entries come to less than this share of the diagonal. Each Jacobi step then leaves that of the
+/// error.
+KRYLITH_PORTABLE bool is_dominant(const RowFacts& row, double share) {
+  return row.l1 < (1 + share) * std::abs(row.diagonal);
+}
+
 /// Over teams of rows.
 struct GatherFacts {
   Rows<double> A;
@@ -103,14 +111,33 @@ struct SurveyFacts {
   KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
     const RowFacts row = facts[i];
     if (!is_finite(row.l1)) return sums.non_finite.add(i);
-    if (is_null(row, rounding)) return sums += {.non_finite = {}, .null = 1, .dominant = 1};
+    if (is_null(row, rounding)) return sums += {.non_finite = {}, .null = row.mass > 0 ? 1 : 0, .dominant = 1};
+    const bool is_coupled = row.l1 > std::abs(row.diagonal);
     sums += {.non_finite = {},
-             .positive = row.diagonal > 0 ? 1 : 0,
-             .negative = row.diagonal < 0 ? 1 : 0,
+             .positive = is_coupled && row.diagonal > 0 ? 1 : 0,
+             .negative = is_coupled && row.diagonal < 0 ? 1 : 0,
+             .zero = row.diagonal == 0 ? 1 : 0,
              .least_l1 = row.l1,
              .largest_l1 = row.l1,
              .condition = row.mass / row.l1,
-             .dominant = row.l1 < 1.8 * std::abs(row.diagonal) ? 1 : 0};
+             .dominant = is_dominant(row, 0.8) ? 1 : 0};
+  }
+};
+
+/// Over rows. It allows for values that a file has rounded to six digits.
+struct CountRowsWithASum {
+  using Sums = Total;
+  static constexpr bool walks_rows = true;
+  Rows<double> A;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    double sum = 0;
+    double l1 = 0;
+    for_each_in_row(A, i, [&](std::int32_t /*j*/, double a) {
+      sum += a;
+      l1 += std::abs(a);
+    });
+    if (std::abs(sum) > 1e-5 * l1) ++sums.value;
   }
 };
 

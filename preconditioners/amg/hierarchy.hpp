@@ -4,6 +4,7 @@
 
 #include "preconditioners/amg/coarsener.hpp"
 #include "preconditioners/amg/cycle.hpp"
+#include "preconditioners/amg/findings.hpp"
 
 namespace krylith::detail::multigrid {
 
@@ -21,20 +22,20 @@ class Hierarchy {
   void refresh(const Matrix<double>& A);
 
   AnyCycle& cycle() { return cycle_; }
-  std::vector<std::string> warnings() const;
+  const Findings& findings() const { return findings_; }
   AmgSummary summary() const;
 
  private:
   Grid take_finest(const Matrix<double>& A);
-  void coarsen(Grid grid, Coarsener& coarsener);
+  Ending coarsen(Grid grid, Coarsener& coarsener);
   void load_levels(Grid grid);
   void load_level(std::size_t index, const Grid& grid);
   void load_last(const Grid& grid);
   void finish(const Matrix<double>& A);
   bool leave_float_if_it_would_cost();
 
-  CyclePrecision precision_;
-  Coarsening coarsening_;
+  AmgPrecision precision_;
+  AmgCoarsening coarsening_;
   Smoothing smoothing_;
   int block_size_;
   int coarsest_rows_;
@@ -42,13 +43,7 @@ class Hierarchy {
   std::vector<AmgSummary::Level> levels_;
   std::vector<Transfer> transfers_;
   AnyCycle cycle_;
-
-  double epsilon_;
-  bool is_symmetric_ = true;
-  Survey finest_;
-  double condition_ = 1;
-  std::optional<std::size_t> mixed_level_;  ///< the first with a diagonal entry of the wrong sign
-  std::string stall_;                       ///< why coarsening ended early, if it did
+  Findings findings_;
 };
 
 }  // namespace krylith::detail::multigrid

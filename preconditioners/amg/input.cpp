@@ -6,6 +6,7 @@
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
 #include "preconditioners/amg/input_steps.hpp"
+#include "preconditioners/amg/magnitude.hpp"
 
 namespace krylith::detail::multigrid {
 namespace {
@@ -41,10 +42,21 @@ Array<double> real_vectors(const Dense<T>& vectors, const Executor& exec, std::i
                                       vectors.rows(), count, rows, most_vectors));
   }
   auto copy = Array<double>::uninitialized(exec, rows * count);
-  const Flagged bad = reduce(exec, copy.size(), TakeRealVectors<Native<T>>{input(vectors), count, copy.data()});
-  if (bad.count == 0) return copy;
-  throw InvalidArgument(fmt::format("near_null_space must be real and finite, but its entry ({}, {}) isn't",
-                                    bad.first / count, bad.first % count));
+  auto magnitude = Array<Magnitude>::uninitialized(exec, 1);
+  bool all_are_zero = rows > 0;
+  for (std::int64_t c = 0; c < count && rows > 0; ++c) {
+    const Column<const Native<T>> vector = input(vectors).column(c);
+    reduce_into(exec, rows, MeasureInput<Native<T>>{vector}, magnitude.data());
+    const int exponent = magnitude.to_vector()[0].exponent;
+    all_are_zero &= exponent == Magnitude{}.exponent;
+    const Flagged bad =
+        reduce(exec, rows, TakeRealVector<Native<T>>{vector, power_of_two(-exponent), {copy.data() + c, count}});
+    if (bad.count == 0) continue;
+    throw InvalidArgument(
+        fmt::format("near_null_space must be real and finite, but its entry ({}, {}) isn't", bad.first, c));
+  }
+  if (all_are_zero) throw InvalidArgument("near_null_space is all zeros; fill it, or leave it out");
+  return copy;
 }
 
 }  // namespace
@@ -57,7 +69,7 @@ void check_options(const AmgOptions& options, std::int64_t rows) {
   if (options.block_size > 0 && rows % options.block_size != 0) {
     throw InvalidArgument(fmt::format("block_size is {}, which doesn't divide A's {} rows", options.block_size, rows));
   }
-  if (options.near_null_space && options.coarsening == Coarsening::classical) {
+  if (options.near_null_space && options.coarsening == AmgCoarsening::classical) {
     throw InvalidArgument("classical coarsening can't use near_null_space; drop it, or choose aggregation");
   }
 }

@@ -33,18 +33,18 @@ struct TakeRealValues {
   }
 };
 
-/// Over entries, row by row. It flags those that aren't real and finite.
+/// Over the rows of one vector, which it brings near 1 so that its squares stay in range. It flags the entries that
+/// aren't real and finite.
 template <class T>
-struct TakeRealVectors {
+struct TakeRealVector {
   using Sums = Flagged;
-  Block<const T> vectors;
-  std::int64_t count;
-  double* real_vectors;
+  Column<const T> vector;
+  double scale;
+  Column<double> real_vector;
 
-  KRYLITH_PORTABLE void operator()(std::int64_t k, Sums& sums) const {
-    const T value = vectors(k / count, k % count);
-    if (!is_finite(value) || imag(value) != 0) sums.add(k);
-    real_vectors[k] = real(value);
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    if (!is_finite(vector[i]) || imag(vector[i]) != 0) sums.add(i);
+    real_vector[i] = scale * real(vector[i]);
   }
 };
 

@@ -60,8 +60,12 @@ struct InterpolateDirectly {
   }
 };
 
-/// Over points: a fine one's equation, with each strong neighbour replaced by its direct interpolation.
+/// Over points: a fine one's equation, with each strong neighbour replaced by its direct interpolation. It counts the
+/// weights.
 struct InterpolateFurther {
+  using Sums = Total;
+  static constexpr bool walks_rows = true;
+
   /// Beyond so many coarse points within two links, a row ignores the rest.
   static constexpr int most_candidates = 32;
 
@@ -77,12 +81,13 @@ struct InterpolateFurther {
   NarrowRow* P;
   std::int32_t* lengths;
 
-  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
     const NarrowRow row = states[i] == point::fine ? of_fine_point(i) : direct[i];
     int length = 0;
     for (const float weight : row.weights) length += weight > 0 ? 1 : 0;
     P[i] = row;
     lengths[i] = length;
+    sums.value += length;
   }
 
   KRYLITH_PORTABLE NarrowRow of_fine_point(std::int64_t i) const {

@@ -3,6 +3,7 @@
 #include "formats/csr_impl.hpp"
 #include "formats/packed/packed_impl.hpp"
 #include "preconditioners/amg/cycle_steps.hpp"
+#include "preconditioners/amg/matrix.hpp"
 
 namespace krylith::detail::multigrid {
 

@@ -46,7 +46,7 @@ struct VoteOnBlocks {
     }
     double left = 0;
     for (const double sum : of_kind) left += std::abs(sum);
-    if (left < 0.02 * sizes) ++sums.for_size[b];
+    if (left < 1e-4 * sizes) ++sums.for_size[b];
   }
 };
 

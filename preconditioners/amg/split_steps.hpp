@@ -59,6 +59,8 @@ KRYLITH_PORTABLE void increment_shared(std::int32_t& count, [[maybe_unused]] boo
 
 /// Over teams of rows. In a system, an unknown depends only on others of its kind (Ruge and Stueben, 1987).
 struct FindStrongLinks {
+  static constexpr double negligible = 1e-6;  ///< a few roundings of the floats that strengths are kept in
+
   Rows<double> A;
   const RowFacts* facts;
   const std::int32_t* kinds;  ///< null for a scalar problem
@@ -82,25 +84,31 @@ struct FindStrongLinks {
     const std::int64_t first = A.offsets[i];
     std::int64_t end = A.offsets[i + 1];
     const RowFacts row = facts[i];
-    if (is_null(row, rounding) || std::abs(row.diagonal) < 1e-6 * row.l1 || end - first > longest) end = first;
+    const bool lacks_diagonal = is_null(row, rounding) || std::abs(row.diagonal) < negligible * row.l1;
+    if (lacks_diagonal || is_dominant(row, 0.1) || end - first > longest) end = first;
     const double factor = end == first ? 0 : -1 / row.diagonal;
 
     double largest = 0;
+    double contrary = 0;
     double sum = 0;
     for (std::int64_t k = first + team.lane; k < end; k += team.size) {
       const double s = strength(i, k, factor);
       largest = std::max(largest, s);
+      contrary = std::max(contrary, -s);
       sum += s;
     }
     largest = team.max(largest);
     sum = team.sum(sum);
-    if (row.l1 < 1.1 * std::abs(row.diagonal)) end = first;
+    contrary = team.max(contrary);
+    // Stretched bilinear elements couple their corners by a quarter of the largest entry, though the error isn't smooth
+    // that way. Entries of the other sign give them away, and raise the bar up to a half.
+    const double bar = std::min(threshold * (largest + 2 * contrary), std::max(threshold, 0.5) * largest);
 
     int count = 0;
     for (std::int64_t k = first + team.lane; team.any(k < end); k += team.size) {
       const double s = k < end ? strength(i, k, factor) : 0;
       // A tie, as on a regular grid, mustn't be decided by rounding.
-      const bool is_strong = s > std::max((1 + 1e-6) * threshold * largest, 1e-12);
+      const bool is_strong = s > (1 + negligible) * bar + squared(negligible);
       const std::int64_t place = first + team.enlist(is_strong, count);
       if (!is_strong) continue;
       S.columns[place] = A.columns[k];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 
 #include "preconditioners/cpu/row_table.hpp"
 

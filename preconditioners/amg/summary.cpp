@@ -7,17 +7,17 @@
 
 namespace krylith {
 
-std::string_view to_string(Coarsening coarsening) {
+std::string_view to_string(AmgCoarsening coarsening) {
   constexpr std::array names{"auto", "classical", "aggregation"};
   return names.at(static_cast<std::size_t>(coarsening));
 }
 
-std::string_view to_string(Smoother smoother) {
+std::string_view to_string(AmgSmoother smoother) {
   constexpr std::array names{"auto", "l1-jacobi", "chebyshev"};
   return names.at(static_cast<std::size_t>(smoother));
 }
 
-std::string_view to_string(CyclePrecision precision) {
+std::string_view to_string(AmgPrecision precision) {
   constexpr std::array names{"auto", "float", "double"};
   return names.at(static_cast<std::size_t>(precision));
 }

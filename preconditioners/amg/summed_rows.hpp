@@ -1,14 +1,12 @@
 #pragma once
 
-#include <bit>
-#include <optional>
-
+#include "preconditioners/amg/magnitude.hpp"
 #include "preconditioners/amg/matrix.hpp"
 
 // Matrices whose rows are sums of terms, as in a sparse product. The Terms of such a matrix offer
 //
-//   void for_each(team, i, emit) const;   // emit(column, value) for each term of row i, in any order, by all lanes in
-//   step double bound(team, i) const;          // at least the size of any of the row's entries
+//   void for_each(team, i, emit) const;  // emit(column, value) for each term of row i, by all lanes in step
+//   double bound(team, i) const;         // at least the size of any of the row's entries
 //
 // A row is summed in 64-bit fixed point. Integer addition is associative, so lanes can meet in atomics and the bits
 // still repeat. No term is ever stored: the memory is that of the result.
@@ -20,16 +18,6 @@ inline constexpr std::int32_t idle = -1;
 
 /// The most entries in a row. Its table then fits the shared memory that any GPU gives a block.
 inline constexpr int longest_row = 2400;
-
-/// 2^e, for an e that gives a normal number.
-KRYLITH_PORTABLE double power_of_two(int e) {
-  return std::bit_cast<double>(static_cast<std::uint64_t>(e + 1023) << 52U);
-}
-
-/// The e with 2^e <= |x| < 2^(e + 1): -1023 for zero, and 1024 if x isn't finite.
-KRYLITH_PORTABLE int exponent_of(double x) {
-  return static_cast<int>(std::bit_cast<std::uint64_t>(x) >> 52U & 0x7ffU) - 1023;
-}
 
 // The two passes, over teams of rows. A Table is one team's set of columns with their sums; preconditioners/cpu/
 // row_table.hpp shows its interface.

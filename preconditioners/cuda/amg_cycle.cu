@@ -3,6 +3,7 @@
 #include "formats/cuda/packed_rows.cuh"
 #include "preconditioners/amg/coarsest.hpp"
 #include "preconditioners/amg/level_matrix.hpp"
+#include "preconditioners/amg/passage.hpp"
 
 namespace krylith::detail {
 namespace multigrid {
@@ -61,6 +62,8 @@ using namespace multigrid;
   KRYLITH_COMPILE_FOR_DIAGONALS(V, Relax)              \
   KRYLITH_COMPILE_FOR_DIAGONALS(V, StoreResidual)      \
   KRYLITH_COMPILE_FOR_EACH_TEAM(ApplyInverse<V>)       \
+  KRYLITH_COMPILE_REDUCE_INTO(AverageAnswer<V>)        \
+  KRYLITH_COMPILE_REDUCE_INTO(AverageInput<V>)         \
   KRYLITH_COMPILE_FOR_EACH(Enter<float, V>)            \
   KRYLITH_COMPILE_FOR_EACH(Enter<double, V>)           \
   KRYLITH_COMPILE_REDUCE_INTO(LeaveWithDots<float, V>) \

@@ -1,6 +1,6 @@
 // The problems that AMG is for, and how many iterations it takes on them.
 
-#include <numeric>
+#include <numbers>
 
 #include "preconditioners/checks.hpp"
 #include "support/grids.hpp"
@@ -45,6 +45,39 @@ EXECUTOR_TEST(AmgIterations, StayFewWithJumpsAndAnisotropy) {
   EXPECT_LE(amg_iterations(exec, matrix_of({.side = 14, .dimensions = 3, .along_axis = {1000, 1, 1000}})), 12);
 }
 
+/// Bilinear elements on a square, with y conducting `ratio` times as well as x.
+Matrix bilinear(int side, double ratio) {
+  const auto stiffness = [](int d) { return d == 0 ? 2. : -1.; };
+  const auto mass = [](int d) { return d == 0 ? 4. : 1.; };
+  Matrix matrix{.cols = std::int64_t{side} * side};
+  for (int i = 0; i < matrix.cols; ++i) {
+    for (int k = 0; k < 9; ++k) {
+      const int dx = k % 3 - 1;
+      const int dy = k / 3 - 1;
+      if (std::min(i % side + dx, i / side + dy) < 0 || std::max(i % side + dx, i / side + dy) == side) continue;
+      matrix.add(i + dy * side + dx, stiffness(dx) * mass(dy) + ratio * mass(dx) * stiffness(dy));
+    }
+    matrix.end_row();
+  }
+  return matrix;
+}
+
+EXECUTOR_TEST(AmgIterations, StayFewOnStretchedElements) {
+  for (const double ratio : {1e-3, 1., 10., 1e3}) {
+    EXPECT_LE(amg_iterations(exec, bilinear(60, ratio)), 16) << ratio;
+    EXPECT_EQ(amg(csr<double>(exec, bilinear(30, ratio))).summary().block_size, 1) << ratio;
+  }
+}
+
+EXECUTOR_TEST(AmgIterations, AreOneOrTwoOnASmallBeam) {
+  Matrix beam{.cols = 200};
+  for (int i = 0; i < 200; ++i) {
+    for (int j = std::max(i - 2, 0); j <= std::min(i + 2, 199); ++j) beam.add(j, std::array{6, -4, 1}[std::abs(i - j)]);
+    beam.end_row();
+  }
+  EXPECT_LE(amg_iterations(exec, beam), 2);
+}
+
 EXECUTOR_TEST(AmgIterations, StayFewWithConvection) {
   const Matrix matrix = from_gallery("convection7", 14);
   EXPECT_LE(amg_iterations(exec, matrix, {}, "gmres"), 16);
@@ -56,14 +89,19 @@ EXECUTOR_TEST(AmgIterations, FallWithRigidBodyModes) {
   const auto modes = rigid_body_modes(gallery_coordinates<double>("elasticity", 7, exec));
   const std::int64_t with_modes = amg_iterations(exec, matrix, {.near_null_space = modes, .coarsest_rows = 30});
   EXPECT_LE(with_modes, 14);
-  EXPECT_LT(with_modes, amg_iterations(exec, matrix, {.coarsening = Coarsening::aggregation}));
+  EXPECT_LT(with_modes, amg_iterations(exec, matrix, {.coarsening = AmgCoarsening::aggregation}));
   EXPECT_LE(amg_iterations(exec, matrix), 40);
+
+  scale(0x1p-700, modes);
+  EXPECT_EQ(amg_iterations(exec, matrix, {.near_null_space = modes, .coarsest_rows = 30}), with_modes);
+  // So strict a test would leave aggregates of two or three nodes.
+  EXPECT_LT(amg(csr<double>(exec, matrix), {.near_null_space = modes, .strength = 0.9}).summary().grid_complexity, 1.3);
 }
 
 EXECUTOR_TEST(AmgIterations, StayFewUnderEveryChoice) {
   const Matrix matrix = from_gallery("diffusion5", 30);
-  for (const Coarsening coarsening : {Coarsening::classical, Coarsening::aggregation}) {
-    for (const Smoother smoother : {Smoother::l1_jacobi, Smoother::chebyshev}) {
+  for (const AmgCoarsening coarsening : {AmgCoarsening::classical, AmgCoarsening::aggregation}) {
+    for (const AmgSmoother smoother : {AmgSmoother::l1_jacobi, AmgSmoother::chebyshev}) {
       AmgOptions options{.coarsening = coarsening, .smoother = smoother, .smoothing_steps = 1, .coarsest_rows = 20};
       const std::int64_t with_one_step = amg_iterations(exec, matrix, options);
       options.smoothing_steps = 3;
@@ -103,10 +141,29 @@ EXECUTOR_TEST(AmgSingular, SolvesNeumannProblemsWithNoFlag) {
     matrix = side_by_side(matrix, matrix_of({.side = 1 + part % 3, .coefficient = uneven, .insulated = true}));
   }
   EXPECT_LE(amg_iterations(exec, matrix), 16);
-  EXPECT_LE(amg_iterations(exec, matrix, {.coarsening = Coarsening::aggregation}), 60);
+  EXPECT_LE(amg_iterations(exec, matrix, {.coarsening = AmgCoarsening::aggregation}), 60);
 
   const System<float> in_float(exec, matrix_of({.side = 40, .along_axis = {0.1, 0.3, 1}, .insulated = true}));
   EXPECT_LE(iterations_with(amg(in_float.A), in_float), 10);
+}
+
+// A smooth b makes x large, and with it the constant that rounding leaves in the residual.
+SCALAR_TEST(AmgSingular, GetsAsFarAsRoundingAllows) {
+  constexpr int side = 40;
+  const auto A = csr<T>(exec, matrix_of({.side = side,
+                                         .coefficient = [](int x, int y, int) { return 1 + 0.4 * std::sin(x * y); },
+                                         .insulated = true}));
+  Numbers wave;
+  for (int i = 0; i < side * side; ++i) wave.emplace_back(std::cos(std::numbers::pi * (i % side + 0.5) / side));
+  const auto b = dense<T>(exec, wave);
+  for (const NullSpace& null_space : {NullSpace(), NullSpace::constant()}) {
+    const Result result = solve(A, b, Dense<T>::zeros(exec, A.rows()),
+                                {.preconditioner = "amg", .rtol = epsilon<T>, .null_space = null_space});
+    EXPECT_TRUE(ended(result, Status::stagnated));
+    EXPECT_LE(result.iterations(), 100);
+    EXPECT_LE(result.relative_residual(), 500 * epsilon<T>);
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "rounding limits", result.diagnosis());
+  }
 }
 
 EXECUTOR_TEST(AmgSingular, TakesAnInconsistentRightHandSideWithANullSpace) {
@@ -117,6 +174,10 @@ EXECUTOR_TEST(AmgSingular, TakesAnInconsistentRightHandSideWithANullSpace) {
   EXPECT_TRUE(converged(result));
   EXPECT_LE(result.iterations(), 12);
   EXPECT_NEAR(result.removed_fraction(), 40e-3 / norm(b), 1e-12);
+
+  const Result without = solve(system.A, b, system.zeros(), {.preconditioner = "amg"});
+  EXPECT_TRUE(ended(without, Status::stagnated));
+  EXPECT_NEAR(without.relative_residual(), result.removed_fraction(), 1e-8) << "the least that any x leaves";
 }
 
 /// With one more unknown, which is weakly tied to all the others.
@@ -138,7 +199,7 @@ Matrix with_a_hub(const Matrix& matrix) {
 EXECUTOR_TEST(AmgIterations, StayFewWithADenseRow) {
   const Matrix matrix = with_a_hub(matrix_of({.side = 90}));
   EXPECT_LE(amg_iterations(exec, matrix), 16);
-  EXPECT_LE(amg_iterations(exec, matrix, {.precision = CyclePrecision::in_double}), 16);
+  EXPECT_LE(amg_iterations(exec, matrix, {.precision = AmgPrecision::in_double}), 16);
 }
 
 EXECUTOR_TEST(AmgIterations, StayFewWithPenaltiesAndAtAnyScale) {

@@ -9,13 +9,13 @@ namespace krylith::test {
 namespace {
 
 const std::array<AmgOptions, 2> both_coarsenings{
-    {{.coarsest_rows = 20}, {.coarsening = Coarsening::aggregation, .coarsest_rows = 20}}};
+    {{.coarsest_rows = 20}, {.coarsening = AmgCoarsening::aggregation, .coarsest_rows = 20}}};
 
 EXECUTOR_TEST(Amg, IsSymmetricAndDefinite) {
   const auto A = csr<double>(exec, from_gallery("diffusion7", 9));
   for (AmgOptions options : both_coarsenings) {
     expect_hermitian_and_definite(amg(A, options), 1e-6);
-    options.precision = CyclePrecision::in_double;
+    options.precision = AmgPrecision::in_double;
     options.smoothing_steps = 3;
     expect_hermitian_and_definite(amg(A, options), 1e-12);
   }
@@ -48,7 +48,7 @@ SCALAR_TEST(Amg, InvertsASmallMatrix) {
 
 EXECUTOR_TEST(Amg, ScalesWithItsInput) {
   const Amg<double> M = amg(csr<double>(exec, from_gallery("diffusion5", 20)));
-  ASSERT_EQ(M.summary().precision, CyclePrecision::in_float);
+  ASSERT_EQ(M.summary().precision, AmgPrecision::in_float);
   const Numbers r = fractions(400, 1);
   for (const double scale : {0x1p-600, 0x1p600}) {
     EXPECT_TRUE(match(applied(M, scaled(scale, r)), scaled(scale, applied(M, r))));
@@ -114,6 +114,19 @@ EXECUTOR_TEST(Amg, IsRefusedAfterAFailedRefreshUntilTheNext) {
   EXPECT_TRUE(same_bits(applied(M, r), before));
 }
 
+EXECUTOR_TEST(Amg, SaysWhenNewValuesHaveOutgrownIt) {
+  const Matrix matrix = matrix_of({.side = 20});
+  Matrix tiny_time_step = matrix;
+  std::ranges::replace(tiny_time_step.values, 4., 1e4);
+  const auto A = csr<double>(exec, tiny_time_step);
+  Amg<double> M = amg(A);
+  EXPECT_TRUE(M.summary().warnings.empty());
+  set_values(A, matrix.values);
+  M.refresh();
+  static_cast<Operator<double>&>(M) = identity(A);  // the summary must outlive the operator
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "only a new amg", M.summary().warnings.at(0));
+}
+
 EXECUTOR_TEST(Amg, DetectsSystems) {
   const auto block_size = [&](const char* name, int size) {
     return amg(csr<double>(exec, from_gallery(name, size))).summary().block_size;
@@ -129,9 +142,9 @@ EXECUTOR_TEST(Amg, LeavesFloatWhereItWouldCostIterations) {
   const auto island = [](double height) {
     return matrix_of({30, 2, [=](int x, int y, int) { return x / 10 == 1 && y / 10 == 1 ? height : 1; }});
   };
-  EXPECT_EQ(precision(island(1e3)), CyclePrecision::in_float);
-  EXPECT_EQ(precision(island(1e11)), CyclePrecision::in_double);
-  EXPECT_EQ(precision(from_gallery("convection7", 7)), CyclePrecision::in_double);
+  EXPECT_EQ(precision(island(1e3)), AmgPrecision::in_float);
+  EXPECT_EQ(precision(island(1e11)), AmgPrecision::in_double);
+  EXPECT_EQ(precision(from_gallery("convection7", 7)), AmgPrecision::in_double);
 }
 
 EXECUTOR_TEST(Amg, SumsUpItsHierarchyAndKeepsWithinItsMemory) {
@@ -173,6 +186,16 @@ EXECUTOR_TEST(Amg, SaysWhenAMatrixDoesNotSuitIt) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "in 1 of A's 2 rows", warnings(from_rows({{0, 3}, {2, 1}})));
   EXPECT_EQ(warnings(diagonal(Numbers(300, 2))), "{}");
 
+  EXPECT_EQ(warnings(side_by_side(diagonal({-1}), matrix_of({.side = 20}))), "{}") << "a lone row's sign is no matter";
+
+  Matrix helmholtz = matrix_of({.side = 40});
+  std::ranges::replace(helmholtz.values, 4., 3.);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "wrong sign", warnings(helmholtz));
+  const System<double> waves(exec, helmholtz);
+  const Result failure =
+      solve(waves.A, waves.b, waves.zeros(), {.solver = "gmres", .preconditioner = "amg", .max_iterations = 5});
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "can diverge", failure.diagnosis());
+
   Matrix positive = matrix_of({.side = 20});
   for (Number& value : positive.values) value = std::abs(value);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "strongly connected", warnings(positive));
@@ -198,10 +221,11 @@ EXECUTOR_TEST(Amg, RefusesMisuse) {
   EXPECT_ERROR(amg(A, {.strength = not_a_number}), InvalidArgument, "strength is nan");
   EXPECT_ERROR(amg(A, {.smoothing_steps = -1}), InvalidArgument, "smoothing_steps is -1");
   EXPECT_ERROR(amg(A, {.coarsest_rows = 0}), InvalidArgument, "coarsest_rows is 0");
-  EXPECT_ERROR(amg(A, {.near_null_space = ones, .coarsening = Coarsening::classical}), InvalidArgument, "can't use");
+  EXPECT_ERROR(amg(A, {.near_null_space = ones, .coarsening = AmgCoarsening::classical}), InvalidArgument, "can't use");
   EXPECT_ERROR(amg(A, {.near_null_space = Dense<double>::zeros(exec, 2)}), InvalidArgument, "A's 3 rows");
   EXPECT_ERROR(amg(A, {.near_null_space = dense<Number>(exec, {1, {1, 1}, 1})}), InvalidArgument, "entry (1, 0)");
-  EXPECT_EQ(amg(A, {.near_null_space = ones}).summary().coarsening, Coarsening::aggregation);
+  EXPECT_ERROR(amg(A, {.near_null_space = Dense<double>::zeros(exec, 3)}), InvalidArgument, "all zeros");
+  EXPECT_EQ(amg(A, {.near_null_space = ones}).summary().coarsening, AmgCoarsening::aggregation);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ SCALAR_TEST(Chebyshev, IsTheChebyshevPolynomial) {
   const auto t3 = [](Number t) { return 4. * t * t * t - 3. * t; };
   Numbers expected;
   for (const Number lambda : eigenvalues) expected.push_back((1. - t3(2. - lambda) / t3(2)) / lambda);
-  const auto M = chebyshev(A, {.steps = 3, .lower = 1, .upper = 3});
+  const auto M = chebyshev(A, {.steps = 3, .smallest_eigenvalue = 1, .largest_eigenvalue = 3});
   EXPECT_TRUE(match(applied(M, Numbers(6, 1)), expected, 20 * epsilon<T>));
 }
 
@@ -20,7 +20,8 @@ SCALAR_TEST(Chebyshev, FindsItsOwnBounds) {
   // Lanczos ends after three steps with 1 and 10, and the upper gets a tenth more.
   const auto A = as_callable<T>(csr<T>(exec, diagonal({1, 4, 10, 4})));
   const Numbers r{1, 2, 3, 4};
-  EXPECT_TRUE(match(applied(chebyshev(A), r), applied(chebyshev(A, {.lower = 1, .upper = 11}), r), 1e-4));
+  EXPECT_TRUE(match(applied(chebyshev(A), r),
+                    applied(chebyshev(A, {.smallest_eigenvalue = 1, .largest_eigenvalue = 11}), r), 1e-4));
   expect_hermitian_and_definite(chebyshev(csr<T>(exec, diffusion(9))), 100 * epsilon<T>);
 }
 
@@ -55,8 +56,10 @@ EXECUTOR_TEST(Chebyshev, SaysWhatDoesNotSuitIt) {
 
   const auto A = csr<double>(exec, small_symmetric());
   EXPECT_ERROR(chebyshev(A, {.steps = 0}), InvalidArgument, "steps is 0");
-  EXPECT_ERROR(chebyshev(A, {.lower = -1}), InvalidArgument, "must be positive");
-  EXPECT_ERROR(chebyshev(A, {.lower = 3, .upper = 2}), InvalidArgument, "at most upper");
+  EXPECT_ERROR(chebyshev(A, {.smallest_eigenvalue = -1}), InvalidArgument, "must be positive");
+  EXPECT_ERROR(chebyshev(A, {.smallest_eigenvalue = 3, .largest_eigenvalue = 2}), InvalidArgument,
+               "at most the largest, 2");
+  EXPECT_ERROR(chebyshev(A, {.smallest_eigenvalue = 50}), InvalidArgument, "at most the largest");
   EXPECT_EQ(chebyshev(csr<double>(exec, {})).rows(), 0);
 }
 

@@ -105,6 +105,25 @@ TEST_F(CallersStream, ProductsOnlyEnqueue) {
   }
 }
 
+TEST_F(CallersStream, MultigridCyclesOnlyEnqueue) {
+  const auto exec = Executor::cuda(0, stream);
+  const Amg<double> M = amg(gallery<double>("diffusion5", 40, exec));
+  const auto r = Dense<double>::filled(exec, 1600, 1.0);
+  auto z = Dense<double>::zeros(exec, 1600);
+  const auto z_from_outside = Dense<double>::view(Executor::cuda(0), z.data(), 1600);
+  M.apply(r, z);
+  const Numbers expected = numbers_in(z);
+  kl::fill(z, 9);
+  exec.synchronize();
+  {
+    const Roadblock roadblock(stream);
+    M.apply(r, z);
+    EXPECT_TRUE(holds(z_from_outside, Numbers(1600, 9)));
+    ASSERT_TRUE(roadblock.stands());
+  }
+  EXPECT_TRUE(holds(z_from_outside, expected));
+}
+
 TEST_F(CallersStream, AShortLivedHandleToItWaitsForNoOtherStream) {
   const auto exec = Executor::cuda(0, stream);
   const auto build = [&] { return csr<double>(Executor::cuda(0, stream), small_symmetric()).nnz(); };

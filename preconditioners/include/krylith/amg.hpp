@@ -18,18 +18,18 @@ class Hierarchy;
 }
 
 /// `automatic` is aggregation where there are near-null vectors, and otherwise classical.
-enum class Coarsening { automatic, classical, aggregation };
+enum class AmgCoarsening { automatic, classical, aggregation };
 
 /// `automatic` is l1-Jacobi under classical coarsening, and Chebyshev under aggregation.
-enum class Smoother { automatic, l1_jacobi, chebyshev };
+enum class AmgSmoother { automatic, l1_jacobi, chebyshev };
 
 /// `automatic` is float wherever that should cost no iterations.
-enum class CyclePrecision { automatic, in_float, in_double };
+enum class AmgPrecision { automatic, in_float, in_double };
 
 /// "auto", "classical" or "aggregation"; "auto", "l1-jacobi" or "chebyshev"; "auto", "float" or "double".
-std::string_view to_string(Coarsening coarsening);
-std::string_view to_string(Smoother smoother);
-std::string_view to_string(CyclePrecision precision);
+std::string_view to_string(AmgCoarsening coarsening);
+std::string_view to_string(AmgSmoother smoother);
+std::string_view to_string(AmgPrecision precision);
 
 struct AmgOptions {
   using Vectors = std::variant<Dense<float>, Dense<double>, Dense<std::complex<float>>, Dense<std::complex<double>>>;
@@ -40,17 +40,18 @@ struct AmgOptions {
   /// Real vectors that A nearly annihilates away from the boundary, such as `rigid_body_modes`, on A's executor.
   std::optional<Vectors> near_null_space = std::nullopt;
 
-  Coarsening coarsening = Coarsening::automatic;
+  AmgCoarsening coarsening = AmgCoarsening::automatic;
 
-  /// How large a connection must be to count as strong, as a share of its row's largest. By default 0.25.
+  /// How large a connection must be to count as strong, as a share of its row's largest. By default 0.25, or under
+  /// aggregation 0.1.
   std::optional<double> strength = std::nullopt;
 
-  Smoother smoother = Smoother::automatic;
+  AmgSmoother smoother = AmgSmoother::automatic;
 
   /// The smoother's steps before the coarse correction, and again after it. With 0: 1 for l1-Jacobi, 2 for Chebyshev.
   int smoothing_steps = 0;
 
-  CyclePrecision precision = CyclePrecision::automatic;
+  AmgPrecision precision = AmgPrecision::automatic;
 
   /// A level with no more rows than this is the last, and is solved by its dense inverse. At most 2,000.
   int coarsest_rows = 200;
@@ -68,9 +69,9 @@ struct AmgSummary {
   double operator_complexity = 1;  ///< the same for entries
   std::int64_t bytes = 0;          ///< held beside A's own
   int block_size = 1;
-  Coarsening coarsening = Coarsening::classical;
-  Smoother smoother = Smoother::l1_jacobi;
-  CyclePrecision precision = CyclePrecision::in_float;
+  AmgCoarsening coarsening = AmgCoarsening::classical;
+  AmgSmoother smoother = AmgSmoother::l1_jacobi;
+  AmgPrecision precision = AmgPrecision::in_float;
 
   /// Why A doesn't suit AMG, or why its coarsening ended early. A solve's Result repeats them.
   std::vector<std::string> warnings;
@@ -90,7 +91,7 @@ class Amg : public Operator<T> {
   friend struct detail::Access;
   Amg(std::shared_ptr<detail::OperatorImpl<detail::Native<T>>> impl, const detail::multigrid::Hierarchy& hierarchy);
 
-  const detail::multigrid::Hierarchy* hierarchy_;
+  std::shared_ptr<const detail::multigrid::Hierarchy> hierarchy_;
 };
 
 /// Sets the hierarchy up on A's executor. A must be a square matrix with fewer than 2^31 entries, all finite.

@@ -12,8 +12,8 @@ struct ChebyshevOptions {
   int steps = 5;
 
   /// Bounds on the eigenvalues of D^-1 A. Lanczos estimates those that aren't given.
-  std::optional<double> lower = std::nullopt;
-  std::optional<double> upper = std::nullopt;
+  std::optional<double> smallest_eigenvalue = std::nullopt;
+  std::optional<double> largest_eigenvalue = std::nullopt;
 };
 
 /// A fixed number of Chebyshev iterations, for a Hermitian definite A. D is A's diagonal, or for a callable, which must
