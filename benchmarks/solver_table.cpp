@@ -9,7 +9,7 @@
 namespace bench {
 namespace {
 
-constexpr std::int64_t max_iterations = 300;
+constexpr std::int64_t timed_iterations = 300;
 
 /// Two CGs differ only by rounding. That can move their residuals far apart, but not their steadily falling errors.
 std::string check_agreement(const Run& run, const Run& baseline) {
@@ -18,7 +18,7 @@ std::string check_agreement(const Run& run, const Run& baseline) {
     return fmt::format("it took {} iterations, but the baseline {}", run.claim.iterations, baseline.claim.iterations);
   }
   const auto [smaller, larger] = std::minmax(run.energy_error, baseline.energy_error);
-  if (fewer == max_iterations && larger > 2 * smaller) {
+  if (fewer == timed_iterations && larger > 2 * smaller) {
     return fmt::format("its error is {:.3e}, but the baseline's {:.3e}", run.energy_error, baseline.energy_error);
   }
   return "";
@@ -55,7 +55,7 @@ SolverTable::SolverTable(const Platform& platform, bool all_kernels, bool cg_onl
                          "that of a whole repeated solve, residual checks included, divided by its iterations. The "
                          "baseline is the\n"
                          "textbook's CG, which is handed its inverted diagonal and never checks its true residual.",
-                         rtol, max_iterations),
+                         rtol, timed_iterations),
              {{"Format", 6, Table::Align::left},
               {"Runner", 10, Table::Align::left},
               {"Iterations", 10},
@@ -69,7 +69,7 @@ void SolverTable::add(const Problem& problem) {
     table_.note(problem.name, "left out, as it isn't square");
     return;
   }
-  const System system(platform_, problem, max_iterations, /*fresh=*/false);
+  const System system(platform_, problem, timed_iterations, /*fresh=*/false);
   if (system.is_symmetric()) {
     const Run baseline = system.run_baseline();
     table_.add(make_row(problem, "baseline", baseline));

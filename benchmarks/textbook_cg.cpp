@@ -14,7 +14,7 @@ TextbookCg::TextbookCg(const Platform& platform, const Matrix& A, Vector inverse
       q_(Vector::uninitialized(A.executor(), A.rows())),
       product_(platform.product(A, p_, q_)) {}
 
-TextbookCg::Result TextbookCg::solve(const Vector& b, Vector& x, double rtol, std::int64_t max_iterations) {
+TextbookCg::Result TextbookCg::solve(const Vector& b, Vector& x, double tolerance, std::int64_t max_iterations) {
   const double b_norm = blas_.norm(b);
   blas_.copy(b, r_);
   blas_.multiply(inverse_diagonal_, r_, p_);
@@ -26,7 +26,7 @@ TextbookCg::Result TextbookCg::solve(const Vector& b, Vector& x, double rtol, st
     blas_.axpy(alpha, p_, x);
     blas_.axpy(-alpha, q_, r_);
     const double residual = blas_.norm(r_) / b_norm;
-    if (residual <= rtol || iterations >= max_iterations) return {iterations, residual};
+    if (residual <= tolerance || iterations >= max_iterations) return {iterations, residual};
 
     blas_.multiply(inverse_diagonal_, r_, z_);
     const double previous_rho = std::exchange(rho, blas_.dot(r_, z_));

@@ -18,7 +18,7 @@ class TextbookCg {
   TextbookCg(const Platform& platform, const Matrix& A, Vector inverse_diagonal);
 
   /// x must hold zeros.
-  Result solve(const Vector& b, Vector& x, double rtol, std::int64_t max_iterations);
+  Result solve(const Vector& b, Vector& x, double tolerance, std::int64_t max_iterations);
 
  private:
   const Platform& blas_;

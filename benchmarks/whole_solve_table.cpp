@@ -7,9 +7,9 @@
 namespace bench {
 namespace {
 
-constexpr std::int64_t max_iterations = 10'000;
+constexpr std::int64_t iteration_limit = 10'000;
 
-Row make_row(const Problem& problem, const std::string& contender, const Run& run) {
+Row whole_solve_row(const Problem& problem, const std::string& contender, const Run& run) {
   return {.matrix = problem.name,
           .contender = contender,
           .cells = {run.claim.format, run.claim.runner, std::to_string(run.claim.iterations),
@@ -35,18 +35,18 @@ WholeSolveTable::WholeSolveTable(const Platform& platform)
 
 void WholeSolveTable::add(const Problem& problem) {
   if (problem.A.rows() != problem.A.cols()) return table_.note(problem.name, "left out, as it isn't square");
-  const System system(platform_, problem, max_iterations, /*fresh=*/true);
+  const System system(platform_, problem, iteration_limit, /*fresh=*/true);
   if (!system.is_symmetric()) return table_.note(problem.name, "left out, as it isn't symmetric");
 
   const Run baseline = system.run_baseline();
   if (baseline.claim.status != kl::Status::converged) {
     return table_.note(problem.name,
-                       fmt::format("left out, as the baseline hasn't converged in {} iterations", max_iterations));
+                       fmt::format("left out, as the baseline hasn't converged in {} iterations", iteration_limit));
   }
-  table_.add(make_row(problem, "baseline", baseline));
+  table_.add(whole_solve_row(problem, "baseline", baseline));
 
   const Run ours = system.run_krylith("cg");
-  Row row = make_row(problem, "cg", ours);
+  Row row = whole_solve_row(problem, "cg", ours);
   if (row.fault.empty() && ours.claim.status != kl::Status::converged) row.fault = "only the baseline converged";
   row.speed_up = baseline.whole_seconds() / ours.whole_seconds();
   table_.add(row);

@@ -86,6 +86,7 @@ Gpu::Gpu(int device, cudaStream_t stream)
   resident_blocks_.reserve(1024);  // so that a kernel's first use, in a later solve, doesn't allocate
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): memory_size can fail only on its first call, which `allocate` has made
 Gpu::~Gpu() {
   resources_.clear();
   if (released_.empty()) return;
@@ -139,6 +140,7 @@ void* Gpu::allocate(std::size_t bytes) {
 
 // Callers often destroy their stream before our handles go out of scope, and using it then would crash. So memory on
 // such a stream waits for a call that shows the stream to be alive.
+// NOLINTNEXTLINE(bugprone-exception-escape): memory_size can fail only on its first call, which `allocate` has made
 void Gpu::release(void* pointer) noexcept {
   {
     const std::lock_guard lock(mutex_);

@@ -75,7 +75,7 @@ __device__ __forceinline__ LooseEnds<Sums> walk(const StagedPiece<T, I>& staged,
 /// Stores the rows that end in the block's piece, and leaves what it holds of the next row in a row of `carries`.
 template <class T, class I, class Share>
 __global__ void __launch_bounds__(block_size)
-    multiply_pieces(CsrView<T, I> A, Pieces pieces, int team_size, BlockProduct<T> product, T* carries) {
+    multiply_block_pieces(CsrView<T, I> A, Pieces pieces, int team_size, BlockProduct<T> product, T* carries) {
   using Sums = Share::Values;
   __shared__ StagedPiece<T, I> staged;
   __shared__ Sums tails[block_size];
@@ -133,7 +133,7 @@ void launch_pass(const Executor& exec, const CsrView<T, I>& A, Pieces pieces, co
   const auto columns = static_cast<unsigned>(product.columns);
   const auto team_size = static_cast<int>(std::bit_ceil(ceil_div<unsigned>(columns, Share::width)));
   auto carries = Array<T>::uninitialized(exec, pieces.count * columns);
-  launch(exec, {.blocks = dim3(pieces.count)}, multiply_pieces<T, I, Share>, A, pieces, team_size, product,
+  launch(exec, {.blocks = dim3(pieces.count)}, multiply_block_pieces<T, I, Share>, A, pieces, team_size, product,
          carries.data());
   if (pieces.count == 1) return;
   launch(exec, {.blocks = dim3(blocks_for(pieces.count * warp_size), columns)}, add_carries<T>, pieces, product,
