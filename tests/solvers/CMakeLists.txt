@@ -21,4 +21,7 @@ if(NOT KRYLITH_SANITIZE)
   target_link_libraries(test_real_matrices PRIVATE krylith_test_problems)
   # Its textbook CG does real work.
   krylith_source_options(real_matrices_test.cpp -O2)
+  if(KRYLITH_BATCH_TESTS)
+    set_tests_properties(test_real_matrices PROPERTIES COST 100)  # so that it starts first
+  endif()
 endif()
