@@ -108,7 +108,7 @@ class SharedTable {
   }
 
   __device__ void write_in_order(int* columns) const {
-    int* const list = keys_ + 3 * slots_;
+    int* const list = reinterpret_cast<int*>(high()) + slots_;
     int length = 0;
     for (int slot = team_.lane; team_.any(slot < slots_); slot += team_.size) {
       const int key = slot < slots_ ? keys_[slot] : idle;

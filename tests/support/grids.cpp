@@ -35,10 +35,10 @@ Matrix from_gallery(const std::string& name, int size) {
   return arrays_of(gallery<double>(name, size, Executor::cpu()));
 }
 
-Matrix shuffled(const Matrix& matrix) {
+Matrix shuffled(const Matrix& matrix, unsigned seed) {
   std::vector<std::int64_t> old_row(matrix.rows());
   std::iota(old_row.begin(), old_row.end(), 0);
-  std::shuffle(old_row.begin(), old_row.end(), std::mt19937(1));
+  std::shuffle(old_row.begin(), old_row.end(), std::mt19937(seed));
   std::vector<std::int64_t> new_row(matrix.rows());
   for (std::int64_t i = 0; i < matrix.rows(); ++i) new_row[old_row[i]] = i;
 

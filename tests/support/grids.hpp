@@ -21,7 +21,7 @@ Matrix matrix_of(const Medium& medium);
 Matrix from_gallery(const std::string& name, int size);
 
 /// With its rows and columns in a random order.
-Matrix shuffled(const Matrix& matrix);
+Matrix shuffled(const Matrix& matrix, unsigned seed = 1);
 
 /// Along the diagonal.
 Matrix side_by_side(Matrix first, const Matrix& second);
