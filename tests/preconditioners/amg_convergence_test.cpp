@@ -160,7 +160,7 @@ SCALAR_TEST(AmgSingular, GetsAsFarAsRoundingAllows) {
     const Result result = solve(A, b, Dense<T>::zeros(exec, A.rows()),
                                 {.preconditioner = "amg", .rtol = epsilon<T>, .null_space = null_space});
     EXPECT_TRUE(ended(result, Status::stagnated));
-    EXPECT_LE(result.iterations(), 300) << "each lucky new low earns three more passes";
+    EXPECT_LE(result.iterations(), 100);
     EXPECT_LE(result.relative_residual(), 500 * epsilon<T>);
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "rounding limits", result.diagnosis());
   }
