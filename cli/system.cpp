@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <complex>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -55,6 +56,15 @@ Dense<T> with_known_null_part(const System<T>& system, const Dense<T>& x) {
   return sum;
 }
 
+/// Throws unless what was read from `path` has a row for each of the matrix's.
+template <Scalar T>
+void check_rows(const Dense<T>& vectors, std::string_view path, std::string_view role, std::string_view matrix,
+                std::int64_t rows) {
+  if (vectors.rows() == rows) return;
+  throw InvalidArgument(fmt::format("{} is {} x {}, but {} for {} must have {} rows", path, vectors.rows(),
+                                    vectors.cols(), role, matrix, rows));
+}
+
 std::optional<InputFile> open_if_given(const std::string& path) {
   return path.empty() ? std::nullopt : std::optional(InputFile(path));
 }
@@ -84,10 +94,7 @@ System<T> SystemFiles::read(const Executor& exec) const {
   }
 
   const auto b = rhs_ ? rhs_->read_dense<T>(exec) : Dense<T>::from_vector(exec, known_right_hand_side(A));
-  if (b.rows() != A.rows()) {
-    throw InvalidArgument(fmt::format("{} is {} x {}, but a right-hand side for {} must have {} rows", arguments_.rhs,
-                                      b.rows(), b.cols(), arguments_.matrix, A.rows()));
-  }
+  check_rows(b, arguments_.rhs, "a right-hand side", arguments_.matrix, A.rows());
 
   const auto guess = guess_ ? guess_->read_dense<T>(exec) : Dense<T>::zeros(exec, b.rows(), b.cols());
   if (guess.rows() != b.rows() || guess.cols() != b.cols()) {
@@ -98,11 +105,7 @@ System<T> SystemFiles::read(const Executor& exec) const {
   NullSpace null_space = arguments_.options.null_space;
   if (null_space_) {
     const auto basis = null_space_->read_dense<T>(exec);
-    if (basis.rows() != A.rows()) {
-      throw InvalidArgument(fmt::format("{} is {} x {}, but a null space for {} must have {} rows",
-                                        arguments_.null_space, basis.rows(), basis.cols(), arguments_.matrix,
-                                        A.rows()));
-    }
+    check_rows(basis, arguments_.null_space, "a null space", arguments_.matrix, A.rows());
     null_space = basis;
   }
   return {moved_to(exec, A), b, guess, null_space, read_amg_options(exec, A.rows())};
@@ -113,11 +116,7 @@ std::optional<AmgOptions> SystemFiles::read_amg_options(const Executor& exec, st
   AmgOptions options{.block_size = arguments_.block_size};
   if (near_null_space_) {
     const auto vectors = near_null_space_->read_dense<double>(exec);
-    if (vectors.rows() != rows) {
-      throw InvalidArgument(fmt::format("{} is {} x {}, but a near-null space for {} must have {} rows",
-                                        arguments_.near_null_space, vectors.rows(), vectors.cols(), arguments_.matrix,
-                                        rows));
-    }
+    check_rows(vectors, arguments_.near_null_space, "a near-null space", arguments_.matrix, rows);
     options.near_null_space = vectors;
   } else if (const auto nodes = coordinates_ ? coordinates_->read_dense<double>(exec) : matrix_.coordinates(exec)) {
     if (nodes->rows() * nodes->cols() != rows) {
