@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "krylith/gallery.hpp"
+#include "support/grids.hpp"
 
 namespace krylith::test {
 
@@ -64,7 +64,7 @@ testing::AssertionResult same_course(const Result& actual, const Result& expecte
 }
 
 Matrix worth_packing(const Executor& exec) {
-  Matrix matrix = arrays_of(gallery<double>("poisson7", exec.is_gpu() ? 42 : 20, Executor::cpu()));
+  Matrix matrix = from_gallery("poisson7", exec.is_gpu() ? 42 : 20);
   std::ranges::replace(matrix.values, Number(6), Number(7.25));
   return matrix;
 }
