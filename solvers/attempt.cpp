@@ -31,7 +31,7 @@ Verdict Attempt::judge(const Measurement& residual, std::optional<Status> interr
   norm_ = residual.norm();
   const bool finite = std::isfinite(norm_) && residual.non_finite == 0;
   const bool new_low = is_guess || (finite && norm_ < *lowest_);
-  misses_ = new_low ? 0 : misses_ + 1;
+  misses_ = is_guess || (new_low && !is_creeping()) ? 0 : misses_ + 1;
   if (rule_.keeps_history) outcome_.history.back() = relative(norm_);
 
   const std::optional<Status> status = reason_to_end(finite, interruption);
@@ -65,6 +65,12 @@ std::optional<Status> Attempt::reason_to_end(bool finite, std::optional<Status> 
   if (interruption) return interruption;
   if (misses_ >= max_misses) return pass_.stop == Stop::breakdown ? Status::breakdown : Status::stagnated;
   return std::nullopt;
+}
+
+/// At the attainable residual, pass after pass can meet its target and gain a thousandth, which is only noise.
+bool Attempt::is_creeping() const {
+  const bool claims_success = pass_.stop == Stop::on_target || has_met_null_space();
+  return claims_success && 16 * (*lowest_ - norm_) < *lowest_ - threshold_;
 }
 
 /// Near the attainable residual, what is left of a singular system lies along the null space, whose curvature is only

@@ -46,6 +46,7 @@ class Attempt {
  private:
   double relative(long double norm) const { return static_cast<double>(b_is_zero() ? norm : norm / norm_b_); }
   std::optional<Status> reason_to_end(bool finite, std::optional<Status> interruption) const;
+  bool is_creeping() const;
   bool has_met_null_space() const;
   bool is_rounding_to_blame() const;
 
@@ -56,7 +57,7 @@ class Attempt {
   std::optional<long double> lowest_;  ///< x's
   double scale_ = 1;
   double aim_ = 1;  ///< how far below the threshold the method's estimate must go
-  int misses_ = 0;  ///< checks in a row with no new low
+  int misses_ = 0;  ///< checks in a row with no new low worth the name
   Control pass_;
   bool done_ = false;
   Outcome outcome_;

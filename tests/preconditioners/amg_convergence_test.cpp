@@ -149,20 +149,21 @@ EXECUTOR_TEST(AmgSingular, SolvesNeumannProblemsWithNoFlag) {
 
 // A smooth b makes x large, and with it the constant that rounding leaves in the residual.
 SCALAR_TEST(AmgSingular, GetsAsFarAsRoundingAllows) {
-  constexpr int side = 40;
-  const auto A = csr<T>(exec, matrix_of({.side = side,
-                                         .coefficient = [](int x, int y, int) { return 1 + 0.4 * std::sin(x * y); },
-                                         .insulated = true}));
-  Numbers wave;
-  for (int i = 0; i < side * side; ++i) wave.emplace_back(std::cos(std::numbers::pi * (i % side + 0.5) / side));
-  const auto b = dense<T>(exec, wave);
-  for (const NullSpace& null_space : {NullSpace(), NullSpace::constant()}) {
-    const Result result = solve(A, b, Dense<T>::zeros(exec, A.rows()),
-                                {.preconditioner = "amg", .rtol = epsilon<T>, .null_space = null_space});
-    EXPECT_TRUE(ended(result, Status::stagnated));
-    EXPECT_LE(result.iterations(), 100);
-    EXPECT_LE(result.relative_residual(), 500 * epsilon<T>);
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, "rounding limits", result.diagnosis());
+  for (const int side : {40, 43, 47, 52}) {
+    const auto A = csr<T>(exec, matrix_of({.side = side,
+                                           .coefficient = [](int x, int y, int) { return 1 + 0.4 * std::sin(x * y); },
+                                           .insulated = true}));
+    Numbers wave;
+    for (int i = 0; i < side * side; ++i) wave.emplace_back(std::cos(std::numbers::pi * (i % side + 0.5) / side));
+    const auto b = dense<T>(exec, wave);
+    for (const NullSpace& null_space : {NullSpace(), NullSpace::constant()}) {
+      const Result result = solve(A, b, Dense<T>::zeros(exec, A.rows()),
+                                  {.preconditioner = "amg", .rtol = epsilon<T>, .null_space = null_space});
+      EXPECT_TRUE(ended(result, Status::stagnated));
+      EXPECT_LE(result.iterations(), 70);
+      EXPECT_LE(result.relative_residual(), 500 * epsilon<T>);
+      EXPECT_PRED_FORMAT2(testing::IsSubstring, "rounding limits", result.diagnosis());
+    }
   }
 }
 
