@@ -32,7 +32,7 @@ struct CgMethod : Method<T> {
   template <class Runner>
   void start(Runner& run) const {
     run(FirstDirection{});  // p = M r
-    run.precondition(r, p, r, FirstDirection{});
+    run.precondition(r, p, r, FirstRho{});
   }
 
   KRYLITH_ANY_RUNNER
@@ -58,7 +58,6 @@ struct CgMethod : Method<T> {
     }
     KRYLITH_PORTABLE void finish(State& s, const Sums& sums) const {
       s.rho = real(sums.cross);
-      s.blind = s.magnification > 0 ? 1e-4 * std::abs(s.rho) / (s.residual * s.residual) / s.magnification : 0;
       require_definite(s, s.rho, 0);
     }
   };
@@ -72,10 +71,24 @@ struct CgMethod : Method<T> {
     }
   };
 
+  static KRYLITH_PORTABLE void set_beta(State& s, const Dots<T>& dots) {
+    s.next_rho = real(dots.cross);
+    s.beta = static_cast<Real<T>>(s.next_rho / s.rho);
+  }
+
+  // These two follow an M that isn't diagonal, and so may have a null space.
+
+  struct FirstRho {
+    KRYLITH_PORTABLE void finish(State& s, const Dots<T>& dots) const {
+      FirstDirection{}.finish(s, dots);
+      if (s.magnification > 0) s.blind = 1e-4 * std::abs(s.rho) / squared(s.residual) / s.magnification;
+    }
+  };
+
   struct Beta {
     KRYLITH_PORTABLE void finish(State& s, const Dots<T>& dots) const {
-      s.next_rho = real(dots.cross);
-      s.beta = static_cast<Real<T>>(s.next_rho / s.rho);
+      set_beta(s, dots);
+      if (std::abs(s.next_rho) < s.blind * squared(s.norm)) s.target = s.norm;  // it will get no lower
     }
   };
 
@@ -90,7 +103,7 @@ struct CgMethod : Method<T> {
     KRYLITH_PORTABLE void finish(State& s, const Sums& sums) const {
       s.norm = std::sqrt(sums.square);
       s.concluding = s.norm <= s.target;
-      Beta{}.finish(s, sums);
+      set_beta(s, sums);
     }
   };
 
@@ -104,7 +117,6 @@ struct CgMethod : Method<T> {
     }
     KRYLITH_PORTABLE void finish(State& s, const Sums& /*sums*/) const {
       s.count_iteration(s.norm);
-      s.stop_if(std::abs(s.next_rho) < s.blind * s.norm * s.norm, Stop::on_target);
       require_definite(s, s.next_rho, s.rho);
       s.rho = s.next_rho;
     }

@@ -101,8 +101,8 @@ struct FindStrongLinks {
     sum = team.sum(sum);
     contrary = team.max(contrary);
     // Stretched bilinear elements couple their corners by a quarter of the largest entry, though the error isn't smooth
-    // that way. Entries of the other sign give them away, and raise the bar up to a half.
-    const double bar = std::min(threshold * (largest + 2 * contrary), std::max(threshold, 0.5) * largest);
+    // that way. Large entries of the other sign give them away.
+    const double bar = (contrary > 0.3 * largest ? std::max(threshold, 0.45) : threshold) * largest;
 
     int count = 0;
     for (std::int64_t k = first + team.lane; team.any(k < end); k += team.size) {
