@@ -35,20 +35,30 @@ KRYLITH_PORTABLE void for_each_product(const Team& team, int shift, const Rows<L
   }
 }
 
-/// A bound for Terms that have no cheaper one.
-KRYLITH_ANY_RUNNER
-template <class Team, class Terms>
-KRYLITH_PORTABLE double sum_of_sizes(const Team& team, const Terms& terms, std::int64_t i) {
-  double sum = 0;
-  terms.for_each(team, i, [&](std::int32_t /*column*/, double value) { sum += std::abs(value); });
-  return team.sum(sum);
-}
+/// Over teams of rows: the l1 of each.
+template <class V>
+struct MeasureRows {
+  Rows<V> A;
+  double* sizes;
+
+  KRYLITH_ANY_RUNNER
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i) const {
+    double l1 = 0;
+    for (std::int64_t k = std::int64_t{A.offsets[i]} + team.lane, end = A.offsets[i + 1]; k < end; k += team.size) {
+      l1 += std::abs(A.values[k]);
+    }
+    l1 = team.sum(l1);
+    if (team.lane == 0) sizes[i] = l1;
+  }
+};
 
 /// The terms of L R.
 template <class L, class R>
 struct ProductTerms {
   Rows<L> left;
   Rows<R> right;
+  const double* sizes;  ///< of R's rows
   int shift;
 
   template <class Team, class Emit>
@@ -56,9 +66,14 @@ struct ProductTerms {
     for_each_product(team, shift, left, i, right, [&](double l, std::int32_t j, double r) { emit(j, l * r); });
   }
 
+  KRYLITH_ANY_RUNNER
   template <class Team>
   KRYLITH_PORTABLE double bound(const Team& team, std::int64_t i) const {
-    return sum_of_sizes(team, *this, i);
+    double sum = 0;
+    for (std::int64_t k = std::int64_t{left.offsets[i]} + team.lane; k < left.offsets[i + 1]; k += team.size) {
+      sum += std::abs(left.values[k]) * sizes[left.columns[k]];
+    }
+    return team.sum(sum);
   }
 };
 

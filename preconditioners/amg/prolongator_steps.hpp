@@ -87,7 +87,9 @@ struct SmoothedTerms {
 
   template <class Team>
   KRYLITH_PORTABLE double bound(const Team& team, std::int64_t i) const {
-    return sum_of_sizes(team, *this, i);
+    double sum = 0;
+    for_each(team, i, [&](std::int32_t /*column*/, double value) { sum += std::abs(value); });
+    return team.sum(sum);
   }
 };
 

@@ -34,8 +34,10 @@ std::optional<Matrix<double>> sum_on(std::optional<CsrPattern32>& known, const E
 template <class L, class R>
 std::optional<Matrix<double>> product(std::optional<CsrPattern32>& known, const Matrix<L>& left, const Matrix<R>& right,
                                       std::int64_t budget) {
+  auto sizes = Array<double>::uninitialized(right.executor(), right.rows());
+  for_each_team(right.executor(), right.rows(), right.lanes(), MeasureRows<R>{right.view(), sizes.data()});
   return sum_on(known, left.executor(), {left.rows(), right.cols(), left.mean_length() * right.mean_length()},
-                ProductTerms<L, R>{left.view(), right.view(), shift_for(right)}, budget);
+                ProductTerms<L, R>{left.view(), right.view(), sizes.data(), shift_for(right)}, budget);
 }
 
 }  // namespace
