@@ -1,8 +1,8 @@
 find_package(CLI11 2 REQUIRED)
 
-add_executable(krylith_bench main.cpp amg_table.cpp format_table.cpp host_platform.cpp host_xor.cpp pattern_table.cpp
-                             problem.cpp race.cpp solver_table.cpp spmm_table.cpp spmv_table.cpp system.cpp table.cpp
-                             textbook_cg.cpp whole_solve_table.cpp)
+add_executable(krylith_bench main.cpp amg_table.cpp choice_tables.cpp format_table.cpp host_platform.cpp host_xor.cpp
+                             pattern_table.cpp problem.cpp race.cpp solver_table.cpp spmm_table.cpp spmv_table.cpp
+                             system.cpp table.cpp textbook_cg.cpp whole_solve_table.cpp)
 # With OpenMP, Eigen's sparse product gets as many threads as ours.
 target_link_libraries(krylith_bench PRIVATE krylith::krylith CLI11::CLI11 Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
 krylith_precompile(krylith_bench fmt/core.h)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "amg_table.hpp"
+#include "choice_tables.hpp"
 #include "format_table.hpp"
 #include "krylith/error.hpp"
 #include "pattern_table.hpp"
@@ -36,6 +37,9 @@ struct Suite {
   std::vector<std::string> solvers;
   std::vector<std::string> whole_solves;
   std::vector<std::string> amg;
+  std::vector<std::string> choices;
+  std::vector<std::string> columns;
+  std::vector<std::string> mixed;
   std::int64_t pattern_rows = 0;
 };
 
@@ -48,12 +52,20 @@ Suite default_suite(const kl::Executor& exec) {
         .whole_solves = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "block3:80", "mesh:4000000"},
         .amg = {"diffusion7:100", "diffusion7:256", "poisson7:256", "diffusion5:4096", "diffusion27:160", "block3:80",
                 "mesh:4000000"},
+        .choices = {"diffusion7:22", "diffusion7:48", "diffusion7:100", "diffusion7:256", "poisson7:256",
+                    "diffusion5:512", "diffusion5:4096", "diffusion27:160", "block3:80", "mesh:4000000",
+                    "elasticity:60", "convection7:100", "convection7:256"},
+        .columns = {"mesh:4000000"},
+        .mixed = {"diffusion7:256"},
         .pattern_rows = 20'000'000};
   }
   return {.products = {"diffusion5:1024", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000", "rmat:18"},
           .solvers = {"diffusion7:22", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000"},
           .whole_solves = {"diffusion7:22", "diffusion7:64"},
           .amg = {"diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000"},
+          .choices = {"diffusion7:22", "diffusion7:64", "diffusion5:512", "mesh:100000", "convection7:64"},
+          .columns = {"mesh:100000"},
+          .mixed = {"diffusion7:64"},
           .pattern_rows = 2'000'000};
 }
 
@@ -86,9 +98,8 @@ double copy_bandwidth(const Platform& platform, const kl::Executor& exec) {
 /// Returns whether every result passed its check.
 bool run(const Options& options) {
   const kl::Executor exec = choose_executor(options.device);
-  const Suite suite = options.matrices.empty()
-                          ? default_suite(exec)
-                          : Suite{options.matrices, options.matrices, options.matrices, options.matrices};
+  const std::vector<std::string>& named = options.matrices;
+  const Suite suite = named.empty() ? default_suite(exec) : Suite{named, named, named, named, named, named, named};
 
   const std::unique_ptr<Platform> platform = choose_platform(exec);
   const double bandwidth = copy_bandwidth(*platform, exec);
@@ -114,6 +125,9 @@ bool run(const Options& options) {
   if (wanted("solvers")) passed &= fill(SolverTable(*platform, options.all_kernels, options.cg_only), suite.solvers);
   if (wanted("whole")) passed &= fill(WholeSolveTable(*platform), suite.whole_solves);
   if (wanted("amg")) passed &= fill(AmgTable(), suite.amg);
+  if (wanted("choice")) passed &= fill(ChoiceTable(), suite.choices);
+  if (wanted("columns")) passed &= fill(ColumnsTable(), suite.columns);
+  if (wanted("mixed")) passed &= fill(MixedTable(), suite.mixed);
   const std::int64_t pattern_rows = options.pattern_rows > 0 ? options.pattern_rows : suite.pattern_rows;
   if (wanted("patterns") && pattern_rows > 0) passed &= print_pattern_table(exec, pattern_rows);
   return passed;
@@ -130,7 +144,8 @@ int main(int argc, char** argv) try {
   app.add_option("--only", options.only, "Print these tables, as in spmv,spmm")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"spmv", "formats", "spmm", "solvers", "whole", "amg", "patterns"}));
+      ->check(CLI::IsMember(
+          {"spmv", "formats", "spmm", "solvers", "whole", "amg", "choice", "columns", "mixed", "patterns"}));
   app.add_option("--pattern-rows", options.pattern_rows,
                  "The order of the patterns, which named matrices otherwise leave out")
       ->check(CLI::PositiveNumber);

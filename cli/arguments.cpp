@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "krylith/error.hpp"
@@ -59,6 +60,17 @@ CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& p
   return command.add_option(name, path, help)->type_name("FILE")->check(is_name);
 }
 
+template <class Enum>
+std::vector<std::string> names_of(const std::vector<Enum>& choices) {
+  std::vector<std::string> names(choices.size());
+  std::ranges::transform(choices, names.begin(), [](Enum choice) { return to_string(choice); });
+  return names;
+}
+
+void add_switch_off(CLI::App& command, const std::string& flag, bool& value, const std::string& help) {
+  command.add_flag_callback(flag, [&value] { value = false; }, help);
+}
+
 void add_files(CLI::App& command, SolveArguments& arguments) {
   add_file(command, "RHS", arguments.rhs, "A column for each system. Without it, b = A x* for a known x*");
   add_file(command, "--guess", arguments.guess, "Start from this x, and not from zero");
@@ -72,20 +84,47 @@ void add_method(CLI::App& command, SolveArguments& arguments) {
   add_choice(command, "--solver", solver_names(), arguments.options.solver);
   add_choice(command, "--preconditioner", preconditioner_names(), arguments.options.preconditioner);
   add_count(command, "--restart", arguments.options.restart, "The length of a GMRES cycle (30)", 1);
-  command.add_flag("--no-direct")->description("Never fall back to a direct factorisation");
+  add_count(command, "--shadow-vectors", arguments.options.shadow_vectors, "IDR's s (4)", 1, max_shadow_vectors);
+  add_switch_off(command, "--no-direct", arguments.options.allow_direct, "Never fall back to a direct factorisation");
+}
+
+void add_factors(CLI::App& command, FactorOptions& options) {
+  const auto share = accept("a number from 0 to 1",
+                            [](const std::string& text) { return to_number(text) >= 0 && to_number(text) <= 1; });
+  command.add_option("--drop-tolerance", options.drop_tolerance, "For ilut: drop entries below this share (1e-4)")
+      ->check(share);
+  command.add_option("--fill-limit", options.fill_limit, "For ilut: keep at most so many times A's entries (10)")
+      ->check(accept("a number, 1 or more", [](const std::string& text) { return to_number(text) >= 1; }));
+  command
+      .add_option("--pivot-threshold", options.pivot_threshold,
+                  "For ilut and direct: exchange pivots below this share (0.01)")
+      ->check(share);
+  const std::vector orderings = {Ordering::automatic, Ordering::natural, Ordering::rcm, Ordering::amd};
+  add_choice(command, "--ordering", names_of(orderings))->each([&options, orderings](const std::string& name) {
+    options.ordering = *named(orderings, name);
+  });
+  add_switch_off(command, "--no-equilibration", options.equilibration, "Factorise without scaling rows and columns");
+  add_switch_off(command, "--no-matching", options.matching,
+                 "Factorise without bringing large entries to the diagonal");
 }
 
 void add_amg(CLI::App& command, SolveArguments& arguments) {
-  add_count(command, "--block-size", arguments.block_size, "For amg: the unknowns of each node (detected)", 1);
+  add_count(command, "--block-size", arguments.block_size,
+            "For amg and block-jacobi: the unknowns of each node (detected)", 1);
   add_file(command, "--near-null-space", arguments.near_null_space, "For amg: vectors that A nearly annihilates")
       ->excludes(add_file(command, "--coordinates", arguments.coordinates,
                           "For amg: the nodes' positions, whose rigid-body modes are those vectors"));
 }
 
-void check_amg(const SolveArguments& arguments) {
-  if (arguments.options.preconditioner == "amg") return;
+void settle_amg(SolveArguments& arguments) {
+  SolveOptions& options = arguments.options;
+  if (options.preconditioner == "block-jacobi")
+    options.block_jacobi.block_size = std::exchange(arguments.block_size, 0);
+  options.amg.block_size = arguments.block_size;
+  if (arguments.may_use_amg()) return;
   if (arguments.block_size == 0 && arguments.near_null_space.empty() && arguments.coordinates.empty()) return;
-  throw InvalidArgument("--block-size, --near-null-space and --coordinates need --preconditioner amg");
+  throw InvalidArgument(
+      "--near-null-space and --coordinates need --preconditioner amg or auto, and --block-size those or block-jacobi");
 }
 
 void add_stopping_rule(CLI::App& command, SolveOptions& options) {
@@ -94,16 +133,10 @@ void add_stopping_rule(CLI::App& command, SolveOptions& options) {
   });
   command.add_option("--rtol", options.rtol, "Stop at |b - Ax| <= rtol |b| (1e-8; 1e-5 in float)")->check(tolerance);
   command.add_option("--atol", options.atol, "Or at |b - Ax| <= atol (0)")->check(tolerance);
-  add_count(command, "--max-iterations", options.max_iterations, "Give up after so many iterations (10000)", 0);
+  add_count(command, "--max-iterations", options.max_iterations, "Give an attempt up after so many iterations (10000)",
+            0);
   command.add_option("--time-limit", options.time_limit, "Give up after so many seconds of solving")
       ->check(accept("a number of seconds, 0 or more", [](const std::string& text) { return to_number(text) >= 0; }));
-}
-
-template <class Enum>
-std::vector<std::string> names_of(const std::vector<Enum>& choices) {
-  std::vector<std::string> names(choices.size());
-  std::ranges::transform(choices, names.begin(), [](Enum choice) { return to_string(choice); });
-  return names;
 }
 
 void add_storage(CLI::App& command, MatrixArguments& arguments) {
@@ -129,7 +162,9 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
       ->required();
   command.add_option("--device", arguments.device, "auto, cpu, cuda, cuda:N, reference")->type_name("NAME");
   add_count(command, "--threads", arguments.threads, "The number of CPU threads (OpenMP's choice)", 1, max_threads);
-  add_choice(command, "--precision", {"double", "float"}, arguments.precision);
+  std::vector<std::string> precisions = {"double", "float"};
+  if (name == "solve") precisions.emplace_back("mixed");
+  add_choice(command, "--precision", precisions, arguments.precision);
   command.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
   command.footer(
       fmt::format("The gallery: {}.\n"
@@ -144,6 +179,7 @@ void add_solve(CLI::App& app, SolveArguments& arguments) {
   add_files(command, arguments);
   add_method(command, arguments);
   add_amg(command, arguments);
+  add_factors(command, arguments.options.factor);
   add_stopping_rule(command, arguments.options);
   add_storage(command, arguments);
   add_count(command, "--repeat", arguments.repeat, "Set up and solve so many times; report the median times", 1);
@@ -194,7 +230,8 @@ Command parse_arguments(int argc, const char* const* argv) {
   if (chosen().empty()) throw InvalidArgument(fmt::format("no command was given; {}", advice));
   if (chosen() == "multiply") return multiply;
   if (chosen() == "bench") return bench;
-  check_amg(solve);
+  settle_amg(solve);
+  solve.options.mixed_precision = solve.precision == "mixed";
   solve.options.history = !solve.history.empty();
   solve.options.pack = solve.format == "auto";
   if (solve.null_space == "constant") {

@@ -37,6 +37,8 @@ struct SolveArguments : MatrixArguments {
   int block_size = 0;
   int repeat = 1;
   SolveOptions options;
+
+  bool may_use_amg() const { return options.preconditioner == "amg" || options.preconditioner == "auto"; }
 };
 
 struct MultiplyArguments : MatrixArguments {

@@ -52,7 +52,29 @@ std::string outcome_text(const Result& result) {
   return text;
 }
 
+std::string attempts_text(const Result& result) {
+  const std::vector<Attempt> attempts = result.attempts();
+  if (attempts.size() == 1) return result.reason().empty() ? "" : line("reason", result.reason());
+  std::string text;
+  for (const Attempt& attempt : attempts) {
+    std::ostringstream row;
+    row << attempt;
+    text += line(text.empty() ? "tried" : "", row.str());
+  }
+  return text + line("flags", to_flags(result.options()));
+}
+
 }  // namespace
+
+std::string to_flags(const SolveOptions& options) {
+  std::string flags = "--solver " + options.solver;
+  if (options.solver != "direct") flags += " --preconditioner " + options.preconditioner;
+  if (options.preconditioner == "ilut") {
+    flags += fmt::format(" --drop-tolerance {:g} --fill-limit {:g}", options.factor.drop_tolerance,
+                         options.factor.fill_limit);
+  }
+  return options.mixed_precision ? flags + " --precision mixed" : flags;
+}
 
 std::string SolveReport::failure() const {
   if (interrupted) return "interrupted";
@@ -63,13 +85,15 @@ std::string to_text(const SolveReport& report) {
   const Result& result = report.result;
   std::string text = subject_text(report.subject) + product_text(report);
   text += line("method", fmt::format("{}, preconditioner {}", result.solver(), result.preconditioner()));
-  if (!result.reason().empty()) text += line("reason", result.reason());
-  if (report.amg) text += amg_text(*report.amg);
+  text += attempts_text(result);
+  if (const auto& amg = result.amg_summary()) text += amg_text(*amg);
   text += line("result", outcome_text(result));
   if (report.has_null_space) {
     text += line("removed", fmt::format("|b's part in the null space| / |b| = {:.2e}", result.removed_fraction()));
   }
   text += line("residual", fmt::format("|b - Ax| / |b| = {:.2e}", result.relative_residual()));
+  if (const auto normal = result.normal_residual())
+    text += line("", fmt::format("|A^H r| / (|A| |r|) = {:.2e}, for r = b - Ax", *normal));
   if (report.solution_error) text += line("error", fmt::format("|x - x*| / |x*| = {:.2e}", *report.solution_error));
   text += line("time", fmt::format("read {}, set-up {}, solve {}", duration(report.read_seconds),
                                    duration(report.setup_seconds), duration(report.solve_seconds)));

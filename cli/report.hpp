@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "krylith/amg.hpp"
 #include "krylith/benchmark.hpp"
 #include "krylith/result.hpp"
 #include "subject.hpp"
@@ -24,7 +23,6 @@ struct SolveReport {
   std::string format;
   std::string kernel;
   std::string packing;
-  std::optional<AmgSummary> amg;
 
   double read_seconds;
   double setup_seconds;
@@ -56,6 +54,9 @@ struct BenchReport {
 
   std::string failure() const { return benchmark.passed() ? "" : "a product was wrong"; }
 };
+
+/// The flags that name an attempt's choices. Beside the caller's other flags, they repeat it.
+std::string to_flags(const SolveOptions& options);
 
 /// A few lines for people.
 std::string to_text(const SolveReport& report);

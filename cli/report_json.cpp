@@ -11,11 +11,25 @@ using Json = nlohmann::ordered_json;
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
 Json outcome_json(const Result& result) {
-  return {{"status", to_string(result.status())},
-          {"converged", result.converged()},
-          {"iterations", result.iterations()},
-          {"relative_residual", result.relative_residual()},
-          {"removed_fraction", result.removed_fraction()}};
+  Json json = {{"status", to_string(result.status())},
+               {"converged", result.converged()},
+               {"iterations", result.iterations()},
+               {"relative_residual", result.relative_residual()},
+               {"removed_fraction", result.removed_fraction()},
+               {"condition_estimate", result.condition_estimate()}};
+  if (const auto normal = result.normal_residual()) json["normal_residual"] = *normal;
+  return json;
+}
+
+Json attempt_json(const Attempt& attempt) {
+  return {{"solver", attempt.solver},
+          {"preconditioner", attempt.preconditioner},
+          {"reason", attempt.reason},
+          {"status", attempt.status ? Json(to_string(*attempt.status)) : Json()},
+          {"ending", attempt.ending},
+          {"iterations", attempt.iterations},
+          {"relative_residual", attempt.relative_residual},
+          {"flags", to_flags(attempt.options)}};
 }
 
 Json subject_json(const Subject& subject) {
@@ -55,8 +69,11 @@ std::string to_json(const SolveReport& report) {
                {"reason", result.reason()},
                {"diagnosis", result.diagnosis()},
                {"warnings", result.warnings()},
+               {"flags", to_flags(result.options())},
+               {"attempts", Json::array()},
                {"systems", Json::array()}});
-  if (report.amg) json["amg"] = amg_json(*report.amg);
+  if (const auto& amg = result.amg_summary()) json["amg"] = amg_json(*amg);
+  for (const Attempt& attempt : result.attempts()) json["attempts"].push_back(attempt_json(attempt));
   for (std::int64_t j = 0; j < result.cols(); ++j) json["systems"].push_back(outcome_json(result.column(j)));
   if (const std::string failure = report.failure(); !failure.empty()) json["error"] = failure;
   return dump(json);

@@ -28,7 +28,6 @@ struct Solution {
   Result result;
   std::string kernel;
   std::string packing;
-  std::optional<AmgSummary> amg;
   double setup_seconds;
   double solve_seconds;
 };
@@ -38,6 +37,7 @@ Solution<T> solve_once(const System<T>& system, const SolveArguments& arguments)
   ProgressLine line(arguments.quiet);
   SolveOptions options = arguments.options;
   options.null_space = system.null_space;
+  options.amg = system.amg;
   options.progress = [&](const Progress& progress) {
     line.update(progress);
     return !interrupted();
@@ -46,18 +46,10 @@ Solution<T> solve_once(const System<T>& system, const SolveArguments& arguments)
 
   Stopwatch stopwatch(x.executor());
   const auto [A, kernel, packing] = store(system.A, arguments);
-  const auto M = system.amg ? std::optional(amg(A, *system.amg)) : std::nullopt;
-  if (M) options.preconditioner = "auto";  // an operator takes the place of the name
-  Solver<T> solver = M ? Solver<T>(A, *M, std::move(options)) : Solver<T>(A, std::move(options));
+  Solver<T> solver(A, std::move(options));
   const double setup_seconds = stopwatch.lap();
   const Result result = solver.solve(system.b, x);
-  return {x,
-          result,
-          result.format() == A.name() ? kernel : "default",
-          packing,
-          M ? std::optional(M->summary()) : std::nullopt,
-          setup_seconds,
-          stopwatch.lap()};
+  return {x, result, result.format() == A.name() ? kernel : "default", packing, setup_seconds, stopwatch.lap()};
 }
 
 /// The first solution, which an interrupted repeat can't spoil, with the median times of all that ran to their end.
@@ -100,7 +92,6 @@ SolveReport solve_as(SystemFiles files, Stopwatch& reading, const Executor& exec
           .format = solution.result.format(),
           .kernel = solution.kernel,
           .packing = solution.packing,
-          .amg = solution.amg,
           .read_seconds = read_seconds,
           .setup_seconds = solution.setup_seconds,
           .solve_seconds = solution.solve_seconds};

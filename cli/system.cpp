@@ -88,18 +88,14 @@ bool SystemFiles::is_complex() const {
 template <Scalar T>
 System<T> SystemFiles::read(const Executor& exec) const {
   const Csr<T> A = matrix_.read_on_host<T>(exec);
-  if (A.rows() != A.cols()) {
-    throw InvalidArgument(
-        fmt::format("{} is {} x {}, but solve needs a square matrix", arguments_.matrix, A.rows(), A.cols()));
-  }
-
   const auto b = rhs_ ? rhs_->read_dense<T>(exec) : Dense<T>::from_vector(exec, known_right_hand_side(A));
   check_rows(b, arguments_.rhs, "a right-hand side", arguments_.matrix, A.rows());
 
-  const auto guess = guess_ ? guess_->read_dense<T>(exec) : Dense<T>::zeros(exec, b.rows(), b.cols());
-  if (guess.rows() != b.rows() || guess.cols() != b.cols()) {
-    throw InvalidArgument(fmt::format("{} is {} x {}, but the guess must be {} x {} like the right-hand side",
-                                      arguments_.guess, guess.rows(), guess.cols(), b.rows(), b.cols()));
+  const auto guess = guess_ ? guess_->read_dense<T>(exec) : Dense<T>::zeros(exec, A.cols(), b.cols());
+  if (guess.rows() != A.cols() || guess.cols() != b.cols()) {
+    throw InvalidArgument(
+        fmt::format("{} is {} x {}, but the guess must be {} x {} to fit the matrix and the right-hand side",
+                    arguments_.guess, guess.rows(), guess.cols(), A.cols(), b.cols()));
   }
 
   NullSpace null_space = arguments_.options.null_space;
@@ -111,9 +107,9 @@ System<T> SystemFiles::read(const Executor& exec) const {
   return {moved_to(exec, A), b, guess, null_space, read_amg_options(exec, A.rows())};
 }
 
-std::optional<AmgOptions> SystemFiles::read_amg_options(const Executor& exec, std::int64_t rows) const {
-  if (arguments_.options.preconditioner != "amg") return std::nullopt;
-  AmgOptions options{.block_size = arguments_.block_size};
+AmgOptions SystemFiles::read_amg_options(const Executor& exec, std::int64_t rows) const {
+  AmgOptions options = arguments_.options.amg;
+  if (!arguments_.may_use_amg()) return options;
   if (near_null_space_) {
     const auto vectors = near_null_space_->read_dense<double>(exec);
     check_rows(vectors, arguments_.near_null_space, "a near-null space", arguments_.matrix, rows);

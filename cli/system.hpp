@@ -18,7 +18,7 @@ struct System {
   Dense<T> b;
   Dense<T> guess;
   NullSpace null_space;
-  std::optional<AmgOptions> amg;  ///< if that is the preconditioner
+  AmgOptions amg;
 };
 
 /// The files of a system, opened before the scalar type is chosen, since that depends on what they hold.
@@ -33,7 +33,7 @@ class SystemFiles {
   System<T> read(const Executor& exec) const;
 
  private:
-  std::optional<AmgOptions> read_amg_options(const Executor& exec, std::int64_t rows) const;
+  AmgOptions read_amg_options(const Executor& exec, std::int64_t rows) const;
 
   const SolveArguments& arguments_;
   MatrixSource matrix_;

@@ -80,6 +80,11 @@ void check_product(const Factor& A, const Operand& x, const Operand& y) {
   check_apart(x, y);
 }
 
+void check_system(const Factor& A, const Operand& x, const Operand& b) {
+  check_fit(b, b.rows, "rows", A, A.rows);
+  check_product(A, x, b);
+}
+
 void check_product(const Operand& x, const Factor& A, const Operand& y) {
   check_fit(x, x.cols, "columns", A, A.rows);
   check_fit(y, y.cols, "columns", A, A.cols);

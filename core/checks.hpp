@@ -57,6 +57,9 @@ struct Factor {
 /// That y = A x is well formed, and that x and y are apart.
 void check_product(const Factor& A, const Operand& x, const Operand& y);
 
+/// The same for A x = b, with b first, since callers size x by it.
+void check_system(const Factor& A, const Operand& x, const Operand& b);
+
 /// The same for y = x A.
 void check_product(const Operand& x, const Factor& A, const Operand& y);
 

@@ -26,8 +26,10 @@ struct Control {
   std::int64_t iterations = 0;
   std::int64_t limit = 0;
   double target = 0;
-  double residual = 0;        ///< the method's estimate of |r - A d|
-  double* history = nullptr;  ///< a ring of the last max_batch estimates, if it is wanted
+  double gradient_target = 0;  ///< for least squares: on |A^H (r - A d)| / |r - A d|
+  double residual = 0;         ///< the method's estimate of |r - A d|
+  double lowest = 0;           ///< of those estimates
+  double* history = nullptr;   ///< a ring of the last max_batch estimates, if it is wanted
 
   constexpr bool stopped() const { return stop != Stop::running; }
   constexpr bool wants_products() const { return !stopped() && !concluding; }
@@ -35,6 +37,7 @@ struct Control {
   /// Ends an iteration, once its update of d is applied.
   KRYLITH_PORTABLE void count_iteration(double estimate) {
     residual = estimate;
+    if (estimate < lowest) lowest = estimate;
     if (history != nullptr) history[iterations % max_batch] = estimate;
     ++iterations;
     if (!is_finite(estimate)) {

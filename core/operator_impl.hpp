@@ -14,9 +14,16 @@
 
 namespace krylith::detail {
 
-struct Symmetry {
+/// What one pass over a square matrix shows.
+struct Profile {
   bool hermitian = false;  ///< to rounding
-  bool positive_diagonal = false;
+  int diagonal_sign = 0;   ///< 1 or -1 if the real parts of the whole diagonal have that sign
+
+  // Shares of the rows.
+  double diffusive = 0;  ///< whose diagonal balances the rest, in which little cancels
+  double leaking = 0;    ///< whose sum isn't zero, as at a wall
+
+  double leak = 0;  ///< the mean of a row's sum over its diagonal, each at most 1
 };
 
 /// A matrix whose entries can be looked at.
@@ -24,7 +31,7 @@ template <class T>
 class Entries {
  public:
   virtual void copy_diagonal(T* diagonal) const = 0;
-  virtual Symmetry symmetry() const = 0;
+  virtual Profile profile() const = 0;
 
  protected:
   ~Entries() = default;
@@ -51,6 +58,9 @@ class OperatorImpl {
   virtual void multiply_block(const BlockProduct<T>& product) const {
     for (std::int64_t j = 0; j < product.columns; ++j) multiply(product.column(j));
   }
+
+  /// What a solver should multiply so many columns by at once. Null if one after another is as fast.
+  virtual const OperatorImpl* for_columns(std::int64_t /*columns*/) const { return nullptr; }
 
   /// This operator transposed or conjugated, for as long as it lives. Null if it has no such form.
   virtual const OperatorImpl* in_form(Form /*form*/) const { return nullptr; }
@@ -79,6 +89,9 @@ class OperatorImpl {
   /// For a preconditioner that has found A singular, how much it magnifies the trace of the null space that rounding
   /// leaves in a recurrence. Otherwise 0.
   virtual double magnification() const { return 0; }
+
+  /// For a preconditioner, an estimate of |A| |M|: the part of A's condition number that it hides from the method.
+  virtual double hidden_condition() const { return 1; }
 
   /// Recomputes what was derived from a matrix's values.
   virtual void refresh() {}

@@ -49,6 +49,9 @@ struct BlockProduct {
   }
 };
 
+/// The most right-hand sides of a solver that share a pass over the matrix.
+inline constexpr std::int64_t columns_a_pass = 8;
+
 /// What is done to a matrix before it multiplies. Conjugation alone arises in x A^H.
 struct Form {
   bool transposed = false;

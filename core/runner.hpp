@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -34,6 +35,7 @@ struct System {
   const OperatorImpl<T>& A;
   const OperatorImpl<T>& M;
   Vectors<T> vectors;
+  const OperatorImpl<T>* adjoint = nullptr;  ///< A^H, for least squares
 };
 
 /// The dots of a product as a step of their own, for an operator that can't fuse them.
@@ -56,8 +58,8 @@ struct TakeDots {
 template <class T, class State, class Steps>
 class HostRunner {
  public:
-  static std::string_view name(const OperatorImpl<T>& /*A*/) { return Steps::name; }
-  static int default_batch(const OperatorImpl<T>& /*A*/) { return Steps::default_batch; }
+  static std::string_view name(const OperatorImpl<T>& /*A*/, std::int64_t /*columns*/) { return Steps::name; }
+  static int default_batch(const OperatorImpl<T>& /*A*/, std::int64_t /*columns*/) { return Steps::default_batch; }
   static constexpr bool sums_in_registers = Steps::sums_in_registers;
 
   HostRunner(const System<T>& system, std::int64_t max_columns)
@@ -83,6 +85,9 @@ class HostRunner {
     apply(system_.A, x, y, w, use);
   }
 
+  /// y = A^H x.
+  void multiply_adjoint(int x, int y) { apply(*system_.adjoint, x, y); }
+
   /// y = M x, unless the step before has already done that with Row::preconditioned.
   void precondition(int x, int y) {
     if (!system_.M.as_scaling()) apply(system_.M, x, y);
@@ -94,11 +99,11 @@ class HostRunner {
   }
 
   /// y = A x, in twice the precision if A can, which then takes the vector after y too. Returns whether it could.
-  bool multiply_precisely(int x, int y) {
+  bool multiply_precisely(const OperatorImpl<T>& A, int x, int y) {
     bool precise = true;
     for_each_product(x, y, [&](std::int64_t /*column*/, const Product<T>& product) {
-      precise = system_.A.multiply_precisely({.x = product.x, .y = {reinterpret_cast<Precise<T>*>(product.y.data)}});
-      if (!precise) system_.A.multiply(product);
+      precise = A.multiply_precisely({.x = product.x, .y = {reinterpret_cast<Precise<T>*>(product.y.data)}});
+      if (!precise) A.multiply(product);
     });
     return precise;
   }
@@ -123,12 +128,30 @@ class HostRunner {
     }
   }
 
+  /// Returns false if it did nothing. A column's company never changes, so batching can't change its bits.
+  bool apply_together(const OperatorImpl<T>& A, int x, int y) {
+    const std::int64_t columns = std::ssize(states_);
+    const OperatorImpl<T>* matrix = columns > 1 ? A.for_columns(std::min(columns, columns_a_pass)) : nullptr;
+    if (matrix == nullptr) return false;
+    const Vectors<T>& vectors = system_.vectors;
+    const Strides strides{.col = vectors.slots * vectors.pitch};
+    const BlockProduct<T> all{{vectors.vector(0, x), strides}, {vectors.vector(0, y), strides}, columns, 1, 0};
+    for (std::int64_t first = 0; first < columns; first += columns_a_pass) {
+      const BlockProduct<T> some = all.some_columns(first, columns_a_pass);
+      if (std::ranges::any_of(states().subspan(first, some.columns), &Control::wants_products))
+        matrix->multiply_block(some);
+    }
+    return true;
+  }
+
   void apply(const OperatorImpl<T>& A, int x, int y) {
+    if (apply_together(A, x, y)) return;
     for_each_product(x, y, [&](std::int64_t /*column*/, const Product<T>& product) { A.multiply(product); });
   }
 
   template <class Use>
   void apply(const OperatorImpl<T>& A, int x, int y, int w, Use use) {
+    if (apply_together(A, x, y)) return (*this)(TakeDots<T, Use>{w, y, use});
     bool fused = true;
     for_each_product(x, y, [&](std::int64_t j, const Product<T>& product) {
       const int parts = A.multiply_with_dots(product, steps_.dots_with(system_.vectors.vector(j, w)));

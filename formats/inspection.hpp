@@ -83,16 +83,23 @@ struct CountWeakDiagonals {
   }
 };
 
-struct SymmetryProbes {
+/// See Profile.
+struct Probes {
   std::array<double, 2> defects{};
   double sum_of_squares = 0;  ///< of the terms in one defect
-  std::int64_t non_positive_diagonals = 0;
+  std::int64_t signs = 0;     ///< of the diagonal
+  std::int64_t diffusive = 0;
+  std::int64_t leaking = 0;
+  double leak = 0;
 
-  constexpr void operator+=(const SymmetryProbes& other) {
+  constexpr void operator+=(const Probes& other) {
     defects[0] += other.defects[0];
     defects[1] += other.defects[1];
     sum_of_squares += other.sum_of_squares;
-    non_positive_diagonals += other.non_positive_diagonals;
+    signs += other.signs;
+    diffusive += other.diffusive;
+    leaking += other.leaking;
+    leak += other.leak;
   }
 };
 
@@ -100,8 +107,8 @@ struct SymmetryProbes {
 /// for a Hermitian matrix in one pass, with no transpose. Entries are scaled by the diagonal, so that no row hides
 /// others.
 template <class T, class View>
-struct ProbeSymmetry {
-  using Sums = SymmetryProbes;
+struct ProbeRows {
+  using Sums = Probes;
   static constexpr bool walks_rows = true;
   View A;
   const T* diagonal;
@@ -112,7 +119,9 @@ struct ProbeSymmetry {
 
   KRYLITH_PORTABLE void operator()(std::int64_t position, Sums& sums) const {
     const std::int64_t i = A.target(position);
-    if (!(real(diagonal[i]) > 0)) ++sums.non_positive_diagonals;
+    const double sign = (real(diagonal[i]) > 0) - (real(diagonal[i]) < 0);
+    Wide<T> row_sum = 0;
+    double opposed = 0;
     const double row_scale = scale(i);
     for_each_in_row(A, position, [&](std::int64_t j, T value) {
       const Wide<T> a = scale(j) * (row_scale * wide(value));
@@ -123,7 +132,15 @@ struct ProbeSymmetry {
         if constexpr (is_complex<T>) defect += (2 * to_unit_interval(bits = mix(bits)) - 1) * imag(a);
       }
       sums.sum_of_squares += squared(a);
+      row_sum += wide(value);
+      if (j != i && sign * real(value) < 0) opposed -= sign * real(value);
     });
+    const double size = magnitude(diagonal[i]);
+    const double leak = magnitude(row_sum) < size ? magnitude(row_sum) / size : 1;
+    sums.signs += static_cast<std::int64_t>(sign);
+    sums.diffusive += sign * real(row_sum) > -size / 16 && opposed < 2 * size;
+    sums.leaking += leak > 1e-3;
+    sums.leak += leak;
   }
 };
 

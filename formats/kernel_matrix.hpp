@@ -27,21 +27,26 @@ class KernelMatrix : public SparseImpl<T> {
     return true;
   }
   void multiply_block(const BlockProduct<T>& product) const final { kernel_->multiply_block(product); }
+  const OperatorImpl<T>* for_columns(std::int64_t /*columns*/) const final { return this; }
 
   void copy_diagonal(T* diagonal) const final {
     for_each(this->executor(), this->rows(), CopyDiagonal<T, View>{view_, diagonal});
   }
 
-  Symmetry symmetry() const final {
+  Profile profile() const final {
     if (this->rows() != this->cols()) return {};
     auto diagonal = Array<T>::uninitialized(this->executor(), this->rows());
     copy_diagonal(diagonal.data());
-    const auto probes = reduce(this->executor(), this->rows(), ProbeSymmetry<T, View>{view_, diagonal.data()});
+    const auto probes = reduce(this->executor(), this->rows(), ProbeRows<T, View>{view_, diagonal.data()});
 
     // Room for the rounding of the probes, and of an assembly that added a_ij and a_ji in different orders.
     const double tolerance = std::max(1e-12, 4 * epsilon<T>) * std::sqrt(probes.sum_of_squares);
+    const auto rows = static_cast<double>(std::max<std::int64_t>(this->rows(), 1));
     return {.hermitian = is_finite(tolerance) && std::hypot(probes.defects[0], probes.defects[1]) <= tolerance,
-            .positive_diagonal = probes.non_positive_diagonals == 0};
+            .diagonal_sign = probes.signs == this->rows() ? 1 : (probes.signs == -this->rows() ? -1 : 0),
+            .diffusive = is_finite(tolerance) ? static_cast<double>(probes.diffusive) / rows : 0,
+            .leaking = static_cast<double>(probes.leaking) / rows,
+            .leak = probes.leak / rows};
   }
 
  private:

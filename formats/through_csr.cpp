@@ -23,6 +23,7 @@ class ThroughCsr final : public SparseImpl<T> {
 
   void multiply(const Product<T>& product) const override { csr()->multiply(product); }
   void multiply_block(const BlockProduct<T>& product) const override { csr()->multiply_block(product); }
+  const OperatorImpl<T>* for_columns(std::int64_t /*columns*/) const override { return this; }
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
     // A kernel may decline, and the gather would then be done twice.
     return gathers_ ? 0 : csr()->multiply_with_dots(product, dots);
@@ -31,7 +32,7 @@ class ThroughCsr final : public SparseImpl<T> {
     return csr()->multiply_precisely(product);
   }
   void copy_diagonal(T* diagonal) const override { csr()->copy_diagonal(diagonal); }
-  Symmetry symmetry() const override { return csr()->symmetry(); }
+  Profile profile() const override { return csr()->profile(); }
 
  private:
   /// Keeps other threads from gathering until the end of the expression that uses it.

@@ -38,6 +38,7 @@ class Chebyshev final : public Preconditioner<T> {
   std::string_view name() const override { return "chebyshev"; }
   bool calls_user() const override { return impl(A_).calls_user(); }
   bool suits_cg() const override { return true; }
+  double hidden_condition() const override { return spread_.condition() * options_.steps * options_.steps; }
   std::vector<std::string> warnings() const override { return warnings_; }
 
   void multiply(const Product<T>& product) const override {
@@ -78,11 +79,12 @@ class Chebyshev final : public Preconditioner<T> {
     const Entries<T>* entries = impl(A_).entries();
     if (entries == nullptr) return for_each(this->executor(), n, Fill<T>{n, {vectors_.data(), {}}, 1});
     entries->copy_diagonal(vectors_.data());
-    const Flagged zeros = reduce(this->executor(), n, InvertDiagonal<T>{vectors_.data()});
+    const auto [zeros, spread] = reduce(this->executor(), n, InvertDiagonal<T>{vectors_.data()});
+    spread_ = spread;
     if (zeros.count > 0) {
       warnings_.push_back(
           fmt::format("chebyshev suits definite matrices, but row {} has no diagonal to divide by", zeros.first));
-    } else if (!entries->symmetry().hermitian) {
+    } else if (!entries->profile().hermitian) {
       warnings_.emplace_back("chebyshev suits Hermitian matrices, and A isn't one");
     }
   }
@@ -105,6 +107,7 @@ class Chebyshev final : public Preconditioner<T> {
   Operator<Public<T>> A_;
   ChebyshevOptions options_;
   std::vector<RelaxationStep> steps_;
+  DiagonalSpread spread_;
   std::vector<std::string> warnings_;
   mutable Array<T> vectors_;  ///< W, then four to work in
   mutable std::mutex vectors_mutex_;

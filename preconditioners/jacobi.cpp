@@ -4,6 +4,7 @@
 
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
+#include "preconditioners/canonical_rows.hpp"
 #include "preconditioners/diagonal_operator.hpp"
 #include "preconditioners/invert_diagonal.hpp"
 
@@ -20,18 +21,23 @@ class Jacobi final : public DiagonalOperator<T> {
   }
 
   std::string_view name() const override { return "jacobi"; }
+  double hidden_condition() const override { return found_.spread.condition(); }
 
   void refresh() override {
     impl(A_).entries()->copy_diagonal(inverse_.data());
-    unscaled_ = reduce(this->executor(), this->rows(), InvertDiagonal<T>{inverse_.data()});
+    found_ = reduce(this->executor(), this->rows(), InvertDiagonal<T>{inverse_.data()});
+    if (found_.unscaled.count == 0 || !CanonicalRows<T>::takes(impl(A_))) return;
+    if (!rows_) rows_.emplace(A_, name());
+    found_.spread = reduce(this->executor(), this->rows(), MeasureDiagonal<T>{rows_->rows(), rows_->values()});
   }
 
   std::vector<std::string> warnings() const override {
-    if (unscaled_.count == 0) return {};
+    const auto [count, first] = found_.unscaled;
+    if (count == 0) return {};
     return {
         fmt::format("jacobi leaves {} {} unscaled for a zero or non-invertible diagonal; the first is row {}, "
                     "counting from 0",
-                    unscaled_.count, unscaled_.count == 1 ? "row" : "rows", unscaled_.first)};
+                    count, count == 1 ? "row" : "rows", first)};
   }
 
  private:
@@ -39,7 +45,8 @@ class Jacobi final : public DiagonalOperator<T> {
 
   Operator<Public<T>> A_;
   Array<T> inverse_;
-  Flagged unscaled_;
+  InvertedDiagonal found_;
+  std::optional<CanonicalRows<T>> rows_;  ///< only if the diagonal has zeros, which say nothing of their rows' sizes
 };
 
 }  // namespace

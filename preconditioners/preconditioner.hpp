@@ -7,14 +7,19 @@
 
 namespace krylith::detail {
 
+template <class T>
+void require_square(const OperatorImpl<T>& A) {
+  if (A.rows() == A.cols()) return;
+  throw InvalidArgument("A is " + std::to_string(A.rows()) + " x " + std::to_string(A.cols()) +
+                        ", but a preconditioner needs a square matrix");
+}
+
 /// An operator of the same order as A, on its executor.
 template <class T>
 class Preconditioner : public OperatorImpl<T> {
  public:
   explicit Preconditioner(const OperatorImpl<T>& A) : OperatorImpl<T>(A.executor(), A.rows(), A.cols()) {
-    if (A.rows() == A.cols()) return;
-    throw InvalidArgument("A is " + std::to_string(A.rows()) + " x " + std::to_string(A.cols()) +
-                          ", but a preconditioner needs a square matrix");
+    require_square(A);
   }
 };
 

@@ -1,3 +1,4 @@
 krylith_layer(solvers ABOVE preconditioners
-  SOURCES attempt.cpp choice.cpp null_space.cpp options.cpp packing.cpp result.cpp solver.cpp cpu/drivers.cpp
-  CUDA_SOURCES cuda/drivers_complex.cu cuda/drivers_double.cu cuda/drivers_float.cu)
+  SOURCES adjoint.cpp autopsy.cpp condition.cpp diagnosis.cpp float_copy.cpp judge.cpp ladder.cpp null_space.cpp
+    options.cpp packing.cpp plan.cpp preconditioners.cpp result.cpp solver.cpp stage.cpp cpu/driver.cpp cpu/passes.cpp
+  CUDA_SOURCES cuda/driver.cu cuda/passes_complex.cu cuda/passes_double.cu cuda/passes_float.cu)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 
 #include "core/control.hpp"
@@ -25,6 +26,11 @@ struct Measurement {
   long double norm() const { return std::max(exact.value(), in_double.value()); }
 };
 
+/// A power of two that brings `norm` near 1, and whose inverse is a double too.
+inline double scale_for(long double norm) {
+  return std::isnormal(norm) ? std::ldexp(1.0, std::clamp(-std::ilogb(norm), -1022, 1022)) : 1;
+}
+
 /// What follows from a check of the candidate's true residual.
 struct Verdict {
   bool keep = false;    ///< the candidate becomes x
@@ -37,6 +43,7 @@ struct Check : Control {
   static constexpr std::int64_t max_sums_size = sizeof(Measurement);
 
   Measurement measurement;
+  SafeNorm gradient;  ///< for least squares: A^H r, with r times its `scale_for`
   Verdict verdict;
 };
 

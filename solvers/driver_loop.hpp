@@ -2,159 +2,132 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "core/host_memory.hpp"
+#include "core/runner.hpp"
 #include "solvers/driver.hpp"
 #include "solvers/driver_steps.hpp"
-#include "solvers/watch.hpp"
 #include "solvers/workspace.hpp"
 
 namespace krylith::detail {
 
-/// The loop that serves every method: check the true residual, have the method correct x, and check again.
-template <class T, class Method, class MethodRunner, class CheckRunner>
+template <class T, class Inner, class Runner>
 class DriverLoop final : public Driver<T> {
  public:
-  explicit DriverLoop(const Problem<T>& problem) : problem_(problem), method_(problem.options, problem.A.rows()) {}
-
-  std::string_view runner() const override { return MethodRunner::name(problem_.A); }
+  DriverLoop(const Problem<T>& problem, Passes<Inner>& passes)
+      : problem_(problem), shape_{problem.A.rows(), problem.A.cols()}, passes_(passes) {}
 
   void reserve(std::int64_t columns) override {
-    if (columns <= (work_ ? work_->memory.columns() : 0)) return;
-    with_host_memory("setting up a solver", [&] { work_.emplace(problem_, method_, columns); });
+    if (columns <= (work_ ? work_->columns : 0)) return;
+    work_.reset();
+    with_host_memory("setting up a solver", [&] { work_.emplace(problem_.A, passes_.allocate(columns), columns); });
   }
 
-  std::vector<Attempt>& solve(Block<const T> b, Block<T> x, std::int64_t columns) override {
-    attempts_.clear();
-    if (columns == 0) return attempts_;
+  std::span<Judge> solve(Block<const T> b, Block<T> x, std::int64_t columns, const StoppingRule& rule,
+                         Watch& watch) override {
+    judges_.clear();
+    if (columns == 0) return judges_;
 
-    Watch watch(problem_.options);
-    survey(b, x, columns);
+    survey(b, x, columns, rule);
     while (check(b, x, watch.interruption())) {
-      run_pass(watch);
-      work_->checks(AddCorrection<T>{});
+      passes_.run(judges_, watch);
+      work_->checks(AddCorrection<T, Inner>{work_->inner, shape_, rule.inner_scale});
     }
     problem_.A.executor().synchronize();
-    return attempts_;
+    return judges_;
   }
 
  private:
-  struct Work {
-    Work(const Problem<T>& problem, const Method& method, std::int64_t columns)
-        : memory(problem.A, problem.M, columns, method.vectors(), method.scalars(), problem.options.history),
-          checks(memory.system(), columns),
-          run(memory.system(), columns) {}
+  static constexpr bool is_mixed = !std::is_same_v<T, Inner>;
 
-    Workspace<T> memory;
-    CheckRunner checks;
-    MethodRunner run;
+  /// Where the checks keep a product, which takes two vectors.
+  static constexpr int product = is_mixed ? slot::candidate + 1 : slot::first_free;
+
+  /// In the method's precision, the checks borrow its vectors.
+  struct Work {
+    Work(const OperatorImpl<T>& A, const Vectors<Inner>& of_method, std::int64_t most_columns)
+        : columns(most_columns),
+          inner(of_method),
+          own(A, is_mixed ? columns : 0, product + 2),
+          checks({A, A, vectors()}, columns) {}
+
+    Vectors<T> vectors() const {
+      if constexpr (is_mixed) {
+        return own.vectors();
+      } else {
+        return inner;
+      }
+    }
+
+    std::int64_t columns;
+    Vectors<Inner> inner;
+    WorkVectors<T> own;
+    Runner checks;
   };
 
-  void survey(Block<const T> b, Block<T> x, std::int64_t columns) {
-    const SolveOptions& options = problem_.options;
-    const StoppingRule rule{
-        options.rtol.value_or(0),   options.atol,    options.max_iterations,        epsilon<T>,
-        Method::error_always_falls, options.history, problem_.projector != nullptr, problem_.M.magnification()};
-    CheckRunner& checks = work_->checks;
+  void survey(Block<const T> b, Block<T> x, std::int64_t columns, const StoppingRule& rule) {
+    Runner& checks = work_->checks;
     checks.reset(columns);
     checks.upload();
-    checks(Survey<T>{b, x});
+    checks(Survey<T>{b, x, shape_});
     checks.download();
     for (Check& check : checks.states()) {
-      check.verdict.keep = attempts_.emplace_back(rule, check.measurement, std::ssize(attempts_)).b_is_zero();
+      check.verdict.keep = judges_.emplace_back(rule, check.measurement, std::ssize(judges_)).b_is_zero();
     }
-    if (std::ranges::none_of(attempts_, &Attempt::b_is_zero)) return;
+    if (std::ranges::none_of(judges_, &Judge::b_is_zero)) return;
     checks.upload();
     checks(ClearGuess<T>{});
   }
 
   /// Projecting x afterwards would change the residual that was reported for it.
   void project_candidates() {
-    const Vectors<T>& vectors = work_->memory.system().vectors;
-    for (std::int64_t j = 0; j < std::ssize(attempts_); ++j) {
-      if (!attempts_[j].done()) problem_.projector->project(as_public(vectors.vector(j, slot::candidate)));
+    for (std::int64_t j = 0; j < std::ssize(judges_); ++j) {
+      if (!judges_[j].done()) problem_.projector->project(as_public(work_->vectors().vector(j, slot::candidate)));
     }
   }
 
   /// Judges each candidate by its true residual, and returns whether any goes on.
   bool check(Block<const T> b, Block<T> x, std::optional<Status> interruption) {
     if (problem_.projector != nullptr) project_candidates();
-    CheckRunner& checks = work_->checks;
-    const TrueResidual<T> residual{b, checks.multiply_precisely(slot::candidate, TrueResidual<T>::product)};
-    checks(MeasureResidual<T>{residual});
+    Runner& checks = work_->checks;
+    const TrueResidual<T> residual{b, multiply_precisely(problem_.A, slot::candidate, product)};
+    checks(MeasureResidual<T>{residual, shape_});
     checks.download();
-    for_each_open(checks, [&](Attempt& attempt, Check& check) {
-      check.verdict = attempt.judge(check.measurement, interruption);
-    });
+    if constexpr (!is_mixed) {
+      if (problem_.adjoint != nullptr) measure_gradient(residual);
+    }
+    for (std::size_t j = 0; Check& check : checks.states()) {
+      if (Judge& judge = judges_[j++]; !judge.done()) check.verdict = judge.judge(check, interruption);
+    }
     checks.upload();
-    checks(FollowVerdict<T>{residual, x});
+    checks(FollowVerdict<T, Inner>{residual, x, work_->inner, shape_});
 
-    if (std::ranges::all_of(attempts_, &Attempt::done)) return false;
+    if (std::ranges::all_of(judges_, &Judge::done)) return false;
     for (Check& check : checks.states()) check.stop_if(!check.verdict.resume, Stop::idle);
     checks.upload();
     return true;
   }
 
-  /// Runs the method on A d = r until it stops or the watch interrupts it.
-  void run_pass(Watch& watch) {
-    MethodRunner& run = work_->run;
-    run.reset(std::ssize(attempts_));
-    for (std::int64_t j = 0; auto& state : run.states()) {
-      static_cast<Control&>(state) = attempts_[j].next_pass();
-      state.history = work_->memory.ring(j);
-      state.scalars = work_->memory.scalars(j++);
-      state.scalar_count = method_.scalars();
-      state.magnification = problem_.M.magnification();
-    }
-    run.upload();
-    method_.start(run);
-
-    std::int64_t done = 0;
-    do {
-      const int count = batch_after(done);
-      run.iterate(method_, done, count);
-      done += count;
-      follow(watch);
-    } while (!std::ranges::all_of(run.states(), &Control::stopped) && !watch.interruption());
-
-    if constexpr (requires { method_.conclude(run); }) {
-      for_each_open(run, [](Attempt& /*attempt*/, Control& state) { state.stop = Stop::running; });
-      run.upload();
-      method_.conclude(run);
-    }
+  /// The residual is scaled first, as for a pass, so that A^H r stays in range.
+  void measure_gradient(const TrueResidual<T>& residual) {
+    Runner& checks = work_->checks;
+    for (Check& check : checks.states()) check.verdict = {.resume = true, .scale = scale_for(check.measurement.norm())};
+    checks.upload();
+    checks(FollowVerdict<T, Inner>{residual, {}, work_->inner, shape_});
+    checks(MeasureGradient<T>{multiply_precisely(*problem_.adjoint, slot::r, product + 2)});
+    checks.download();
   }
 
-  void follow(Watch& watch) {
-    work_->run.download();
-    work_->memory.download_rings();
-    for (std::int64_t j = 0; j < std::ssize(attempts_); ++j)
-      attempts_[j].follow(work_->run.states()[j], work_->memory.host_ring(j));
-    watch.report(attempts_);
-  }
-
-  int batch_after(std::int64_t done) {
-    const bool calls_user = problem_.A.calls_user() || problem_.M.calls_user();
-    const int chosen = calls_user || problem_.M.is_costly() ? 1 : MethodRunner::default_batch(problem_.A);
-    std::int64_t left = 0;
-    for (const Control& state : work_->run.states()) {
-      if (!state.stopped()) left = std::max(left, state.limit - state.iterations);
-    }
-    const std::int64_t batch = problem_.options.batch > 0 ? problem_.options.batch : chosen;
-    return static_cast<int>(std::min({batch, left, method_.cycle_length() - done}));
-  }
-
-  /// Calls use(attempt, state) for each right-hand side that isn't done.
-  template <class Runner, class Use>
-  void for_each_open(Runner& runner, const Use& use) {
-    for (std::size_t j = 0; j < attempts_.size(); ++j) {
-      if (!attempts_[j].done()) use(attempts_[j], runner.states()[j]);
-    }
+  PreciseProduct<T> multiply_precisely(const OperatorImpl<T>& A, int x, int y) {
+    return {y, A.rows(), work_->checks.multiply_precisely(A, x, y)};
   }
 
   Problem<T> problem_;
-  Method method_;
+  Shape shape_;
+  Passes<Inner>& passes_;
   std::optional<Work> work_;
-  std::vector<Attempt> attempts_;
+  std::vector<Judge> judges_;
 };
 
 }  // namespace krylith::detail

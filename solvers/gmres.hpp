@@ -6,6 +6,7 @@
 
 #include "solvers/hessenberg.hpp"
 #include "solvers/method.hpp"
+#include "solvers/projections.hpp"
 
 namespace krylith::detail {
 
@@ -19,9 +20,9 @@ struct GmresMethod : Method<T> {
   static constexpr std::string_view name = "gmres";
   static constexpr bool one_kernel = !is_complex<T>;
 
-  GmresMethod(const SolveOptions& options, std::int64_t rows)
-      : Method<T>(options, rows),
-        m(static_cast<int>(std::min({options.restart, options.max_iterations, rows, std::int64_t{1} << 30}))) {}
+  GmresMethod(const SolveOptions& options, Shape shape)
+      : Method<T>(options, shape),
+        m(static_cast<int>(std::min({options.restart, options.max_iterations, shape.rows, std::int64_t{1} << 30}))) {}
 
   int m;
   enum : int { r = slot::r, d = slot::d, z = slot::first_free, V };
@@ -32,20 +33,8 @@ struct GmresMethod : Method<T> {
   /// The most projections that one pass sums, in registers.
   static constexpr int widest = is_complex<T> ? 16 : 32;
 
-  template <int Width>
-  struct Projections {
-    static constexpr bool adds_as_doubles = true;
-    std::array<Wide<T>, Width> onto{};
-    Dots<T> dots;
-
-    KRYLITH_PORTABLE void operator+=(const Projections& other) {
-      for_each_below<Width>(Width, [&](int k) { onto[k] += other.onto[k]; });
-      dots += other.dots;
-    }
-  };
-
   struct State : MethodState<T> {
-    static constexpr std::int64_t max_sums_size = sizeof(Projections<widest>);
+    static constexpr std::int64_t max_sums_size = sizeof(Projections<T, widest>);
     static constexpr int max_shared_scalars = Hessenberg<Wide<T>>::scalars_for((is_complex<T> ? 30 : 50) + 1);
     int columns = 0;  ///< of H so far
     double norm = 1;  ///< of what the next subtraction leaves; before the first of the two, an estimate
@@ -63,22 +52,28 @@ struct GmresMethod : Method<T> {
 
   template <class Runner>
   void start(Runner& run) const {
-    run(FirstVector{});  // v_0 = r / |r|
+    run(FirstVector{z});  // v_0 = r / |r|
   }
 
   KRYLITH_ANY_RUNNER
   template <class Runner>
   KRYLITH_PORTABLE void iterate(Runner& run, std::int64_t iteration) const {
-    const int j = static_cast<int>(iteration);
-    run.precondition(V + j, z);        // z = M u_j
-    run.multiply(z, V + j + 1);        // w = A z
-    sweep<Round::first>(run, j);       // v_j = (u_j - V c) / norm, h = V^H w
-    sweep<Round::second>(run, j + 1);  // u_j+1 = (w - V h) / norm, c = V^H u_j+1
+    arnoldi(run, static_cast<int>(iteration), z, z);
+  }
+
+  /// M u_j goes to the slot z_j, and M u_j+1 to the slot next_z.
+  KRYLITH_ANY_RUNNER
+  template <class Runner>
+  KRYLITH_PORTABLE void arnoldi(Runner& run, int j, int z_j, int next_z) const {
+    run.precondition(V + j, z_j);              // z = M u_j
+    run.multiply(z_j, V + j + 1);              // w = A z
+    sweep<Round::first>(run, j, next_z);       // v_j = (u_j - V c) / norm, h = V^H w
+    sweep<Round::second>(run, j + 1, next_z);  // u_j+1 = (w - V h) / norm, c = V^H u_j+1
   }
 
   template <class Runner>
   void conclude(Runner& run) const {
-    run(SolveLeastSquares{});
+    run(SolveLeastSquares{.in_basis = true});
     run(Combine{});
     run.precondition(z, d);  // d = M V y
   }
@@ -88,20 +83,22 @@ struct GmresMethod : Method<T> {
   /// Over the n finished vectors of V. The narrower a GPU's window, the more of its threads run at once.
   KRYLITH_ANY_RUNNER
   template <Round round, int Width = 8, class Runner>
-  KRYLITH_PORTABLE void sweep(Runner& run, int n) const {
+  KRYLITH_PORTABLE void sweep(Runner& run, int n, int next_z) const {
     if constexpr (Width < widest) {
-      if (n > Width || !Runner::sums_in_registers) return sweep<round, 2 * Width>(run, n);
+      if (n > Width || !Runner::sums_in_registers) return sweep<round, 2 * Width>(run, n, next_z);
     }
     if constexpr (Width == widest || Runner::sums_in_registers) {
-      for (int first = 0; first == 0 || first < n; first += Width) run(Sweep<round, Width>{n, first, n == m});
+      for (int first = 0; first == 0 || first < n; first += Width) run(Sweep<round, Width>{n, first, next_z, n == m});
     }
   }
 
   struct FirstVector {
     using Sums = NoSums;
+    int first_z;
+
     KRYLITH_PORTABLE void operator()(const State& s, Row<T> v, Sums& /*sums*/) const {
       const T v_i = static_cast<Real<T>>(1 / s.residual) * v[r];
-      v[z] = v.preconditioned(v_i);
+      v[first_z] = v.preconditioned(v_i);
       v[V] = v_i;
     }
     KRYLITH_PORTABLE void finish(State& s, const Sums& /*sums*/) const {
@@ -113,10 +110,11 @@ struct GmresMethod : Method<T> {
   /// The first window subtracts from the vector after the n finished ones. Each projects onto its part of those.
   template <Round round, int Width>
   struct Sweep {
-    using Sums = Projections<Width>;
+    using Sums = Projections<T, Width>;
     static constexpr bool backwards = round == Round::first;
     int n;
     int first;
+    int next_z;
     bool ends_cycle;
 
     constexpr int count() const { return n - first < Width ? n - first : Width; }
@@ -141,7 +139,7 @@ struct GmresMethod : Method<T> {
         for_each_below<Width>(count(), [&](int k) { u -= static_cast<T>(c[k]) * basis[k]; });
         for (int k = Width; k < n; ++k) u -= static_cast<T>(c[k]) * v[V + k];
         u = static_cast<T>(s.inverse_norm * wide(u));
-        if constexpr (round == Round::second) v[z] = scaling * (w = u);
+        if constexpr (round == Round::second) v[next_z] = scaling * (w = u);
         v[V + n] = u;
       }
       for_each_below<Width>(count(), [&](int k) { sums.onto[k] += inner(basis[k], w); });
@@ -191,8 +189,13 @@ struct GmresMethod : Method<T> {
 
   struct SolveLeastSquares {
     using Sums = NoSums;
+    bool in_basis;
+
     KRYLITH_PORTABLE void operator()(const State& /*s*/, Row<T> /*v*/, Sums& /*sums*/) const {}
-    KRYLITH_PORTABLE void finish(State& s, const Sums& /*sums*/) const { s.H().solve(s.columns); }
+    KRYLITH_PORTABLE void finish(State& s, const Sums& /*sums*/) const {
+      s.H().solve(s.columns);
+      if (in_basis) s.H().express_in_basis(s.columns);
+    }
   };
 
   struct Combine {

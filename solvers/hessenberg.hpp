@@ -49,13 +49,17 @@ class Hessenberg {
     return true;
   }
 
-  /// Finds the best combination of the directions, and leaves in g its coordinates in the basis.
+  /// Finds the best combination of the directions, and leaves it in g.
   KRYLITH_PORTABLE void solve(int columns) const {
     for (int j = columns - 1; j >= 0; --j) {
       W sum = g(j);
       for (int k = j + 1; k < columns; ++k) sum -= column(k)[j] * g(k);
       g(j) = sum / real(column(j)[j]);
     }
+  }
+
+  /// Replaces that combination by its coordinates in the basis.
+  KRYLITH_PORTABLE void express_in_basis(int columns) const {
     for (int j = 0; j < columns; ++j) {
       W sum = 0;
       for (int k = j; k < columns; ++k) sum += direction(k)[j] * g(k);

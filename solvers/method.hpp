@@ -21,8 +21,13 @@ namespace krylith::detail {
 
 namespace slot {
 /// The work vectors that every method has. Between passes the driver also borrows the method's first two.
-enum : int { r, d, candidate, first_free };
+enum : int { candidate, r, d, first_free };
 }  // namespace slot
+
+struct Shape {
+  std::int64_t rows;
+  std::int64_t cols;
+};
 
 template <class T>
 struct MethodState : Control {
@@ -39,7 +44,7 @@ struct Method {
   /// Whether to compile it for the one-kernel runner, which needs an `iterate` that is KRYLITH_PORTABLE.
   static constexpr bool one_kernel = false;
 
-  Method(const SolveOptions& /*options*/, std::int64_t /*rows*/) {}
+  Method(const SolveOptions& /*options*/, Shape /*shape*/) {}
 
   constexpr std::int64_t scalars() const { return 0; }
 

@@ -4,7 +4,11 @@
 
 #include "solvers/bicgstab.hpp"
 #include "solvers/cg.hpp"
+#include "solvers/fgmres.hpp"
 #include "solvers/gmres.hpp"
+#include "solvers/idr.hpp"
+#include "solvers/lsmr.hpp"
+#include "solvers/minres.hpp"
 
 namespace krylith::detail {
 
@@ -14,6 +18,10 @@ void for_each_method(const Visit& visit) {
   visit(std::type_identity<CgMethod<T>>{});
   visit(std::type_identity<BicgstabMethod<T>>{});
   visit(std::type_identity<GmresMethod<T>>{});
+  visit(std::type_identity<FgmresMethod<T>>{});
+  visit(std::type_identity<MinresMethod<T>>{});
+  visit(std::type_identity<IdrMethod<T>>{});
+  visit(std::type_identity<LsmrMethod<T>>{});
 }
 
 }  // namespace krylith::detail

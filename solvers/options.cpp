@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/checks.hpp"
 #include "core/control.hpp"
+#include "core/instantiate.hpp"
 #include "core/listing.hpp"
 #include "krylith/error.hpp"
 #include "krylith/solver.hpp"
+#include "preconditioners/option_checks.hpp"
+#include "solvers/methods.hpp"
 
-namespace krylith::detail {
+namespace krylith {
+namespace detail {
 namespace {
 
 template <class Number>
@@ -23,9 +28,7 @@ void require_listed(std::string_view kind, const std::string& name, const std::v
   throw InvalidArgument(fmt::format("there is no {} named \"{}\"; choose from {}", kind, name, comma_separated(names)));
 }
 
-}  // namespace
-
-void check_options(const SolveOptions& options) {
+void check_values(const SolveOptions& options) {
   require_listed("solver", options.solver, solver_names());
   require_listed("preconditioner", options.preconditioner, preconditioner_names());
   const double rtol = options.rtol.value_or(0);
@@ -35,6 +38,75 @@ void check_options(const SolveOptions& options) {
   require(options.restart >= 1, "restart", options.restart, "at least 1");
   require(options.time_limit >= 0, "time_limit", options.time_limit, "at least 0 seconds");
   require(options.batch >= 0 && options.batch <= max_batch, "batch", options.batch, fmt::format("0 to {}", max_batch));
+  require_within("shadow_vectors", options.shadow_vectors, 1, max_shadow_vectors);
+  check_options(options.block_jacobi);
+  check_options(options.factor);
 }
 
-}  // namespace krylith::detail
+void name_method(std::string_view method, bool has_operator, SolveOptions& options) {
+  if (has_operator && options.preconditioner != "auto") {
+    throw InvalidArgument(
+        fmt::format("the preconditioner is given twice, as an operator and as \"{}\" in the options; drop one",
+                    options.preconditioner));
+  }
+  if (method == "auto") return;
+  if (options.solver != "auto" && options.solver != method) {
+    throw InvalidArgument(
+        fmt::format("the options name the solver \"{}\", but this class is {}; use Solver to choose by name",
+                    options.solver, method));
+  }
+  options.solver = method;
+  if (options.preconditioner == "auto" && !has_operator) options.preconditioner = "none";
+}
+
+void check_least_squares(const SolveOptions& options, Shape shape) {
+  if (options.solver != "auto" && options.solver != "lsmr") {
+    throw InvalidArgument(fmt::format("A is {} x {}, but {} needs a square matrix; use lsmr for least squares",
+                                      shape.rows, shape.cols, options.solver));
+  }
+  const std::string& preconditioner = options.preconditioner;
+  if (preconditioner != "auto" && preconditioner != "none" && preconditioner != "jacobi") {
+    throw InvalidArgument(
+        fmt::format("least squares takes the preconditioner none, or jacobi, which scales A's columns, but not {}",
+                    preconditioner));
+  }
+  if (!options.null_space.empty()) throw InvalidArgument("least squares needs no null_space, and takes none; drop it");
+}
+
+}  // namespace
+
+template <Scalar T>
+SolveOptions settled_options(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M,
+                             SolveOptions options) {
+  check_values(options);
+  check_options(options.amg, A.executor(), A.rows());
+  name_method(method, M.has_value(), options);
+  const bool is_least_squares = options.solver == "lsmr" || A.rows() != A.cols();
+  if (is_least_squares) check_least_squares(options, {A.rows(), A.cols()});
+  if (options.solver == "direct" && (M || (options.preconditioner != "auto" && options.preconditioner != "none")))
+    throw InvalidArgument("the direct solver takes no preconditioner; drop it");
+  if (M) check_same_executor("M", M->executor(), "A", A.executor());
+  if (M && (M->rows() != A.cols() || M->cols() != A.cols())) {
+    throw InvalidArgument(fmt::format("the preconditioner M is {} x {} but A is {} x {}; M must be {} x {}", M->rows(),
+                                      M->cols(), A.rows(), A.cols(), A.cols(), A.cols()));
+  }
+  if (!options.rtol) options.rtol = default_rtol<T>;
+  if (is_least_squares || std::is_same_v<Real<T>, float>) options.mixed_precision = false;
+  return options;
+}
+
+#define KRYLITH_INSTANTIATE(T)                                                                                   \
+  template SolveOptions settled_options(std::string_view, const Operator<T>&, const std::optional<Operator<T>>&, \
+                                        SolveOptions);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace detail
+
+std::vector<std::string> solver_names() {
+  std::vector<std::string> names{"auto"};
+  detail::for_each_method<double>([&]<class Method>(std::type_identity<Method>) { names.emplace_back(Method::name); });
+  names.emplace_back("direct");
+  return names;
+}
+
+}  // namespace krylith

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <optional>
+#include <string_view>
+
+#include "krylith/operator.hpp"
 #include "krylith/solve_options.hpp"
 
 namespace krylith::detail {
 
-/// Throws an InvalidArgument for the first option that no solver could follow.
-void check_options(const SolveOptions& options);
+/// The caller's options with their defaults filled in, for a class that is its own `method`, or "auto" if it isn't.
+/// Throws an InvalidArgument for the first that no solver could follow with these operators.
+template <Scalar T>
+SolveOptions settled_options(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M,
+                             SolveOptions options);
 
 }  // namespace krylith::detail

@@ -45,7 +45,7 @@ bool should_pay(const OperatorImpl<T>& A) {
 /// Null unless packing A should pay.
 template <class T>
 PackedPtr<T> pack_if_it_pays(const Operator<Public<T>>& A, const SolveOptions& options) {
-  if (!options.pack || options.max_iterations < fewest_iterations) return nullptr;
+  if (!options.pack || A.rows() != A.cols() || options.max_iterations < fewest_iterations) return nullptr;
   if (is_reference(A.executor())) return nullptr;
   if (!should_pay<T, std::int32_t>(impl(A)) && !should_pay<T, std::int64_t>(impl(A))) return nullptr;
   const auto matrix = Access::make<Sparse<Public<T>>>(std::static_pointer_cast<SparseImpl<T>>(Access::shared_impl(A)));

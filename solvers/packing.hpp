@@ -8,7 +8,7 @@
 namespace krylith::detail {
 
 /// What a method multiplies by where packing is involved: the packed copy if that has the matrix's current values, and
-/// otherwise the matrix. The precise product is always the matrix's own.
+/// otherwise the matrix.
 template <class T>
 class Packing final : public OperatorImpl<T> {
  public:
@@ -32,9 +32,7 @@ class Packing final : public OperatorImpl<T> {
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
     return current_->multiply_with_dots(product, dots);
   }
-  bool multiply_precisely(const Product<T, Precise<T>>& product) const override {
-    return A_.multiply_precisely(product);
-  }
+  const OperatorImpl<T>* for_columns(std::int64_t columns) const override { return current_->for_columns(columns); }
   std::vector<std::string> warnings() const override;
 
  private:

@@ -1,20 +1,27 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "krylith/result.hpp"
+
 namespace krylith::detail {
 
-/// What all the Results of one solver have in common.
+/// What the Results of one solver share, for as long as none has anything of its own to add.
 struct Setup {
-  std::string solver;
+  SolveOptions options;  ///< they name the solver
   std::string preconditioner;
-  std::string format;
-  std::string runner;
   std::string reason;
-  std::vector<std::string> warnings;
+  std::optional<AmgSummary> amg;
   bool in_float = false;
-  bool has_null_space = false;
+
+  std::string format = {};
+  std::string runner = {};
+  std::vector<std::string> warnings = {};
+
+  std::vector<Attempt> attempts = {};  ///< empty if there was only the one
+  std::string suspicion = {};          ///< a diagnosis that knows more than the status tells
 };
 
 }  // namespace krylith::detail

@@ -6,11 +6,11 @@
 #include <span>
 
 #include "krylith/solve_options.hpp"
-#include "solvers/attempt.hpp"
+#include "solvers/judge.hpp"
 
 namespace krylith::detail {
 
-/// Keeps one solve's time, and reports its progress to the caller.
+/// Keeps one solve's time, over all its attempts, and reports its progress to the caller.
 class Watch {
  public:
   explicit Watch(const SolveOptions& options) : options_(options) {}
@@ -18,14 +18,21 @@ class Watch {
   /// Why the solve should end early, if it should.
   std::optional<Status> interruption() const { return interruption_; }
 
-  void report(std::span<const Attempt> attempts) {
-    Progress progress{.seconds = std::chrono::duration<double>(Clock::now() - start_).count()};
-    for (const Attempt& attempt : attempts) {
-      progress.iterations = std::max(progress.iterations, attempt.iterations());
-      if (!attempt.done()) progress.relative_residual = std::max(progress.relative_residual, attempt.estimate());
+  void report(std::span<const Judge> judges) {
+    progress_ = {};
+    for (const Judge& judge : judges) {
+      progress_.iterations = std::max(progress_.iterations, judge.iterations());
+      if (!judge.done()) progress_.relative_residual = std::max(progress_.relative_residual, judge.estimate());
     }
-    if (progress.seconds >= options_.time_limit) interruption_ = Status::time_limit;
-    if (options_.progress && !options_.progress(progress)) interruption_ = Status::cancelled;
+    interrupts();
+  }
+
+  /// Looks at the clock and asks the caller, as during a long set-up.
+  bool interrupts() {
+    progress_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
+    if (progress_.seconds >= options_.time_limit) interruption_ = Status::time_limit;
+    if (options_.progress && !options_.progress(progress_)) interruption_ = Status::cancelled;
+    return interruption_.has_value();
   }
 
  private:
@@ -33,6 +40,7 @@ class Watch {
 
   const SolveOptions& options_;
   Clock::time_point start_ = Clock::now();
+  Progress progress_;
   std::optional<Status> interruption_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -8,28 +9,53 @@
 
 namespace krylith::detail {
 
+/// `slots` vectors for each right-hand side, with room for A's longer side.
+template <class T>
+class WorkVectors {
+ public:
+  WorkVectors(const OperatorImpl<T>& A, std::int64_t columns, int slots)
+      : memory_(Dense<Public<T>>::uninitialized(A.executor(), pitch_for(longer_side(A)), columns * slots)),
+        vectors_{as_native(memory_.data()), longer_side(A), memory_.rows(), slots, {}} {}
+
+  const Vectors<T>& vectors() const { return vectors_; }
+  void clear() { fill(memory_, 0); }
+
+ private:
+  static std::int64_t longer_side(const OperatorImpl<T>& A) { return std::max(A.rows(), A.cols()); }
+
+  /// An odd number of aligned lines, so that the same row of many vectors doesn't fall into one set of a cache.
+  static std::int64_t pitch_for(std::int64_t rows) {
+    constexpr std::int64_t line = 256 / sizeof(T);
+    return (ceil_div(rows, line) | 1) * line;
+  }
+
+  Dense<Public<T>> memory_;
+  Vectors<T> vectors_;
+};
+
 /// The memory that a method works in, for up to `columns` right-hand sides.
 template <class T>
 class Workspace {
  public:
   Workspace(const OperatorImpl<T>& A, const OperatorImpl<T>& M, std::int64_t columns, int slots, std::int64_t scalars,
             bool keeps_history)
-      : columns_(columns),
-        scalars_each_(scalars),
-        vectors_(Dense<Public<T>>::uninitialized(A.executor(), pitch_for(A.rows()), columns * slots)),
+      : scalars_each_(scalars),
+        scaling_(M.as_scaling().value_or(Scaling<T>{})),
+        memory_(A, columns, slots),
         scalars_(Array<Wide<T>>::uninitialized(A.executor(), columns * scalars)),
         host_rings_(keeps_history ? columns * max_batch : 0),
         rings_(A.executor().is_gpu() ? Array<double>::from_vector(A.executor(), host_rings_)
-                                     : Array<double>::view(A.executor(), host_rings_.data(), std::ssize(host_rings_))),
-        system_{A,
-                M,
-                {as_native(vectors_.data()), A.rows(), vectors_.rows(), slots, M.as_scaling().value_or(Scaling<T>{})}} {
-    // A caller's function may be handed a vector that a stopped method never wrote.
-    if (A.calls_user() || M.calls_user()) fill(vectors_, 0);
+                                     : Array<double>::view(A.executor(), host_rings_.data(), std::ssize(host_rings_))) {
+    // A caller's function may be handed a vector that a stopped method never wrote, and so may a shared product.
+    if (A.calls_user() || M.calls_user() || columns > 1) memory_.clear();
   }
 
-  std::int64_t columns() const { return columns_; }
-  const System<T>& system() const { return system_; }
+  Vectors<T> vectors() const {
+    Vectors<T> vectors = memory_.vectors();
+    vectors.scaling = scaling_;
+    return vectors;
+  }
+
   Wide<T>* scalars(std::int64_t column) { return scalars_.data() + column * scalars_each_; }
 
   /// Where a method records its residuals, and the host's copy as of the last `download_rings`. Null without history.
@@ -45,19 +71,12 @@ class Workspace {
   }
 
  private:
-  /// An odd number of aligned lines, so that the same row of many vectors doesn't fall into one set of a cache.
-  static std::int64_t pitch_for(std::int64_t rows) {
-    constexpr std::int64_t line = 256 / sizeof(T);
-    return (ceil_div(rows, line) | 1) * line;
-  }
-
-  std::int64_t columns_;
   std::int64_t scalars_each_;
-  Dense<Public<T>> vectors_;
+  Scaling<T> scaling_;
+  WorkVectors<T> memory_;
   Array<Wide<T>> scalars_;
   std::vector<double> host_rings_;
   Array<double> rings_;
-  System<T> system_;
 };
 
 }  // namespace krylith::detail

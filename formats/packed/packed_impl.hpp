@@ -27,6 +27,11 @@ class PackedImpl : public OperatorImpl<T> {
 
   std::string_view name() const final { return "packed"; }
   const OperatorImpl<T>* in_form(Form form) const final { return original().in_form(form); }
+  const OperatorImpl<T>* for_columns(std::int64_t columns) const final {
+    // A product with several columns can't fuse their dots, which then read two vectors each.
+    const std::int64_t dots = 2 * this->rows() * std::int64_t{sizeof(T)};
+    return original().bytes() + columns * dots < columns * bytes() ? &original() : nullptr;
+  }
   const Entries<T>* entries() const final { return &original(); }
   bool multiply_precisely(const Product<T, Precise<T>>& product) const final {
     return original().multiply_precisely(product);

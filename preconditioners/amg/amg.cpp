@@ -6,6 +6,7 @@
 #include "core/instantiate.hpp"
 #include "preconditioners/amg/hierarchy.hpp"
 #include "preconditioners/amg/input.hpp"
+#include "preconditioners/option_checks.hpp"
 #include "preconditioners/preconditioner.hpp"
 
 namespace krylith {
@@ -18,9 +19,8 @@ class Multigrid final : public Preconditioner<T> {
  public:
   Multigrid(const Operator<Public<T>>& A, const AmgOptions& options)
       : Preconditioner<T>(impl(A)),
-        A_(A),
-        matrix_(impl(A)),
-        hierarchy_(matrix_.values(), epsilon<T>, options, near_null_vectors(options, A.executor(), A.rows())),
+        A_(A, "amg"),
+        hierarchy_(real_matrix(A_), epsilon<T>, options, near_null_vectors(options, A.executor(), A.rows())),
         passage_(Array<Passage>::from_vector(A.executor(), {Passage{}})) {}
 
   const Hierarchy& hierarchy() const { return hierarchy_; }
@@ -29,6 +29,7 @@ class Multigrid final : public Preconditioner<T> {
   bool suits_cg() const override { return true; }
   bool is_costly() const override { return true; }
   double magnification() const override { return hierarchy_.findings().magnification(); }
+  double hidden_condition() const override { return hierarchy_.findings().condition(); }
   std::vector<std::string> warnings() const override { return hierarchy_.findings().warnings(); }
 
   void multiply(const Product<T>& product) const override {
@@ -53,7 +54,7 @@ class Multigrid final : public Preconditioner<T> {
 
   void refresh() override {
     is_whole_ = false;
-    with_host_memory("refreshing amg", [&] { hierarchy_.refresh(matrix_.values()); });
+    with_host_memory("refreshing amg", [&] { hierarchy_.refresh(real_matrix(A_)); });
     passage_ = Array<Passage>::from_vector(this->executor(), {Passage{}});
     is_whole_ = true;
   }
@@ -84,8 +85,7 @@ class Multigrid final : public Preconditioner<T> {
     return answer;
   }
 
-  Operator<Public<T>> A_;
-  RealMatrix<T> matrix_;
+  CanonicalRows<T> A_;
   bool is_whole_ = true;
 
   mutable std::mutex cycle_mutex_;  ///< for the vectors that it works in
@@ -109,7 +109,7 @@ AmgSummary Amg<T>::summary() const {
 template <Scalar T>
 Amg<T> amg(const Operator<T>& A, const AmgOptions& options) {
   using namespace detail;
-  multigrid::check_options(options, A.rows());
+  check_options(options, A.executor(), A.rows());
   const auto M =
       with_host_memory("setting up amg", [&] { return std::make_shared<multigrid::Multigrid<Native<T>>>(A, options); });
   return Access::make<Amg<T>>(M, M->hierarchy());

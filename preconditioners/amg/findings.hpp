@@ -33,6 +33,9 @@ class Findings {
   bool annihilates_constants() const { return annihilates_constants_; }
   bool float_would_cost_iterations() const;
 
+  /// Of the scaled matrix, apart from its null space.
+  double condition() const { return condition_; }
+
   /// See OperatorImpl.
   double magnification() const { return is_singular_ ? condition_ : 0; }
 

@@ -26,15 +26,15 @@ template <class T, class Method, class State = Method::State>
 class OneKernelRunner : public StreamRunner<T, State> {
  public:
   /// Shorter for a large matrix, so that a launch stays well within a display's watchdog and the caller's patience.
-  static int default_batch(const OperatorImpl<T>& A) {
+  static int default_batch(const OperatorImpl<T>& A, std::int64_t columns) {
     constexpr std::int64_t entries_a_launch = std::int64_t{1} << 32;
-    const auto matrix = GridMatrix<T>::of(A);
-    if (!matrix) return StreamRunner<T, State>::default_batch(A);
+    const auto matrix = matrix_for(A, columns);
+    if (!matrix) return StreamRunner<T, State>::default_batch(A, columns);
     return static_cast<int>(std::clamp<std::int64_t>(entries_a_launch / (matrix->entries() + 1), 1, max_batch));
   }
 
-  static std::string_view name(const OperatorImpl<T>& A) {
-    return GridMatrix<T>::of(A) ? "one-kernel" : StreamRunner<T, State>::name(A);
+  static std::string_view name(const OperatorImpl<T>& A, std::int64_t columns) {
+    return matrix_for(A, columns) ? "one-kernel" : StreamRunner<T, State>::name(A, columns);
   }
 
   /// Whether it can run this system, and faster than separate kernels would.
@@ -54,7 +54,7 @@ class OneKernelRunner : public StreamRunner<T, State> {
 
   void iterate(const Method& method, std::int64_t first, int count) {
     // New values may have changed what multiplies.
-    const auto matrix = GridMatrix<T>::of(A_);
+    const auto matrix = matrix_for(A_, std::ssize(this->states()));
     if (!matrix) return StreamRunner<T, State>::iterate(method, first, count);
     for (std::int64_t j = 0; j < std::ssize(this->states()); ++j) {
       if (this->states()[j].stopped()) continue;
@@ -64,6 +64,14 @@ class OneKernelRunner : public StreamRunner<T, State> {
   }
 
  private:
+  /// A launch takes one column. Nothing if there is so much work that columns do better to share their products.
+  static std::optional<GridMatrix<T>> matrix_for(const OperatorImpl<T>& A, std::int64_t columns) {
+    const auto matrix = GridMatrix<T>::of(A);
+    const bool shares = matrix && columns > 1 && A.for_columns(std::min(columns, columns_a_pass)) != nullptr &&
+                        (columns > columns_a_pass || columns * matrix->entries() > 4'000'000);
+    return shares ? std::nullopt : matrix;
+  }
+
   /// At most a block to each multiprocessor. Small blocks pass their barriers sooner, and large ones keep memory
   /// busier.
   Grid grid_for(std::int64_t work) const {

@@ -65,7 +65,8 @@ TEST_F(CliFailure, BadInputIsNamed) {
   write("two.txt", "1 1\n2 2\n3 3\n");
   expect_failure(2, "solve absent.mtx", "absent.mtx");
   expect_failure(2, "solve bad.mtx", "bad.mtx");
-  expect_failure(2, "solve wide.mtx", "wide.mtx is 2 x 3");
+  expect_failure(2, "solve wide.mtx --solver gmres", "2 x 3, but gmres needs a square matrix");
+  expect_failure(2, "solve wide.mtx bS.txt", "bS.txt is 3 x 1");
   expect_failure(2, "solve S.mtx short.txt", "short.txt is 2 x 1");
   expect_failure(2, "solve S.mtx --guess short.txt", "short.txt is 2 x 1");
   expect_failure(2, "solve S.mtx bS.txt --guess two.txt", "two.txt is 3 x 2");

@@ -57,6 +57,11 @@ TEST_F(CliSolve, TakesEverySolverAndPreconditioner) {
       if (solver == "auto" || preconditioner == "auto") continue;
       std::string arguments = "S.mtx bS.txt -o x.txt --json --solver ";
       const Ending run = solve(arguments.append(solver).append(" --preconditioner ").append(preconditioner));
+      const bool takes_few = solver == "direct" || (solver == "lsmr" && preconditioner != "jacobi");
+      if (takes_few && preconditioner != "none") {
+        EXPECT_THAT(run.text("error"), HasSubstr("preconditioner")) << arguments;
+        continue;
+      }
       EXPECT_EQ(run.text("solver"), solver);
       EXPECT_EQ(run.text("preconditioner"), preconditioner);
       EXPECT_THAT(entries("x.txt"), near({1, 2, 3})) << arguments;
@@ -106,7 +111,8 @@ TEST_F(CliSolve, SeveralColumnsAreSeveralSystems) {
   EXPECT_THAT(entries("x.mtx"), near({1, 2, 3, 0, 0, 0, 1, 0, 0}));
   EXPECT_EQ(run.number("systems/0/iterations"), 3);
   EXPECT_EQ(run.number("systems/1/iterations"), 0);
-  EXPECT_THAT(solve("S.mtx B.txt --max-iterations 1").out, HasSubstr("1 of 3 right-hand sides solved"));
+  EXPECT_THAT(solve("S.mtx B.txt --preconditioner jacobi --max-iterations 1").out,
+              HasSubstr("1 of 3 right-hand sides solved"));
 }
 
 TEST_F(CliSolve, AnyComplexFileMakesTheSolveComplex) {
@@ -147,8 +153,9 @@ TEST_F(CliSolve, CountsAreDecimalHoweverWritten) {
 TEST_F(CliSolve, RestartSetsTheCycle) {
   write("shift.mtx", "%%MatrixMarket matrix coordinate pattern general\n4 4 4\n2 1\n3 2\n4 3\n1 4\n");
   write("e0.txt", "1\n0\n0\n0\n");
-  EXPECT_EQ(solve("shift.mtx e0.txt --json --solver gmres --restart 2").text("status"), "stagnated");
-  EXPECT_EQ(solve("shift.mtx e0.txt --json --solver gmres --restart 4").text("status"), "converged");
+  const std::string plain_gmres = "shift.mtx e0.txt --json --solver gmres --preconditioner none --restart ";
+  EXPECT_EQ(solve(plain_gmres + "2").text("status"), "stagnated");
+  EXPECT_EQ(solve(plain_gmres + "4").text("status"), "converged");
 }
 
 TEST_F(CliSolve, XRoundTripsAsAGuess) {
@@ -215,7 +222,7 @@ TEST_F(CliSolve, TakesANearNullSpaceOrCoordinates) {
             2);
   EXPECT_THAT(solve(with_amg + "--coordinates nodes.txt").text("error"), HasSubstr("nodes.txt is 2 x 2"));
   EXPECT_THAT(solve(with_amg + "--near-null-space nodes.txt").text("error"), HasSubstr("must have 3 rows"));
-  EXPECT_THAT(solve("S.mtx --block-size 3").err, HasSubstr("need --preconditioner amg"));
+  EXPECT_THAT(solve("S.mtx --preconditioner jacobi --block-size 3").err, HasSubstr("need --preconditioner amg"));
 }
 
 TEST_F(CliSolve, HelpListsTheChoices) {

@@ -161,7 +161,7 @@ SCALAR_TEST(AmgSingular, GetsAsFarAsRoundingAllows) {
                                   {.preconditioner = "amg", .rtol = epsilon<T>, .null_space = null_space});
       EXPECT_TRUE(ended(result, Status::stagnated));
       EXPECT_LE(result.iterations(), 70);
-      EXPECT_LE(result.relative_residual(), 500 * epsilon<T>);
+      EXPECT_LE(result.relative_residual(), side * side * epsilon<T> / 4) << "|x| / |b| is (side / pi)^2";
       EXPECT_PRED_FORMAT2(testing::IsSubstring, "rounding limits", result.diagnosis());
     }
   }

@@ -1,5 +1,6 @@
 krylith_test(solvers choice_test.cpp columns_test.cpp control_test.cpp guarantees_test.cpp known_answers_test.cpp
-             methods_test.cpp misuse_test.cpp null_space_test.cpp packing_test.cpp singular_test.cpp)
+             ladder_test.cpp least_squares_test.cpp methods_test.cpp misuse_test.cpp mixed_precision_test.cpp
+             null_space_test.cpp packing_test.cpp singular_test.cpp)
 target_link_libraries(test_solvers PRIVATE krylith_test_problems)
 # One test lowers the library's private vector width.
 target_include_directories(test_solvers PRIVATE ${PROJECT_SOURCE_DIR})
@@ -17,9 +18,10 @@ endif()
 
 # This one takes over a minute even without sanitisers.
 if(NOT KRYLITH_SANITIZE)
-  krylith_test(real_matrices real_matrices_test.cpp)
-  target_link_libraries(test_real_matrices PRIVATE krylith_test_problems)
-  # Its textbook CG does real work.
+  krylith_test(real_matrices no_settings_test.cpp real_matrices_test.cpp)
+  target_link_libraries(test_real_matrices PRIVATE krylith_test_problems Eigen3::Eigen)
+  # Their dense QR and textbook CG do real work.
+  krylith_source_options(no_settings_test.cpp -O1)
   krylith_source_options(real_matrices_test.cpp -O2)
   if(KRYLITH_BATCH_TESTS)
     set_tests_properties(test_real_matrices PROPERTIES COST 100)  # so that it starts first

@@ -238,8 +238,8 @@ TEST(Status, IsSpeltAsInTheCode) {
 
 EXECUTOR_TEST(Result, PrintsItsReasonDiagnosisAndWarnings) {
   const auto A = csr<double>(exec, from_rows({{2, 1, 0}, {1, 0, 1}, {1, 1, 0}}));
-  const Result result =
-      kl::solve(A, dense<double>(exec, {1, 2, 3}), Dense<double>::zeros(exec, 3), {.max_iterations = 1});
+  const Result result = kl::solve(A, dense<double>(exec, {1, 2, 3}), Dense<double>::zeros(exec, 3),
+                                  {.preconditioner = "jacobi", .max_iterations = 1});
   ASSERT_EQ(result.warnings().size(), 1U);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "row 1", result.warnings().front());
   std::ostringstream text;

@@ -5,16 +5,20 @@
 #include <string>
 
 #include "krylith/krylith.hpp"
+#include "support/errors.hpp"
 #include "support/executors.hpp"
+#include "support/grids.hpp"
 #include "support/solver_test.hpp"
 #include "support/variants.hpp"
 
 namespace krylith::test {
 namespace {
 
+bool needs_hermitian(const SolveOptions& options) { return options.solver == "cg" || options.solver == "minres"; }
+
 /// The most general matrix that the method is meant for.
 Matrix suited_to(const SolveOptions& options, std::int64_t side) {
-  return options.solver == "cg" ? diffusion(side) : convection(side);
+  return needs_hermitian(options) ? diffusion(side) : convection(side);
 }
 
 /// Checks a solver of `system` from a zero guess.
@@ -95,7 +99,7 @@ SCALAR_SOLVER_TEST(Method, NeedsNoMatrix) {
 
 SCALAR_SOLVER_TEST(Method, NeedsOneIterationWithTheExactInverse) {
   Numbers entries;
-  for (int k = 1; k <= 15; ++k) entries.emplace_back(k, options.solver == "cg" ? 0 : 1);
+  for (int k = 1; k <= 15; ++k) entries.emplace_back(k, needs_hermitian(options) ? 0 : 1);
   const System<T> scaling(exec, diagonal(entries));
   options.preconditioner = "auto";
   EXPECT_EQ(check(Solver<T>(scaling.A, jacobi(scaling.A), options), scaling).iterations(), 1);
@@ -129,8 +133,9 @@ SOLVER_TEST(Method, SolvesWithOneVeryLongRow) {
     arrow.end_row();
   }
   const System<double> system(exec, arrow);
+  const int bound = options.solver == "idr" ? 5 + 5 / options.shadow_vectors : 5;
   for (const Kernel kernel : {Kernel::automatic, Kernel::merge}) {
-    EXPECT_LE(check(Solver<double>(system.A.with_kernel(kernel), options), system).iterations(), 5)
+    EXPECT_LE(check(Solver<double>(system.A.with_kernel(kernel), options), system).iterations(), bound)
         << "the eigenvalues are 3, 4, and three more that the long row makes";
   }
 }
@@ -148,7 +153,7 @@ SCALAR_SOLVER_TEST(Method, RepeatsToTheBit) {
   const Matrix matrix = suited_to(options, 141);
   const System<T> system(exec, matrix);
   options.preconditioner = "jacobi";
-  options.max_iterations = 4;
+  options.max_iterations = 5;  // a whole cycle of IDR
   options.history = true;
   const auto expected = system.zeros();
   const Result first = kl::solve(system.A, system.b, expected, options);
@@ -180,7 +185,8 @@ SCALAR_SOLVER_TEST(Method, SaysWhichRunnerRan) {
   };
   const auto A = csr<T>(exec, small_symmetric());
   const std::string general = exec.is_gpu() ? "stream" : "cpu";
-  const bool covered = exec.is_gpu() && options.one_kernel && !is_complex<T>;
+  const bool is_listed = options.solver == "cg" || options.solver == "bicgstab" || options.solver == "gmres";
+  const bool covered = exec.is_gpu() && options.one_kernel && !is_complex<T> && is_listed;
   EXPECT_EQ(runner(as_callable<T>(A)), general);
   for (const char* preconditioner : {"none", "jacobi"}) {
     options.preconditioner = preconditioner;
@@ -190,17 +196,17 @@ SCALAR_SOLVER_TEST(Method, SaysWhichRunnerRan) {
   }
 }
 
-SCALAR_SOLVER_TEST(Cg, SolvesANegativeDefiniteSystem, "cg") {
+SCALAR_SOLVER_TEST(Cg, SolvesANegativeDefiniteSystem, "cg", "minres") {
   Matrix matrix = diffusion(5);
   matrix.values = scaled(-1, matrix.values);
   const System<T> system(exec, matrix);
-  for (const char* preconditioner : {"none", "jacobi"}) {
+  for (const char* preconditioner : {"none", "jacobi", "ic0"}) {
     options.preconditioner = preconditioner;
     check(Solver<T>(system.A, options), system);
   }
 }
 
-SCALAR_SOLVER_TEST(Gmres, TakesAnyRestartLength, "gmres") {
+SCALAR_SOLVER_TEST(Gmres, TakesAnyRestartLength, "gmres", "fgmres") {
   const System<T> system(exec, convection(3));
   for (const std::int64_t restart : {1LL, 2LL, 9LL, 40LL, 1LL << 40}) {
     SCOPED_TRACE(restart);
@@ -236,6 +242,42 @@ SCALAR_SOLVER_TEST(Gmres, KeepsABasisOfAnyLengthOrthogonal, "gmres") {
   }
 }
 
+SCALAR_SOLVER_TEST(Fgmres, TakesAPreconditionerThatChanges, "fgmres") {
+  const System<T> system(exec, convection(9));
+  const Operator<T> inner_solve(exec, 81, 81, [&](const Dense<T>& r, Dense<T>& z) {
+    fill(z, 0);
+    Gmres<T>(system.A, {.max_iterations = 4}).solve(r, z);
+  });
+  options.preconditioner = "auto";
+  const std::int64_t outer = check(Solver<T>(system.A, inner_solve, options), system).iterations();
+  EXPECT_LT(3 * outer, check(Solver<T>(system.A, identity(system.A), options), system).iterations());
+}
+
+SCALAR_SOLVER_TEST(Minres, IsGmresWithoutRestartsOnAnIndefiniteSystem, "minres") {
+  Matrix negative = diffusion(4);
+  negative.values = scaled(-0.5, negative.values);
+  const System<T> system(exec, side_by_side(diffusion(5), negative));
+  options.history = true;
+  const std::vector<double> actual = check(Solver<T>(system.A, options), system).history();
+  const auto expected = Gmres<T>(system.A, {.restart = 41, .history = true}).solve(system.b, system.zeros()).history();
+  for (int k = 0; k < 10; ++k) EXPECT_NEAR(actual[k], expected[k], 1000 * epsilon<T>);
+
+  options.preconditioner = "jacobi";  // whose signs are mixed
+  check(Solver<T>(system.A, options), system);
+  options.preconditioner = "auto";
+  EXPECT_TRUE(ended(Solver<T>(system.A, system.A, options).solve(system.b, system.zeros()), Status::indefinite));
+}
+
+SCALAR_SOLVER_TEST(Idr, EndsWithinItsBoundForAnyShadowSpace, "idr") {
+  const System<T> system(exec, convection(4));
+  for (const int s : {1, 2, 4, 7, 8}) {
+    options.shadow_vectors = s;
+    EXPECT_LE(check(Solver<T>(system.A, options), system).iterations(), 16 + 16 / s) << s;
+  }
+  options.shadow_vectors = 9;
+  EXPECT_ERROR(Solver<T>(system.A, options), InvalidArgument, "shadow_vectors");
+}
+
 EXECUTOR_TEST(NamedSolvers, AreTheirOwnMethod) {
   const System<double> system(exec, diffusion(3));
   const auto& A = system.A;
@@ -250,6 +292,11 @@ EXECUTOR_TEST(NamedSolvers, AreTheirOwnMethod) {
   EXPECT_EQ(what_ran(Bicgstab<double>(A, kl::identity(A), options)), "bicgstab none");
   EXPECT_EQ(what_ran(Gmres<double>(A, {.preconditioner = "jacobi", .rtol = 1e-10})), "gmres jacobi");
   EXPECT_EQ(what_ran(Gmres<double>(A, as_callable(kl::jacobi(A)), options)), "gmres callable");
+  EXPECT_EQ(what_ran(Fgmres<double>(A, options)), "fgmres none");
+  EXPECT_EQ(what_ran(Minres<double>(A, kl::jacobi(A), options)), "minres jacobi");
+  EXPECT_EQ(what_ran(Idr<double>(A, options)), "idr none");
+  EXPECT_EQ(what_ran(Lsmr<double>(A, options)), "lsmr none");
+  EXPECT_EQ(what_ran(Direct<double>(A, options)), "direct none");
 }
 
 }  // namespace

@@ -1,20 +1,17 @@
-// Each method with Jacobi on 55 systems from the SuiteSparse collection and the Matrix Market.
+// Each of three methods with Jacobi on 55 systems from the SuiteSparse collection and the Matrix Market.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
-#include <fstream>
 #include <numeric>
-#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "krylith/krylith.hpp"
-#include "support/solver_test.hpp"
-#include "support/test_data.hpp"
+#include "solvers/real_matrices.hpp"
 
 namespace krylith::test {
 namespace {
@@ -23,17 +20,6 @@ using Vector = std::vector<double>;
 
 constexpr double tolerance = 1e-8;
 constexpr std::int64_t iteration_limit = 10'000;
-
-/// The real square matrices in the index, or only the positive definite ones.
-std::vector<std::string> matrix_names(bool definite_only) {
-  std::ifstream index(test_data() / "matrices/index.tsv");
-  std::vector<std::string> names;
-  for (std::string line, name, kind; std::getline(index, line);) {
-    std::istringstream(line) >> name >> kind;
-    if (kind == "spd" || (!definite_only && (kind == "symmetric" || kind == "general"))) names.push_back(name);
-  }
-  return names;
-}
 
 Vector times(const Csr<double>& A, const Vector& x) {
   const int* row_offsets = A.row_offsets().data();
@@ -93,7 +79,7 @@ Vector right_hand_side(const Csr<double>& A) {
 /// Solves one system and prints its line of the table. Returns whether it converged.
 bool solves(const Executor& exec, const std::string& method, const std::string& name) {
   SCOPED_TRACE(name);
-  const auto A = read_matrix<double>(test_data() / "matrices" / (name + ".mtx.gz"), Executor::cpu());
+  const auto A = real_matrix<double>(name);
   const auto b = Dense<double>::from_vector(exec, right_hand_side(A));
   const auto x = Dense<double>::zeros(exec, A.cols());
   const Result result = kl::solve(A.to(exec), b, x, {.solver = method, .preconditioner = "jacobi"});
@@ -114,7 +100,7 @@ bool solves(const Executor& exec, const std::string& method, const std::string& 
 
 void expect_solved(const Executor& exec, const std::string& method, int at_least, int out_of) {
   SKIP_WITHOUT_TEST_DATA("matrices");
-  const auto names = matrix_names(method == "cg");
+  const auto names = method == "cg" ? matrices_of_kind({"spd"}) : real_square_matrices();
   ASSERT_EQ(std::ssize(names), out_of);
   std::printf("%-16s %-16s %10s %10s%s\n", "matrix", "status", "iterations", "residual",
               method == "cg" ? "   textbook" : "");
@@ -123,17 +109,6 @@ void expect_solved(const Executor& exec, const std::string& method, int at_least
   std::printf("%s with Jacobi on %s solved %d of %d\n", method.c_str(), exec.name().c_str(), solved, out_of);
   EXPECT_GE(solved, at_least);
 }
-
-class RealMatrices : public testing::TestWithParam<std::string> {
- protected:
-  void SetUp() override {
-    if (GetParam() == "cpu") return;
-    SKIP_WITHOUT_GPU();
-    exec = Executor::cuda();
-  }
-
-  Executor exec = Executor::cpu();
-};
 
 // SciPy 1.18 solves 19, 34 and 26. Rounding decides a system or two for the last two methods.
 TEST_P(RealMatrices, Cg) { expect_solved(exec, "cg", 19, 20); }

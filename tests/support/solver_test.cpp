@@ -79,7 +79,7 @@ static bool takes_one_kernel(const Executor& exec, SolveOptions options) {
 template <class T>
 void run_methods(const Executor& exec, const std::vector<std::string>& methods, SolverBody body) {
   for (const std::string& method : methods.empty() ? solver_names() : methods) {
-    if (method == "auto") continue;
+    if (method == "auto" || (methods.empty() && (method == "lsmr" || method == "direct"))) continue;
     SCOPED_TRACE(method);
     SolveOptions options{.solver = method, .preconditioner = "none", .rtol = rtol<T>};
     body(exec, options);

@@ -49,8 +49,8 @@ testing::AssertionResult same_course(const Result& actual, const Result& expecte
 
 using SolverBody = void (*)(const Executor&, SolveOptions);
 
-/// Runs `body` for each of `methods`, or else for every method, with no preconditioner. If the method has a one-kernel
-/// runner for T, it does so with that allowed, and again without.
+/// Runs `body` for each of `methods`, or else for every iteration on square systems, with no preconditioner. If the
+/// method has a one-kernel runner for T, it does so with that allowed, and again without.
 template <class T>
 void run_methods(const Executor& exec, const std::vector<std::string>& methods, SolverBody body);
 

@@ -2,29 +2,51 @@
 
 #include <cstdint>
 #include <iosfwd>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "krylith/scalar.hpp"
+#include "krylith/solve_options.hpp"
 
 namespace krylith {
 
 /// How a solve ended. After any of these x is finite, and the reported residual is x's own.
 enum class Status {
   converged,        ///< the true residual was computed, and is small enough
-  iteration_limit,  ///< `max_iterations` was reached
+  iteration_limit,  ///< `max_iterations` was reached, or the automatic choice found the attempt too slow
   time_limit,       ///< `time_limit` was reached
   stagnated,        ///< the true residual stopped falling
   breakdown,        ///< the method would have divided by zero, and restarting didn't help
-  indefinite,       ///< CG found that the matrix or the preconditioner isn't definite
+  indefinite,       ///< the method needs the matrix or the preconditioner to be definite, and it isn't
   non_finite,       ///< an infinity or a NaN arose
   cancelled,        ///< the progress callback asked to stop
 };
 
 /// The status as it is spelt above.
 std::string_view to_string(Status status);
+
+/// One try at a system, by one method with one preconditioner.
+struct Attempt {
+  std::string solver;
+  std::string preconditioner;
+
+  /// The caller's options with this attempt's choices named, and without `progress`.
+  SolveOptions options;
+
+  /// Why Krylith chose it. Empty if the caller did.
+  std::string reason;
+
+  /// None if it couldn't be set up.
+  std::optional<Status> status = std::nullopt;
+  std::int64_t iterations = 0;
+  double relative_residual = std::numeric_limits<double>::quiet_NaN();
+
+  /// How it ended, in a few words.
+  std::string ending;
+};
 
 namespace detail {
 
@@ -33,11 +55,38 @@ struct Setup;
 /// How one right-hand side ended.
 struct Outcome {
   Status status = Status::converged;
-  std::int64_t iterations = 0;
-  double relative_residual = 0;
   bool rounding_limited = false;
-  std::vector<double> history;
+  bool abandoned = false;  ///< as too slow
+  std::int64_t iterations = 0;
+  double first_residual = 0;
+  double relative_residual = 0;
+  std::optional<double> normal_residual = std::nullopt;
+  long double norm_of_b = 0;
   double removed_fraction = 0;
+  double condition = 1;
+  std::vector<double> history = {};
+};
+
+class Outcomes {
+ public:
+  Outcomes(std::shared_ptr<const Setup> shared, std::int64_t cols);
+
+  std::int64_t cols() const { return cols_; }
+  Outcome& operator[](std::int64_t j) { return j == 0 ? first_ : others_[j - 1]; }
+  const Outcome& operator[](std::int64_t j) const { return j == 0 ? first_ : others_[j - 1]; }
+
+  /// Or 0 if there is none.
+  std::int64_t first_failure() const;
+
+  /// That one's ending, with the worst figures of all.
+  Outcome summary() const;
+
+  std::shared_ptr<const Setup> setup;
+
+ private:
+  std::int64_t cols_;
+  Outcome first_;  // held apart, so that a solve for one right-hand side allocates nothing
+  std::vector<Outcome> others_;
 };
 
 }  // namespace detail
@@ -51,11 +100,18 @@ class Result {
   /// The status of the first right-hand side that didn't converge, if any.
   Status status() const;
 
-  /// The most iterations that a right-hand side took.
+  /// The most iterations that a right-hand side took, in the attempt that gave its x.
   std::int64_t iterations() const;
 
   /// The largest |b - Ax| / |b|, computed from the x that was returned. 0 for b = 0.
   double relative_residual() const;
+
+  /// For least squares, the largest |A^H r| / (|A|_F |r|) with r = b - Ax. That too has converged at rtol.
+  std::optional<double> normal_residual() const;
+
+  /// A's condition number, roughly: from the preconditioner and the pace of the method, at no further cost. It may be
+  /// off by a factor of 100, and is infinite if a factorisation has found A singular.
+  double condition_estimate() const;
 
   /// The largest |part of b in `SolveOptions::null_space`| / |b|. The residuals are those of b without that part.
   double removed_fraction() const;
@@ -79,6 +135,15 @@ class Result {
   /// Why that method was chosen, if Krylith chose it. Otherwise empty.
   const std::string& reason() const;
 
+  /// Every attempt, in order. Each began from the guess.
+  std::vector<Attempt> attempts() const;
+
+  /// Those of the attempt that gave x. With them, a solver goes straight there.
+  const SolveOptions& options() const;
+
+  /// If the solver set AMG up itself: what the hierarchy came to.
+  const std::optional<AmgSummary>& amg_summary() const;
+
   /// Why the solve failed, and what to try. Empty if it converged.
   std::string diagnosis() const;
 
@@ -86,21 +151,14 @@ class Result {
 
  private:
   friend struct detail::Access;
-  friend std::ostream& operator<<(std::ostream& stream, const Result& result);
-  Result(std::shared_ptr<const detail::Setup> setup, std::int64_t cols, detail::Outcome first,
-         std::vector<detail::Outcome> others);
+  explicit Result(detail::Outcomes outcomes);
 
-  const detail::Outcome& outcome(std::int64_t j) const;
-  std::int64_t first_failure() const;
-
-  std::shared_ptr<const detail::Setup> setup_;
-  std::int64_t cols_;
-  detail::Outcome first_;  // held apart, so that a solve for one right-hand side allocates nothing
-  std::vector<detail::Outcome> others_;
+  detail::Outcomes outcomes_;
 };
 
-/// The outcome in one line, followed by the part removed, the reason, the diagnosis and the warnings, if any.
+/// The outcome in one line, followed by the part removed, the attempts, the diagnosis and the warnings, if any.
 std::ostream& operator<<(std::ostream& stream, const Result& result);
+std::ostream& operator<<(std::ostream& stream, const Attempt& attempt);
 std::ostream& operator<<(std::ostream& stream, Status status);
 
 }  // namespace krylith

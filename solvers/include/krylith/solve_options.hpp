@@ -6,12 +6,16 @@
 #include <optional>
 #include <string>
 
+#include "krylith/amg.hpp"
+#include "krylith/block_jacobi.hpp"
+#include "krylith/factor_options.hpp"
 #include "krylith/null_space.hpp"
 #include "krylith/scalar.hpp"
 
 namespace krylith {
 
-/// Where a solve stands. With several right-hand sides, these are the largest values among them.
+/// Where a solve stands. With several right-hand sides, these are the largest values among them. Each attempt
+/// counts its iterations from 0.
 struct Progress {
   std::int64_t iterations = 0;
   double relative_residual = 0;  ///< the method's own estimate
@@ -21,17 +25,21 @@ struct Progress {
 template <Scalar T>
 inline constexpr double default_rtol = std::same_as<Real<T>, float> ? 1e-5 : 1e-8;
 
+inline constexpr int max_shadow_vectors = 8;
+
 /// The options of every solver. A solve has converged when |b - Ax| <= max(rtol |b|, atol), in the 2-norm.
 struct SolveOptions {
-  /// One of `solver_names()`. Cg, Bicgstab and Gmres are their own method.
+  /// One of `solver_names()`. A class such as Cg is its own method.
   std::string solver = "auto";
 
-  /// One of `preconditioner_names()`, where no operator is passed. For Cg, Bicgstab and Gmres, "auto" means none.
+  /// One of `preconditioner_names()`, where no operator is passed. For a class such as Cg, "auto" means none.
   std::string preconditioner = "auto";
 
   /// By default `default_rtol`.
   std::optional<double> rtol = std::nullopt;
   double atol = 0;
+
+  /// For each attempt.
   std::int64_t max_iterations = 10'000;
 
   /// The length of a GMRES cycle.
@@ -59,6 +67,21 @@ struct SolveOptions {
   /// For a singular A. The solver takes b without its part in this space for the right-hand side, and returns an x that
   /// has no such part. If A isn't Hermitian, this must be a null space of both A and its conjugate transpose.
   NullSpace null_space = {};
+
+  /// Whether the automatic choice may fall back to the direct solver.
+  bool allow_direct = true;
+
+  /// Whether to iterate in float, on a copy of A. x and the check of its residual stay in double. In float, and for
+  /// least squares, it does nothing.
+  bool mixed_precision = false;
+
+  /// IDR's s, from 1 to `max_shadow_vectors`.
+  int shadow_vectors = 4;
+
+  /// For the preconditioners that the solver makes itself, whether named or chosen.
+  AmgOptions amg = {};
+  BlockJacobiOptions block_jacobi = {};
+  FactorOptions factor = {};
 };
 
 }  // namespace krylith

@@ -19,7 +19,8 @@ namespace krylith {
 template <Scalar T>
 class Solver {
  public:
-  /// The method and the preconditioner that `options` names, or that suit A.
+  /// The method and the preconditioner that `options` names, or that suit A. If a choice of its own fails, it
+  /// tries stronger ones, and remembers the one that worked.
   explicit Solver(const Operator<T>& A, SolveOptions options = {});
 
   /// With the preconditioner M, an approximation of A's inverse.
@@ -33,7 +34,7 @@ class Solver {
   Result solve(const Dense<T>& b, Dense<T> x);
 
   /// Renews the preconditioner, and A if it is a Packed, after the values have changed in place. Skipping this only
-  /// costs time. The method stays the one chosen at construction.
+  /// costs time.
   void refresh();
 
  protected:

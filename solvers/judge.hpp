@@ -5,6 +5,7 @@
 
 #include "krylith/result.hpp"
 #include "solvers/check.hpp"
+#include "solvers/patience.hpp"
 
 namespace krylith::detail {
 
@@ -15,22 +16,27 @@ struct StoppingRule {
   double epsilon = 0;  ///< of the precision that the method works in
   bool error_always_falls = false;
   bool keeps_history = false;
-  bool projects = false;     ///< whether b and every candidate have lost their parts in a null space
-  double magnification = 0;  ///< the preconditioner's
+  bool projects = false;      ///< whether b and every candidate have lost their parts in a null space
+  double magnification = 0;   ///< the preconditioner's
+  std::int64_t patience = 0;  ///< see Patience
+  bool is_mixed = false;      ///< whether the method works in a lower precision than x
+  double inner_scale = 1;     ///< the method's matrix is A times this
+  std::optional<double> norm_of_A = std::nullopt;  ///< Frobenius's, for least squares
 };
 
 /// The stopping rule at work on one right-hand side. It lives on the host, and alone decides a Status.
 /// The method runs in passes, each from a true residual that was judged here.
-class Attempt {
+class Judge {
  public:
   /// Throws if b or the guess isn't finite.
-  Attempt(const StoppingRule& rule, const Measurement& survey, std::int64_t column);
+  Judge(const StoppingRule& rule, const Measurement& survey, std::int64_t column);
 
   bool b_is_zero() const { return norm_b_ == 0; }
   bool done() const { return done_; }
+  const Patience& patience() const { return patience_; }
 
   /// Judges the candidate by its true residual. `interruption` is why the caller wants no further pass, if so.
-  Verdict judge(const Measurement& residual, std::optional<Status> interruption);
+  Verdict judge(const Check& check, std::optional<Status> interruption);
 
   /// How the next pass begins.
   Control next_pass() const;
@@ -46,6 +52,8 @@ class Attempt {
  private:
   double relative(long double norm) const { return static_cast<double>(b_is_zero() ? norm : norm / norm_b_); }
   std::optional<Status> reason_to_end(bool finite, std::optional<Status> interruption) const;
+  double excess(long double norm) const;
+  bool lowers_gradient() const;
   bool is_creeping() const;
   bool has_met_null_space() const;
   bool is_rounding_to_blame() const;
@@ -55,10 +63,12 @@ class Attempt {
   long double threshold_;
   long double norm_ = 0;               ///< the candidate's true residual
   std::optional<long double> lowest_;  ///< x's
+  std::optional<double> gradient_;     ///< the candidate's |A^H r| / (|A| |r|), for least squares
   double scale_ = 1;
   double aim_ = 1;  ///< how far below the threshold the method's estimate must go
   int misses_ = 0;  ///< checks in a row with no new low worth the name
   Control pass_;
+  Patience patience_;
   bool done_ = false;
   Outcome outcome_;
 };

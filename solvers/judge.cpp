@@ -1,7 +1,8 @@
-#include "solvers/attempt.hpp"
+#include "solvers/judge.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <string>
 
 #include "krylith/error.hpp"
@@ -11,13 +12,16 @@ namespace {
 
 constexpr int max_misses = 3;
 
-/// A power of two that brings `norm` near 1, and whose inverse is a double too.
-double scale_for(long double norm) { return std::ldexp(1.0, std::clamp(-std::ilogb(norm), -1022, 1022)); }
+/// What one pass in float gains before the true residual stops following it.
+constexpr double gain_in_float = 1e-5;
 
 }  // namespace
 
-Attempt::Attempt(const StoppingRule& rule, const Measurement& survey, std::int64_t column)
-    : rule_(rule), norm_b_(survey.norm()), threshold_(std::max<long double>(rule.rtol * norm_b_, rule.atol)) {
+Judge::Judge(const StoppingRule& rule, const Measurement& survey, std::int64_t column)
+    : rule_(rule),
+      norm_b_(survey.norm()),
+      threshold_(std::max<long double>(rule.rtol * norm_b_, rule.atol)),
+      patience_(rule.patience) {
   const auto where = [&] { return column == 0 ? std::string() : " in column " + std::to_string(column); };
   if (!std::isfinite(norm_b_)) throw InvalidArgument("b has an infinity or a NaN" + where() + "; it must be finite");
   if (survey.non_finite > 0) {
@@ -26,29 +30,43 @@ Attempt::Attempt(const StoppingRule& rule, const Measurement& survey, std::int64
   if (rule.keeps_history) outcome_.history.resize(1);
 }
 
-Verdict Attempt::judge(const Measurement& residual, std::optional<Status> interruption) {
+Verdict Judge::judge(const Check& check, std::optional<Status> interruption) {
+  const Measurement& residual = check.measurement;
   const bool is_guess = !lowest_;
   norm_ = residual.norm();
   const bool finite = std::isfinite(norm_) && residual.non_finite == 0;
-  const bool new_low = is_guess || (finite && norm_ < *lowest_);
+  if (rule_.norm_of_A) {
+    const long double gradient = check.gradient.value();
+    gradient_ = gradient == 0 ? 0 : static_cast<double>(gradient / *rule_.norm_of_A / (norm_ * scale_for(norm_)));
+  }
+  if (is_guess) {
+    outcome_.first_residual = relative(norm_);
+    patience_.follow(0, excess(norm_));
+  }
+  const bool new_low = is_guess || (finite && (norm_ < *lowest_ || lowers_gradient()));
   misses_ = is_guess || (new_low && !is_creeping()) ? 0 : misses_ + 1;
   if (rule_.keeps_history) outcome_.history.back() = relative(norm_);
 
   const std::optional<Status> status = reason_to_end(finite, interruption);
-  const bool cut_short = status == Status::iteration_limit || (interruption && status == interruption);
+  outcome_.abandoned = status == Status::iteration_limit && outcome_.iterations < rule_.max_iterations;
+  const bool cut_short =
+      (status == Status::iteration_limit && !outcome_.abandoned) || (interruption && status == interruption);
   // While the error falls, the residual grows by at most the root of the condition number. More means a singular A.
-  const bool keep = new_low || (cut_short && rule_.error_always_falls && norm_ * std::sqrt(rule_.epsilon) < *lowest_);
+  const bool keep = new_low || status == Status::converged ||
+                    (cut_short && rule_.error_always_falls && norm_ * std::sqrt(rule_.epsilon) < *lowest_);
   if (keep) {
     lowest_ = norm_;
     outcome_.relative_residual = relative(norm_);
+    outcome_.normal_residual = gradient_;
   }
 
   if (status) {
     done_ = true;
     outcome_.status = *status;
     outcome_.rounding_limited = status == Status::stagnated && is_rounding_to_blame();
+    outcome_.norm_of_b = norm_b_;
   } else {
-    if (pass_.stop == Stop::on_target) aim_ /= 2;
+    if (pass_.stop == Stop::on_target && (!rule_.is_mixed || pass_.residual <= threshold_ * scale_)) aim_ /= 2;
     if (pass_.stop == Stop::breakdown) ++pass_.breakdowns;
     scale_ = scale_for(norm_);
   }
@@ -56,37 +74,49 @@ Verdict Attempt::judge(const Measurement& residual, std::optional<Status> interr
   return {.keep = keep && replaces_x, .resume = !done_, .scale = scale_};
 }
 
-std::optional<Status> Attempt::reason_to_end(bool finite, std::optional<Status> interruption) const {
-  if (finite && norm_ <= threshold_) return Status::converged;
+std::optional<Status> Judge::reason_to_end(bool finite, std::optional<Status> interruption) const {
+  if (finite && (norm_ <= threshold_ || (gradient_ && *gradient_ <= rule_.rtol))) return Status::converged;
   if (!finite || pass_.stop == Stop::non_finite) return Status::non_finite;
   if (pass_.stop == Stop::indefinite && !has_met_null_space()) return Status::indefinite;
   if (pass_.stop == Stop::cycle_end && misses_ > 0) return Status::stagnated;
   if (outcome_.iterations >= rule_.max_iterations) return Status::iteration_limit;
   if (interruption) return interruption;
   if (misses_ >= max_misses) return pass_.stop == Stop::breakdown ? Status::breakdown : Status::stagnated;
+  if (patience_.has_run_out()) return Status::iteration_limit;
   return std::nullopt;
 }
 
+double Judge::excess(long double norm) const {
+  constexpr double attainable = std::numeric_limits<double>::epsilon();
+  return static_cast<double>(norm / std::max(threshold_, attainable * norm_b_));
+}
+
+/// Near the least residual, what is left to gain is lost in its rounding, and only the gradient shows it.
+bool Judge::lowers_gradient() const {
+  return gradient_ && 2 * *gradient_ < outcome_.normal_residual && norm_ < (1 + std::sqrt(rule_.epsilon)) * *lowest_;
+}
+
 /// At the attainable residual, pass after pass can meet its target and gain a thousandth, which is only noise.
-bool Attempt::is_creeping() const {
+bool Judge::is_creeping() const {
   const bool claims_success = pass_.stop == Stop::on_target || has_met_null_space();
-  return claims_success && 16 * (*lowest_ - norm_) < *lowest_ - threshold_;
+  return claims_success && !lowers_gradient() && 16 * (*lowest_ - norm_) < *lowest_ - threshold_;
 }
 
 /// Near the attainable residual, what is left of a singular system lies along the null space, whose curvature is only
 /// rounding, of either sign.
-bool Attempt::has_met_null_space() const {
+bool Judge::has_met_null_space() const {
   return pass_.stop == Stop::indefinite && rule_.magnification > 0 &&
          relative(std::min(norm_, *lowest_)) < std::pow(rule_.epsilon, 0.25);
 }
 
 /// The method saw progress that the true residual doesn't show, after getting far enough to rule out a singular system.
-bool Attempt::is_rounding_to_blame() const {
+bool Judge::is_rounding_to_blame() const {
   const bool drifted = pass_.stop == Stop::on_target || has_met_null_space() || 2 * estimate() < relative(norm_);
-  return drifted && outcome_.relative_residual < std::pow(rule_.epsilon, 0.25);
+  const double reached = std::min(outcome_.relative_residual, outcome_.normal_residual.value_or(1));
+  return drifted && !rule_.is_mixed && reached < std::pow(rule_.epsilon, 0.25);
 }
 
-Control Attempt::next_pass() const {
+Control Judge::next_pass() const {
   if (done_) return {.stop = Stop::idle};
   const auto residual = static_cast<double>(norm_ * scale_);
   // Below epsilon times where it began, a recurrence says nothing about the true residual.
@@ -94,20 +124,24 @@ Control Attempt::next_pass() const {
   const auto floor = static_cast<double>(rule_.projects ? std::max(2 * norm_b_, 64 * norm_) * scale_ : residual);
   // A strong preconditioner brings that on early. Each true residual is free of the trace, so short passes get there.
   const double safe = std::min(10 * rule_.epsilon * rule_.magnification, 0.01) * residual;
+  const double reachable = rule_.is_mixed ? gain_in_float * residual : rule_.epsilon * floor;
   return {.breakdowns = pass_.breakdowns,
           .iterations = outcome_.iterations,
           .limit = rule_.max_iterations,
-          .target = std::max({static_cast<double>(threshold_ * scale_) * aim_, rule_.epsilon * floor, safe}),
-          .residual = residual};
+          .target = std::max({static_cast<double>(threshold_ * scale_) * aim_, reachable, safe}),
+          .gradient_target = std::max(rule_.rtol * aim_, rule_.epsilon / 8) * rule_.norm_of_A.value_or(0),
+          .residual = residual,
+          .lowest = residual};
 }
 
-void Attempt::follow(const Control& pass, const double* ring) {
+void Judge::follow(const Control& pass, const double* ring) {
   if (done_) return;
   pass_ = pass;
   for (std::int64_t k = outcome_.iterations; rule_.keeps_history && k < pass.iterations; ++k) {
     outcome_.history.push_back(relative(ring[k % max_batch] / static_cast<long double>(scale_)));
   }
   outcome_.iterations = pass.iterations;
+  patience_.follow(pass.iterations, excess(pass.lowest / static_cast<long double>(scale_)));
 }
 
 }  // namespace krylith::detail

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <utility>
+
+#include "core/product.hpp"
+#include "formats/packed/source.hpp"
+
+namespace krylith::detail {
+
+inline constexpr int largest_jacobi_block = 32;
+
+/// Over rows: whether each has other columns than the one before, and so belongs to another node.
+struct FlagNewPatterns {
+  packed::SourceRows A;
+  std::int32_t* flags;
+
+  constexpr void operator()(std::int64_t i) const {
+    const std::int32_t length = A.offsets[i + 1] - A.offsets[i];
+    bool same = i > 0 && length > 0 && length == A.offsets[i] - A.offsets[i - 1];
+    for (std::int32_t k = A.offsets[i]; same && k < A.offsets[i + 1]; ++k) same = A.columns[k] == A.columns[k - length];
+    flags[i] = same ? 0 : 1;
+  }
+};
+
+struct DiagonalBlock {
+  std::int32_t first;
+  std::int32_t size;
+  std::int64_t place;  ///< of its inverse, which lies column after column
+};
+
+/// Over blocks. It flags the first row of each that is singular.
+template <class T>
+struct InvertBlocks {
+  using Sums = Flagged;
+  packed::SourceRows A;
+  packed::SourceValues<T> values;
+  const DiagonalBlock* blocks;
+  T* inverses;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t b, Sums& sums) const {
+    const auto [first, size, place] = blocks[b];
+    const Block<T> B{inverses + place, {.col = size}};
+    for (int i = 0; i < size; ++i) {
+      for (int j = 0; j < size; ++j) B(i, j) = values[A.find(first + i, first + j)];
+    }
+    if (invert(B, size)) return;
+    sums.add(first);
+    for (int i = 0; i < size; ++i) {
+      const T inverse = T{1} / values[A.find(first + i, first + i)];
+      for (int j = 0; j < size; ++j) B(i, j) = j != i ? T{0} : (is_finite(inverse) ? inverse : T{1});
+    }
+  }
+
+  /// Gauss-Jordan in place, with partial pivoting. It fails at a pivot that is only what rounding left of the diagonal.
+  static KRYLITH_PORTABLE bool invert(Block<T> B, int size) {
+    std::array<std::int8_t, largest_jacobi_block> exchanged;
+    std::array<Real<T>, largest_jacobi_block> original;
+    for (int k = 0; k < size; ++k) original[k] = static_cast<Real<T>>(magnitude(B(k, k)));
+    for (int k = 0; k < size; ++k) {
+      int best = k;
+      for (int i = k + 1; i < size; ++i) best = magnitude(B(i, k)) > magnitude(B(best, k)) ? i : best;
+      exchanged[k] = static_cast<std::int8_t>(best);
+      for (int j = 0; j < size; ++j) std::swap(B(k, j), B(best, j));
+      if (!(magnitude(B(k, k)) > 4 * epsilon<T> * std::min(original[k], original[best]))) return false;
+
+      const T inverse = T{1} / std::exchange(B(k, k), T{1});
+      for (int j = 0; j < size; ++j) B(k, j) = inverse * B(k, j);
+      for (int i = 0; i < size; ++i) {
+        if (i == k) continue;
+        const T factor = std::exchange(B(i, k), T{0});
+        for (int j = 0; j < size; ++j) B(i, j) -= factor * B(k, j);
+      }
+    }
+    bool finite = true;
+    for (int k = size - 1; k >= 0; --k) {
+      for (int i = 0; i < size; ++i) {
+        finite &= is_finite(B(i, k));
+        std::swap(B(i, k), B(i, exchanged[k]));
+      }
+    }
+    return finite;
+  }
+};
+
+/// Over rows.
+template <class T>
+struct MultiplyBlocks {
+  const std::int32_t* block_of_row;
+  const DiagonalBlock* blocks;
+  const T* inverses;
+  Product<T> product;
+
+  constexpr void operator()(std::int64_t i) const {
+    const auto [first, size, place] = blocks[block_of_row[i]];
+    const T* row = inverses + place + (i - first);
+    T sum = 0;
+    for (int j = 0; j < size; ++j) sum += row[std::int64_t{j} * size] * product.x[first + j];
+    product.store(i, sum);
+  }
+};
+
+}  // namespace krylith::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+
+#include "krylith/factor_options.hpp"
+#include "krylith/operator.hpp"
+
+namespace krylith::detail::factor {
+
+enum class Kind { ic0, ilu0, ilut, complete };
+
+/// On the first set-up, and not on a refresh.
+struct Limits {
+  double multiplications = std::numeric_limits<double>::infinity();  ///< that complete factors are predicted to take
+  std::function<bool()> is_interrupted = nullptr;
+};
+
+/// Is thrown at one of the Limits.
+struct Abandoned {};
+
+/// Factors that wouldn't fit throw OutOfMemory.
+template <Scalar T>
+Operator<T> factorise(const Operator<T>& A, Kind kind, const FactorOptions& options, const Limits& limits = {});
+
+}  // namespace krylith::detail::factor

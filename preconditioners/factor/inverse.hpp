@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/loops.hpp"
+#include "preconditioners/factor/elimination.hpp"
+#include "preconditioners/factor/factorisation.hpp"
+#include "preconditioners/factor/passage.hpp"
+#include "preconditioners/factor/preparation.hpp"
+#include "preconditioners/factor/triangle.hpp"
+
+namespace krylith::detail::factor {
+
+/// The factors of one set of values, on an executor, between their scalings and permutations.
+template <class W>
+class Inverse {
+ public:
+  Inverse(const Executor& exec, const HostRows<W>& A, const Preparation& preparation, Kind kind,
+          const FactorOptions& options, const Limits& limits);
+
+  template <class T>
+  void multiply(const Product<T>& product) {
+    for_each(b_.executor(), b_.size(), Enter<T>{entrances_.data(), product.x, b_.data()});
+    const W* solution = U_.solve(L_.solve(b_.data(), product.control), product.control);
+    for_each(b_.executor(), b_.size(), Leave<T>{exits_.data(), solution, product});
+  }
+
+  /// See Factors.
+  const Flagged& replaced() const { return replaced_; }
+
+  /// |A| |M|, each as it stretches a random vector.
+  double condition() const { return condition_; }
+
+ private:
+  Inverse(const Executor& exec, const HostRows<W>& A, const Preparation& preparation, Factors<W> factors);
+
+  Flagged replaced_;
+  double condition_;
+  Array<Origin> entrances_;
+  Array<Origin> exits_;
+  Triangle<W> L_;
+  Triangle<W> U_;
+  Array<W> b_;
+};
+
+}  // namespace krylith::detail::factor

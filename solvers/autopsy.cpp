@@ -1,0 +1,54 @@
+#include "solvers/autopsy.hpp"
+
+#include <fmt/core.h>
+
+#include "core/instantiate.hpp"
+#include "krylith/error.hpp"
+
+namespace krylith::detail {
+
+template <Scalar T>
+Autopsy<T>::Autopsy(const Operator<T>& A) {
+  if (!CanonicalRows<Native<T>>::takes(impl(A))) return;
+  try {
+    A_.emplace(A, "a diagnosis");
+  } catch (const OutOfMemory&) {
+    return;  // the Result is worth more than its diagnosis
+  }
+  faults_ = reduce(A.executor(), A.rows(), FindFaults<Native<T>>{A_->rows(), A_->values()});
+  if (A.rows() != A.cols()) faults_.empty = {};
+}
+
+template <Scalar T>
+std::string Autopsy<T>::blame_a_row() const {
+  if (finds_non_finite()) {
+    return fmt::format("row {} of A, counting from 0, has an infinity or a NaN; look at how A was made",
+                       faults_.non_finite.first);
+  }
+  const auto [count, first] = faults_.empty;
+  if (count == 0) return "";
+  return fmt::format(
+      "A is singular: row {}, counting from 0, is empty{}, and there is no solution unless b is zero there; supply the "
+      "missing equation, or use lsmr for the least residual",
+      first, count == 1 ? "" : fmt::format(" like {} more", count - 1));
+}
+
+template <Scalar T>
+std::optional<bool> Autopsy<T>::is_at_rounding_floor(const Outcome& outcome, const Dense<T>& x) const {
+  if (!A_ || outcome.normal_residual) return std::nullopt;
+  // An x that has grown along a null vector has a high floor of its own making.
+  if (!(outcome.relative_residual < std::pow(epsilon<T>, 0.25))) return false;
+  return outcome.relative_residual <= 4 * epsilon<T> * cancellation(outcome, x);
+}
+
+template <Scalar T>
+double Autopsy<T>::cancellation(const Outcome& outcome, const Dense<T>& x) const {
+  if (!A_ || outcome.norm_of_b == 0) return 1;
+  const MeasureTerms<Native<T>> terms{A_->rows(), A_->values(), input(x).column(0)};
+  return static_cast<double>(reduce(A_->executor(), A_->rows().rows, terms).value() / outcome.norm_of_b);
+}
+
+#define KRYLITH_INSTANTIATE(T) template class Autopsy<T>;
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail

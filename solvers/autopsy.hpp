@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "krylith/result.hpp"
+#include "solvers/matrix_steps.hpp"
+
+namespace krylith::detail {
+
+/// What A's entries say about a solve that has failed. Of an operator without any, it says nothing.
+template <Scalar T>
+class Autopsy {
+ public:
+  explicit Autopsy(const Operator<T>& A);
+
+  bool finds_non_finite() const { return faults_.non_finite.count > 0; }
+
+  /// A diagnosis, or nothing if no row is to blame.
+  std::string blame_a_row() const;
+
+  /// Whether x's residual is no more than rounding x itself would cause. Nothing if that can't be told.
+  std::optional<bool> is_at_rounding_floor(const Outcome& outcome, const Dense<T>& x) const;
+
+  /// | |A| |x| | / |b|, which A's condition number is at least.
+  double cancellation(const Outcome& outcome, const Dense<T>& x) const;
+
+ private:
+  std::optional<CanonicalRows<Native<T>>> A_;
+  Faults faults_;
+};
+
+}  // namespace krylith::detail

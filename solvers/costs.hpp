@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/plan.hpp"
+
+// What the automatic choice expects things to cost, in iterations of CG with Jacobi. The constants were measured on an
+// H100 and on one CPU core, but no clock is read, so a choice repeats.
+
+namespace krylith::detail::cost {
+
+/// Set-up and solve. On a GPU, its many small launches weigh more the smaller the matrix is.
+inline double of_amg(const Traits& A) {
+  if (!A.on_gpu) return 400;
+  const double microseconds_an_iteration = 3 + 5e-6 * static_cast<double>(A.nnz);
+  return 170 + 12'000 / microseconds_an_iteration;
+}
+
+/// Of a diffusive matrix. An error must travel to a row that leaks, one neighbour an iteration, unless all rows leak.
+inline double of_jacobi(const Traits& A, const Profile& profile, double rtol) {
+  const double across_a_plane = 5 * std::sqrt(static_cast<double>(A.shape.rows));
+  const double for_eight_digits = std::max(24 / profile.leaking, 13 / std::sqrt(profile.leak));
+  return std::min(for_eight_digits, across_a_plane) * std::log10(std::clamp(rtol, 1e-16, 0.1)) / -8;
+}
+
+/// A factorisation with fill, and a solve with it. It is computed on the host, which a GPU's iterations outrun.
+inline double of_factors(const Traits& A) {
+  return std::max(300.0, 4 * std::sqrt(static_cast<double>(A.shape.rows))) * (A.on_gpu ? 4 : 1);
+}
+
+}  // namespace krylith::detail::cost

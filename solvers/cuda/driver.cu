@@ -1,0 +1,30 @@
+#include "core/cuda/loops.cuh"
+#include "core/cuda/stream_runner.cuh"
+#include "core/instantiate.hpp"
+#include "solvers/driver_loop.hpp"
+#include "solvers/matrix_steps.hpp"
+
+namespace krylith::detail {
+
+template <class T, class Inner>
+std::unique_ptr<Driver<T>> cuda::make_driver(const Problem<T>& problem, Passes<Inner>& passes) {
+  return std::make_unique<DriverLoop<T, Inner, StreamRunner<T, Check>>>(problem, passes);
+}
+
+#define KRYLITH_INSTANTIATE(T, Inner) \
+  template std::unique_ptr<Driver<T>> cuda::make_driver(const Problem<T>&, Passes<Inner>&);
+KRYLITH_FOR_PRECISIONS(KRYLITH_INSTANTIATE)
+
+#define KRYLITH_COMPILE(T)                               \
+  KRYLITH_COMPILE_REDUCE(MeasureValues<Native<T>>)       \
+  KRYLITH_COMPILE_REDUCE(FindFaults<Native<T>>)          \
+  KRYLITH_COMPILE_REDUCE(MeasureTerms<Native<T>>)        \
+  KRYLITH_COMPILE_FOR_EACH(TakeAdjointValues<Native<T>>) \
+  KRYLITH_COMPILE_FOR_EACH(InvertSquaredLengths<Native<T>>)
+KRYLITH_FOR_SCALARS(KRYLITH_COMPILE)
+
+// From float to double is compiled for the factorisations.
+KRYLITH_COMPILE_FOR_EACH(TakeValues<double, float>)
+KRYLITH_COMPILE_FOR_EACH(TakeValues<Complex<double>, Complex<float>>)
+
+}  // namespace krylith::detail

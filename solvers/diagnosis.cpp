@@ -1,0 +1,122 @@
+#include "solvers/diagnosis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace krylith::detail {
+namespace {
+
+std::string other_method(const Setup& setup) {
+  const std::string& solver = setup.options.solver;
+  if (solver == "lsmr") return "a higher rtol, or a preconditioner for A^H A";
+  if (solver == "direct") return "a higher pivot_threshold";
+  if (setup.preconditioner == "amg" && solver != "cg") {
+    return "jacobi or a longer restart, since amg's cycle can diverge where A is indefinite or far from symmetric";
+  }
+  if (solver.ends_with("gmres")) return "a longer restart, bicgstab or a stronger preconditioner";
+  if (solver == "minres") return "a stronger preconditioner, or gmres if A may not be Hermitian";
+  return solver == "cg" ? "a stronger preconditioner, or gmres if A may not be Hermitian and definite"
+                        : "gmres or a stronger preconditioner";
+}
+
+std::string unless_singular(const SolveOptions& options) {
+  return options.null_space.empty() ? "unless A is singular"
+                                    : "unless null_space is incomplete or isn't also that of A's transpose";
+}
+
+std::string ending_of(const Outcome& outcome) {
+  if (outcome.rounding_limited) return "got as far as rounding allows";
+  if (outcome.abandoned) return "was too slow";
+  constexpr std::array endings{"converged",
+                               "reached the iteration limit",
+                               "reached the time limit",
+                               "stagnated",
+                               "broke down",
+                               "found A or M indefinite",
+                               "overflowed",
+                               "was cancelled"};
+  return endings.at(static_cast<std::size_t>(outcome.status));
+}
+
+}  // namespace
+
+std::string explain(const Setup& setup, const Outcome& outcome) {
+  const SolveOptions& options = setup.options;
+  if (outcome.status == Status::converged) return "";
+  if (outcome.rounding_limited) {
+    return fmt::format("rounding limits the relative residual to about {:.2g}; ask for an rtol above that{}",
+                       std::min(outcome.relative_residual, outcome.normal_residual.value_or(1)),
+                       setup.in_float ? ", or solve in double" : "");
+  }
+  if (!setup.suspicion.empty()) return setup.suspicion;
+  const std::string_view finer = setup.in_float || options.mixed_precision ? "double precision, " : "";
+  switch (outcome.status) {
+    case Status::converged:
+      break;
+    case Status::iteration_limit:
+      return "the iteration limit was reached; try a higher one, " + other_method(setup);
+    case Status::time_limit:
+      return "the time limit was reached; try a higher one, " + other_method(setup);
+    case Status::stagnated:
+      return fmt::format("the residual stopped falling; {}, try {}{}", unless_singular(options), finer,
+                         other_method(setup));
+    case Status::breakdown:
+      return fmt::format("{} broke down again after each restart; {}, try {}", options.solver, unless_singular(options),
+                         other_method(setup));
+    case Status::indefinite:
+      if (options.solver != "cg")
+        return options.solver + " needs a Hermitian definite preconditioner, and this isn't one; try jacobi";
+      return "cg needs a Hermitian definite matrix and preconditioner, and one of them isn't; try minres, gmres or "
+             "bicgstab, or if A is singular, give its null space";
+    case Status::non_finite:
+      return fmt::format(
+          "an infinity or a NaN arose; look for one in A and the preconditioner, or scale the system, "
+          "or try {}{}",
+          finer, other_method(setup));
+    case Status::cancelled:
+      return "the solve was cancelled; pass x as the guess to go on from here";
+  }
+  return "";
+}
+
+std::string explain_climb(std::span<const Trial> trials, const SolveOptions& options, bool in_float) {
+  const auto ran_direct = [](const Trial& trial) { return trial.status && trial.rung.solver == "direct"; };
+  const auto ran_out = [](const Trial& trial) { return trial.status == Status::iteration_limit && !trial.abandoned; };
+  const bool finds_singular = std::ranges::any_of(trials, &Trial::finds_singular) && options.null_space.empty();
+  if (finds_singular || std::ranges::any_of(trials, ran_direct)) {
+    if (!options.null_space.empty())
+      return "no method converged; null_space seems incomplete, or isn't that of A's transpose too";
+    return fmt::format(
+        "A seems singular{}, and b inconsistent with it; give A's null space, or use lsmr for the least residual{}",
+        finds_singular ? "" : " to working precision", in_float && !finds_singular ? ", or solve in double" : "");
+  }
+  if (trials.size() < 2 || options.solver != "auto" || options.preconditioner != "auto") return "";
+  return fmt::format("none of {} attempts converged; {}, try {}{}{}or a preconditioner made for this problem",
+                     trials.size(), unless_singular(options), options.allow_direct ? "" : "the direct solver, ",
+                     in_float ? "double precision, " : "",
+                     std::ranges::any_of(trials, ran_out) ? "more iterations, " : "a longer restart, ");
+}
+
+Attempt attempt_of(const Outcomes& outcomes) {
+  const Setup& setup = *outcomes.setup;
+  const Outcome summary = outcomes.summary();
+  return {setup.options.solver, setup.preconditioner,      setup.options,     setup.reason, summary.status,
+          summary.iterations,   summary.relative_residual, ending_of(summary)};
+}
+
+Attempt unmade_attempt(SolveOptions options, std::string reason, std::string obstacle) {
+  return {.solver = options.solver,
+          .preconditioner = options.preconditioner,
+          .options = std::move(options),
+          .reason = std::move(reason),
+          .ending = std::move(obstacle)};
+}
+
+Setup& own_setup(Outcomes& outcomes) {
+  const auto own = std::make_shared<Setup>(*outcomes.setup);
+  outcomes.setup = own;
+  return *own;
+}
+
+}  // namespace krylith::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "solvers/plan.hpp"
+#include "solvers/setup.hpp"
+
+// How solves and attempts ended, in words.
+
+namespace krylith::detail {
+
+/// Why it failed, and what to try. Empty if it converged.
+std::string explain(const Setup& setup, const Outcome& outcome);
+
+/// The same for a climb on which every rung failed. Empty if the best attempt's own account says as much.
+std::string explain_climb(std::span<const Trial> trials, const SolveOptions& options, bool in_float);
+
+Attempt attempt_of(const Outcomes& outcomes);
+Attempt unmade_attempt(SolveOptions options, std::string reason, std::string obstacle);
+
+/// A copy of the shared Setup, which takes its place in these outcomes alone.
+Setup& own_setup(Outcomes& outcomes);
+
+}  // namespace krylith::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "solvers/plan.hpp"
+#include "solvers/stage.hpp"
+
+namespace krylith::detail {
+
+/// Solves by the rung that worked last, or at first by the lowest, and climbs when that fails. Every attempt starts
+/// from the caller's guess, so that its options reproduce it.
+template <Scalar T>
+class Ladder {
+ public:
+  /// Sets the lowest rung up. The task must outlive this.
+  explicit Ladder(const Task<T>& task);
+
+  Outcomes solve(const Dense<T>& b, Dense<T>& x);
+  void refresh();
+
+ private:
+  class Climb;
+
+  Plan plan() const;
+  void keep_guess(const Dense<T>& x);
+
+  /// In place of the stage before. If it can't, and another rung might do, it returns why.
+  std::optional<std::string> set_up(const Rung& rung, std::int64_t columns, Watch* watch);
+
+  const Task<T>& task_;
+  bool chooses_preconditioner_;
+  bool may_climb_;
+  Rung rung_;
+  std::unique_ptr<Stage<T>> stage_;  ///< the rung's; null if none has worked
+  Dense<T> guess_;
+};
+
+}  // namespace krylith::detail

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "core/safe_norm.hpp"
+#include "core/strided.hpp"
+#include "preconditioners/canonical_rows.hpp"
+
+// Loop bodies over the canonical rows of the caller's matrix.
+
+namespace krylith::detail {
+
+/// Over entries: the Frobenius norm.
+template <class T>
+struct MeasureValues {
+  using Sums = SafeNorm;
+  packed::SourceValues<T> values;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k, Sums& sums) const { sums.add(values[static_cast<std::int32_t>(k)]); }
+};
+
+template <class T>
+long double frobenius_norm(const CanonicalRows<T>& A) {
+  return reduce(A.executor(), A.pattern().nnz(), MeasureValues<T>{A.values()}).value();
+}
+
+/// Rows that no method gets past.
+struct Faults {
+  Flagged empty;
+  Flagged non_finite;
+
+  constexpr void operator+=(const Faults& other) {
+    empty += other.empty;
+    non_finite += other.non_finite;
+  }
+};
+
+/// Over rows.
+template <class T>
+struct FindFaults {
+  using Sums = Faults;
+  static constexpr bool walks_rows = true;
+  packed::SourceRows A;
+  packed::SourceValues<T> values;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    bool empty = true;
+    bool finite = true;
+    for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k) {
+      empty = empty && values[k] == T{0};
+      finite = finite && is_finite(values[k]);
+    }
+    if (empty) sums.empty.add(i);
+    if (!finite) sums.non_finite.add(i);
+  }
+};
+
+/// Over rows: the norm of |A| |x|, which rounding x moves the residual by a share of.
+template <class T>
+struct MeasureTerms {
+  using Sums = SafeNorm;
+  static constexpr bool walks_rows = true;
+  packed::SourceRows A;
+  packed::SourceValues<T> values;
+  Column<const T> x;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    double sum = 0;
+    for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k)
+      sum += magnitude(values[k]) * magnitude(x[A.columns[k]]);
+    sums.add(sum);
+  }
+};
+
+/// Over the entries of A^H.
+template <class T>
+struct TakeAdjointValues {
+  packed::SourceValues<T> from;
+  const std::int32_t* sources;  ///< null if the entries keep their order
+  T* to;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k) const {
+    to[k] = conj(from[sources == nullptr ? static_cast<std::int32_t>(k) : sources[k]]);
+  }
+};
+
+/// Over rows: (`usual` / the row's length)^2, or 1 where that is out of range.
+template <class T>
+struct InvertSquaredLengths {
+  const std::int32_t* offsets;
+  const T* values;
+  double usual;
+  T* factors;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+    double square = 0;
+    for (std::int32_t k = offsets[i]; k < offsets[i + 1]; ++k) square += squared(wide(values[k]) / usual);
+    const auto factor = static_cast<Real<T>>(1 / square);
+    factors[i] = is_finite(factor) && factor > 0 ? factor : 1;
+  }
+};
+
+}  // namespace krylith::detail

@@ -1,0 +1,193 @@
+#include "solvers/stage.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "core/instantiate.hpp"
+#include "krylith/error.hpp"
+#include "solvers/adjoint.hpp"
+#include "solvers/condition.hpp"
+#include "solvers/driver.hpp"
+#include "solvers/float_copy.hpp"
+#include "solvers/packing.hpp"
+#include "solvers/preconditioners.hpp"
+#include "solvers/projected_preconditioner.hpp"
+#include "solvers/setup.hpp"
+
+namespace krylith::detail {
+namespace {
+
+template <class T>
+std::unique_ptr<Passes<T>> make_passes(const InnerProblem<T>& problem) {
+  if constexpr (has_cuda) {
+    if (problem.A.executor().is_gpu()) return cuda::make_passes(problem);
+  }
+  return cpu::make_passes(problem);
+}
+
+template <class T, class Inner>
+std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, Passes<Inner>& passes) {
+  if constexpr (has_cuda) {
+    if (problem.A.executor().is_gpu()) return cuda::make_driver(problem, passes);
+  }
+  return cpu::make_driver(problem, passes);
+}
+
+/// The caller's preconditioner, or else the one that the options name.
+template <Scalar T>
+MadePreconditioner<T> preconditioner_for(const Task<T>& task, const SolveOptions& options,
+                                         const factor::Limits& limits) {
+  MadePreconditioner<T> made = task.M ? MadePreconditioner<T>{*task.M} : make_preconditioner(task.A, options, limits);
+  if (task.projector && impl(made.M).is_costly())
+    made.M = Access::make<Operator<T>>(std::make_shared<ProjectedPreconditioner<T>>(made.M, *task.projector));
+  return made;
+}
+
+// The operands of a method: A and M as it sees them.
+
+template <Scalar T>
+struct PlainOperands {
+  using Inner = T;
+
+  PlainOperands(const Task<T>& task, const SolveOptions& options, const factor::Limits& limits)
+      : adjoint(options.solver == "lsmr" ? std::make_unique<Adjoint<T>>(task.A) : nullptr),
+        A(task.A),
+        made(adjoint && !task.M ? MadePreconditioner<T>{adjoint->preconditioner(options.preconditioner == "jacobi")}
+                                : preconditioner_for(task, options, limits)) {}
+
+  const OperatorImpl<Native<T>>* adjoint_matrix() const { return adjoint ? &adjoint->matrix() : nullptr; }
+
+  void follow_values(StoppingRule& rule) {
+    if (!adjoint) return;
+    adjoint->follow_values();
+    rule.norm_of_A = adjoint->frobenius_norm();
+  }
+
+  std::unique_ptr<Adjoint<T>> adjoint;
+  Operator<T> A;
+  MadePreconditioner<T> made;
+};
+
+template <Scalar T>
+struct FloatOperands {
+  using Inner = InFloat<T>;
+
+  FloatOperands(const Task<T>& task, const SolveOptions& options, const factor::Limits& limits)
+      : copy(task.A),
+        A(copy.matrix()),
+        made(task.M || task.projector ? adapted(preconditioner_for(task, options, limits))
+                                      : make_preconditioner(A, options, limits)) {}
+
+  MadePreconditioner<Inner> adapted(const MadePreconditioner<T>& wide) const { return {copy.adapt(wide.M), wide.amg}; }
+
+  static std::nullptr_t adjoint_matrix() { return nullptr; }
+
+  void follow_values(StoppingRule& rule) {
+    copy.follow_values();
+    rule.inner_scale = copy.scale();
+    rule.is_mixed = true;
+  }
+
+  FloatCopy<T> copy;
+  Operator<Inner> A;
+  MadePreconditioner<Inner> made;
+};
+
+template <Scalar T, class Operands>
+class StageWith final : public Stage<T> {
+ public:
+  using Inner = Native<typename Operands::Inner>;
+
+  StageWith(const Task<T>& task, const Rung& rung, const factor::Limits& limits)
+      : options_(rung.applied_to(task.options)), operands_(task, options_, limits) {
+    const bool is_direct = rung.solver == "direct";
+    setup_ = std::make_shared<Setup>(Setup{options_, is_direct ? "none" : std::string(M().name()), rung.reason,
+                                           operands_.made.amg, std::is_same_v<Real<T>, float>});
+    if (is_direct) options_.solver = "fgmres";  // as its refinement
+    if (M().is_costly()) options_.pack = false;
+    packing_ = Packing<Inner>::of(operands_.A, options_);
+    passes_ = make_passes<Inner>({A(), M(), operands_.adjoint_matrix(), options_});
+    driver_ = make_driver<Native<T>>({impl(task.A), operands_.adjoint_matrix(), task.projector.get()}, *passes_);
+    rule_ = {.rtol = options_.rtol.value_or(0),
+             .atol = options_.atol,
+             .max_iterations = options_.max_iterations,
+             .epsilon = epsilon<Inner>,
+             .error_always_falls = passes_->error_always_falls(),
+             .keeps_history = options_.history,
+             .projects = task.projector != nullptr,
+             .patience = rung.patience};
+  }
+
+  /// The work vectors come before a packed copy.
+  void reserve(std::int64_t columns) override {
+    try {
+      driver_->reserve(columns);
+    } catch (const OutOfMemory&) {
+      if (!packing_ || !packing_->give_up()) throw;
+      driver_->reserve(columns);
+    }
+  }
+
+  Outcomes solve(const Dense<T>& b, Dense<T>& x, Watch& watch) override {
+    operands_.follow_values(rule_);
+    if (packing_) packing_->follow_values();
+    rule_.magnification = M().magnification();
+    update_setup(b.cols());
+
+    Outcomes outcomes(setup_, b.cols());
+    for (std::int64_t j = 0; Judge& judge : driver_->solve(input(b), output(x), b.cols(), rule_, watch)) {
+      Outcome& outcome = outcomes[j++] = judge.take_outcome();
+      outcome.condition = estimate_condition(outcome, options_.solver, M().hidden_condition());
+    }
+    return outcomes;
+  }
+
+  void refresh() override {
+    operands_.follow_values(rule_);
+    operands_.made.M.refresh();
+  }
+
+  bool finds_singular() const override { return M().magnification() > 0 || std::isinf(M().hidden_condition()); }
+
+ private:
+  const OperatorImpl<Inner>& A() const { return packing_ ? *packing_ : impl(operands_.A); }
+  const OperatorImpl<Inner>& M() const { return impl(operands_.made.M); }
+
+  void update_setup(std::int64_t columns) {
+    std::vector<std::string> warnings = M().warnings();
+    if (packing_) std::ranges::move(packing_->warnings(), std::back_inserter(warnings));
+    const auto* shared = columns > 1 ? A().for_columns(std::min(columns, columns_a_pass)) : nullptr;
+    const std::string_view format = (shared != nullptr ? *shared : A()).name();
+    const std::string_view runner = passes_->runner(columns);
+    if (warnings == setup_->warnings && format == setup_->format && runner == setup_->runner) return;
+    if (setup_.use_count() > 1) setup_ = std::make_shared<Setup>(*setup_);  // earlier Results keep theirs
+    setup_->warnings = std::move(warnings);
+    setup_->format = format;
+    setup_->runner = runner;
+  }
+
+  SolveOptions options_;
+  Operands operands_;
+  std::unique_ptr<Packing<Inner>> packing_;
+  std::unique_ptr<Passes<Inner>> passes_;
+  std::unique_ptr<Driver<Native<T>>> driver_;
+  StoppingRule rule_;
+  std::shared_ptr<Setup> setup_;
+};
+
+}  // namespace
+
+template <Scalar T>
+std::unique_ptr<Stage<T>> Stage<T>::make(const Task<T>& task, const Rung& rung, Watch* watch) {
+  const factor::Limits limits{rung.most_multiplications, [watch] { return watch != nullptr && watch->interrupts(); }};
+  if constexpr (std::is_same_v<Real<T>, double>) {
+    if (rung.mixed_precision) return std::make_unique<StageWith<T, FloatOperands<T>>>(task, rung, limits);
+  }
+  return std::make_unique<StageWith<T, PlainOperands<T>>>(task, rung, limits);
+}
+
+#define KRYLITH_INSTANTIATE(T) template class Stage<T>;
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "solvers/projector.hpp"
+#include "solvers/rung.hpp"
+#include "solvers/watch.hpp"
+
+namespace krylith::detail {
+
+/// What a solver is given.
+template <Scalar T>
+struct Task {
+  Operator<T> A;
+  std::optional<Operator<T>> M;
+  SolveOptions options;                     ///< checked, and with an rtol
+  std::unique_ptr<Projector<T>> projector;  ///< null without a null space
+};
+
+/// A rung that is set up: a method with its preconditioner and its work vectors.
+template <Scalar T>
+class Stage {
+ public:
+  /// The task must outlive it. Given a watch, it throws factor::Abandoned if that interrupts a factorisation.
+  static std::unique_ptr<Stage> make(const Task<T>& task, const Rung& rung, Watch* watch);
+
+  Stage() = default;
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+  virtual ~Stage() = default;
+
+  /// Allocates for so many right-hand sides, unless it has the room.
+  virtual void reserve(std::int64_t columns) = 0;
+
+  /// After `reserve`.
+  virtual Outcomes solve(const Dense<T>& b, Dense<T>& x, Watch& watch) = 0;
+
+  virtual void refresh() = 0;
+
+  /// Whether its preconditioner has found A singular.
+  virtual bool finds_singular() const = 0;
+};
+
+}  // namespace krylith::detail

@@ -1,0 +1,100 @@
+// kl::solve with no options, on the real matrices.
+
+#include <Eigen/QR>
+#include <cmath>
+#include <cstdio>
+
+#include "solvers/real_matrices.hpp"
+
+namespace krylith::test {
+namespace {
+
+struct Answer {
+  bool converged;
+  double error;
+  bool warned;
+};
+
+/// For the krylith command's x*. It prints a line of the table.
+template <class T>
+Answer solve_for_known_x(const Executor& exec, const std::string& name, const SolveOptions& options) {
+  SCOPED_TRACE(name);
+  const Csr<T> A = real_matrix<T>(name);
+  std::vector<T> values(A.cols());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = 1 + std::sin(static_cast<double>(i + 1)) / 2;
+  const auto known = Dense<T>::from_vector(A.executor(), values);
+  const auto b = Dense<T>::zeros(A.executor(), A.rows());
+  A.apply(known, b);
+  const auto x = Dense<T>::zeros(exec, A.cols());
+  const Result result = kl::solve(A.to(exec), b.to(exec), x, options);
+  EXPECT_EQ(result.converged(), true_residual(A, b, x) <= 1e-8) << result;
+
+  const Dense<T> difference = x.to(A.executor());
+  axpy(-1, known, difference);
+  const auto mentions_error = [](const std::string& text) { return text.find("error") != std::string::npos; };
+  const Answer answer{result.converged(), norm(difference) / norm(known),
+                      std::ranges::any_of(result.warnings(), mentions_error)};
+  std::printf("%-16s %zu attempts, %-8s %-6s %5ld iterations, error %.0e%s\n", name.c_str(), result.attempts().size(),
+              result.solver().c_str(), result.preconditioner().c_str(), result.iterations(), answer.error,
+              answer.warned ? ", warned" : "");
+  return answer;
+}
+
+TEST_P(RealMatrices, NeedNoSettingsAndWarnOfLargeErrors) {
+  SKIP_WITHOUT_TEST_DATA("matrices");
+  const std::vector<std::string> names = real_square_matrices();
+  ASSERT_EQ(names.size(), 55);
+  int needing_direct = 0;
+  std::vector<Answer> wrong;
+  std::vector<Answer> right;
+  for (const std::string& name : names) {
+    Answer answer = solve_for_known_x<double>(exec, name, {.allow_direct = false});
+    if (!answer.converged) {
+      ++needing_direct;
+      answer = solve_for_known_x<double>(exec, name, {});
+    }
+    EXPECT_TRUE(answer.converged) << name;
+    if (answer.error > 0.01) wrong.push_back(answer);
+    if (answer.error < 1e-6) right.push_back(answer);
+  }
+  const auto warned = [](const std::vector<Answer>& answers) {
+    return std::ranges::count_if(answers, &Answer::warned);
+  };
+  std::printf("%d need the direct solver; warned of %ld of %zu large errors, and %ld of %zu small ones\n",
+              needing_direct, warned(wrong), wrong.size(), warned(right), right.size());
+  EXPECT_LE(needing_direct, 1);
+  EXPECT_GE(5 * warned(wrong), 4 * std::ssize(wrong));
+  EXPECT_LE(5 * warned(right), std::ssize(right));
+}
+
+TEST_P(RealMatrices, NeedNoSettingsIfComplex) {
+  SKIP_WITHOUT_TEST_DATA("matrices");
+  const std::vector<std::string> names = matrices_of_kind({"complex"});
+  ASSERT_EQ(names.size(), 4);
+  for (const std::string& name : names) EXPECT_TRUE(solve_for_known_x<Number>(exec, name, {}).converged) << name;
+}
+
+TEST_P(RealMatrices, GiveTheLeastSquaresOfADenseQr) {
+  SKIP_WITHOUT_TEST_DATA("matrices");
+  const std::vector<std::string> names = matrices_of_kind({"least-squares"});
+  ASSERT_EQ(names.size(), 3);
+  for (const std::string& name : names) {
+    const Csr<double> A = real_matrix<double>(name);
+    const auto b = read_dense<double>(test_data() / "matrices" / (name + "_b.mtx.gz"), A.executor());
+    const auto x = Dense<double>::zeros(exec, A.cols());
+    EXPECT_TRUE(converged(kl::solve(A.to(exec), b.to(exec), x))) << name;
+
+    Eigen::MatrixXd full = Eigen::MatrixXd::Zero(A.rows(), A.cols());
+    for (std::int64_t i = 0; i < A.rows(); ++i) {
+      for (int k = A.row_offsets().data()[i]; k < A.row_offsets().data()[i + 1]; ++k)
+        full(i, A.columns().data()[k]) += A.values().data()[k];
+    }
+    const Eigen::VectorXd expected = full.colPivHouseholderQr().solve(Eigen::VectorXd::Map(b.data(), b.rows()));
+    const double error = (Eigen::VectorXd::Map(x.to_vector().data(), x.rows()) - expected).norm() / expected.norm();
+    std::printf("%-16s differs by %.1e\n", name.c_str(), error);
+    EXPECT_LE(error, 1e-3) << name;
+  }
+}
+
+}  // namespace
+}  // namespace krylith::test
