@@ -14,7 +14,7 @@ namespace krylith {
 namespace detail {
 namespace {
 
-void check_options(const ChebyshevOptions& options) {
+void check_bounds_and_steps(const ChebyshevOptions& options) {
   if (options.steps < 1 || options.steps > 1000) {
     throw InvalidArgument(fmt::format("steps is {}, but must be 1 to 1000", options.steps));
   }
@@ -118,7 +118,7 @@ class Chebyshev final : public Preconditioner<T> {
 
 template <Scalar T>
 Operator<T> chebyshev(const Operator<T>& A, const ChebyshevOptions& options) {
-  detail::check_options(options);
+  detail::check_bounds_and_steps(options);
   return detail::Access::make<Operator<T>>(std::make_shared<detail::Chebyshev<detail::Native<T>>>(A, options));
 }
 

@@ -20,7 +20,9 @@ struct Survey {
 
   KRYLITH_PORTABLE void operator()(const Check& /*check*/, Row<T> v, Sums& sums) const {
     if (v.index < shape.rows) sums.exact.add(b(v.index, v.column));
-    if (v.index < shape.cols && !is_finite(v[slot::candidate] = x(v.index, v.column))) ++sums.non_finite;
+    if (v.index >= shape.cols) return;
+    v[slot::candidate] = x(v.index, v.column);
+    if (!is_finite(v[slot::candidate])) ++sums.non_finite;
   }
   KRYLITH_PORTABLE void finish(Check& check, const Sums& sums) const { check.measurement = sums; }
 };

@@ -54,8 +54,8 @@ struct IdrMethod : Method<T> {
       }
     }
 
-    KRYLITH_PORTABLE void prepare_step(int k, int width) {
-      solve(k, width, [&](int i) { return f(i); });
+    KRYLITH_PORTABLE void prepare_step(int k, int end) {
+      solve(k, end, [&](int i) { return f(i); });
     }
   };
 

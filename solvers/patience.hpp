@@ -14,7 +14,7 @@ class Patience {
   /// `allowance` is the most iterations that may still seem to lie ahead, or 0 for any number.
   explicit Patience(std::int64_t allowance)
       : allowance_(allowance),
-        checkpoint_(allowance > 0 ? std::clamp<std::int64_t>(allowance / 4, 1, 1000)
+        checkpoint_(allowance > 0 ? std::clamp<std::int64_t>(allowance / 2, 1, 1000)
                                   : std::numeric_limits<std::int64_t>::max()) {}
 
   std::int64_t checkpoint() const { return checkpoint_; }

@@ -38,7 +38,7 @@ Matrix tridiagonal(std::int64_t order) {
 Matrix with_columns_shuffled(Matrix matrix) {
   std::vector<std::int64_t> place(matrix.cols);
   std::iota(place.begin(), place.end(), 0);
-  std::ranges::shuffle(place, std::mt19937(1));
+  std::ranges::shuffle(place, std::mt19937(place.size()));
   for (std::int64_t& j : matrix.columns) j = place[j];
   return matrix;
 }

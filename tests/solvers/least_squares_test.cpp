@@ -113,7 +113,7 @@ SCALAR_TEST(LeastSquares, IsNotMisledByScale) {
 }
 
 EXECUTOR_TEST(LeastSquares, FollowsNewValuesInAnyFormatWithSeveralColumns) {
-  for (auto variant : every_format<double>(exec, line_fit())) {
+  for (const auto& variant : every_format<double>(exec, line_fit())) {
     Solver<double> solver(variant.matrix);
     Embedded<double> x(exec, {0, 0, 9, 9}, 2, {.row = 2, .col = 1});
     const auto b = dense<double>(exec, {2, 1, 6, 1, 1, 1}, 2);
