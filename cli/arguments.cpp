@@ -84,7 +84,7 @@ void add_method(CLI::App& command, SolveArguments& arguments) {
   add_choice(command, "--solver", solver_names(), arguments.options.solver);
   add_choice(command, "--preconditioner", preconditioner_names(), arguments.options.preconditioner);
   add_count(command, "--restart", arguments.options.restart, "The length of a GMRES cycle (30)", 1);
-  add_count(command, "--shadow-vectors", arguments.options.shadow_vectors, "IDR's s (4)", 1, max_shadow_vectors);
+  add_count(command, "--shadow-vectors", arguments.options.shadow_vectors, "IDR's s, up to 8 (4)", 1);
   add_switch_off(command, "--no-direct", arguments.options.allow_direct, "Never fall back to a direct factorisation");
 }
 
@@ -97,7 +97,7 @@ void add_factors(CLI::App& command, FactorOptions& options) {
       ->check(accept("a number, 1 or more", [](const std::string& text) { return to_number(text) >= 1; }));
   command
       .add_option("--pivot-threshold", options.pivot_threshold,
-                  "For ilut and direct: exchange pivots below this share (0.01)")
+                  "For ilut and direct: exchange pivots below this share (0.01, 1e-6)")
       ->check(share);
   const std::vector orderings = {Ordering::automatic, Ordering::natural, Ordering::rcm, Ordering::amd};
   add_choice(command, "--ordering", names_of(orderings))->each([&options, orderings](const std::string& name) {

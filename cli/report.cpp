@@ -61,7 +61,7 @@ std::string attempts_text(const Result& result) {
     row << attempt;
     text += line(text.empty() ? "tried" : "", row.str());
   }
-  return text + line("flags", to_flags(result.options()));
+  return result.converged() ? text + line("flags", to_flags(result.options())) : text;
 }
 
 }  // namespace
@@ -73,6 +73,8 @@ std::string to_flags(const SolveOptions& options) {
     flags += fmt::format(" --drop-tolerance {:g} --fill-limit {:g}", options.factor.drop_tolerance,
                          options.factor.fill_limit);
   }
+  if (const auto threshold = options.factor.pivot_threshold)
+    flags += fmt::format(" --pivot-threshold {:g}", *threshold);
   return options.mixed_precision ? flags + " --precision mixed" : flags;
 }
 

@@ -22,13 +22,10 @@ Json outcome_json(const Result& result) {
 }
 
 Json attempt_json(const Attempt& attempt) {
-  return {{"solver", attempt.solver},
-          {"preconditioner", attempt.preconditioner},
-          {"reason", attempt.reason},
-          {"status", attempt.status ? Json(to_string(*attempt.status)) : Json()},
-          {"ending", attempt.ending},
-          {"iterations", attempt.iterations},
-          {"relative_residual", attempt.relative_residual},
+  return {{"solver", attempt.solver},          {"preconditioner", attempt.preconditioner},
+          {"reason", attempt.reason},          {"status", attempt.status ? Json(to_string(*attempt.status)) : Json()},
+          {"cut_short", attempt.cut_short},    {"ending", attempt.ending},
+          {"iterations", attempt.iterations},  {"relative_residual", attempt.relative_residual},
           {"flags", to_flags(attempt.options)}};
 }
 

@@ -60,7 +60,8 @@ struct Form {
   bool operator==(const Form&) const = default;
 };
 
-/// A request to also sum w^H y and y^H y, in up to `capacity` parts.
+/// A request to also sum w^H y and y^H y, in up to `capacity` parts. With several columns, w lies as y does, and each
+/// column has room for so many.
 template <class T>
 struct FusedDots {
   const T* w = nullptr;

@@ -128,40 +128,49 @@ class HostRunner {
     }
   }
 
-  /// Returns false if it did nothing. A column's company never changes, so batching can't change its bits.
-  bool apply_together(const OperatorImpl<T>& A, int x, int y) {
-    const std::int64_t columns = std::ssize(states_);
-    const OperatorImpl<T>* matrix = columns > 1 ? A.for_columns(std::min(columns, columns_a_pass)) : nullptr;
-    if (matrix == nullptr) return false;
+  /// What all columns share their products by, if anything. Their company never changes, so no batch changes the bits.
+  const OperatorImpl<T>* shared(const OperatorImpl<T>& A) const {
+    return states_.size() > 1 ? A.for_columns(std::min(std::ssize(states_), columns_a_pass)) : nullptr;
+  }
+
+  template <class Work>
+  void for_each_shared_product(int x, int y, const Work& work) {
     const Vectors<T>& vectors = system_.vectors;
     const Strides strides{.col = vectors.slots * vectors.pitch};
-    const BlockProduct<T> all{{vectors.vector(0, x), strides}, {vectors.vector(0, y), strides}, columns, 1, 0};
-    for (std::int64_t first = 0; first < columns; first += columns_a_pass) {
+    const BlockProduct<T> all{
+        {vectors.vector(0, x), strides}, {vectors.vector(0, y), strides}, std::ssize(states_), 1, 0};
+    for (std::int64_t first = 0; first < all.columns; first += columns_a_pass) {
       const BlockProduct<T> some = all.some_columns(first, columns_a_pass);
-      if (std::ranges::any_of(states().subspan(first, some.columns), &Control::wants_products))
-        matrix->multiply_block(some);
+      if (std::ranges::any_of(states().subspan(first, some.columns), &Control::wants_products)) work(first, some);
     }
-    return true;
   }
 
   void apply(const OperatorImpl<T>& A, int x, int y) {
-    if (apply_together(A, x, y)) return;
-    for_each_product(x, y, [&](std::int64_t /*column*/, const Product<T>& product) { A.multiply(product); });
+    if (const OperatorImpl<T>* matrix = shared(A)) {
+      for_each_shared_product(
+          x, y, [&](std::int64_t /*first*/, const BlockProduct<T>& some) { matrix->multiply_block(some); });
+    } else {
+      for_each_product(x, y, [&](std::int64_t /*column*/, const Product<T>& product) { A.multiply(product); });
+    }
   }
 
   template <class Use>
   void apply(const OperatorImpl<T>& A, int x, int y, int w, Use use) {
-    if (apply_together(A, x, y)) return (*this)(TakeDots<T, Use>{w, y, use});
     bool fused = true;
-    for_each_product(x, y, [&](std::int64_t j, const Product<T>& product) {
-      const int parts = A.multiply_with_dots(product, steps_.dots_with(system_.vectors.vector(j, w)));
-      fused = parts > 0;
-      if (fused) {
-        steps_.finish_dots(states_, j, parts, use);
-      } else {
-        A.multiply(product);
-      }
-    });
+    const auto dots_of = [&](std::int64_t j) { return steps_.dots_with(system_.vectors.vector(j, w)); };
+    if (const OperatorImpl<T>* matrix = shared(A)) {
+      for_each_shared_product(x, y, [&](std::int64_t first, const BlockProduct<T>& some) {
+        const int parts = matrix->multiply_block_with_dots(some, dots_of(first));
+        fused = parts > 0;
+        fused ? steps_.finish_dots(states_, first, some.columns, parts, use) : matrix->multiply_block(some);
+      });
+    } else {
+      for_each_product(x, y, [&](std::int64_t j, const Product<T>& product) {
+        const int parts = A.multiply_with_dots(product, dots_of(j));
+        fused = parts > 0;
+        fused ? steps_.finish_dots(states_, j, 1, parts, use) : A.multiply(product);
+      });
+    }
     if (!fused) (*this)(TakeDots<T, Use>{w, y, use});
   }
 

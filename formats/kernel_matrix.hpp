@@ -27,6 +27,9 @@ class KernelMatrix : public SparseImpl<T> {
     return true;
   }
   void multiply_block(const BlockProduct<T>& product) const final { kernel_->multiply_block(product); }
+  int multiply_block_with_dots(const BlockProduct<T>& product, const FusedDots<T>& dots) const final {
+    return kernel_->multiply_block_with_dots(product, dots);
+  }
   const OperatorImpl<T>* for_columns(std::int64_t /*columns*/) const final { return this; }
 
   void copy_diagonal(T* diagonal) const final {

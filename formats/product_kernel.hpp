@@ -25,6 +25,9 @@ class ProductKernel {
   virtual void multiply_block(const BlockProduct<T>& product) const {
     for (std::int64_t j = 0; j < product.columns; ++j) multiply(product.column(j));
   }
+  virtual int multiply_block_with_dots(const BlockProduct<T>& /*product*/, const FusedDots<T>& /*dots*/) const {
+    return 0;
+  }
 };
 
 template <class T>

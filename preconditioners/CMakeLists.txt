@@ -4,8 +4,9 @@ krylith_layer(preconditioners ABOVE formats
           amg/aggregation.cpp amg/amg.cpp amg/classical.cpp amg/coarsest.cpp amg/cycle.cpp
           amg/findings.cpp amg/grid.cpp amg/hierarchy.cpp amg/input.cpp
           amg/samples.cpp amg/summary.cpp amg/transfer.cpp
-          factor/factorisation.cpp factor/host_rows.cpp factor/inverse.cpp factor/matching.cpp factor/ordering.cpp
-          factor/preparation.cpp factor/scales.cpp factor/threshold.cpp factor/triangle.cpp factor/zero_fill.cpp
+          factor/augmented.cpp factor/factorisation.cpp factor/host_rows.cpp factor/inverse.cpp factor/matching.cpp
+          factor/ordering.cpp factor/preparation.cpp factor/scales.cpp factor/threshold.cpp factor/triangle.cpp
+          factor/zero_fill.cpp
   CUDA_SOURCES cuda/amg_cycle.cu cuda/amg_setup.cu cuda/approximate_inverses.cu cuda/chebyshev.cu cuda/factor.cu)
 
 target_link_libraries(krylith_preconditioners PRIVATE Eigen3::Eigen)

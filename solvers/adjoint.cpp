@@ -39,6 +39,10 @@ void Adjoint<T>::follow_values() {
   const std::int32_t* const sources = pattern_.sources ? pattern_.sources->data() : nullptr;
   for_each(A_.executor(), pattern_.nnz(), TakeAdjointValues<Native<T>>{A_.values(), sources, values});
   norm_ = static_cast<double>(detail::frobenius_norm(A_));
+  const auto spread = [&](const CsrPattern32& rows, packed::SourceValues<Native<T>> entries) {
+    return reduce(A_.executor(), rows.rows, MeasureLengths<Native<T>>{rows.offsets.data(), entries}).condition();
+  };
+  spread_ = std::max(spread(A_.pattern(), A_.values()), spread(pattern_, {values, nullptr, nullptr}));
   if (!factors_) return;
   const double usual = norm_ / std::sqrt(static_cast<double>(pattern_.rows));
   for_each(A_.executor(), pattern_.rows,

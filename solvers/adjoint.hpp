@@ -17,6 +17,9 @@ class Adjoint {
   const OperatorImpl<Native<T>>& matrix() const { return impl(matrix_); }
   double frobenius_norm() const { return norm_; }
 
+  /// How unequal the lengths of A's rows or columns are. The test on the gradient is that much blinder to the short.
+  double spread() const { return spread_; }
+
   /// Jacobi for A^H A, which scales A's columns to one length, or with `scales` false the identity. It follows the
   /// values too.
   Operator<T> preconditioner(bool scales);
@@ -28,6 +31,7 @@ class Adjoint {
   Operator<T> matrix_;
   std::optional<Array<Native<T>>> factors_;
   double norm_ = 0;
+  double spread_ = 1;
 };
 
 }  // namespace krylith::detail

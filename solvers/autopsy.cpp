@@ -34,6 +34,15 @@ std::string Autopsy<T>::blame_a_row() const {
 }
 
 template <Scalar T>
+std::string Autopsy<T>::blame_constants() const {
+  if (!A_ || A_->pattern().rows != A_->pattern().cols) return "";
+  const Profile profile = A_->matrix().profile();
+  if (profile.leaking > 0 || profile.leak > 16 * epsilon<T>) return "";
+  return "A's rows sum to zero, as with Neumann walls, so it is singular, and b seems inconsistent with it; give the "
+         "constants as its null space, or use lsmr for the least residual";
+}
+
+template <Scalar T>
 std::optional<bool> Autopsy<T>::is_at_rounding_floor(const Outcome& outcome, const Dense<T>& x) const {
   if (!A_ || outcome.normal_residual) return std::nullopt;
   // An x that has grown along a null vector has a high floor of its own making.

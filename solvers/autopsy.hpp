@@ -19,6 +19,9 @@ class Autopsy {
   /// A diagnosis, or nothing if no row is to blame.
   std::string blame_a_row() const;
 
+  /// Likewise if A takes constants to zero.
+  std::string blame_constants() const;
+
   /// Whether x's residual is no more than rounding x itself would cause. Nothing if that can't be told.
   std::optional<bool> is_at_rounding_floor(const Outcome& outcome, const Dense<T>& x) const;
 

@@ -23,16 +23,17 @@ std::optional<std::string> warn_of_hidden_error(const Outcomes& outcomes) {
   constexpr double worth_a_warning = 0.01;
   for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
     const Outcome& outcome = outcomes[j];
-    if (outcome.status != Status::converged || outcome.normal_residual || outcome.norm_of_b == 0) continue;
+    if (outcome.status != Status::converged || outcome.norm_of_b == 0) continue;
     if (std::isinf(outcome.condition)) {
       if (!outcomes.setup->options.null_space.empty()) continue;
       return "A is singular, so x is one of many solutions: the residual is small, but the error may be large";
     }
-    if (outcome.condition * std::max(outcome.relative_residual, 1e-16) < worth_a_warning) continue;
+    const double residual = std::min(outcome.relative_residual, outcome.normal_residual.value_or(1));
+    if (outcome.condition * std::max(residual, 1e-16) < worth_a_warning) continue;
     return fmt::format(
-        "A is ill-conditioned, with a condition number of roughly {:.0e}, so the residual of {:.1e} may hide a large "
+        "A is ill-conditioned, with a condition number of roughly {:.0e}, so the {}residual of {:.1e} may hide a large "
         "error in x; a lower rtol, or better scaled rows and unknowns, would narrow it",
-        outcome.condition, outcome.relative_residual);
+        outcome.condition, residual < outcome.relative_residual ? "normal " : "", residual);
   }
   return std::nullopt;
 }

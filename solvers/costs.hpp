@@ -13,8 +13,8 @@ namespace krylith::detail::cost {
 /// Set-up and solve. On a GPU, its many small launches weigh more the smaller the matrix is.
 inline double of_amg(const Traits& A) {
   if (!A.on_gpu) return 400;
-  const double microseconds_an_iteration = 3 + 5e-6 * static_cast<double>(A.nnz);
-  return 170 + 12'000 / microseconds_an_iteration;
+  const double microseconds_an_iteration = 8 + 6.5e-6 * static_cast<double>(A.nnz);
+  return 170 + 5000 / microseconds_an_iteration;
 }
 
 /// Of a diffusive matrix. An error must travel to a row that leaks, one neighbour an iteration, unless all rows leak.
@@ -26,7 +26,10 @@ inline double of_jacobi(const Traits& A, const Profile& profile, double rtol) {
 
 /// A factorisation with fill, and a solve with it. It is computed on the host, which a GPU's iterations outrun.
 inline double of_factors(const Traits& A) {
-  return std::max(300.0, 4 * std::sqrt(static_cast<double>(A.shape.rows))) * (A.on_gpu ? 4 : 1);
+  return std::max(1000.0, 8 * std::sqrt(static_cast<double>(A.shape.rows))) * (A.on_gpu ? 2 : 1);
 }
+
+/// In multiplications: what a factorisation may take before an iteration that was cut short is given its full length.
+inline double of_cheap_factors(const Traits& A) { return 1e9 + 1e3 * static_cast<double>(A.nnz); }
 
 }  // namespace krylith::detail::cost

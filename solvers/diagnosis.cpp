@@ -80,16 +80,32 @@ std::string explain(const Setup& setup, const Outcome& outcome) {
   return "";
 }
 
-std::string explain_climb(std::span<const Trial> trials, const SolveOptions& options, bool in_float) {
+std::string explain_climb(std::span<const Trial> trials, const SolveOptions& options, const Outcomes& best) {
   const auto ran_direct = [](const Trial& trial) { return trial.status && trial.rung.solver == "direct"; };
   const auto ran_out = [](const Trial& trial) { return trial.status == Status::iteration_limit && !trial.abandoned; };
-  const bool finds_singular = std::ranges::any_of(trials, &Trial::finds_singular) && options.null_space.empty();
-  if (finds_singular || std::ranges::any_of(trials, ran_direct)) {
-    if (!options.null_space.empty())
-      return "no method converged; null_space seems incomplete, or isn't that of A's transpose too";
+  const bool in_float = best.setup->in_float;
+  const std::string_view or_in_double = in_float ? ", or solve in double" : "";
+  const auto direct = std::ranges::find_if(trials, ran_direct);
+  const bool has_factors = direct != trials.end();
+  if (best.summary().normal_residual) {
+    return has_factors
+               ? fmt::format(
+                     "A is too ill-conditioned for this precision; ask for a higher rtol, scale its rows and columns{}",
+                     or_in_double)
+               : "";
+  }
+  // Multigrid only suspects what complete factors show.
+  const bool is_singular = has_factors ? direct->finds_singular : std::ranges::any_of(trials, &Trial::finds_singular);
+  if (has_factors && !options.null_space.empty())
+    return "no method converged; null_space seems incomplete, or isn't that of A's transpose too";
+  if (is_singular && options.null_space.empty())
+    return "A seems singular, and b inconsistent with it; give A's null space, or use lsmr for the least residual";
+  if (has_factors) {
     return fmt::format(
-        "A seems singular{}, and b inconsistent with it; give A's null space, or use lsmr for the least residual{}",
-        finds_singular ? "" : " to working precision", in_float && !finds_singular ? ", or solve in double" : "");
+        "even complete factors leave a relative residual of {:.2g}, so either A is singular and b inconsistent with "
+        "it, or A is too ill-conditioned or badly scaled for this precision; give its null space, scale it, or ask for "
+        "an rtol above that{}",
+        best.summary().relative_residual, or_in_double);
   }
   if (trials.size() < 2 || options.solver != "auto" || options.preconditioner != "auto") return "";
   return fmt::format("none of {} attempts converged; {}, try {}{}{}or a preconditioner made for this problem",
@@ -101,8 +117,11 @@ std::string explain_climb(std::span<const Trial> trials, const SolveOptions& opt
 Attempt attempt_of(const Outcomes& outcomes) {
   const Setup& setup = *outcomes.setup;
   const Outcome summary = outcomes.summary();
-  return {setup.options.solver, setup.preconditioner,      setup.options,     setup.reason, summary.status,
-          summary.iterations,   summary.relative_residual, ending_of(summary)};
+  return {setup.options.solver, setup.preconditioner,
+          setup.options,        setup.reason,
+          summary.status,       summary.abandoned && !summary.rounding_limited,
+          summary.iterations,   summary.relative_residual,
+          ending_of(summary)};
 }
 
 Attempt unmade_attempt(SolveOptions options, std::string reason, std::string obstacle) {

@@ -14,7 +14,7 @@ namespace krylith::detail {
 std::string explain(const Setup& setup, const Outcome& outcome);
 
 /// The same for a climb on which every rung failed. Empty if the best attempt's own account says as much.
-std::string explain_climb(std::span<const Trial> trials, const SolveOptions& options, bool in_float);
+std::string explain_climb(std::span<const Trial> trials, const SolveOptions& options, const Outcomes& best);
 
 Attempt attempt_of(const Outcomes& outcomes);
 Attempt unmade_attempt(SolveOptions options, std::string reason, std::string obstacle);

@@ -15,7 +15,7 @@ namespace krylith::detail {
 template <class T>
 struct IdrMethod : Method<T> {
   static constexpr std::string_view name = "idr";
-  static constexpr int widest = max_shadow_vectors;
+  static constexpr int widest = 8;
   using Shadows = Projections<T, widest>;
 
   IdrMethod(const SolveOptions& options, Shape shape)

@@ -1,6 +1,7 @@
 #include "solvers/ladder.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
@@ -57,47 +58,66 @@ class Ladder<T>::Climb {
   Outcomes run(std::optional<Outcomes> first) {
     if (first) {
       record(*first, x_);
-      best_ = std::move(first);
+      // It may have been set up for other values, and then says nothing about its rung.
+      if (ladder_.stage_has_served_ && ladder_.chooses_preconditioner_ && !ladder_.rung_.is_cheap()) trials_.clear();
+      take(*first, x_);
     }
-    for (Plan plan = ladder_.plan(); !best_ || should_go_on();) {
+    for (Plan plan = ladder_.plan(); should_go_on();) {
       const std::optional<Rung> rung = plan.next(trials_);
       if (!rung) break;
       attempt(*rung);
     }
-    if (!best_) throw OutOfMemory("no method could be set up; the first " + attempts_.front().ending);
+    if (!best_ && !watch_.interruption())
+      throw OutOfMemory("no method could be set up; the first " + attempts_.front().ending);
+    if (!best_) judge_the_guess();
     return conclude(*std::move(best_));
   }
 
  private:
   bool should_go_on() const {
-    return (!are_settled(*best_) || doubts_rounding()) && !watch_.interruption() && !autopsy_.finds_non_finite() &&
-           task_.options.max_iterations > 0;
+    if (attempts_.empty()) return true;
+    if (watch_.interruption()) return false;
+    return !best_ || ((!are_settled(*best_) || doubts_rounding()) && !autopsy_.finds_non_finite() &&
+                      task_.options.max_iterations > 0);
   }
 
   /// Incomplete factors of a singular A blow x up along a null vector, and a high floor is then their own doing.
   bool doubts_rounding() const {
-    return best_->summary().status != Status::converged && best_->setup->preconditioner.starts_with("ilu") &&
+    return best_is_of_incomplete_lu_ && best_->summary().status != Status::converged &&
            best_->summary().relative_residual > std::pow(epsilon<T>, 0.75);
   }
 
   void attempt(const Rung& rung) {
-    // Until some x has been judged there is no result to return, so the watch must wait.
-    if (auto obstacle = ladder_.set_up(rung, b_.cols(), best_ ? &watch_ : nullptr)) {
+    if (auto obstacle = ladder_.set_up(rung, b_.cols(), watch_, /*is_fallback=*/best_.has_value())) {
       trials_.push_back({rung});
       attempts_.push_back(unmade_attempt(rung.applied_to(task_.options), rung.reason, *std::move(obstacle)));
       return;
     }
-    Dense<T> trial = first_columns(ladder_.guess_, b_.cols()).clone();
+    Dense<T> trial = (best_ ? first_columns(ladder_.guess_, b_.cols()) : x_).clone();
     Outcomes outcomes = ladder_.stage_->solve(b_, trial, watch_);
     record(outcomes, trial);
+    take(outcomes, trial);
+  }
 
+  /// For a result, when the first set-up was interrupted. The watch stops the method before it begins.
+  void judge_the_guess() {
+    const auto stage = Stage<T>::make(task_, {task_.A.rows() == task_.A.cols() ? "cg" : "lsmr", "none", ""}, watch_);
+    stage->reserve(b_.cols());
+    best_ = stage->solve(b_, x_, watch_);
+    Setup& setup = own_setup(*best_);
+    setup.options = attempts_.front().options;
+    setup.preconditioner = attempts_.front().preconditioner;
+  }
+
+  void take(const Outcomes& outcomes, const Dense<T>& x) {
     const bool takes_all = !best_ || outcomes.summary().status == Status::converged;
     if (!best_) best_ = outcomes;
     for (std::int64_t j = 0; j < b_.cols(); ++j) {
       if (!takes_all && !is_better(outcomes[j], (*best_)[j])) continue;
-      copy(trial.column(j), x_.column(j));
+      if (&x != &x_) copy(x.column(j), x_.column(j));
       (*best_)[j] = outcomes[j];
       best_->setup = outcomes.setup;
+      best_is_of_incomplete_lu_ = ladder_.rung_.is_incomplete_lu();
     }
   }
 
@@ -115,17 +135,28 @@ class Ladder<T>::Climb {
     attempts_.push_back(attempt_of(outcomes));
   }
 
+  bool tried_other_methods() const {
+    return std::ranges::any_of(
+        trials_, [&](const Trial& trial) { return trial.status && trial.rung.solver != trials_.front().rung.solver; });
+  }
+
   Outcomes conclude(Outcomes outcomes) {
     Setup& setup = own_setup(outcomes);
     for (std::int64_t j = 0; j < outcomes.cols(); ++j)
       outcomes[j].condition = std::max(outcomes[j].condition, autopsy_.cancellation(outcomes[j], x_.column(j)));
-    if (const std::optional<Status> interruption = watch_.interruption()) {
-      for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
-        if (!is_settled(outcomes[j])) outcomes[j].status = *interruption;
-      }
-    } else if (!are_settled(outcomes)) {
+    const std::optional<Status> interruption = watch_.interruption();
+    for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+      if (is_settled(outcomes[j])) continue;
+      if (outcomes[j].status == Status::indefinite && tried_other_methods()) outcomes[j].status = Status::stagnated;
+      outcomes[j].status = interruption.value_or(outcomes[j].status);
+    }
+    if (interruption == Status::time_limit && attempts_.size() > 1) {
+      setup.suspicion = "the time limit was reached on the way to a stronger method; try a higher one";
+    } else if (!interruption && !are_settled(outcomes)) {
       setup.suspicion = autopsy_.blame_a_row();
-      if (setup.suspicion.empty()) setup.suspicion = explain_climb(trials_, task_.options, setup.in_float);
+      if (setup.suspicion.empty() && task_.options.null_space.empty() && trials_.size() > 1)
+        setup.suspicion = autopsy_.blame_constants();
+      if (setup.suspicion.empty()) setup.suspicion = explain_climb(trials_, task_.options, outcomes);
       if (trials_.size() > 1) ladder_.stage_.reset();
     }
     setup.attempts = std::move(attempts_);
@@ -141,25 +172,33 @@ class Ladder<T>::Climb {
   std::vector<Trial> trials_;
   std::vector<Attempt> attempts_;
   std::optional<Outcomes> best_;
+  bool best_is_of_incomplete_lu_ = false;
 };
 
 template <Scalar T>
 Ladder<T>::Ladder(const Task<T>& task) : task_(task), guess_(Dense<T>::uninitialized(task.A.executor(), 0, 0)) {
   const SolveOptions& options = task.options;
-  const bool has_rungs = task.A.rows() == task.A.cols() && options.solver != "lsmr" && options.solver != "direct";
+  const bool is_square = task.A.rows() == task.A.cols();
+  const bool has_rungs = options.solver != "lsmr" && options.solver != "direct";
   chooses_preconditioner_ =
       has_rungs && options.preconditioner == "auto" && !task.M && impl(task.A).entries() != nullptr;
-  may_climb_ = chooses_preconditioner_ || (has_rungs && options.solver == "auto");
-  set_up(plan().first(), 0, nullptr);
+  may_climb_ = chooses_preconditioner_ || (is_square && options.solver == "auto");
+  Watch watch(options, std::numeric_limits<double>::infinity());
+  set_up(plan().first(), 0, watch, /*is_fallback=*/false);
 }
 
 template <Scalar T>
 Outcomes Ladder<T>::solve(const Dense<T>& b, Dense<T>& x) {
-  Watch watch(task_.options);
+  Watch watch(task_.options, task_.options.time_limit);
   if (stage_) stage_->reserve(b.cols());
   if (may_climb_) keep_guess(x);
-  if (!stage_) return Climb(*this, b, x, watch).run(std::nullopt);
+  Outcomes outcomes = stage_ ? solve_by_stage(b, x, watch) : Climb(*this, b, x, watch).run(std::nullopt);
+  stage_has_served_ = true;
+  return outcomes;
+}
 
+template <Scalar T>
+Outcomes Ladder<T>::solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch) {
   Outcomes outcomes = stage_->solve(b, x, watch);
   if (outcomes.summary().status == Status::converged || watch.interruption()) return outcomes;
   if (may_climb_) return Climb(*this, b, x, watch).run(std::move(outcomes));
@@ -173,6 +212,7 @@ Outcomes Ladder<T>::solve(const Dense<T>& b, Dense<T>& x) {
 
 template <Scalar T>
 void Ladder<T>::refresh() {
+  stage_has_served_ = false;
   if (stage_) {
     stage_->refresh();
   } else if (std::optional<Operator<T>> M = task_.M) {
@@ -199,7 +239,7 @@ void Ladder<T>::keep_guess(const Dense<T>& x) {
 }
 
 template <Scalar T>
-std::optional<std::string> Ladder<T>::set_up(const Rung& rung, std::int64_t columns, Watch* watch) {
+std::optional<std::string> Ladder<T>::set_up(const Rung& rung, std::int64_t columns, Watch& watch, bool is_fallback) {
   stage_.reset();
   rung_ = rung;
   try {
@@ -208,12 +248,12 @@ std::optional<std::string> Ladder<T>::set_up(const Rung& rung, std::int64_t colu
     stage_ = std::move(stage);
     return std::nullopt;
   } catch (const factor::Abandoned&) {
-    return watch != nullptr && watch->interruption() ? "was interrupted in its set-up" : "would have cost too much";
+    return watch.interruption() ? "was interrupted in its set-up" : "would have cost too much";
   } catch (const DeviceError&) {
     throw;
   } catch (const Error& error) {
-    const bool is_callers_wish = !chooses_preconditioner_ || rung.preconditioner == "jacobi";
-    if (is_callers_wish && watch == nullptr) throw;
+    const bool is_callers_wish = !chooses_preconditioner_ || rung.is_cheap();
+    if (is_callers_wish && !is_fallback) throw;
     return std::string("could not be set up: ") + error.what();
   }
 }

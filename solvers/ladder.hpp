@@ -23,16 +23,18 @@ class Ladder {
   class Climb;
 
   Plan plan() const;
+  Outcomes solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch);
   void keep_guess(const Dense<T>& x);
 
   /// In place of the stage before. If it can't, and another rung might do, it returns why.
-  std::optional<std::string> set_up(const Rung& rung, std::int64_t columns, Watch* watch);
+  std::optional<std::string> set_up(const Rung& rung, std::int64_t columns, Watch& watch, bool is_fallback);
 
   const Task<T>& task_;
   bool chooses_preconditioner_;
   bool may_climb_;
   Rung rung_;
   std::unique_ptr<Stage<T>> stage_;  ///< the rung's; null if none has worked
+  bool stage_has_served_ = false;    ///< since it was set up or refreshed
   Dense<T> guess_;
 };
 

@@ -3,6 +3,7 @@
 #include "core/safe_norm.hpp"
 #include "core/strided.hpp"
 #include "preconditioners/canonical_rows.hpp"
+#include "preconditioners/diagonal_spread.hpp"
 
 // Loop bodies over the canonical rows of the caller's matrix.
 
@@ -67,6 +68,21 @@ struct MeasureTerms {
     for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k)
       sum += magnitude(values[k]) * magnitude(x[A.columns[k]]);
     sums.add(sum);
+  }
+};
+
+/// Over rows.
+template <class T>
+struct MeasureLengths {
+  using Sums = DiagonalSpread;
+  static constexpr bool walks_rows = true;
+  const std::int32_t* offsets;
+  packed::SourceValues<T> values;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    double length = 0;
+    for (std::int32_t k = offsets[i]; k < offsets[i + 1]; ++k) length += magnitude(values[k]);
+    sums.add(length);
   }
 };
 

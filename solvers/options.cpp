@@ -38,7 +38,7 @@ void check_values(const SolveOptions& options) {
   require(options.restart >= 1, "restart", options.restart, "at least 1");
   require(options.time_limit >= 0, "time_limit", options.time_limit, "at least 0 seconds");
   require(options.batch >= 0 && options.batch <= max_batch, "batch", options.batch, fmt::format("0 to {}", max_batch));
-  require_within("shadow_vectors", options.shadow_vectors, 1, max_shadow_vectors);
+  require_within("shadow_vectors", options.shadow_vectors, 1, IdrMethod<double>::widest);
   check_options(options.block_jacobi);
   check_options(options.factor);
 }
@@ -60,7 +60,7 @@ void name_method(std::string_view method, bool has_operator, SolveOptions& optio
 }
 
 void check_least_squares(const SolveOptions& options, Shape shape) {
-  if (options.solver != "auto" && options.solver != "lsmr") {
+  if (options.solver != "auto" && options.solver != "lsmr" && options.solver != "direct") {
     throw InvalidArgument(fmt::format("A is {} x {}, but {} needs a square matrix; use lsmr for least squares",
                                       shape.rows, shape.cols, options.solver));
   }

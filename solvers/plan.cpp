@@ -15,15 +15,18 @@ bool shows_indefinite(const Trial& trial) {
   return trial.status == Status::indefinite && trial.rung.preconditioner != "amg";
 }
 
+/// An iteration with factors is so much dearer that it must have got much further.
 std::optional<Rung> resumed(std::span<const Trial> trials) {
+  const auto handicapped = [](const Trial& trial) { return trial.residual * (trial.rung.is_cheap() ? 1 : 100); };
   const Trial* best = nullptr;
   for (const Trial& trial : trials) {
-    if (trial.abandoned && (best == nullptr || trial.residual <= best->residual)) best = &trial;
+    if (trial.abandoned && (best == nullptr || handicapped(trial) < handicapped(*best))) best = &trial;
   }
   if (best == nullptr) return std::nullopt;
   Rung rung = best->rung;
   rung.patience = 0;
-  rung.reason = "it got furthest of the attempts that were cut short, and now has all its iterations";
+  rung.most_multiplications = Rung{}.most_multiplications;
+  rung.reason = "it is the most promising of the attempts that were cut short, and now has all its iterations";
   return rung;
 }
 
@@ -31,12 +34,10 @@ std::optional<Rung> resumed(std::span<const Trial> trials) {
 
 Plan::Plan(const Traits& traits, const SolveOptions& options) : traits_(traits), options_(options) {
   const std::string& solver = options.solver;
-  if (solver == "lsmr" || traits.shape.rows != traits.shape.cols) {
-    add_least_squares();
-    return;
-  }
   if (solver == "direct") {
     add(When::always, solver, "none", "");
+  } else if (solver == "lsmr" || traits.shape.rows != traits.shape.cols) {
+    add_least_squares();
   } else if (traits.given_suits_cg || options.preconditioner != "auto") {
     add_methods(options.preconditioner);
   } else if (!traits.profile) {
@@ -45,7 +46,7 @@ Plan::Plan(const Traits& traits, const SolveOptions& options) : traits_(traits),
     add_cheap_rungs("cg", finding());
     const bool is_wide = traits.on_gpu && traits.shape.rows > 20'000;
     add(When::unless_indefinite, "cg", is_wide ? "fsai" : "ic0", "it is a stronger preconditioner for a definite A",
-        cost::of_factors(traits) / 2);
+        cost::of_factors(traits) / 4);
     if (solver == "auto") {
       add(When::if_indefinite, "minres", "jacobi", "A has proved indefinite", cost::of_factors(traits));
       add_factorisations(When::if_indefinite);
@@ -70,6 +71,7 @@ std::optional<Rung> Plan::next(std::span<const Trial> trials) {
     const bool indefinite = std::ranges::any_of(trials, shows_indefinite);
     const bool ran_out = !trials.empty() && trials.back().status == Status::iteration_limit;
     const bool is_futile = std::ranges::any_of(trials, repeats) || (when == When::after_fault && ran_out) ||
+                           (when == When::after_set_up && !trials.back().status) ||
                            (when == When::unless_indefinite && indefinite) ||
                            (when == When::if_indefinite && !indefinite) ||
                            (when == When::unless_singular && std::ranges::any_of(trials, &Trial::finds_singular));
@@ -80,6 +82,7 @@ std::optional<Rung> Plan::next(std::span<const Trial> trials) {
 
 Rung& Plan::add(When when, std::string solver, std::string preconditioner, std::string reason, double patience) {
   if (options_.solver != "auto") solver = options_.solver;
+  if (solver == "bicgstab" || solver == "lsmr") patience /= 2;  // an iteration is two products
   const Rung rung{std::move(solver), std::move(preconditioner), std::move(reason), std::llround(patience),
                   options_.factor};
   return steps_.emplace_back(Step{rung, when}).rung;
@@ -91,8 +94,12 @@ void Plan::add_least_squares() {
   // Scaled columns would give another x than the shortest.
   if (preconditioner == "auto" && !traits_.given_suits_cg) preconditioner = rows > cols ? "jacobi" : "none";
   const std::string_view aim = rows > cols ? "the least residual" : "the shortest x with the least residual";
+  const bool may_factorise = options_.solver == "auto" && options_.preconditioner == "auto" &&
+                             !traits_.given_suits_cg && options_.allow_direct;
   add(When::always, "lsmr", preconditioner,
-      options_.solver == "auto" ? fmt::format("A is {} x {}, which calls for {}", rows, cols, aim) : "");
+      options_.solver == "auto" ? fmt::format("A is {} x {}, which calls for {}", rows, cols, aim) : "",
+      may_factorise ? 4 * cost::of_factors(traits_) : 0);
+  if (may_factorise) add_last_resorts();
 }
 
 void Plan::add_methods(const std::string& preconditioner) {
@@ -117,7 +124,9 @@ void Plan::add_methods(const std::string& preconditioner) {
   } else {
     if (seems_definite()) reason = "the preconditioner isn't known to be Hermitian and definite";
     add(When::always, "gmres", preconditioner, reason);
-    add(When::after_fault, "bicgstab", preconditioner, "it has no restarts to stall at");
+    const bool has_no_settings = options_.preconditioner == "auto" && !traits_.given_suits_cg;
+    add(has_no_settings ? When::always : When::after_fault, "bicgstab", preconditioner,
+        "it has no restarts to stall at");
   }
 }
 
@@ -130,7 +139,7 @@ void Plan::add_cheap_rungs(const std::string& solver, const std::string& finding
   const bool amg_is_sooner = is_elliptic && jacobi > cost::of_amg(traits_);
 
   const auto add_amg = [&](const std::string& reason) {
-    add(When::unless_indefinite, solver == "cg" ? "cg" : "gmres", "amg", reason, cost::of_factors(traits_) / 4);
+    add(When::unless_indefinite, solver == "cg" ? "cg" : "gmres", "amg", reason, cost::of_factors(traits_) / 8);
   };
   if (amg_is_sooner) {
     add_amg(fmt::format("{}, and so large an elliptic problem that jacobi would take some {:.0f} iterations", finding,
@@ -145,22 +154,34 @@ void Plan::add_cheap_rungs(const std::string& solver, const std::string& finding
 }
 
 void Plan::add_factorisations(When first) {
-  const double patience = cost::of_factors(traits_) / 2;
+  const double patience = cost::of_factors(traits_) / 6;
   add(first, "gmres", "ilu0", "matching and scaling give it a strong diagonal to eliminate with", patience);
-  add(When::always, "fgmres", "ilut", "fill and pivoting make a factorisation more exact", patience);
-  FactorOptions& stronger = add(When::always, "fgmres", "ilut", "it drops less than before", patience).factor;
-  stronger.drop_tolerance /= 1e4;
-  stronger.fill_limit *= 4;
+  if (traits_.profile && !traits_.profile->hermitian)
+    add(When::always, "gmres", "jacobi", "it is steadier than bicgstab, and far cheaper than fill", 2 * patience);
+  add(When::always, "fgmres", "ilut", "fill and pivoting make a factorisation more exact", patience)
+      .most_multiplications = cost::of_cheap_factors(traits_);
+  Rung& stronger = add(When::after_set_up, "fgmres", "ilut", "it now drops less, and keeps more fill", patience);
+  stronger.factor.drop_tolerance /= 1e4;
+  stronger.factor.fill_limit *= 4;
+  stronger.most_multiplications = cost::of_cheap_factors(traits_);
 }
 
 void Plan::add_last_resorts() {
   const bool may_factorise = options_.solver == "auto" && options_.allow_direct;
+  const double patience = cost::of_factors(traits_);
   if (may_factorise) {
-    add(When::always, "direct", "none", "no iteration has done, and complete factors are cheap").most_multiplications =
-        1e9 + 1e3 * static_cast<double>(traits_.nnz);
+    add(When::always, "direct", "none", "no iteration has done, and complete factors may be cheap", patience)
+        .most_multiplications = cost::of_cheap_factors(traits_);
   }
+  const std::vector<Step> so_far = steps_;
   add(When::resumption, "", "", "");
-  if (may_factorise) add(When::unless_singular, "direct", "none", "nothing else has solved it");
+  for (Step step : so_far) {
+    if (step.rung.preconditioner != "ilut") continue;
+    step.rung.most_multiplications = Rung{}.most_multiplications;
+    step.rung.reason = "nothing cheaper has solved it";
+    steps_.push_back({step.rung, When::unless_singular});
+  }
+  if (may_factorise) add(When::unless_singular, "direct", "none", "nothing else has solved it", patience);
 }
 
 /// Float saves little beside a factorisation, and a system that needs one is often beyond it.

@@ -44,11 +44,12 @@ class Plan {
  private:
   enum class When {
     always,
-    after_fault,  ///< the last trial did worse than run out of iterations
+    after_fault,   ///< the last trial did worse than run out of iterations
+    after_set_up,  ///< the last trial got that far
     unless_indefinite,
     if_indefinite,
     unless_singular,
-    resumption,  ///< stands for the abandoned trial that got furthest
+    resumption,  ///< stands for the most promising of the abandoned trials
   };
 
   struct Step {

@@ -63,7 +63,10 @@ const NamedPreconditioner<T>& preconditioner_named(std::string_view name) {
 template <Scalar T>
 MadePreconditioner<T> make_preconditioner(const Operator<T>& A, const SolveOptions& options,
                                           const factor::Limits& limits) {
-  if (options.solver == "direct") return make_factors<T, factor::Kind::complete>({A, options, limits});
+  if (options.solver == "direct") {
+    const factor::Kind kind = A.rows() == A.cols() ? factor::Kind::complete : factor::Kind::normal;
+    return {factor::factorise(A, kind, options.factor, limits)};
+  }
   return preconditioner_named<T>(options.preconditioner).make({A, options, limits});
 }
 

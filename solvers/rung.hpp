@@ -16,7 +16,10 @@ struct Rung {
   std::int64_t patience = 0;  ///< see Patience
   FactorOptions factor = {};
   bool mixed_precision = false;
-  double most_multiplications = std::numeric_limits<double>::infinity();  ///< in complete factors
+  double most_multiplications = std::numeric_limits<double>::infinity();  ///< in a factorisation
+
+  bool is_incomplete_lu() const { return preconditioner == "ilu0" || preconditioner == "ilut"; }
+  bool is_cheap() const { return solver != "direct" && (preconditioner == "jacobi" || preconditioner == "none"); }
 
   bool solves_like(const Rung& other) const {
     return solver == other.solver && preconditioner == other.preconditioner && factor == other.factor &&

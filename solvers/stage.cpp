@@ -51,11 +51,14 @@ struct PlainOperands {
   using Inner = T;
 
   PlainOperands(const Task<T>& task, const SolveOptions& options, const factor::Limits& limits)
-      : adjoint(options.solver == "lsmr" ? std::make_unique<Adjoint<T>>(task.A) : nullptr),
+      : adjoint(options.solver == "lsmr" || task.A.rows() != task.A.cols() ? std::make_unique<Adjoint<T>>(task.A)
+                                                                           : nullptr),
         A(task.A),
-        made(adjoint && !task.M ? MadePreconditioner<T>{adjoint->preconditioner(options.preconditioner == "jacobi")}
-                                : preconditioner_for(task, options, limits)) {}
+        made(options.solver == "lsmr" && !task.M
+                 ? MadePreconditioner<T>{adjoint->preconditioner(options.preconditioner == "jacobi")}
+                 : preconditioner_for(task, options, limits)) {}
 
+  double hidden_condition() const { return adjoint ? adjoint->spread() : impl(made.M).hidden_condition(); }
   const OperatorImpl<Native<T>>* adjoint_matrix() const { return adjoint ? &adjoint->matrix() : nullptr; }
 
   void follow_values(StoppingRule& rule) {
@@ -81,6 +84,7 @@ struct FloatOperands {
 
   MadePreconditioner<Inner> adapted(const MadePreconditioner<T>& wide) const { return {copy.adapt(wide.M), wide.amg}; }
 
+  double hidden_condition() const { return impl(made.M).hidden_condition(); }
   static std::nullptr_t adjoint_matrix() { return nullptr; }
 
   void follow_values(StoppingRule& rule) {
@@ -104,7 +108,7 @@ class StageWith final : public Stage<T> {
     const bool is_direct = rung.solver == "direct";
     setup_ = std::make_shared<Setup>(Setup{options_, is_direct ? "none" : std::string(M().name()), rung.reason,
                                            operands_.made.amg, std::is_same_v<Real<T>, float>});
-    if (is_direct) options_.solver = "fgmres";  // as its refinement
+    if (is_direct) options_.solver = operands_.adjoint_matrix() == nullptr ? "fgmres" : "lsmr";  // as its refinement
     if (M().is_costly()) options_.pack = false;
     packing_ = Packing<Inner>::of(operands_.A, options_);
     passes_ = make_passes<Inner>({A(), M(), operands_.adjoint_matrix(), options_});
@@ -138,7 +142,7 @@ class StageWith final : public Stage<T> {
     Outcomes outcomes(setup_, b.cols());
     for (std::int64_t j = 0; Judge& judge : driver_->solve(input(b), output(x), b.cols(), rule_, watch)) {
       Outcome& outcome = outcomes[j++] = judge.take_outcome();
-      outcome.condition = estimate_condition(outcome, options_.solver, M().hidden_condition());
+      outcome.condition = estimate_condition(outcome, options_.solver, operands_.hidden_condition());
     }
     return outcomes;
   }
@@ -148,7 +152,7 @@ class StageWith final : public Stage<T> {
     operands_.made.M.refresh();
   }
 
-  bool finds_singular() const override { return M().magnification() > 0 || std::isinf(M().hidden_condition()); }
+  bool finds_singular() const override { return M().magnification() > 0 || std::isinf(operands_.hidden_condition()); }
 
  private:
   const OperatorImpl<Inner>& A() const { return packing_ ? *packing_ : impl(operands_.A); }
@@ -179,8 +183,8 @@ class StageWith final : public Stage<T> {
 }  // namespace
 
 template <Scalar T>
-std::unique_ptr<Stage<T>> Stage<T>::make(const Task<T>& task, const Rung& rung, Watch* watch) {
-  const factor::Limits limits{rung.most_multiplications, [watch] { return watch != nullptr && watch->interrupts(); }};
+std::unique_ptr<Stage<T>> Stage<T>::make(const Task<T>& task, const Rung& rung, Watch& watch) {
+  const factor::Limits limits{rung.most_multiplications, [&watch] { return watch.interrupts(); }};
   if constexpr (std::is_same_v<Real<T>, double>) {
     if (rung.mixed_precision) return std::make_unique<StageWith<T, FloatOperands<T>>>(task, rung, limits);
   }

@@ -22,8 +22,8 @@ struct Task {
 template <Scalar T>
 class Stage {
  public:
-  /// The task must outlive it. Given a watch, it throws factor::Abandoned if that interrupts a factorisation.
-  static std::unique_ptr<Stage> make(const Task<T>& task, const Rung& rung, Watch* watch);
+  /// The task must outlive it. It throws factor::Abandoned if a factorisation is too costly or is interrupted.
+  static std::unique_ptr<Stage> make(const Task<T>& task, const Rung& rung, Watch& watch);
 
   Stage() = default;
   Stage(const Stage&) = delete;

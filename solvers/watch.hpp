@@ -13,7 +13,7 @@ namespace krylith::detail {
 /// Keeps one solve's time, over all its attempts, and reports its progress to the caller.
 class Watch {
  public:
-  explicit Watch(const SolveOptions& options) : options_(options) {}
+  Watch(const SolveOptions& options, double time_limit) : options_(options), time_limit_(time_limit) {}
 
   /// Why the solve should end early, if it should.
   std::optional<Status> interruption() const { return interruption_; }
@@ -30,7 +30,7 @@ class Watch {
   /// Looks at the clock and asks the caller, as during a long set-up.
   bool interrupts() {
     progress_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
-    if (progress_.seconds >= options_.time_limit) interruption_ = Status::time_limit;
+    if (progress_.seconds >= time_limit_) interruption_ = Status::time_limit;
     if (options_.progress && !options_.progress(progress_)) interruption_ = Status::cancelled;
     return interruption_.has_value();
   }
@@ -39,6 +39,7 @@ class Watch {
   using Clock = std::chrono::steady_clock;
 
   const SolveOptions& options_;
+  double time_limit_;
   Clock::time_point start_ = Clock::now();
   Progress progress_;
   std::optional<Status> interruption_;

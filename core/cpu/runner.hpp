@@ -42,8 +42,9 @@ class Steps {
 
   FusedDots<T> dots_with(const T* w) { return {w, dots_.data(), max_chunks}; }
 
+  /// No CPU kernel fuses the dots of several columns.
   template <class Use>
-  void finish_dots(std::span<State> states, std::int64_t column, int parts, Use use) {
+  void finish_dots(std::span<State> states, std::int64_t column, std::int64_t /*columns*/, int parts, Use use) {
     for (int part = 1; part < parts; ++part) dots_[0] += dots_[part];
     use.finish(states[column], dots_[0]);
   }

@@ -22,6 +22,15 @@ inline constexpr int max_blocks = 2048;
 __device__ inline std::int64_t thread_index() { return std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ inline std::int64_t thread_count() { return std::int64_t{gridDim.x} * blockDim.x; }
 
+/// A block's place among those that share some work.
+struct Place {
+  unsigned block;
+  unsigned blocks;
+};
+
+__device__ inline Place along_x() { return {blockIdx.x, gridDim.x}; }
+__device__ inline Place along_y() { return {blockIdx.y, gridDim.y}; }
+
 /// Blocks enough for one thread an item, within the limit of a grid.
 inline int blocks_for(std::int64_t items, int threads = block_size) {
   return static_cast<int>(std::clamp<std::int64_t>(ceil_div<std::int64_t>(items, threads), 1, INT32_MAX));

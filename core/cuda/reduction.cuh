@@ -107,10 +107,10 @@ __device__ __forceinline__ Sums sum_partials(const Sums* partials, int count) {
   return sum_block(sums);
 }
 
-/// Returns true in the last block along x to come by, whose first thread then has the total in `sums`. `arrivals`
+/// Returns true in the last block to come by, whose first thread then has the total in `sums`. `arrivals`
 /// starts and ends at zero.
 template <class Sums>
-__device__ __forceinline__ bool sum_grid(Sums& sums, Sums* partials, unsigned* arrivals) {
+__device__ __forceinline__ bool sum_grid(Sums& sums, Sums* partials, unsigned* arrivals, Place place = along_x()) {
   constexpr bool has_sums = !std::is_empty_v<Sums>;
   if constexpr (has_sums) {
     sums = sum_block(sums);
@@ -120,13 +120,13 @@ __device__ __forceinline__ bool sum_grid(Sums& sums, Sums* partials, unsigned* a
 
   bool last = false;
   if (threadIdx.x == 0) {
-    if constexpr (has_sums) partials[blockIdx.x] = sums;
+    if constexpr (has_sums) partials[place.block] = sums;
     __threadfence();
-    last = atomicInc(arrivals, gridDim.x - 1) == gridDim.x - 1;
+    last = atomicInc(arrivals, place.blocks - 1) == place.blocks - 1;
     if (last) __threadfence();
   }
   if (__syncthreads_or(last) == 0) return false;
-  if constexpr (has_sums) sums = sum_partials(partials, static_cast<int>(gridDim.x));
+  if constexpr (has_sums) sums = sum_partials(partials, static_cast<int>(place.blocks));
   return true;
 }
 

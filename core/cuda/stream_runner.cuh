@@ -8,10 +8,10 @@
 
 namespace krylith::detail::cuda {
 
-/// The right-hand sides of one launch, along the grid's y, and where their blocks meet.
+/// The right-hand sides of one launch, and where their blocks meet. They lie along the grid's x, so that they reach
+/// the same rows together, and all but the first find the preconditioner's diagonal in the cache.
 template <class State>
 struct Columns {
-  std::int64_t first;
   State* states;
   unsigned* arrivals;
   std::byte* partials;
@@ -33,14 +33,15 @@ __device__ __forceinline__ void prefetch_rows(const Vectors<T>& vectors, std::in
 /// A step's sums over the calling thread's rows.
 template <class T, class State, class Step>
 __device__ __forceinline__ Step::Sums sum_own_rows(const Step& step, const State& state, const Vectors<T>& vectors,
-                                                   std::int64_t column) {
+                                                   std::int64_t column, Place place = along_x()) {
   typename Step::Sums sums{};
+  const std::int64_t threads = std::int64_t{place.blocks} * blockDim.x;
   // Mirrored in whole warps, which keep to their lines of the cache.
   const std::int64_t end = ceil_div<std::int64_t>(vectors.rows, warp_size) * warp_size;
-  for (std::int64_t k = thread_index(); k < end; k += thread_count()) {
+  for (std::int64_t k = std::int64_t{place.block} * blockDim.x + threadIdx.x; k < end; k += threads) {
     const std::int64_t i = runs_backwards<Step> ? (end - 1 - k) ^ (warp_size - 1) : k;
     if constexpr (requires { step.reads(); }) {
-      const std::int64_t next = runs_backwards<Step> ? i - thread_count() : i + thread_count();
+      const std::int64_t next = runs_backwards<Step> ? i - threads : i + threads;
       if (next >= 0 && next < end) prefetch_rows(vectors, column, step.reads(), next & -warp_size);
     }
     if (i < vectors.rows) step(state, vectors.row(column, i), sums);
@@ -56,13 +57,14 @@ template <class T, class State, class Step>
 __global__ void __launch_bounds__(block_size, fewest_resident_blocks<typename Step::Sums>)
     run_step(Vectors<T> vectors, Columns<State> columns, Step step) {
   using Sums = Step::Sums;
-  const std::int64_t j = columns.first + blockIdx.y;
+  const std::int64_t j = blockIdx.x;
   const State state = columns.states[j];
   if (state.stopped()) return;
 
-  [[maybe_unused]] Sums sums = sum_own_rows(step, state, vectors, j);
+  [[maybe_unused]] Sums sums = sum_own_rows(step, state, vectors, j, along_y());
   if constexpr (HasFinish<Step, State>) {
-    if (!sum_grid(sums, reinterpret_cast<Sums*>(columns.partials + j * columns.partials_size), columns.arrivals + j))
+    if (!sum_grid(sums, reinterpret_cast<Sums*>(columns.partials + j * columns.partials_size), columns.arrivals + j,
+                  along_y()))
       return;
     const auto finish = [&](State& kept) {
       if (threadIdx.x == 0) step.finish(kept, sums);
@@ -75,18 +77,21 @@ __global__ void __launch_bounds__(block_size, fewest_resident_blocks<typename St
   }
 }
 
+/// The right-hand sides lie along the grid's y.
 template <class T, class State, class Use>
 __global__ void __launch_bounds__(max_block_size)
-    use_dots(State* state, const Dots<T>* parts, int count, Dots<T>* partials, unsigned* arrivals, Use use) {
-  if (state->stopped()) return;
+    use_dots(State* states, FusedDots<T> fused, int count, Dots<T>* partials, unsigned* arrivals, Use use) {
+  State& state = states[blockIdx.y];
+  if (state.stopped()) return;
+  const Dots<T>* parts = fused.partials + std::int64_t{blockIdx.y} * fused.capacity;
   Dots<T> dots;
   for (std::int64_t k = thread_index(); k < count; k += thread_count()) dots += parts[k];
   if (gridDim.x == 1) {
     dots = sum_block(dots);
-  } else if (!sum_grid(dots, partials, arrivals)) {
+  } else if (!sum_grid(dots, partials + blockIdx.y * gridDim.x, arrivals + blockIdx.y)) {
     return;
   }
-  if (threadIdx.x == 0) use.finish(*state, dots);
+  if (threadIdx.x == 0) use.finish(state, dots);
 }
 
 /// Steps as kernels on the executor's stream. The last block to end a step runs its `finish`.
@@ -106,7 +111,8 @@ class Steps {
         states_(Array<State>::uninitialized(exec, max_columns)),
         arrivals_(Array<unsigned>::from_vector(exec, std::vector<unsigned>(max_columns))),
         partials_(Array<std::byte>::uninitialized(exec, max_columns * partials_size_)),
-        dots_(Array<Dots<T>>::uninitialized(exec, room_for_dots(vectors.rows))) {}
+        dots_each_(room_for_dots(vectors.rows, max_columns)),
+        dots_(Array<Dots<T>>::uninitialized(exec, std::min(max_columns, columns_a_pass) * dots_each_)) {}
 
   void upload(std::span<const State> states) { gpu(exec_).copy(states.data(), states_.data(), states.size_bytes()); }
   void download(std::span<State> states) {
@@ -118,30 +124,28 @@ class Steps {
   template <class Step>
   void run(std::span<const State> states, const Step& step) {
     static_assert(sizeof(typename Step::Sums) <= State::max_sums_size);
-    constexpr std::int64_t max_grid_height = 65535;
     const auto kernel = run_step<T, State, Step>;
-    const int blocks = resident_blocks_for(exec_, kernel, vectors_.rows);
-    for (std::int64_t first = 0; first < std::ssize(states); first += max_grid_height) {
-      launch(exec_, {.blocks = dim3(blocks, std::min(std::ssize(states) - first, max_grid_height))}, kernel, vectors_,
-             {first, states_.data(), arrivals_.data(), partials_.data(), partials_size_}, step);
-    }
+    launch(exec_, {.blocks = dim3(states.size(), resident_blocks_for(exec_, kernel, vectors_.rows))}, kernel, vectors_,
+           {states_.data(), arrivals_.data(), partials_.data(), partials_size_}, step);
   }
 
-  FusedDots<T> dots_with(const T* w) { return {w, dots_.data(), static_cast<int>(dots_.size())}; }
+  FusedDots<T> dots_with(const T* w) { return {w, dots_.data(), static_cast<int>(dots_each_)}; }
 
   template <class Use>
-  void finish_dots(std::span<const State> /*states*/, std::int64_t column, int parts, Use use) {
+  void finish_dots(std::span<const State> /*states*/, std::int64_t first, std::int64_t columns, int parts, Use use) {
     static_assert(sizeof(Dots<T>) <= State::max_sums_size);
     const int blocks = parts <= 8 * max_block_size ? 1 : std::min(parts / max_block_size, block_size);
-    launch(exec_, {.blocks = dim3(blocks), .threads = dim3(parts > max_block_size ? max_block_size : block_size)},
-           use_dots<T, State, Use>, control(column), dots_.data(), parts, reinterpret_cast<Dots<T>*>(partials_.data()),
-           arrivals_.data(), use);
+    launch(exec_,
+           {.blocks = dim3(blocks, columns), .threads = dim3(parts > max_block_size ? max_block_size : block_size)},
+           use_dots<T, State, Use>, control(first), dots_with(nullptr), parts,
+           reinterpret_cast<Dots<T>*>(partials_.data()), arrivals_.data(), use);
   }
 
  private:
   /// Enough for a thread to each row and some padding, and in a smaller system for several.
-  static std::int64_t room_for_dots(std::int64_t rows) {
-    return std::max(rows / block_size, std::min<std::int64_t>(rows / warp_size, 1 << 15)) + 16;
+  static std::int64_t room_for_dots(std::int64_t rows, std::int64_t columns) {
+    const std::int64_t alone = std::max(rows / block_size, std::min<std::int64_t>(rows / warp_size, 1 << 15));
+    return (columns > 1 ? rows / warp_size : alone) + 16;
   }
 
   Executor exec_;
@@ -150,6 +154,7 @@ class Steps {
   Array<State> states_;
   Array<unsigned> arrivals_;
   Array<std::byte> partials_;
+  std::int64_t dots_each_;
   Array<Dots<T>> dots_;
 };
 

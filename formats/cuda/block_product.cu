@@ -82,8 +82,28 @@ __device__ void multiply_long_rows(const View& A, Teams teams, const Share& shar
   }
 }
 
+/// Each warp takes a column, and finds the block's rows of it in the cache.
+template <class T, class View>
+__device__ void sum_dots(const View& A, Teams teams, const BlockProduct<T>& product, const FusedDots<T>& dots,
+                         std::int64_t first_row, std::int64_t first_column, int tile_width) {
+  static_assert(columns_a_pass <= block_size / warp_size);
+  const int warp = static_cast<int>(threadIdx.x) / warp_size;
+  const std::int64_t j = first_column + warp;
+  if (warp >= tile_width || j >= product.columns) return;
+  const Block<const T> w{dots.w, product.y.strides};
+  Dots<T> sums;
+  for (int k = static_cast<int>(threadIdx.x) % warp_size; k < teams.rows_a_block() && first_row + k < A.rows;
+       k += warp_size) {
+    const std::int64_t i = A.target(first_row + k);
+    sums.add(w(i, j), product.y(i, j));
+  }
+  sums = sum_lanes(sums);
+  if (threadIdx.x % warp_size == 0) dots.partials[j * dots.capacity + blockIdx.x / teams.tiles] = sums;
+}
+
 template <class T, class Share, class View>
-__global__ void __launch_bounds__(block_size) multiply_columns(View A, Teams teams, BlockProduct<T> product) {
+__global__ void __launch_bounds__(block_size)
+    multiply_columns(View A, Teams teams, BlockProduct<T> product, FusedDots<T> dots) {
   const int thread = static_cast<int>(threadIdx.x);
   const std::int64_t first_row = std::int64_t{blockIdx.x / teams.tiles} * teams.rows_a_block();
   const std::int64_t first_column = std::int64_t{blockIdx.x % teams.tiles} * Share::width * teams.groups();
@@ -101,10 +121,16 @@ __global__ void __launch_bounds__(block_size) multiply_columns(View A, Teams tea
   sums = sum_lanes(sums, teams.size(), teams.groups());
   if (position < A.rows && !is_long && lane == 0) share.store(A.target(position), sums);
   if (__syncthreads_or(is_long) != 0) multiply_long_rows(A, teams, share, first_row, is_long);
+  if constexpr (!Share::packed) {  // as a solver's vectors never are
+    if (dots.w == nullptr) return;
+    __syncthreads();
+    sum_dots(A, teams, product, dots, first_row, first_column, Share::width * teams.groups());
+  }
 }
 
 template <class Share, class T, class View>
-void launch_teams(const Executor& exec, const View& A, unsigned lanes, unsigned most_groups, BlockProduct<T> product) {
+int launch_teams(const Executor& exec, const View& A, unsigned lanes, unsigned most_groups,
+                 const BlockProduct<T>& product, const FusedDots<T>& dots) {
   const auto needed = std::min<std::int64_t>(ceil_div<std::int64_t>(product.columns, Share::width), most_groups);
   const unsigned groups = std::bit_ceil(static_cast<unsigned>(needed));
   // Each entry is several times the work that it is with one column, so a row needs fewer threads to keep memory busy.
@@ -112,7 +138,8 @@ void launch_teams(const Executor& exec, const View& A, unsigned lanes, unsigned 
   const Teams teams{std::countr_zero(groups), std::countr_zero(size),
                     static_cast<unsigned>(ceil_div(product.columns, std::int64_t{Share::width} * groups))};
   const std::int64_t row_blocks = ceil_div<std::int64_t>(A.rows, teams.rows_a_block());
-  launch(exec, {.blocks = dim3(row_blocks * teams.tiles)}, multiply_columns<T, Share, View>, A, teams, product);
+  launch(exec, {.blocks = dim3(row_blocks * teams.tiles)}, multiply_columns<T, Share, View>, A, teams, product, dots);
+  return static_cast<int>(row_blocks);
 }
 
 }  // namespace
@@ -120,18 +147,20 @@ void launch_teams(const Executor& exec, const View& A, unsigned lanes, unsigned 
 // Neighbouring threads should read neighbouring entries of x. In a row-major x those are the columns of one row. In a
 // column-major one they belong to neighbouring rows of A, as a rule, and each thread keeps several columns to itself.
 template <class T, class View>
-void multiply_block(const Executor& exec, const View& A, int lanes, const BlockProduct<T>& product) {
+int multiply_block(const Executor& exec, const View& A, int lanes, const BlockProduct<T>& product,
+                   const FusedDots<T>& dots) {
   constexpr int width = 2 * widest_pack<T>;
   constexpr unsigned most_groups = 16;
-  if (can_pack(product)) return launch_teams<ColumnShare<T, width, true>>(exec, A, lanes, most_groups, product);
+  if (can_pack(product)) return launch_teams<ColumnShare<T, width, true>>(exec, A, lanes, most_groups, product, dots);
   if (product.x.is_row_major() || product.columns == 2) {
-    return launch_teams<ColumnShare<T, width>>(exec, A, lanes, most_groups, product);
+    return launch_teams<ColumnShare<T, width>>(exec, A, lanes, most_groups, product, dots);
   }
-  launch_teams<ColumnShare<T, is_complex<T> ? 4 : 8>>(exec, A, lanes, 1, product);
+  return launch_teams<ColumnShare<T, is_complex<T> ? 4 : 8>>(exec, A, lanes, 1, product, dots);
 }
 
-#define KRYLITH_INSTANTIATE(T, ...) \
-  template void multiply_block(const Executor&, const __VA_ARGS__&, int, const BlockProduct<Native<T>>&);
+#define KRYLITH_INSTANTIATE(T, ...)                                                                     \
+  template int multiply_block(const Executor&, const __VA_ARGS__&, int, const BlockProduct<Native<T>>&, \
+                              const FusedDots<Native<T>>&);
 KRYLITH_FOR_SCALARS_AND_VIEWS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::cuda

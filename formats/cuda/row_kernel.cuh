@@ -7,9 +7,11 @@
 
 namespace krylith::detail::cuda {
 
-/// Several columns. `lanes` is the number of threads that work together when there is one column.
+/// Several columns. `lanes` is the number of threads that work together when there is one column. Given a w,
+/// it needs room for a part of the dots from every 32 rows, and returns how many it wrote.
 template <class T, class View>
-void multiply_block(const Executor& exec, const View& A, int lanes, const BlockProduct<T>& product);
+int multiply_block(const Executor& exec, const View& A, int lanes, const BlockProduct<T>& product,
+                   const FusedDots<T>& dots);
 
 template <class View>
 inline constexpr bool is_csr = false;
@@ -61,7 +63,10 @@ class RowKernel final : public ProductKernel<T> {
     launch_rows(exec_, A_, threads_, product);
   }
   void multiply_block(const BlockProduct<T>& product) const override {
-    cuda::multiply_block(exec_, A_, threads_.lanes(), product);
+    cuda::multiply_block(exec_, A_, threads_.lanes(), product, {});
+  }
+  int multiply_block_with_dots(const BlockProduct<T>& product, const FusedDots<T>& dots) const override {
+    return cuda::multiply_block(exec_, A_, threads_.lanes(), product, dots);
   }
 
   // Many short blocks keep the GPU working on one stretch of the matrix, where resident ones drift apart and lose 20%.

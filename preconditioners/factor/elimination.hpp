@@ -5,7 +5,7 @@
 
 #include "core/sums.hpp"
 #include "krylith/factor_options.hpp"
-#include "preconditioners/factor/host_rows.hpp"
+#include "preconditioners/factor/ordering.hpp"
 
 // Each of these takes sorted rows with a whole diagonal.
 
@@ -31,8 +31,8 @@ Factors<W> zero_fill_lu(const HostRows<W>& B);
 template <class W>
 Factors<W> zero_fill_cholesky(HostRows<W> B);
 
-/// Is called now and then with the entries so far, and may throw to end the work.
-using Monitor = std::function<void(double entries)>;
+/// Is called now and then with the cost so far, and may throw to end the work.
+using Monitor = std::function<void(const Cost&)>;
 
 /// Complete if nothing is to be dropped.
 template <class W>

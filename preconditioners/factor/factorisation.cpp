@@ -10,6 +10,7 @@
 #include "krylith/ic.hpp"
 #include "krylith/ilu.hpp"
 #include "preconditioners/canonical_rows.hpp"
+#include "preconditioners/factor/augmented.hpp"
 #include "preconditioners/factor/inverse.hpp"
 #include "preconditioners/option_checks.hpp"
 #include "preconditioners/preconditioner.hpp"
@@ -20,7 +21,7 @@ namespace factor {
 namespace {
 
 std::string_view name_of(Kind kind) {
-  constexpr std::array names{"ic0", "ilu0", "ilut", "direct"};
+  constexpr std::array names{"ic0", "ilu0", "ilut", "direct", "direct"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -37,14 +38,17 @@ HostRows<Wide<T>> download(const CanonicalRows<T>& A, Kind kind) {
           "{} needs a finite matrix, but row {} of A, counting from 0, has an infinity or a NaN", name_of(kind), i));
     });
   }
+  // With less damping, rounding in A's null space would be magnified beyond this share of x.
+  if (kind == Kind::normal) return augmented(rows, static_cast<std::int32_t>(A.pattern().cols), std::cbrt(epsilon<T>));
   return kind == Kind::ic0 ? hermitian_part(rows) : std::move(rows);
 }
 
 FactorOptions settled(FactorOptions options, Kind kind) {
   if (options.ordering == Ordering::automatic)
     options.ordering = kind == Kind::ic0 || kind == Kind::ilu0 ? Ordering::natural : Ordering::amd;
-  if (kind == Kind::ic0) options.matching = false;
-  if (kind == Kind::complete) {
+  if (kind == Kind::ic0 || kind == Kind::normal) options.matching = false;
+  if (kind == Kind::normal) options.pivot_threshold = 0;
+  if (kind == Kind::complete || kind == Kind::normal) {
     options.drop_tolerance = 0;
     options.fill_limit = std::numeric_limits<double>::infinity();
   }
@@ -52,13 +56,13 @@ FactorOptions settled(FactorOptions options, Kind kind) {
 }
 
 template <class T>
-class Factorisation final : public Preconditioner<T> {
+class Factorisation final : public OperatorImpl<T> {
  public:
   using W = Wide<T>;
 
   Factorisation(CanonicalRows<T> A, const HostRows<W>& rows, Kind kind, const FactorOptions& options,
                 const Limits& limits)
-      : Preconditioner<T>(A.matrix()),
+      : OperatorImpl<T>(A.executor(), A.pattern().cols, A.pattern().cols),
         A_(std::move(A)),
         kind_(kind),
         options_(options),
@@ -77,7 +81,7 @@ class Factorisation final : public Preconditioner<T> {
 
   void multiply(const Product<T>& product) const override {
     const std::lock_guard lock(inverse_mutex_);
-    inverse_.multiply(product);
+    inverse_.multiply(product, this->rows());
   }
 
   void refresh() override {
@@ -96,7 +100,7 @@ class Factorisation final : public Preconditioner<T> {
                       this->rows() - count, this->rows(), first)};
     }
     const auto [count, first] = inverse_.replaced();
-    if (count == 0) return {};
+    if (count == 0 || kind_ == Kind::normal) return {};
     return {fmt::format("{} replaced {} zero pivot{}{}; the first was in row {}, counting from 0", name(), count,
                         count == 1 ? "" : "s", kind_ == Kind::complete ? ", so A is singular to rounding" : "",
                         preparation_.rows()[first])};
@@ -116,7 +120,7 @@ class Factorisation final : public Preconditioner<T> {
 template <Scalar T>
 Operator<T> factorise(const Operator<T>& A, Kind kind, const FactorOptions& options, const Limits& limits) {
   check_options(options);
-  require_square(impl(A));
+  if (kind != Kind::normal) require_square(impl(A));
   return with_host_memory("factorising", [&] {
     const CanonicalRows<Native<T>> rows(A, name_of(kind));
     return Access::make<Operator<T>>(
@@ -129,7 +133,7 @@ Operator<T> factorise(const Operator<T>& A, Kind kind, const FactorOptions& opti
 void check_options(const FactorOptions& options) {
   require_within("drop_tolerance", options.drop_tolerance, 0, 1);
   require_within("fill_limit", options.fill_limit, 1, std::numeric_limits<double>::infinity());
-  require_within("pivot_threshold", options.pivot_threshold, 0, 1);
+  require_within("pivot_threshold", options.pivot_threshold.value_or(0), 0, 1);
 }
 
 }  // namespace detail

@@ -8,11 +8,17 @@
 
 namespace krylith::detail::factor {
 
-enum class Kind { ic0, ilu0, ilut, complete };
+enum class Kind {
+  ic0,
+  ilu0,
+  ilut,
+  complete,
+  normal,  ///< complete factors that stand for the inverse of A^H A, for an A of any shape
+};
 
 /// On the first set-up, and not on a refresh.
 struct Limits {
-  double multiplications = std::numeric_limits<double>::infinity();  ///< that complete factors are predicted to take
+  double multiplications = std::numeric_limits<double>::infinity();
   std::function<bool()> is_interrupted = nullptr;
 };
 

@@ -12,18 +12,15 @@ template <class W>
 Factors<W> eliminate(HostRows<W> B, Kind kind, const FactorOptions& options, const Limits& limits) {
   // A growing array briefly takes three times its size, and the machine has more to hold than the factors.
   constexpr double bytes_an_entry = 4 * (sizeof(W) + sizeof(std::int32_t));
-  const Monitor monitor = [&](double entries) {
-    check_host_capacity("the factorisation", bytes_an_entry * entries);
-    if (limits.is_interrupted && limits.is_interrupted()) throw Abandoned{};
+  const Monitor monitor = [&](const Cost& cost) {
+    check_host_capacity("the factorisation", bytes_an_entry * cost.entries);
+    if (cost.multiplications > limits.multiplications || (limits.is_interrupted && limits.is_interrupted()))
+      throw Abandoned{};
   };
-  monitor(static_cast<double>(B.nnz()));
+  monitor({.entries = static_cast<double>(B.nnz())});
   if (kind == Kind::ic0) return zero_fill_cholesky(std::move(B));
   if (kind == Kind::ilu0) return zero_fill_lu(B);
-  if (kind == Kind::complete) {
-    const Cost cost = cost_of_elimination(hermitian_part(magnitudes(B)), host_capacity() / bytes_an_entry);
-    monitor(cost.entries);
-    if (cost.multiplications > limits.multiplications) throw Abandoned{};
-  }
+  if (kind != Kind::ilut) monitor(cost_of_elimination(hermitian_part(magnitudes(B)), host_capacity() / bytes_an_entry));
   return threshold_lu(B, options, monitor);
 }
 

@@ -16,11 +16,12 @@ class Inverse {
   Inverse(const Executor& exec, const HostRows<W>& A, const Preparation& preparation, Kind kind,
           const FactorOptions& options, const Limits& limits);
 
+  /// By the inverse's leading block of this order.
   template <class T>
-  void multiply(const Product<T>& product) {
-    for_each(b_.executor(), b_.size(), Enter<T>{entrances_.data(), product.x, b_.data()});
+  void multiply(const Product<T>& product, std::int64_t order) {
+    for_each(b_.executor(), b_.size(), Enter<T>{entrances_.data(), product.x, order, b_.data()});
     const W* solution = U_.solve(L_.solve(b_.data(), product.control), product.control);
-    for_each(b_.executor(), b_.size(), Leave<T>{exits_.data(), solution, product});
+    for_each(b_.executor(), order, Leave<T>{exits_.data(), solution, product});
   }
 
   /// See Factors.

@@ -17,9 +17,13 @@ template <class T>
 struct Enter {
   const Origin* origins;
   Column<const T> x;
+  std::int64_t length;  ///< of x, which zeros follow
   Wide<T>* b;
 
-  constexpr void operator()(std::int64_t p) const { b[p] = origins[p].scale * wide(x[origins[p].index]); }
+  constexpr void operator()(std::int64_t p) const {
+    const auto [i, scale] = origins[p];
+    b[p] = i < length ? scale * wide(x[i]) : Wide<T>{0};
+  }
 };
 
 /// Over the caller's unknowns.

@@ -11,13 +11,18 @@ template <class W>
 class ThresholdLu {
  public:
   ThresholdLu(const HostRows<W>& B, const FactorOptions& options)
-      : B_(B), options_(options), position_(unpermuted(B.rows())), w_(B.rows()), seen_in_(B.rows(), -1) {
+      : B_(B),
+        options_(options),
+        pivot_threshold_(options.pivot_threshold.value_or(std::max(std::sqrt(options.drop_tolerance), 1e-6))),
+        position_(unpermuted(B.rows())),
+        w_(B.rows()),
+        seen_in_(B.rows(), -1) {
     factors_.columns = position_;
   }
 
   Factors<W> run(const Monitor& monitor) && {
     for (std::int32_t i = 0; i < B_.rows(); ++i) {
-      if (i % 64 == 0) monitor(static_cast<double>(entries()));
+      if (i % 64 == 0) monitor({static_cast<double>(entries()), static_cast<double>(multiplications_)});
       const double size = row_size(B_, i);
       eliminate(i, size);
       const W pivot = take_pivot(i, size);
@@ -52,6 +57,7 @@ class ThresholdLu {
       if (size_of(l) * largest_in_U_[k] <= options_.drop_tolerance * size) continue;
       lower_.push_back({k, l});
       add_multiple(factors_.U, k, -l);
+      multiplications_ += factors_.U.end(k) - factors_.U.begin(k);
     }
     for (Entry<W>& entry : upper_) entry.value = w[entry.column];
   }
@@ -68,7 +74,7 @@ class ThresholdLu {
     auto chosen = std::ranges::max_element(upper_, {}, [](const Entry<W>& entry) { return size_of(entry.value); });
     const double largest = size_of(chosen->value);
     const double noise = 1e-14 * size;
-    if (largest <= noise || size_of(upper_[0].value) >= options_.pivot_threshold * largest) chosen = upper_.begin();
+    if (largest <= noise || size_of(upper_[0].value) >= pivot_threshold_ * largest) chosen = upper_.begin();
     const auto [column, pivot] = std::exchange(*chosen, upper_.back());
     upper_.pop_back();
 
@@ -111,7 +117,9 @@ class ThresholdLu {
 
   const HostRows<W>& B_;
   const FactorOptions& options_;
+  double pivot_threshold_;
   Factors<W> factors_;
+  std::int64_t multiplications_ = 0;
   Permutation position_;
   std::vector<double> largest_in_U_;  ///< of each row, with its pivot
 

@@ -11,22 +11,54 @@
 namespace krylith::test {
 namespace {
 
-/// Solves for all columns together, and checks each against a solve of its own.
 template <class T>
-Result check_against_lone_solves(const Csr<T>& A, const Dense<T>& b, const Dense<T>& guess, SolveOptions options) {
+Dense<T> repeated(const Dense<T>& column, std::int64_t times) {
+  const auto copies = Dense<T>::zeros(column.executor(), column.rows(), times);
+  for (std::int64_t j = 0; j < times; ++j) kl::copy(column, copies.column(j));
+  return copies;
+}
+
+/// Solves for all columns together, and checks each to the bit against a solve among copies of itself.
+template <class T>
+Result check_independence(const Csr<T>& A, const Dense<T>& b, const Dense<T>& guess, SolveOptions options) {
   options.history = true;
   const auto x = guess.clone();
   Result together = kl::solve(A, b, x, options);
   EXPECT_EQ(together.cols(), b.cols());
   for (std::int64_t j = 0; j < b.cols(); ++j) {
-    const auto alone = guess.column(j).clone();
-    EXPECT_TRUE(same_course(together.column(j), kl::solve(A, b.column(j), alone, options))) << "column " << j;
-    EXPECT_TRUE(same_bits(numbers_in(x.column(j)), numbers_in(alone))) << "column " << j;
+    const auto copies = repeated(guess.column(j), b.cols());
+    const Result of_copies = kl::solve(A, repeated(b.column(j), b.cols()), copies, options);
+    EXPECT_TRUE(same_course(together.column(j), of_copies.column(0))) << "column " << j;
+    EXPECT_TRUE(same_bits(numbers_in(x.column(j)), numbers_in(copies.column(0)))) << "column " << j;
   }
   return together;
 }
 
-SCALAR_SOLVER_TEST(Columns, AreSolvedAsIfAlone) {
+SCALAR_SOLVER_TEST(Columns, ThatShareProductsTakeTheStepsThatTheyWouldAlone) {
+  // Several thread blocks, one long row, and a second pass that isn't full.
+  constexpr std::int64_t order = 700;
+  constexpr int cols = 10;
+  Matrix arrow{.cols = order};
+  for (std::int64_t i = 0; i < order; ++i) {
+    for (std::int64_t j = 0; j < (i == 0 ? order : 1); ++j) arrow.add(j, 1. / 64);
+    arrow.add(i, static_cast<double>(3 + i % 11));
+    arrow.end_row();
+  }
+  const auto b = dense<T>(exec, fractions(order * cols, 1), cols);
+  options.max_iterations = 3;
+  for (const Kernel kernel : {Kernel::scalar, Kernel::vector, Kernel::merge}) {
+    Solver<T> solver(csr<T>(exec, arrow).with_kernel(kernel), options);
+    const auto x = Dense<T>::zeros(exec, order, cols);
+    solver.solve(b, x);
+    for (int j = 0; j < cols; ++j) {
+      const auto alone = Dense<T>::zeros(exec, order);
+      solver.solve(b.column(j), alone);
+      EXPECT_TRUE(holds(x.column(j), numbers_in(alone), 1000 * epsilon<T>)) << "column " << j;
+    }
+  }
+}
+
+SCALAR_SOLVER_TEST(Columns, DoNotDependOnEachOther) {
   // The columns are zero, nearly solved, plain, exactly solved, and huge, so they finish at different times.
   const System<T> system(exec, diffusion(5));
   const auto b = Dense<T>::zeros(exec, 25, 5);
@@ -38,7 +70,7 @@ SCALAR_SOLVER_TEST(Columns, AreSolvedAsIfAlone) {
 
   options.preconditioner = "jacobi";
   options.restart = 6;
-  const Result result = check_against_lone_solves(system.A, b, guess, options);
+  const Result result = check_independence(system.A, b, guess, options);
   EXPECT_TRUE(converged(result));
   EXPECT_LT(result.column(1).iterations(), result.column(2).iterations());
 }
@@ -47,7 +79,7 @@ SOLVER_TEST(Columns, AreSummedUpByTheWorst) {
   const auto A = csr<double>(exec, diagonal({1, 2, 3, 4, 5}));
   const auto b = dense<double>(exec, {1, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0}, 3);
   options.max_iterations = 2;
-  const Result result = check_against_lone_solves(A, b, Dense<double>::zeros(exec, 5, 3), options);
+  const Result result = check_independence(A, b, Dense<double>::zeros(exec, 5, 3), options);
   EXPECT_TRUE(converged(result.column(0)));
   EXPECT_TRUE(converged(result.column(2)));
   EXPECT_TRUE(ended(result, Status::iteration_limit));
@@ -60,7 +92,7 @@ SOLVER_TEST(Columns, AreSummedUpByTheWorst) {
 SOLVER_TEST(Columns, ThatFailDoNotSpoilTheOthers) {
   const auto A = csr<double>(exec, diagonal({0x1p-20, 2, 0}));
   const auto b = dense<double>(exec, {0x1p1020, 0, 0, 0, 0, 1, 1, 1, 0}, 3);
-  const Result result = check_against_lone_solves(A, b, Dense<double>::zeros(exec, 3, 3), options);
+  const Result result = check_independence(A, b, Dense<double>::zeros(exec, 3, 3), options);
   EXPECT_TRUE(ended(result, Status::non_finite));
   EXPECT_FALSE(result.column(1).converged());
   EXPECT_TRUE(converged(result.column(2)));

@@ -13,7 +13,7 @@ namespace krylith::test {
 namespace {
 
 /// A Laplacian shifted into its spectrum, with a drift: Jacobi and ILU(0) get nowhere, and ILUT does.
-Matrix waves(double shift = 1.3, int side = 24) {
+Matrix waves(double shift = 3.1, int side = 32) {
   Matrix matrix = matrix_of({.side = side});
   for (std::int64_t i = 0; i < matrix.rows(); ++i) {
     for (std::int64_t k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) {
@@ -44,10 +44,11 @@ EXECUTOR_TEST(Ladder, ClimbsEarlyAndListsItsAttempts) {
   const Result result = kl::solve(system.A, system.b, x);
   EXPECT_TRUE(converged(result));
   EXPECT_TRUE(honest(result, system.A, system.b, x, 1e-8));
-  ASSERT_EQ(course(result), "bicgstab jacobi, gmres ilu0, fgmres ilut");
+  ASSERT_EQ(course(result), "bicgstab jacobi, gmres ilu0, gmres jacobi, fgmres ilut");
   for (const Attempt& attempt : result.attempts()) {
     EXPECT_NE(attempt.reason, "");
     EXPECT_EQ(attempt.ending == "converged", attempt.preconditioner == "ilut");
+    EXPECT_EQ(attempt.cut_short, attempt.ending == "was too slow");
     EXPECT_LE(attempt.iterations, 1200);
   }
   std::ostringstream text;
@@ -85,7 +86,7 @@ EXECUTOR_TEST(Ladder, RemembersTheRungThatWorkedUntilItFails) {
   EXPECT_EQ(course(solver.solve(easy.b, easy.zeros())), "bicgstab jacobi");
   set_values(A, waves().values);
   solver.refresh();
-  EXPECT_EQ(course(solver.solve(hard.b, hard.zeros())), "bicgstab jacobi, gmres ilu0, fgmres ilut");
+  EXPECT_EQ(course(solver.solve(hard.b, hard.zeros())), "bicgstab jacobi, gmres ilu0, gmres jacobi, fgmres ilut");
   const Result again = solver.solve(easy.b, hard.zeros());
   EXPECT_TRUE(converged(again));
   EXPECT_EQ(course(again), "fgmres ilut");
@@ -95,6 +96,42 @@ EXECUTOR_TEST(Ladder, RemembersTheRungThatWorkedUntilItFails) {
   const Result stale = solver.solve(easy.b, easy.zeros());
   EXPECT_TRUE(converged(stale));
   EXPECT_EQ(course(stale), "fgmres ilut, bicgstab jacobi");
+}
+
+EXECUTOR_TEST(Ladder, SetsAStaleWinnerUpAgain) {
+  const auto A = csr<double>(exec, waves());
+  const auto b = dense<double>(exec, fractions(A.rows(), 1));
+  Solver<double> solver(A, {.factor = feeble});
+  EXPECT_EQ(solver.solve(b, Dense<double>::zeros(exec, A.rows())).solver(), "direct");
+  Matrix other = waves();
+  other.values = combine(0.01, other.values, 1, fractions(std::ssize(other.values), 2));
+  set_values(A, other.values);
+  const Result result = solver.solve(b, Dense<double>::zeros(exec, A.rows()));
+  EXPECT_TRUE(converged(result));
+  EXPECT_TRUE(course(result).starts_with("direct none, bicgstab")) << result;
+  EXPECT_EQ(result.solver(), "direct");
+}
+
+EXECUTOR_TEST(Ladder, FollowsGmresWithBicgstabIfMatrixFree) {
+  const System<double> system(exec, matrix_of({.side = 20}));
+  const Result result =
+      kl::solve(as_callable<double>(system.A), system.b, system.zeros(), {.max_iterations = 100, .restart = 1});
+  EXPECT_TRUE(converged(result));
+  EXPECT_EQ(course(result), "gmres none, bicgstab none");
+}
+
+EXECUTOR_TEST(Ladder, LeavesTheGuessIfItsFirstFactorisationIsCancelled) {
+  const System<double> system(exec, convection(9));
+  bool goes_on = false;
+  Direct<double> solver(system.A, {.progress = [&](const Progress&) { return goes_on; }});
+  const auto x = Dense<double>::filled(exec, 81, 1);
+  const Result cancelled = solver.solve(system.b, x);
+  EXPECT_TRUE(ended(cancelled, Status::cancelled));
+  EXPECT_TRUE(honest(cancelled, system.A, system.b, x));
+  EXPECT_EQ(cancelled.solver(), "direct");
+  EXPECT_TRUE(holds(x, Numbers(81, 1)));
+  goes_on = true;
+  EXPECT_TRUE(converged(solver.solve(system.b, x)));
 }
 
 EXECUTOR_TEST(Ladder, EndsAtTheDirectSolverOnlyIfAllowed) {
@@ -196,7 +233,7 @@ EXECUTOR_TEST(Diagnosis, NamesWhatIsWrongWithTheMatrix) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "row 2 of A", diagnosis(diagonal({3, 1, not_a_number})));
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "inconsistent", diagnosis(from_rows({{1, 2}, {2, 4}})));
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "inconsistent", diagnosis(from_rows({{1, 0, 0}, {2, 0, 0}, {0, 1, 1}})));
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "null space", diagnosis(matrix_of({.side = 20, .insulated = true})));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "rows sum to zero", diagnosis(matrix_of({.side = 20, .insulated = true})));
 }
 
 EXECUTOR_TEST(Diagnosis, WarnsWhereASmallResidualMayHideALargeError) {

@@ -138,6 +138,46 @@ EXECUTOR_TEST(LeastSquares, SaysWhenRoundingIsTheLimit) {
   EXPECT_LT(normal_residual(matrix, b, x), 1e-6);
 }
 
+SCALAR_TEST(LeastSquares, AreFoundByTheDirectSolverInEitherShape) {
+  const auto fit = Dense<T>::zeros(exec, 2);
+  EXPECT_TRUE(converged(Direct<T>(csr<T>(exec, line_fit())).solve(dense<T>(exec, {2, 1, 6}), fit)));
+  EXPECT_TRUE(holds(fit, {1, 2}, accuracy<T>));
+
+  const auto shortest = Dense<T>::zeros(exec, 3);
+  const auto wide = csr<T>(exec, from_rows({{1, 2, 0}, {2, 4, 0}}));
+  EXPECT_TRUE(converged(Direct<T>(wide).solve(dense<T>(exec, {5, 10}), shortest)));
+  EXPECT_TRUE(holds(shortest, {1, 2, 0}, 2 * std::cbrt(epsilon<T>)));
+}
+
+EXECUTOR_TEST(LeastSquares, FallBackToTheDirectSolverIfAllowed) {
+  // The Laplacian of a line with its ends, whose normal equations take LSMR some n^2 iterations.
+  Matrix tall{.cols = 1000};
+  for (std::int64_t i = -1; i <= tall.cols; ++i) {
+    for (std::int64_t j = std::max<std::int64_t>(i - 1, 0); j <= std::min(i + 1, tall.cols - 1); ++j)
+      tall.add(j, i == j ? 2 : -1);
+    tall.end_row();
+  }
+  const auto A = csr<double>(exec, tall);
+  const Numbers answer(tall.cols, 1);
+  const auto b = dense<double>(exec, reference_product<double>(tall, answer));
+  const auto x = Dense<double>::zeros(exec, tall.cols);
+  const Result result = kl::solve(A, b, x, {.rtol = 1e-13});
+  EXPECT_TRUE(converged(result));
+  EXPECT_EQ(result.solver(), "direct");
+  EXPECT_TRUE(holds(x, answer, 1e-7));
+  fill(x, 0);
+  EXPECT_EQ(kl::solve(A, b, x, {.max_iterations = 50, .allow_direct = false}).attempts().size(), 1);
+}
+
+EXECUTOR_TEST(LeastSquares, WarnIfAHeavyRowHidesTheRest) {
+  const auto warnings_with = [&](double weight) {
+    const auto A = csr<double>(exec, from_rows({{weight, weight}, {1, 0}, {0, 1}}));
+    return kl::solve(A, dense<double>(exec, {0, 1, -1}), Dense<double>::zeros(exec, 2)).warnings().size();
+  };
+  EXPECT_EQ(warnings_with(1e9), 1);
+  EXPECT_EQ(warnings_with(10), 0);
+}
+
 EXECUTOR_TEST(LeastSquares, RefusesWhatItCannotUse) {
   const auto A = csr<double>(exec, line_fit());
   EXPECT_ERROR(Solver<double>(A, {.solver = "gmres"}), InvalidArgument, "use lsmr");

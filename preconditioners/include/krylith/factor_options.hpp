@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 namespace krylith {
@@ -27,7 +28,8 @@ struct FactorOptions {
   double fill_limit = 10;
 
   /// For ilut and the direct solver: a pivot below this share of the largest in its row is exchanged for that. 0 to 1.
-  double pivot_threshold = 0.01;
+  /// Exchanges spoil the ordering, so by default it is the root of the drop tolerance, and at least 1e-6.
+  std::optional<double> pivot_threshold = std::nullopt;
 
   bool operator==(const FactorOptions&) const = default;
 };

@@ -6,7 +6,8 @@
 
 namespace krylith {
 
-/// Sparse LU with refinement. It is factorised on the host, and applied on A's executor.
+/// Sparse LU with refinement, or least squares if A isn't square. It is factorised on the host, and applied on A's
+/// executor.
 template <Scalar T>
 class Direct : public Solver<T> {
  public:

@@ -41,6 +41,10 @@ struct Attempt {
 
   /// None if it couldn't be set up.
   std::optional<Status> status = std::nullopt;
+
+  /// Whether the automatic choice found it too slow. Its status is then `iteration_limit`.
+  bool cut_short = false;
+
   std::int64_t iterations = 0;
   double relative_residual = std::numeric_limits<double>::quiet_NaN();
 

@@ -25,8 +25,6 @@ struct Progress {
 template <Scalar T>
 inline constexpr double default_rtol = std::same_as<Real<T>, float> ? 1e-5 : 1e-8;
 
-inline constexpr int max_shadow_vectors = 8;
-
 /// The options of every solver. A solve has converged when |b - Ax| <= max(rtol |b|, atol), in the 2-norm.
 struct SolveOptions {
   /// One of `solver_names()`. A class such as Cg is its own method.
@@ -51,7 +49,7 @@ struct SolveOptions {
   /// Whether the Result keeps the residual of every iteration.
   bool history = false;
 
-  /// Called between batches of iterations. Returns true to go on, or false to cancel.
+  /// Called between batches of iterations, and during a factorisation. Returns true to go on, or false to cancel.
   std::function<bool(const Progress&)> progress = nullptr;
 
   /// The iterations, at most 256, between two looks at their progress. It never changes the answer. With 0 the solver
@@ -75,7 +73,7 @@ struct SolveOptions {
   /// least squares, it does nothing.
   bool mixed_precision = false;
 
-  /// IDR's s, from 1 to `max_shadow_vectors`.
+  /// IDR's s, from 1 to 8.
   int shadow_vectors = 4;
 
   /// For the preconditioners that the solver makes itself, whether named or chosen.
