@@ -136,7 +136,7 @@ void Plan::add_cheap_rungs(const std::string& solver, const std::string& finding
   // A large stiffness matrix gains less from multigrid, but a factorisation of it would cost far more.
   const bool has_amg = is_elliptic || (seems_definite() && traits_.shape.rows > 50'000);
   const double jacobi = cost::of_jacobi(traits_, profile, options_.rtol.value_or(0));
-  const bool amg_is_sooner = is_elliptic && jacobi > cost::of_amg(traits_);
+  const bool amg_is_sooner = is_elliptic && jacobi > cost::of_amg(traits_, profile);
 
   const auto add_amg = [&](const std::string& reason) {
     add(When::unless_indefinite, solver == "cg" ? "cg" : "gmres", "amg", reason, cost::of_factors(traits_) / 8);
@@ -146,7 +146,7 @@ void Plan::add_cheap_rungs(const std::string& solver, const std::string& finding
                         100 * std::ceil(jacobi / 100)));
     add(When::always, solver, "jacobi", "it can converge where multigrid doesn't", cost::of_factors(traits_));
   } else if (has_amg) {
-    add(When::always, solver, "jacobi", finding, cost::of_amg(traits_) * (is_elliptic ? 1 : 4));
+    add(When::always, solver, "jacobi", finding, cost::of_amg(traits_, profile) * (is_elliptic ? 1 : 4));
     add_amg(is_elliptic ? "A looks like an elliptic problem" : "A is large and definite");
   } else {
     add(When::always, solver, "jacobi", finding, cost::of_factors(traits_));
