@@ -157,8 +157,11 @@ class HostRunner {
   template <class Use>
   void apply(const OperatorImpl<T>& A, int x, int y, int w, Use use) {
     bool fused = true;
-    const auto dots_of = [&](std::int64_t j) { return steps_.dots_with(system_.vectors.vector(j, w)); };
-    if (const OperatorImpl<T>* matrix = shared(A)) {
+    const OperatorImpl<T>* matrix = shared(A);
+    const auto dots_of = [&](std::int64_t j) {
+      return steps_.dots_with(system_.vectors.vector(j, w), matrix != nullptr);
+    };
+    if (matrix != nullptr) {
       for_each_shared_product(x, y, [&](std::int64_t first, const BlockProduct<T>& some) {
         const int parts = matrix->multiply_block_with_dots(some, dots_of(first));
         fused = parts > 0;

@@ -10,7 +10,7 @@ namespace {
 std::string other_method(const Setup& setup) {
   const std::string& solver = setup.options.solver;
   if (solver == "lsmr") return "a higher rtol, or a preconditioner for A^H A";
-  if (solver == "direct") return "a higher pivot_threshold";
+  if (solver == "direct") return "a higher rtol, or for a square A a higher pivot_threshold";
   if (setup.preconditioner == "amg" && solver != "cg") {
     return "jacobi or a longer restart, since amg's cycle can diverge where A is indefinite or far from symmetric";
   }

@@ -129,7 +129,8 @@ Control Judge::next_pass() const {
           .iterations = outcome_.iterations,
           .limit = rule_.max_iterations,
           .target = std::max({static_cast<double>(threshold_ * scale_) * aim_, reachable, safe}),
-          .gradient_target = std::max(rule_.rtol * aim_, rule_.epsilon / 8) * rule_.norm_of_A.value_or(0),
+          .gradient_target =
+              std::max(rule_.rtol * rule_.gradient_margin * aim_, rule_.epsilon / 8) * rule_.norm_of_A.value_or(0),
           .residual = residual,
           .lowest = residual};
 }

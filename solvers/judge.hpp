@@ -22,6 +22,7 @@ struct StoppingRule {
   bool is_mixed = false;      ///< whether the method works in a lower precision than x
   double inner_scale = 1;     ///< the method's matrix is A times this
   std::optional<double> norm_of_A = std::nullopt;  ///< Frobenius's, for least squares
+  double gradient_margin = 1;                      ///< how far below rtol a pass takes the gradient
 };
 
 /// The stopping rule at work on one right-hand side. It lives on the host, and alone decides a Status.

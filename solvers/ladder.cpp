@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
@@ -185,11 +186,13 @@ Ladder<T>::Ladder(const Task<T>& task) : task_(task), guess_(Dense<T>::uninitial
   may_climb_ = chooses_preconditioner_ || (is_square && options.solver == "auto");
   Watch watch(options, std::numeric_limits<double>::infinity());
   set_up(plan().first(), 0, watch, /*is_fallback=*/false);
+  is_cancelled_ = watch.interruption().has_value();
 }
 
 template <Scalar T>
 Outcomes Ladder<T>::solve(const Dense<T>& b, Dense<T>& x) {
   Watch watch(task_.options, task_.options.time_limit);
+  if (std::exchange(is_cancelled_, false)) watch.cancel();
   if (stage_) stage_->reserve(b.cols());
   if (may_climb_) keep_guess(x);
   Outcomes outcomes = stage_ ? solve_by_stage(b, x, watch) : Climb(*this, b, x, watch).run(std::nullopt);
@@ -212,7 +215,6 @@ Outcomes Ladder<T>::solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch)
 
 template <Scalar T>
 void Ladder<T>::refresh() {
-  stage_has_served_ = false;
   if (stage_) {
     stage_->refresh();
   } else if (std::optional<Operator<T>> M = task_.M) {

@@ -34,7 +34,8 @@ class Ladder {
   bool may_climb_;
   Rung rung_;
   std::unique_ptr<Stage<T>> stage_;  ///< the rung's; null if none has worked
-  bool stage_has_served_ = false;    ///< since it was set up or refreshed
+  bool stage_has_served_ = false;
+  bool is_cancelled_ = false;  ///< in the first set-up, which the first solve is to report
   Dense<T> guess_;
 };
 

@@ -120,7 +120,9 @@ class StageWith final : public Stage<T> {
              .error_always_falls = passes_->error_always_falls(),
              .keeps_history = options_.history,
              .projects = task.projector != nullptr,
-             .patience = rung.patience};
+             .patience = rung.patience,
+             // Frobenius's norm makes the test on the gradient lax, and beside the factors more steps cost little.
+             .gradient_margin = is_direct ? 1e-4 : 1};
   }
 
   /// The work vectors come before a packed copy.
@@ -142,7 +144,7 @@ class StageWith final : public Stage<T> {
     Outcomes outcomes(setup_, b.cols());
     for (std::int64_t j = 0; Judge& judge : driver_->solve(input(b), output(x), b.cols(), rule_, watch)) {
       Outcome& outcome = outcomes[j++] = judge.take_outcome();
-      outcome.condition = estimate_condition(outcome, options_.solver, operands_.hidden_condition());
+      outcome.condition = estimate_condition(outcome, options_.solver, hidden_condition(outcome));
     }
     return outcomes;
   }
@@ -157,6 +159,14 @@ class StageWith final : public Stage<T> {
  private:
   const OperatorImpl<Inner>& A() const { return packing_ ? *packing_ : impl(operands_.A); }
   const OperatorImpl<Inner>& M() const { return impl(operands_.made.M); }
+
+  /// Damped factors of least squares need more than a few steps only if A has singular values below their damping.
+  double hidden_condition(const Outcome& outcome) const {
+    const bool is_below_damping =
+        setup_->options.solver == "direct" && outcome.normal_residual && outcome.iterations > 8;
+    return operands_.hidden_condition() *
+           (is_below_damping ? static_cast<double>(outcome.iterations) / factor::damping<T>() : 1);
+  }
 
   void update_setup(std::int64_t columns) {
     std::vector<std::string> warnings = M().warnings();

@@ -18,6 +18,8 @@ class Watch {
   /// Why the solve should end early, if it should.
   std::optional<Status> interruption() const { return interruption_; }
 
+  void cancel() { interruption_ = Status::cancelled; }
+
   void report(std::span<const Judge> judges) {
     progress_ = {};
     for (const Judge& judge : judges) {

@@ -40,7 +40,7 @@ class Steps {
     }
   }
 
-  FusedDots<T> dots_with(const T* w) { return {w, dots_.data(), max_chunks}; }
+  FusedDots<T> dots_with(const T* w, bool /*is_shared*/) { return {w, dots_.data(), max_chunks}; }
 
   /// No CPU kernel fuses the dots of several columns.
   template <class Use>

@@ -111,8 +111,8 @@ class Steps {
         states_(Array<State>::uninitialized(exec, max_columns)),
         arrivals_(Array<unsigned>::from_vector(exec, std::vector<unsigned>(max_columns))),
         partials_(Array<std::byte>::uninitialized(exec, max_columns * partials_size_)),
-        dots_each_(room_for_dots(vectors.rows, max_columns)),
-        dots_(Array<Dots<T>>::uninitialized(exec, std::min(max_columns, columns_a_pass) * dots_each_)) {}
+        dots_(Array<Dots<T>>::uninitialized(exec,
+                                            std::min(max_columns, columns_a_pass) * room_for_dots(max_columns > 1))) {}
 
   void upload(std::span<const State> states) { gpu(exec_).copy(states.data(), states_.data(), states.size_bytes()); }
   void download(std::span<State> states) {
@@ -129,7 +129,9 @@ class Steps {
            {states_.data(), arrivals_.data(), partials_.data(), partials_size_}, step);
   }
 
-  FusedDots<T> dots_with(const T* w) { return {w, dots_.data(), static_cast<int>(dots_each_)}; }
+  FusedDots<T> dots_with(const T* w, bool is_shared) {
+    return {w, dots_.data(), static_cast<int>(room_for_dots(is_shared))};
+  }
 
   template <class Use>
   void finish_dots(std::span<const State> /*states*/, std::int64_t first, std::int64_t columns, int parts, Use use) {
@@ -137,15 +139,15 @@ class Steps {
     const int blocks = parts <= 8 * max_block_size ? 1 : std::min(parts / max_block_size, block_size);
     launch(exec_,
            {.blocks = dim3(blocks, columns), .threads = dim3(parts > max_block_size ? max_block_size : block_size)},
-           use_dots<T, State, Use>, control(first), dots_with(nullptr), parts,
+           use_dots<T, State, Use>, control(first), dots_with(nullptr, columns > 1), parts,
            reinterpret_cast<Dots<T>*>(partials_.data()), arrivals_.data(), use);
   }
 
  private:
-  /// Enough for a thread to each row and some padding, and in a smaller system for several.
-  static std::int64_t room_for_dots(std::int64_t rows, std::int64_t columns) {
-    const std::int64_t alone = std::max(rows / block_size, std::min<std::int64_t>(rows / warp_size, 1 << 15));
-    return (columns > 1 ? rows / warp_size : alone) + 16;
+  /// For one column: enough for a thread to each row and some padding, and in a smaller system for several.
+  std::int64_t room_for_dots(bool is_shared) const {
+    const std::int64_t most = vectors_.rows / warp_size;
+    return (is_shared ? most : std::max(vectors_.rows / block_size, std::min<std::int64_t>(most, 1 << 15))) + 16;
   }
 
   Executor exec_;
@@ -154,7 +156,6 @@ class Steps {
   Array<State> states_;
   Array<unsigned> arrivals_;
   Array<std::byte> partials_;
-  std::int64_t dots_each_;
   Array<Dots<T>> dots_;
 };
 

@@ -138,6 +138,7 @@ int launch_teams(const Executor& exec, const View& A, unsigned lanes, unsigned m
   const Teams teams{std::countr_zero(groups), std::countr_zero(size),
                     static_cast<unsigned>(ceil_div(product.columns, std::int64_t{Share::width} * groups))};
   const std::int64_t row_blocks = ceil_div<std::int64_t>(A.rows, teams.rows_a_block());
+  if (dots.w != nullptr && row_blocks > dots.capacity) return 0;
   launch(exec, {.blocks = dim3(row_blocks * teams.tiles)}, multiply_columns<T, Share, View>, A, teams, product, dots);
   return static_cast<int>(row_blocks);
 }

@@ -8,7 +8,7 @@
 namespace krylith::detail::cuda {
 
 /// Several columns. `lanes` is the number of threads that work together when there is one column. Given a w,
-/// it needs room for a part of the dots from every 32 rows, and returns how many it wrote.
+/// it returns how many parts of the dots it wrote, or 0 if it did nothing for lack of room.
 template <class T, class View>
 int multiply_block(const Executor& exec, const View& A, int lanes, const BlockProduct<T>& product,
                    const FusedDots<T>& dots);

@@ -28,7 +28,7 @@ class PackedImpl : public OperatorImpl<T> {
   std::string_view name() const final { return "packed"; }
   const OperatorImpl<T>* in_form(Form form) const final { return original().in_form(form); }
   const OperatorImpl<T>* for_columns(std::int64_t columns) const final {
-    // A product with several columns can't fuse their dots, which then read two vectors each.
+    // Each column costs it two vectors more: for dots that it can't fuse, or for its slower reads of x.
     const std::int64_t dots = 2 * this->rows() * std::int64_t{sizeof(T)};
     return original().bytes() + columns * dots < columns * bytes() ? &original() : nullptr;
   }

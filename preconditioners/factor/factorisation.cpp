@@ -38,8 +38,7 @@ HostRows<Wide<T>> download(const CanonicalRows<T>& A, Kind kind) {
           "{} needs a finite matrix, but row {} of A, counting from 0, has an infinity or a NaN", name_of(kind), i));
     });
   }
-  // With less damping, rounding in A's null space would be magnified beyond this share of x.
-  if (kind == Kind::normal) return augmented(rows, static_cast<std::int32_t>(A.pattern().cols), std::cbrt(epsilon<T>));
+  if (kind == Kind::normal) return augmented(rows, static_cast<std::int32_t>(A.pattern().cols), damping<T>());
   return kind == Kind::ic0 ? hermitian_part(rows) : std::move(rows);
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <limits>
 
+#include "core/number.hpp"
 #include "krylith/factor_options.hpp"
 #include "krylith/operator.hpp"
 
@@ -15,6 +17,12 @@ enum class Kind {
   complete,
   normal,  ///< complete factors that stand for the inverse of A^H A, for an A of any shape
 };
+
+/// Of Kind::normal, on A's scale. With less, rounding in A's null space would be magnified beyond this share of x.
+template <class T>
+double damping() {
+  return std::cbrt(epsilon<T>);
+}
 
 /// On the first set-up, and not on a refresh.
 struct Limits {

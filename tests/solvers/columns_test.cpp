@@ -7,6 +7,7 @@
 #include "support/errors.hpp"
 #include "support/layouts.hpp"
 #include "support/solver_test.hpp"
+#include "support/variants.hpp"
 
 namespace krylith::test {
 namespace {
@@ -34,28 +35,45 @@ Result check_independence(const Csr<T>& A, const Dense<T>& b, const Dense<T>& gu
   return together;
 }
 
-SCALAR_SOLVER_TEST(Columns, ThatShareProductsTakeTheStepsThatTheyWouldAlone) {
-  // Several thread blocks, one long row, and a second pass that isn't full.
-  constexpr std::int64_t order = 700;
+/// Ten columns, so that a second pass over the matrix isn't full.
+template <class T>
+void compare_with_lone_solves(const Operator<T>& A, SolveOptions options) {
   constexpr int cols = 10;
+  const auto b = dense<T>(A.executor(), fractions(A.rows() * cols, 1), cols);
+  const auto x = Dense<T>::zeros(A.executor(), A.rows(), cols);
+  options.max_iterations = 3;
+  Solver<T> solver(A, options);
+  solver.solve(b, x);
+  for (int j = 0; j < cols; ++j) {
+    const auto alone = Dense<T>::zeros(A.executor(), A.rows());
+    solver.solve(b.column(j), alone);
+    const double length = norm(alone);
+    axpy(T(-1), x.column(j), alone);
+    EXPECT_LE(norm(alone), 1000 * epsilon<T> * length) << "column " << j;
+  }
+}
+
+SCALAR_SOLVER_TEST(Columns, ShareProductsWithALongRow) {
+  constexpr std::int64_t order = 700;
   Matrix arrow{.cols = order};
   for (std::int64_t i = 0; i < order; ++i) {
     for (std::int64_t j = 0; j < (i == 0 ? order : 1); ++j) arrow.add(j, 1. / 64);
     arrow.add(i, static_cast<double>(3 + i % 11));
     arrow.end_row();
   }
-  const auto b = dense<T>(exec, fractions(order * cols, 1), cols);
-  options.max_iterations = 3;
-  for (const Kernel kernel : {Kernel::scalar, Kernel::vector, Kernel::merge}) {
-    Solver<T> solver(csr<T>(exec, arrow).with_kernel(kernel), options);
-    const auto x = Dense<T>::zeros(exec, order, cols);
-    solver.solve(b, x);
-    for (int j = 0; j < cols; ++j) {
-      const auto alone = Dense<T>::zeros(exec, order);
-      solver.solve(b.column(j), alone);
-      EXPECT_TRUE(holds(x.column(j), numbers_in(alone), 1000 * epsilon<T>)) << "column " << j;
-    }
+  for (const Kernel kernel : {Kernel::scalar, Kernel::vector, Kernel::merge})
+    compare_with_lone_solves<T>(csr<T>(exec, arrow).with_kernel(kernel), options);
+}
+
+EXECUTOR_TEST(Columns, ShareProductsInEveryFormatAndSize) {
+  const SolveOptions options{.solver = "bicgstab", .preconditioner = "jacobi", .one_kernel = false, .pack = false};
+  for (const auto& variant : every_format<double>(exec, convection(18))) {
+    SCOPED_TRACE(variant.name);
+    compare_with_lone_solves<double>(variant.matrix, options);
   }
+  // On a GPU, so many parts of the dots that several thread blocks add them up.
+  const auto large = gallery<double>("diffusion5", exec.is_gpu() ? 550 : 100, exec);
+  compare_with_lone_solves<double>(large.with_kernel(Kernel::vector, {.lanes = 32}), options);
 }
 
 SCALAR_SOLVER_TEST(Columns, DoNotDependOnEachOther) {

@@ -39,7 +39,7 @@ bool warns_of_error(const Result& result) {
 }
 
 EXECUTOR_TEST(Ladder, ClimbsEarlyAndListsItsAttempts) {
-  const System<double> system(exec, waves());
+  const System<double> system(exec, waves(3.1, 40));
   const auto x = system.zeros();
   const Result result = kl::solve(system.A, system.b, x);
   EXPECT_TRUE(converged(result));
@@ -103,6 +103,7 @@ EXECUTOR_TEST(Ladder, SetsAStaleWinnerUpAgain) {
   const auto b = dense<double>(exec, fractions(A.rows(), 1));
   Solver<double> solver(A, {.factor = feeble});
   EXPECT_EQ(solver.solve(b, Dense<double>::zeros(exec, A.rows())).solver(), "direct");
+  solver.refresh();
   Matrix other = waves();
   other.values = combine(0.01, other.values, 1, fractions(std::ssize(other.values), 2));
   set_values(A, other.values);
@@ -122,15 +123,14 @@ EXECUTOR_TEST(Ladder, FollowsGmresWithBicgstabIfMatrixFree) {
 
 EXECUTOR_TEST(Ladder, LeavesTheGuessIfItsFirstFactorisationIsCancelled) {
   const System<double> system(exec, convection(9));
-  bool goes_on = false;
-  Direct<double> solver(system.A, {.progress = [&](const Progress&) { return goes_on; }});
+  int calls = 0;
+  Direct<double> solver(system.A, {.progress = [&](const Progress&) { return ++calls > 1; }});
   const auto x = Dense<double>::filled(exec, 81, 1);
   const Result cancelled = solver.solve(system.b, x);
   EXPECT_TRUE(ended(cancelled, Status::cancelled));
   EXPECT_TRUE(honest(cancelled, system.A, system.b, x));
   EXPECT_EQ(cancelled.solver(), "direct");
   EXPECT_TRUE(holds(x, Numbers(81, 1)));
-  goes_on = true;
   EXPECT_TRUE(converged(solver.solve(system.b, x)));
 }
 

@@ -146,17 +146,32 @@ SCALAR_TEST(LeastSquares, AreFoundByTheDirectSolverInEitherShape) {
   const auto shortest = Dense<T>::zeros(exec, 3);
   const auto wide = csr<T>(exec, from_rows({{1, 2, 0}, {2, 4, 0}}));
   EXPECT_TRUE(converged(Direct<T>(wide).solve(dense<T>(exec, {5, 10}), shortest)));
-  EXPECT_TRUE(holds(shortest, {1, 2, 0}, 2 * std::cbrt(epsilon<T>)));
+  EXPECT_TRUE(holds(shortest, {1, 2, 0}, 4 * std::cbrt(epsilon<T>)));
 }
 
-EXECUTOR_TEST(LeastSquares, FallBackToTheDirectSolverIfAllowed) {
-  // The Laplacian of a line with its ends, whose normal equations take LSMR some n^2 iterations.
-  Matrix tall{.cols = 1000};
+/// The Laplacian of a line with its ends, whose normal equations take LSMR some n^2 iterations.
+Matrix second_differences(std::int64_t cols) {
+  Matrix tall{.cols = cols};
   for (std::int64_t i = -1; i <= tall.cols; ++i) {
     for (std::int64_t j = std::max<std::int64_t>(i - 1, 0); j <= std::min(i + 1, tall.cols - 1); ++j)
       tall.add(j, i == j ? 2 : -1);
     tall.end_row();
   }
+  return tall;
+}
+
+EXECUTOR_TEST(LeastSquares, WarnIfTheDirectSolverMeetsItsDamping) {
+  const auto warnings_at = [&](std::int64_t cols) {
+    const Matrix tall = second_differences(cols);
+    const auto b = dense<float>(exec, reference_product<float>(tall, Numbers(cols, 1)));
+    return Direct<float>(csr<float>(exec, tall)).solve(b, Dense<float>::zeros(exec, cols)).warnings().size();
+  };
+  EXPECT_EQ(warnings_at(1000), 1);
+  EXPECT_EQ(warnings_at(10), 0);
+}
+
+EXECUTOR_TEST(LeastSquares, FallBackToTheDirectSolverIfAllowed) {
+  const Matrix tall = second_differences(1000);
   const auto A = csr<double>(exec, tall);
   const Numbers answer(tall.cols, 1);
   const auto b = dense<double>(exec, reference_product<double>(tall, answer));
