@@ -55,7 +55,7 @@ struct BenchReport {
   std::string failure() const { return benchmark.passed() ? "" : "a product was wrong"; }
 };
 
-/// The flags that name an attempt's choices. Beside the caller's other flags, they repeat it.
+/// The flags that name an attempt's choices. In place of the caller's own for those, they repeat it.
 std::string to_flags(const SolveOptions& options);
 
 /// A few lines for people.

@@ -8,6 +8,7 @@
 #include "core/loops.hpp"
 #include "preconditioners/invert_diagonal.hpp"
 #include "preconditioners/lanczos.hpp"
+#include "preconditioners/option_checks.hpp"
 #include "preconditioners/preconditioner.hpp"
 
 namespace krylith {
@@ -15,9 +16,7 @@ namespace detail {
 namespace {
 
 void check_bounds_and_steps(const ChebyshevOptions& options) {
-  if (options.steps < 1 || options.steps > 1000) {
-    throw InvalidArgument(fmt::format("steps is {}, but must be 1 to 1000", options.steps));
-  }
+  require_within("steps", options.steps, 1, 1000);
   for (const std::optional<double>& bound : {options.smallest_eigenvalue, options.largest_eigenvalue}) {
     if (!bound || (*bound > 0 && std::isfinite(*bound))) continue;
     throw InvalidArgument(fmt::format("a bound on the eigenvalues is {}, but must be positive and finite", *bound));

@@ -14,13 +14,14 @@ void require_square(const OperatorImpl<T>& A) {
                         ", but a preconditioner needs a square matrix");
 }
 
-/// An operator of the same order as A, on its executor.
+/// An operator of the same order as A, on its executor. For least squares, that order is A's columns.
 template <class T>
 class Preconditioner : public OperatorImpl<T> {
  public:
   explicit Preconditioner(const OperatorImpl<T>& A) : OperatorImpl<T>(A.executor(), A.rows(), A.cols()) {
     require_square(A);
   }
+  Preconditioner(const Executor& exec, std::int64_t order) : OperatorImpl<T>(exec, order, order) {}
 };
 
 }  // namespace krylith::detail

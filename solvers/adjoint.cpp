@@ -1,25 +1,22 @@
 #include "solvers/adjoint.hpp"
 
 #include "core/instantiate.hpp"
+#include "preconditioners/diagonal_operator.hpp"
 #include "solvers/matrix_steps.hpp"
 
 namespace krylith::detail {
 namespace {
 
 template <class T>
-class ColumnScaling final : public OperatorImpl<T> {
+class ColumnScaling final : public DiagonalOperator<T> {
  public:
   ColumnScaling(const Executor& exec, std::int64_t order, std::optional<Array<T>> factors)
-      : OperatorImpl<T>(exec, order, order), factors_(std::move(factors)) {}
+      : DiagonalOperator<T>(exec, order), factors_(std::move(factors)) {}
 
   std::string_view name() const override { return factors_ ? "jacobi" : "none"; }
-  std::optional<Scaling<T>> as_scaling() const override { return scaling(); }
-  void multiply(const Product<T>& product) const override {
-    for_each(this->executor(), this->rows(), Scale<T>{scaling(), product});
-  }
 
  private:
-  Scaling<T> scaling() const { return {factors_ ? factors_->data() : nullptr}; }
+  Scaling<T> scaling() const override { return {factors_ ? factors_->data() : nullptr}; }
 
   std::optional<Array<T>> factors_;
 };

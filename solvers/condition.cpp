@@ -28,7 +28,7 @@ std::optional<std::string> warn_of_hidden_error(const Outcomes& outcomes) {
       if (!outcomes.setup->options.null_space.empty()) continue;
       return "A is singular, so x is one of many solutions: the residual is small, but the error may be large";
     }
-    const double residual = std::min(outcome.relative_residual, outcome.normal_residual.value_or(1));
+    const double residual = lowest_residual(outcome);
     if (outcome.condition * std::max(residual, 1e-16) < worth_a_warning) continue;
     return fmt::format(
         "A is ill-conditioned, with a condition number of roughly {:.0e}, so the {}residual of {:.1e} may hide a large "

@@ -46,8 +46,7 @@ std::string explain(const Setup& setup, const Outcome& outcome) {
   if (outcome.status == Status::converged) return "";
   if (outcome.rounding_limited) {
     return fmt::format("rounding limits the relative residual to about {:.2g}; ask for an rtol above that{}",
-                       std::min(outcome.relative_residual, outcome.normal_residual.value_or(1)),
-                       setup.in_float ? ", or solve in double" : "");
+                       lowest_residual(outcome), setup.in_float ? ", or solve in double" : "");
   }
   if (!setup.suspicion.empty()) return setup.suspicion;
   const std::string_view finer = setup.in_float || options.mixed_precision ? "double precision, " : "";

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "krylith/error.hpp"
+#include "solvers/setup.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -49,11 +50,11 @@ Verdict Judge::judge(const Check& check, std::optional<Status> interruption) {
 
   const std::optional<Status> status = reason_to_end(finite, interruption);
   outcome_.abandoned = status == Status::iteration_limit && outcome_.iterations < rule_.max_iterations;
-  const bool cut_short =
+  const bool meets_a_limit =
       (status == Status::iteration_limit && !outcome_.abandoned) || (interruption && status == interruption);
   // While the error falls, the residual grows by at most the root of the condition number. More means a singular A.
   const bool keep = new_low || status == Status::converged ||
-                    (cut_short && rule_.error_always_falls && norm_ * std::sqrt(rule_.epsilon) < *lowest_);
+                    (meets_a_limit && rule_.error_always_falls && norm_ * std::sqrt(rule_.epsilon) < *lowest_);
   if (keep) {
     lowest_ = norm_;
     outcome_.relative_residual = relative(norm_);
@@ -112,8 +113,7 @@ bool Judge::has_met_null_space() const {
 /// The method saw progress that the true residual doesn't show, after getting far enough to rule out a singular system.
 bool Judge::is_rounding_to_blame() const {
   const bool drifted = pass_.stop == Stop::on_target || has_met_null_space() || 2 * estimate() < relative(norm_);
-  const double reached = std::min(outcome_.relative_residual, outcome_.normal_residual.value_or(1));
-  return drifted && !rule_.is_mixed && reached < std::pow(rule_.epsilon, 0.25);
+  return drifted && !rule_.is_mixed && lowest_residual(outcome_) < std::pow(rule_.epsilon, 0.25);
 }
 
 Control Judge::next_pass() const {

@@ -84,7 +84,8 @@ class Ladder<T>::Climb {
 
   /// Incomplete factors of a singular A blow x up along a null vector, and a high floor is then their own doing.
   bool doubts_rounding() const {
-    return best_is_of_incomplete_lu_ && best_->summary().status != Status::converged &&
+    const std::string& preconditioner = best_->setup->options.preconditioner;
+    return (preconditioner == "ilu0" || preconditioner == "ilut") && best_->summary().status != Status::converged &&
            best_->summary().relative_residual > std::pow(epsilon<T>, 0.75);
   }
 
@@ -118,7 +119,6 @@ class Ladder<T>::Climb {
       if (&x != &x_) copy(x.column(j), x_.column(j));
       (*best_)[j] = outcomes[j];
       best_->setup = outcomes.setup;
-      best_is_of_incomplete_lu_ = ladder_.rung_.is_incomplete_lu();
     }
   }
 
@@ -173,7 +173,6 @@ class Ladder<T>::Climb {
   std::vector<Trial> trials_;
   std::vector<Attempt> attempts_;
   std::optional<Outcomes> best_;
-  bool best_is_of_incomplete_lu_ = false;
 };
 
 template <Scalar T>

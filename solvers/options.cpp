@@ -37,7 +37,7 @@ void check_values(const SolveOptions& options) {
   require(options.max_iterations >= 0, "max_iterations", options.max_iterations, "at least 0");
   require(options.restart >= 1, "restart", options.restart, "at least 1");
   require(options.time_limit >= 0, "time_limit", options.time_limit, "at least 0 seconds");
-  require(options.batch >= 0 && options.batch <= max_batch, "batch", options.batch, fmt::format("0 to {}", max_batch));
+  require_within("batch", options.batch, 0, max_batch);
   require_within("shadow_vectors", options.shadow_vectors, 1, IdrMethod<double>::widest);
   check_options(options.block_jacobi);
   check_options(options.factor);

@@ -18,7 +18,6 @@ struct Rung {
   bool mixed_precision = false;
   double most_multiplications = std::numeric_limits<double>::infinity();  ///< in a factorisation
 
-  bool is_incomplete_lu() const { return preconditioner == "ilu0" || preconditioner == "ilut"; }
   bool is_cheap() const { return solver != "direct" && (preconditioner == "jacobi" || preconditioner == "none"); }
 
   bool solves_like(const Rung& other) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,5 +24,10 @@ struct Setup {
   std::vector<Attempt> attempts = {};  ///< empty if there was only the one
   std::string suspicion = {};          ///< a diagnosis that knows more than the status tells
 };
+
+/// The lower of the residuals that rtol applies to.
+inline double lowest_residual(const Outcome& outcome) {
+  return std::min(outcome.relative_residual, outcome.normal_residual.value_or(1));
+}
 
 }  // namespace krylith::detail

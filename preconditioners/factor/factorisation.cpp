@@ -55,13 +55,13 @@ FactorOptions settled(FactorOptions options, Kind kind) {
 }
 
 template <class T>
-class Factorisation final : public OperatorImpl<T> {
+class Factorisation final : public Preconditioner<T> {
  public:
   using W = Wide<T>;
 
   Factorisation(CanonicalRows<T> A, const HostRows<W>& rows, Kind kind, const FactorOptions& options,
                 const Limits& limits)
-      : OperatorImpl<T>(A.executor(), A.pattern().cols, A.pattern().cols),
+      : Preconditioner<T>(A.executor(), A.pattern().cols),
         A_(std::move(A)),
         kind_(kind),
         options_(options),

@@ -54,13 +54,7 @@ void compare_with_lone_solves(const Operator<T>& A, SolveOptions options) {
 }
 
 SCALAR_SOLVER_TEST(Columns, ShareProductsWithALongRow) {
-  constexpr std::int64_t order = 700;
-  Matrix arrow{.cols = order};
-  for (std::int64_t i = 0; i < order; ++i) {
-    for (std::int64_t j = 0; j < (i == 0 ? order : 1); ++j) arrow.add(j, 1. / 64);
-    arrow.add(i, static_cast<double>(3 + i % 11));
-    arrow.end_row();
-  }
+  const Matrix arrow = with_one_long_row(700, 11);
   for (const Kernel kernel : {Kernel::scalar, Kernel::vector, Kernel::merge})
     compare_with_lone_solves<T>(csr<T>(exec, arrow).with_kernel(kernel), options);
 }

@@ -125,14 +125,7 @@ SOLVER_TEST(Method, RunsOnEveryFormatAndKernel) {
 }
 
 SOLVER_TEST(Method, SolvesWithOneVeryLongRow) {
-  constexpr std::int64_t order = 5000;
-  Matrix arrow{.cols = order};
-  for (std::int64_t i = 0; i < order; ++i) {
-    for (std::int64_t j = 0; j < (i == 0 ? order : 1); ++j) arrow.add(j, 1. / 64);
-    arrow.add(i, static_cast<double>(3 + i % 2));
-    arrow.end_row();
-  }
-  const System<double> system(exec, arrow);
+  const System<double> system(exec, with_one_long_row(5000, 2));
   const int bound = options.solver == "idr" ? 5 + 5 / options.shadow_vectors : 5;
   for (const Kernel kernel : {Kernel::automatic, Kernel::merge}) {
     EXPECT_LE(check(Solver<double>(system.A.with_kernel(kernel), options), system).iterations(), bound)

@@ -40,6 +40,16 @@ Matrix from_rows(const std::vector<Numbers>& rows) {
   return matrix;
 }
 
+Matrix with_one_long_row(std::int64_t order, int period) {
+  Matrix matrix{.cols = order};
+  for (std::int64_t i = 0; i < order; ++i) {
+    for (std::int64_t j = 0; j < (i == 0 ? order : 1); ++j) matrix.add(j, 1. / 64);
+    matrix.add(i, static_cast<double>(3 + i % period));
+    matrix.end_row();
+  }
+  return matrix;
+}
+
 Matrix diagonal(const Numbers& entries) {
   Matrix matrix{.cols = std::ssize(entries)};
   for (const Number entry : entries) {

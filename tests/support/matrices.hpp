@@ -25,6 +25,9 @@ struct Matrix {
 Matrix from_rows(const std::vector<Numbers>& rows);
 Matrix diagonal(const Numbers& entries);
 
+/// The diagonal 3, 4, ... with this period, plus 1/64 along the first row and column.
+Matrix with_one_long_row(std::int64_t order, int period);
+
 /// [4 1 0; 1 3 1; 0 1 2], which takes (1, 2, 3) to (6, 10, 8).
 Matrix small_symmetric();
 
