@@ -16,6 +16,7 @@ struct Timing {
   std::string method;
   std::int64_t iterations;
   std::string fault;
+  bool converged;
 
   Row row(const Problem& problem, std::string contender, std::optional<double> speed_up = std::nullopt) const {
     return {problem.name,
@@ -53,7 +54,8 @@ class Systems {
       for (std::int64_t j = 0; one_by_one && j < b.cols(); ++j)
         results.push_back(kl::solve(A, b.column(j), x.column(j), options));
     };
-    Timing timing{median_seconds(exec, solve, [&] { kl::fill(x, 0.0); }), "", results[0].iterations(), ""};
+    Timing timing{median_seconds(exec, solve, [&] { kl::fill(x, 0.0); }), "", results[0].iterations(), "",
+                  results[0].converged()};
     for (const kl::Attempt& attempt : results[0].attempts())
       timing.method +=
           fmt::format("{}{} {}", timing.method.empty() ? "" : ", ", attempt.solver, attempt.preconditioner);
@@ -108,7 +110,7 @@ void ChoiceTable::add(const Problem& problem) {
   for (const auto& [solver, preconditioner] : fixed_choices(problem, automatic.method.starts_with("cg"))) {
     const Timing fixed = systems.time(
         {.solver = solver, .preconditioner = preconditioner, .rtol = rtol, .time_limit = 2 * automatic.seconds});
-    if (!fixed.fault.empty()) continue;
+    if (!fixed.converged) continue;
     table_.add(fixed.row(problem, "fixed"));
     best = std::min(best.value_or(fixed.seconds), fixed.seconds);
   }
