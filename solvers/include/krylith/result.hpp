@@ -114,7 +114,7 @@ class Result {
   std::optional<double> normal_residual() const;
 
   /// A's condition number, roughly: from the preconditioner and the pace of the method, at no further cost. It may be
-  /// off by a factor of 100, and is infinite if a factorisation has found A singular.
+  /// off by orders of magnitude, and is infinite if a factorisation has found A singular.
   double condition_estimate() const;
 
   /// The largest |part of b in `SolveOptions::null_space`| / |b|. The residuals are those of b without that part.
