@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <string_view>
 #include <utility>
@@ -14,70 +12,17 @@
 #include "krylith/format.hpp"
 #include "krylith/gallery.hpp"
 #include "krylith/solver.hpp"
+#include "option_kinds.hpp"
 
 namespace krylith::cli {
 namespace {
 
 constexpr int max_threads = 1024;
 
-/// Accepts the values for which `accepts` holds. `kind` completes the sentence "'value' is not ...".
-template <class Predicate>
-CLI::Validator accept(const std::string& kind, Predicate accepts) {
-  return {[=](const std::string& text) { return accepts(text) ? "" : fmt::format("'{}' is not {}", text, kind); }, ""};
-}
-
-/// NaN if it is none, which then fails every comparison. CLI11's own ranges would let a NaN through.
-long double to_number(const std::string& text) {
-  long double value = 0;
-  return CLI::detail::lexical_cast(text, value) ? value : std::numeric_limits<long double>::quiet_NaN();
-}
-
-/// A whole number that fits `value`. It is passed on in plain digits, since CLI11 refuses 1e4 and reads 010 as octal.
-template <class Integer>
-void add_count(CLI::App& command, const std::string& flag, Integer& value, const std::string& help, int least,
-               Integer most = std::numeric_limits<Integer>::max()) {
-  command.add_option(flag, value, help)->transform([=](const std::string& text) {
-    const long double n = to_number(text);
-    if (n >= least && n <= most && n == std::floor(n)) return std::to_string(static_cast<Integer>(n));
-    throw CLI::ValidationError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
-  });
-}
-
-CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::vector<std::string>& names) {
-  const std::string list = fmt::format("{}", fmt::join(names, ", "));
-  const auto listed = [=](const std::string& name) { return std::ranges::count(names, name) > 0; };
-  return command.add_option(flag, list)->type_name("NAME")->check(accept("available; choose from " + list, listed));
-}
-
-void add_choice(CLI::App& command, const std::string& flag, const std::vector<std::string>& names, std::string& value) {
-  add_choice(command, flag, names)->each([&](const std::string& name) { value = name; });
-}
-
-CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& path, const std::string& help) {
-  // Where the name was forgotten, CLI11 takes the next flag for it.
-  const auto is_name =
-      accept("a file name", [](std::string_view text) { return !text.empty() && !text.starts_with("--"); });
-  return command.add_option(name, path, help)->type_name("FILE")->check(is_name);
-}
-
-template <class Enum>
-std::vector<std::string> names_of(const std::vector<Enum>& choices) {
-  std::vector<std::string> names(choices.size());
-  std::ranges::transform(choices, names.begin(), [](Enum choice) { return to_string(choice); });
-  return names;
-}
-
-void add_switch_off(CLI::App& command, const std::string& flag, bool& value, const std::string& help) {
-  command.add_flag_callback(flag, [&value] { value = false; }, help);
-}
-
-void add_files(CLI::App& command, SolveArguments& arguments) {
-  add_file(command, "RHS", arguments.rhs, "A column for each system. Without it, b = A x* for a known x*");
-  add_file(command, "--guess", arguments.guess, "Start from this x, and not from zero");
+void add_system(CLI::App& command, SolveArguments& arguments) {
+  add_file(command, "RHS", arguments.rhs, "A column for each system. Without it, the one in MATRIX, or else b = A x*");
   add_file(command, "--null-space", arguments.null_space, "For a singular A: remove this space from b and x")
       ->type_name("constant|FILE");
-  add_file(command, "-o,--output", arguments.output, "Write x, as .mtx, .npy or text, even if it hasn't converged");
-  add_file(command, "--history", arguments.history, "Write the residual at each iteration, as CSV");
 }
 
 void add_method(CLI::App& command, SolveArguments& arguments) {
@@ -89,16 +34,13 @@ void add_method(CLI::App& command, SolveArguments& arguments) {
 }
 
 void add_factors(CLI::App& command, FactorOptions& options) {
-  const auto share = accept("a number from 0 to 1",
-                            [](const std::string& text) { return to_number(text) >= 0 && to_number(text) <= 1; });
-  command.add_option("--drop-tolerance", options.drop_tolerance, "For ilut: drop entries below this share (1e-4)")
-      ->check(share);
-  command.add_option("--fill-limit", options.fill_limit, "For ilut: keep at most so many times A's entries (10)")
-      ->check(accept("a number, 1 or more", [](const std::string& text) { return to_number(text) >= 1; }));
-  command
-      .add_option("--pivot-threshold", options.pivot_threshold,
-                  "For ilut and direct: exchange pivots below this share (0.01, 1e-6)")
-      ->check(share);
+  const std::string share = "a number from 0 to 1";
+  add_number(command, "--drop-tolerance", options.drop_tolerance, "For ilut: drop entries below this share (1e-4)",
+             share, 0, 1);
+  add_number(command, "--fill-limit", options.fill_limit, "For ilut: keep at most so many times A's entries (10)",
+             "a number, 1 or more", 1);
+  add_number(command, "--pivot-threshold", options.pivot_threshold,
+             "For ilut and direct: exchange pivots below this share (0.01, 1e-6)", share, 0, 1);
   const std::vector orderings = {Ordering::automatic, Ordering::natural, Ordering::rcm, Ordering::amd};
   add_choice(command, "--ordering", names_of(orderings))->each([&options, orderings](const std::string& name) {
     options.ordering = *named(orderings, name);
@@ -127,16 +69,24 @@ void settle_amg(SolveArguments& arguments) {
       "--near-null-space and --coordinates need --preconditioner amg or auto, and --block-size those or block-jacobi");
 }
 
-void add_stopping_rule(CLI::App& command, SolveOptions& options) {
-  const auto tolerance = accept("a finite number, 0 or more", [](const std::string& text) {
-    return to_number(text) >= 0 && to_number(text) <= std::numeric_limits<double>::max();
-  });
-  command.add_option("--rtol", options.rtol, "Stop at |b - Ax| <= rtol |b| (1e-8; 1e-5 in float)")->check(tolerance);
-  command.add_option("--atol", options.atol, "Or at |b - Ax| <= atol (0)")->check(tolerance);
+void settle(SolveArguments& arguments) {
+  settle_amg(arguments);
+  arguments.options.mixed_precision = arguments.precision == "mixed";
+  arguments.options.history = !arguments.history.empty() || !arguments.report.empty();
+  arguments.options.pack = arguments.format == "auto";
+  if (arguments.null_space != "constant") return;
+  arguments.options.null_space = NullSpace::constant();
+  arguments.null_space.clear();
+}
+
+void add_stopping_rule(CLI::App& command, SolveOptions& options, double& time_limit, const std::string& time_help) {
+  const std::string tolerance = "a finite number, 0 or more";
+  constexpr double most = std::numeric_limits<double>::max();
+  add_number(command, "--rtol", options.rtol, "Stop at |b - Ax| <= rtol |b| (1e-8; 1e-5 in float)", tolerance, 0, most);
+  add_number(command, "--atol", options.atol, "Or at |b - Ax| <= atol (0)", tolerance, 0, most);
   add_count(command, "--max-iterations", options.max_iterations, "Give an attempt up after so many iterations (10000)",
             0);
-  command.add_option("--time-limit", options.time_limit, "Give up after so many seconds of solving")
-      ->check(accept("a number of seconds, 0 or more", [](const std::string& text) { return to_number(text) >= 0; }));
+  add_number(command, "--time-limit", time_limit, time_help, "a number of seconds, 0 or more", 0);
 }
 
 void add_storage(CLI::App& command, MatrixArguments& arguments) {
@@ -147,46 +97,103 @@ void add_storage(CLI::App& command, MatrixArguments& arguments) {
   add_choice(command, "--kernel", names_of(kernels()))->each([&](const std::string& name) {
     arguments.kernel = *named(kernels(), name);
   });
-  command.add_flag("--quiet", arguments.quiet, "Print no summary, notes or warnings");
   command.callback([&] {
     if (arguments.format == "auto" || arguments.format == "csr" || arguments.kernel == Kernel::automatic) return;
     throw CLI::ValidationError(fmt::format("--kernel is for csr, but --format is {}; drop one", arguments.format));
   });
 }
 
-/// `statuses` are those below 2.
-CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose, std::string_view statuses,
-                      MatrixArguments& arguments) {
-  CLI::App& command = *app.add_subcommand(name, purpose);
-  add_file(command, "MATRIX", arguments.matrix, "A Matrix Market file, - for standard input, or gallery:NAME:SIZE")
+void add_limits(CLI::App& command, ReadOptions& limits) {
+  const auto add = [&](const std::string& flag, std::int64_t& limit, std::string_view what) {
+    add_count(command, flag, limit, fmt::format("Refuse a file with more {} ({})", what, limit), 1);
+    command.get_option(flag)->group("Limits on files");
+  };
+  add("--max-order", limits.max_order, "rows or columns");
+  add("--max-line-length", limits.max_line_length, "bytes on a line");
+  add("--max-bytes", limits.max_bytes, "bytes once decompressed");
+}
+
+/// What --help says of a command.
+struct Synopsis {
+  std::string name;
+  std::string purpose;
+  std::string_view statuses;  ///< those below 2
+  std::vector<std::string_view> examples;
+};
+
+std::string examples_text(const std::vector<std::string_view>& examples) {
+  return fmt::format("Examples:\n  krylith {}\n", fmt::join(examples, "\n  krylith "));
+}
+
+CLI::App& add_command(CLI::App& app, const Synopsis& synopsis, MatrixArguments& arguments) {
+  const std::string& name = synopsis.name;
+  CLI::App& command = *app.add_subcommand(name, synopsis.purpose);
+  add_file(command, name == "convert" ? "IN" : "MATRIX", arguments.matrix,
+           "A .mtx, .rb, .rua, .npz, .npy, PETSc or .tar.gz file, - for standard input, or gallery:NAME:SIZE")
       ->required();
-  command.add_option("--device", arguments.device, "auto, cpu, cuda, cuda:N, reference")->type_name("NAME");
+  if (name != "convert")
+    command.add_option("--device", arguments.device, "auto, cpu, cuda, cuda:N, reference")->type_name("NAME");
   add_count(command, "--threads", arguments.threads, "The number of CPU threads (OpenMP's choice)", 1, max_threads);
   std::vector<std::string> precisions = {"double", "float"};
-  if (name == "solve") precisions.emplace_back("mixed");
+  if (name == "solve" || name == "compare") precisions.emplace_back("mixed");
   add_choice(command, "--precision", precisions, arguments.precision);
   command.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
+  command.add_flag("--quiet", arguments.quiet, "Print no summary, notes, warnings or progress");
+  if (name != "convert" && name != "multiply")
+    add_file(command, "--report", arguments.report, "Write a self-contained HTML page with plots");
+  add_limits(command, arguments.limits);
   command.footer(
-      fmt::format("The gallery: {}.\n"
+      fmt::format("{}\nThe gallery: {}.\n"
                   "Exit status: {}, 2 bad usage or input,\n"
                   "3 out of memory, a failed write or a device error, 130 interrupted.",
-                  fmt::join(gallery_names(), ", "), statuses));
+                  examples_text(synopsis.examples), fmt::join(gallery_names(), ", "), synopsis.statuses));
   return command;
 }
 
 void add_solve(CLI::App& app, SolveArguments& arguments) {
-  CLI::App& command = add_command(app, "solve", "Solve Ax = b", "0 converged, 1 not converged", arguments);
-  add_files(command, arguments);
+  CLI::App& command = add_command(app,
+                                  {"solve",
+                                   "Solve Ax = b",
+                                   "0 converged, 1 not converged",
+                                   {"solve A.mtx b.txt -o x.npy", "solve bcsstk16.tar.gz --report solve.html",
+                                    "solve gallery:convection7:50 --solver gmres --preconditioner ilu0 --rtol 1e-10"}},
+                                  arguments);
+  add_system(command, arguments);
+  add_file(command, "--guess", arguments.guess, "Start from this x, and not from zero");
+  add_file(command, "-o,--output", arguments.output, "Write x, as .mtx, .npy or text, even if it hasn't converged");
+  add_file(command, "--history", arguments.history, "Write the residual at each iteration, as CSV");
   add_method(command, arguments);
   add_amg(command, arguments);
   add_factors(command, arguments.options.factor);
-  add_stopping_rule(command, arguments.options);
+  add_stopping_rule(command, arguments.options, arguments.options.time_limit,
+                    "Give up after so many seconds of solving");
   add_storage(command, arguments);
   add_count(command, "--repeat", arguments.repeat, "Set up and solve so many times; report the median times", 1);
 }
 
+void add_compare(CLI::App& app, CompareArguments& arguments) {
+  CLI::App& command =
+      add_command(app,
+                  {"compare",
+                   "Rank methods and preconditioners by their time to solution",
+                   "0 one converged, 1 none did",
+                   {"compare A.mtx b.txt --report compare.html", "compare A.npz --solver gmres --time-limit 60"}},
+                  arguments);
+  add_system(command, arguments);
+  add_method(command, arguments);
+  add_amg(command, arguments);
+  add_factors(command, arguments.options.factor);
+  add_stopping_rule(command, arguments.options, arguments.time_limit,
+                    "The seconds for each pair, with its set-up (10)");
+  add_number(command, "--patience", arguments.patience, "Stop a pair at so many times the fastest one's time (10)",
+             "a number, 1 or more", 1);
+}
+
 void add_multiply(CLI::App& app, MultiplyArguments& arguments) {
-  CLI::App& command = add_command(app, "multiply", "Compute Y = A X", "0 done", arguments);
+  CLI::App& command = add_command(
+      app,
+      {"multiply", "Compute Y = A X", "0 done", {"multiply A.mtx x.txt", "multiply A.npz X.npy --transpose -o Y.npy"}},
+      arguments);
   add_file(command, "X", arguments.x, "One column or several, as .mtx, .npy or text")->required();
   add_file(command, "-o,--output", arguments.output, "Write Y as .mtx, .npy or text, and not to standard output");
   const auto add_op = [&](const std::string& flag, Op op, const std::string& help) {
@@ -197,10 +204,37 @@ void add_multiply(CLI::App& app, MultiplyArguments& arguments) {
   add_storage(command, arguments);
 }
 
+void add_convert(CLI::App& app, ConvertArguments& arguments) {
+  CLI::App& command =
+      add_command(app,
+                  {"convert",
+                   "Convert a matrix or a vector to another file format",
+                   "0 done",
+                   {"convert A.mtx.gz A.npz", "convert illc1033.rra A.mtx --rhs b.npy", "convert b.csv b.npy"}},
+                  arguments);
+  add_file(command, "OUT", arguments.output, "A .mtx, .npz, .npy, .txt, .csv or .tsv file, perhaps .gz, or -")
+      ->required();
+  add_file(command, "--rhs", arguments.rhs, "Also write the right-hand side that is stored in IN");
+}
+
+/// For the first of the words that no command or flag took.
+std::string suggestion_for(const CLI::App& command) {
+  std::vector<std::string> names;
+  for (const CLI::App* each : command.get_subcommands(nullptr)) names.push_back(each->get_name());
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  const std::vector<std::string> unknown = command.remaining();
+  return unknown.empty() ? "" : suggestion(unknown.front().substr(0, unknown.front().find('=')), names);
+}
+
 }  // namespace
 
 Command parse_arguments(int argc, const char* const* argv) {
   SolveArguments solve;
+  InfoArguments info;
+  CompareArguments compare;
+  ConvertArguments convert;
   MultiplyArguments multiply;
   BenchArguments bench;
   CLI::App app("Sparse linear solvers for the GPU and the CPU", "krylith");
@@ -208,8 +242,23 @@ Command parse_arguments(int argc, const char* const* argv) {
   app.set_version_flag("--version", "krylith " KRYLITH_VERSION);
   app.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
   add_solve(app, solve);
+  add_command(app,
+              {"info",
+               "Describe a matrix, and say how it would be stored and solved",
+               "0 done",
+               {"info A.mtx", "info bcsstk16.tar.gz --report info.html"}},
+              info);
+  add_compare(app, compare);
+  add_convert(app, convert);
   add_multiply(app, multiply);
-  add_command(app, "bench", "Time every format and kernel on a matrix", "0 done, 1 a product was wrong", bench);
+  add_command(app,
+              {"bench",
+               "Time every format and kernel on a matrix",
+               "0 done, 1 a product was wrong",
+               {"bench A.mtx", "bench gallery:diffusion7:64 --report bench.html"}},
+              bench);
+  app.footer(examples_text(
+      {"info A.mtx", "solve A.mtx b.txt -o x.txt", "compare A.mtx --report compare.html", "solve --help"}));
   app.require_subcommand(0, 1);
   app.allow_extras();
 
@@ -221,24 +270,19 @@ Command parse_arguments(int argc, const char* const* argv) {
   } catch (const CLI::CallForVersion& version) {
     return Help{fmt::format("{}\n", version.what())};
   } catch (const CLI::ParseError& error) {
-    throw InvalidArgument(fmt::format("{} (see krylith {} --help)", error.what(), chosen()));
+    throw InvalidArgument(fmt::format("{}{} (see krylith {} --help)", error.what(),
+                                      chosen().empty() ? "" : suggestion_for(*app.get_subcommands()[0]), chosen()));
   }
-  constexpr std::string_view advice = "try krylith solve MATRIX [RHS], or see krylith --help";
-  if (const auto unknown = app.remaining(); !unknown.empty()) {
-    throw InvalidArgument(fmt::format("there is no command '{}'; {}", unknown.front(), advice));
-  }
-  if (chosen().empty()) throw InvalidArgument(fmt::format("no command was given; {}", advice));
+  constexpr std::string_view advice = "(try krylith solve MATRIX [RHS], or see krylith --help)";
+  if (const auto unknown = app.remaining(); !unknown.empty())
+    throw InvalidArgument(fmt::format("there is no command '{}'{} {}", unknown.front(), suggestion_for(app), advice));
+  if (chosen().empty()) throw InvalidArgument(fmt::format("no command was given {}", advice));
+  if (chosen() == "info") return info;
+  if (chosen() == "convert") return convert;
   if (chosen() == "multiply") return multiply;
   if (chosen() == "bench") return bench;
-  settle_amg(solve);
-  solve.options.mixed_precision = solve.precision == "mixed";
-  solve.options.history = !solve.history.empty();
-  solve.options.pack = solve.format == "auto";
-  if (solve.null_space == "constant") {
-    solve.options.null_space = NullSpace::constant();
-    solve.null_space.clear();
-  }
-  return solve;
+  settle(chosen() == "solve" ? solve : compare);
+  return chosen() == "solve" ? Command(solve) : Command(compare);
 }
 
 bool asks_for_json(int argc, const char* const* argv) {

@@ -7,6 +7,8 @@
 #include <variant>
 #include <vector>
 
+#include "krylith/compare.hpp"
+#include "krylith/io.hpp"
 #include "krylith/kernel.hpp"
 #include "krylith/operator.hpp"
 #include "krylith/solve_options.hpp"
@@ -24,6 +26,8 @@ struct MatrixArguments {
   std::string format = "auto";
   Kernel kernel = Kernel::automatic;
   bool quiet = false;
+  std::string report;
+  ReadOptions limits;
 };
 
 struct SolveArguments : MatrixArguments {
@@ -41,12 +45,23 @@ struct SolveArguments : MatrixArguments {
   bool may_use_amg() const { return options.preconditioner == "amg" || options.preconditioner == "auto"; }
 };
 
+struct CompareArguments : SolveArguments {
+  double time_limit = CompareOptions().time_limit;
+  double patience = CompareOptions().patience;
+};
+
+struct ConvertArguments : MatrixArguments {
+  std::string output;
+  std::string rhs;  ///< to be written
+};
+
 struct MultiplyArguments : MatrixArguments {
   std::string x;
   std::string output;
   Op op = Op::none;
 };
 
+struct InfoArguments : MatrixArguments {};
 struct BenchArguments : MatrixArguments {};
 
 /// The answer to --help or --version.
@@ -54,7 +69,8 @@ struct Help {
   std::string text;
 };
 
-using Command = std::variant<Help, SolveArguments, MultiplyArguments, BenchArguments>;
+using Command = std::variant<Help, SolveArguments, InfoArguments, CompareArguments, ConvertArguments, MultiplyArguments,
+                             BenchArguments>;
 
 /// The format or kernel that has this name.
 template <class Enum>

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "exit_status.hpp"
+#include "wording.hpp"
 
 namespace krylith::cli {
 namespace {
@@ -22,6 +23,7 @@ void exit_on_interrupt(std::string last_words) {
   farewell = std::move(last_words);
   std::signal(SIGINT, [](int) {
     if (signalled.test_and_set()) return;
+    if (isatty(STDERR_FILENO) == 1) std::ignore = write(STDERR_FILENO, wipe_line.data(), wipe_line.size());
     std::ignore = write(STDOUT_FILENO, farewell.data(), farewell.size());
     _exit(static_cast<int>(ExitStatus::interrupted));
   });

@@ -7,13 +7,20 @@
 
 #include "arguments.hpp"
 #include "bench.hpp"
+#include "compare.hpp"
 #include "console.hpp"
+#include "convert.hpp"
 #include "exit_status.hpp"
+#include "info.hpp"
 #include "interrupt.hpp"
 #include "krylith/error.hpp"
 #include "multiply.hpp"
-#include "report.hpp"
+#include "progress.hpp"
+#include "report_html.hpp"
+#include "report_json.hpp"
+#include "report_text.hpp"
 #include "solve.hpp"
+#include "wording.hpp"
 
 namespace krylith::cli {
 namespace {
@@ -25,32 +32,76 @@ struct Ending {
   ExitStatus status = ExitStatus::done;
 };
 
-Ending run(const Help& help, bool json) { return {json ? to_json("help", help.text) : help.text}; }
+/// Runs a command, and shows what it did as its flags ask.
+class Runner {
+ public:
+  Runner(bool json, std::string command_line) : json_(json), command_line_(std::move(command_line)) {}
 
-Ending run(const SolveArguments& arguments, bool json) {
-  const SolveReport report = run_solve(arguments);
-  Ending ending{json ? to_json(report) : arguments.quiet ? "" : to_text(report)};
-  if (!arguments.quiet) {
-    for (const std::string& warning : report.result.warnings()) ending.notes.push_back("warning: " + warning);
+  Ending operator()(const Help& help) const { return {json_ ? to_json("help", help.text) : help.text}; }
+
+  template <class Arguments>
+  Ending operator()(const Arguments& arguments) const {
+    if (!arguments.quiet) progress::enable();
+    return run(arguments);
   }
-  if (const std::string failure = report.failure(); !failure.empty()) {
+
+ private:
+  Ending run(const SolveArguments& arguments) const {
+    const SolveReport report = run_solve(arguments);
+    Ending ending = with_page(report, arguments);
+    if (!arguments.quiet) {
+      for (const std::string& warning : report.result.warnings()) ending.notes.push_back("warning: " + warning);
+    }
+    return failing(ending, report.failure(), report.interrupted);
+  }
+
+  Ending run(const InfoArguments& arguments) const { return with_page(run_info(arguments), arguments); }
+
+  Ending run(const CompareArguments& arguments) const {
+    const CompareReport report = run_compare(arguments);
+    return failing(with_page(report, arguments), report.failure(), report.interrupted);
+  }
+
+  Ending run(const BenchArguments& arguments) const {
+    const BenchReport report = run_bench(arguments);
+    return failing(with_page(report, arguments), report.failure(), /*interrupted=*/false);
+  }
+
+  Ending run(const MultiplyArguments& arguments) const {
+    return summary(run_multiply(arguments, json_), arguments.quiet || arguments.output.empty());
+  }
+
+  Ending run(const ConvertArguments& arguments) const {
+    if (json_ && arguments.output == "-") throw InvalidArgument("--json and OUT can't both have standard output");
+    const ConvertReport report = run_convert(arguments);
+    Ending ending = summary(report, arguments.quiet || arguments.output == "-");
+    if (report.leaves_right_hand_side && !arguments.quiet)
+      ending.notes.emplace_back("a right-hand side is stored with the matrix; to convert it too, add --rhs FILE");
+    return ending;
+  }
+
+  template <class Report>
+  Ending summary(const Report& report, bool quiet) const {
+    return {json_ ? to_json(report) : (quiet ? "" : to_text(report))};
+  }
+
+  template <class Report>
+  Ending with_page(const Report& report, const MatrixArguments& arguments) const {
+    defer_interrupt();
+    if (!arguments.report.empty()) write_text(arguments.report, to_html(report, command_line_));
+    return summary(report, arguments.quiet);
+  }
+
+  static Ending failing(Ending ending, const std::string& failure, bool interrupted) {
+    if (failure.empty()) return ending;
     ending.notes.push_back(failure);
-    ending.status = report.interrupted ? ExitStatus::interrupted : ExitStatus::no_answer;
+    ending.status = interrupted ? ExitStatus::interrupted : ExitStatus::no_answer;
+    return ending;
   }
-  return ending;
-}
 
-Ending run(const MultiplyArguments& arguments, bool json) {
-  const MultiplyReport report = run_multiply(arguments, json);
-  const bool printed_y = arguments.output.empty();
-  return {json ? to_json(report) : arguments.quiet || printed_y ? "" : to_text(report)};
-}
-
-Ending run(const BenchArguments& arguments, bool json) {
-  const BenchReport report = run_bench(arguments);
-  const std::string output = json ? to_json(report) : to_text(report);
-  return report.benchmark.passed() ? Ending{output} : Ending{output, {report.failure()}, ExitStatus::no_answer};
-}
+  bool json_;
+  std::string command_line_;
+};
 
 Ending run(int argc, const char* const* argv) {
   const bool json = asks_for_json(argc, argv);
@@ -59,11 +110,13 @@ Ending run(int argc, const char* const* argv) {
   };
   exit_on_interrupt(json ? to_json("error", "interrupted before there was a result") : "");
   try {
-    return std::visit([&](const auto& command) { return run(command, json); }, parse_arguments(argc, argv));
+    return std::visit(Runner(json, "krylith " + shell_command({argv + 1, argv + argc})), parse_arguments(argc, argv));
   } catch (const InvalidArgument& error) {
     return fail(ExitStatus::bad_input, error.what());
   } catch (const FileError& error) {
     return fail(ExitStatus::bad_input, error.what());
+  } catch (const Cancelled& error) {
+    return fail(ExitStatus::interrupted, std::string("interrupted: ") + error.what());
   } catch (const std::bad_alloc&) {
     return fail(ExitStatus::system_failure, "out of memory on the host; --precision float needs less");
   } catch (const std::exception& error) {

@@ -5,8 +5,10 @@
 #include <charconv>
 #include <string_view>
 
+#include "interrupt.hpp"
 #include "krylith/error.hpp"
 #include "krylith/gallery.hpp"
+#include "wording.hpp"
 
 namespace krylith::cli {
 namespace {
@@ -32,7 +34,13 @@ Csr<T> generate(std::string_view matrix, const Executor& exec) {
     throw InvalidArgument(fmt::format("'{}' is not gallery:NAME:SIZE, with a whole number for SIZE and one of {}",
                                       matrix, fmt::join(gallery_names(), ", ")));
   }
-  return gallery<T>(all_but_last_field(name_and_size), *size, exec);
+  progress::show(fmt::format("generating {}", matrix));
+  const std::string_view name = all_but_last_field(name_and_size);
+  try {
+    return gallery<T>(name, *size, exec);
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(error.what() + suggestion(name, gallery_names()));
+  }
 }
 
 }  // namespace
@@ -46,17 +54,62 @@ Executor choose_executor(const MatrixArguments& arguments) {
   if (const auto number = last_field<int>(name); number && all_but_last_field(name) == "cuda") {
     return Executor::cuda(*number);
   }
-  throw InvalidArgument(fmt::format("--device: '{}' is not one of auto, cpu, cuda, cuda:N, reference", name));
+  throw InvalidArgument(
+      fmt::format("--device: '{}' is not one of auto, cpu, cuda, cuda:N, reference{}", name,
+                  name == "gpu" ? "; did you mean 'cuda'?" : suggestion(name, {"auto", "cpu", "cuda", "reference"})));
+}
+
+InputFile open_file(const std::string& path, const MatrixArguments& arguments) {
+  const std::string activity = "reading " + std::filesystem::path(path).filename().string();
+  ReadOptions options = arguments.limits;
+  options.progress = [activity](const FileProgress& so_far) {
+    progress::show(activity, so_far);
+    return true;
+  };
+  return InputFile(path, options);
+}
+
+WriteOptions writing(const std::string& path, bool may_cancel) {
+  defer_interrupt();  // so that no temporary file is left behind
+  return {[=](const FileProgress& so_far) {
+    progress::show("writing " + std::filesystem::path(path).filename().string(), so_far);
+    return !(may_cancel && interrupted());
+  }};
 }
 
 MatrixSource::MatrixSource(const MatrixArguments& arguments) : arguments_(arguments) {
-  if (!arguments.matrix.starts_with(gallery_prefix)) file_.emplace(arguments.matrix);
+  if (!arguments.matrix.starts_with(gallery_prefix)) file_ = open_file(arguments.matrix, arguments);
+}
+
+bool MatrixSource::has_right_hand_side() const try {
+  return file_ && file_->right_hand_side();
+} catch (const FileError&) {
+  return true;
 }
 
 template <Scalar T>
 Csr<T> MatrixSource::read_on_host(const Executor& exec) const {
-  const Executor host = exec.is_gpu() ? Executor::cpu(arguments_.threads) : exec;
+  const Executor host = host_for(exec, arguments_);
   return file_ ? file_->read_matrix<T>(host) : generate<T>(arguments_.matrix, host);
+}
+
+template <Scalar T>
+Subject MatrixSource::subject(const Csr<T>& A) const {
+  const Executor& exec = A.executor();
+  Subject subject{arguments_.matrix,
+                  A.rows(),
+                  A.cols(),
+                  A.nnz(),
+                  arguments_.precision,
+                  krylith::is_complex<T>,
+                  exec.name(),
+                  exec.threads(),
+                  file_ ? file_->format() : "",
+                  file_ ? file_->comments() : ""};
+  if (arguments_.report.empty()) return subject;
+  progress::show("surveying the matrix");
+  subject.survey = survey(A);
+  return subject;
 }
 
 std::optional<Dense<double>> MatrixSource::coordinates(const Executor& exec) const {
@@ -64,9 +117,13 @@ std::optional<Dense<double>> MatrixSource::coordinates(const Executor& exec) con
   return gallery_coordinates<double>("elasticity", last_field<std::int64_t>(arguments_.matrix).value_or(0), exec);
 }
 
-template Csr<float> MatrixSource::read_on_host(const Executor&) const;
-template Csr<double> MatrixSource::read_on_host(const Executor&) const;
-template Csr<std::complex<float>> MatrixSource::read_on_host(const Executor&) const;
-template Csr<std::complex<double>> MatrixSource::read_on_host(const Executor&) const;
+#define KRYLITH_INSTANTIATE(T)                                       \
+  template Csr<T> MatrixSource::read_on_host(const Executor&) const; \
+  template Subject MatrixSource::subject(const Csr<T>&) const
+
+KRYLITH_INSTANTIATE(float);
+KRYLITH_INSTANTIATE(double);
+KRYLITH_INSTANTIATE(std::complex<float>);
+KRYLITH_INSTANTIATE(std::complex<double>);
 
 }  // namespace krylith::cli

@@ -9,6 +9,8 @@
 #include "krylith/format.hpp"
 #include "krylith/io.hpp"
 #include "krylith/packed.hpp"
+#include "progress.hpp"
+#include "subject.hpp"
 
 // From MatrixArguments to a matrix.
 
@@ -17,16 +19,45 @@ namespace krylith::cli {
 /// The executor that --device and --threads name.
 Executor choose_executor(const MatrixArguments& arguments);
 
+/// With the limits that the flags set, and with its progress shown.
+InputFile open_file(const std::string& path, const MatrixArguments& arguments);
+
+/// These show a write's progress, and let Ctrl-C cancel it if `may_cancel`.
+WriteOptions writing(const std::string& path, bool may_cancel);
+
+/// The file's columns. But one row of `rows` values is a vector, as MATLAB and spreadsheets save some.
+template <Scalar T>
+Dense<T> read_columns(const InputFile& file, std::int64_t rows, const Executor& host, const Executor& exec) {
+  const Dense<T> read = file.read_dense<T>(host);
+  if (read.rows() == 1 && read.cols() == rows) return read.transposed().to(exec);
+  return exec == host ? read : read.to(exec);
+}
+
+/// `exec`, or the CPU if that is a GPU.
+inline Executor host_for(const Executor& exec, const MatrixArguments& arguments) {
+  return exec.is_gpu() ? Executor::cpu(arguments.threads) : exec;
+}
+
 /// MATRIX, opened before the scalar type is chosen, since that depends on what it holds.
 class MatrixSource {
  public:
   explicit MatrixSource(const MatrixArguments& arguments);
+
+  /// None for the gallery.
+  const std::optional<InputFile>& file() const { return file_; }
+
+  /// Once the matrix has been read. One that can't be opened counts too.
+  bool has_right_hand_side() const;
 
   bool is_complex() const { return file_ && file_->is_complex(); }
 
   /// On `exec`, or on the CPU if that is a GPU.
   template <Scalar T>
   Csr<T> read_on_host(const Executor& exec) const;
+
+  /// For the matrix that was read. It is surveyed if `--report` asks for a page.
+  template <Scalar T>
+  Subject subject(const Csr<T>& A) const;
 
   /// The positions of its nodes, if it is the gallery's elasticity.
   std::optional<Dense<double>> coordinates(const Executor& exec) const;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "interrupt.hpp"
 #include "matrix.hpp"
 #include "paths.hpp"
 #include "stopwatch.hpp"
@@ -11,10 +10,13 @@ namespace krylith::cli {
 namespace {
 
 template <Scalar T>
-MultiplyReport multiply(const Csr<T>& matrix, const Dense<T>& x, Stopwatch& stopwatch,
+MultiplyReport multiply(const MatrixSource& source, const InputFile& file, const Executor& exec, Stopwatch& stopwatch,
                         const MultiplyArguments& arguments, bool json) {
   const bool transposed = arguments.op != Op::none;
-  if (const std::int64_t needed = transposed ? matrix.rows() : matrix.cols(); x.rows() != needed) {
+  const Csr<T> matrix = moved_to(exec, source.read_on_host<T>(exec));
+  const std::int64_t needed = transposed ? matrix.rows() : matrix.cols();
+  const Dense<T> x = read_columns<T>(file, needed, host_for(exec, arguments), exec);
+  if (x.rows() != needed) {
     throw InvalidArgument(fmt::format("{} is {} x {}, but must have {} rows, as {} is {} x {}{}", arguments.x, x.rows(),
                                       x.cols(), needed, arguments.matrix, matrix.rows(), matrix.cols(),
                                       transposed ? " and is transposed" : ""));
@@ -26,16 +28,16 @@ MultiplyReport multiply(const Csr<T>& matrix, const Dense<T>& x, Stopwatch& stop
                                           arguments);
   const auto y = Dense<T>::uninitialized(A.executor(), A.rows(), x.cols());
   A.apply(x, y);
-  MultiplyReport report{
-      subject_of(matrix, arguments), A.name(), kernel, packing, y.rows(), y.cols(), read_seconds, stopwatch.lap()};
+  MultiplyReport report{source.subject(matrix), A.name(),       kernel, packing, y.rows(), y.cols(),
+                        read_seconds,           stopwatch.lap()};
 
   if (!arguments.output.empty()) {
-    defer_interrupt();  // so that no half-written file is left behind
-    write_dense(arguments.output, y);
+    write_dense(arguments.output, y, writing(arguments.output, /*may_cancel=*/true));
   } else if (json) {
     const std::vector<T> entries = y.to_vector();
     report.y.emplace(entries.begin(), entries.end());
   } else {
+    progress::clear();
     write_dense("-", y);
   }
   return report;
@@ -50,10 +52,9 @@ MultiplyReport run_multiply(const MultiplyArguments& arguments, bool json) {
 
   Stopwatch stopwatch(exec);
   const MatrixSource matrix(arguments);
-  const InputFile x(arguments.x);
+  const InputFile x = open_file(arguments.x, arguments);
   return with_scalar(arguments, matrix.is_complex() || x.is_complex(), [&]<class T>(std::type_identity<T>) {
-    const Csr<T> A = moved_to(exec, matrix.read_on_host<T>(exec));
-    return multiply(A, x.read_dense<T>(exec), stopwatch, arguments, json);
+    return multiply<T>(matrix, x, exec, stopwatch, arguments, json);
   });
 }
 

@@ -21,14 +21,16 @@ bool overwrites(const std::filesystem::path& output, const std::filesystem::path
 
 }  // namespace
 
-void check_inputs(std::initializer_list<std::string> paths) {
+void check_inputs(const std::vector<std::string>& paths) {
   if (std::ranges::count(paths, "-") > 1) throw InvalidArgument("only one file can come from standard input ('-')");
 }
 
-void check_output(std::string_view flag, const std::string& path, std::initializer_list<std::string> to_keep) {
+void check_output(std::string_view flag, const std::string& path, const std::vector<std::string>& to_keep) {
   if (path.empty()) return;
   if (path == "-") throw InvalidArgument(fmt::format("{} needs a file's name, not '-'", flag));
   check_writable(path);
+  if ((flag == "--report" || flag == "--history") && path.find(".npz") != std::string::npos)
+    throw InvalidArgument(fmt::format("{} writes text, which {} can't hold; choose another name", flag, path));
   for (const std::string& other : to_keep) {
     if (overwrites(path, other)) {
       throw InvalidArgument(fmt::format("{} {} would overwrite {}; choose another name", flag, path, other));

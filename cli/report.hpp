@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "krylith/benchmark.hpp"
-#include "krylith/result.hpp"
+#include "krylith/compare.hpp"
+#include "krylith/solver.hpp"
 #include "subject.hpp"
 
 namespace krylith::cli {
@@ -15,6 +16,7 @@ namespace krylith::cli {
 /// What `krylith solve` did.
 struct SolveReport {
   Result result;
+  RightHandSide source_of_b;
   std::optional<double> solution_error;  ///< where the solution is known
   bool has_null_space;
   bool interrupted;
@@ -30,6 +32,44 @@ struct SolveReport {
 
   /// Why the exit status isn't 0. Empty if it is.
   std::string failure() const;
+};
+
+/// What `krylith info` found. Its subject has a survey.
+struct InfoReport {
+  Subject subject;
+  bool has_right_hand_side;
+  std::string kernel;
+  std::string storage;  ///< as CSR describes itself
+  std::string packing;
+  Choice choice;
+  double read_seconds;
+  double survey_seconds;
+};
+
+/// What `krylith compare` did.
+struct CompareReport {
+  Subject subject;
+  RightHandSide source_of_b;
+  Comparison comparison;
+  double rtol;
+  bool interrupted;
+  double read_seconds;
+
+  std::string failure() const;
+};
+
+/// What `krylith convert` did.
+struct ConvertReport {
+  std::string input;
+  std::string file_format;
+  std::string output;
+  std::int64_t rows;
+  std::int64_t cols;
+  std::int64_t nnz;
+  bool complex;
+  double read_seconds;
+  double write_seconds = 0;
+  bool leaves_right_hand_side = false;
 };
 
 /// What `krylith multiply` did.
@@ -51,25 +91,13 @@ struct MultiplyReport {
 struct BenchReport {
   Subject subject;
   Benchmark benchmark;
+  std::string storage;  ///< as CSR describes itself
+  double read_seconds;
 
   std::string failure() const { return benchmark.passed() ? "" : "a product was wrong"; }
 };
 
 /// The flags that name an attempt's choices. In place of the caller's own for those, they repeat it.
 std::string to_flags(const SolveOptions& options);
-
-/// A few lines for people.
-std::string to_text(const SolveReport& report);
-std::string to_text(const MultiplyReport& report);
-std::string to_text(const BenchReport& report);
-
-/// One JSON object, on a line: the report, or an object with a single key.
-std::string to_json(const SolveReport& report);
-std::string to_json(const MultiplyReport& report);
-std::string to_json(const BenchReport& report);
-std::string to_json(std::string_view key, std::string_view value);
-
-/// The residual at each iteration, as CSV.
-void write_history(const std::string& path, const Result& result);
 
 }  // namespace krylith::cli

@@ -1,6 +1,7 @@
-#include <nlohmann/json.hpp>
+#include "report_json.hpp"
 
-#include "report.hpp"
+#include <array>
+#include <nlohmann/json.hpp>
 
 namespace krylith::cli {
 namespace {
@@ -35,6 +36,11 @@ Json subject_json(const Subject& subject) {
           {"nnz", subject.nnz}};
 }
 
+std::string_view name_of(RightHandSide source) {
+  constexpr std::array names{"given", "stored", "generated"};
+  return names.at(static_cast<std::size_t>(source));
+}
+
 Json amg_json(const AmgSummary& summary) {
   Json levels = Json::array();
   for (const auto& [rows, nnz] : summary.levels) levels.push_back({{"rows", rows}, {"nnz", nnz}});
@@ -63,6 +69,7 @@ std::string to_json(const SolveReport& report) {
   json.update({{"read_seconds", report.read_seconds},
                {"setup_seconds", report.setup_seconds},
                {"solve_seconds", report.solve_seconds},
+               {"right_hand_side", name_of(report.source_of_b)},
                {"reason", result.reason()},
                {"diagnosis", result.diagnosis()},
                {"warnings", result.warnings()},
@@ -74,6 +81,67 @@ std::string to_json(const SolveReport& report) {
   for (std::int64_t j = 0; j < result.cols(); ++j) json["systems"].push_back(outcome_json(result.column(j)));
   if (const std::string failure = report.failure(); !failure.empty()) json["error"] = failure;
   return dump(json);
+}
+
+std::string to_json(const InfoReport& report) {
+  const Survey& A = *report.subject.survey;
+  Json json = subject_json(report.subject);
+  json.update({{"symmetric", A.symmetric},
+               {"hermitian", A.hermitian},
+               {"symmetric_pattern", A.symmetric_pattern},
+               {"asymmetry", A.rows == A.cols ? Json(A.asymmetry) : Json()},
+               {"zero_diagonal", A.zero_diagonal},
+               {"positive_diagonal", A.positive_diagonal},
+               {"negative_diagonal", A.negative_diagonal},
+               {"dominant_rows", A.dominant_rows},
+               {"frobenius_norm", A.frobenius_norm},
+               {"smallest_value", A.smallest_value},
+               {"largest_value", A.largest_value},
+               {"stored_zeros", A.stored_zeros},
+               {"bandwidth", A.bandwidth},
+               {"row_lengths", Json::array()},
+               {"format", "csr"},
+               {"kernel", report.kernel},
+               {"packing", report.packing},
+               {"solver", report.choice.solver},
+               {"preconditioner", report.choice.preconditioner},
+               {"reason", report.choice.reason},
+               {"file_format", report.subject.file_format},
+               {"comments", report.subject.comments},
+               {"has_right_hand_side", report.has_right_hand_side},
+               {"read_seconds", report.read_seconds}});
+  for (const auto& [length, rows] : A.row_lengths) json["row_lengths"].push_back({{"length", length}, {"rows", rows}});
+  return dump(json);
+}
+
+std::string to_json(const CompareReport& report) {
+  Json json = subject_json(report.subject);
+  json.update({{"converged", report.comparison.converged()},
+               {"right_hand_side", name_of(report.source_of_b)},
+               {"read_seconds", report.read_seconds},
+               {"results", Json::array()}});
+  for (const Comparison::Entry& entry : report.comparison.entries) {
+    json["results"]
+        .emplace_back(attempt_json(entry))
+        .update({{"converged", entry.converged()},
+                 {"automatic", entry.automatic},
+                 {"setup_seconds", entry.setup_seconds},
+                 {"solve_seconds", entry.solve_seconds},
+                 {"total_seconds", entry.seconds()},
+                 {"warnings", entry.warnings}});
+  }
+  if (const std::string failure = report.failure(); !failure.empty()) json["error"] = failure;
+  return dump(json);
+}
+
+std::string to_json(const ConvertReport& report) {
+  return dump({{"rows", report.rows},
+               {"cols", report.cols},
+               {"nnz", report.nnz},
+               {"complex", report.complex},
+               {"file_format", report.file_format},
+               {"read_seconds", report.read_seconds},
+               {"write_seconds", report.write_seconds}});
 }
 
 std::string to_json(const MultiplyReport& report) {
@@ -117,6 +185,8 @@ std::string to_json(const BenchReport& report) {
   if (const std::string failure = report.failure(); !failure.empty()) json["error"] = failure;
   return dump(json);
 }
+
+std::string to_utf8(std::string_view bytes) { return Json::parse(dump(bytes)); }
 
 std::string to_json(std::string_view key, std::string_view value) { return dump({{key, value}}); }
 

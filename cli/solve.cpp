@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "console.hpp"
 #include "interrupt.hpp"
 #include "krylith/io.hpp"
 #include "krylith/solver.hpp"
@@ -34,14 +33,12 @@ struct Solution {
 
 template <Scalar T>
 Solution<T> solve_once(const System<T>& system, const SolveArguments& arguments) {
-  ProgressLine line(arguments.quiet);
-  SolveOptions options = arguments.options;
-  options.null_space = system.null_space;
-  options.amg = system.amg;
-  options.progress = [&](const Progress& progress) {
-    line.update(progress);
+  SolveOptions options = system.options;
+  options.progress = [line = progress::SolveLine(*options.rtol, options.time_limit)](const Progress& so_far) mutable {
+    line.update("", so_far);
     return !interrupted();
   };
+  progress::show("setting up");
   const Dense<T> x = system.guess.clone();
 
   Stopwatch stopwatch(x.executor());
@@ -69,56 +66,52 @@ Solution<T> solve_repeatedly(const System<T>& system, const SolveArguments& argu
   return first;
 }
 
+std::string history_csv(const Result& result) {
+  std::string text = "iteration,relative_residual\n";
+  for (std::int64_t iteration = 0; const double residual : result.history())
+    text += fmt::format("{},{}\n", iteration++, residual);
+  return text;
+}
+
 template <Scalar T>
-SolveReport solve_as(SystemFiles files, Stopwatch& reading, const Executor& exec, const SolveArguments& arguments) {
-  // The files' text is as large as the matrix, so it goes before the solver allocates.
-  const System<T> system = SystemFiles(std::move(files)).read<T>(exec);
-  const double read_seconds = reading.lap();
-
-  defer_interrupt();
-  const bool solution_is_known = arguments.rhs.empty();
-  if (solution_is_known && !arguments.quiet) {
-    note(fmt::format("no right-hand side was given; using b = A x*, with {}", known_solution_formula));
-  }
+SolveReport solve_system(const System<T>& system, const MatrixSource& matrix, const SolveArguments& arguments) {
   const Solution<T> solution = solve_repeatedly(system, arguments);
-
-  if (!arguments.output.empty()) write_dense(arguments.output, solution.x);
-  if (!arguments.history.empty()) write_history(arguments.history, solution.result);
+  if (!arguments.output.empty())
+    write_dense(arguments.output, solution.x, writing(arguments.output, /*may_cancel=*/false));
+  if (!arguments.history.empty()) write_text(arguments.history, history_csv(solution.result));
+  const bool solution_is_known = system.source_of_b == RightHandSide::generated;
   return {.result = solution.result,
+          .source_of_b = system.source_of_b,
           .solution_error = solution_is_known ? std::optional(solution_error(system, solution.x)) : std::nullopt,
-          .has_null_space = !system.null_space.empty(),
+          .has_null_space = !system.options.null_space.empty(),
           .interrupted = interrupted(),
-          .subject = subject_of(system.A, arguments),
+          .subject = matrix.subject(system.A),
           .format = solution.result.format(),
           .kernel = solution.kernel,
           .packing = solution.packing,
-          .read_seconds = read_seconds,
+          .read_seconds = system.read_seconds,
           .setup_seconds = solution.setup_seconds,
           .solve_seconds = solution.solve_seconds};
 }
 
 void check_files(const SolveArguments& arguments) {
-  check_inputs({arguments.matrix, arguments.rhs, arguments.guess, arguments.null_space, arguments.near_null_space,
-                arguments.coordinates});
+  std::vector<std::string> files = inputs_of(arguments);
   // x may replace the guess: that is how a solve is carried on.
-  check_output(
-      "-o", arguments.output,
-      {arguments.matrix, arguments.rhs, arguments.null_space, arguments.near_null_space, arguments.coordinates});
-  check_output("--history", arguments.history,
-               {arguments.matrix, arguments.rhs, arguments.guess, arguments.null_space, arguments.near_null_space,
-                arguments.coordinates, arguments.output});
+  check_output("-o", arguments.output, files);
+  files.push_back(arguments.guess);
+  check_inputs(files);
+  files.push_back(arguments.output);
+  check_output("--history", arguments.history, files);
+  files.push_back(arguments.history);
+  check_output("--report", arguments.report, files);
 }
 
 }  // namespace
 
 SolveReport run_solve(const SolveArguments& arguments) {
   check_files(arguments);
-  const Executor exec = choose_executor(arguments);
-
-  Stopwatch reading(exec);
-  SystemFiles files(arguments);
-  return with_scalar(arguments, files.is_complex(), [&]<class T>(std::type_identity<T>) {
-    return solve_as<T>(std::move(files), reading, exec, arguments);
+  return with_system<SolveReport>(arguments, [&](const auto& system, const MatrixSource& matrix) {
+    return solve_system(system, matrix, arguments);
   });
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
-#include "arguments.hpp"
+#include "krylith/survey.hpp"
 
 namespace krylith::cli {
+
+enum class RightHandSide { given, stored, generated };
 
 /// The matrix that a command worked on, and where.
 struct Subject {
@@ -17,12 +20,9 @@ struct Subject {
   bool complex;
   std::string device;
   int threads;
+  std::string file_format;  ///< empty for the gallery
+  std::string comments;
+  std::optional<Survey> survey = std::nullopt;
 };
-
-template <Scalar T>
-Subject subject_of(const Sparse<T>& A, const MatrixArguments& arguments) {
-  return {arguments.matrix,      A.rows(), A.cols(), A.nnz(), arguments.precision, is_complex<T>, A.executor().name(),
-          A.executor().threads()};
-}
 
 }  // namespace krylith::cli

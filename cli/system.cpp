@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "console.hpp"
 #include "krylith/error.hpp"
 #include "krylith/rigid_body_modes.hpp"
 #include "krylith/solver.hpp"
@@ -48,9 +49,12 @@ Dense<T> with_known_null_part(const System<T>& system, const Dense<T>& x) {
   auto sum = Dense<T>::from_vector(x.executor(), std::move(values));
   const Dense<T> projected = sum.clone();
   // With no iterations, a solve only projects its guess.
-  solve(
-      system.A, system.b, projected,
-      {.solver = "cg", .preconditioner = "none", .max_iterations = 0, .pack = false, .null_space = system.null_space});
+  solve(system.A, system.b, projected,
+        {.solver = "cg",
+         .preconditioner = "none",
+         .max_iterations = 0,
+         .pack = false,
+         .null_space = system.options.null_space});
   axpy(-1, projected, sum);
   axpy(1, x, sum);
   return sum;
@@ -65,8 +69,8 @@ void check_rows(const Dense<T>& vectors, std::string_view path, std::string_view
                                     vectors.cols(), role, matrix, rows));
 }
 
-std::optional<InputFile> open_if_given(const std::string& path) {
-  return path.empty() ? std::nullopt : std::optional(InputFile(path));
+std::optional<InputFile> open_if_given(const std::string& path, const MatrixArguments& arguments) {
+  return path.empty() ? std::nullopt : std::optional(open_file(path, arguments));
 }
 
 }  // namespace
@@ -74,11 +78,11 @@ std::optional<InputFile> open_if_given(const std::string& path) {
 SystemFiles::SystemFiles(const SolveArguments& arguments)
     : arguments_(arguments),
       matrix_(arguments),
-      rhs_(open_if_given(arguments.rhs)),
-      guess_(open_if_given(arguments.guess)),
-      null_space_(open_if_given(arguments.null_space)),
-      near_null_space_(open_if_given(arguments.near_null_space)),
-      coordinates_(open_if_given(arguments.coordinates)) {}
+      rhs_(open_if_given(arguments.rhs, arguments)),
+      guess_(open_if_given(arguments.guess, arguments)),
+      null_space_(open_if_given(arguments.null_space, arguments)),
+      near_null_space_(open_if_given(arguments.near_null_space, arguments)),
+      coordinates_(open_if_given(arguments.coordinates, arguments)) {}
 
 bool SystemFiles::is_complex() const {
   return matrix_.is_complex() || (rhs_ && rhs_->is_complex()) || (guess_ && guess_->is_complex()) ||
@@ -86,25 +90,36 @@ bool SystemFiles::is_complex() const {
 }
 
 template <Scalar T>
-System<T> SystemFiles::read(const Executor& exec) const {
+std::optional<System<T>> SystemFiles::read(const Executor& exec) {
+  const Executor host = host_for(exec, arguments_);
   const Csr<T> A = matrix_.read_on_host<T>(exec);
-  const auto b = rhs_ ? rhs_->read_dense<T>(exec) : Dense<T>::from_vector(exec, known_right_hand_side(A));
-  check_rows(b, arguments_.rhs, "a right-hand side", arguments_.matrix, A.rows());
+  if (!rhs_ && matrix_.file()) rhs_ = matrix_.file()->right_hand_side();
+  if (is_complex() && !krylith::is_complex<T>) return std::nullopt;
 
-  const auto guess = guess_ ? guess_->read_dense<T>(exec) : Dense<T>::zeros(exec, A.cols(), b.cols());
+  using enum RightHandSide;
+  const RightHandSide source = rhs_ ? (arguments_.rhs.empty() ? stored : given) : generated;
+  const auto b =
+      rhs_ ? read_columns<T>(*rhs_, A.rows(), host, exec) : Dense<T>::from_vector(exec, known_right_hand_side(A));
+  check_rows(b, source == stored ? "the stored right-hand side" : arguments_.rhs, "a right-hand side",
+             arguments_.matrix, A.rows());
+
+  const auto guess =
+      guess_ ? read_columns<T>(*guess_, A.cols(), host, exec) : Dense<T>::zeros(exec, A.cols(), b.cols());
   if (guess.rows() != A.cols() || guess.cols() != b.cols()) {
     throw InvalidArgument(
         fmt::format("{} is {} x {}, but the guess must be {} x {} to fit the matrix and the right-hand side",
                     arguments_.guess, guess.rows(), guess.cols(), A.cols(), b.cols()));
   }
 
-  NullSpace null_space = arguments_.options.null_space;
+  SolveOptions options = arguments_.options;
+  options.rtol = options.rtol.value_or(default_rtol<T>);
+  options.amg = read_amg_options(exec, A.rows());
   if (null_space_) {
-    const auto basis = null_space_->read_dense<T>(exec);
+    const auto basis = read_columns<T>(*null_space_, A.rows(), host, exec);
     check_rows(basis, arguments_.null_space, "a null space", arguments_.matrix, A.rows());
-    null_space = basis;
+    options.null_space = basis;
   }
-  return {moved_to(exec, A), b, guess, null_space, read_amg_options(exec, A.rows())};
+  return System<T>{moved_to(exec, A), b, guess, options, source};
 }
 
 AmgOptions SystemFiles::read_amg_options(const Executor& exec, std::int64_t rows) const {
@@ -125,9 +140,19 @@ AmgOptions SystemFiles::read_amg_options(const Executor& exec, std::int64_t rows
   return options;
 }
 
+std::vector<std::string> inputs_of(const SolveArguments& arguments) {
+  return {arguments.matrix, arguments.rhs, arguments.null_space, arguments.near_null_space, arguments.coordinates};
+}
+
+void note_source_of_b(RightHandSide source, const SolveArguments& arguments) {
+  if (arguments.quiet || source == RightHandSide::given) return;
+  note(source == RightHandSide::stored ? "using the right-hand side that is stored with the matrix"
+                                       : "no right-hand side was given; using b = A x*, with x*[i] = 1 + sin(i + 1)/2");
+}
+
 template <Scalar T>
 double solution_error(const System<T>& system, const Dense<T>& x) {
-  const std::vector<T> values = (system.null_space.empty() ? x : with_known_null_part(system, x)).to_vector();
+  const std::vector<T> values = (system.options.null_space.empty() ? x : with_known_null_part(system, x)).to_vector();
   // Extended precision has the range for the square of any double.
   long double error = 0;
   long double size = 0;
@@ -139,8 +164,8 @@ double solution_error(const System<T>& system, const Dense<T>& x) {
   return values.empty() ? 0 : static_cast<double>(std::sqrt(error / size));
 }
 
-#define KRYLITH_INSTANTIATE(T)                                 \
-  template System<T> SystemFiles::read(const Executor&) const; \
+#define KRYLITH_INSTANTIATE(T)                                          \
+  template std::optional<System<T>> SystemFiles::read(const Executor&); \
   template double solution_error(const System<T>&, const Dense<T>&)
 
 KRYLITH_INSTANTIATE(float);

@@ -2,13 +2,16 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "arguments.hpp"
+#include "interrupt.hpp"
 #include "krylith/amg.hpp"
 #include "krylith/csr.hpp"
 #include "krylith/dense.hpp"
 #include "krylith/io.hpp"
 #include "matrix.hpp"
+#include "stopwatch.hpp"
 
 namespace krylith::cli {
 
@@ -17,8 +20,9 @@ struct System {
   Csr<T> A;
   Dense<T> b;
   Dense<T> guess;
-  NullSpace null_space;
-  AmgOptions amg;
+  SolveOptions options;  ///< the flags', with what their files hold
+  RightHandSide source_of_b;
+  double read_seconds = 0;
 };
 
 /// The files of a system, opened before the scalar type is chosen, since that depends on what they hold.
@@ -28,9 +32,12 @@ class SystemFiles {
 
   bool is_complex() const;
 
-  /// Without a file for it, b is A times the known solution.
+  const MatrixSource& matrix() const { return matrix_; }
+
+  /// Without a file for it, b is the one stored with A, or else A times the known solution. Nothing, if T is real and
+  /// a complex b turns up behind A: `is_complex` then says so.
   template <Scalar T>
-  System<T> read(const Executor& exec) const;
+  std::optional<System<T>> read(const Executor& exec);
 
  private:
   AmgOptions read_amg_options(const Executor& exec, std::int64_t rows) const;
@@ -44,7 +51,31 @@ class SystemFiles {
   std::optional<InputFile> coordinates_;
 };
 
-inline constexpr const char* known_solution_formula = "x*[i] = 1 + sin(i + 1)/2";
+/// The files that a system is read from.
+std::vector<std::string> inputs_of(const SolveArguments& arguments);
+
+/// Says where b came from, unless the command named it.
+void note_source_of_b(RightHandSide source, const SolveArguments& arguments);
+
+/// Reads the system in the scalar type that it calls for, and returns run(system, its MatrixSource).
+template <class Report, class Run>
+Report with_system(const SolveArguments& arguments, const Run& run) {
+  const Executor exec = choose_executor(arguments);
+  Stopwatch stopwatch(exec);
+  SystemFiles files(arguments);
+  const auto read_and_run = [&]<class T>(std::type_identity<T>) -> std::optional<Report> {
+    std::optional<System<T>> system = files.read<T>(exec);
+    if (!system) return std::nullopt;
+    system->read_seconds = stopwatch.lap();
+    defer_interrupt();
+    note_source_of_b(system->source_of_b, arguments);
+    return run(*system, files.matrix());
+  };
+  for (;;) {
+    if (std::optional<Report> report = with_scalar(arguments, files.is_complex(), read_and_run))
+      return *std::move(report);
+  }
+}
 
 /// |x - x*| / |x*|, for the known solution x*. x's part in a null space is arbitrary, and is taken to be x*'s.
 template <Scalar T>

@@ -1,5 +1,5 @@
 krylith_layer(core
-  SOURCES array.cpp callable.cpp checks.cpp dense.cpp executor.cpp indices.cpp operator.cpp timing.cpp
+  SOURCES array.cpp callable.cpp checks.cpp dense.cpp executor.cpp indices.cpp interruption.cpp operator.cpp timing.cpp
           vector_operations.cpp cpu/backend.cpp cpu/indices.cpp cpu/parallel_for.cpp cpu/vector_width.cpp
   CUDA_SOURCES cuda/backend.cpp cuda/blas.cpp cuda/elementwise.cu cuda/indices.cu cuda/pointers.cpp cuda/status.cpp)
 

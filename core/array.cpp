@@ -6,6 +6,7 @@
 
 #include "core/allocation_count.hpp"
 #include "core/backend.hpp"
+#include "core/interruption.hpp"
 #include "core/portable.hpp"
 #include "krylith/error.hpp"
 
@@ -51,6 +52,7 @@ std::int64_t peak_bytes_of(const std::function<void()>& work) {
 std::shared_ptr<void> allocate(const Executor& exec, std::int64_t count, std::size_t element_size) {
   if (count < 0) throw InvalidArgument(fmt::format("an array can't have {} elements", count));
   if (count == 0) return nullptr;
+  if (count >= 1 << 19) interruption_point();
   std::int64_t bytes = 0;
   void* memory = __builtin_mul_overflow(count, element_size, &bytes) ? nullptr : backend(exec).allocate(bytes);
   if (memory == nullptr) {

@@ -1,6 +1,6 @@
 krylith_layer(formats ABOVE core
-  SOURCES bsr.cpp coo.cpp csr.cpp csr_impl.cpp dia.cpp ell.cpp format.cpp hyb.cpp kernel.cpp sell.cpp sparse.cpp
-          structure_checks.cpp through_csr.cpp triplets.cpp
+  SOURCES assembly.cpp bsr.cpp coo.cpp csr.cpp csr_impl.cpp dia.cpp ell.cpp format.cpp hyb.cpp kernel.cpp
+          sell.cpp sparse.cpp structure_checks.cpp survey.cpp through_csr.cpp
           benchmark/benchmark.cpp benchmark/table.cpp
           conversion/blocks.cpp conversion/entries.cpp conversion/padding.cpp conversion/pattern.cpp
           conversion/to_csr.cpp

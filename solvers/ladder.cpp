@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/instantiate.hpp"
+#include "core/interruption.hpp"
 #include "krylith/error.hpp"
 #include "preconditioners/factor/factorisation.hpp"
 #include "solvers/autopsy.hpp"
@@ -103,7 +104,7 @@ class Ladder<T>::Climb {
 
   /// For a result, when the first set-up was interrupted. The watch stops the method before it begins.
   void judge_the_guess() {
-    const auto stage = Stage<T>::make(task_, {task_.A.rows() == task_.A.cols() ? "cg" : "lsmr", "none", ""}, watch_);
+    const auto stage = Stage<T>::make(task_, {task_.A.rows() == task_.A.cols() ? "cg" : "lsmr", "none", ""});
     stage->reserve(b_.cols());
     best_ = stage->solve(b_, x_, watch_);
     Setup& setup = own_setup(*best_);
@@ -223,13 +224,8 @@ void Ladder<T>::refresh() {
 
 template <Scalar T>
 Plan Ladder<T>::plan() const {
-  const Operator<T>& A = task_.A;
-  Traits traits{.shape = {A.rows(), A.cols()}, .is_complex = is_complex<T>, .on_gpu = A.executor().is_gpu()};
+  Traits traits = traits_of(task_.A, /*with_profile=*/may_climb_);
   if (task_.M) traits.given_suits_cg = impl(*task_.M).suits_cg();
-  if (const auto* matrix = dynamic_cast<const SparseImpl<Native<T>>*>(impl(A).entries()); matrix && may_climb_) {
-    traits.nnz = matrix->structure().nnz;
-    traits.profile = matrix->profile();
-  }
   return {traits, task_.options};
 }
 
@@ -243,13 +239,17 @@ template <Scalar T>
 std::optional<std::string> Ladder<T>::set_up(const Rung& rung, std::int64_t columns, Watch& watch, bool is_fallback) {
   stage_.reset();
   rung_ = rung;
+  watch.begin_set_up();
   try {
-    auto stage = Stage<T>::make(task_, rung, watch);
+    const Interruptible interruptible([&] { return watch.interrupts(); });
+    auto stage = Stage<T>::make(task_, rung);
     stage->reserve(columns);
     stage_ = std::move(stage);
     return std::nullopt;
   } catch (const factor::Abandoned&) {
-    return watch.interruption() ? "was interrupted in its set-up" : "would have cost too much";
+    return "would have cost too much";
+  } catch (const Interrupted&) {
+    return "was interrupted in its set-up";
   } catch (const DeviceError&) {
     throw;
   } catch (const Error& error) {

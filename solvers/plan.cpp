@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/instantiate.hpp"
+#include "formats/sparse_impl.hpp"
 #include "solvers/costs.hpp"
 #include "solvers/preconditioners.hpp"
 
@@ -31,6 +33,19 @@ std::optional<Rung> resumed(std::span<const Trial> trials) {
 }
 
 }  // namespace
+
+template <Scalar T>
+Traits traits_of(const Operator<T>& A, bool with_profile) {
+  Traits traits{.shape = {A.rows(), A.cols()}, .is_complex = is_complex<T>, .on_gpu = A.executor().is_gpu()};
+  if (const auto* matrix = dynamic_cast<const SparseImpl<Native<T>>*>(impl(A).entries()); matrix && with_profile) {
+    traits.nnz = matrix->structure().nnz;
+    traits.profile = matrix->profile();
+  }
+  return traits;
+}
+
+#define KRYLITH_INSTANTIATE(T) template Traits traits_of(const Operator<T>&, bool);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 Plan::Plan(const Traits& traits, const SolveOptions& options) : traits_(traits), options_(options) {
   const std::string& solver = options.solver;

@@ -21,6 +21,10 @@ struct Traits {
   std::optional<bool> given_suits_cg = std::nullopt;  ///< of the caller's preconditioner, if there is one
 };
 
+/// The profile costs a pass over a square matrix.
+template <Scalar T>
+Traits traits_of(const Operator<T>& A, bool with_profile = true);
+
 /// How a rung has fared.
 struct Trial {
   Rung rung;

@@ -113,7 +113,16 @@ void Solver<T>::refresh() {
   present(impl_).refresh();
 }
 
-#define KRYLITH_INSTANTIATE(T) template class Solver<T>;
+template <Scalar T>
+Choice choose(const Operator<T>& A, SolveOptions options) {
+  options = settled_options<T>("auto", A, std::nullopt, std::move(options));
+  const Rung first = Plan(traits_of(A), options).first();
+  return {first.solver, first.preconditioner, first.reason};
+}
+
+#define KRYLITH_INSTANTIATE(T) \
+  template class Solver<T>;    \
+  template Choice choose(const Operator<T>&, SolveOptions);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith

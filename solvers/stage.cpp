@@ -193,8 +193,8 @@ class StageWith final : public Stage<T> {
 }  // namespace
 
 template <Scalar T>
-std::unique_ptr<Stage<T>> Stage<T>::make(const Task<T>& task, const Rung& rung, Watch& watch) {
-  const factor::Limits limits{rung.most_multiplications, [&watch] { return watch.interrupts(); }};
+std::unique_ptr<Stage<T>> Stage<T>::make(const Task<T>& task, const Rung& rung) {
+  const factor::Limits limits{rung.most_multiplications};
   if constexpr (std::is_same_v<Real<T>, double>) {
     if (rung.mixed_precision) return std::make_unique<StageWith<T, FloatOperands<T>>>(task, rung, limits);
   }

@@ -22,8 +22,8 @@ struct Task {
 template <Scalar T>
 class Stage {
  public:
-  /// The task must outlive it. It throws factor::Abandoned if a factorisation is too costly or is interrupted.
-  static std::unique_ptr<Stage> make(const Task<T>& task, const Rung& rung, Watch& watch);
+  /// The task must outlive it. It throws factor::Abandoned if a factorisation is too costly.
+  static std::unique_ptr<Stage> make(const Task<T>& task, const Rung& rung);
 
   Stage() = default;
   Stage(const Stage&) = delete;

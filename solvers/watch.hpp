@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <limits>
 #include <optional>
 #include <span>
 
@@ -19,6 +20,9 @@ class Watch {
   std::optional<Status> interruption() const { return interruption_; }
 
   void cancel() { interruption_ = Status::cancelled; }
+
+  /// The last attempt's figures say nothing of the next.
+  void begin_set_up() { progress_ = {.relative_residual = std::numeric_limits<double>::infinity()}; }
 
   void report(std::span<const Judge> judges) {
     progress_ = {};

@@ -4,5 +4,6 @@ target_link_libraries(krylith_formats PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
 
 target_sources(
   krylith_formats
-  PRIVATE destination.cpp input_file.cpp matrix_market_header.cpp matrix_market_read.cpp matrix_market_write.cpp
-          npy.cpp numbers.cpp plain_text.cpp reader.cpp sink.cpp source.cpp write.cpp)
+  PRIVATE archive.cpp bundle.cpp destination.cpp fortran.cpp harwell_boeing.cpp input_file.cpp matrix_market.cpp
+          matrix_market_header.cpp npy.cpp npz.cpp numbers.cpp petsc.cpp plain_text.cpp reader.cpp sink.cpp source.cpp
+          stream.cpp symmetry.cpp write.cpp writers.cpp)

@@ -1,102 +1,106 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <limits>
 #include <utility>
 
-#include "core/host_capacity.hpp"
 #include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "formats/io/reader.hpp"
+#include "formats/io/typed_collector.hpp"
 #include "krylith/io.hpp"
 
 namespace krylith {
 namespace {
 
-using detail::Contents;
-using detail::Table;
-using detail::Triplets;
+using detail::Opener;
+using detail::Reader;
 
-template <class T>
-std::string describe(const Contents<T>& contents) {
-  return fmt::format("{}: a {} x {} matrix", contents.size_stated_at, contents.rows, contents.cols);
-}
-
-/// A table's zeros are stored too, as the file stores them.
-template <class T>
-Triplets<T> to_entries(Contents<T>& contents) {
-  if (auto* entries = std::get_if<Triplets<T>>(&contents.values)) return std::move(*entries);
-  const Table<T>& table = std::get<Table<T>>(contents.values);
-  Triplets<T> entries(table.size());
-  for (std::int64_t i = 0; i < std::ssize(table); ++i) entries[i] = {i % contents.rows, i / contents.rows, table[i]};
-  return entries;
-}
-
-template <class T>
-Table<T> to_table(Contents<T>& contents) {
-  if (auto* table = std::get_if<Table<T>>(&contents.values)) return std::move(*table);
-  detail::check_host_capacity(describe(contents) + " stored densely",
-                              static_cast<double>(contents.rows) * static_cast<double>(contents.cols) * sizeof(T));
-  Table<T> table(contents.rows * contents.cols);
-  for (const auto& [row, col, value] : std::get<Triplets<T>>(contents.values))
-    table[col * contents.rows + row] += value;
-  return table;
+Opener opener_of(const std::filesystem::path& path, const ReadOptions& options) {
+  for (const auto& [name, limit] : {std::pair("max_line_length", options.max_line_length),
+                                    {"max_order", options.max_order},
+                                    {"max_bytes", options.max_bytes}}) {
+    if (limit < 1) throw InvalidArgument(fmt::format("{} is {}, but must be at least 1", name, limit));
+  }
+  return [path, options, is_first = true]() mutable {
+    if (std::error_code error; !std::exchange(is_first, false) && (path == "-" || is_other(status(path, error))))
+      throw FileError(fmt::format("can't read {} a second time, as it is a pipe; save it to a file", path.native()));
+    return detail::with_host_memory("reading " + path.string(), [&] {
+      return detail::open_reader(detail::Stream::of_file(path, options), detail::FileName(path), options);
+    });
+  };
 }
 
 }  // namespace
 
-struct InputFile::Impl {
-  explicit Impl(const std::filesystem::path& path)
-      : source(path), reader(detail::choose_reader(source, detail::FileName(path))) {}
+class InputFile::Impl {
+ public:
+  Impl(Opener open, std::int64_t max_order)
+      : open_(std::move(open)), max_order_(max_order), reader_(open_()), description_(reader_->description) {}
 
-  bool is_complex() const {
-    return std::visit([](const auto& format) { return format.is_complex(); }, reader);
+  const detail::Description& description() const { return description_; }
+
+  /// `make` is one of the collector's members.
+  template <Scalar T, Index I, class Make>
+  auto read(const Executor& exec, Make make) {
+    return detail::with_host_memory("reading " + description_.name, [&] {
+      detail::TypedCollector<T, I> collector(exec, max_order_);
+      read_into(collector, krylith::is_complex<T>);
+      return (collector.*make)();
+    });
   }
 
-  template <class T>
-  Contents<T> read() const {
-    if (is_complex() && !krylith::is_complex<T>) {
-      source.fail("its values are complex, and can't be read as real numbers; read it with a complex scalar type");
-    }
-    return std::visit([](const auto& format) { return format.template read<T>(); }, reader);
+  std::optional<InputFile> right_hand_side() {
+    return detail::with_host_memory("reading " + description_.name, [&]() -> std::optional<InputFile> {
+      if (!right_hand_side_) right_hand_side_ = take_reader().right_hand_side();
+      if (!*right_hand_side_) return std::nullopt;
+      return InputFile(std::make_shared<Impl>(*right_hand_side_, max_order_));
+    });
   }
 
-  detail::Source source;
-  detail::Reader reader;
+ private:
+  Reader take_reader() { return reader_ ? *std::exchange(reader_, std::nullopt) : open_(); }
+
+  /// The reader goes, with any text that it holds, before the matrix is made.
+  void read_into(detail::Collector& collector, bool takes_complex) {
+    const auto check = [&](const detail::Description& description) {
+      if (takes_complex || !description.is_complex) return;
+      throw FileError(
+          description.name +
+          ": its values are complex, and can't be read as real numbers; read it with a complex scalar type");
+    };
+    check(description_);
+    const Reader reader = take_reader();
+    check(reader.description);  // the file may have changed since it was first opened
+    reader.read(collector);
+    right_hand_side_ = reader.right_hand_side();
+  }
+
+  Opener open_;
+  std::int64_t max_order_;
+  std::optional<Reader> reader_;
+  detail::Description description_;
+  std::optional<Opener> right_hand_side_;  ///< once it has been looked for
 };
 
-InputFile::InputFile(const std::filesystem::path& path)
-    : impl_(detail::with_host_memory("reading " + path.string(), [&] { return std::make_shared<const Impl>(path); })) {}
+InputFile::InputFile(const std::filesystem::path& path, ReadOptions options)
+    : impl_(std::make_shared<Impl>(opener_of(path, options), options.max_order)) {}
 
-bool InputFile::is_complex() const { return impl_->is_complex(); }
+InputFile::InputFile(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
+const std::string& InputFile::format() const { return impl_->description().format; }
+const std::string& InputFile::comments() const { return impl_->description().comments; }
+bool InputFile::is_complex() const { return impl_->description().is_complex; }
+bool InputFile::is_dense() const { return impl_->description().is_dense; }
+std::optional<InputFile> InputFile::right_hand_side() const { return impl_->right_hand_side(); }
 
 template <Scalar T, Index I>
 Csr<T, I> InputFile::read_matrix(const Executor& exec) const {
-  if (std::holds_alternative<detail::PlainTextReader>(impl_->reader)) {
-    detail::fail_without_banner(impl_->source);  // its lines could be rows, or triplets counted from 0 or from 1
-  }
-  return detail::with_host_memory("reading " + impl_->source.name(), [&] {
-    Contents<T> contents = impl_->read<T>();
-    const Triplets<T> entries = to_entries(contents);
-    if (std::max({contents.rows, contents.cols, std::ssize(entries)}) > std::numeric_limits<I>::max()) {
-      throw FileError(
-          fmt::format("{} with {} entries is too large for 32-bit indices; read it with std::int64_t indices",
-                      describe(contents), entries.size()));
-    }
-    // A few bytes can state any number of rows. Each needs an offset, a cursor for sorting, and a value in a product.
-    detail::check_host_capacity(describe(contents),
-                                static_cast<double>(contents.rows) * (sizeof(I) + sizeof(std::int64_t) + sizeof(T)));
-    return Csr<T, I>::from_triplets(exec, contents.rows, contents.cols, entries);
-  });
+  if (const std::string& objection = impl_->description().objection; !objection.empty()) throw FileError(objection);
+  return impl_->read<T, I>(exec, &detail::TypedCollector<T, I>::to_matrix);
 }
 
 template <Scalar T>
 Dense<T> InputFile::read_dense(const Executor& exec) const {
-  return detail::with_host_memory("reading " + impl_->source.name(), [&] {
-    Contents<T> contents = impl_->read<T>();
-    if (contents.cols == 0) return Dense<T>::zeros(exec, contents.rows, 0);
-    return Dense<T>::from_vector(exec, to_table(contents), contents.cols);
-  });
+  return impl_->read<T, std::int64_t>(exec, &detail::TypedCollector<T, std::int64_t>::to_dense);
 }
 
 #define INSTANTIATE_MATRIX(T, I) template Csr<T, I> InputFile::read_matrix(const Executor&) const;

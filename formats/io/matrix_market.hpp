@@ -1,34 +1,11 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
-#include "formats/io/contents.hpp"
 #include "formats/io/matrix_market_header.hpp"
-#include "formats/io/sink.hpp"
-#include "formats/io/source.hpp"
+#include "formats/io/reader.hpp"
 
 namespace krylith::detail {
 
-class MatrixMarketReader {
- public:
-  explicit MatrixMarketReader(const Source& source) : source_(&source), header_(source) {}
-
-  bool is_complex() const { return header_.field == MatrixMarketHeader::Field::complex; }
-
-  template <class T>
-  Contents<T> read() const;
-
- private:
-  const Source* source_;
-  MatrixMarketHeader header_;
-};
-
-template <class T, class I>
-void write_matrix_market_coordinate(Sink& sink, std::int64_t cols, const std::vector<I>& row_offsets,
-                                    const std::vector<I>& columns, const std::vector<T>& values);
-
-template <class T>
-void write_matrix_market_array(Sink& sink, std::int64_t rows, std::int64_t cols, const Table<T>& table);
+/// `opening` is a copy of the first of the lines, and has a banner. The rest are parsed as they come, and never held.
+Reader read_matrix_market(const Source& opening, Lines lines);
 
 }  // namespace krylith::detail

@@ -8,6 +8,7 @@
 
 #include "core/listing.hpp"
 #include "formats/io/numbers.hpp"
+#include "formats/io/reader.hpp"
 #include "formats/io/text.hpp"
 
 namespace krylith::detail {
@@ -34,7 +35,7 @@ void parse_banner(const Source& source, std::string_view banner, Header& header)
   using enum Header::Object;
   using enum Header::Layout;
   using enum Header::Field;
-  using enum Header::Symmetry;
+  using enum Symmetry;
   std::string_view words = banner.substr(std::min(banner.find_first_not_of('%'), banner.size()));
   if (lower_case(take_word(words)) != "matrixmarket") {
     source.fail(banner, fmt::format("{} is not a Matrix Market banner, such as {}", quote(banner), example_banner));
@@ -48,7 +49,7 @@ void parse_banner(const Source& source, std::string_view banner, Header& header)
                                               {"unsigned-integer", real},
                                               {"complex", complex},
                                               {"pattern", pattern}});
-  header.symmetry = take_keyword<Header::Symmetry>(
+  header.symmetry = take_keyword<Symmetry>(
       source, words, "symmetry",
       {{"general", general}, {"symmetric", symmetric}, {"skew-symmetric", skew}, {"hermitian", hermitian}});
 
@@ -60,24 +61,24 @@ void parse_banner(const Source& source, std::string_view banner, Header& header)
 }
 
 /// The values in an array: all of them, the lower triangle, or what lies below the diagonal.
-std::int64_t array_length(const Source& source, const Header& header) {
+std::int64_t array_length(const Source& source, std::string_view line, const Header& header) {
   std::int64_t all = 0;
   if (__builtin_mul_overflow(header.rows, header.cols, &all)) {
-    source.fail(header.size_line, fmt::format("no file can hold a {} x {} array", header.rows, header.cols));
+    source.fail(line, fmt::format("no file can hold a {} x {} array", header.rows, header.cols));
   }
-  if (header.symmetry == Header::Symmetry::general) return all;
-  return (all - header.rows) / 2 + (header.symmetry == Header::Symmetry::skew ? 0 : header.rows);
+  if (header.symmetry == Symmetry::general) return all;
+  return (all - header.rows) / 2 + (header.symmetry == Symmetry::skew ? 0 : header.rows);
 }
 
-void parse_size_line(const Source& source, Header& header) {
+void parse_size_line(const Source& source, std::string_view line, Header& header) {
   const bool has_cols = header.object == Header::Object::matrix;
   const bool has_count = header.layout == Header::Layout::coordinate;
-  std::string_view words = header.size_line;
+  std::string_view words = line;
   const auto fail = [&] {
-    source.fail(header.size_line,
+    source.fail(line,
                 fmt::format("the size line is {}, but the banner calls for \"ROWS{}{}\", in whole numbers from 0 to "
                             "2^63 - 1",
-                            quote(trim(header.size_line)), has_cols ? " COLUMNS" : "", has_count ? " ENTRIES" : ""));
+                            quote(trim(line)), has_cols ? " COLUMNS" : "", has_count ? " ENTRIES" : ""));
   };
   const auto take_size = [&] {
     const std::int64_t size = parse_whole(take_word(words)).value_or(-1);
@@ -89,12 +90,21 @@ void parse_size_line(const Source& source, Header& header) {
   if (has_count) header.stored = take_size();
   if (!take_word(words).empty()) fail();
 
-  if (header.symmetry != Header::Symmetry::general && header.rows != header.cols) {
-    source.fail(header.size_line, fmt::format("the matrix is {} x {}, but only a square one can have the banner's "
-                                              "symmetry; change that to general",
-                                              header.rows, header.cols));
+  if (header.symmetry != Symmetry::general && header.rows != header.cols) {
+    source.fail(line, fmt::format("the matrix is {} x {}, but only a square one can have the banner's "
+                                  "symmetry; change that to general",
+                                  header.rows, header.cols));
   }
-  if (!has_count) header.stored = array_length(source, header);
+  if (!has_count) header.stored = array_length(source, line, header);
+}
+
+/// Without the banner, and without the marks.
+void keep_comments(std::string_view lines, std::string_view banner, std::string& comments) {
+  for (auto line = take_line(lines); starts_comment(line) && comments.size() < most_comments; line = take_line(lines)) {
+    if (line == banner) continue;
+    take_while(line, [](char c) { return c == '%' || c == '#'; });
+    comments.append(line.substr(0, most_comments - comments.size() - 1)) += '\n';
+  }
 }
 
 }  // namespace
@@ -111,20 +121,27 @@ std::string_view find_banner(std::string_view text) {
   return misspelt;
 }
 
-void fail_without_banner(const Source& source) {
-  std::string_view text = source.bytes();
+std::string lacks_banner(const Source& opening) {
+  std::string_view text = opening.bytes;
   const std::string_view line = take_line(text);
-  source.fail(line, fmt::format("a Matrix Market file begins with a banner such as {}, but this one begins with {}",
-                                example_banner, quote(line)));
+  return fmt::format("{}: a Matrix Market file begins with a banner such as {}, but this one begins with {}",
+                     opening.locate(line), example_banner, quote(line));
 }
 
-MatrixMarketHeader::MatrixMarketHeader(const Source& source) : body(source.bytes()) {
-  const std::string_view banner = find_banner(body);
-  if (banner.empty()) fail_without_banner(source);
-  parse_banner(source, banner, *this);
-  size_line = take_data_line(body);
-  if (size_line.empty()) source.fail(banner, "no size line follows the banner; the file may be cut short");
-  parse_size_line(source, *this);
+MatrixMarketHeader::MatrixMarketHeader(const Source& opening, Lines& lines) {
+  const std::string_view banner = find_banner(opening.bytes);
+  parse_banner(opening, banner, *this);
+  for (Source block; lines.next(block);) {
+    keep_comments(block.bytes, banner, comments);
+    std::string_view rest = block.bytes;
+    const std::string_view line = take_data_line(rest);
+    if (line.empty()) continue;
+    parse_size_line(block, line, *this);
+    size_line = block.line_of(line);
+    lines.put_back(block, rest);
+    return;
+  }
+  opening.fail(banner, "no size line follows the banner; the file may be cut short");
 }
 
 }  // namespace krylith::detail

@@ -41,9 +41,10 @@ bool is_tiny(std::string_view text) {
 }
 
 template <class R>
-R parse_unusual_real(const Source& source, std::string_view word) {
-  const std::string text = respell(word);
+R parse_real(const Source& source, std::string_view word, std::string_view spelling) {
   R value = 0;
+  if (convert(spelling, value) == std::errc{} && std::isfinite(value)) return value;
+  const std::string text = respell(spelling);
   const std::errc error = convert(text, value);
   if (error == std::errc{} && std::isfinite(value)) return value;
   if (error == std::errc::result_out_of_range && is_tiny(text)) return text.starts_with('-') ? -R{0} : R{0};
@@ -65,14 +66,16 @@ R parse_unusual_real(const Source& source, std::string_view word) {
 
 }  // namespace
 
-template <class R>
-R parse_real(const Source& source, std::string_view word) {
-  R value = 0;
-  return convert(word, value) == std::errc{} && std::isfinite(value) ? value : parse_unusual_real<R>(source, word);
+double NumberParser::real(std::string_view word, std::string_view spelling) const {
+  return in_float ? parse_real<float>(source, word, spelling) : parse_real<double>(source, word, spelling);
 }
 
-template float parse_real(const Source&, std::string_view);
-template double parse_real(const Source&, std::string_view);
+std::int64_t NumberParser::index(std::string_view word, std::string_view role, std::int64_t size) const {
+  const std::int64_t number = parse_whole(word).value_or(-1);
+  if (number >= 1 && number <= size) return number - 1;
+  source.fail(word, fmt::format("the {} {} is not a whole number from 1 to {}{}", role, quote(word), size,
+                                number == 0 ? "; this format counts from 1" : ""));
+}
 
 std::optional<std::int64_t> parse_whole(std::string_view word) {
   if (std::int64_t whole = 0; convert(word, whole) == std::errc{}) return whole;

@@ -11,10 +11,21 @@
 
 namespace krylith::detail {
 
-/// The float or double nearest to `word`, a view into `source`, as C or Fortran would write it. What is too small for
-/// R becomes zero. What is too large, not finite or not a number is a FileError.
-template <class R>
-R parse_real(const Source& source, std::string_view word);
+/// Reads numbers that are views into one source, as C or Fortran would write them.
+struct NumberParser {
+  const Source& source;
+  bool in_float;
+
+  /// The nearest float or double. What is too small becomes zero. What is too large, not finite or not a number is a
+  /// FileError.
+  double real(std::string_view word) const { return real(word, word); }
+
+  /// The same, for a word that had to be spelt anew.
+  double real(std::string_view word, std::string_view spelling) const;
+
+  /// A whole number from 1 to `size`, less one.
+  std::int64_t index(std::string_view word, std::string_view role, std::int64_t size) const;
+};
 
 /// Nothing, unless `word` is a whole number that fits. Programs that save a table of doubles write 12 as 1.2e+01.
 std::optional<std::int64_t> parse_whole(std::string_view word);

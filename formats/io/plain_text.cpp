@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "core/instantiate.hpp"
 #include "formats/io/numbers.hpp"
+#include "formats/io/pipeline.hpp"
 #include "formats/io/text.hpp"
 
 namespace krylith::detail {
@@ -99,82 +99,118 @@ bool is_imaginary(std::string_view cell) {
   return cell.size() >= 2 && (cell.back() == 'i' || cell.back() == 'j') && !is_letter(cell[cell.size() - 2]);
 }
 
-template <class T>
-T parse_cell(const Source& source, std::string_view cell) {
-  if (cell.empty()) source.fail(cell, "a value is missing");
-  if (!is_imaginary(cell)) return parse_real<Real<T>>(source, cell);
+Value parse_cell(const NumberParser& numbers, std::string_view cell) {
+  if (cell.empty()) numbers.source.fail(cell, "a value is missing");
+  if (!is_imaginary(cell)) return numbers.real(cell);
   cell.remove_suffix(1);
   const auto sign = std::ranges::adjacent_find(
       cell, [](char before, char c) { return (c == '+' || c == '-') && (is_digit(before) || before == '.'); });
   const std::size_t real_length = sign == cell.end() ? 0 : sign - cell.begin() + 1;
-  const Real<T> real = real_length == 0 ? 0 : parse_real<Real<T>>(source, cell.substr(0, real_length));
-  return make_scalar<T>(real, parse_real<Real<T>>(source, cell.substr(real_length)));
+  return {real_length == 0 ? 0 : numbers.real(cell.substr(0, real_length)), numbers.real(cell.substr(real_length))};
 }
+
+/// pandas and R leave the corner of a table empty, above the numbers of its rows.
+bool has_empty_corner(std::string_view line) {
+  if (line.starts_with("\"\"")) line.remove_prefix(2);
+  return (line.starts_with(',') || line.starts_with(';')) && !take_token(line).empty();
+}
+
+class PlainText {
+ public:
+  explicit PlainText(Source source) : source_(std::move(source)), body_(skip_headings(source_.bytes)) {
+    std::string_view rest = body_;
+    first_row_ = take_data_line(rest);
+    if (first_row_.empty()) source_.fail(source_.bytes, "the file has no numbers");
+    separator_ = first_row_.find(';') != std::string_view::npos
+                     ? ';'
+                     : (first_row_.find(',') != std::string_view::npos ? ',' : ' ');
+    has_row_numbers_ = separator_ != ' ' && find_row_numbers();
+    if (separator_ == ',' && !has_row_numbers_ && may_have_decimal_commas(body_)) {
+      source_.fail(first_row_, fmt::format("in {}, a comma could be a decimal comma or stand between columns; use a "
+                                           "decimal point, or put a space after a comma between columns",
+                                           quote(trim(first_row_))));
+    }
+    if (body_.find('i') == std::string_view::npos && body_.find('j') == std::string_view::npos) return;
+    for_each_row(body_, separator_, [&](std::string_view, const Cells& cells) {
+      is_complex_ = is_complex_ || std::ranges::any_of(cells, is_imaginary);
+    });
+  }
+
+  Description description() const { return {source_.name, "plain text", is_complex_, true}; }
+
+  void read(Collector& collector) const {
+    struct Piece {
+      std::string_view text;
+      Table values;
+    };
+    Cells first;
+    split(first_row_, separator_, first);
+    std::string_view rest = body_;
+    const auto fetch = [&](Piece& piece) {
+      piece = {rest.substr(0, rest.find_first_of("\r\n", 1U << 18U)), {is_complex_}};
+      rest.remove_prefix(piece.text.size());
+      return !piece.text.empty();
+    };
+    const auto parse = [&](Piece& piece) { parse_rows(piece.text, first.size(), collector.in_float(), piece.values); };
+    Table table{.is_complex = is_complex_, .by_rows = true};
+    run_pipeline<Piece>(collector.host(), fetch, parse, [&](const Piece& piece) {
+      table.numbers.insert(table.numbers.end(), piece.values.numbers.begin(), piece.values.numbers.end());
+    });
+    const std::int64_t cols = std::ssize(first) - (has_row_numbers_ ? 1 : 0);
+    if (cols < 1) source_.fail(first_row_, "the row has no numbers");
+    collector.begin({std::ssize(table.numbers) / (is_complex_ ? 2 : 1) / cols, cols, 0, source_.name});
+    collector.take(std::move(table));
+  }
+
+ private:
+  /// Whether the first column only counts the rows, from 0 or 1, under an empty corner. The heading that has it may
+  /// be numbers too, and is then skipped.
+  bool find_row_numbers() {
+    std::string_view rows = body_;
+    std::string_view heading;
+    if (has_empty_corner(first_row_)) {
+      heading = take_data_line(rows);
+    } else {
+      for (std::string_view above(source_.bytes.data(), body_.data()); !trim(above).empty();)
+        heading = take_line(above);
+    }
+    if (!has_empty_corner(heading)) return false;
+    std::int64_t next = -1;
+    bool counts = true;
+    for_each_row(rows, separator_, [&](std::string_view, const Cells& cells) {
+      if (next < 0) next = cells.front() == "0" ? 0 : 1;
+      counts = counts && cells.front() == std::to_string(next++);
+    });
+    if (!counts || next < 0) return false;
+    body_ = rows;
+    first_row_ = take_data_line(rows);
+    return true;
+  }
+
+  void parse_rows(std::string_view text, std::size_t length, bool in_float, Table& values) const {
+    const NumberParser numbers{source_, in_float};
+    for_each_row(text, separator_, [&](std::string_view line, const Cells& cells) {
+      for (std::size_t j = has_row_numbers_ ? 1 : 0; j < cells.size(); ++j)
+        values.push_back(parse_cell(numbers, cells[j]));
+      if (cells.size() == length) return;
+      source_.fail(line, fmt::format("rows must be equally long, but this one has length {} and line {} has length {}",
+                                     cells.size(), source_.line_of(first_row_), length));
+    });
+  }
+
+  Source source_;
+  std::string_view body_;  ///< what follows the headings
+  std::string_view first_row_;
+  char separator_ = ' ';  ///< a space stands for any run of blanks
+  bool has_row_numbers_ = false;
+  bool is_complex_ = false;
+};
 
 }  // namespace
 
-PlainTextReader::PlainTextReader(const Source& source) : source_(&source), body_(skip_headings(source.bytes())) {
-  std::string_view rest = body_;
-  const std::string_view first_row = take_data_line(rest);
-  if (first_row.empty()) source.fail(source.bytes(), "the file has no numbers");
-
-  if (first_row.find(';') != std::string_view::npos) {
-    separator_ = ';';
-  } else if (first_row.find(',') != std::string_view::npos) {
-    separator_ = ',';
-    if (may_have_decimal_commas(body_)) {
-      source.fail(first_row, fmt::format("in {}, a comma could be a decimal comma or stand between columns; use a "
-                                         "decimal point, or put a space after a comma between columns",
-                                         quote(trim(first_row))));
-    }
-  }
-  for_each_row(body_, separator_, [&](std::string_view, const Cells& cells) {
-    is_complex_ = is_complex_ || std::ranges::any_of(cells, is_imaginary);
-  });
+Reader read_plain_text(Source source) {
+  const auto file = std::make_shared<const PlainText>(std::move(source));
+  return {file->description(), std::bind_front(&PlainText::read, file)};
 }
-
-template <class T>
-Contents<T> PlainTextReader::read() const {
-  std::vector<T> values;
-  std::string_view first_row;
-  std::int64_t rows = 0;
-  std::int64_t cols = 0;
-  for_each_row(body_, separator_, [&](std::string_view line, const Cells& cells) {
-    for (const std::string_view cell : cells) values.push_back(parse_cell<T>(*source_, cell));
-    if (++rows == 1) {
-      first_row = line;
-      cols = std::ssize(cells);
-    } else if (std::ssize(cells) != cols) {
-      source_->fail(line, fmt::format("rows must be equally long, but this one has length {} and line {} has length {}",
-                                      cells.size(), source_->line_of(first_row), cols));
-    }
-  });
-  return {rows, cols, source_->name(), to_column_major(values, rows, cols)};
-}
-
-template <class T>
-void write_plain_text(Sink& sink, std::int64_t rows, std::int64_t cols, const Table<T>& table,
-                      std::string_view separator) {
-  std::string line;
-  for (std::int64_t row = 0; row < rows; ++row) {
-    line.clear();
-    for (std::int64_t col = 0; col < cols; ++col) {
-      const T value = table[col * rows + row];
-      if (col > 0) line += separator;
-      append_number(line, std::real(value));
-      if constexpr (is_complex<T>) {
-        if (!std::signbit(value.imag())) line += '+';
-        append_number(line, value.imag());
-        line += 'j';
-      }
-    }
-    sink.write(line += '\n');
-  }
-}
-
-#define INSTANTIATE(T)                                \
-  template Contents<T> PlainTextReader::read() const; \
-  template void write_plain_text(Sink&, std::int64_t, std::int64_t, const Table<T>&, std::string_view);
-KRYLITH_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylith::detail

@@ -1,20 +1,46 @@
 #pragma once
 
-#include <variant>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
 
+#include "formats/io/collector.hpp"
 #include "formats/io/file_name.hpp"
-#include "formats/io/matrix_market.hpp"
-#include "formats/io/npy.hpp"
-#include "formats/io/plain_text.hpp"
-#include "formats/io/source.hpp"
+#include "formats/io/stream.hpp"
 
 namespace krylith::detail {
 
-/// A format's reader parses the header when it is made, and has `is_complex()` and `read<T>()`.
-/// Its source must outlive it.
-using Reader = std::variant<MatrixMarketReader, NpyReader, PlainTextReader>;
+/// What a file's header tells.
+struct Description {
+  std::string name;
+  std::string format;
+  bool is_complex = false;
+  bool is_dense = false;
+  std::string comments = {};
+
+  /// Why it can't be read as a matrix, if it can't.
+  std::string objection = {};
+};
+
+inline constexpr std::size_t most_comments = 1U << 16U;
+
+struct Reader;
+
+/// Gives a new reader of the same file each time. Null if there is no such file.
+using Opener = std::function<Reader()>;
+
+/// A file whose header has been parsed. Each function may be called once, and in this order.
+struct Reader {
+  Description description;
+  std::function<void(Collector&)> read;
+  std::function<Opener()> right_hand_side = [] { return nullptr; };
+};
 
 /// Goes by the content, except that a name can insist on Matrix Market. A format with no reader is a FileError.
-Reader choose_reader(const Source& source, const FileName& name);
+Reader open_reader(Stream stream, const FileName& name, const ReadOptions& options);
+
+/// The same for a file in an archive, which can't be another archive.
+Reader open_member(Stream stream, const FileName& name, const ReadOptions& options);
 
 }  // namespace krylith::detail

@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <omp.h>
 
 #include <new>
 
@@ -27,12 +28,12 @@ int filter_code(Compression compression) {
 
 }  // namespace
 
-Sink::Sink(const std::filesystem::path& path)
-    : destination_(path), compressor_(archive_write_new(), archive_write_free) {
-  const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
-  if (!compressor_ || !entry) throw std::bad_alloc();
-  archive_entry_set_filetype(entry.get(), AE_IFREG);
-
+Sink::Sink(const std::filesystem::path& path, WriteOptions options)
+    : destination_(path),
+      name_(path),
+      options_(std::move(options)),
+      compressor_(archive_write_new(), archive_write_free) {
+  if (!compressor_) throw std::bad_alloc();
   const auto deliver = [](archive*, void* client, const void* bytes, std::size_t count) {
     Sink& sink = *static_cast<Sink*>(client);
     try {
@@ -42,20 +43,39 @@ Sink::Sink(const std::filesystem::path& path)
     }
     return static_cast<la_ssize_t>(count);
   };
-  check(archive_write_add_filter(compressor_.get(), filter_code(FileName(path).compression)) >= ARCHIVE_WARN &&
-        archive_write_set_format_raw(compressor_.get()) == ARCHIVE_OK &&
-        archive_write_set_bytes_per_block(compressor_.get(), 0) == ARCHIVE_OK &&
-        archive_write_open(compressor_.get(), this, nullptr, deliver, nullptr) == ARCHIVE_OK &&
-        archive_write_header(compressor_.get(), entry.get()) == ARCHIVE_OK);
+  const FileName name(path);
+  const bool is_zip = name.extension == ".npz";
+  archive* const writer = compressor_.get();
+  check(archive_write_add_filter(writer, filter_code(name.compression)) >= ARCHIVE_WARN &&
+        (is_zip ? archive_write_set_format_zip(writer) : archive_write_set_format_raw(writer)) == ARCHIVE_OK &&
+        // Deflating would take many times as long as the rest, and gain little on the values.
+        (!is_zip || archive_write_zip_set_compression_store(writer) == ARCHIVE_OK) &&
+        archive_write_set_bytes_per_block(writer, 0) == ARCHIVE_OK &&
+        archive_write_open(writer, this, nullptr, deliver, nullptr) == ARCHIVE_OK);
+  if (!is_zip) begin_member(nullptr, 0);
 }
 
-void Sink::flush() {
-  check(archive_write_data(compressor_.get(), buffer_.data(), buffer_.size()) == std::ssize(buffer_));
-  buffer_.clear();
+void Sink::begin_member(const char* name, std::int64_t size) {
+  const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
+  if (!entry) throw std::bad_alloc();
+  archive_entry_set_mode(entry.get(), AE_IFREG | 0644U);
+  archive_entry_set_pathname(entry.get(), name);
+  archive_entry_set_size(entry.get(), size);
+  check(archive_write_header(compressor_.get(), entry.get()) == ARCHIVE_OK);
+}
+
+void Sink::write(std::string_view bytes) {
+  check(archive_write_data(compressor_.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
+  written_ += std::ssize(bytes);
+}
+
+void Sink::report(double fraction) const {
+  // The threads of a writer take turns here, and the first of them is the caller's.
+  if (options_.progress && omp_get_thread_num() == 0 && !options_.progress({written_, fraction}))
+    throw Cancelled("writing " + name_ + " was cancelled");
 }
 
 void Sink::commit() {
-  flush();
   check(archive_write_close(compressor_.get()) == ARCHIVE_OK);
   destination_.commit();
 }

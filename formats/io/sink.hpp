@@ -7,32 +7,35 @@
 #include <string_view>
 
 #include "formats/io/destination.hpp"
+#include "krylith/io.hpp"
 
 struct archive;
 
 namespace krylith::detail {
 
-/// Buffers bytes, compresses them if the path's extension asks for it, and passes them to the destination.
+/// Compresses bytes if the path's extension asks for it, and passes them to the destination. A .npz is a zip archive.
 class Sink {
  public:
-  explicit Sink(const std::filesystem::path& path);
+  Sink(const std::filesystem::path& path, WriteOptions options);
 
-  void write(std::string_view bytes) {
-    buffer_ += bytes;
-    if (buffer_.size() >= flush_size) flush();
-  }
+  /// In a zip archive, each file must be announced.
+  void begin_member(const char* name, std::int64_t size);
+
+  void write(std::string_view bytes);
+
+  /// Tells the caller's callback, and throws Cancelled if that asks for it.
+  void report(double fraction) const;
 
   /// Until this returns, an earlier file at the path is untouched.
   void commit();
 
  private:
-  static constexpr std::size_t flush_size = 1U << 17U;
-
-  void flush();
   void check(bool succeeded) const;
 
   Destination destination_;
-  std::string buffer_;
+  std::string name_;
+  WriteOptions options_;
+  std::int64_t written_ = 0;
   std::exception_ptr failure_;  ///< kept here, because it can't be thrown through libarchive
   std::unique_ptr<archive, int (*)(archive*)> compressor_;
 };

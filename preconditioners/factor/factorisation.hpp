@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <functional>
 #include <limits>
 
 #include "core/number.hpp"
@@ -27,10 +26,9 @@ double damping() {
 /// On the first set-up, and not on a refresh.
 struct Limits {
   double multiplications = std::numeric_limits<double>::infinity();
-  std::function<bool()> is_interrupted = nullptr;
 };
 
-/// Is thrown at one of the Limits.
+/// Is thrown at the Limits.
 struct Abandoned {};
 
 /// Factors that wouldn't fit throw OutOfMemory.

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/interruption.hpp"
 #include "core/number.hpp"
 
 // Factorisations work on the host, and in double whatever the matrix's precision: W is double or Complex<double>.
@@ -59,7 +60,11 @@ struct HostRows {
     columns.push_back(column);
     values.push_back(value);
   }
-  void end_row() { offsets.push_back(nnz()); }
+
+  void end_row() {
+    offsets.push_back(nnz());
+    if (offsets.size() % (1U << 16U) == 0) interruption_point();
+  }
 
   void add_row(std::span<const Entry<W>> entries) {
     for (const auto& [column, value] : entries) add(column, value);

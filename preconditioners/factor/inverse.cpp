@@ -2,6 +2,7 @@
 
 #include "core/hash.hpp"
 #include "core/host_capacity.hpp"
+#include "core/interruption.hpp"
 #include "core/safe_norm.hpp"
 #include "preconditioners/factor/ordering.hpp"
 
@@ -14,8 +15,8 @@ Factors<W> eliminate(HostRows<W> B, Kind kind, const FactorOptions& options, con
   constexpr double bytes_an_entry = 4 * (sizeof(W) + sizeof(std::int32_t));
   const Monitor monitor = [&](const Cost& cost) {
     check_host_capacity("the factorisation", bytes_an_entry * cost.entries);
-    if (cost.multiplications > limits.multiplications || (limits.is_interrupted && limits.is_interrupted()))
-      throw Abandoned{};
+    if (cost.multiplications > limits.multiplications) throw Abandoned{};
+    interruption_point();
   };
   monitor({.entries = static_cast<double>(B.nnz())});
   if (kind == Kind::ic0) return zero_fill_cholesky(std::move(B));

@@ -31,6 +31,7 @@ class Assignment {
     }
     for (std::int32_t i = 0; i < costs_.rows(); ++i) {
       if (column_of_[i] == none) augment(i);
+      if (i % 1024 == 1023) interruption_point();
     }
   }
 

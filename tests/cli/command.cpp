@@ -51,8 +51,8 @@ Ending Command::shell(const std::string& line) const {
   return {WEXITSTATUS(status), read("stdout"), read("stderr")};
 }
 
-Ending Command::interrupt_solve(const std::string& arguments, const std::string& ready) const {
-  return shell("krylith solve " + arguments + " &\n" +                             //
+Ending Command::interrupt(const std::string& arguments, const std::string& ready) const {
+  return shell("krylith " + arguments + " &\n" +                                   //
                "until " + ready + "; do kill -0 $! || exit; sleep 0.01; done\n" +  //
                "kill -INT $!; wait $!");
 }

@@ -32,7 +32,7 @@ class Command : public testing::Test {
   Ending solve(const std::string& arguments) const { return shell("krylith solve " + arguments); }
 
   /// Sends Ctrl-C once `ready`, a shell command, has succeeded.
-  Ending interrupt_solve(const std::string& arguments, const std::string& ready) const;
+  Ending interrupt(const std::string& arguments, const std::string& ready) const;
 
   std::filesystem::path path(const std::string& name) const { return folder_ / name; }
   void write(const std::string& name, const std::string& content) const;

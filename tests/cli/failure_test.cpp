@@ -86,7 +86,7 @@ TEST_F(CliFailure, NamesThatAreNotUtf8KeepTheJsonValid) {
 }
 
 TEST_F(CliFailure, AnUnwritablePathIsFoundBeforeTheSolve) {
-  for (const char* flag : {" -o", " --history"}) {
+  for (const char* flag : {" -o", " --history", " --report"}) {
     expect_failure(2, "solve " + endless + flag + " absent/x.txt", "absent/x.txt");
     expect_failure(2, "solve " + endless + flag + " S.mtx/x.txt", "S.mtx/x.txt");
   }
@@ -105,12 +105,14 @@ TEST_F(CliFailure, NoFileIsLost) {
 }
 
 TEST_F(CliFailure, AFailedWriteIsStatus3) {
-  for (const char* flag : {"-o", "--history"}) {
+  for (const char* flag : {"-o", "--history", "--report"}) {
     // A limit of 1 KiB on the size of files stands in for a full disk.
+    write("big.txt", "kept");
     const Ending run =
         shell(std::string("ulimit -f 1; krylith solve gallery:diffusion5:30 --json ") + flag + " big.txt");
     EXPECT_EQ(run.status, 3) << flag;
     EXPECT_THAT(run.text("error"), HasSubstr("big.txt"));
+    EXPECT_EQ(read("big.txt"), "kept");
   }
   const Ending run = solve("S.mtx --json >/dev/full");
   EXPECT_EQ(run.status, 3);
@@ -137,7 +139,7 @@ TEST_F(CliFailure, TheTimeLimitIsStatus1) {
 }
 
 TEST_F(CliFailure, CtrlCWritesTheBestX) {
-  const Ending run = interrupt_solve(endless + " --repeat 9 -o x.txt --json", "grep -q 'b = A x' stderr");
+  const Ending run = interrupt("solve " + endless + " --repeat 9 -o x.txt --json", "grep -q 'b = A x' stderr");
   EXPECT_EQ(run.status, 130);
   EXPECT_EQ(run.text("status"), "cancelled");
   const Ending check = solve("gallery:diffusion5:300 --guess x.txt --max-iterations 0 --json");
@@ -147,7 +149,7 @@ TEST_F(CliFailure, CtrlCWritesTheBestX) {
 TEST_F(CliFailure, CtrlCWhileReadingEndsAtOnce) {
   shell("mkfifo pipe");
   // Opening the pipe returns once krylith has opened its other end.
-  const Ending run = interrupt_solve("pipe -o x.txt --json", "exec 3>pipe");
+  const Ending run = interrupt("solve pipe -o x.txt --json", "exec 3>pipe");
   EXPECT_EQ(run.status, 130);
   EXPECT_THAT(run.text("error"), HasSubstr("interrupted"));
   EXPECT_FALSE(exists(path("x.txt")));

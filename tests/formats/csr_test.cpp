@@ -47,6 +47,22 @@ SCALAR_TEST(Csr, SortsTripletsAndAddsUpRepeats) {
   check_triplets<T, std::int64_t>(exec);
 }
 
+EXECUTOR_TEST(Csr, AssemblesManyBandsOfRows) {
+  // Each of 1000 rows but the last gets each of 40 columns twice, from right to left, and the first a third time.
+  std::vector<Triplet<double>> triplets;
+  for (int k = 0; k < 999 * 81; ++k)
+    triplets.push_back({k * 7 % 999, k < 999 * 80 ? 39 - k / 999 % 40 : 0, k * 7 % 999 * 1.0});
+  const auto A = Csr<double>::from_triplets(exec, 1000, 40, triplets);
+  Matrix expected{40};
+  for (int k = 0; k < 999 * 40; ++k) {
+    const int row = k / 40;
+    expected.columns.push_back(k % 40);
+    expected.values.emplace_back(row * (k % 40 == 0 ? 3 : 2));
+  }
+  for (int row = 1; row <= 1000; ++row) expected.row_offsets.push_back(std::int64_t{40} * std::min(row, 999));
+  EXPECT_TRUE(same_arrays(arrays_of(A), expected));
+}
+
 EXECUTOR_TEST(Csr, RefusesTripletsOutOfRange) {
   const auto with_entry = [&](int row, int col) { Csr<double>::from_triplets(exec, 7, 9, {{0, 0, 1}, {row, col, 1}}); };
   EXPECT_ERROR(with_entry(7, 0), InvalidArgument, "(7, 0)");

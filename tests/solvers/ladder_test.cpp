@@ -198,11 +198,7 @@ EXECUTOR_TEST(Ladder, KeepsTheBestXOfEachColumn) {
 
 EXECUTOR_TEST(Ladder, StopsClimbingWhenCancelled) {
   const System<double> system(exec, waves());
-  const std::int64_t first = kl::solve(system.A, system.b, system.zeros()).attempts()[0].iterations;
-  int calls_at_the_end = 0;
-  const auto until_the_first_set_up = [&](const Progress& progress) {
-    return progress.iterations < first || ++calls_at_the_end < 2;
-  };
+  const auto until_the_first_set_up = [](const Progress& progress) { return !std::isinf(progress.relative_residual); };
   const auto x = system.zeros();
   const Result result = kl::solve(system.A, system.b, x, {.progress = until_the_first_set_up});
   EXPECT_TRUE(ended(result, Status::cancelled));

@@ -28,6 +28,12 @@ class WriteError : public Error {
   using Error::Error;
 };
 
+/// A read or a write that its progress callback has stopped.
+class Cancelled : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The host or the device has too little memory left.
 class OutOfMemory : public Error {
  public:

@@ -2,57 +2,106 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "krylith/csr.hpp"
 #include "krylith/dense.hpp"
 #include "krylith/error.hpp"
 
-// A file to be read may be compressed, and the path "-" is standard input. Wrong content throws a FileError that
-// names the file, the line and the cause.
+// A file to be read may be compressed or in an archive, and the path "-" is standard input. Wrong content throws a
+// FileError that names the file, the line and the cause.
 //
 // A file is written compressed if its name ends in .gz, .bz2, .xz or .zst, and "-" is standard output. A path that
 // can't be opened throws FileError. A write that fails later throws WriteError, and leaves an earlier file whole.
 
 namespace krylith {
 
+/// Where a read or a write stands.
+struct FileProgress {
+  std::int64_t bytes = 0;
+  std::optional<double> fraction = std::nullopt;  ///< none for a pipe that is read
+};
+
+/// A file that passes one of the limits is refused as soon as the excess is read.
+struct ReadOptions {
+  /// In bytes.
+  std::int64_t max_line_length = std::int64_t{1} << 28;
+
+  /// The most rows, and the most columns.
+  std::int64_t max_order = 1'000'000'000;
+
+  /// Once decompressed.
+  std::int64_t max_bytes = 1'000'000'000'000;
+
+  /// Called now and then, on the caller's thread. Returns true to go on, or false to throw Cancelled.
+  std::function<bool(const FileProgress&)> progress = nullptr;
+};
+
+struct WriteOptions {
+  /// As for reading. A cancelled write leaves an earlier file whole.
+  std::function<bool(const FileProgress&)> progress = nullptr;
+};
+
 /// A file that has been opened but not yet parsed, for callers who choose the scalar type by what it holds.
+/// A second read opens it again, so a pipe can be read only once. Use it from one thread at a time.
 class InputFile {
  public:
-  explicit InputFile(const std::filesystem::path& path);
+  explicit InputFile(const std::filesystem::path& path, ReadOptions options = {});
+
+  /// Such as "Matrix Market".
+  const std::string& format() const;
+
+  /// The opening comments or the title, up to 64 KiB. They may be any bytes.
+  const std::string& comments() const;
 
   bool is_complex() const;
 
+  /// Whether it stores every value, and not a list of entries.
+  bool is_dense() const;
+
+  /// These parse on the executor's threads, or for a GPU on all of the CPU's.
   template <Scalar T, Index I = std::int32_t>
   Csr<T, I> read_matrix(const Executor& exec) const;
 
   template <Scalar T>
   Dense<T> read_dense(const Executor& exec) const;
 
+  /// The one that is stored with the matrix, if any. Asking before the matrix has been read counts as a read.
+  std::optional<InputFile> right_hand_side() const;
+
  private:
-  struct Impl;
-  std::shared_ptr<const Impl> impl_;
+  class Impl;
+  explicit InputFile(std::shared_ptr<Impl> impl);
+
+  std::shared_ptr<Impl> impl_;
 };
 
-/// A Matrix Market file, coordinate or array, with its symmetry expanded; or a dense matrix in a .npy file.
+/// Matrix Market, Harwell-Boeing, Rutherford-Boeing, .npz, .npy or PETSc binary, with any symmetry expanded.
 template <Scalar T, Index I = std::int32_t>
-Csr<T, I> read_matrix(const std::filesystem::path& path, const Executor& exec) {
-  return InputFile(path).read_matrix<T, I>(exec);
+Csr<T, I> read_matrix(const std::filesystem::path& path, const Executor& exec, const ReadOptions& options = {}) {
+  return InputFile(path, options).read_matrix<T, I>(exec);
 }
 
-/// A dense or sparse Matrix Market file, a .npy file, or plain text with one row a line.
+/// Any of those, or plain text with one row a line.
 template <Scalar T>
-Dense<T> read_dense(const std::filesystem::path& path, const Executor& exec) {
-  return InputFile(path).read_dense<T>(exec);
+Dense<T> read_dense(const std::filesystem::path& path, const Executor& exec, const ReadOptions& options = {}) {
+  return InputFile(path, options).read_dense<T>(exec);
 }
 
-/// As a Matrix Market coordinate file, with digits enough to round-trip.
+/// Exactly, and by the path's extension: as .npz, densely as .npy, .txt, .csv or .tsv, or else as Matrix Market.
 template <Scalar T, Index I>
-void write_matrix(const std::filesystem::path& path, const Csr<T, I>& A);
+void write_matrix(const std::filesystem::path& path, const Csr<T, I>& A, const WriteOptions& options = {});
 
-/// As a Matrix Market array (.mtx), a .npy file or plain text, by the path's extension.
+/// Exactly, and by the path's extension: as .mtx, .npy or .npz, or else as plain text.
 template <Scalar T>
-void write_dense(const std::filesystem::path& path, const Dense<T>& x);
+void write_dense(const std::filesystem::path& path, const Dense<T>& x, const WriteOptions& options = {});
+
+/// Your own text, with the same care for an earlier file.
+void write_text(const std::filesystem::path& path, std::string_view text);
 
 /// Throws the FileError that opening `path` for a write would, so that it can be reported before a long computation.
 /// Changes nothing.

@@ -8,6 +8,7 @@
 #include "krylith/bsr.hpp"
 #include "krylith/cg.hpp"
 #include "krylith/chebyshev.hpp"
+#include "krylith/compare.hpp"
 #include "krylith/coo.hpp"
 #include "krylith/csr.hpp"
 #include "krylith/dense.hpp"
@@ -39,3 +40,4 @@
 #include "krylith/sell.hpp"
 #include "krylith/solver.hpp"
 #include "krylith/sparse.hpp"
+#include "krylith/survey.hpp"

@@ -18,7 +18,7 @@ namespace krylith {
 /// counts its iterations from 0.
 struct Progress {
   std::int64_t iterations = 0;
-  double relative_residual = 0;  ///< the method's own estimate
+  double relative_residual = 0;  ///< the method's own estimate; infinite during a set-up
   double seconds = 0;
 };
 
@@ -49,7 +49,7 @@ struct SolveOptions {
   /// Whether the Result keeps the residual of every iteration.
   bool history = false;
 
-  /// Called between batches of iterations, and during a factorisation. Returns true to go on, or false to cancel.
+  /// Called between batches of iterations, and during a long set-up. Returns true to go on, or false to cancel.
   std::function<bool(const Progress&)> progress = nullptr;
 
   /// The iterations, at most 256, between two looks at their progress. It never changes the answer. With 0 the solver

@@ -51,6 +51,16 @@ Result solve(const Operator<T>& A, const Dense<T>& b, Dense<T> x, SolveOptions o
   return Solver<T>(A, std::move(options)).solve(b, std::move(x));
 }
 
+struct Choice {
+  std::string solver;
+  std::string preconditioner;
+  std::string reason;  ///< empty if the options name both
+};
+
+/// What `solve` would try first. It looks at A once, and sets nothing up.
+template <Scalar T>
+Choice choose(const Operator<T>& A, SolveOptions options = {});
+
 /// What `SolveOptions::solver` and `SolveOptions::preconditioner` accept, "auto" first.
 std::vector<std::string> solver_names();
 std::vector<std::string> preconditioner_names();

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "packers.hpp"
 #include "scratch.hpp"
 
 namespace krylith::test {
@@ -9,16 +10,9 @@ using Complex = std::complex<double>;
 using Values = std::vector<double>;
 using namespace std::string_literals;
 
-std::string npy(const std::string& type, const std::string& shape, const std::string& data, bool fortran = false) {
-  std::string dictionary =
-      "{'descr': '" + type + "', 'fortran_order': " + (fortran ? "True" : "False") + ", 'shape': " + shape + ", }";
-  dictionary.resize(117, ' ');
-  return "\x93NUMPY\1\0v\0"s + dictionary + "\n" + data;
-}
-
 SCALAR_TEST(DenseFiles, EveryFormatRoundTripsExactly) {
   const Scratch scratch;
-  for (const char* name : {"x.mtx", "x.npy", "x.txt", "x.csv", "x.tsv", "x", "x.npy.gz"}) {
+  for (const char* name : {"x.mtx", "x.npy", "x.txt", "x.csv", "x.tsv", "x", "x.npy.gz", "x.npz"}) {
     for (const int cols : {1, 2, 6}) {
       write_dense(scratch / name, Dense<T>::from_vector(exec, awkward_values<T>(), cols));
       EXPECT_EQ(InputFile(scratch / name).is_complex(), is_complex<T>) << name;
@@ -50,6 +44,21 @@ TEST(PlainText, ReadsTablesAsPeopleSaveThem) {
     EXPECT_EQ(b.rows(), 2) << text;
     EXPECT_EQ(b.to_vector(), (Values{1, 3, 2, 4})) << text;
   }
+}
+
+TEST(PlainText, DropsTheRowNumbersOfPandasAndR) {
+  for (const char* text : {",b\n0,7\n1,8\n", ",0\n0,7.0\n1,8.0\n", "\"\",\"x\"\n\"1\",7\n\"2\",8\n", ";b\n1;7\n2;8"})
+    EXPECT_EQ(dense_from(text).to_vector(), (Values{7, 8})) << text;
+  EXPECT_EQ(dense_from(",b\n0, 7\n2, 8\n").to_vector(), (Values{0, 2, 7, 8}));
+  EXPECT_EQ(dense_from("a,b\n0, 7\n1, 8\n").to_vector(), (Values{0, 1, 7, 8}));
+}
+
+TEST(DenseFiles, FloatsAreWrittenSoThatDoubleReadsTheSameValue) {
+  const Scratch scratch;
+  const auto floats = awkward_values<float>();
+  write_dense(scratch / "x.mtx", Dense<float>::from_vector(Executor::cpu(), floats));
+  EXPECT_EQ(dense_from(scratch.load("x.mtx")).to_vector(), Values(floats.begin(), floats.end()));
+  EXPECT_EQ(dense_from<float>("7.038531e-26").to_vector().at(0), 7.038531e-26F);  // not rounded twice
 }
 
 TEST(PlainText, ReadsComplexNumbersAsNumpyAndMatlabWriteThem) {

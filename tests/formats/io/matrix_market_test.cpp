@@ -35,7 +35,7 @@ TEST(MatrixMarket, EitherTriangleMayHoldASymmetricEntry) {
   expect_s(file("coordinate real symmetric", "3 3 5\n1 1 4\n1 2 1\n2 2 3\n2 3 1\n3 3 2\n"));
   expect_s(file("coordinate real symmetric", "3 3 5\n1 1 4\n1 2 1\n2 2 3\n3 2 1\n3 3 2\n"));
   expect_refusal(file("coordinate real symmetric", "2 2 3\n2 1 5\n1 1 4\n1 2 5\n"),
-                 "line 5: entry (1, 2) mirrors entry (2, 1) on line 3");
+                 "line 5: entry (1, 2) mirrors entry (2, 1)");
 }
 
 TEST(MatrixMarket, ReadsEveryFieldAndSymmetry) {
@@ -130,7 +130,7 @@ TEST(MatrixMarket, UnderflowIsZeroAndOverflowIsAnError) {
 }
 
 TEST(MatrixMarket, WrongEntriesAreNamedWithTheirLine) {
-  expect_refusal(general("2 2 1\n0 1 5"), "line 3: the row index \"0\" is not a whole number from 1 to 2; Matrix");
+  expect_refusal(general("2 2 1\n0 1 5"), "line 3: the row index \"0\" is not a whole number from 1 to 2; this");
   expect_refusal(general("2 4 1\r\n\r\n%\r1 5 5"), "line 5: the column index \"5\" is not a whole number from 1 to 4");
   expect_refusal(general("2 2 1\n1.5 1 5"), "line 3: the row index \"1.5\"");
   expect_refusal(general("2 2 2\n1 1 5\n"), "line 3: too few entries: the file ends after 1");
@@ -161,17 +161,19 @@ TEST(MatrixMarket, WrongHeadersAreNamedWithTheirLine) {
 TEST(MatrixMarket, AHeaderThatLiesAllocatesNothingLarge) {
   expect_refusal(general("3 3 4294967297\n1 1 1"), "line 3: too few entries");
   expect_refusal(general("3 3 9223372036854775807\n1 1 1"), "line 3: too few entries");
-  expect_refusal(file("array real symmetric", "2000000000 2000000000\n1"), "line 3: too few entries");
+  expect_refusal(file("array real symmetric", "1000000000 1000000000\n1"), "line 3: too few entries");
   expect_refusal(file("array real general", "4294967296 4294967296\n1"), "line 2: no file can hold");
 
   const Scratch scratch;
   const auto tall = scratch.save("tall.mtx", general("9223372036854775807 2 1\n1 1 1"));
-  EXPECT_ERROR(read_matrix<double>(tall, Executor::cpu()), FileError, "too large for 32-bit indices");
-  EXPECT_ERROR((read_matrix<double, std::int64_t>(tall, Executor::cpu())), OutOfMemory, "tall.mtx, line 2");
-  EXPECT_ERROR(read_dense<double>(tall, Executor::cpu()), OutOfMemory, "tall.mtx, line 2");
+  const ReadOptions any{.max_order = std::numeric_limits<std::int64_t>::max()};
+  EXPECT_ERROR(read_matrix<double>(tall, Executor::cpu()), FileError, "beyond the limit of 1000000000 rows");
+  EXPECT_ERROR(read_matrix<double>(tall, Executor::cpu(), any), FileError, "too large for 32-bit indices");
+  EXPECT_ERROR((read_matrix<double, std::int64_t>(tall, Executor::cpu(), any)), OutOfMemory, "tall.mtx, line 2");
+  EXPECT_ERROR(read_dense<double>(tall, Executor::cpu(), any), OutOfMemory, "tall.mtx, line 2");
 
   const auto wide = scratch.save("wide.mtx", general("1 5000000000 1\n1 5000000000 1"));
-  EXPECT_EQ((read_matrix<double, std::int64_t>(wide, Executor::cpu()).columns().to_vector().at(0)), 4999999999);
+  EXPECT_EQ((read_matrix<double, std::int64_t>(wide, Executor::cpu(), any).columns().to_vector().at(0)), 4999999999);
 }
 
 TEST(MatrixMarket, RealMayBeReadAsComplexButNotTheReverse) {
@@ -183,6 +185,14 @@ TEST(MatrixMarket, RealMayBeReadAsComplexButNotTheReverse) {
   EXPECT_EQ(by_rows(real.read_matrix<Complex>(Executor::cpu())), std::vector<Complex>{2});
   EXPECT_ERROR(complex.read_matrix<double>(Executor::cpu()), FileError, "complex.mtx: its values are complex");
   EXPECT_ERROR(complex.read_dense<float>(Executor::cpu()), FileError, "complex.mtx: its values are complex");
+}
+
+TEST(MatrixMarket, KeepsItsCommentsAndMayBeReadAgain) {
+  const Scratch scratch;
+  const InputFile input(scratch.save("A.mtx", general("% one\r\n%two\n1 1 1\n1 1 2\n% three")));
+  EXPECT_EQ(input.comments(), " one\ntwo\n");
+  EXPECT_FALSE(input.is_dense());
+  EXPECT_EQ(by_rows(input.read_matrix<double>(Executor::cpu())), input.read_dense<double>(Executor::cpu()).to_vector());
 }
 
 TEST(MatrixMarket, WritesTheStandardForm) {

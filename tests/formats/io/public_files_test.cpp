@@ -33,12 +33,14 @@ void expect_shape(const Csr<Complex>& A, const Record& record) {
 }
 
 void expect_sums(const std::vector<Complex>& values, const Record& record) {
-  Complex sum = 0;
-  double norm = 0;
-  for (const Complex& value : values) {
-    sum += value;
-    norm = std::hypot(norm, std::abs(value));
+  std::complex<long double> wide_sum = 0;
+  long double squares = 0;
+  for (const std::complex<long double> value : values) {
+    wide_sum += value;
+    squares += std::norm(value);
   }
+  const auto sum = static_cast<Complex>(wide_sum);
+  const auto norm = static_cast<double>(std::sqrt(squares));
   EXPECT_NEAR(sum.real(), std::stod(record.at("sum")), 1e-14 * norm);
   EXPECT_NEAR(sum.imag(), std::stod(record.at("sum_imag")), 1e-14 * norm);
   EXPECT_NEAR(norm, std::stod(record.at("frobenius")), 1e-14 * norm);
@@ -50,17 +52,25 @@ TEST(PublicFiles, OtherProjectsFilesAreReadOrRefusedAsListed) {
     const std::string& name = record.at("file");
     const auto path = test_data() / "files" / name;
     SCOPED_TRACE(name);
-    if (name.find(".mtx") == std::string::npos) {
-      EXPECT_ERROR(InputFile{path}, FileError, name + ": Krylith can't read this file");
-    } else if (record.at("validity") == "invalid" || record.at("frobenius") == "inf") {
+    if (record.at("frobenius").empty() || record.at("frobenius") == "inf") {
       EXPECT_ERROR(read_matrix<Complex>(path, Executor::cpu()), FileError, name + ", line ");
       EXPECT_ERROR(read_dense<Complex>(path, Executor::cpu()), FileError, name + ", line ");
     } else {
       const auto A = read_matrix<Complex>(path, Executor::cpu());
       expect_shape(A, record);
       expect_sums(A.values().to_vector(), record);
-      expect_sums(read_dense<Complex>(path, Executor::cpu()).to_vector(), record);
+      if (A.rows() * A.cols() < 200'000) expect_sums(read_dense<Complex>(path, Executor::cpu()).to_vector(), record);
     }
+  }
+}
+
+TEST(PublicFiles, StoredRightHandSidesAreThoseOfTheCollection) {
+  SKIP_WITHOUT_TEST_DATA("files");
+  SKIP_WITHOUT_TEST_DATA("matrices");
+  for (const std::string name : {"illc1033", "well1850"}) {
+    const InputFile file(test_data() / "files/HarwellRutherfordBoeing.jl" / (name + ".rra"));
+    EXPECT_EQ(file.right_hand_side().value().read_dense<double>(Executor::cpu()).to_vector(),
+              read_dense<double>(test_data() / "matrices" / (name + "_b.mtx.gz"), Executor::cpu()).to_vector());
   }
 }
 

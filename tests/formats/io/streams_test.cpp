@@ -116,18 +116,17 @@ TEST(Reading, NamesWhatCannotBeRead) {
   EXPECT_ERROR(matrix_from(""), FileError, "A.mtx: the file is empty");
   EXPECT_ERROR(matrix_from(" \r\n"), FileError, "A.mtx: the file is empty");
   EXPECT_ERROR(matrix_from("\n<!DOCTYPE html>\n<html>"), FileError, "an HTML or XML page");
-  EXPECT_ERROR(matrix_from("PK\3\4"), FileError, "a zip archive");
-  EXPECT_ERROR(matrix_from("A.mtx" + std::string(252, '\0') + "ustar"), FileError, "a tar archive");
-  EXPECT_ERROR(matrix_from("\x00\x12\x7b\x50"s), FileError, "a PETSc binary file");
+  EXPECT_ERROR(matrix_from("MATLAB 5.0 MAT-file"), FileError, "a MATLAB .mat file");
   EXPECT_ERROR(matrix_from("\x7f\0\0"s), FileError, "binary data");
-  EXPECT_ERROR(dense_from("Title\n 3 1 1 1\nRUA 1 1 1 0\n"), FileError, "a Harwell-Boeing");
 }
 
 TEST(Reading, ADashIsStandardInput) {
   const Scratch scratch;
   write_dense(scratch / "b.mtx.xz", reciprocals(2));
   const Redirect input(STDIN_FILENO, scratch / "b.mtx.xz", O_RDONLY);
-  EXPECT_EQ(read_dense<double>("-", Executor::cpu()).to_vector(), (Values{1, 0.5}));
+  const InputFile file("-");
+  EXPECT_EQ(file.read_dense<double>(Executor::cpu()).to_vector(), (Values{1, 0.5}));
+  EXPECT_ERROR(file.read_dense<double>(Executor::cpu()), FileError, "a second time");
   EXPECT_ERROR(InputFile{"-"}, FileError, "standard input: the file is empty");
 }
 
@@ -191,14 +190,14 @@ TEST(Writing, ABadPathIsReportedAlikeBeforeAndAtTheWrite) {
                                       {scratch / ".", "it is a directory"},
                                       {scratch / "loop", "symbolic links"},
                                       {scratch / std::string(300, 'x'), "too long"},
-                                      {scratch / "x.npz", "doesn't write .npz"},
+                                      {scratch / "x.rsa", "doesn't write .rsa"},
                                       {"", "name is empty"}}) {
     const fs::path& target = path;
     EXPECT_ERROR(check_writable(target), FileError, message);
     EXPECT_ERROR(write_dense(target, reciprocals(1)), FileError, message);
   }
-  EXPECT_ERROR(write_matrix(scratch / "A.npy", Csr<double>::from_triplets(Executor::cpu(), 1, 1, {})), FileError,
-               "can't hold a sparse matrix");
+  EXPECT_ERROR(write_matrix(scratch / "A.npy", Csr<double>::from_triplets(Executor::cpu(), 20000, 20000, {})),
+               FileError, "all 20000 x 20000 values for 0 entries");
   EXPECT_EQ(scratch.file_count(), 2);
 }
 

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wording.hpp"
+
+// The kinds of value that flags take, each with its check.
+
+namespace krylith::cli {
+
+/// Accepts the values for which `accepts` holds. `kind` completes the sentence "'value' is not ...".
+template <class Predicate>
+CLI::Validator accept(const std::string& kind, Predicate accepts) {
+  return {[=](const std::string& text) { return accepts(text) ? "" : fmt::format("'{}' is not {}", text, kind); }, ""};
+}
+
+/// NaN if it is none, which then fails every comparison. CLI11's own ranges would let a NaN through.
+inline long double to_number(const std::string& text) {
+  long double value = 0;
+  return CLI::detail::lexical_cast(text, value) ? value : std::numeric_limits<long double>::quiet_NaN();
+}
+
+/// A whole number that fits `value`. It is passed on in plain digits, since CLI11 refuses 1e4 and reads 010 as octal.
+template <class Integer>
+void add_count(CLI::App& command, const std::string& flag, Integer& value, const std::string& help, int least,
+               Integer most = std::numeric_limits<Integer>::max()) {
+  command.add_option(flag, value, help)->transform([=](const std::string& text) {
+    const long double n = to_number(text);
+    if (n >= least && n <= most && n == std::floor(n)) return std::to_string(static_cast<Integer>(n));
+    throw CLI::ValidationError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
+  });
+}
+
+inline CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::vector<std::string>& names) {
+  const std::string list = fmt::format("{}", fmt::join(names, ", "));
+  return command.add_option(flag, list)->type_name("NAME")->check([=](const std::string& name) {
+    if (std::ranges::count(names, name) > 0) return std::string();
+    return fmt::format("'{}' is not available; choose from {}{}", name, list, suggestion(name, names));
+  });
+}
+
+inline void add_choice(CLI::App& command, const std::string& flag, const std::vector<std::string>& names,
+                       std::string& value) {
+  add_choice(command, flag, names)->each([&](const std::string& name) { value = name; });
+}
+
+inline CLI::Option* add_file(CLI::App& command, const std::string& name, std::string& path, const std::string& help) {
+  // Where the name was forgotten, CLI11 takes the next flag for it.
+  const auto is_name =
+      accept("a file name", [](std::string_view text) { return !text.empty() && !text.starts_with("--"); });
+  return command.add_option(name, path, help)->type_name("FILE")->check(is_name);
+}
+
+template <class Enum>
+std::vector<std::string> names_of(const std::vector<Enum>& choices) {
+  std::vector<std::string> names(choices.size());
+  std::ranges::transform(choices, names.begin(), [](Enum choice) { return to_string(choice); });
+  return names;
+}
+
+inline void add_switch_off(CLI::App& command, const std::string& flag, bool& value, const std::string& help) {
+  command.add_flag_callback(flag, [&value] { value = false; }, help);
+}
+
+template <class Number>
+CLI::Option* add_number(CLI::App& command, const std::string& flag, Number& value, const std::string& help,
+                        const std::string& kind, double least, double most = HUGE_VAL) {
+  const auto is_within = [=](const std::string& text) { return to_number(text) >= least && to_number(text) <= most; };
+  return command.add_option(flag, value, help)->check(accept(kind, is_within));
+}
+
+}  // namespace krylith::cli

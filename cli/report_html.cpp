@@ -1,0 +1,159 @@
+#include "report_html.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "facts.hpp"
+#include "markup.hpp"
+#include "plots.hpp"
+#include "wording.hpp"
+
+namespace krylith::cli {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+/// The facts, a command's own sections, and then what every page has.
+std::string page_of(std::string_view name, const Subject& subject, const Facts& facts, const std::string& sections,
+                    const std::string& command) {
+  const Survey& A = *subject.survey;
+  Rows rows;
+  for (const auto& [label, text] : facts) rows.push_back({label, text});
+  const bool is_coarse = A.picture.rows < A.rows || A.picture.cols < A.cols;
+  return markup::page(
+      fmt::format("Krylith {}: {}", name, subject.matrix),
+      markup::definitions(rows) + sections +
+          markup::section(
+              "Sparsity", plots::sparsity(A),
+              is_coarse ? "Each cell covers a block of the matrix, and is the stronger the more entries it has." : "") +
+          markup::section("Row lengths", plots::row_lengths(A), "The number of rows with so many entries.") +
+          markup::section("The file's comments", markup::preformatted(subject.comments)) +
+          markup::section("Command", markup::preformatted(command), "Made by Krylith " KRYLITH_VERSION "."));
+}
+
+std::string time_section(const std::vector<std::pair<std::string, double>>& phases) {
+  std::vector<plots::Bar> bars;
+  bars.reserve(phases.size());
+  for (const auto& [label, seconds] : phases) bars.push_back({label, {seconds}, duration(seconds)});
+  return markup::section("Time", plots::bars(bars));
+}
+
+std::string convergence_section(std::vector<plots::Curve> curves, double rtol, std::string_view remark = "") {
+  std::erase_if(curves, [](const plots::Curve& curve) { return curve.residuals.empty(); });
+  return markup::section(
+      "Convergence", plots::convergence(curves, rtol),
+      fmt::format("|b - Ax| / |b|: the true residual where it was checked, and the method's estimate in between.{}",
+                  remark));
+}
+
+std::string method_of(const std::string& solver, const std::string& preconditioner) {
+  return preconditioner == "none" ? solver : solver + " + " + preconditioner;
+}
+
+std::string residual_of(const Attempt& attempt) {
+  return attempt.status ? fmt::format("{:.1e}", attempt.relative_residual) : "";
+}
+
+Fact b_fact(RightHandSide source) {
+  constexpr std::array texts{"from the file that the command names", "stored with the matrix",
+                             "A x*, with x*[i] = 1 + sin(i + 1)/2"};
+  return {"b", texts.at(static_cast<std::size_t>(source))};
+}
+
+/// The place of `name` among those seen so far.
+int number_of(const std::string& name, std::vector<std::string>& seen) {
+  if (std::ranges::count(seen, name) == 0) seen.push_back(name);
+  return static_cast<int>(std::ranges::find(seen, name) - seen.begin());
+}
+
+}  // namespace
+
+std::string to_html(const SolveReport& report, const std::string& command) {
+  const Result& result = report.result;
+  Facts facts = facts_of(report);
+  facts.insert(facts.begin() + 1, b_fact(report.source_of_b));
+  if (!report.failure().empty()) facts.push_back({"failure", report.failure()});
+  for (const std::string& warning : result.warnings()) facts.push_back({"warning", warning});
+
+  constexpr int most_curves = 16;
+  std::vector<plots::Curve> curves;
+  for (int j = 0; j < std::min<std::int64_t>(result.cols(), most_curves); ++j) {
+    const std::string method = method_of(result.solver(), result.preconditioner());
+    curves.push_back(
+        {result.cols() == 1 ? method : fmt::format("column {}", j + 1), result.column(j).history(), j, j / 9});
+  }
+  Rows choices = {{"method", "why", "ending", "iterations", "residual"}};
+  for (const Attempt& attempt : result.attempts()) {
+    choices.push_back({method_of(attempt.solver, attempt.preconditioner),
+                       attempt.reason.empty() ? "the command names it" : attempt.reason, attempt.ending,
+                       std::to_string(attempt.iterations), residual_of(attempt)});
+  }
+  return page_of(
+      "solve", report.subject, facts,
+      convergence_section(curves, result.options().rtol.value_or(0),
+                          result.cols() > most_curves ? " Only the first columns are shown." : "") +
+          markup::section("Choices", markup::table("lllrr", choices)) +
+          time_section(
+              {{"read", report.read_seconds}, {"set-up", report.setup_seconds}, {"solve", report.solve_seconds}}),
+      command);
+}
+
+std::string to_html(const InfoReport& report, const std::string& command) {
+  return page_of("info", report.subject, facts_of(report),
+                 time_section({{"read", report.read_seconds}, {"survey", report.survey_seconds}}), command);
+}
+
+std::string to_html(const CompareReport& report, const std::string& command) {
+  Facts facts = facts_of(report);
+  facts.insert(facts.begin() + 1, b_fact(report.source_of_b));
+  if (!report.failure().empty()) facts.push_back({"failure", report.failure()});
+
+  Rows ranking = {{"rank", "method", "total", "set-up", "solve", "iterations", "true residual", "ending"}};
+  std::vector<plots::Bar> bars;
+  std::vector<plots::Curve> curves;
+  std::vector<std::string> solvers;
+  std::vector<std::string> preconditioners;
+  for (const Comparison::Entry& entry : report.comparison.entries) {
+    const std::string method = (entry.automatic ? "auto: " : "") + method_of(entry.solver, entry.preconditioner);
+    ranking.push_back({entry.converged() ? std::to_string(ranking.size()) : "", method, duration(entry.seconds()),
+                       duration(entry.setup_seconds), duration(entry.solve_seconds), std::to_string(entry.iterations),
+                       residual_of(entry), entry.ending});
+    if (entry.converged())
+      bars.push_back({method, {entry.setup_seconds, entry.solve_seconds}, duration(entry.seconds())});
+    if (!entry.automatic)
+      curves.push_back(
+          {method, entry.history, number_of(entry.preconditioner, preconditioners), number_of(entry.solver, solvers)});
+  }
+  return page_of(
+      "compare", report.subject, facts,
+      markup::section("Time to solution", plots::bars(bars, {"set-up", "solve"}),
+                      fmt::format("Of those that converged. Reading took {}.", duration(report.read_seconds))) +
+          markup::section("Ranking", markup::table("rlrrrrrl", ranking)) + convergence_section(curves, report.rtol),
+      command);
+}
+
+std::string to_html(const BenchReport& report, const std::string& command) {
+  Facts facts = facts_of(report);
+  Rows rows = {{"product", "time (\u00b5s)", "GB/s", "MB", "speed-up", "fault"}};
+  std::vector<plots::Bar> bars;
+  for (const Benchmark::Timing& timing : report.benchmark.timings) {
+    const std::string name = timing.format + (timing.kernel == "default" ? "" : ", " + timing.kernel) +
+                             (timing.lanes > 0 ? fmt::format(" {}", timing.lanes) : "");
+    if (timing.automatic) facts.push_back({"automatic", name});
+    bars.push_back({name, {timing.microseconds}, fmt::format("{:.1f} \u00b5s", timing.microseconds)});
+    rows.push_back({name, fmt::format("{:.1f}", timing.microseconds),
+                    fmt::format("{:.1f}", timing.gigabytes_per_second),
+                    fmt::format("{:.2f}", 1e-6 * static_cast<double>(timing.bytes)),
+                    fmt::format("{:.2f}", timing.speed_up), timing.fault.empty() ? "none" : timing.fault});
+  }
+  facts.push_back({"storage", report.storage});
+  for (const auto& [format, reason] : report.benchmark.skipped) facts.push_back({"skipped", format + ": " + reason});
+  return page_of(
+      "bench", report.subject, facts,
+      markup::section("Time of one product", plots::bars(bars) + markup::table("lrrrrl", rows),
+                      fmt::format("The first is the baseline. Reading took {}.", duration(report.read_seconds))),
+      command);
+}
+
+}  // namespace krylith::cli

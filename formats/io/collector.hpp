@@ -1,0 +1,94 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "krylith/executor.hpp"
+
+// What readers give, whatever the caller's scalar and index types, and whether it wants a Csr or a Dense.
+
+namespace krylith::detail {
+
+using Value = std::complex<double>;
+
+struct FileEntry {
+  std::int64_t row = 0;
+  std::int64_t col = 0;
+  Value value = {};
+};
+
+struct StatedSize {
+  std::int64_t rows = 0;
+  std::int64_t cols = 0;
+  std::int64_t entries = 0;  ///< roughly, or a lie
+  std::string location;      ///< the file, and the line if there is one
+};
+
+/// Every value.
+struct Table {
+  bool is_complex = false;
+  bool by_rows = false;
+  std::vector<double> numbers = {};  ///< two for each value if it is complex
+
+  Value operator[](std::int64_t k) const { return is_complex ? Value(numbers[2 * k], numbers[2 * k + 1]) : numbers[k]; }
+
+  void push_back(Value value) {
+    numbers.push_back(value.real());
+    if (is_complex) numbers.push_back(value.imag());
+  }
+};
+
+/// A reader calls `begin`, and then either `add` as often as it likes, or `take` once.
+class Collector {
+ public:
+  Collector(Executor host, bool in_float) : host_(std::move(host)), in_float_(in_float) {}
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
+  virtual ~Collector() = default;
+
+  /// The threads to parse on.
+  const Executor& host() const { return host_; }
+
+  /// Whether values will be rounded to float. They must then fit, and text is best rounded only once.
+  bool in_float() const { return in_float_; }
+
+  /// Refuses a size that is too large, and allocates nothing for it.
+  virtual void begin(const StatedSize& size) = 0;
+
+  /// In any order, and in range. Repeats add up.
+  virtual void add(std::span<const FileEntry> entries) = 0;
+  virtual void take(Table table) = 0;
+
+  /// Of the entries so far.
+  virtual void for_each_position(const std::function<void(std::int64_t, std::int64_t)>& visit) const = 0;
+
+ private:
+  Executor host_;
+  bool in_float_;
+};
+
+/// Passes entries on to a collector, many at a time.
+class EntryBuffer {
+ public:
+  explicit EntryBuffer(Collector& collector) : collector_(collector) {}
+
+  void add(const FileEntry& entry) {
+    entries_.push_back(entry);
+    if (entries_.size() == 1024) flush();
+  }
+
+  void flush() {
+    collector_.add(entries_);
+    entries_.clear();
+  }
+
+ private:
+  Collector& collector_;
+  std::vector<FileEntry> entries_;
+};
+
+}  // namespace krylith::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "formats/io/reader.hpp"
+#include "formats/io/source.hpp"
+
+// The formats of Duff, Grimes and Lewis: Harwell-Boeing (1992), and Rutherford-Boeing (1997), whose matrices differ
+// only in a shorter header.
+
+namespace krylith::detail {
+
+bool is_harwell_boeing(std::string_view opening);
+[[noreturn]] void fail_without_harwell_boeing_header(const Source& opening);
+
+Reader read_harwell_boeing(Source source);
+
+}  // namespace krylith::detail

@@ -1,0 +1,220 @@
+#include "formats/io/matrix_market.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <memory>
+
+#include "core/host_capacity.hpp"
+#include "formats/io/numbers.hpp"
+#include "formats/io/pipeline.hpp"
+#include "formats/io/text.hpp"
+
+namespace krylith::detail {
+namespace {
+
+using Header = MatrixMarketHeader;
+
+/// Parses one line of the body. It keeps nothing from line to line.
+class LineParser {
+ public:
+  LineParser(const NumberParser& numbers, const Header& header)
+      : numbers_(numbers),
+        sizes_{header.rows, header.cols},
+        indices_(header.layout == Header::Layout::array ? 0 : (header.object == Header::Object::vector ? 1 : 2)),
+        parts_(header.field == Header::Field::pattern ? 0 : (header.field == Header::Field::complex ? 2 : 1)) {}
+
+  /// Takes the next line if it is as programs write it, in one pass. `parse` has the last word on any other.
+  template <class R>
+  bool take_plain_line(std::string_view& text, FileEntry& entry) const {
+    const char* next = text.data();
+    const char* const end = next + text.size();
+    const auto take = [&](auto& number) {
+      while (*next == ' ' || *next == '\t') ++next;  // a block ends with a null
+      const auto [after, error] = std::from_chars(next, end, number);
+      next = after;
+      return error == std::errc{} && is_blank(*next);
+    };
+    std::array<std::uint64_t, 2> position{1, 1};
+    for (int i = 0; i < indices_; ++i) {
+      if (!take(position[i]) || position[i] - 1 >= static_cast<std::uint64_t>(sizes_[i])) return false;
+    }
+    std::array<R, 2> parts{1, 0};
+    for (int i = 0; i < parts_; ++i) {
+      if (!take(parts[i]) || !std::isfinite(parts[i])) return false;
+    }
+    while (*next == ' ' || *next == '\t') ++next;
+    if (!is_line_end(*next)) return false;
+    while (is_line_end(*next)) ++next;
+    entry = {
+        static_cast<std::int64_t>(position[0] - 1), static_cast<std::int64_t>(position[1] - 1), {parts[0], parts[1]}};
+    text = {next, end};
+    return true;
+  }
+
+  FileEntry parse(std::string_view line) const {
+    const auto words = split(line);
+    FileEntry entry{.value = 1};
+    if (indices_ > 0) entry.row = numbers_.index(words[0], "row index", sizes_[0]);
+    if (indices_ > 1) entry.col = numbers_.index(words[1], "column index", sizes_[1]);
+    if (parts_ > 0) entry.value.real(numbers_.real(words[indices_]));
+    if (parts_ > 1) entry.value.imag(numbers_.real(words[indices_ + 1]));
+    return entry;
+  }
+
+ private:
+  std::array<std::string_view, 4> split(std::string_view line) const {
+    std::array<std::string_view, 4> words;
+    std::string_view rest = line;
+    for (int i = 0; i < indices_ + parts_; ++i) words[i] = take_word(rest);
+    if (!words[indices_ + parts_ - 1].empty() && take_word(rest).empty()) return words;
+    constexpr std::array index_names{"", "INDEX ", "ROW COLUMN "};
+    constexpr std::array value_names{"", "VALUE", "REAL IMAGINARY"};
+    const std::string form = std::string(index_names[indices_]) + value_names[parts_];
+    numbers_.source.fail(line,
+                         fmt::format("the line is {}, but the banner calls for \"{}\", with spaces between numbers",
+                                     quote(trim(line)), trim(form)));
+  }
+
+  NumberParser numbers_;
+  std::array<std::int64_t, 2> sizes_;
+  int indices_;
+  int parts_;
+};
+
+/// Some of the body's lines, and what they hold.
+struct Block {
+  Source source;
+  std::vector<FileEntry> entries;
+  std::int64_t last_line = 0;  ///< of those with an entry
+
+  template <class R>
+  void parse(const Header& header) {
+    const LineParser parser({source, std::is_same_v<R, float>}, header);
+    entries.clear();
+    std::string_view last = source.bytes;
+    for (std::string_view text = source.bytes; !text.empty();) {
+      std::string_view line = text;
+      if (!parser.take_plain_line<R>(text, entries.emplace_back())) {
+        entries.pop_back();
+        line = take_data_line(text);
+        if (line.empty()) break;
+        entries.push_back(parser.parse(line));
+      }
+      last = line;
+    }
+    last_line = source.line_of(last);
+  }
+
+  std::string_view text_of(std::int64_t entry) const {
+    std::string_view text = source.bytes;
+    for (; entry > 0; --entry) take_data_line(text);
+    return take_data_line(text);
+  }
+
+  std::vector<std::int64_t> line_numbers() const {
+    std::vector<std::int64_t> numbers;
+    std::int64_t number = source.first_line;
+    const char* counted = source.bytes.data();
+    std::string_view text = source.bytes;
+    for (auto line = take_data_line(text); !line.empty(); line = take_data_line(text)) {
+      numbers.push_back(number += count_line_ends({counted, line.data()}));
+      counted = line.data();
+    }
+    return numbers;
+  }
+};
+
+class MatrixMarket {
+ public:
+  MatrixMarket(const Source& opening, Lines lines)
+      : file_{opening.name}, lines_(std::move(lines)), header_(opening, lines_) {}
+
+  Description description() const {
+    return {file_.name, "Matrix Market", is_complex(), header_.layout == Header::Layout::array, header_.comments};
+  }
+
+  void read(Collector& collector) {
+    collector.begin({header_.rows, header_.cols, header_.stored, file_.locate(header_.size_line)});
+    header_.layout == Header::Layout::array ? read_array(collector) : read_coordinate(collector);
+  }
+
+ private:
+  bool is_complex() const { return header_.field == Header::Field::complex; }
+
+  void read_coordinate(Collector& collector) {
+    Mirror mirror(header_.symmetry, collector);
+    for_each_block(collector, [&](const Block& block) {
+      std::vector<std::int64_t> lines;
+      mirror.add(block.entries, [&](std::size_t k) {
+        if (lines.empty()) lines = block.line_numbers();
+        return lines[k];
+      });
+    });
+    mirror.finish([&](std::int64_t line) { return file_.locate(line); });
+  }
+
+  void read_array(Collector& collector) {
+    Table stored{is_complex()};
+    for_each_block(collector, [&](const Block& block) {
+      check_host_capacity(file_.name, 2.0 * sizeof(double) * static_cast<double>(stored.numbers.size()));
+      for (const FileEntry& entry : block.entries) stored.push_back(entry.value);
+    });
+    collector.take(header_.symmetry == Symmetry::general ? std::move(stored) : whole_of(stored));
+  }
+
+  /// From the lower triangle, column after column.
+  Table whole_of(const Table& triangle) const {
+    const std::int64_t n = header_.rows;
+    const std::int64_t gap = header_.symmetry == Symmetry::skew ? 1 : 0;
+    const auto at = [&](std::int64_t i, std::int64_t j) {
+      return triangle[j * (n - gap) - j * (j - 1) / 2 + (i - j - gap)];
+    };
+    Table whole{is_complex()};
+    whole.numbers.reserve(n * n * (is_complex() ? 2 : 1));
+    for (std::int64_t j = 0; j < n; ++j) {
+      for (std::int64_t i = 0; i < n; ++i)
+        whole.push_back(i >= j + gap ? at(i, j) : (i == j ? 0 : mirrored(header_.symmetry, at(j, i))));
+    }
+    return whole;
+  }
+
+  /// Gives `use` the parsed blocks in order. They must have as many entries as the size line says.
+  void for_each_block(const Collector& collector, const std::function<void(const Block&)>& use) {
+    std::int64_t missing = header_.stored;
+    std::int64_t last_line = header_.size_line;
+    const auto parse = [&](Block& block) {
+      collector.in_float() ? block.parse<float>(header_) : block.parse<double>(header_);
+    };
+    const auto commit = [&](const Block& block) {
+      if (std::ssize(block.entries) > missing) {
+        const std::string_view line = block.text_of(missing);
+        block.source.fail(line,
+                          fmt::format("too many entries: the size line (line {}) calls for {}, and {} is one more",
+                                      header_.size_line, header_.stored, quote(trim(line))));
+      }
+      missing -= std::ssize(block.entries);
+      if (!block.entries.empty()) last_line = block.last_line;
+      use(block);
+    };
+    run_pipeline<Block>(collector.host(), [&](Block& block) { return lines_.next(block.source); }, parse, commit);
+    if (missing == 0) return;
+    Source::fail_at(file_.locate(last_line),
+                    fmt::format("too few entries: the file ends after {}, but the size line (line {}) calls for {}",
+                                header_.stored - missing, header_.size_line, header_.stored));
+  }
+
+  Source file_;  ///< only its name
+  Lines lines_;
+  Header header_;
+};
+
+}  // namespace
+
+Reader read_matrix_market(const Source& opening, Lines lines) {
+  const auto file = std::make_shared<MatrixMarket>(opening, std::move(lines));
+  return {file->description(), std::bind_front(&MatrixMarket::read, file)};
+}
+
+}  // namespace krylith::detail

@@ -1,0 +1,194 @@
+#include "krylith/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <ostream>
+#include <tuple>
+
+#include "core/checks.hpp"
+#include "core/instantiate.hpp"
+#include "krylith/error.hpp"
+#include "krylith/solver.hpp"
+#include "preconditioners/option_checks.hpp"
+#include "solvers/diagnosis.hpp"
+#include "solvers/options.hpp"
+#include "solvers/pairs.hpp"
+
+namespace krylith {
+namespace detail {
+namespace {
+
+using Ranked = Comparison::Entry;
+
+/// Gives the pairs their turns, and the time for them.
+class Contest {
+ public:
+  /// Sets up with these options, calls `lap`, and solves.
+  using Run = std::function<Result(const Pair&, const SolveOptions&, const std::function<void()>& lap)>;
+
+  Contest(const CompareOptions& options, Run run) : options_(options), run_(std::move(run)) {}
+
+  Comparison hold(const Traits& traits, const std::vector<std::string>& own) {
+    if (options_.solve.solver == "auto" && options_.solve.preconditioner == "auto") enter({"auto", "auto"});
+    for (const Pair& pair : sensible_pairs(traits, false, own, options_.solve)) enter(pair);
+    // Other preconditioners can be indefinite where A isn't.
+    const auto shows_indefinite = [](const Ranked& entry) {
+      return entry.status == Status::indefinite && (entry.preconditioner == "none" || entry.preconditioner == "jacobi");
+    };
+    const bool is_indefinite = std::ranges::any_of(entries_, shows_indefinite);
+    for (const Pair& pair : sensible_pairs(traits, is_indefinite, own, options_.solve)) enter(pair);
+
+    std::ranges::stable_sort(entries_, {}, [](const Ranked& entry) {
+      const double residual = std::isnan(entry.relative_residual) ? HUGE_VAL : entry.relative_residual;
+      return std::pair(!entry.converged(), entry.converged() ? entry.seconds() : residual);
+    });
+    return {std::move(entries_)};
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  /// A first run also loads kernels and fills caches, which only a long one doesn't notice.
+  void enter(const Pair& pair) {
+    if (is_cancelled_ || std::ranges::find(entered_, pair) != entered_.end()) return;
+    entered_.push_back(pair);
+    Ranked best = time(pair);
+    double spent = best.seconds();
+    for (int runs = 1; runs < 3 && best.converged() && spent < 1 && !is_cancelled_; ++runs) {
+      Ranked again = time(pair);
+      spent += again.seconds();
+      if (again.converged() && again.seconds() < best.seconds()) best = std::move(again);
+    }
+    if (best.converged()) fastest_ = std::min(fastest_, best.seconds());
+    entries_.push_back(std::move(best));
+  }
+
+  Ranked time(const Pair& pair) {
+    const double allowed = std::min(options_.time_limit, std::max(1.0, options_.patience * fastest_));
+    const Clock::time_point start = Clock::now();
+    const auto elapsed = [&] { return std::chrono::duration<double>(Clock::now() - start).count(); };
+    SolveOptions options = options_for(pair);
+    options.progress = [&](Progress progress) {
+      progress.seconds = elapsed();
+      is_cancelled_ =
+          is_cancelled_ || (options_.progress && !options_.progress(pair.solver, pair.preconditioner, progress));
+      return !is_cancelled_ && progress.seconds < allowed;
+    };
+    options.progress({.relative_residual = HUGE_VAL});
+
+    Ranked entry;
+    try {
+      const Result result = run_(pair, options, [&] { entry.setup_seconds = elapsed(); });
+      entry.solve_seconds = elapsed() - entry.setup_seconds;
+      record(result, entry);
+    } catch (const DeviceError&) {
+      throw;
+    } catch (const Error& error) {
+      entry.setup_seconds = elapsed();
+      static_cast<Attempt&>(entry) =
+          unmade_attempt(options_for(pair), "", std::string("could not be set up: ") + error.what());
+    }
+    entry.automatic = pair.solver == "auto";
+    if (pair.own >= 0) entry.preconditioner = pair.preconditioner;
+    if (entry.status == Status::cancelled && !is_cancelled_) {
+      entry.status = Status::time_limit;
+      entry.cut_short = allowed < options_.time_limit;
+      entry.ending = entry.cut_short ? "was cut short, far behind the fastest" : "reached the time limit";
+    }
+    return entry;
+  }
+
+  SolveOptions options_for(const Pair& pair) const {
+    SolveOptions options = options_.solve;
+    options.solver = pair.solver;
+    options.preconditioner = pair.own >= 0 ? "auto" : pair.preconditioner;
+    options.time_limit = HUGE_VAL;
+    options.history = true;
+    options.progress = nullptr;
+    return options;
+  }
+
+  static void record(const Result& result, Ranked& entry) {
+    entry.solver = result.solver();
+    entry.preconditioner = result.preconditioner();
+    entry.options = result.options();
+    entry.reason = result.reason();
+    entry.status = result.status();
+    entry.iterations = result.iterations();
+    entry.relative_residual = result.relative_residual();
+    const std::vector<Attempt> attempts = result.attempts();
+    entry.ending = attempts.size() == 1
+                       ? attempts.front().ending
+                       : fmt::format("{} after {} attempts", to_string(result.status()), attempts.size());
+    entry.history = result.history();
+    entry.warnings = result.warnings();
+  }
+
+  const CompareOptions& options_;
+  Run run_;
+  std::vector<Pair> entered_;
+  std::vector<Ranked> entries_;
+  double fastest_ = HUGE_VAL;
+  bool is_cancelled_ = false;
+};
+
+}  // namespace
+}  // namespace detail
+
+template <Scalar T>
+Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<OwnPreconditioner<T>>& own,
+                   const CompareOptions& options) {
+  using namespace detail;
+  require_within("time_limit", options.time_limit, 0, HUGE_VAL);
+  require_within("patience", options.patience, 1, HUGE_VAL);
+  std::vector<std::string> names;
+  for (const auto& [name, make] : own) {
+    if (!make) throw InvalidArgument(fmt::format("the preconditioner \"{}\" has no function to make it", name));
+    names.push_back(name);
+  }
+  const auto x = Dense<T>::zeros(A.executor(), A.cols(), b.cols());
+  // Misuse would fail every pair alike, and is thrown here instead.
+  settled_options<T>("auto", A, std::nullopt, options.solve);
+  solve(A, b, x,
+        {.solver = A.rows() == A.cols() ? "cg" : "lsmr",
+         .preconditioner = "none",
+         .max_iterations = 0,
+         .pack = false,
+         .null_space = options.solve.null_space});
+
+  const auto run = [&](const Pair& pair, const SolveOptions& settings, const std::function<void()>& lap) {
+    Solver<T> solver = pair.own < 0 ? Solver<T>(A, settings) : Solver<T>(A, own[pair.own].make(A), settings);
+    A.executor().synchronize();
+    lap();
+    fill(x, T{0});
+    return solver.solve(b, x);
+  };
+  return Contest(options, run).hold(traits_of(A), names);
+}
+
+std::ostream& operator<<(std::ostream& stream, const Comparison& comparison) {
+  std::size_t width = 14;
+  for (const Comparison::Entry& entry : comparison.entries) width = std::max(width, entry.preconditioner.size());
+  stream << fmt::format("rank  {:<8}  {:<{}}  {:>10}  {:>10}  {:>10}  {:>10}  {:>8}\n", "solver", "preconditioner",
+                        width, "total ms", "set-up ms", "solve ms", "iterations", "residual");
+  for (int rank = 0; const Comparison::Entry& entry : comparison.entries) {
+    std::string remark = entry.ending == "converged" ? "" : entry.ending;
+    if (entry.automatic) remark = "with no settings" + (remark.empty() ? "" : ": " + remark);
+    stream << fmt::format("{:>4}  {:<8}  {:<{}}  {:>10.2f}  {:>10.2f}  {:>10.2f}  {:>10}  {:>8}{}{}\n",
+                          entry.converged() ? std::to_string(++rank) : "-", entry.solver, entry.preconditioner, width,
+                          1e3 * entry.seconds(), 1e3 * entry.setup_seconds, 1e3 * entry.solve_seconds, entry.iterations,
+                          entry.status ? fmt::format("{:.1e}", entry.relative_residual) : "-",
+                          remark.empty() ? "" : "  ", remark);
+  }
+  return stream;
+}
+
+#define KRYLITH_INSTANTIATE(T)                                                                               \
+  template Comparison compare(const Operator<T>&, const Dense<T>&, const std::vector<OwnPreconditioner<T>>&, \
+                              const CompareOptions&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "krylith/dense.hpp"
+#include "krylith/operator.hpp"
+#include "krylith/result.hpp"
+
+namespace krylith {
+
+/// A preconditioner of your own, to be compared with Krylith's.
+template <Scalar T>
+struct OwnPreconditioner {
+  std::string name;
+
+  /// Is called for each run, and timed as part of its set-up.
+  std::function<Operator<T>(const Operator<T>& A)> make;
+};
+
+struct CompareOptions {
+  /// For every pair. A solver or a preconditioner that is named here keeps the comparison to pairs that have it.
+  /// Its `time_limit` and `progress` give way to those below.
+  SolveOptions solve = {};
+
+  /// In seconds, for the set-up and the solve of each pair.
+  double time_limit = 10;
+
+  /// Once a pair has converged, the others get only so many times its time, but at least a second.
+  double patience = 10;
+
+  /// Called with the names of the pair at work. Returns true to go on, or false to end with the pairs so far.
+  std::function<bool(std::string_view solver, std::string_view preconditioner, const Progress&)> progress = nullptr;
+};
+
+struct Comparison {
+  /// One pair's attempt. It is `cut_short`, with the status `time_limit`, if it ran out of patience.
+  struct Entry : Attempt {
+    /// Whether this is the run with no settings. Its names are then those of the attempt that gave x.
+    bool automatic = false;
+
+    double setup_seconds = 0;
+    double solve_seconds = 0;
+
+    std::vector<double> history = {};
+    std::vector<std::string> warnings = {};
+
+    bool converged() const { return status == Status::converged; }
+    double seconds() const { return setup_seconds + solve_seconds; }
+  };
+
+  /// Those that converged, the fastest first. Then the others, the lowest true residual first.
+  std::vector<Entry> entries = {};
+
+  /// Whether any did.
+  bool converged() const { return !entries.empty() && entries.front().converged(); }
+};
+
+/// Solves Ax = b from zero by each pair of method and preconditioner that makes sense for A, and ranks them by set-up
+/// plus solve. A pair that can't be set up is listed with the cause.
+template <Scalar T>
+Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<OwnPreconditioner<T>>& own = {},
+                   const CompareOptions& options = {});
+
+/// A table.
+std::ostream& operator<<(std::ostream& stream, const Comparison& comparison);
+
+}  // namespace krylith
