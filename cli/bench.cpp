@@ -16,7 +16,7 @@ BenchReport run_bench(const BenchArguments& arguments) {
     const double read_seconds = stopwatch.lap();
     progress::show("timing the formats and kernels");
     const Benchmark timings = benchmark(A);
-    return BenchReport{source.subject(A), timings, A.describe(), read_seconds};
+    return BenchReport{source.subject(A), timings, read_seconds};
   });
 }
 

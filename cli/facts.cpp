@@ -119,8 +119,8 @@ Facts facts_of(const InfoReport& report) {
                  {"file", subject.file_format + (report.has_right_hand_side ? ", with a right-hand side" : "")});
   facts.insert(
       facts.end(),
-      {{"storage", report.storage},
-       {"if packed", report.packing},
+      {{"storage", subject.storage},
+       {"packing", report.packing},
        {"method", fmt::format("{}, preconditioner {}", report.choice.solver, report.choice.preconditioner)},
        {"reason", report.choice.reason},
        {"time", fmt::format("read {}, survey {}", duration(report.read_seconds), duration(report.survey_seconds))}});

@@ -31,7 +31,6 @@ InfoReport run_info(const InfoArguments& arguments) {
     return InfoReport{subject,
                       source.has_right_hand_side(),
                       store(A, arguments).kernel,
-                      A.describe(),
                       packing_of(A),
                       choose(A),
                       read_seconds,

@@ -104,6 +104,7 @@ Subject MatrixSource::subject(const Csr<T>& A) const {
                   krylith::is_complex<T>,
                   exec.name(),
                   exec.threads(),
+                  A.describe(),
                   file_ ? file_->format() : "",
                   file_ ? file_->comments() : ""};
   if (arguments_.report.empty()) return subject;

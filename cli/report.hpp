@@ -39,7 +39,6 @@ struct InfoReport {
   Subject subject;
   bool has_right_hand_side;
   std::string kernel;
-  std::string storage;  ///< as CSR describes itself
   std::string packing;
   Choice choice;
   double read_seconds;
@@ -91,7 +90,6 @@ struct MultiplyReport {
 struct BenchReport {
   Subject subject;
   Benchmark benchmark;
-  std::string storage;  ///< as CSR describes itself
   double read_seconds;
 
   std::string failure() const { return benchmark.passed() ? "" : "a product was wrong"; }

@@ -61,6 +61,21 @@ Fact b_fact(RightHandSide source) {
   return {"b", texts.at(static_cast<std::size_t>(source))};
 }
 
+/// One for each attempt, or with several right-hand sides for each of the first.
+std::string convergence_section(const Result& result) {
+  constexpr int most_curves = 16;
+  std::vector<plots::Curve> curves;
+  if (result.cols() == 1) {
+    for (int k = 0; const Attempt& attempt : result.attempts())
+      curves.push_back({method_of(attempt.solver, attempt.preconditioner), attempt.history, k++});
+  }
+  for (int j = 0; result.cols() > 1 && j < std::min<std::int64_t>(result.cols(), most_curves); ++j)
+    curves.push_back({fmt::format("column {}", j + 1), result.column(j).history(), j, j / 9});
+  const std::string_view remark = result.cols() > most_curves ? " Only the first columns are shown." : "";
+  // Least squares need not bring the residual itself down to the tolerance.
+  return convergence_section(curves, result.normal_residual() ? 0 : result.options().rtol.value_or(0), remark);
+}
+
 /// The place of `name` among those seen so far.
 int number_of(const std::string& name, std::vector<std::string>& seen) {
   if (std::ranges::count(seen, name) == 0) seen.push_back(name);
@@ -74,15 +89,9 @@ std::string to_html(const SolveReport& report, const std::string& command) {
   Facts facts = facts_of(report);
   facts.insert(facts.begin() + 1, b_fact(report.source_of_b));
   if (!report.failure().empty()) facts.push_back({"failure", report.failure()});
+  if (report.format == "csr") facts.push_back({"storage", report.subject.storage});
   for (const std::string& warning : result.warnings()) facts.push_back({"warning", warning});
 
-  constexpr int most_curves = 16;
-  std::vector<plots::Curve> curves;
-  for (int j = 0; j < std::min<std::int64_t>(result.cols(), most_curves); ++j) {
-    const std::string method = method_of(result.solver(), result.preconditioner());
-    curves.push_back(
-        {result.cols() == 1 ? method : fmt::format("column {}", j + 1), result.column(j).history(), j, j / 9});
-  }
   Rows choices = {{"method", "why", "ending", "iterations", "residual"}};
   for (const Attempt& attempt : result.attempts()) {
     choices.push_back({method_of(attempt.solver, attempt.preconditioner),
@@ -91,9 +100,7 @@ std::string to_html(const SolveReport& report, const std::string& command) {
   }
   return page_of(
       "solve", report.subject, facts,
-      convergence_section(curves, result.options().rtol.value_or(0),
-                          result.cols() > most_curves ? " Only the first columns are shown." : "") +
-          markup::section("Choices", markup::table("lllrr", choices)) +
+      convergence_section(result) + markup::section("Choices", markup::table("lllrr", choices)) +
           time_section(
               {{"read", report.read_seconds}, {"set-up", report.setup_seconds}, {"solve", report.solve_seconds}}),
       command);
@@ -147,7 +154,7 @@ std::string to_html(const BenchReport& report, const std::string& command) {
                     fmt::format("{:.2f}", 1e-6 * static_cast<double>(timing.bytes)),
                     fmt::format("{:.2f}", timing.speed_up), timing.fault.empty() ? "none" : timing.fault});
   }
-  facts.push_back({"storage", report.storage});
+  facts.push_back({"storage", report.subject.storage});
   for (const auto& [format, reason] : report.benchmark.skipped) facts.push_back({"skipped", format + ": " + reason});
   return page_of(
       "bench", report.subject, facts,

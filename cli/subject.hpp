@@ -20,6 +20,7 @@ struct Subject {
   bool complex;
   std::string device;
   int threads;
+  std::string storage;      ///< as CSR describes itself
   std::string file_format;  ///< empty for the gallery
   std::string comments;
   std::optional<Survey> survey = std::nullopt;

@@ -88,6 +88,7 @@ void Unmap::operator()(void* memory) const { munmap(memory, bytes); }
 void* map_memory(std::size_t bytes) {
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
+  madvise(memory, bytes, MADV_NOHUGEPAGE);  // one written byte would cost 2 MB
   return memory;
 }
 
@@ -98,10 +99,10 @@ Assembly<T, I>::Assembly(std::int64_t rows, std::int64_t cols, std::int64_t expe
   bands_.resize(((rows - 1) >> shift_) + 1);
 }
 
-/// Pages grow with their band, since Linux allows a process only some 65,000 mappings.
+/// Pages are few and large, since releasing one holds the other threads up. What is never written costs no memory.
 template <Scalar T, Index I>
 void Assembly<T, I>::grow(Band& band) {
-  const std::size_t entries = std::size_t{fewest_in_band} << std::min<std::size_t>(band.pages.size() / 4, 10);
+  const std::size_t entries = std::size_t{1} << std::min<std::size_t>(17 + band.pages.size(), 24);
   const std::size_t bytes = entries * sizeof(Entry);
   std::unique_ptr<Entry, Unmap> page(static_cast<Entry*>(map_memory(bytes)), Unmap{bytes});
   band.next = band.pages.emplace_back(std::move(page)).get();

@@ -35,6 +35,7 @@ class HostArray {
   bool is_complex() const { return is_complex_; }
   std::size_t element_size() const { return (is_narrow_ ? sizeof(Narrow) : sizeof(Wide)) * (is_complex_ ? 2 : 1); }
   std::string_view bytes() const { return bytes_; }
+  [[gnu::always_inline]] void prefetch(std::int64_t k) const { __builtin_prefetch(bytes_.data() + k * element_size()); }
 
  protected:
   Wide number(std::int64_t k) const {

@@ -16,7 +16,11 @@ namespace krylith {
 namespace detail {
 namespace {
 
-constexpr std::int64_t picture_side = 256;
+/// Cells are square, unless one side is over four times the other.
+std::int64_t cells_along(std::int64_t side, std::int64_t other_side) {
+  const double share = static_cast<double>(side) / static_cast<double>(std::max<std::int64_t>({side, other_side, 1}));
+  return std::min<std::int64_t>(side, std::llround(256 * std::max(share, 0.25)));
+}
 
 /// Where cell k of `cells` begins along a side of this length.
 std::int64_t cell_start(std::int64_t k, std::int64_t cells, std::int64_t length) {
@@ -51,7 +55,9 @@ struct Tally {
       found.smallest_value = std::min(found.smallest_value, size);
       found.largest_value = std::max(found.largest_value, size);
       squares += square(a);
-      if (A.rows == A.cols) compare(a, value_at(A, j, i));
+      if (A.rows != A.cols) continue;
+      prefetch_mirrors(A, k);
+      compare(a, value_at(A, j, i));
     }
     ++lengths[end - begin];
     if (i >= A.cols) return;
@@ -79,6 +85,15 @@ struct Tally {
  private:
   static long double square(std::complex<long double> a) { return a.real() * a.real() + a.imag() * a.imag(); }
 
+  /// Each mirror may be two misses of the cache, the second waiting for the first. GCC drops a call that only
+  /// prefetches.
+  [[gnu::always_inline]] static void prefetch_mirrors(const HostCsr& A, std::int64_t k) {
+    constexpr std::int64_t ahead = 8;
+    if (k + 2 * ahead >= A.columns.size()) return;
+    A.offsets.prefetch(A.columns[k + 2 * ahead]);
+    A.columns.prefetch(A.offsets[A.columns[k + ahead]]);
+  }
+
   static std::complex<double> value_at(const HostCsr& A, std::int64_t i, std::int64_t j) {
     const std::int64_t end = A.offsets[i + 1];
     const std::int64_t k = A.columns.lower_bound(A.offsets[i], end, j);
@@ -97,7 +112,7 @@ struct Tally {
 
 /// Its rows are sorted, with no repeats. Each band of them is one row of the picture.
 Survey survey_canonical(const Executor& exec, const HostCsr& A) {
-  Survey::Picture picture{std::min(A.rows, picture_side), std::min(A.cols, picture_side)};
+  Survey::Picture picture{cells_along(A.rows, A.cols), cells_along(A.cols, A.rows)};
   picture.counts.resize(picture.rows * picture.cols);
   std::vector<Tally> bands(picture.rows);
   const double cells_a_column =

@@ -96,7 +96,7 @@ class Contest {
     if (entry.status == Status::cancelled && !is_cancelled_) {
       entry.status = Status::time_limit;
       entry.cut_short = allowed < options_.time_limit;
-      entry.ending = entry.cut_short ? "was cut short, far behind the fastest" : "reached the time limit";
+      entry.ending = entry.cut_short ? "fell far behind" : "reached the time limit";
     }
     return entry;
   }

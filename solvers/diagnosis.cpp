@@ -120,7 +120,7 @@ Attempt attempt_of(const Outcomes& outcomes) {
           setup.options,        setup.reason,
           summary.status,       summary.abandoned && !summary.rounding_limited,
           summary.iterations,   summary.relative_residual,
-          ending_of(summary)};
+          ending_of(summary),   outcomes.history()};
 }
 
 Attempt unmade_attempt(SolveOptions options, std::string reason, std::string obstacle) {

@@ -53,6 +53,16 @@ Outcome Outcomes::summary() const {
   return all;
 }
 
+std::vector<double> Outcomes::history() const {
+  if (first_.history.empty()) return {};
+  std::vector<double> largest(summary().iterations + 1);
+  for (std::int64_t j = 0; j < cols_; ++j) {
+    const std::vector<double>& own = (*this)[j].history;
+    for (std::size_t k = 0; k < largest.size(); ++k) largest[k] = worse(largest[k], own[std::min(k, own.size() - 1)]);
+  }
+  return largest;
+}
+
 }  // namespace detail
 
 std::string_view to_string(Status status) {
@@ -71,15 +81,7 @@ std::optional<double> Result::normal_residual() const { return outcomes_.summary
 double Result::removed_fraction() const { return outcomes_.summary().removed_fraction; }
 double Result::condition_estimate() const { return outcomes_.summary().condition; }
 
-std::vector<double> Result::history() const {
-  if (outcomes_[0].history.empty()) return {};
-  std::vector<double> largest(iterations() + 1);
-  for (std::int64_t j = 0; j < cols(); ++j) {
-    const std::vector<double>& own = outcomes_[j].history;
-    for (std::size_t k = 0; k < largest.size(); ++k) largest[k] = worse(largest[k], own[std::min(k, own.size() - 1)]);
-  }
-  return largest;
-}
+std::vector<double> Result::history() const { return outcomes_.history(); }
 
 std::int64_t Result::cols() const { return outcomes_.cols(); }
 

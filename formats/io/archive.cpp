@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <clocale>
 #include <exception>
 #include <initializer_list>
 #include <new>
@@ -87,7 +88,11 @@ class Archive::Decoder {
   /// Null at the end.
   archive_entry* next() {
     archive_entry* entry = nullptr;
+    // libarchive drops a path that the locale can't spell.
+    static const auto utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    const auto callers = uselocale(utf8);
     const int status = archive_read_next_header(reader_.get(), &entry);
+    uselocale(callers);
     check(status == ARCHIVE_OK || status == ARCHIVE_WARN || status == ARCHIVE_EOF);
     return status == ARCHIVE_EOF ? nullptr : entry;
   }
@@ -138,7 +143,6 @@ const std::string& Archive::name() const { return decoder_->input().name(); }
 std::optional<std::string> Archive::next() {
   while (archive_entry* entry = decoder_->next()) {
     if (archive_entry_filetype(entry) != AE_IFREG) continue;
-    // libarchive gives no path for one that the locale can't spell.
     const char* path = archive_entry_pathname(entry);
     return path_ = path != nullptr ? path : "(unnamed)";
   }

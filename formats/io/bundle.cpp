@@ -64,12 +64,16 @@ class Bundle {
 
   static bool holds_matrix(const FileName& name) { return name.is_matrix_market() || name.is_harwell_boeing(); }
 
+  static bool is_called_b(const std::string& stem) { return stem == "b" || stem == "rhs"; }
+
   static bool is_named_after_folder(const std::filesystem::path& path) {
     return holds_matrix(FileName(path)) && FileName(path).stem == path.parent_path().filename();
   }
 
   bool is_right_hand_side(const std::filesystem::path& path) const {
-    return FileName(path).stem == FileName(matrix_).stem + "_b" && path.parent_path() == matrix_.parent_path();
+    const std::string stem = FileName(path).stem;
+    return (stem == FileName(matrix_).stem + "_b" || is_called_b(stem)) && path != matrix_ &&
+           path.parent_path() == matrix_.parent_path();
   }
 
   std::optional<std::filesystem::path> next_of_interest() {
@@ -80,7 +84,8 @@ class Bundle {
       if (path == "[Content_Types].xml" || path == "mimetype")
         fail("it is a spreadsheet or a document; save it as CSV");
       const FileName name(*path);
-      if (holds_matrix(name) || name.extension == ".npy" || name.stem.ends_with("_b")) return path;
+      if (holds_matrix(name) || name.extension == ".npy" || name.stem.ends_with("_b") || is_called_b(name.stem))
+        return path;
     }
     return std::nullopt;
   }
@@ -104,11 +109,14 @@ class Bundle {
     return read_npz(archive_.name(), std::move(arrays));
   }
 
-  /// NAME_b, NAME_x and the like only accompany NAME.
+  /// b, NAME_b, NAME_x and the like only accompany NAME.
   Member& choose_matrix() {
     std::vector<std::filesystem::path> candidates;
     for (const Member& member : kept_) {
-      const auto leads = [&](const Member& other) { return member.stem().starts_with(other.stem() + "_"); };
+      const auto leads = [&](const Member& other) {
+        return member.stem().starts_with(other.stem() + "_") ||
+               (is_called_b(member.stem()) && !is_called_b(other.stem()));
+      };
       if (std::ranges::none_of(kept_, leads)) candidates.push_back(member.path);
     }
     if (candidates.empty()) fail("the archive has no Matrix Market, Harwell-Boeing or .npy file in it");

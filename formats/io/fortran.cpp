@@ -78,8 +78,9 @@ FortranArray::FortranArray(const Source& source, std::string_view& text, const F
                            std::int64_t count, std::string_view role)
     : source_(&source), lines_(text), format_(format), count_(count), role_(role) {
   const auto fail = [&](std::string_view place, std::int64_t missing) {
-    source.fail(place, fmt::format("the file ends, but the header calls for {} more in its list of {}; it may be cut short", missing,
-                                   plural(role)));
+    source.fail(place,
+                fmt::format("the file ends, but the header calls for {} more in its list of {}; it may be cut short",
+                            missing, plural(role)));
   };
   const auto length_for = [&](std::int64_t fields) { return format.indent + fields * format.width; };
   bool keeps_columns = false;
@@ -115,7 +116,8 @@ bool FortranArray::split(std::string_view line, std::int64_t count, std::vector<
     const std::int64_t start = format_.indent + k * format_.width;
     const bool is_there = start < std::ssize(line);
     if (!is_there || fields.emplace_back(trim(line.substr(start, format_.width))).empty()) {
-      source_->fail(line, fmt::format("the line is {}, but the header calls for {} {}, each {} wide", quote(line), count, plural(role_), format_.width));
+      source_->fail(line, fmt::format("the line is {}, but the header calls for {} {}, each {} wide", quote(line),
+                                      count, plural(role_), format_.width));
     }
   }
   return true;

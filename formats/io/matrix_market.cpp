@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "core/host_capacity.hpp"
 #include "formats/io/numbers.hpp"
@@ -25,32 +26,41 @@ class LineParser {
         indices_(header.layout == Header::Layout::array ? 0 : (header.object == Header::Object::vector ? 1 : 2)),
         parts_(header.field == Header::Field::pattern ? 0 : (header.field == Header::Field::complex ? 2 : 1)) {}
 
-  /// Takes the next line if it is as programs write it, in one pass. `parse` has the last word on any other.
+  /// Takes lines for as long as they are as programs write them, in one pass. `parse` has the last word on any other.
+  /// Returns the start of the last. Flattening lets the compiler specialise from_chars for base 10.
   template <class R>
-  bool take_plain_line(std::string_view& text, FileEntry& entry) const {
+  [[gnu::flatten]] const char* take_plain_lines(std::string_view& text, std::vector<FileEntry>& entries) const {
     const char* next = text.data();
     const char* const end = next + text.size();
-    const auto take = [&](auto& number) {
+    const auto skip_spaces = [&] {
       while (*next == ' ' || *next == '\t') ++next;  // a block ends with a null
+    };
+    const auto take = [&](auto& number) {
+      skip_spaces();
       const auto [after, error] = std::from_chars(next, end, number);
       next = after;
       return error == std::errc{} && is_blank(*next);
     };
-    std::array<std::uint64_t, 2> position{1, 1};
-    for (int i = 0; i < indices_; ++i) {
-      if (!take(position[i]) || position[i] - 1 >= static_cast<std::uint64_t>(sizes_[i])) return false;
+    const auto take_index = [&](int axis, std::uint64_t& index) {
+      return axis >= indices_ || (take(index) && index - 1 < static_cast<std::uint64_t>(sizes_[axis]));
+    };
+    const auto take_part = [&](int part, R& value) { return part >= parts_ || (take(value) && std::isfinite(value)); };
+
+    const char* last = nullptr;
+    const char* line = next;
+    std::uint64_t row = 1;
+    std::uint64_t col = 1;
+    R real = 1;
+    R imaginary = 0;
+    while (take_index(0, row) && take_index(1, col) && take_part(0, real) && take_part(1, imaginary)) {
+      skip_spaces();
+      if (!is_line_end(*next)) break;
+      while (is_line_end(*next)) ++next;
+      entries.push_back({static_cast<std::int64_t>(row - 1), static_cast<std::int64_t>(col - 1), {real, imaginary}});
+      last = std::exchange(line, next);
     }
-    std::array<R, 2> parts{1, 0};
-    for (int i = 0; i < parts_; ++i) {
-      if (!take(parts[i]) || !std::isfinite(parts[i])) return false;
-    }
-    while (*next == ' ' || *next == '\t') ++next;
-    if (!is_line_end(*next)) return false;
-    while (is_line_end(*next)) ++next;
-    entry = {
-        static_cast<std::int64_t>(position[0] - 1), static_cast<std::int64_t>(position[1] - 1), {parts[0], parts[1]}};
-    text = {next, end};
-    return true;
+    text = {line, end};
+    return last;
   }
 
   FileEntry parse(std::string_view line) const {
@@ -87,24 +97,22 @@ class LineParser {
 struct Block {
   Source source;
   std::vector<FileEntry> entries;
+  std::int64_t end_line = 0;   ///< where the next block begins
   std::int64_t last_line = 0;  ///< of those with an entry
 
   template <class R>
   void parse(const Header& header) {
     const LineParser parser({source, std::is_same_v<R, float>}, header);
     entries.clear();
-    std::string_view last = source.bytes;
-    for (std::string_view text = source.bytes; !text.empty();) {
-      std::string_view line = text;
-      if (!parser.take_plain_line<R>(text, entries.emplace_back())) {
-        entries.pop_back();
-        line = take_data_line(text);
-        if (line.empty()) break;
-        entries.push_back(parser.parse(line));
-      }
-      last = line;
+    const char* last = source.bytes.data();
+    for (std::string_view text = source.bytes;;) {
+      if (const char* plain = parser.take_plain_lines<R>(text, entries)) last = plain;
+      const std::string_view line = take_data_line(text);
+      if (line.empty()) break;
+      entries.push_back(parser.parse(line));
+      last = line.data();
     }
-    last_line = source.line_of(last);
+    last_line = end_line - count_line_ends({last, source.bytes.data() + source.bytes.size()});
   }
 
   std::string_view text_of(std::int64_t entry) const {
@@ -184,6 +192,11 @@ class MatrixMarket {
   void for_each_block(const Collector& collector, const std::function<void(const Block&)>& use) {
     std::int64_t missing = header_.stored;
     std::int64_t last_line = header_.size_line;
+    const auto fetch = [&](Block& block) {
+      const bool has_lines = lines_.next(block.source);
+      block.end_line = lines_.next_line();
+      return has_lines;
+    };
     const auto parse = [&](Block& block) {
       collector.in_float() ? block.parse<float>(header_) : block.parse<double>(header_);
     };
@@ -198,7 +211,7 @@ class MatrixMarket {
       if (!block.entries.empty()) last_line = block.last_line;
       use(block);
     };
-    run_pipeline<Block>(collector.host(), [&](Block& block) { return lines_.next(block.source); }, parse, commit);
+    run_pipeline<Block>(collector.host(), fetch, parse, commit);
     if (missing == 0) return;
     Source::fail_at(file_.locate(last_line),
                     fmt::format("too few entries: the file ends after {}, but the size line (line {}) calls for {}",

@@ -34,6 +34,7 @@ class Lines {
 
   /// False at the end.
   bool next(Source& block);
+  std::int64_t next_line() const { return next_line_; }
 
   /// The end of the last block, to be given again.
   void put_back(const Source& block, std::string_view rest);

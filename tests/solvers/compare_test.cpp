@@ -69,7 +69,8 @@ EXECUTOR_TEST(Compare, TakesTheCallersPreconditionersAndListsFailuresLast) {
 
 EXECUTOR_TEST(Compare, StopsAtItsTimeLimitAndWhenAsked) {
   const System<double> system(exec, diffusion(12));
-  const Comparison hurried = compare(system.A, dense<double>(exec, fractions(144, 1)), {}, {.solve = {.rtol = 0, .batch = 1}, .time_limit = 0});
+  const Comparison hurried = compare(system.A, dense<double>(exec, fractions(144, 1)), {},
+                                     {.solve = {.rtol = 0, .batch = 1}, .time_limit = 0});
   EXPECT_FALSE(hurried.converged());
   for (const Ranked& entry : hurried.entries) EXPECT_EQ(entry.status, Status::time_limit) << entry;
 

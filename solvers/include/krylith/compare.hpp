@@ -45,7 +45,6 @@ struct Comparison {
     double setup_seconds = 0;
     double solve_seconds = 0;
 
-    std::vector<double> history = {};
     std::vector<std::string> warnings = {};
 
     bool converged() const { return status == Status::converged; }

@@ -50,6 +50,9 @@ struct Attempt {
 
   /// How it ended, in a few words.
   std::string ending;
+
+  /// With `SolveOptions::history`: see `Result::history`.
+  std::vector<double> history = {};
 };
 
 namespace detail {
@@ -84,6 +87,9 @@ class Outcomes {
 
   /// That one's ending, with the worst figures of all.
   Outcome summary() const;
+
+  /// The largest residual after each iteration.
+  std::vector<double> history() const;
 
   std::shared_ptr<const Setup> setup;
 

@@ -37,6 +37,8 @@ TEST(Archives, GiveTheMatrixAndItsRightHandSideInAnyOrder) {
       std::ranges::rotate(files, files.begin() + 1);
     }
   }
+  EXPECT_EQ(system_in({{"b.txt", "2"}, {"A.mtx", one_by_one(1)}}), (Values{1, 2}));
+  EXPECT_EQ(system_in({{"b.mtx", one_by_one(1)}}), Values{1});
   EXPECT_EQ(system_in({{"A_b/A_b.mtx", one_by_one(1)}}), Values{1});
   EXPECT_EQ(system_in({{"A.mtx.gz", gzipped(one_by_one(1))}, {"A_b.txt", "2"}}), (Values{1, 2}));
 }
