@@ -110,7 +110,7 @@ void add_limits(CLI::App& command, ReadOptions& limits) {
   };
   add("--max-order", limits.max_order, "rows or columns");
   add("--max-line-length", limits.max_line_length, "bytes on a line");
-  add("--max-bytes", limits.max_bytes, "bytes once decompressed");
+  add("--max-decompressed-bytes", limits.max_decompressed_bytes, "bytes once decompressed");
 }
 
 /// What --help says of a command.
@@ -278,6 +278,7 @@ Command parse_arguments(int argc, const char* const* argv) {
     throw InvalidArgument(fmt::format("there is no command '{}'{} {}", unknown.front(), suggestion_for(app), advice));
   if (chosen().empty()) throw InvalidArgument(fmt::format("no command was given {}", advice));
   if (chosen() == "info") return info;
+  if (convert.output == "/dev/stdout") convert.output = "-";
   if (chosen() == "convert") return convert;
   if (chosen() == "multiply") return multiply;
   if (chosen() == "bench") return bench;

@@ -11,16 +11,17 @@ CompareReport run_compare(const CompareArguments& arguments) {
   check_inputs(inputs_of(arguments));
   check_output("--report", arguments.report, inputs_of(arguments));
   return with_system<CompareReport>(arguments, [&]<class T>(const System<T>& system, const MatrixSource& matrix) {
-    const double rtol = *system.options.rtol;
-    progress::SolveLine line(rtol, arguments.time_limit);
+    progress::SolveLine line(system.options, arguments.time_limit);
     const auto follow = [&](std::string_view solver, std::string_view preconditioner, const Progress& so_far) {
-      line.update(fmt::format("{} with {}", solver, preconditioner), so_far);
+      line.update(solver == "auto" ? "the automatic choice" : fmt::format("{} with {}", solver, preconditioner),
+                  so_far);
       return !interrupted();
     };
-    const Comparison comparison =
-        compare<T>(system.A, system.b, {}, {system.options, arguments.time_limit, arguments.patience, follow});
-    return CompareReport{matrix.subject(system.A), system.source_of_b, comparison, rtol, interrupted(),
-                         system.read_seconds};
+    const Comparison comparison = compare<T>(
+        system.A, system.b, CompareOptions{system.options, arguments.time_limit, arguments.patience, follow});
+    return CompareReport{
+        matrix.subject(system.A), system.source_of_b, comparison,         choose(system.A, system.options),
+        *system.options.rtol,     interrupted(),      system.read_seconds};
   });
 }
 

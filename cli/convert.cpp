@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 
 #include "matrix.hpp"
@@ -18,11 +17,7 @@ namespace {
 /// needs no extension.
 void check_extension(const std::string& path) {
   const std::vector<std::string> known = {".mtx", ".mm", ".npz", ".npy", ".txt", ".csv", ".tsv"};
-  std::string lower = path;
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  std::filesystem::path name = lower;
-  if (std::ranges::count(std::array{".gz", ".bz2", ".xz", ".zst"}, name.extension()) > 0) name = name.stem();
-  const std::string extension = name.extension();
+  const std::string extension = format_extension(path);
   if (std::error_code unknown;
       std::ranges::count(known, extension) > 0 || is_other(std::filesystem::status(path, unknown)))
     return;

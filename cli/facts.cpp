@@ -60,7 +60,7 @@ std::string symmetry_text(const Survey& A, bool complex) {
   const std::string distance = fmt::format("|A - A^{0}| / |A + A^{0}| = {1:.2g}", complex ? 'H' : 'T', A.asymmetry);
   if (A.asymmetry < 1e-12) return fmt::format("{} but for rounding: {}", kind, distance);
   if (std::isinf(A.asymmetry)) return fmt::format("skew-{}", kind);
-  return fmt::format("not {}{}: {}", kind, A.symmetric_pattern ? ", though its pattern is" : "", distance);
+  return fmt::format("not {}{}: {}", kind, A.symmetric_pattern ? ", but with a symmetric pattern" : "", distance);
 }
 
 std::string rows_text(const Survey& A) {
@@ -79,8 +79,9 @@ std::string diagonal_text(const Survey& A) {
 }
 
 std::string values_text(const Survey& A) {
-  return fmt::format("{:.3g} to {:.3g} in magnitude{}; Frobenius norm {:.6g}", A.smallest_value, A.largest_value,
-                     A.stored_zeros > 0 ? ", and " + counted(A.stored_zeros, "stored zero") : "", A.frobenius_norm);
+  return fmt::format("{:.3g} to {:.3g} in magnitude{}; Frobenius norm {:.6g}", A.smallest_magnitude,
+                     A.largest_magnitude, A.stored_zeros > 0 ? ", and " + counted(A.stored_zeros, "stored zero") : "",
+                     A.frobenius_norm);
 }
 
 }  // namespace
@@ -133,8 +134,10 @@ Facts facts_of(const CompareReport& report) {
   if (report.comparison.converged())
     facts.push_back(
         {"fastest", fmt::format("{}, in {}", to_flags(entries.front().options), duration(entries.front().seconds()))});
-  if (const auto chosen = std::ranges::find(entries, true, &Comparison::Entry::automatic); chosen != entries.end())
-    facts.push_back({"auto", fmt::format("{}, because {}", to_flags(chosen->options), chosen->reason)});
+  if (const auto& [solver, preconditioner, reason] = report.choice;
+      std::ranges::any_of(entries, &Comparison::Entry::automatic))
+    facts.push_back(
+        {"auto", fmt::format("begins with {}, preconditioner {}, because {}", solver, preconditioner, reason)});
   if (report.comparison.converged()) add_printed(facts, "warning", entries.front().warnings);
   return facts;
 }

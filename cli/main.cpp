@@ -87,7 +87,7 @@ class Runner {
 
   template <class Report>
   Ending with_page(const Report& report, const MatrixArguments& arguments) const {
-    defer_interrupt();
+    defer_interrupt_to_write(arguments.report);
     if (!arguments.report.empty()) write_text(arguments.report, to_html(report, command_line_));
     return summary(report, arguments.quiet);
   }

@@ -69,10 +69,17 @@ InputFile open_file(const std::string& path, const MatrixArguments& arguments) {
   return InputFile(path, options);
 }
 
+void check_height(const std::string& path, InputFile::Size size, std::int64_t rows, const std::string& needs) {
+  if (size.rows == rows || (size.rows == 1 && size.cols == rows)) return;
+  throw InvalidArgument(fmt::format("{} is {} x {}, but {}", path, size.rows, size.cols, needs));
+}
+
 WriteOptions writing(const std::string& path, bool may_cancel) {
-  defer_interrupt();  // so that no temporary file is left behind
+  const std::string activity = "writing " + std::filesystem::path(path).filename().string();
+  defer_interrupt_to_write(path);
+  progress::show(activity);
   return {[=](const FileProgress& so_far) {
-    progress::show("writing " + std::filesystem::path(path).filename().string(), so_far);
+    progress::show(activity, so_far);
     return !(may_cancel && interrupted());
   }};
 }

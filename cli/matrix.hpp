@@ -25,11 +25,18 @@ InputFile open_file(const std::string& path, const MatrixArguments& arguments);
 /// These show a write's progress, and let Ctrl-C cancel it if `may_cancel`.
 WriteOptions writing(const std::string& path, bool may_cancel);
 
-/// The file's columns. But one row of `rows` values is a vector, as MATLAB and spreadsheets save some.
+void check_height(const std::string& path, InputFile::Size size, std::int64_t rows, const std::string& needs);
+
+/// The file's columns, which must have `rows` rows. But one row of so many values is a vector, as MATLAB and
+/// spreadsheets save some. `needs` completes the message "PATH is 2 x 1, but ...".
 template <Scalar T>
-Dense<T> read_columns(const InputFile& file, std::int64_t rows, const Executor& host, const Executor& exec) {
+Dense<T> read_columns(const InputFile& file, const std::string& path, std::int64_t rows, const std::string& needs,
+                      const Executor& host, const Executor& exec) {
+  // Before the read where possible, since a sparse file may stand for very many values.
+  if (const auto stated = file.size()) check_height(path, *stated, rows, needs);
   const Dense<T> read = file.read_dense<T>(host);
-  if (read.rows() == 1 && read.cols() == rows) return read.transposed().to(exec);
+  check_height(path, {read.rows(), read.cols()}, rows, needs);
+  if (read.rows() != rows) return read.transposed().to(exec);
   return exec == host ? read : read.to(exec);
 }
 

@@ -15,12 +15,9 @@ MultiplyReport multiply(const MatrixSource& source, const InputFile& file, const
   const bool transposed = arguments.op != Op::none;
   const Csr<T> matrix = moved_to(exec, source.read_on_host<T>(exec));
   const std::int64_t needed = transposed ? matrix.rows() : matrix.cols();
-  const Dense<T> x = read_columns<T>(file, needed, host_for(exec, arguments), exec);
-  if (x.rows() != needed) {
-    throw InvalidArgument(fmt::format("{} is {} x {}, but must have {} rows, as {} is {} x {}{}", arguments.x, x.rows(),
-                                      x.cols(), needed, arguments.matrix, matrix.rows(), matrix.cols(),
-                                      transposed ? " and is transposed" : ""));
-  }
+  const std::string needs = fmt::format("must have {} rows, as {} is {} x {}{}", needed, arguments.matrix,
+                                        matrix.rows(), matrix.cols(), transposed ? " and is transposed" : "");
+  const Dense<T> x = read_columns<T>(file, arguments.x, needed, needs, host_for(exec, arguments), exec);
   const double read_seconds = stopwatch.lap();
   const auto [A, kernel, packing] = store(!transposed                     ? matrix
                                           : arguments.op == Op::transpose ? transpose(matrix)

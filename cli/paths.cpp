@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <filesystem>
 
 #include "krylith/io.hpp"
@@ -25,12 +27,22 @@ void check_inputs(const std::vector<std::string>& paths) {
   if (std::ranges::count(paths, "-") > 1) throw InvalidArgument("only one file can come from standard input ('-')");
 }
 
+std::string format_extension(std::string path) {
+  std::ranges::transform(path, path.begin(), [](unsigned char c) { return std::tolower(c); });
+  std::filesystem::path name = path;
+  if (std::ranges::count(std::array{".gz", ".bz2", ".xz", ".zst"}, name.extension()) > 0) name = name.stem();
+  return name.extension();
+}
+
 void check_output(std::string_view flag, const std::string& path, const std::vector<std::string>& to_keep) {
   if (path.empty()) return;
   if (path == "-") throw InvalidArgument(fmt::format("{} needs a file's name, not '-'", flag));
   check_writable(path);
-  if ((flag == "--report" || flag == "--history") && path.find(".npz") != std::string::npos)
-    throw InvalidArgument(fmt::format("{} writes text, which {} can't hold; choose another name", flag, path));
+  const std::string extension = format_extension(path);
+  if ((flag == "--report" || flag == "--history") &&
+      std::ranges::count(std::array{".mtx", ".mm", ".npz", ".npy"}, extension) > 0)
+    throw InvalidArgument(
+        fmt::format("{} doesn't write a matrix, but {} is named like one; choose another name", flag, path));
   for (const std::string& other : to_keep) {
     if (overwrites(path, other)) {
       throw InvalidArgument(fmt::format("{} {} would overwrite {}; choose another name", flag, path, other));

@@ -10,6 +10,9 @@ namespace krylith::cli {
 
 void check_inputs(const std::vector<std::string>& paths);
 
+/// In lower case, and that of the format if a compression's follows it.
+std::string format_extension(std::string path);
+
 /// That `path` can be written, and is none of `to_keep`.
 void check_output(std::string_view flag, const std::string& path, const std::vector<std::string>& to_keep);
 

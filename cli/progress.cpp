@@ -113,9 +113,12 @@ void SolveLine::update(const std::string& method, const Progress& progress) {
   const double pace =
       std::log(older_.relative_residual / lowest_.relative_residual) / (lowest_.seconds - older_.seconds);
   const double needed = pace > 0 ? std::log(lowest_.relative_residual / rtol_) / pace : HUGE_VAL;
+  const double allowed = (lowest_.seconds - older_.seconds) *
+                         static_cast<double>(max_iterations_ - progress.iterations) /
+                         static_cast<double>(lowest_.iterations - older_.iterations);
   show(method.empty() ? "solving" : method,
        fmt::format("iteration {}, residual {:.2e}{}", progress.iterations, progress.relative_residual,
-                   time_left(std::min(needed, time_limit_ - progress.seconds))));
+                   time_left(std::min({needed, allowed, time_limit_ - progress.seconds}))));
 }
 
 }  // namespace krylith::cli::progress

@@ -22,13 +22,15 @@ void clear();
 /// Follows solves, and tells from the pace of the residual how long they may still take.
 class SolveLine {
  public:
-  SolveLine(double rtol, double time_limit) : rtol_(rtol), time_limit_(time_limit) {}
+  SolveLine(const SolveOptions& options, double time_limit)
+      : rtol_(options.rtol.value_or(0)), max_iterations_(options.max_iterations), time_limit_(time_limit) {}
 
   /// `method` may be empty.
   void update(const std::string& method, const Progress& progress);
 
  private:
   double rtol_;
+  std::int64_t max_iterations_;
   double time_limit_;
   Progress lowest_;
   Progress older_;  ///< from a quarter to a half of the iterations ago

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace krylith::cli {
 
 std::string to_flags(const SolveOptions& options) {
@@ -23,7 +25,14 @@ std::string SolveReport::failure() const {
 
 std::string CompareReport::failure() const {
   if (interrupted) return "interrupted";
-  return comparison.converged() ? "" : "no pair converged; try a higher --time-limit, or krylith solve for a diagnosis";
+  if (comparison.converged()) return "";
+  if (comparison.entries.empty()) return "no method goes with that preconditioner on this matrix";
+  const auto any_ended = [&](Status status) {
+    return std::ranges::count(comparison.entries, status, &Attempt::status) > 0;
+  };
+  return fmt::format("no pair converged; try {}{}krylith solve, which gives a diagnosis",
+                     any_ended(Status::time_limit) ? "a higher --time-limit, or " : "",
+                     any_ended(Status::iteration_limit) ? "a higher --max-iterations, or " : "");
 }
 
 }  // namespace krylith::cli

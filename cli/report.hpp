@@ -50,6 +50,7 @@ struct CompareReport {
   Subject subject;
   RightHandSide source_of_b;
   Comparison comparison;
+  Choice choice;
   double rtol;
   bool interrupted;
   double read_seconds;

@@ -52,7 +52,9 @@ std::string method_of(const std::string& solver, const std::string& precondition
 }
 
 std::string residual_of(const Attempt& attempt) {
-  return attempt.status ? fmt::format("{:.1e}", attempt.relative_residual) : "";
+  if (std::isnan(attempt.relative_residual)) return "";
+  const auto& normal = attempt.normal_residual;
+  return fmt::format("{:.1e}{}", attempt.relative_residual, normal ? fmt::format(", normal {:.1e}", *normal) : "");
 }
 
 Fact b_fact(RightHandSide source) {
@@ -136,7 +138,8 @@ std::string to_html(const CompareReport& report, const std::string& command) {
       "compare", report.subject, facts,
       markup::section("Time to solution", plots::bars(bars, {"set-up", "solve"}),
                       fmt::format("Of those that converged. Reading took {}.", duration(report.read_seconds))) +
-          markup::section("Ranking", markup::table("rlrrrrrl", ranking)) + convergence_section(curves, report.rtol),
+          markup::section("Ranking", markup::table("rlrrrrrl", ranking)) +
+          convergence_section(curves, report.subject.rows == report.subject.cols ? report.rtol : 0),
       command);
 }
 
@@ -155,7 +158,8 @@ std::string to_html(const BenchReport& report, const std::string& command) {
                     fmt::format("{:.2f}", timing.speed_up), timing.fault.empty() ? "none" : timing.fault});
   }
   facts.push_back({"storage", report.subject.storage});
-  for (const auto& [format, reason] : report.benchmark.skipped) facts.push_back({"skipped", format + ": " + reason});
+  for (const auto& [format, reason] : report.benchmark.skipped)
+    facts.push_back({"skipped", fmt::format("{}: {}", format, reason)});
   return page_of(
       "bench", report.subject, facts,
       markup::section("Time of one product", plots::bars(bars) + markup::table("lrrrrl", rows),

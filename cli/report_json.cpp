@@ -23,11 +23,14 @@ Json outcome_json(const Result& result) {
 }
 
 Json attempt_json(const Attempt& attempt) {
-  return {{"solver", attempt.solver},          {"preconditioner", attempt.preconditioner},
-          {"reason", attempt.reason},          {"status", attempt.status ? Json(to_string(*attempt.status)) : Json()},
-          {"cut_short", attempt.cut_short},    {"ending", attempt.ending},
-          {"iterations", attempt.iterations},  {"relative_residual", attempt.relative_residual},
-          {"flags", to_flags(attempt.options)}};
+  Json json = {
+      {"solver", attempt.solver},          {"preconditioner", attempt.preconditioner},
+      {"reason", attempt.reason},          {"status", attempt.status ? Json(to_string(*attempt.status)) : Json()},
+      {"cut_short", attempt.cut_short},    {"ending", attempt.ending},
+      {"iterations", attempt.iterations},  {"relative_residual", attempt.relative_residual},
+      {"flags", to_flags(attempt.options)}};
+  if (attempt.normal_residual) json["normal_residual"] = *attempt.normal_residual;
+  return json;
 }
 
 Json subject_json(const Subject& subject) {
@@ -95,8 +98,8 @@ std::string to_json(const InfoReport& report) {
                {"negative_diagonal", A.negative_diagonal},
                {"dominant_rows", A.dominant_rows},
                {"frobenius_norm", A.frobenius_norm},
-               {"smallest_value", A.smallest_value},
-               {"largest_value", A.largest_value},
+               {"smallest_magnitude", A.smallest_magnitude},
+               {"largest_magnitude", A.largest_magnitude},
                {"stored_zeros", A.stored_zeros},
                {"bandwidth", A.bandwidth},
                {"row_lengths", Json::array()},

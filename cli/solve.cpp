@@ -34,7 +34,7 @@ struct Solution {
 template <Scalar T>
 Solution<T> solve_once(const System<T>& system, const SolveArguments& arguments) {
   SolveOptions options = system.options;
-  options.progress = [line = progress::SolveLine(*options.rtol, options.time_limit)](const Progress& so_far) mutable {
+  options.progress = [line = progress::SolveLine(options, options.time_limit)](const Progress& so_far) mutable {
     line.update("", so_far);
     return !interrupted();
   };

@@ -60,15 +60,6 @@ Dense<T> with_known_null_part(const System<T>& system, const Dense<T>& x) {
   return sum;
 }
 
-/// Throws unless what was read from `path` has a row for each of the matrix's.
-template <Scalar T>
-void check_rows(const Dense<T>& vectors, std::string_view path, std::string_view role, std::string_view matrix,
-                std::int64_t rows) {
-  if (vectors.rows() == rows) return;
-  throw InvalidArgument(fmt::format("{} is {} x {}, but {} for {} must have {} rows", path, vectors.rows(),
-                                    vectors.cols(), role, matrix, rows));
-}
-
 std::optional<InputFile> open_if_given(const std::string& path, const MatrixArguments& arguments) {
   return path.empty() ? std::nullopt : std::optional(open_file(path, arguments));
 }
@@ -91,21 +82,19 @@ bool SystemFiles::is_complex() const {
 
 template <Scalar T>
 std::optional<System<T>> SystemFiles::read(const Executor& exec) {
-  const Executor host = host_for(exec, arguments_);
   const Csr<T> A = matrix_.read_on_host<T>(exec);
   if (!rhs_ && matrix_.file()) rhs_ = matrix_.file()->right_hand_side();
   if (is_complex() && !krylith::is_complex<T>) return std::nullopt;
 
   using enum RightHandSide;
   const RightHandSide source = rhs_ ? (arguments_.rhs.empty() ? stored : given) : generated;
-  const auto b =
-      rhs_ ? read_columns<T>(*rhs_, A.rows(), host, exec) : Dense<T>::from_vector(exec, known_right_hand_side(A));
-  check_rows(b, source == stored ? "the stored right-hand side" : arguments_.rhs, "a right-hand side",
-             arguments_.matrix, A.rows());
+  const auto b = rhs_ ? read_vectors<T>(*rhs_, source == stored ? "the stored right-hand side" : arguments_.rhs,
+                                        "a right-hand side", A.rows(), exec)
+                      : Dense<T>::from_vector(exec, known_right_hand_side(A));
 
-  const auto guess =
-      guess_ ? read_columns<T>(*guess_, A.cols(), host, exec) : Dense<T>::zeros(exec, A.cols(), b.cols());
-  if (guess.rows() != A.cols() || guess.cols() != b.cols()) {
+  const auto guess = guess_ ? read_vectors<T>(*guess_, arguments_.guess, "a guess", A.cols(), exec)
+                            : Dense<T>::zeros(exec, A.cols(), b.cols());
+  if (guess.cols() != b.cols()) {
     throw InvalidArgument(
         fmt::format("{} is {} x {}, but the guess must be {} x {} to fit the matrix and the right-hand side",
                     arguments_.guess, guess.rows(), guess.cols(), A.cols(), b.cols()));
@@ -114,21 +103,24 @@ std::optional<System<T>> SystemFiles::read(const Executor& exec) {
   SolveOptions options = arguments_.options;
   options.rtol = options.rtol.value_or(default_rtol<T>);
   options.amg = read_amg_options(exec, A.rows());
-  if (null_space_) {
-    const auto basis = read_columns<T>(*null_space_, A.rows(), host, exec);
-    check_rows(basis, arguments_.null_space, "a null space", arguments_.matrix, A.rows());
-    options.null_space = basis;
-  }
+  if (null_space_)
+    options.null_space = read_vectors<T>(*null_space_, arguments_.null_space, "a null space", A.rows(), exec);
   return System<T>{moved_to(exec, A), b, guess, options, source};
+}
+
+template <Scalar T>
+Dense<T> SystemFiles::read_vectors(const InputFile& file, const std::string& path, std::string_view role,
+                                   std::int64_t rows, const Executor& exec) const {
+  const std::string needs = fmt::format("{} for {} must have {} rows", role, arguments_.matrix, rows);
+  return read_columns<T>(file, path, rows, needs, host_for(exec, arguments_), exec);
 }
 
 AmgOptions SystemFiles::read_amg_options(const Executor& exec, std::int64_t rows) const {
   AmgOptions options = arguments_.options.amg;
   if (!arguments_.may_use_amg()) return options;
   if (near_null_space_) {
-    const auto vectors = near_null_space_->read_dense<double>(exec);
-    check_rows(vectors, arguments_.near_null_space, "a near-null space", arguments_.matrix, rows);
-    options.near_null_space = vectors;
+    options.near_null_space =
+        read_vectors<double>(*near_null_space_, arguments_.near_null_space, "a near-null space", rows, exec);
   } else if (const auto nodes = coordinates_ ? coordinates_->read_dense<double>(exec) : matrix_.coordinates(exec)) {
     if (nodes->rows() * nodes->cols() != rows) {
       throw InvalidArgument(fmt::format("{} is {} x {}, but must have one coordinate for each of the {} rows of {}",

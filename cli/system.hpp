@@ -40,6 +40,9 @@ class SystemFiles {
   std::optional<System<T>> read(const Executor& exec);
 
  private:
+  template <Scalar T>
+  Dense<T> read_vectors(const InputFile& file, const std::string& path, std::string_view role, std::int64_t rows,
+                        const Executor& exec) const;
   AmgOptions read_amg_options(const Executor& exec, std::int64_t rows) const;
 
   const SolveArguments& arguments_;

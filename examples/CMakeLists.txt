@@ -11,7 +11,7 @@ endfunction()
 krylith_example(solve_file.cpp ${CMAKE_CURRENT_SOURCE_DIR}/rod.mtx ${CMAKE_CURRENT_SOURCE_DIR}/rod_b.mtx rod_x.mtx)
 krylith_example(sweep_folder.cpp ${CMAKE_CURRENT_SOURCE_DIR})
 # This folder has one system, after files that aren't matrices.
-set_tests_properties(Example.sweep_folder PROPERTIES PASS_REGULAR_EXPRESSION ",,,,0,.*rod.mtx.,cg,ilu0-rcm,0,1,")
+set_tests_properties(Example.sweep_folder PROPERTIES PASS_REGULAR_EXPRESSION ",,,,0,.*rod.mtx.,given,cg,ilu0-rcm,0,1,")
 krylith_example(wrap_arrays.cpp)
 krylith_example(matrix_free.cpp)
 krylith_example(elasticity.cpp)

@@ -1,20 +1,17 @@
 #include "formats/assembly.hpp"
 
-#include <fmt/core.h>
 #include <sys/mman.h>
 
 #include <functional>
 #include <new>
 #include <numeric>
 
-#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "formats/host_csr.hpp"
 #include "formats/structure_checks.hpp"
 #include "krylith/detail/parallel_for.hpp"
 
-namespace krylith {
-namespace detail {
+namespace krylith::detail {
 namespace {
 
 /// Enough to share among threads, and few enough that the place where each grows stays in the cache.
@@ -75,12 +72,6 @@ Array<E> trimmed(Array<E> array, std::int64_t size, const Executor& exec) {
   return exec.is_gpu() || size < array.size() - array.size() / 16 ? front.to(exec) : front;
 }
 
-void check_in_range(std::int64_t k, std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) {
-  if (row >= 0 && row < rows && col >= 0 && col < cols) return;
-  throw InvalidArgument(fmt::format("triplet {} is at ({}, {}), out of range for a {} x {} matrix: indices start at 0",
-                                    k, row, col, rows, cols));
-}
-
 }  // namespace
 
 void Unmap::operator()(void* memory) const { munmap(memory, bytes); }
@@ -99,10 +90,11 @@ Assembly<T, I>::Assembly(std::int64_t rows, std::int64_t cols, std::int64_t expe
   bands_.resize(((rows - 1) >> shift_) + 1);
 }
 
-/// Pages are few and large, since releasing one holds the other threads up. What is never written costs no memory.
+/// Pages grow quickly, since releasing one holds the other threads up. What is never written costs no memory.
 template <Scalar T, Index I>
 void Assembly<T, I>::grow(Band& band) {
-  const std::size_t entries = std::size_t{1} << std::min<std::size_t>(17 + band.pages.size(), 24);
+  const std::size_t entries = std::size_t{1}
+                              << std::min<std::size_t>({12 + 2 * band.pages.size(), 14 + band.pages.size(), 24});
   const std::size_t bytes = entries * sizeof(Entry);
   std::unique_ptr<Entry, Unmap> page(static_cast<Entry*>(map_memory(bytes)), Unmap{bytes});
   band.next = band.pages.emplace_back(std::move(page)).get();
@@ -157,26 +149,7 @@ Csr<T, I> Assembly<T, I>::finish(const Executor& exec) && {
   return Csr<T, I>::from_arrays(rows_, cols_, trimmed(offsets, rows_ + 1, exec), columns, values, Validate::no);
 }
 
-}  // namespace detail
-
-template <Scalar T, Index I>
-Csr<T, I> Csr<T, I>::from_triplets(const Executor& exec, std::int64_t rows, std::int64_t cols,
-                                   const std::vector<Triplet<T>>& triplets) {
-  detail::check_fits<I>(rows, cols);
-  return detail::with_host_memory("assembling a matrix", [&] {
-    detail::Assembly<T, I> assembly(rows, cols, std::ssize(triplets));
-    for (const auto& [row, col, value] : triplets) {
-      detail::check_in_range(assembly.size(), row, col, rows, cols);
-      assembly.add(row, col, value);
-    }
-    return std::move(assembly).finish(exec);
-  });
-}
-
-#define KRYLITH_INSTANTIATE(T, I)                                                          \
-  template class detail::Assembly<T, I>;                                                   \
-  template Csr<T, I> Csr<T, I>::from_triplets(const Executor&, std::int64_t, std::int64_t, \
-                                              const std::vector<Triplet<T>>&);
+#define KRYLITH_INSTANTIATE(T, I) template class Assembly<T, I>;
 KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
 
-}  // namespace krylith
+}  // namespace krylith::detail

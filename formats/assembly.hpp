@@ -57,7 +57,8 @@ class Assembly {
 
     std::span<const Entry> in_page(std::size_t k) const {
       const Entry* first = pages[k].get();
-      return {first, k + 1 == pages.size() ? next : first + pages[k].get_deleter().bytes / sizeof(Entry)};
+      const std::size_t room = pages[k].get_deleter().bytes / sizeof(Entry);
+      return {first, k + 1 == pages.size() ? next : first + room};
     }
 
     template <class Visit>

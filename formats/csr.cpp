@@ -1,6 +1,10 @@
 #include "krylith/csr.hpp"
 
+#include <fmt/core.h>
+
 #include "core/checks.hpp"
+#include "core/host_memory.hpp"
+#include "formats/assembly.hpp"
 #include "formats/csr_impl.hpp"
 #include "formats/structure_checks.hpp"
 
@@ -12,6 +16,12 @@ Csr<T, I> view_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols
                       const I* columns, Value* values, const detail::Terms& terms, Validate validate) {
   const auto pattern = detail::view_pattern(exec, rows, cols, row_offsets, columns, terms, validate);
   return detail::csr_around(pattern, detail::view_array(exec, "values", values, pattern.nnz(), validate));
+}
+
+void check_in_range(std::int64_t k, std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) {
+  if (row >= 0 && row < rows && col >= 0 && col < cols) return;
+  throw InvalidArgument(fmt::format("triplet {} is at ({}, {}), out of range for a {} x {} matrix: indices start at 0",
+                                    k, row, col, rows, cols));
 }
 
 }  // namespace
@@ -29,6 +39,20 @@ Csr<T, I> Csr<T, I>::from_arrays(std::int64_t rows, std::int64_t cols, Array<I> 
   detail::check_pattern(pattern, {}, validate);
   const detail::RowLengths lengths = row_lengths(pattern);
   return Csr(std::make_shared<Impl>(pattern, values, lengths, choose_kernel(exec, lengths, Kernel::automatic, {})));
+}
+
+template <Scalar T, Index I>
+Csr<T, I> Csr<T, I>::from_triplets(const Executor& exec, std::int64_t rows, std::int64_t cols,
+                                   const std::vector<Triplet<T>>& triplets) {
+  detail::check_fits<I>(rows, cols);
+  return detail::with_host_memory("assembling a matrix", [&] {
+    detail::Assembly<T, I> assembly(rows, cols, std::ssize(triplets));
+    for (const auto& [row, col, value] : triplets) {
+      check_in_range(assembly.size(), row, col, rows, cols);
+      assembly.add(row, col, value);
+    }
+    return std::move(assembly).finish(exec);
+  });
 }
 
 template <Scalar T, Index I>

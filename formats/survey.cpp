@@ -29,7 +29,7 @@ std::int64_t cell_start(std::int64_t k, std::int64_t cells, std::int64_t length)
 
 /// What some rows show. Extended precision has the range for the square of any double.
 struct Tally {
-  Survey found{.smallest_value = std::numeric_limits<double>::infinity(),
+  Survey found{.smallest_magnitude = std::numeric_limits<double>::infinity(),
                .symmetric = true,
                .hermitian = true,
                .symmetric_pattern = true};
@@ -52,8 +52,8 @@ struct Tally {
       found.bandwidth = std::max(found.bandwidth, std::abs(i - j));
       found.stored_zeros += size == 0 ? 1 : 0;
       if (size == 0) continue;
-      found.smallest_value = std::min(found.smallest_value, size);
-      found.largest_value = std::max(found.largest_value, size);
+      found.smallest_magnitude = std::min(found.smallest_magnitude, size);
+      found.largest_magnitude = std::max(found.largest_magnitude, size);
       squares += square(a);
       if (A.rows != A.cols) continue;
       prefetch_mirrors(A, k);
@@ -73,8 +73,8 @@ struct Tally {
       found.*count += other.found.*count;
     for (const auto holds : {&Survey::symmetric, &Survey::hermitian, &Survey::symmetric_pattern})
       found.*holds = found.*holds && other.found.*holds;
-    found.smallest_value = std::min(found.smallest_value, other.found.smallest_value);
-    found.largest_value = std::max(found.largest_value, other.found.largest_value);
+    found.smallest_magnitude = std::min(found.smallest_magnitude, other.found.smallest_magnitude);
+    found.largest_magnitude = std::max(found.largest_magnitude, other.found.largest_magnitude);
     found.bandwidth = std::max(found.bandwidth, other.found.bandwidth);
     squares += other.squares;
     differences += other.differences;
@@ -136,7 +136,7 @@ Survey survey_canonical(const Executor& exec, const HostCsr& A) {
   found.cols = A.cols;
   found.nnz = A.values.size();
   found.frobenius_norm = static_cast<double>(std::sqrt(all.squares));
-  found.smallest_value = std::min(found.smallest_value, found.largest_value);
+  found.smallest_magnitude = std::min(found.smallest_magnitude, found.largest_magnitude);
   if (A.rows != A.cols) found.symmetric = found.hermitian = found.symmetric_pattern = false;
   if (all.differences > 0) found.asymmetry = static_cast<double>(std::sqrt(all.differences / all.sums));
   for (const auto& [length, rows] : all.lengths) found.row_lengths.push_back({length, rows});

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <exception>
 #include <ostream>
 #include <tuple>
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
+#include "core/interruption.hpp"
+#include "core/listing.hpp"
 #include "krylith/error.hpp"
 #include "krylith/solver.hpp"
 #include "preconditioners/option_checks.hpp"
@@ -22,6 +25,17 @@ namespace detail {
 namespace {
 
 using Ranked = Comparison::Entry;
+
+Attempt attempt_that_gave_x(const Result& result) {
+  const std::vector<Attempt> all = result.attempts();
+  std::string ending = all.back().ending;
+  if (all.size() > 1)
+    ending = fmt::format("{} after {} attempts", result.converged() ? "converged" : "failed", all.size());
+  return {
+      result.solver(), result.preconditioner(), result.options(),           result.reason(), result.status(),
+      false,           result.iterations(),     result.relative_residual(), ending,          result.normal_residual(),
+      result.history()};
+}
 
 /// Gives the pairs their turns, and the time for them.
 class Contest {
@@ -41,9 +55,9 @@ class Contest {
     const bool is_indefinite = std::ranges::any_of(entries_, shows_indefinite);
     for (const Pair& pair : sensible_pairs(traits, is_indefinite, own, options_.solve)) enter(pair);
 
-    std::ranges::stable_sort(entries_, {}, [](const Ranked& entry) {
+    std::ranges::sort(entries_, {}, [](const Ranked& entry) {
       const double residual = std::isnan(entry.relative_residual) ? HUGE_VAL : entry.relative_residual;
-      return std::pair(!entry.converged(), entry.converged() ? entry.seconds() : residual);
+      return std::tuple(!entry.converged(), entry.converged() ? 0 : residual, entry.seconds());
     });
     return {std::move(entries_)};
   }
@@ -67,39 +81,61 @@ class Contest {
   }
 
   Ranked time(const Pair& pair) {
-    const double allowed = std::min(options_.time_limit, std::max(1.0, options_.patience * fastest_));
-    const Clock::time_point start = Clock::now();
-    const auto elapsed = [&] { return std::chrono::duration<double>(Clock::now() - start).count(); };
+    const double limit = std::min(options_.time_limit, options_.solve.time_limit);
+    const double allowed = std::min(limit, std::max(1.0, options_.patience * fastest_));
+    start_ = Clock::now();
     SolveOptions options = options_for(pair);
     options.progress = [&](Progress progress) {
       progress.seconds = elapsed();
-      is_cancelled_ =
-          is_cancelled_ || (options_.progress && !options_.progress(pair.solver, pair.preconditioner, progress));
+      tell_caller(pair, progress);
       return !is_cancelled_ && progress.seconds < allowed;
     };
     options.progress({.relative_residual = HUGE_VAL});
 
-    Ranked entry;
-    try {
-      const Result result = run_(pair, options, [&] { entry.setup_seconds = elapsed(); });
-      entry.solve_seconds = elapsed() - entry.setup_seconds;
-      record(result, entry);
-    } catch (const DeviceError&) {
-      throw;
-    } catch (const Error& error) {
-      entry.setup_seconds = elapsed();
-      static_cast<Attempt&>(entry) =
-          unmade_attempt(options_for(pair), "", std::string("could not be set up: ") + error.what());
-    }
+    Ranked entry = run(pair, options);
+    if (callers_failure_) std::rethrow_exception(callers_failure_);
     entry.automatic = pair.solver == "auto";
     if (pair.own >= 0) entry.preconditioner = pair.preconditioner;
     if (entry.status == Status::cancelled && !is_cancelled_) {
       entry.status = Status::time_limit;
-      entry.cut_short = allowed < options_.time_limit;
+      entry.cut_short = allowed < limit;
       entry.ending = entry.cut_short ? "fell far behind" : "reached the time limit";
     }
     return entry;
   }
+
+  Ranked run(const Pair& pair, const SolveOptions& options) const {
+    const auto unmade = [&](std::string obstacle) {
+      return Ranked{unmade_attempt(options_for(pair), "", std::move(obstacle)), false, elapsed()};
+    };
+    try {
+      double setup_seconds = 0;
+      const Result result = run_(pair, options, [&] { setup_seconds = elapsed(); });
+      const double solve_seconds = elapsed() - setup_seconds;
+      return {attempt_that_gave_x(result), false, setup_seconds, solve_seconds, result.warnings()};
+    } catch (const Interrupted&) {
+      Ranked entry = unmade("was interrupted in its set-up");
+      entry.status = Status::cancelled;
+      return entry;
+    } catch (const DeviceError&) {
+      throw;
+    } catch (const std::exception& error) {
+      return unmade(std::string("could not be set up: ") + error.what());
+    }
+  }
+
+  /// What the callback throws mustn't pass for a pair's own failure.
+  void tell_caller(const Pair& pair, const Progress& progress) {
+    try {
+      is_cancelled_ =
+          is_cancelled_ || (options_.progress && !options_.progress(pair.solver, pair.preconditioner, progress));
+    } catch (...) {
+      callers_failure_ = std::current_exception();
+      is_cancelled_ = true;
+    }
+  }
+
+  double elapsed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
   SolveOptions options_for(const Pair& pair) const {
     SolveOptions options = options_.solve;
@@ -111,26 +147,12 @@ class Contest {
     return options;
   }
 
-  static void record(const Result& result, Ranked& entry) {
-    entry.solver = result.solver();
-    entry.preconditioner = result.preconditioner();
-    entry.options = result.options();
-    entry.reason = result.reason();
-    entry.status = result.status();
-    entry.iterations = result.iterations();
-    entry.relative_residual = result.relative_residual();
-    const std::vector<Attempt> attempts = result.attempts();
-    entry.ending = attempts.size() == 1
-                       ? attempts.front().ending
-                       : fmt::format("{} after {} attempts", to_string(result.status()), attempts.size());
-    entry.history = result.history();
-    entry.warnings = result.warnings();
-  }
-
   const CompareOptions& options_;
   Run run_;
   std::vector<Pair> entered_;
   std::vector<Ranked> entries_;
+  Clock::time_point start_;
+  std::exception_ptr callers_failure_;
   double fastest_ = HUGE_VAL;
   bool is_cancelled_ = false;
 };
@@ -160,7 +182,11 @@ Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<Ow
          .null_space = options.solve.null_space});
 
   const auto run = [&](const Pair& pair, const SolveOptions& settings, const std::function<void()>& lap) {
-    Solver<T> solver = pair.own < 0 ? Solver<T>(A, settings) : Solver<T>(A, own[pair.own].make(A), settings);
+    const auto make_own = [&] {
+      const Interruptible interruptible([&] { return !settings.progress({.relative_residual = HUGE_VAL}); });
+      return own[pair.own].make(A);
+    };
+    Solver<T> solver = pair.own < 0 ? Solver<T>(A, settings) : Solver<T>(A, make_own(), settings);
     A.executor().synchronize();
     lap();
     fill(x, T{0});
@@ -175,12 +201,15 @@ std::ostream& operator<<(std::ostream& stream, const Comparison& comparison) {
   stream << fmt::format("rank  {:<8}  {:<{}}  {:>10}  {:>10}  {:>10}  {:>10}  {:>8}\n", "solver", "preconditioner",
                         width, "total ms", "set-up ms", "solve ms", "iterations", "residual");
   for (int rank = 0; const Comparison::Entry& entry : comparison.entries) {
-    std::string remark = entry.ending == "converged" ? "" : entry.ending;
-    if (entry.automatic) remark = "with no settings" + (remark.empty() ? "" : ": " + remark);
+    std::vector<std::string> remarks;
+    if (entry.automatic) remarks.emplace_back("with no settings");
+    if (entry.ending != "converged") remarks.push_back(entry.ending);
+    if (entry.normal_residual) remarks.push_back(fmt::format("normal residual {:.1e}", *entry.normal_residual));
+    const std::string remark = detail::comma_separated(remarks);
     stream << fmt::format("{:>4}  {:<8}  {:<{}}  {:>10.2f}  {:>10.2f}  {:>10.2f}  {:>10}  {:>8}{}{}\n",
                           entry.converged() ? std::to_string(++rank) : "-", entry.solver, entry.preconditioner, width,
                           1e3 * entry.seconds(), 1e3 * entry.setup_seconds, 1e3 * entry.solve_seconds, entry.iterations,
-                          entry.status ? fmt::format("{:.1e}", entry.relative_residual) : "-",
+                          !std::isnan(entry.relative_residual) ? fmt::format("{:.1e}", entry.relative_residual) : "-",
                           remark.empty() ? "" : "  ", remark);
   }
   return stream;

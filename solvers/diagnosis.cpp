@@ -120,7 +120,8 @@ Attempt attempt_of(const Outcomes& outcomes) {
           setup.options,        setup.reason,
           summary.status,       summary.abandoned && !summary.rounding_limited,
           summary.iterations,   summary.relative_residual,
-          ending_of(summary),   outcomes.history()};
+          ending_of(summary),   summary.normal_residual,
+          outcomes.history()};
 }
 
 Attempt unmade_attempt(SolveOptions options, std::string reason, std::string obstacle) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "solvers/preconditioners.hpp"
+
 namespace krylith::detail {
 namespace {
 
@@ -34,20 +36,26 @@ std::vector<Family> families_for(const Traits& A, bool proved_indefinite) {
 /// A name in the options takes the place of the family's own.
 Names unless_named(const std::string& name, const Names& otherwise) { return name == "auto" ? otherwise : Names{name}; }
 
+bool is_possible(const Pair& pair, const SolveOptions& options) {
+  const auto& [solver, preconditioner, own] = pair;
+  if (solver == "direct")
+    return own < 0 && preconditioner == "none" && (options.allow_direct || options.solver == solver);
+  if (own >= 0 || (solver == options.solver && preconditioner == options.preconditioner)) return true;
+  if (solver == "lsmr") return preconditioner == "none" || preconditioner == "jacobi";
+  return (solver != "cg" && solver != "minres") || suits_cg(preconditioner);
+}
+
 }  // namespace
 
 std::vector<Pair> sensible_pairs(const Traits& A, bool proved_indefinite, const Names& own,
                                  const SolveOptions& options) {
   std::vector<Pair> pairs;
   const auto add = [&](const Pair& pair) {
-    const bool is_named = pair.solver == options.solver;
-    const bool may_run =
-        pair.solver != "direct" || (pair.preconditioner == "none" && (options.allow_direct || is_named));
-    if (may_run && std::ranges::find(pairs, pair) == pairs.end()) pairs.push_back(pair);
+    if (is_possible(pair, options) && std::ranges::find(pairs, pair) == pairs.end()) pairs.push_back(pair);
   };
   for (const auto& [solvers, preconditioners, takes_own] : families_for(A, proved_indefinite)) {
     for (const std::string& solver : unless_named(options.solver, solvers)) {
-      for (int k = 0; takes_own && solver != "direct" && k < std::ssize(own); ++k) add({solver, own[k], k});
+      for (int k = 0; takes_own && k < std::ssize(own); ++k) add({solver, own[k], k});
     }
     for (const std::string& preconditioner : unless_named(options.preconditioner, preconditioners)) {
       for (const std::string& solver : unless_named(options.solver, solvers)) add({solver, preconditioner});

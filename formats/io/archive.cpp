@@ -12,6 +12,7 @@
 #include <new>
 
 #include "formats/io/source.hpp"
+#include "formats/io/text.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -52,7 +53,9 @@ class Gunzip {
         state_.next_in = reinterpret_cast<Bytef*>(block_.data());
       }
       if (!is_between_members) return true;  // with none, inflate says that the member is cut short
-      if (state_.avail_in == 0 || *state_.next_in != 0) return state_.avail_in > 0;  // tar may pad with zeros
+      if (state_.avail_in == 0) return false;
+      if (const auto byte = static_cast<char>(*state_.next_in); byte != 0 && !is_blank(byte))
+        return true;  // padding is passed over
     }
   }
 

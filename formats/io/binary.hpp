@@ -26,7 +26,7 @@ Result load_number(const char* bytes, bool big_endian) {
 }
 
 /// Throws FileError unless the entry's value is finite in the collector's precision.
-inline const FileEntry& checked(const FileEntry& entry, const Collector& collector, std::string_view file) {
+inline FileEntry checked(const FileEntry& entry, const Collector& collector, std::string_view file) {
   for (const double part : {entry.value.real(), entry.value.imag()}) {
     if (collector.in_float() ? std::isfinite(static_cast<float>(part)) : std::isfinite(part)) continue;
     Source::fail_at(file, fmt::format("the value at [{}, {}] is {}, which is {}", entry.row, entry.col, part,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <memory>
 #include <vector>
@@ -64,15 +65,20 @@ class Bundle {
 
   static bool holds_matrix(const FileName& name) { return name.is_matrix_market() || name.is_harwell_boeing(); }
 
-  static bool is_called_b(const std::string& stem) { return stem == "b" || stem == "rhs"; }
+  /// For b, rhs, NAME_b, NAME_rhs or NAME_rhs1: NAME, which may be empty.
+  static std::optional<std::string> owner_of(const std::string& stem) {
+    const std::size_t suffix = stem.rfind('_') + 1;
+    if (std::ranges::count(std::array{"b", "rhs", "rhs1"}, stem.substr(suffix)) == 0) return std::nullopt;
+    return stem.substr(0, std::max<std::size_t>(suffix, 1) - 1);
+  }
 
   static bool is_named_after_folder(const std::filesystem::path& path) {
     return holds_matrix(FileName(path)) && FileName(path).stem == path.parent_path().filename();
   }
 
   bool is_right_hand_side(const std::filesystem::path& path) const {
-    const std::string stem = FileName(path).stem;
-    return (stem == FileName(matrix_).stem + "_b" || is_called_b(stem)) && path != matrix_ &&
+    const std::optional<std::string> owner = owner_of(FileName(path).stem);
+    return (owner == "" || owner == FileName(matrix_).stem) && path != matrix_ &&
            path.parent_path() == matrix_.parent_path();
   }
 
@@ -84,8 +90,8 @@ class Bundle {
       if (path == "[Content_Types].xml" || path == "mimetype")
         fail("it is a spreadsheet or a document; save it as CSV");
       const FileName name(*path);
-      if (holds_matrix(name) || name.extension == ".npy" || name.stem.ends_with("_b") || is_called_b(name.stem))
-        return path;
+      if (holds_matrix(name) || name.extension == ".npy" || (name.is_plain_text() && owner_of(name.stem))) return path;
+      has_other_files_ = true;
     }
     return std::nullopt;
   }
@@ -93,7 +99,7 @@ class Bundle {
   void keep(const std::filesystem::path& path) {
     Stream stream = archive_.member();
     ReadOptions left = options_;
-    left.max_bytes -= kept_bytes_;
+    left.max_decompressed_bytes -= kept_bytes_;
     const Member& member = kept_.emplace_back(Member{path, stream.name(), limited(stream, left).read_all()});
     kept_bytes_ += std::ssize(member.bytes);
   }
@@ -115,18 +121,20 @@ class Bundle {
     for (const Member& member : kept_) {
       const auto leads = [&](const Member& other) {
         return member.stem().starts_with(other.stem() + "_") ||
-               (is_called_b(member.stem()) && !is_called_b(other.stem()));
+               (owner_of(member.stem()) == "" && !other.stem().starts_with(member.stem()));
       };
+      if (has_other_files_ && owner_of(member.stem())) continue;  // its matrix is in a format that isn't looked for
       if (std::ranges::none_of(kept_, leads)) candidates.push_back(member.path);
     }
-    if (candidates.empty()) fail("the archive has no Matrix Market, Harwell-Boeing or .npy file in it");
+    if (candidates.empty())
+      fail("the archive has no Matrix Market, Harwell-Boeing or .npy matrix; unpack it, and name a file");
     if (candidates.size() > 1) refuse_several(candidates);
     return *std::ranges::find(kept_, candidates.front(), &Member::path);
   }
 
   Reader described(Reader reader, const std::filesystem::path& path) {
     matrix_ = path;
-    reader.description.format += fmt::format(", in a {} archive", archive_.kind());
+    reader.description.format += fmt::format(", {} in a {} archive", quote(path.native()), archive_.kind());
     return reader;
   }
 
@@ -144,6 +152,7 @@ class Bundle {
   std::filesystem::path matrix_;
   std::vector<Member> kept_;
   std::int64_t kept_bytes_ = 0;
+  bool has_other_files_ = false;
   bool has_ended_ = false;
 };
 

@@ -12,16 +12,23 @@
 
 namespace krylith::detail {
 
-/// A format with one kind of field, such as (16I5) or (1P,4D20.12).
+/// Such as (16I5) or (1P,4D20.12).
 struct FortranFormat {
   FortranFormat() = default;
   FortranFormat(const Source& source, std::string_view text);
 
-  std::int64_t fields = 1;  ///< on a line
-  std::int64_t width = 0;
-  std::int64_t indent = 0;
-  std::int64_t decimals = 0;  ///< of a number without a point
-  std::int64_t scale = 0;     ///< the power of ten that divides a number without an exponent
+  struct Field {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+
+    // Only for F. Fortran writes no other number without a point, and scales none without showing it in the exponent.
+    std::int64_t decimals = 0;  ///< of a number without a point
+    std::int64_t scale = 0;     ///< the power of ten that divides a number without an exponent
+  };
+
+  std::int64_t per_line() const { return std::ssize(fields); }
+
+  std::vector<Field> fields;
 };
 
 /// The lines that hold one array.
@@ -30,7 +37,7 @@ class FortranArray {
   FortranArray() = default;
 
   /// Takes the lines for `count` numbers from `text`. `role` is what one of them is, for messages.
-  FortranArray(const Source& source, std::string_view& text, const FortranFormat& format, std::int64_t count,
+  FortranArray(const Source& source, std::string_view& text, FortranFormat format, std::int64_t count,
                std::string_view role);
 
   /// Each is from 1 to `size` in the file, and comes out less one.
@@ -41,12 +48,11 @@ class FortranArray {
   std::string locate(std::int64_t k) const;
 
  private:
-  /// `parse` is given a field, and whether that was found by its columns.
+  /// `parse` is given a number's text and its field, which is null if the line misses the format's columns.
   template <class Number, class Parse>
   std::vector<Number> parse_all(const Executor& exec, const Parse& parse) const;
 
-  bool split(std::string_view line, std::int64_t count, std::vector<std::string_view>& fields) const;
-  double parse_real(const NumberParser& numbers, std::string_view field) const;
+  bool split(std::string_view line, std::int64_t count, std::vector<std::string_view>& words) const;
 
   const Source* source_ = nullptr;
   std::string_view lines_;

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "formats/io/fortran.hpp"
-#include "formats/io/symmetry.hpp"
+#include "formats/io/stored_columns.hpp"
 #include "formats/io/text.hpp"
 
 namespace krylith::detail {
@@ -54,107 +53,16 @@ std::string_view take_bracketed(std::string_view& line) {
   });
 }
 
-/// How an array of columns is stored. The matrix and its right-hand sides each have one.
-struct Layout {
-  StatedSize size;
-  bool is_complex = false;
-  std::int64_t value_count = 0;
-  Symmetry symmetry = Symmetry::general;
-  bool is_full = false;
-  std::optional<std::int64_t> elements = std::nullopt;
-  FortranFormat pointer_format = {};
-  FortranFormat index_format = {};
-  std::optional<FortranFormat> value_format = std::nullopt;  ///< none for a pattern
-};
-
-/// Compressed columns, finite elements, or every value.
-class Columns {
- public:
-  /// Takes its lines from `text`.
-  Columns(const Source& source, std::string_view& text, Layout layout) : layout_(std::move(layout)) {
-    if (!layout_.is_full) {
-      const std::int64_t lists = layout_.elements.value_or(layout_.size.cols);
-      pointers_ = {source, text, layout_.pointer_format, lists + 1, "pointer"};
-      indices_ = {source, text, layout_.index_format, layout_.size.entries, "row index"};
-    }
-    if (layout_.value_format)
-      values_ = {source, text, *layout_.value_format, layout_.value_count * (layout_.is_complex ? 2 : 1), "value"};
-  }
-
-  void read(Collector& collector) const {
-    collector.begin(layout_.size);
-    const std::vector<std::int64_t> starts = read_pointers(collector.host());
-    const std::vector<std::int64_t> rows = indices_.indices(collector.host(), layout_.size.rows);
-    Table values{layout_.is_complex, false, values_.reals(collector.host(), collector.in_float())};
-    if (layout_.is_full) return collector.take(std::move(values));
-    if (layout_.elements) return assemble(starts, rows, values, collector);
-
-    Mirror mirror(layout_.symmetry, collector);
-    std::vector<FileEntry> column;
-    for (std::int64_t j = 0; j < layout_.size.cols; ++j) {
-      column.clear();
-      for (std::int64_t k = starts[j]; k < starts[j + 1]; ++k) column.push_back({rows[k], j, value_at(values, k)});
-      mirror.add(column, [&](std::size_t k) { return starts[j] + static_cast<std::int64_t>(k); });
-    }
-    mirror.finish([&](std::int64_t k) { return indices_.locate(k); });
-  }
-
- private:
-  Value value_at(const Table& values, std::int64_t k) const { return layout_.value_format ? values[k] : 1; }
-
-  std::vector<std::int64_t> read_pointers(const Executor& exec) const {
-    const std::vector<std::int64_t> starts = pointers_.indices(exec, layout_.size.entries + 1);
-    for (std::int64_t j = 0; j < std::ssize(starts); ++j) {
-      const bool is_last = j + 1 == std::ssize(starts);
-      if ((j == 0 ? starts[j] == 0 : starts[j] >= starts[j - 1]) && (!is_last || starts[j] == layout_.size.entries))
-        continue;
-      Source::fail_at(pointers_.locate(j), fmt::format("pointer {} is {}, but the pointers must rise from 1 to {}",
-                                                       j + 1, starts[j] + 1, layout_.size.entries + 1));
-    }
-    return starts;
-  }
-
-  /// Each element is a small dense matrix over a list of variables, or its lower triangle, column after column.
-  void assemble(const std::vector<std::int64_t>& starts, const std::vector<std::int64_t>& variables,
-                const Table& values, Collector& collector) const {
-    const auto refuse_count = [&] {
-      Source::fail_at(layout_.size.location,
-                      fmt::format("the elements' sizes don't fit the {} values of the header", layout_.value_count));
-    };
-    const bool is_triangle = layout_.symmetry != Symmetry::general;
-    const std::int64_t gap = layout_.symmetry == Symmetry::skew ? 1 : 0;
-    EntryBuffer buffer(collector);
-    std::int64_t k = 0;
-    for (std::size_t e = 0; e + 1 < starts.size(); ++e) {
-      for (std::int64_t j = starts[e]; j < starts[e + 1]; ++j) {
-        for (std::int64_t i = is_triangle ? j + gap : starts[e]; i < starts[e + 1]; ++i, ++k) {
-          if (layout_.value_format && k == layout_.value_count) refuse_count();
-          buffer.add({variables[i], variables[j], value_at(values, k)});
-          if (is_triangle && i != j)
-            buffer.add({variables[j], variables[i], mirrored(layout_.symmetry, value_at(values, k))});
-        }
-      }
-    }
-    if (layout_.value_format && k != layout_.value_count) refuse_count();
-    buffer.flush();
-  }
-
-  Layout layout_;
-  FortranArray pointers_;
-  FortranArray indices_;
-  FortranArray values_;
-};
-
 Symmetry symmetry_of(char letter) {
   constexpr std::array symmetries{Symmetry::symmetric, Symmetry::skew, Symmetry::hermitian, Symmetry::general};
   return symmetries[std::min<std::size_t>(std::string_view("szh").find(letter), 3)];
 }
 
 /// Takes the formats that it needs from `formats`.
-Layout parse_layout(const Source& source, std::string_view line, std::string_view& formats) {
+ColumnsLayout parse_layout(const Source& source, std::string_view line, std::string_view& formats) {
   const std::string type = lower_case(take_word(line));
   const auto counts = parse_counts(source, line, 3, "the numbers of rows, columns and entries");
-  Layout layout{
+  ColumnsLayout layout{
       {counts[0], counts[1], counts[2], source.locate(line)}, type[0] == 'c', counts[2], symmetry_of(type[1])};
   if (type[2] == 'e') {
     if (type[1] == 'r') source.fail(line, "Krylith can't assemble rectangular elements; save the matrix assembled");
@@ -172,7 +80,8 @@ Layout parse_layout(const Source& source, std::string_view line, std::string_vie
 }
 
 /// From the header's fifth line. Guesses and solutions may follow them, and aren't read.
-Layout parse_right_hand_sides(const Source& source, std::string_view line, std::string_view format, Layout layout) {
+ColumnsLayout parse_right_hand_sides(const Source& source, std::string_view line, std::string_view format,
+                                     ColumnsLayout layout) {
   const std::string type = lower_case(take_while(line, [](char c) { return !is_digit(c); }));
   const auto counts = parse_counts(source, line, 1, "the number of right-hand sides");
   layout.is_full = type.starts_with('f');
@@ -189,19 +98,36 @@ Layout parse_right_hand_sides(const Source& source, std::string_view line, std::
 
 /// It keeps only its own lines, and what is wrong with them doesn't keep the matrix from being read.
 Opener right_hand_sides(const Source& source, HeaderLines header, std::string_view fifth_line,
-                        const Layout& matrix) try {
-  const Layout layout = parse_right_hand_sides(source, fifth_line, take_bracketed(header.formats), matrix);
+                        const ColumnsLayout& matrix) try {
+  const ColumnsLayout layout = parse_right_hand_sides(source, fifth_line, take_bracketed(header.formats), matrix);
   if (layout.size.cols == 0) return nullptr;
   const auto tail =
       std::make_shared<const Source>(Source{source.name, std::string(header.rest), source.line_of(header.rest)});
   return [tail, layout] {
     std::string_view rest = tail->bytes;
-    const Columns columns(*tail, rest, layout);
-    return Reader{{tail->name, "Harwell-Boeing", layout.is_complex, layout.is_full},
-                  [tail, columns](Collector& collector) { columns.read(collector); }};
+    const StoredColumns columns(*tail, rest, layout);
+    return Reader{
+        {tail->name, "Harwell-Boeing", layout.is_complex, layout.is_full, {{layout.size.rows, layout.size.cols}}},
+        [tail, columns](Collector& collector) { columns.read(collector); }};
   };
 } catch (const FileError& error) {
   return [error]() -> Reader { throw FileError(error); };
+}
+
+/// A line too many or too few in the matrix would otherwise only shift its values.
+void check_lines_after_matrix(const Source& source, std::string_view rest, std::int64_t stated) {
+  const auto begins_with_number = [](std::string_view line) {
+    return !line.empty() && (is_digit(line[0]) || line[0] == '-' || line[0] == '+' || line[0] == '.');
+  };
+  const std::string_view place = trim(rest);
+  std::int64_t count = 0;
+  while (!find_header(rest) && begins_with_number(take_line(rest))) ++count;
+  if (count == stated) return;
+  source.fail(
+      place,
+      fmt::format(
+          "{} lines of numbers follow the matrix, but the header calls for {}; a line may be missing or repeated",
+          count, stated));
 }
 
 }  // namespace
@@ -214,15 +140,24 @@ void fail_without_harwell_boeing_header(const Source& opening) {
                "and formats such as (16I5), each on a line; this one doesn't");
 }
 
-Reader read_harwell_boeing(Source text) {
-  const auto source = std::make_shared<const Source>(std::move(text));
-  HeaderLines header = *find_header(source->bytes);
-  const bool has_fifth_line = parse_counts(*source, header.card_counts, 1, "the numbers of lines")[4] > 0;
-  const Layout layout = parse_layout(*source, header.sizes, header.formats);
-  const std::string_view fifth_line = has_fifth_line ? take_line(header.rest) : "";
-  const Columns matrix(*source, header.rest, layout);
+Reader read_harwell_boeing(const Source& opening, Lines lines, const ReadOptions& options) {
+  HeaderLines header = *find_header(opening.bytes);
+  check_order(parse_layout(opening, header.sizes, header.formats).size, options.max_order);
 
-  Reader reader{{source->name, "Harwell-Boeing", layout.is_complex, false,
+  const auto source = std::make_shared<const Source>(lines.read_all());
+  header = *find_header(source->bytes);
+  const std::int64_t later_lines = parse_counts(*source, header.card_counts, 1, "the numbers of lines")[4];
+  const bool has_fifth_line = later_lines > 0;
+  const ColumnsLayout layout = parse_layout(*source, header.sizes, header.formats);
+  const std::string_view fifth_line = has_fifth_line ? take_line(header.rest) : "";
+  const StoredColumns matrix(*source, header.rest, layout);
+  check_lines_after_matrix(*source, header.rest, later_lines);
+
+  Reader reader{{source->name,
+                 "Harwell-Boeing",
+                 layout.is_complex,
+                 false,
+                 {{layout.size.rows, layout.size.cols}},
                  std::string(trim(header.title).substr(0, most_comments))},
                 [source, matrix](Collector& collector) { matrix.read(collector); }};
   if (has_fifth_line) reader.right_hand_side = [=] { return right_hand_sides(*source, header, fifth_line, layout); };

@@ -13,6 +13,7 @@ namespace krylith::detail {
 bool is_harwell_boeing(std::string_view opening);
 [[noreturn]] void fail_without_harwell_boeing_header(const Source& opening);
 
-Reader read_harwell_boeing(Source source);
+/// `opening` is a copy of the first of the lines.
+Reader read_harwell_boeing(const Source& opening, Lines lines, const ReadOptions& options);
 
 }  // namespace krylith::detail

@@ -17,7 +17,7 @@ using detail::Reader;
 Opener opener_of(const std::filesystem::path& path, const ReadOptions& options) {
   for (const auto& [name, limit] : {std::pair("max_line_length", options.max_line_length),
                                     {"max_order", options.max_order},
-                                    {"max_bytes", options.max_bytes}}) {
+                                    {"max_decompressed_bytes", options.max_decompressed_bytes}}) {
     if (limit < 1) throw InvalidArgument(fmt::format("{} is {}, but must be at least 1", name, limit));
   }
   return [path, options, is_first = true]() mutable {
@@ -90,6 +90,7 @@ const std::string& InputFile::format() const { return impl_->description().forma
 const std::string& InputFile::comments() const { return impl_->description().comments; }
 bool InputFile::is_complex() const { return impl_->description().is_complex; }
 bool InputFile::is_dense() const { return impl_->description().is_dense; }
+std::optional<InputFile::Size> InputFile::size() const { return impl_->description().size; }
 std::optional<InputFile> InputFile::right_hand_side() const { return impl_->right_hand_side(); }
 
 template <Scalar T, Index I>

@@ -124,11 +124,11 @@ struct Block {
   std::vector<std::int64_t> line_numbers() const {
     std::vector<std::int64_t> numbers;
     std::int64_t number = source.first_line;
-    const char* counted = source.bytes.data();
     std::string_view text = source.bytes;
+    auto counted = text.begin();
     for (auto line = take_data_line(text); !line.empty(); line = take_data_line(text)) {
-      numbers.push_back(number += count_line_ends({counted, line.data()}));
-      counted = line.data();
+      numbers.push_back(number += count_line_ends({counted, line.begin()}));
+      counted = line.begin();
     }
     return numbers;
   }
@@ -140,7 +140,12 @@ class MatrixMarket {
       : file_{opening.name}, lines_(std::move(lines)), header_(opening, lines_) {}
 
   Description description() const {
-    return {file_.name, "Matrix Market", is_complex(), header_.layout == Header::Layout::array, header_.comments};
+    return {file_.name,
+            "Matrix Market",
+            is_complex(),
+            header_.layout == Header::Layout::array,
+            {{header_.rows, header_.cols}},
+            header_.comments};
   }
 
   void read(Collector& collector) {

@@ -36,18 +36,33 @@ std::string advice_on_types(std::string_view name) {
 }  // namespace
 
 NpyArray::NpyArray(std::string name, std::string bytes) : name_(std::move(name)), bytes_(std::move(bytes)) {
+  parse_header(bytes_);
+  check_size();
+}
+
+NpyArray::NpyArray(Stream stream, std::int64_t max_order) : name_(stream.name()) {
+  parse_header(stream.peek(stream_block));
+  check_order({shape_[0], shape_[1], 0, name_}, max_order);
+  bytes_ = stream.read_all();
+  check_size();
+}
+
+void NpyArray::parse_header(std::string_view bytes) {
   const auto take = [&](std::size_t count) {
-    if (count > bytes_.size() - start_) fail("the .npy header is cut short");
-    return std::string_view(bytes_).substr(std::exchange(start_, start_ + count), count);
+    if (count > bytes.size() - start_) fail("the .npy header is cut short");
+    return bytes.substr(std::exchange(start_, start_ + count), count);
   };
   if (take(npy_signature.size()) != npy_signature) fail("it is not a .npy file");
   const bool is_first_version = take(2).front() == 1;
-  const std::string_view dictionary = take(is_first_version ? load_number<std::uint16_t>(take(2).data(), false)
-                                                            : load_number<std::uint32_t>(take(4).data(), false));
+  const char* length = take(is_first_version ? 2 : 4).data();
+  const std::string_view dictionary =
+      take(is_first_version ? load_number<std::uint16_t>(length, false) : load_number<std::uint32_t>(length, false));
   parse_type(dictionary);
   parse_shape(dictionary);
   column_major_ = find_value(dictionary, "fortran_order").starts_with("True");
+}
 
+void NpyArray::check_size() const {
   auto expected = static_cast<double>(type_.size);
   for (const std::int64_t length : shape_) expected *= static_cast<double>(length);
   if (expected != static_cast<double>(bytes_.size() - start_)) {
@@ -111,7 +126,7 @@ Reader read_npy(NpyArray array) {
     collect_table(collector, {held->length(0), held->length(1), 0, held->name()}, held->is_complex(),
                   [&](std::int64_t i, std::int64_t j) { return held->value(i, j); });
   };
-  return {{held->name(), "NumPy .npy", held->is_complex(), true}, read};
+  return {{held->name(), "NumPy .npy", held->is_complex(), true, {{held->length(0), held->length(1)}}}, read};
 }
 
 std::string npy_header(std::string_view type, const std::vector<std::int64_t>& shape) {

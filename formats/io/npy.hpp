@@ -17,7 +17,7 @@ inline constexpr std::string_view npy_signature = "\x93NUMPY";
 class NpyArray {
  public:
   NpyArray(std::string name, std::string bytes);
-  explicit NpyArray(Stream stream) : NpyArray(stream.name(), stream.read_all()) {}
+  NpyArray(Stream stream, std::int64_t max_order);
 
   const std::string& name() const { return name_; }
   bool is_complex() const { return type_.code.starts_with('c'); }
@@ -50,6 +50,8 @@ class NpyArray {
   };
 
  private:
+  void parse_header(std::string_view bytes);
+  void check_size() const;
   void parse_type(std::string_view dictionary);
   void parse_shape(std::string_view dictionary);
   std::string_view find_value(std::string_view dictionary, std::string_view key) const;

@@ -22,7 +22,7 @@ class Npz {
     if (rows_ < 0 || cols_ < 0) shape.fail(fmt::format("a matrix can't be {} x {}", rows_, cols_));
   }
 
-  Description description() const { return {name_, "SciPy .npz", data_.is_complex()}; }
+  Description description() const { return {name_, "SciPy .npz", data_.is_complex(), false, {{rows_, cols_}}}; }
 
   void read(Collector& collector) const {
     collector.begin({rows_, cols_, data_.length(0) * data_.length(1), name_});

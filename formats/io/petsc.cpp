@@ -23,13 +23,13 @@ struct Build {
   std::int64_t index_size;
   std::int64_t scalar_size;  ///< 4 for float, 8 for double, 16 for complex double
 
-  std::int64_t index(const char* bytes, std::int64_t k) const {
-    const char* place = bytes + k * index_size;
+  std::int64_t index(std::string_view bytes, std::int64_t k) const {
+    const char* place = bytes.data() + k * index_size;
     return index_size == 4 ? load_number<std::int32_t>(place, true) : load_number<std::int64_t>(place, true);
   }
 
-  Value value(const char* bytes, std::int64_t k) const {
-    const char* place = bytes + k * scalar_size;
+  Value value(std::string_view bytes, std::int64_t k) const {
+    const char* place = bytes.data() + k * scalar_size;
     if (scalar_size == 4) return load_number<float>(place, true);
     return {load_number<double>(place, true), scalar_size == 16 ? load_number<double>(place + 8, true) : 0};
   }
@@ -46,7 +46,7 @@ struct PetscObject {
 /// Takes the next object. Nothing, if what follows isn't one of a known kind, whole.
 std::optional<PetscObject> take_object(std::string_view& bytes, Build build) {
   const auto index = [&](std::int64_t k) {
-    return (k + 1) * build.index_size <= std::ssize(bytes) ? build.index(bytes.data(), k) : -2;
+    return (k + 1) * build.index_size <= std::ssize(bytes) ? build.index(bytes, k) : -2;
   };
   PetscObject object{index(0), index(1)};
   if (object.id == mat_id) object = {mat_id, index(1), index(2), index(3)};
@@ -70,15 +70,15 @@ std::optional<std::vector<PetscObject>> list_objects(std::string_view bytes, Bui
   std::vector<PetscObject> objects;
   while (const auto object = take_object(bytes, build)) objects.push_back(*object);
   if (bytes.empty()) return objects;
-  const std::int64_t id = std::ssize(bytes) < build.index_size ? 0 : build.index(bytes.data(), 0);
+  const std::int64_t id = std::ssize(bytes) < build.index_size ? 0 : build.index(bytes, 0);
   const bool is_other_kind = id >= first_id && id <= last_id && id != mat_id && id != vec_id && id != is_id;
   return is_other_kind ? std::optional(objects) : std::nullopt;
 }
 
 void read_rows(const PetscObject& A, Build build, const std::string& name, Collector& collector) {
-  const char* lengths = A.body.data();
-  const char* columns = lengths + A.rows * build.index_size;
-  const char* values = columns + A.entries * build.index_size;
+  const std::string_view lengths = A.body;
+  const std::string_view columns = lengths.substr(A.rows * build.index_size);
+  const std::string_view values = columns.substr(A.entries * build.index_size);
   const auto refuse_lengths = [&] {
     Source::fail_at(name, fmt::format("the rows' lengths don't add up to the {} entries of the header", A.entries));
   };
@@ -106,9 +106,14 @@ Reader reader_of(const PetscObject& object, Build build, const std::string& name
   const auto read = [object, build, name, bytes, is_complex](Collector& collector) {
     if (object.entries >= 0) return read_rows(object, build, name, collector);
     collect_table(collector, {object.rows, object.cols, 0, name}, is_complex,
-                  [&](std::int64_t i, std::int64_t j) { return build.value(object.body.data(), i * object.cols + j); });
+                  [&](std::int64_t i, std::int64_t j) { return build.value(object.body, i * object.cols + j); });
   };
-  return {{name, "PETSc binary", is_complex, object.entries < 0}, read};
+  return {{name,
+           build.scalar_size == 4 ? "PETSc binary in float" : "PETSc binary",
+           is_complex,
+           object.entries < 0,
+           {{object.rows, object.cols}}},
+          read};
 }
 
 Reader choose_object(const std::vector<PetscObject>& objects, Build build, const std::string& name,
@@ -130,7 +135,7 @@ Reader choose_object(const std::vector<PetscObject>& objects, Build build, const
 /// 0 unless it begins with a class id.
 std::int64_t index_size_of(std::string_view bytes) {
   for (const std::int64_t size : {4, 8}) {
-    const std::int64_t id = std::ssize(bytes) < size ? 0 : Build{size, 0}.index(bytes.data(), 0);
+    const std::int64_t id = std::ssize(bytes) < size ? 0 : Build{size, 0}.index(bytes, 0);
     if (id >= first_id && id <= last_id) return size;
   }
   return 0;
@@ -140,7 +145,14 @@ std::int64_t index_size_of(std::string_view bytes) {
 
 bool is_petsc(Stream& stream) { return index_size_of(stream.peek(8)) > 0; }
 
-Reader read_petsc(Stream stream) {
+Reader read_petsc(Stream stream, const ReadOptions& options) {
+  if (const std::string_view header = stream.peek(24); header.size() == 24) {
+    const Build build{index_size_of(header), 0};
+    const std::int64_t id = build.index(header, 0);
+    if (id == mat_id || id == vec_id)
+      check_order({build.index(header, 1), id == mat_id ? build.index(header, 2) : 1, 0, stream.name()},
+                  options.max_order);
+  }
   const auto bytes = std::make_shared<const std::string>(stream.read_all());
   for (const std::int64_t scalar_size : {8, 16, 4}) {
     const Build build{index_size_of(*bytes), scalar_size};

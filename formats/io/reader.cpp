@@ -38,26 +38,33 @@ Reader open_text(Stream stream, const FileName& name, const ReadOptions& options
   const Source opening{stream.name(), std::string(stream.peek(longest_opening))};
   if (opening.bytes.size() < longest_opening && trim(opening.bytes).empty()) stream.fail("the file is empty");
   if (!find_banner(opening.bytes).empty()) return read_matrix_market(opening, {std::move(stream), options});
-  if (is_harwell_boeing(opening.bytes)) return read_harwell_boeing(Lines(std::move(stream), options).read_all());
+  if (is_harwell_boeing(opening.bytes)) return read_harwell_boeing(opening, {std::move(stream), options}, options);
   if (const std::string_view verdict = recognise_unreadable(opening.bytes); !verdict.empty())
     stream.fail(fmt::format("Krylith can't read this file, which is {}", verdict));
   // Without its banner, a coordinate file would pass for a table with three columns.
   if (name.is_matrix_market()) throw FileError(lacks_banner(opening));
   if (name.is_harwell_boeing()) fail_without_harwell_boeing_header(opening);
 
-  Reader reader = read_plain_text(Lines(std::move(stream), options).read_all());
+  Reader reader = read_plain_text({std::move(stream), options}, options);
   // Its lines could be rows, or triplets counted from 0 or from 1.
   reader.description.objection = lacks_banner(opening);
   return reader;
 }
 
 Reader open_plain_file(Stream stream, const FileName& name, const ReadOptions& options) {
-  if (stream.peek(npy_signature.size()) == npy_signature) return read_npy(NpyArray(std::move(stream)));
-  if (is_petsc(stream)) return read_petsc(std::move(stream));
+  if (stream.peek(npy_signature.size()) == npy_signature)
+    return read_npy(NpyArray(std::move(stream), options.max_order));
+  if (is_petsc(stream)) return read_petsc(std::move(stream), options);
   return open_text(as_text(std::move(stream)), name, options);
 }
 
 }  // namespace
+
+void check_order(const StatedSize& size, std::int64_t max_order) {
+  if (std::max(size.rows, size.cols) <= max_order) return;
+  throw FileError(fmt::format("{}: a {} x {} matrix is beyond the limit of {} rows or columns; {}", size.location,
+                              size.rows, size.cols, max_order, how_to_raise("max_order")));
+}
 
 Reader open_reader(Stream stream, const FileName& name, const ReadOptions& options) {
   stream = limited(decompressed(std::move(stream)), options);

@@ -17,11 +17,15 @@ struct Description {
   std::string format;
   bool is_complex = false;
   bool is_dense = false;
+  std::optional<InputFile::Size> size = std::nullopt;
   std::string comments = {};
 
   /// Why it can't be read as a matrix, if it can't.
   std::string objection = {};
 };
+
+/// Throws FileError. A reader that holds its file calls this before it reads on from the header.
+void check_order(const StatedSize& size, std::int64_t max_order);
 
 inline constexpr std::size_t most_comments = 1U << 16U;
 

@@ -2,7 +2,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <omp.h>
 
 #include <new>
 
@@ -70,13 +69,13 @@ void Sink::write(std::string_view bytes) {
 }
 
 void Sink::report(double fraction) const {
-  // The threads of a writer take turns here, and the first of them is the caller's.
-  if (options_.progress && omp_get_thread_num() == 0 && !options_.progress({written_, fraction}))
+  if (options_.progress && !options_.progress({written_, fraction}))
     throw Cancelled("writing " + name_ + " was cancelled");
 }
 
 void Sink::commit() {
   check(archive_write_close(compressor_.get()) == ARCHIVE_OK);
+  report(1);
   destination_.commit();
 }
 

@@ -30,7 +30,7 @@ std::int64_t count_line_ends(std::string_view lines) {
 }
 
 std::int64_t Source::line_of(std::string_view place) const {
-  return first_line + count_line_ends({bytes.data(), place.data()});
+  return first_line + count_line_ends(std::string_view(bytes).substr(0, place.data() - bytes.data()));
 }
 
 std::string Source::locate(std::int64_t line) const { return fmt::format("{}, line {}", name, line); }
@@ -73,10 +73,13 @@ void Lines::put_back(const Source& block, std::string_view rest) {
   stream_.put_back(rest);
 }
 
-Source Lines::read_all() {
+Source Lines::read_all(const std::function<void(const Source&)>& check) {
   Source all{stream_.name(), "", next_line_};
-  for (Source block; next(block); all.bytes += block.bytes)
+  for (Source block; next(block);) {
+    all.bytes += block.bytes;
     check_host_capacity(all.name, 2 * static_cast<double>(all.bytes.size()));
+    if (check) check(all);
+  }
   return all;
 }
 

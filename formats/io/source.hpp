@@ -39,7 +39,8 @@ class Lines {
   /// The end of the last block, to be given again.
   void put_back(const Source& block, std::string_view rest);
 
-  Source read_all();
+  /// `check` sees the text each time that it has grown.
+  Source read_all(const std::function<void(const Source&)>& check = nullptr);
 
  private:
   void read_whole_lines(Source& block);

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <iconv.h>
-#include <omp.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,9 +36,7 @@ class File {
     }
     so_far_.bytes += count;
     if (size_ > 0) so_far_.fraction = std::min(1.0, static_cast<double>(so_far_.bytes) / static_cast<double>(size_));
-    // The threads of a parser take turns here, and the first of them is the caller's.
-    if (progress_ && omp_get_thread_num() == 0 && !progress_(so_far_))
-      throw Cancelled(fmt::format("reading {} was cancelled", name_));
+    if (progress_ && !progress_(so_far_)) throw Cancelled(fmt::format("reading {} was cancelled", name_));
     return count;
   }
 
@@ -139,12 +136,13 @@ void Stream::fail(std::string_view cause) const { throw FileError(fmt::format("{
 
 Stream limited(Stream stream, const ReadOptions& options) {
   const auto input = std::make_shared<Stream>(std::move(stream));
-  return {input->name(),
-          [input, most = options.max_bytes, total = std::int64_t{0}](char* buffer, std::size_t room) mutable {
+  return {input->name(), [input, most = options.max_decompressed_bytes, total = std::int64_t{0}](
+                             char* buffer, std::size_t room) mutable {
             const std::size_t count = input->read(buffer, std::min<std::size_t>(room - 1, most - total) + 1);
             total += static_cast<std::int64_t>(count);
             if (total <= most) return count;
-            input->fail(fmt::format("it holds more than the limit of {} bytes; {}", most, how_to_raise("max_bytes")));
+            input->fail(fmt::format("it holds more than the limit of {} bytes; {}", most,
+                                    how_to_raise("max_decompressed_bytes")));
           }};
 }
 

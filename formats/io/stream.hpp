@@ -50,7 +50,7 @@ class Stream {
 /// How much a decoder asks for at a time.
 inline constexpr std::size_t stream_block = 1U << 17U;
 
-/// The same bytes, refused once there are more than `max_bytes`.
+/// The same bytes, refused once there are more than `max_decompressed_bytes`.
 Stream limited(Stream stream, const ReadOptions& options);
 
 /// As UTF-8 without a byte-order mark.

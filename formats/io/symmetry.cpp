@@ -27,7 +27,7 @@ void Mirror::finish(const std::function<std::string(std::int64_t)>& locate) {
   buffer_.flush();
   if (strays_.empty()) return;
   const auto position = [](const Stray& stray) { return std::pair(stray.entry.row, stray.entry.col); };
-  std::ranges::stable_sort(strays_, {}, position);
+  std::ranges::sort(strays_, {}, [&](const Stray& stray) { return std::pair(position(stray), stray.place); });
   const Stray* first = nullptr;
   collector_.for_each_position([&](std::int64_t row, std::int64_t col) {
     const auto found = std::ranges::lower_bound(strays_, std::pair(row, col), {}, position);

@@ -23,7 +23,7 @@ class Mirror {
  public:
   Mirror(Symmetry symmetry, Collector& collector) : symmetry_(symmetry), collector_(collector), buffer_(collector) {}
 
-  /// `place_of(k)` says where entry k is in the file, in any terms. It is seldom asked.
+  /// `place_of(k)` says where entry k is in the file, as a number that rises along it. It is seldom asked.
   void add(std::span<const FileEntry> entries, const std::function<std::int64_t(std::size_t)>& place_of);
 
   /// `locate` turns such a place into the file's name and a line.

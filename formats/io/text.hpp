@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <string_view>
 
@@ -53,8 +52,9 @@ inline std::string_view take_line(std::string_view& text) {
 /// A comment begins with % or #, but so does what a spreadsheet leaves in place of a value that it couldn't compute.
 inline bool starts_comment(std::string_view text) {
   if (!text.starts_with('#')) return text.starts_with('%');
-  constexpr std::array errors{"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
-  return std::ranges::none_of(errors, [&](const char* error) { return text.starts_with(error); });
+  std::string_view rest = text.substr(1);
+  const std::string_view name = take_while(rest, [](char c) { return (c >= 'A' && c <= 'Z') || c == '/' || c == '0'; });
+  return name != "N/A" && (name.empty() || !(rest.starts_with('!') || rest.starts_with('?')));
 }
 
 /// Takes the next line that has data, without its comment. That must follow a blank, lest 5% or 1.#INF pass for 5 or 1.

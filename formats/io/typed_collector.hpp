@@ -10,8 +10,7 @@
 #include "formats/assembly.hpp"
 #include "formats/host_csr.hpp"
 #include "formats/io/all_values.hpp"
-#include "formats/io/collector.hpp"
-#include "formats/io/stream.hpp"
+#include "formats/io/reader.hpp"
 
 namespace krylith::detail {
 
@@ -24,10 +23,7 @@ class TypedCollector final : public Collector {
 
   void begin(const StatedSize& size) override {
     size_ = size;
-    if (std::max(size.rows, size.cols) > max_order_) {
-      throw FileError(fmt::format("{} is beyond the limit of {} rows or columns; {}", subject(), max_order_,
-                                  how_to_raise("max_order")));
-    }
+    check_order(size, max_order_);
     check_indices_fit(0);
     assembly_.emplace(size.rows, size.cols, size.entries);
   }

@@ -2,6 +2,9 @@
 
 #include <Eigen/OrderingMethods>
 #include <array>
+#include <future>
+#include <memory>
+#include <thread>
 
 namespace krylith {
 namespace detail::factor {
@@ -43,14 +46,26 @@ Permutation reverse_cuthill_mckee(const Graph& graph) {
 /// Amestoy, Davis and Duff (1996), by Eigen.
 Permutation approximate_minimum_degree(const Graph& graph) {
   if (graph.rows() == 0) return {};
-  Eigen::SparseMatrix<float, Eigen::ColMajor, std::int64_t> pattern(graph.rows(), graph.rows());
-  pattern.resizeNonZeros(graph.nnz());
-  std::ranges::copy(graph.offsets, pattern.outerIndexPtr());
-  std::ranges::copy(graph.columns, pattern.innerIndexPtr());
-  std::fill_n(pattern.valuePtr(), graph.nnz(), 1);
-  Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, std::int64_t> permutation;
-  Eigen::AMDOrdering<std::int64_t>()(pattern.selfadjointView<Eigen::Lower>(), permutation);
-  return {permutation.indices().data(), permutation.indices().data() + graph.rows()};
+  auto pattern =
+      std::make_unique<Eigen::SparseMatrix<float, Eigen::ColMajor, std::int64_t>>(graph.rows(), graph.rows());
+  pattern->resizeNonZeros(graph.nnz());
+  std::ranges::copy(graph.offsets, pattern->outerIndexPtr());
+  std::ranges::copy(graph.columns, pattern->innerIndexPtr());
+  std::fill_n(pattern->valuePtr(), graph.nnz(), 1);
+  std::packaged_task find([pattern = std::move(pattern)] {
+    Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, std::int64_t> permutation;
+    Eigen::AMDOrdering<std::int64_t>()(pattern->selfadjointView<Eigen::Lower>(), permutation);
+    return Permutation(permutation.indices().data(), permutation.indices().data() + pattern->rows());
+  });
+  std::future<Permutation> found = find.get_future();
+  if (graph.nnz() < 500'000) {
+    find();
+  } else {
+    // Eigen can't be interrupted, so a long ordering has a thread of its own, which can be left to finish for nothing.
+    std::thread(std::move(find)).detach();
+    while (found.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) interruption_point();
+  }
+  return found.get();
 }
 
 }  // namespace

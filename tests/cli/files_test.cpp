@@ -19,7 +19,7 @@ TEST_F(CliFiles, InfoDescribesTheMatrixAndWhatWouldSolveIt) {
   EXPECT_TRUE(run.flag("symmetric"));
   EXPECT_DOUBLE_EQ(run.number("frobenius_norm"), std::sqrt(33));
   EXPECT_EQ(run.text("solver"), solve("S.mtx --json").text("solver"));
-  EXPECT_THAT(shell("krylith info - <N.mtx").out, HasSubstr("not symmetric, though its pattern is"));
+  EXPECT_THAT(shell("krylith info - <N.mtx").out, HasSubstr("not symmetric, but with a symmetric pattern"));
 }
 
 TEST_F(CliFiles, ConvertGoesByTheExtensionAndLosesNothing) {
@@ -64,8 +64,24 @@ TEST_F(CliFiles, OneRowWillDoForAVector) {
   EXPECT_THAT(entries("x.txt"), near({1, 2, 3}));
 }
 
+TEST_F(CliFiles, AVastRightHandSideIsRefusedByItsHeader) {
+  write("B.mtx", "%%MatrixMarket matrix coordinate real general\n900000000 900000000 0\n");
+  EXPECT_THAT(solve("S.mtx B.mtx").err,
+              HasSubstr("900000000 x 900000000, but a right-hand side for S.mtx must have 3 rows"));
+}
+
+TEST_F(CliFiles, APageDoesNotReplaceAMatrix) {
+  EXPECT_EQ(shell("krylith info S.mtx --report N.mtx").status, 2);
+  EXPECT_EQ(shell("krylith info S.mtx --report S.npz.html").status, 0);
+}
+
+TEST_F(CliFiles, CtrlCEndsAWriteThatNobodyReads) {
+  shell("mkfifo pipe");
+  EXPECT_EQ(interrupt("convert gallery:diffusion7:30 pipe", "exec 3<pipe").status, 130);
+}
+
 TEST_F(CliFiles, LimitsHaveFlags) {
-  for (const std::string flag : {"--max-order", "--max-line-length", "--max-bytes"}) {
+  for (const std::string flag : {"--max-order", "--max-line-length", "--max-decompressed-bytes"}) {
     const Ending run = shell("krylith info S.mtx " + flag + " 2");
     EXPECT_EQ(run.status, 2);
     EXPECT_THAT(run.err, HasSubstr("raise " + flag));
@@ -77,7 +93,7 @@ TEST_F(CliFiles, LimitsHaveFlags) {
 
 TEST_F(CliFiles, CtrlCInAWriteLeavesTheEarlierFileAndNoOther) {
   write("A.mtx.xz", "kept");
-  const Ending run = interrupt("convert gallery:diffusion7:60 A.mtx.xz", "test -s .krylith-*.tmp");
+  const Ending run = interrupt("convert gallery:diffusion7:60 A.mtx.xz --threads 4", "test -s .krylith-*.tmp");
   EXPECT_EQ(run.status, 130);
   EXPECT_EQ(read("A.mtx.xz"), "kept");
   EXPECT_EQ(shell("ls -A | grep -c tmp").out, "0\n");

@@ -50,6 +50,7 @@ SCALAR_TEST(Csr, SortsTripletsAndAddsUpRepeats) {
 EXECUTOR_TEST(Csr, AssemblesManyBandsOfRows) {
   // Each of 1000 rows but the last gets each of 40 columns twice, from right to left, and the first a third time.
   std::vector<Triplet<double>> triplets;
+  triplets.reserve(std::size_t{999} * 81);
   for (int k = 0; k < 999 * 81; ++k)
     triplets.push_back({k * 7 % 999, k < 999 * 80 ? 39 - k / 999 % 40 : 0, k * 7 % 999 * 1.0});
   const auto A = Csr<double>::from_triplets(exec, 1000, 40, triplets);

@@ -15,7 +15,7 @@ SCALAR_TEST(Survey, CountsWhatIsThereInAnyOrder) {
   EXPECT_EQ(A.nnz, 5);
   EXPECT_EQ(A.stored_zeros, 1);
   EXPECT_DOUBLE_EQ(A.frobenius_norm, std::sqrt(30));
-  EXPECT_EQ(std::pair(A.smallest_value, A.largest_value), std::pair(1.0, 4.0));
+  EXPECT_EQ(std::pair(A.smallest_magnitude, A.largest_magnitude), std::pair(1.0, 4.0));
   EXPECT_FALSE(A.symmetric || A.hermitian || A.symmetric_pattern);
   EXPECT_DOUBLE_EQ(A.asymmetry, std::sqrt(20.0 / 100));
   EXPECT_EQ((std::vector{A.positive_diagonal, A.zero_diagonal, A.negative_diagonal, A.dominant_rows, A.bandwidth}),
@@ -47,7 +47,7 @@ EXECUTOR_TEST(Survey, TakesAnySizeAndScale) {
   for (const auto& [rows, cols] : {std::pair(0, 0), {0, 3}, {3, 0}, {3, 3}}) {
     const Survey empty = survey(Csr<double>::from_triplets(exec, rows, cols, {}));
     EXPECT_EQ(empty.zero_diagonal, std::min(rows, cols));
-    EXPECT_EQ(empty.frobenius_norm + empty.smallest_value, 0);
+    EXPECT_EQ(empty.frobenius_norm + empty.smallest_magnitude, 0);
   }
 }
 

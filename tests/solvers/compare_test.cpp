@@ -37,12 +37,13 @@ SCALAR_TEST(Compare, RanksByTimeAndGivesOptionsThatRepeatEachPair) {
 EXECUTOR_TEST(Compare, TriesWhatSuitsTheMatrix) {
   const auto of = [&](const Matrix& matrix, const CompareOptions& options = {}) {
     const System<double> system(exec, matrix);
-    return compare(system.A, system.b, {}, options);
+    return compare(system.A, system.b, options);
   };
   const Comparison general = of(convection(3));
   EXPECT_EQ(entry_for(general, "cg", "jacobi"), nullptr);
   EXPECT_NE(entry_for(general, "idr", "ilu0"), nullptr);
-  EXPECT_NE(entry_for(of(from_rows({{1, 2}, {3, 4}, {5, 7}})), "lsmr", "jacobi"), nullptr);
+  EXPECT_TRUE(of(from_rows({{1, 2}, {3, 4}, {5, 7}})).entries.front().normal_residual);
+  EXPECT_EQ(of(convection(3), {.solve = {.solver = "lsmr"}}).entries.size(), 2);
   EXPECT_NE(entry_for(of(from_rows({{1, 3, 0}, {3, 1, 2}, {0, 2, 1}})), "bicgstab", "ilu0"), nullptr);  // indefinite
 
   EXPECT_EQ(entry_for(of(convection(3), {.solve = {.allow_direct = false}}), "direct", "none"), nullptr);
@@ -93,12 +94,28 @@ TEST(Compare, CutsShortAPairThatIsFarBehind) {
   EXPECT_EQ(comparison.entries.back().preconditioner, "slow");
 }
 
+EXECUTOR_TEST(Compare, StopsTheCallersFactorisationAndKeepsTheirExceptionsApart) {
+  const System<double> system(exec, diffusion(4));
+  const auto factors = [](const Operator<double>& A) { return ilut(A); };
+  const auto broken = [](const Operator<double>&) -> Operator<double> { throw std::runtime_error("no licence"); };
+  const Comparison comparison = compare(system.A, system.b, {{"factors", factors}, {"broken", broken}},
+                                        {.solve = {.solver = "gmres"}, .time_limit = 0});
+  EXPECT_EQ(entry_for(comparison, "gmres", "factors")->status, Status::time_limit);
+  EXPECT_TRUE(std::isnan(entry_for(comparison, "gmres", "factors")->relative_residual));
+  EXPECT_EQ(entry_for(comparison, "gmres", "broken")->ending, "could not be set up: no licence");
+
+  const auto failing = [](std::string_view, std::string_view, const Progress& progress) {
+    return progress.iterations == 0 ? true : throw WriteError("no log");
+  };
+  EXPECT_ERROR(compare(system.A, system.b, {.solve = {.batch = 1}, .progress = failing}), WriteError, "no log");
+}
+
 EXECUTOR_TEST(Compare, ThrowsForMisuse) {
   const System<double> system(exec, diffusion(3));
   EXPECT_ERROR(compare(system.A, Dense<double>::zeros(exec, 2)), InvalidArgument, "b ");
   EXPECT_ERROR(compare(system.A, system.b, {}, {.solve = {.solver = "sor"}}), InvalidArgument, "\"sor\"");
   EXPECT_ERROR(compare(system.A, system.b, {}, {.time_limit = -1}), InvalidArgument, "time_limit");
-  EXPECT_ERROR(compare(system.A, system.b, {{"mine", nullptr}}), InvalidArgument, "\"mine\" has no function");
+  EXPECT_ERROR(compare(system.A, system.b, {{"mine", nullptr}}, {}), InvalidArgument, "\"mine\" has no function");
 }
 
 EXECUTOR_TEST(Choose, NamesTheFirstAttemptOfASolve) {

@@ -34,10 +34,9 @@ struct ReadOptions {
   /// The most rows, and the most columns.
   std::int64_t max_order = 1'000'000'000;
 
-  /// Once decompressed.
-  std::int64_t max_bytes = 1'000'000'000'000;
+  std::int64_t max_decompressed_bytes = 1'000'000'000'000;
 
-  /// Called now and then, on the caller's thread. Returns true to go on, or false to throw Cancelled.
+  /// Called now and then, by one of the threads at work at a time. Returns true to go on, or false to throw Cancelled.
   std::function<bool(const FileProgress&)> progress = nullptr;
 };
 
@@ -62,6 +61,14 @@ class InputFile {
 
   /// Whether it stores every value, and not a list of entries.
   bool is_dense() const;
+
+  struct Size {
+    std::int64_t rows = 0;
+    std::int64_t cols = 0;
+  };
+
+  /// As its header states. Plain text has none.
+  std::optional<Size> size() const;
 
   /// These parse on the executor's threads, or for a GPU on all of the CPU's.
   template <Scalar T, Index I = std::int32_t>

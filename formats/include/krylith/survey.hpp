@@ -15,8 +15,8 @@ struct Survey {
   std::int64_t stored_zeros = 0;
 
   double frobenius_norm = 0;
-  double smallest_value = 0;  ///< in magnitude, and other than zero
-  double largest_value = 0;
+  double smallest_magnitude = 0;  ///< other than zero
+  double largest_magnitude = 0;
 
   /// Exactly. None of these holds unless it is square.
   bool symmetric = false;

@@ -17,13 +17,14 @@ template <Scalar T>
 struct OwnPreconditioner {
   std::string name;
 
-  /// Is called for each run, and timed as part of its set-up.
+  /// Is called for each run, and timed as part of its set-up. The time limit can end it only within Krylith's own
+  /// set-ups.
   std::function<Operator<T>(const Operator<T>& A)> make;
 };
 
 struct CompareOptions {
-  /// For every pair. A solver or a preconditioner that is named here keeps the comparison to pairs that have it.
-  /// Its `time_limit` and `progress` give way to those below.
+  /// For every pair. A solver or a preconditioner that is named here takes the place of Krylith's others. Its
+  /// `time_limit` can only lower the one below, and its `progress` isn't called.
   SolveOptions solve = {};
 
   /// In seconds, for the set-up and the solve of each pair.
@@ -39,7 +40,8 @@ struct CompareOptions {
 struct Comparison {
   /// One pair's attempt. It is `cut_short`, with the status `time_limit`, if it ran out of patience.
   struct Entry : Attempt {
-    /// Whether this is the run with no settings. Its names are then those of the attempt that gave x.
+    /// Whether this is the run with no settings. Its times are then those of all attempts, and the rest is of the one
+    /// that gave x.
     bool automatic = false;
 
     double setup_seconds = 0;
@@ -63,6 +65,11 @@ struct Comparison {
 template <Scalar T>
 Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<OwnPreconditioner<T>>& own = {},
                    const CompareOptions& options = {});
+
+template <Scalar T>
+Comparison compare(const Operator<T>& A, const Dense<T>& b, const CompareOptions& options) {
+  return compare<T>(A, b, {}, options);
+}
 
 /// A table.
 std::ostream& operator<<(std::ostream& stream, const Comparison& comparison);

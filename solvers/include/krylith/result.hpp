@@ -51,6 +51,9 @@ struct Attempt {
   /// How it ended, in a few words.
   std::string ending;
 
+  /// For least squares.
+  std::optional<double> normal_residual = std::nullopt;
+
   /// With `SolveOptions::history`: see `Result::history`.
   std::vector<double> history = {};
 };

@@ -38,6 +38,8 @@ TEST(Archives, GiveTheMatrixAndItsRightHandSideInAnyOrder) {
     }
   }
   EXPECT_EQ(system_in({{"b.txt", "2"}, {"A.mtx", one_by_one(1)}}), (Values{1, 2}));
+  EXPECT_EQ(system_in({{"m/m_b.png", "?"}, {"m/m.mtx", one_by_one(1)}, {"m/m_rhs1.mtx", one_by_one(2)}}),
+            (Values{1, 2}));
   EXPECT_EQ(system_in({{"b.mtx", one_by_one(1)}}), Values{1});
   EXPECT_EQ(system_in({{"A_b/A_b.mtx", one_by_one(1)}}), Values{1});
   EXPECT_EQ(system_in({{"A.mtx.gz", gzipped(one_by_one(1))}, {"A_b.txt", "2"}}), (Values{1, 2}));
@@ -46,13 +48,14 @@ TEST(Archives, GiveTheMatrixAndItsRightHandSideInAnyOrder) {
 TEST(Archives, MayBeAskedForTheRightHandSideFirst) {
   const Scratch scratch;
   const InputFile file(scratch.save("A.tar", tar({{"A/A.mtx", one_by_one(1)}, {"A/A_b.mtx", one_by_one(2)}})));
-  EXPECT_EQ(file.format(), "Matrix Market, in a tar archive");
+  EXPECT_EQ(file.format(), "Matrix Market, \"A/A.mtx\" in a tar archive");
   EXPECT_EQ(file.right_hand_side().value().read_dense<double>(Executor::cpu()).to_vector(), Values{2});
   EXPECT_EQ(by_rows(file.read_matrix<double>(Executor::cpu())), Values{1});
 }
 
 TEST(Archives, NameWhatIsWrong) {
   EXPECT_ERROR(system_in({{"README", "1"}}), FileError, "has no Matrix Market");
+  EXPECT_ERROR(system_in({{"A.petsc", "?"}, {"b.mtx", one_by_one(2)}}), FileError, "has no Matrix Market");
   EXPECT_ERROR(system_in({{"[Content_Types].xml", "<"}}), FileError, "a spreadsheet");
   for (const Files& two : {Files{{"A.mtx", one_by_one(1)}, {"B.mtx", one_by_one(2)}},
                            Files{{"A/A.mtx", one_by_one(1)}, {"B/B.mtx", one_by_one(2)}}}) {

@@ -116,7 +116,8 @@ TEST(Petsc, TakesTheFirstVectorThatFitsForTheRightHandSide) {
   const std::string A = petsc_matrix<std::int32_t, double>({1, 2, 3});
   const std::string b = petsc_vector(2, Values{7, 8});
   const std::string x = petsc_vector(3, Values{1, 1, 1});
-  for (const std::string& bytes : {A + b + petsc_vector(2, Values{0, 0}), A + x + b, b + A}) {
+  const std::array files{A + b + petsc_vector(2, Values{0, 0}), A + x + b, b + A};
+  for (const std::string& bytes : files) {
     const InputFile file(scratch.save("system", bytes));
     EXPECT_EQ(by_rows(file.read_matrix<double>(Executor::cpu())), two_rows);
     EXPECT_EQ(file.right_hand_side().value().read_dense<double>(Executor::cpu()).to_vector(), (Values{7, 8}));
@@ -128,8 +129,7 @@ TEST(Petsc, TakesTheFirstVectorThatFitsForTheRightHandSide) {
 TEST(Petsc, RefusesWhatIsWrong) {
   const std::string A = petsc_matrix<std::int32_t, double>({1, 2, 3});
   EXPECT_ERROR(matrix_from(A.substr(0, A.size() - 1)), FileError, "cut short or damaged");
-  EXPECT_ERROR(matrix_from(big_endian<std::int64_t>({1211216, 1LL << 62, 1LL << 62, 1LL << 62})), FileError,
-               "cut short");
+  EXPECT_ERROR(matrix_from(big_endian<std::int64_t>({1211216, 1 << 29, 1 << 29, 1LL << 62})), FileError, "cut short");
   EXPECT_ERROR(matrix_from(petsc_matrix(Values{1, 2, 3}, Ints{2, 2, 0, 2, 1})), FileError, "don't add up to the 3");
   EXPECT_ERROR(matrix_from(petsc_matrix(Values{1, 2, 3}, Ints{2, 1, 0, 3, 1})), FileError, "row 0 has the column 3");
 }

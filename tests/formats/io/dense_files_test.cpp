@@ -46,11 +46,12 @@ TEST(PlainText, ReadsTablesAsPeopleSaveThem) {
   }
 }
 
-TEST(PlainText, DropsTheRowNumbersOfPandasAndR) {
-  for (const char* text : {",b\n0,7\n1,8\n", ",0\n0,7.0\n1,8.0\n", "\"\",\"x\"\n\"1\",7\n\"2\",8\n", ";b\n1;7\n2;8"})
+TEST(PlainText, DropsHeadingsAndTheRowNumbersOfPandasAndR) {
+  for (const char* text : {",b\n0,7\n1,8\n", ",0\n0,7.0\n1,8.0\n", "\"\",\"x\"\n\"1\",7\n\"2\",8\n", ";b\n1;7\n2;8",
+                           "\tb\n0\t7\n1\t8", "\"x\"\n\"1\" 7\n\"2\" 8", "Column 1\n7\n8", "Force (N) - x\n7\n8"})
     EXPECT_EQ(dense_from(text).to_vector(), (Values{7, 8})) << text;
-  EXPECT_EQ(dense_from(",b\n0, 7\n2, 8\n").to_vector(), (Values{0, 2, 7, 8}));
-  EXPECT_EQ(dense_from("a,b\n0, 7\n1, 8\n").to_vector(), (Values{0, 1, 7, 8}));
+  EXPECT_ERROR(dense_from(",b\n0, 7\n2, 8\n"), FileError, "line 1: the first column has no heading");
+  EXPECT_EQ(dense_from("Loads\nCase 1,Case 2\n0,7\n1,8\n").to_vector(), (Values{0, 1, 7, 8}));
 }
 
 TEST(DenseFiles, FloatsAreWrittenSoThatDoubleReadsTheSameValue) {
@@ -79,7 +80,11 @@ TEST(PlainText, RefusesWhatIsWrongOrAmbiguous) {
         {"NA\n1", "line 1: \"NA\" is not a number"},
         {"1\nTotal", "line 2: \"Total\" is not a number"},
         {"n/a 1\n2 3", "line 1: \"n/a\" is not a number"},
-        {"about 6\n1", "line 1: \"about\" is not a number"},
+        {"1,234.5\n-2,000.1", "line 1: in \"1,234.5\", a comma"},
+        {"Force, N\n1.234,5", "line 2: in \"1.234,5\", a comma"},
+        {"1\n#SPILL!", "line 2: \"#SPILL!\" is not a number"},
+        {"x,6\n1, 2", "line 1: \"x\" is not a number"},
+        {"b\nabout 6\n1", "line 2: \"about\" is not a number"},
         {"1\n#DIV/0!\n2", "line 2: \"#DIV/0!\" is not a number"},
         {"b\n\"\"\n2", "line 2: a value is missing"},
         {"\uff16\n2", "line 1: \"\\xef\\xbc\\x96\" is not a number"},
@@ -111,7 +116,7 @@ TEST(Npy, ReadsEitherOrderAndOtherElementTypes) {
 
 TEST(Npy, RefusesWhatIsWrong) {
   const std::string one = bytes_of(Values{1});
-  EXPECT_ERROR(dense_from(npy("<f8", "(4294967296, 4294967296)", "")), FileError, "but 0 bytes follow");
+  EXPECT_ERROR(dense_from(npy("<f8", "(1000000000, 1000000000)", "")), FileError, "but 0 bytes follow");
   EXPECT_ERROR(dense_from(npy("<f8", "(1,)", one + one)), FileError, "in 8 bytes, but 16 bytes follow");
   EXPECT_ERROR(dense_from(npy("<f8", "(1, 1, 1)", one)), FileError, "one or two dimensions");
   EXPECT_ERROR(dense_from(npy("<f8", "(-1,)", one)), FileError, "shape is \"(-1,)\"");

@@ -28,7 +28,8 @@ double fortran_number(const std::string& format, const std::string& field) {
 }
 
 std::string with_right_hand_sides(const std::string& fifth_line, const std::string& cards) {
-  return changed(changed(fixed_columns, "2             0\n", "2             1\n"), "          \n1368",
+  const std::string counts = "2 " + std::to_string(std::ranges::count(cards, '\n')) + "\n";
+  return changed(changed(fixed_columns, "2             0\n", counts), "          \n1368",
                  "(4F4.1)\n" + fifth_line + "\n1368") +
          cards;
 }
@@ -54,6 +55,7 @@ TEST(HarwellBoeing, ReadsFilesAsPeopleSaveThem) {
                                          {"The matrix N", "<N>"}}) {
     EXPECT_EQ(by_rows(matrix_from(changed(fixed_columns, old, replacement))), rows_of_n) << replacement;
   }
+  EXPECT_EQ(by_rows(matrix_from(fixed_columns + "1" + fixed_columns)), rows_of_n);
   EXPECT_EQ(by_rows(matrix_from(fixed_columns.substr(80))), rows_of_n);  // a blank title
 }
 
@@ -66,7 +68,10 @@ TEST(HarwellBoeing, ReadsNumbersAsFortranDoes) {
   EXPECT_EQ(fortran_number("(2(1X,1PES9.2E2))", "  1.50E+00"), 1.5);
   EXPECT_EQ(fortran_number("(1X,3G9.2)", " 1.500E+00"), 1.5);
   EXPECT_EQ(fortran_number("(8I10)", "        15"), 15);
-  EXPECT_EQ(fortran_number("(3E25.16)", "15"), 15);  // not in its columns, so not from Fortran
+  EXPECT_EQ(fortran_number("(1P,2(F9.2,:,1X))", "    15.00 "), 1.5);
+  EXPECT_EQ(fortran_number("(SP,2(E9.2,E9.2))", "+0.15E+01 0.00E+00"), 1.5);
+  EXPECT_EQ(fortran_number("(1P,4G12.4)", "   1.500    "), 1.5);
+  EXPECT_EQ(fortran_number("(3E5.2)", "   15"), 15);
   EXPECT_ERROR(fortran_number("(1E10.3)", "**********"), FileError, "line 7: \"**********\" is not a number");
   EXPECT_ERROR(fortran_number("(1E10.3)", "  1.0E+999"), FileError, "too large for double");
   EXPECT_ERROR(fortran_number("(1A10)", "1"), FileError, "line 4: can't follow the format \"(1A10)\"");
@@ -103,8 +108,8 @@ TEST(HarwellBoeing, GivesItsRightHandSides) {
   EXPECT_EQ(stored(with_right_hand_sides("F X    2", " 6.015.024.0 1.0\n 2.0 3.0\n 9.0 9.0 9.0 9.0\n 9.0 9.0\n")),
             (Values{6, 15, 24, 1, 2, 3}));
   EXPECT_EQ(stored(with_right_hand_sides("M  2  2", "123\n31\n 7.0 8.0\n")), (Values{0, 0, 7, 8, 0, 0}));
-  EXPECT_ERROR(stored(with_right_hand_sides("F  1  0", "")), FileError, "the file ends");
-  EXPECT_ERROR(stored(with_right_hand_sides("Q  1  0", "")), FileError, "line 5: the right-hand sides must");
+  EXPECT_ERROR(stored(with_right_hand_sides("F  2  0", " 1.0 2.0 3.0 4.0\n")), FileError, "the file ends");
+  EXPECT_ERROR(stored(with_right_hand_sides("Q  1  0", " 1.0\n")), FileError, "line 5: the right-hand sides must");
 }
 
 TEST(HarwellBoeing, NamesTheLineAndTheCause) {
@@ -112,6 +117,9 @@ TEST(HarwellBoeing, NamesTheLineAndTheCause) {
        {std::tuple("1368", "1638", "line 5: pointer 3 is 3, but the pointers must rise from 1 to 8"),
         {"1368", "1367", "line 5: pointer 4 is 7"},
         {"323", "343", "line 7: the row index \"4\" is not a whole number from 1 to 3"},
+        {"323", "3231", "line 7: the line is \"3231\""},
+        {"6.0D+00\n", "6.0D+00\n1.0D+00\n",
+         "line 10: 1 lines of numbers follow the matrix, but the header calls for 0"},
         {"323", "32", "line 7: the line is \"32\", but the header calls for 3"},
         {"6.0D+00\n", "6.0D+0", "line 9: the file ends"},
         {"3.0D+001.0D+006.0D+00\n", "", "line 8: the file ends"},

@@ -1,5 +1,4 @@
-#include <thread>
-
+#include "packers.hpp"
 #include "scratch.hpp"
 
 // Files of many blocks, which threads share, and the limits on them.
@@ -70,24 +69,23 @@ TEST(LargeFiles, MayHaveALineEndOrACharacterCutByABlock) {
   EXPECT_EQ(dense_from(wide + std::string{'\n', 0, '7', 0}).to_vector(), std::vector<double>{7});
 }
 
-TEST(LargeFiles, ReportProgressOnTheCallersThreadAndCanBeCancelled) {
+TEST(LargeFiles, ReportProgressAndCanBeCancelled) {
   const Scratch scratch;
   const auto path = scratch.save("A.mtx", long_file());
   double reached = 0;
-  const auto watch = [&, caller = std::this_thread::get_id()](const FileProgress& progress) {
-    EXPECT_EQ(std::this_thread::get_id(), caller);
+  const auto watch = [&](const FileProgress& progress) {
     EXPECT_GE(progress.fraction, reached);
     reached = progress.fraction.value();
     return true;
   };
   const auto A = read_matrix<double>(path, Executor::cpu(4), {.progress = watch});
-  EXPECT_GT(reached, 0);
+  EXPECT_EQ(reached, 1);
 
   const auto until_halfway = [](const FileProgress& progress) { return progress.fraction < 0.5; };
-  EXPECT_ERROR(read_matrix<double>(path, Executor::cpu(1), {.progress = until_halfway}), Cancelled,
+  EXPECT_ERROR(read_matrix<double>(path, Executor::cpu(4), {.progress = until_halfway}), Cancelled,
                "A.mtx was cancelled");
   for (const char* name : {"B.mtx", "B.npz"}) {
-    EXPECT_THROW(write_matrix(scratch.save(name, "kept"), A.to(Executor::cpu(1)), {until_halfway}), Cancelled);
+    EXPECT_THROW(write_matrix(scratch.save(name, "kept"), A, {until_halfway}), Cancelled);
     EXPECT_EQ(scratch.load(name), "kept");
   }
   EXPECT_EQ(scratch.file_count(), 3);
@@ -100,24 +98,29 @@ TEST(Limits, HoldExactlyAndSayHowToRaiseThem) {
   const auto read = [&](const ReadOptions& options) {
     return read_matrix<double>(scratch / "A.mtx.zst", Executor::cpu(), options);
   };
-  EXPECT_EQ(read({.max_line_length = 100, .max_order = 9, .max_bytes = std::ssize(text)}).nnz(), 1);
+  EXPECT_EQ(read({.max_line_length = 100, .max_order = 9, .max_decompressed_bytes = std::ssize(text)}).nnz(), 1);
   EXPECT_ERROR(read({.max_line_length = 99}), FileError, "line 3: the line is longer than the limit of 99 bytes");
   EXPECT_ERROR(read({.max_order = 8}), FileError, "line 2: a 2 x 9 matrix is beyond the limit of 8");
-  EXPECT_ERROR(read({.max_bytes = std::ssize(text) - 1}), FileError,
-               "raise --max-bytes, or in C++ ReadOptions::max_bytes");
-  EXPECT_ERROR(read({.max_bytes = 0}), InvalidArgument, "max_bytes is 0");
+  EXPECT_ERROR(read({.max_decompressed_bytes = std::ssize(text) - 1}), FileError,
+               "raise --max-decompressed-bytes, or in C++ ReadOptions::max_decompressed_bytes");
+  EXPECT_ERROR(read({.max_decompressed_bytes = 0}), InvalidArgument, "max_decompressed_bytes is 0");
 }
 
 TEST(Limits, RefuseAsSoonAsTheExcessIsRead) {
   const Scratch scratch;
-  const std::string opening = "%%MatrixMarket matrix coordinate real general\n9 9 1\n";
-  for (const auto& [filler, limits] :
-       {std::pair(' ', ReadOptions{.max_line_length = 1000}), {'\n', {.max_bytes = 1000}}, {'\n', {.max_order = 8}}}) {
-    ReadOptions options = limits;
+  const auto expect_refusal_early = [&](const std::string& opening, const std::string& filler, ReadOptions options) {
+    std::string bytes = opening;
+    while (bytes.size() < 3'000'000) bytes.append(bytes.substr(opening.size())).append(filler);
     options.progress = [](const FileProgress& progress) { return progress.bytes < 1'000'000; };
-    const auto path = scratch.save("A.mtx", opening + std::string(3'000'000, filler));
-    EXPECT_ERROR(read_matrix<double>(path, Executor::cpu(1), options), FileError, "the limit of");
-  }
+    EXPECT_ERROR(read_dense<double>(scratch.save("A", bytes), Executor::cpu(1), options), FileError, "the limit of")
+        << opening;
+  };
+  const std::string banner = "%%MatrixMarket matrix coordinate real general\n9 9 1\n";
+  expect_refusal_early(banner, " ", {.max_line_length = 1000});
+  expect_refusal_early(banner, "\n", {.max_decompressed_bytes = 1000});
+  for (const std::string& opening : {banner, std::string("t\n3 1 1 1\nPUA 9 9 1\n(9I2) (9I2)\n"), std::string("x\n"),
+                                     npy("<f8", "(9,)", ""), big_endian<std::int32_t>({1211216, 9, 9, 1})})
+    expect_refusal_early(opening, "1\n", {.max_order = 8});
 }
 
 }  // namespace
