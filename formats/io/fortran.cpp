@@ -214,14 +214,14 @@ std::vector<Number> FortranArray::parse_all(const Executor& exec, const Parse& p
 }
 
 std::vector<std::int64_t> FortranArray::indices(const Executor& exec, std::int64_t size) const {
-  const NumberParser numbers{*source_, false};
-  return parse_all<std::int64_t>(exec,
-                                 [&](std::string_view word, const Field*) { return numbers.index(word, role_, size); });
+  return parse_all<std::int64_t>(exec, [&](std::string_view word, const Field*) {
+    return NumberParser{*source_, false}.index(word, role_, size);
+  });
 }
 
 std::vector<double> FortranArray::reals(const Executor& exec, bool in_float) const {
-  const NumberParser numbers{*source_, in_float};
   return parse_all<double>(exec, [&](std::string_view word, const Field* field) {
+    const NumberParser numbers{*source_, in_float};
     return field != nullptr ? parse_in_field(numbers, word, *field) : numbers.real(word);
   });
 }
