@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 #include <thread>
 
@@ -11,6 +12,9 @@ namespace {
 
 using Ranked = Comparison::Entry;
 
+/// So that a slow machine changes no outcome.
+CompareOptions unhurried(const SolveOptions& options = {}) { return {options, HUGE_VAL, HUGE_VAL}; }
+
 const Ranked* entry_for(const Comparison& comparison, const std::string& solver, const std::string& preconditioner) {
   const auto found = std::ranges::find_if(comparison.entries, [&](const Ranked& entry) {
     return !entry.automatic && entry.solver == solver && entry.preconditioner == preconditioner;
@@ -20,7 +24,7 @@ const Ranked* entry_for(const Comparison& comparison, const std::string& solver,
 
 SCALAR_TEST(Compare, RanksByTimeAndGivesOptionsThatRepeatEachPair) {
   const System<T> system(exec, diffusion(4));
-  const Comparison comparison = compare(system.A, system.b);
+  const Comparison comparison = compare(system.A, system.b, unhurried());
   EXPECT_TRUE(comparison.converged());
   EXPECT_TRUE(std::ranges::is_sorted(comparison.entries, {}, &Ranked::seconds));
   EXPECT_EQ(std::ranges::count_if(comparison.entries, &Ranked::automatic), 1);
@@ -35,20 +39,20 @@ SCALAR_TEST(Compare, RanksByTimeAndGivesOptionsThatRepeatEachPair) {
 }
 
 EXECUTOR_TEST(Compare, TriesWhatSuitsTheMatrix) {
-  const auto of = [&](const Matrix& matrix, const CompareOptions& options = {}) {
+  const auto of = [&](const Matrix& matrix, const SolveOptions& options = {}) {
     const System<double> system(exec, matrix);
-    return compare(system.A, system.b, options);
+    return compare(system.A, system.b, unhurried(options));
   };
   const Comparison general = of(convection(3));
   EXPECT_EQ(entry_for(general, "cg", "jacobi"), nullptr);
   EXPECT_NE(entry_for(general, "idr", "ilu0"), nullptr);
   EXPECT_TRUE(of(from_rows({{1, 2}, {3, 4}, {5, 7}})).entries.front().normal_residual);
-  EXPECT_EQ(of(convection(3), {.solve = {.solver = "lsmr"}}).entries.size(), 2);
+  EXPECT_EQ(of(convection(3), {.solver = "lsmr"}).entries.size(), 2);
   EXPECT_NE(entry_for(of(from_rows({{1, 3, 0}, {3, 1, 2}, {0, 2, 1}})), "bicgstab", "ilu0"), nullptr);  // indefinite
 
-  EXPECT_EQ(entry_for(of(convection(3), {.solve = {.allow_direct = false}}), "direct", "none"), nullptr);
-  for (const Ranked& entry : of(convection(3), {.solve = {.solver = "idr"}}).entries) EXPECT_EQ(entry.solver, "idr");
-  EXPECT_EQ(of(convection(3), {.solve = {.preconditioner = "ilut"}}).entries.size(), 3);
+  EXPECT_EQ(entry_for(of(convection(3), {.allow_direct = false}), "direct", "none"), nullptr);
+  for (const Ranked& entry : of(convection(3), {.solver = "idr"}).entries) EXPECT_EQ(entry.solver, "idr");
+  EXPECT_EQ(of(convection(3), {.preconditioner = "ilut"}).entries.size(), 3);
 }
 
 EXECUTOR_TEST(Compare, TakesTheCallersPreconditionersAndListsFailuresLast) {
@@ -56,7 +60,7 @@ EXECUTOR_TEST(Compare, TakesTheCallersPreconditionersAndListsFailuresLast) {
   const auto exact = [](const Operator<double>& A) { return as_callable<double>(ilut(A, {.drop_tolerance = 0})); };
   const auto refused = [](const Operator<double>& A) { return block_jacobi(A, {.block_size = -1}); };
   const Comparison comparison = compare(system.A, system.b, {{"refused", refused}, {"exact", exact}},
-                                        {.solve = {.solver = "cg", .max_iterations = 2}});
+                                        unhurried({.solver = "cg", .max_iterations = 2}));
   ASSERT_NE(entry_for(comparison, "cg", "exact"), nullptr);
   EXPECT_EQ(entry_for(comparison, "cg", "exact")->iterations, 1);
   EXPECT_EQ(entry_for(comparison, "cg", "none")->status, Status::iteration_limit);
@@ -65,7 +69,7 @@ EXECUTOR_TEST(Compare, TakesTheCallersPreconditionersAndListsFailuresLast) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "could not be set up: block_size",
                       (std::ostringstream() << comparison).str());
 
-  EXPECT_TRUE(compare(as_callable<double>(system.A), system.b, {}, {.solve = {.solver = "cg"}}).converged());
+  EXPECT_TRUE(compare(as_callable<double>(system.A), system.b, unhurried({.solver = "cg"})).converged());
 }
 
 EXECUTOR_TEST(Compare, StopsAtItsTimeLimitAndWhenAsked) {
