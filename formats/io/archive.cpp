@@ -109,8 +109,7 @@ class Archive::Decoder {
  private:
   void check(bool succeeded) const {
     if (failure_) std::rethrow_exception(failure_);
-    if (succeeded) return;
-    input_.fail(archive_read_has_encrypted_entries(reader_.get()) > 0 ? "it is encrypted; unpack it first" : damaged);
+    if (!succeeded) input_.fail(damaged);
   }
 
   Stream input_;
@@ -146,6 +145,7 @@ const std::string& Archive::name() const { return decoder_->input().name(); }
 std::optional<std::string> Archive::next() {
   while (archive_entry* entry = decoder_->next()) {
     if (archive_entry_filetype(entry) != AE_IFREG) continue;
+    if (archive_entry_is_encrypted(entry) != 0) decoder_->input().fail("it is encrypted; unpack it first");
     const char* path = archive_entry_pathname(entry);
     return path_ = path != nullptr ? path : "(unnamed)";
   }

@@ -54,6 +54,7 @@ TEST(Archives, MayBeAskedForTheRightHandSideFirst) {
 }
 
 TEST(Archives, NameWhatIsWrong) {
+  EXPECT_ERROR(matrix_from("B" + tar({{"A.mtx", one_by_one(1)}}).substr(1)), FileError, "cut short or damaged");
   EXPECT_ERROR(system_in({{"README", "1"}}), FileError, "has no Matrix Market");
   EXPECT_ERROR(system_in({{"A.petsc", "?"}, {"b.mtx", one_by_one(2)}}), FileError, "has no Matrix Market");
   EXPECT_ERROR(system_in({{"[Content_Types].xml", "<"}}), FileError, "a spreadsheet");
