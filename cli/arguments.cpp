@@ -19,12 +19,6 @@ namespace {
 
 constexpr int max_threads = 1024;
 
-void add_system(CLI::App& command, SolveArguments& arguments) {
-  add_file(command, "RHS", arguments.rhs, "A column for each system. Without it, the one in MATRIX, or else b = A x*");
-  add_file(command, "--null-space", arguments.null_space, "For a singular A: remove this space from b and x")
-      ->type_name("constant|FILE");
-}
-
 void add_method(CLI::App& command, SolveArguments& arguments) {
   add_choice(command, "--solver", solver_names(), arguments.options.solver);
   add_choice(command, "--preconditioner", preconditioner_names(), arguments.options.preconditioner);
@@ -56,6 +50,16 @@ void add_amg(CLI::App& command, SolveArguments& arguments) {
   add_file(command, "--near-null-space", arguments.near_null_space, "For amg: vectors that A nearly annihilates")
       ->excludes(add_file(command, "--coordinates", arguments.coordinates,
                           "For amg: the nodes' positions, whose rigid-body modes are those vectors"));
+}
+
+/// What `solve` and `compare` share.
+void add_system(CLI::App& command, SolveArguments& arguments) {
+  add_file(command, "RHS", arguments.rhs, "A column for each system. Without it, the one in MATRIX, or else b = A x*");
+  add_file(command, "--null-space", arguments.null_space, "For a singular A: remove this space from b and x")
+      ->type_name("constant|FILE");
+  add_method(command, arguments);
+  add_amg(command, arguments);
+  add_factors(command, arguments.options.factor);
 }
 
 void settle_amg(SolveArguments& arguments) {
@@ -162,9 +166,6 @@ void add_solve(CLI::App& app, SolveArguments& arguments) {
   add_file(command, "--guess", arguments.guess, "Start from this x, and not from zero");
   add_file(command, "-o,--output", arguments.output, "Write x, as .mtx, .npy or text, even if it hasn't converged");
   add_file(command, "--history", arguments.history, "Write the residual at each iteration, as CSV");
-  add_method(command, arguments);
-  add_amg(command, arguments);
-  add_factors(command, arguments.options.factor);
   add_stopping_rule(command, arguments.options, arguments.options.time_limit,
                     "Give up after so many seconds of solving");
   add_storage(command, arguments);
@@ -180,9 +181,6 @@ void add_compare(CLI::App& app, CompareArguments& arguments) {
                    {"compare A.mtx b.txt --report compare.html", "compare A.npz --solver gmres --time-limit 60"}},
                   arguments);
   add_system(command, arguments);
-  add_method(command, arguments);
-  add_amg(command, arguments);
-  add_factors(command, arguments.options.factor);
   add_stopping_rule(command, arguments.options, arguments.time_limit,
                     "The seconds for each pair, with its set-up (10)");
   add_number(command, "--patience", arguments.patience, "Stop a pair at so many times the fastest one's time (10)",

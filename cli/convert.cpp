@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "matrix.hpp"
 #include "paths.hpp"
@@ -18,9 +17,7 @@ namespace {
 void check_extension(const std::string& path) {
   const std::vector<std::string> known = {".mtx", ".mm", ".npz", ".npy", ".txt", ".csv", ".tsv"};
   const std::string extension = format_extension(path);
-  if (std::error_code unknown;
-      std::ranges::count(known, extension) > 0 || is_other(std::filesystem::status(path, unknown)))
-    return;
+  if (std::ranges::count(known, extension) > 0 || is_pipe_or_device(path)) return;
   throw InvalidArgument(fmt::format("can't tell a format from the name {}; end it with one of {}{}", path,
                                     fmt::join(known, ", "), suggestion(extension, known)));
 }

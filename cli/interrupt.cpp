@@ -5,11 +5,11 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
-#include <filesystem>
 #include <tuple>
 #include <utility>
 
 #include "exit_status.hpp"
+#include "paths.hpp"
 #include "wording.hpp"
 
 namespace krylith::cli {
@@ -44,8 +44,7 @@ void defer_interrupt() {
 }
 
 void defer_interrupt_to_write(const std::string& path) {
-  std::error_code unknown;
-  if (path != "-" && !is_other(std::filesystem::status(path, unknown))) return defer_interrupt();
+  if (path != "-" && !is_pipe_or_device(path)) return defer_interrupt();
   std::signal(SIGINT, exit_at_once);
 }
 

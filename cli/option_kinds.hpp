@@ -71,10 +71,10 @@ inline void add_switch_off(CLI::App& command, const std::string& flag, bool& val
 }
 
 template <class Number>
-CLI::Option* add_number(CLI::App& command, const std::string& flag, Number& value, const std::string& help,
-                        const std::string& kind, double least, double most = HUGE_VAL) {
+void add_number(CLI::App& command, const std::string& flag, Number& value, const std::string& help,
+                const std::string& kind, double least, double most = HUGE_VAL) {
   const auto is_within = [=](const std::string& text) { return to_number(text) >= least && to_number(text) <= most; };
-  return command.add_option(flag, value, help)->check(accept(kind, is_within));
+  command.add_option(flag, value, help)->check(accept(kind, is_within));
 }
 
 }  // namespace krylith::cli

@@ -15,7 +15,7 @@ namespace {
 /// Whether writing to `output` would replace `other`, which need not exist yet.
 bool overwrites(const std::filesystem::path& output, const std::filesystem::path& other) {
   namespace fs = std::filesystem;
-  if (other.empty() || fs::is_other(output)) return false;
+  if (other.empty() || is_pipe_or_device(output)) return false;
   std::error_code missing;
   return fs::equivalent(output, other, missing) ||
          fs::absolute(output).lexically_normal() == fs::absolute(other).lexically_normal();
@@ -25,6 +25,11 @@ bool overwrites(const std::filesystem::path& output, const std::filesystem::path
 
 void check_inputs(const std::vector<std::string>& paths) {
   if (std::ranges::count(paths, "-") > 1) throw InvalidArgument("only one file can come from standard input ('-')");
+}
+
+bool is_pipe_or_device(const std::string& path) {
+  std::error_code unknown;
+  return is_other(std::filesystem::status(path, unknown));
 }
 
 std::string format_extension(std::string path) {

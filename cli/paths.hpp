@@ -10,6 +10,8 @@ namespace krylith::cli {
 
 void check_inputs(const std::vector<std::string>& paths);
 
+bool is_pipe_or_device(const std::string& path);
+
 /// In lower case, and that of the format if a compression's follows it.
 std::string format_extension(std::string path);
 

@@ -58,8 +58,7 @@ std::string residual_of(const Attempt& attempt) {
 }
 
 Fact b_fact(RightHandSide source) {
-  constexpr std::array texts{"from the file that the command names", "stored with the matrix",
-                             "A x*, with x*[i] = 1 + sin(i + 1)/2"};
+  constexpr std::array texts{"from the file that the command names", "stored with the matrix", generated_b};
   return {"b", texts.at(static_cast<std::size_t>(source))};
 }
 

@@ -11,6 +11,11 @@ using Json = nlohmann::ordered_json;
 /// File names, and the text that an error quotes from a file, need not be UTF-8.
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
+std::string dump_ending(Json json, const std::string& failure) {
+  if (!failure.empty()) json["error"] = failure;
+  return dump(json);
+}
+
 Json outcome_json(const Result& result) {
   Json json = {{"status", to_string(result.status())},
                {"converged", result.converged()},
@@ -82,8 +87,7 @@ std::string to_json(const SolveReport& report) {
   if (const auto& amg = result.amg_summary()) json["amg"] = amg_json(*amg);
   for (const Attempt& attempt : result.attempts()) json["attempts"].push_back(attempt_json(attempt));
   for (std::int64_t j = 0; j < result.cols(); ++j) json["systems"].push_back(outcome_json(result.column(j)));
-  if (const std::string failure = report.failure(); !failure.empty()) json["error"] = failure;
-  return dump(json);
+  return dump_ending(json, report.failure());
 }
 
 std::string to_json(const InfoReport& report) {
@@ -133,8 +137,7 @@ std::string to_json(const CompareReport& report) {
                  {"total_seconds", entry.seconds()},
                  {"warnings", entry.warnings}});
   }
-  if (const std::string failure = report.failure(); !failure.empty()) json["error"] = failure;
-  return dump(json);
+  return dump_ending(json, report.failure());
 }
 
 std::string to_json(const ConvertReport& report) {
@@ -185,8 +188,7 @@ std::string to_json(const BenchReport& report) {
   for (const auto& [format, reason] : report.benchmark.skipped) {
     json["skipped"].push_back({{"format", format}, {"reason", reason}});
   }
-  if (const std::string failure = report.failure(); !failure.empty()) json["error"] = failure;
-  return dump(json);
+  return dump_ending(json, report.failure());
 }
 
 std::string to_utf8(std::string_view bytes) { return Json::parse(dump(bytes)); }

@@ -10,6 +10,8 @@ namespace krylith::cli {
 
 enum class RightHandSide { given, stored, generated };
 
+inline constexpr const char* generated_b = "A x*, with x*[i] = 1 + sin(i + 1)/2";
+
 /// The matrix that a command worked on, and where.
 struct Subject {
   std::string matrix;

@@ -139,7 +139,7 @@ std::vector<std::string> inputs_of(const SolveArguments& arguments) {
 void note_source_of_b(RightHandSide source, const SolveArguments& arguments) {
   if (arguments.quiet || source == RightHandSide::given) return;
   note(source == RightHandSide::stored ? "using the right-hand side that is stored with the matrix"
-                                       : "no right-hand side was given; using b = A x*, with x*[i] = 1 + sin(i + 1)/2");
+                                       : fmt::format("no right-hand side was given; using b = {}", generated_b));
 }
 
 template <Scalar T>

@@ -23,8 +23,7 @@ class NpyArray {
   bool is_complex() const { return type_.code.starts_with('c'); }
   bool is_integer() const { return type_.code.starts_with('i') || type_.code.starts_with('u'); }
 
-  /// Up to three. Those that it lacks have length 1.
-  std::size_t dimensions() const { return dimensions_; }
+  /// It has up to three axes. Those that it lacks have length 1.
   std::int64_t length(std::size_t axis = 0) const { return shape_[axis]; }
 
   Value value(std::int64_t i, std::int64_t j = 0, std::int64_t k = 0) const {

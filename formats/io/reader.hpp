@@ -41,7 +41,7 @@ struct Reader {
   std::function<Opener()> right_hand_side = [] { return nullptr; };
 };
 
-/// Goes by the content, except that a name can insist on Matrix Market. A format with no reader is a FileError.
+/// Goes by the content, except that a name can rule plain text out. A format with no reader is a FileError.
 Reader open_reader(Stream stream, const FileName& name, const ReadOptions& options);
 
 /// The same for a file in an archive, which can't be another archive.
