@@ -31,6 +31,9 @@ class Driver {
   /// After `reserve`. Returns how each column ended, which stays valid until the next solve.
   virtual std::span<Judge> solve(Block<const T> b, Block<T> x, std::int64_t columns, const StoppingRule& rule,
                                  Watch& watch) = 0;
+
+  /// Between two batches of that solve.
+  virtual Dense<Public<T>> iterate(const StoppingRule& rule) = 0;
 };
 
 // The method may work in a lower precision than the checks.

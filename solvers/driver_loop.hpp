@@ -32,10 +32,22 @@ class DriverLoop final : public Driver<T> {
     survey(b, x, columns, rule);
     while (check(b, x, watch.interruption())) {
       passes_.run(judges_, watch);
-      work_->checks(AddCorrection<T, Inner>{work_->inner, shape_, rule.inner_scale});
+      work_->checks(correction(rule));
     }
     problem_.A.executor().synchronize();
     return judges_;
+  }
+
+  Dense<Public<T>> iterate(const StoppingRule& rule) override {
+    using Iterate = Dense<Public<T>>;
+    const Executor& exec = problem_.A.executor();
+    auto x = Iterate::uninitialized(exec, shape_.cols, std::ssize(judges_));
+    // A step passes over the columns that are done.
+    for (std::int64_t j = 0; j < x.cols(); ++j) {
+      if (judges_[j].done()) copy(Iterate::view(exec, candidate(j), x.rows(), 1, {}, Validate::no), x.column(j));
+    }
+    work_->checks(FormIterate<T, Inner>{correction(rule), output(x)});
+    return x;
   }
 
  private:
@@ -66,6 +78,14 @@ class DriverLoop final : public Driver<T> {
     Runner checks;
   };
 
+  Public<T>* candidate(std::int64_t column) const {
+    return as_public(work_->vectors().vector(column, slot::candidate));
+  }
+
+  AddCorrection<T, Inner> correction(const StoppingRule& rule) const {
+    return {work_->inner, shape_, rule.inner_scale};
+  }
+
   void survey(Block<const T> b, Block<T> x, std::int64_t columns, const StoppingRule& rule) {
     Runner& checks = work_->checks;
     checks.reset(columns);
@@ -83,7 +103,7 @@ class DriverLoop final : public Driver<T> {
   /// Projecting x afterwards would change the residual that was reported for it.
   void project_candidates() {
     for (std::int64_t j = 0; j < std::ssize(judges_); ++j) {
-      if (!judges_[j].done()) problem_.projector->project(as_public(work_->vectors().vector(j, slot::candidate)));
+      if (!judges_[j].done()) problem_.projector->project(candidate(j));
     }
   }
 

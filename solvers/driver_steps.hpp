@@ -120,10 +120,25 @@ struct AddCorrection {
   Shape shape;
   double inner_scale;
 
-  KRYLITH_PORTABLE void operator()(const Check& check, Row<T> v, Sums& /*sums*/) const {
-    if (v.index >= shape.cols) return;
+  KRYLITH_PORTABLE T corrected(const Check& check, Row<T> v) const {
     const Wide<T> d = inner_scale * wide(inner.row(v.column, v.index)[slot::d]);
-    v[slot::candidate] = static_cast<T>(wide(v[slot::candidate]) + (1 / check.verdict.scale) * d);
+    return static_cast<T>(wide(v[slot::candidate]) + (1 / check.verdict.scale) * d);
+  }
+
+  KRYLITH_PORTABLE void operator()(const Check& check, Row<T> v, Sums& /*sums*/) const {
+    if (v.index < shape.cols) v[slot::candidate] = corrected(check, v);
+  }
+};
+
+/// What the candidate would become if the pass ended now.
+template <class T, class Inner>
+struct FormIterate {
+  using Sums = NoSums;
+  AddCorrection<T, Inner> correction;
+  Block<T> iterate;
+
+  KRYLITH_PORTABLE void operator()(const Check& check, Row<T> v, Sums& /*sums*/) const {
+    if (v.index < correction.shape.cols) iterate(v.index, v.column) = correction.corrected(check, v);
   }
 };
 

@@ -191,7 +191,7 @@ Ladder<T>::Ladder(const Task<T>& task) : task_(task), guess_(Dense<T>::uninitial
 
 template <Scalar T>
 Outcomes Ladder<T>::solve(const Dense<T>& b, Dense<T>& x) {
-  Watch watch(task_.options, task_.options.time_limit);
+  Watch& watch = watch_.emplace(task_.options, task_.options.time_limit);
   if (std::exchange(is_cancelled_, false)) watch.cancel();
   if (stage_) stage_->reserve(b.cols());
   if (may_climb_) keep_guess(x);
@@ -211,6 +211,13 @@ Outcomes Ladder<T>::solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch)
     if (!are_settled(outcomes)) own_setup(outcomes).suspicion = autopsy.blame_a_row();
   }
   return outcomes;
+}
+
+template <Scalar T>
+Dense<T> Ladder<T>::iterate() {
+  if (!watch_ || !watch_->is_reporting())
+    throw InvalidArgument("there is no iterate now; ask for it from the progress callback, once iterations have begun");
+  return stage_->iterate();
 }
 
 template <Scalar T>

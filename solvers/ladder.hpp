@@ -19,6 +19,9 @@ class Ladder {
   Outcomes solve(const Dense<T>& b, Dense<T>& x);
   void refresh();
 
+  /// Throws unless a solve is reporting a batch of iterations.
+  Dense<T> iterate();
+
  private:
   class Climb;
 
@@ -37,6 +40,7 @@ class Ladder {
   bool stage_has_served_ = false;
   bool is_cancelled_ = false;  ///< in the first set-up, which the first solve is to report
   Dense<T> guess_;
+  std::optional<Watch> watch_;  ///< of the latest solve
 };
 
 }  // namespace krylith::detail

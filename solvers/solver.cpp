@@ -1,14 +1,17 @@
 #include "krylith/solver.hpp"
 
 #include <atomic>
+#include <limits>
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
+#include "core/interruption.hpp"
 #include "krylith/error.hpp"
 #include "solvers/condition.hpp"
 #include "solvers/diagnosis.hpp"
 #include "solvers/ladder.hpp"
 #include "solvers/options.hpp"
+#include "solvers/preconditioners.hpp"
 
 namespace krylith {
 namespace {
@@ -54,6 +57,8 @@ class Solver<T>::Impl {
     warn(outcomes, warn_of_hidden_error(outcomes));
     return Access::make<Result>(std::move(outcomes));
   }
+
+  Dense<T> iterate() { return ladder_.iterate(); }
 
   void refresh() {
     const Claim claim(busy_);
@@ -109,6 +114,11 @@ Result Solver<T>::solve(const Dense<T>& b, Dense<T> x) {
 }
 
 template <Scalar T>
+Dense<T> Solver<T>::iterate() {
+  return present(impl_).iterate();
+}
+
+template <Scalar T>
 void Solver<T>::refresh() {
   present(impl_).refresh();
 }
@@ -120,9 +130,25 @@ Choice choose(const Operator<T>& A, SolveOptions options) {
   return {first.solver, first.preconditioner, first.reason};
 }
 
-#define KRYLITH_INSTANTIATE(T) \
-  template class Solver<T>;    \
-  template Choice choose(const Operator<T>&, SolveOptions);
+template <Scalar T>
+Operator<T> make_preconditioner(const Operator<T>& A, SolveOptions options) {
+  options.solver = "auto";
+  options = settled_options<T>("auto", A, std::nullopt, std::move(options));
+  if (options.preconditioner == "auto") options.preconditioner = choose(A, options).preconditioner;
+  Watch watch(options, std::numeric_limits<double>::infinity());
+  watch.begin_set_up();
+  try {
+    const Interruptible interruptible([&] { return watch.interrupts(); });
+    return detail::make_preconditioner(A, options, {}).M;
+  } catch (const Interrupted&) {
+    throw Cancelled("the set-up of " + options.preconditioner + " was cancelled");
+  }
+}
+
+#define KRYLITH_INSTANTIATE(T)                              \
+  template class Solver<T>;                                 \
+  template Choice choose(const Operator<T>&, SolveOptions); \
+  template Operator<T> make_preconditioner(const Operator<T>&, SolveOptions);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith

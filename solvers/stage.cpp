@@ -149,6 +149,8 @@ class StageWith final : public Stage<T> {
     return outcomes;
   }
 
+  Dense<T> iterate() override { return driver_->iterate(rule_); }
+
   void refresh() override {
     operands_.follow_values(rule_);
     operands_.made.M.refresh();

@@ -36,6 +36,9 @@ class Stage {
   /// After `reserve`.
   virtual Outcomes solve(const Dense<T>& b, Dense<T>& x, Watch& watch) = 0;
 
+  /// Between two batches of that solve.
+  virtual Dense<T> iterate() = 0;
+
   virtual void refresh() = 0;
 
   /// Whether its preconditioner has found A singular.

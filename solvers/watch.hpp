@@ -30,8 +30,12 @@ class Watch {
       progress_.iterations = std::max(progress_.iterations, judge.iterations());
       if (!judge.done()) progress_.relative_residual = std::max(progress_.relative_residual, judge.estimate());
     }
+    const Raised reporting(is_reporting_);
     interrupts();
   }
+
+  /// Whether the caller is being told of a batch of iterations.
+  bool is_reporting() const { return is_reporting_; }
 
   /// Looks at the clock and asks the caller, as during a long set-up.
   bool interrupts() {
@@ -44,11 +48,19 @@ class Watch {
  private:
   using Clock = std::chrono::steady_clock;
 
+  /// Lowers the flag again, even if the callback throws.
+  struct Raised {
+    explicit Raised(bool& its_flag) : flag(its_flag) { flag = true; }
+    ~Raised() { flag = false; }
+    bool& flag;
+  };
+
   const SolveOptions& options_;
   double time_limit_;
   Clock::time_point start_ = Clock::now();
   Progress progress_;
   std::optional<Status> interruption_;
+  bool is_reporting_ = false;
 };
 
 }  // namespace krylith::detail

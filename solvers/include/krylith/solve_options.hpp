@@ -5,6 +5,8 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "krylith/amg.hpp"
 #include "krylith/block_jacobi.hpp"
@@ -81,5 +83,12 @@ struct SolveOptions {
   BlockJacobiOptions block_jacobi = {};
   FactorOptions factor = {};
 };
+
+/// Sets a member by its name, from text: ("rtol", "1e-10"), ("pack", "false"), ("amg.smoother", "chebyshev") or
+/// ("null_space", "constant"). Whether the value is in range is checked when a solver is made.
+void set_option(SolveOptions& options, std::string_view name, std::string_view value);
+
+/// What `set_option` accepts.
+std::vector<std::string> option_names();
 
 }  // namespace krylith

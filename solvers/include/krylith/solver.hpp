@@ -33,6 +33,10 @@ class Solver {
   /// x holds the guess, then the answer, one column for each of b's. Returns when the answer is there.
   Result solve(const Dense<T>& b, Dense<T> x);
 
+  /// For the progress callback, after a batch of iterations: a copy of the x that the method has reached, unchecked.
+  /// GMRES forms its x only when a cycle ends. At any other time, as during a set-up, this throws.
+  Dense<T> iterate();
+
   /// Renews the preconditioner, and A if it is a Packed, after the values have changed in place. Skipping this only
   /// costs time.
   void refresh();
@@ -60,6 +64,11 @@ struct Choice {
 /// What `solve` would try first. It looks at A once, and sets nothing up.
 template <Scalar T>
 Choice choose(const Operator<T>& A, SolveOptions options = {});
+
+/// The preconditioner that `options` names, or the one that `solve` would try first. Throws Cancelled if the progress
+/// callback stops its set-up.
+template <Scalar T>
+Operator<T> make_preconditioner(const Operator<T>& A, SolveOptions options = {});
 
 /// What `SolveOptions::solver` and `SolveOptions::preconditioner` accept, "auto" first.
 std::vector<std::string> solver_names();
