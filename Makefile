@@ -6,13 +6,16 @@ PRESET = release
 JOBS = $(shell nproc)
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 
-.PHONY: demo test bench lint format configure
+.NOTPARALLEL:
+.PHONY: demo test bench lint format configure test-tools
 
 demo: configure
 	$(BUILD) --target krylith_cli
 	build/$(PRESET)/bin/krylith solve gallery:diffusion7:64
 
-test: configure
+test lint: WITH_PYTHON = -DKRYLITH_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.cache/venv/bin/python
+
+test: test-tools configure
 	$(BUILD)
 	ctest --preset $(PRESET) --parallel $(JOBS)
 
@@ -21,12 +24,16 @@ bench: configure
 	build/$(PRESET)/bin/krylith_bench $(ARGS)
 
 lint: override PRESET = lint
-lint: configure
+lint: test-tools configure
 	scripts/lint check build/$(PRESET)
 
-format:
+format: test-tools
 	scripts/lint format
 
 configure:
 	@scripts/install-packages
-	cmake --preset $(PRESET) $(CMAKE_FLAGS)
+	cmake --preset $(PRESET) $(WITH_PYTHON) $(CMAKE_FLAGS)
+
+test-tools:
+	@scripts/install-packages
+	@scripts/install-python-packages

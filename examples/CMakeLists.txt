@@ -24,6 +24,17 @@ krylith_example(shortest_paths.cpp)
 krylith_example(eigen_solver.cpp)
 target_link_libraries(eigen_solver PRIVATE Eigen3::Eigen)
 
+enable_language(C Fortran)
+krylith_example(solve_from_c.c)
+set_target_properties(solve_from_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_options(solve_from_c PRIVATE -Wall -Wextra -pedantic-errors)
+set_tests_properties(Example.solve_from_c PROPERTIES PASS_REGULAR_EXPRESSION "x = 1 2 3\n.*x = 0.5 1 1.5\n$")
+
+krylith_example(solve_from_fortran.f90)
+target_sources(solve_from_fortran PRIVATE ${PROJECT_SOURCE_DIR}/c/include/krylith.f90)
+target_compile_options(solve_from_fortran PRIVATE -std=f2018 -Wall)
+set_tests_properties(Example.solve_from_fortran PROPERTIES PASS_REGULAR_EXPRESSION "converged in .* = 0.250000\n$")
+
 if(KRYLITH_HAS_CUDA)
   krylith_example(own_kernel.cu)
   krylith_example(xor_blocks.cu)

@@ -1,0 +1,138 @@
+! Krylith from Fortran 2018: krylith.h, with Fortran's strings. Compile this file with your own, since a compiled module
+! suits only one compiler. docs/c.md is its manual.
+module krylith
+  use, intrinsic :: iso_c_binding
+  implicit none
+  private
+
+  public :: krylith_csr, krylith_create, krylith_solve, krylith_solve_many, krylith_refresh, krylith_destroy
+  public :: krylith_iterations, krylith_relative_residual, krylith_status, krylith_explanation
+  public :: krylith_message, krylith_gpu_count
+
+  integer(c_int), parameter, public :: krylith_ok = 0, krylith_not_converged = 1, krylith_invalid_argument = 2, &
+                                       krylith_out_of_memory = 3, krylith_device_error = 4, krylith_internal_error = 5
+  integer(c_int), parameter, public :: krylith_double = 0, krylith_float = 1, krylith_complex_double = 2, &
+                                       krylith_complex_float = 3
+  integer(c_int), parameter, public :: krylith_int32 = 0, krylith_int64 = 1
+  integer(c_int), parameter, public :: krylith_cpu = 0, krylith_cuda = 1
+
+  ! Unlike in C, indices start at 1 unless you say otherwise.
+  type, bind(c) :: krylith_csr
+    integer(c_int64_t) :: rows, cols
+    type(c_ptr) :: row_offsets, columns, values
+    integer(c_int) :: scalar_type = krylith_double
+    integer(c_int) :: index_type = krylith_int32
+    integer(c_int) :: index_base = 1
+    integer(c_int) :: executor = krylith_cpu
+    integer(c_int) :: device = 0
+    integer(c_int) :: threads = 0
+    type(c_ptr) :: stream = c_null_ptr
+  end type
+
+  interface
+    integer(c_int) function c_create(solver, A, options) bind(c, name="krylith_create")
+      import
+      type(c_ptr), intent(out) :: solver
+      type(krylith_csr), intent(in) :: A
+      character(kind=c_char), intent(in) :: options(*)
+    end function
+
+    integer(c_int) function krylith_solve(solver, b, x) bind(c)
+      import
+      type(c_ptr), value :: solver
+      type(*), intent(in) :: b(*)
+      type(*), intent(inout) :: x(*)
+    end function
+
+    integer(c_int) function krylith_solve_many(solver, count, b, x) bind(c)
+      import
+      type(c_ptr), value :: solver
+      integer(c_int64_t), value :: count
+      type(*), intent(in) :: b(*)
+      type(*), intent(inout) :: x(*)
+    end function
+
+    integer(c_int) function krylith_refresh(solver) bind(c)
+      import
+      type(c_ptr), value :: solver
+    end function
+
+    subroutine krylith_destroy(solver) bind(c)
+      import
+      type(c_ptr), value :: solver
+    end subroutine
+
+    integer(c_int64_t) function krylith_iterations(solver) bind(c)
+      import
+      type(c_ptr), value :: solver
+    end function
+
+    real(c_double) function krylith_relative_residual(solver) bind(c)
+      import
+      type(c_ptr), value :: solver
+    end function
+
+    type(c_ptr) function c_status(solver) bind(c, name="krylith_status")
+      import
+      type(c_ptr), value :: solver
+    end function
+
+    type(c_ptr) function c_explanation(solver) bind(c, name="krylith_explanation")
+      import
+      type(c_ptr), value :: solver
+    end function
+
+    type(c_ptr) function c_message() bind(c, name="krylith_message")
+      import
+    end function
+
+    integer(c_int) function krylith_gpu_count() bind(c)
+      import
+    end function
+
+    integer(c_size_t) function strlen(text) bind(c)
+      import
+      type(c_ptr), value :: text
+    end function
+  end interface
+
+contains
+
+  integer(c_int) function krylith_create(solver, A, options)
+    type(c_ptr), intent(out) :: solver
+    type(krylith_csr), intent(in) :: A
+    character(*), intent(in), optional :: options
+    if (present(options)) then
+      krylith_create = c_create(solver, A, options // c_null_char)
+    else
+      krylith_create = c_create(solver, A, c_null_char)
+    end if
+  end function
+
+  function krylith_status(solver) result(text)
+    type(c_ptr), intent(in) :: solver
+    character(:), allocatable :: text
+    text = from_c(c_status(solver))
+  end function
+
+  function krylith_explanation(solver) result(text)
+    type(c_ptr), intent(in) :: solver
+    character(:), allocatable :: text
+    text = from_c(c_explanation(solver))
+  end function
+
+  function krylith_message() result(text)
+    character(:), allocatable :: text
+    text = from_c(c_message())
+  end function
+
+  function from_c(address) result(text)
+    type(c_ptr), intent(in) :: address
+    character(:), allocatable :: text
+    character(kind=c_char), pointer :: characters(:)
+    call c_f_pointer(address, characters, [strlen(address)])
+    allocate (character(size(characters)) :: text)
+    text = transfer(characters, text)
+  end function
+
+end module

@@ -1,0 +1,36 @@
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind 3 REQUIRED)
+
+# Our warnings aren't for nanobind's sources.
+get_directory_property(our_options COMPILE_OPTIONS)
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
+nanobind_add_module(krylith_python NB_SUPPRESS_WARNINGS
+                    bindings/module.cpp bindings/operators.cpp bindings/solvers.cpp bindings/sources.cpp)
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(krylith_python PRIVATE ${our_options})
+target_compile_definitions(krylith_python PRIVATE KRYLITH_VERSION="${PROJECT_VERSION}")
+target_link_libraries(krylith_python PRIVATE krylith::krylith OpenMP::OpenMP_CXX)
+if(KRYLITH_BATCH_LIBRARY)
+  krylith_batch(krylith_python)
+endif()
+
+# With this folder on PYTHONPATH, the package runs from the build tree.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/krylith)
+set_target_properties(krylith_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
+                      INSTALL_RPATH $ORIGIN)
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/krylith krylith/*.py krylith/*.pyi)
+foreach(module ${modules})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/krylith/${module} ${package}/${module} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/krylith ${package}/krylith SYMBOLIC)
+add_dependencies(krylith_python krylith_cli)
+
+if(SKBUILD)
+  # A wheel holds no links, so the library has one name.
+  set_property(TARGET krylith PROPERTY VERSION)
+  set_property(TARGET krylith PROPERTY SOVERSION)
+  set_target_properties(krylith_cli PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS krylith krylith_cli krylith_python DESTINATION krylith COMPONENT python)
+endif()

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "krylith/operator.hpp"
+#include "scalars.hpp"
+
+// The module krylith._core, which only the package calls. krylith/_core.pyi lists what it has.
+
+namespace krylith::python {
+
+namespace nb = nanobind;
+
+struct AnyOperator {
+  OfAnyScalar<Operator> of_scalar;
+
+  const Executor& executor() const {
+    return std::visit([](const auto& A) -> const Executor& { return A.executor(); }, of_scalar);
+  }
+};
+
+void bind_operators(nb::module_& core);
+void bind_solvers(nb::module_& core);
+void bind_sources(nb::module_& core);
+
+}  // namespace krylith::python

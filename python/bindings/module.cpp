@@ -1,0 +1,48 @@
+#include <omp.h>
+#include <pthread.h>
+
+#include "bindings.hpp"
+
+namespace krylith::python {
+namespace {
+
+/// A message may quote a file, whose bytes PyErr_SetString would refuse.
+void raise_as(PyObject* type, const Error& error) { PyErr_Format(type, "%s", error.what()); }
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InvalidArgument& error) {
+    raise_as(PyExc_ValueError, error);
+  } catch (const OutOfMemory& error) {
+    raise_as(PyExc_MemoryError, error);
+  } catch (const FileError& error) {
+    raise_as(PyExc_OSError, error);
+  } catch (const Error& error) {
+    raise_as(PyExc_RuntimeError, error);
+  }
+}
+
+void bind_executor(nb::module_& core) {
+  nb::class_<Executor>(core, "Executor")
+      .def_static("cpu", &Executor::cpu)
+      .def_static("cuda", [](int device) { return Executor::cuda(device); })
+      .def_prop_ro("name", &Executor::name);
+  core.def("gpu_count", &Executor::gpu_count, "How many GPUs `device` can name. 0 without a driver or CUDA.");
+}
+
+}  // namespace
+}  // namespace krylith::python
+
+NB_MODULE(_core, core) {
+  core.attr("version") = KRYLITH_VERSION;
+  nanobind::set_leak_warnings(false);  // a daemon thread may hold a solver at exit
+  nanobind::register_exception_translator(krylith::python::translate);
+  // A child that multiprocessing forks would wait for ever for its parent's OpenMP threads.
+  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+
+  krylith::python::bind_executor(core);
+  krylith::python::bind_operators(core);
+  krylith::python::bind_solvers(core);
+  krylith::python::bind_sources(core);
+}

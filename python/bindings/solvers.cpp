@@ -1,0 +1,131 @@
+#include <optional>
+#include <sstream>
+
+#include "bindings.hpp"
+#include "buffers.hpp"
+#include "interpreter.hpp"
+#include "krylith/solver.hpp"
+
+namespace krylith::python {
+namespace {
+
+AmgOptions::Vectors copy_for(const AnyOperator& any, const Buffer& vectors) {
+  const Detached detached(any.executor());
+  return std::visit(
+      [&]<class T>(const Operator<T>& A) -> AmgOptions::Vectors {
+        return view_of<T>(vectors, A.executor()).to(A.executor());
+      },
+      any.of_scalar);
+}
+
+AnyOperator make_any_preconditioner(const AnyOperator& any, SolveOptions options) {
+  options.progress = interruptible();
+  const Detached detached(any.executor());
+  return std::visit([&](const auto& A) { return AnyOperator{make_preconditioner(A, options)}; }, any.of_scalar);
+}
+
+class AnySolver {
+ public:
+  AnySolver(const AnyOperator& A, const AnyOperator* M, SolveOptions options)
+      : exec_(A.executor()), solver_(set_up(A, M, std::move(options))) {}
+
+  // The progress callback points to it.
+  AnySolver(const AnySolver&) = delete;
+  AnySolver& operator=(const AnySolver&) = delete;
+
+  /// `observer(iterations, relative_residual, seconds)` returns whether to go on.
+  Result solve(const Buffer& b, const std::optional<Buffer>& guess, const Buffer& x, nb::handle observer) {
+    observer_ = observer.is_none() ? nb::handle() : observer;
+    const Detached detached(exec_);
+    return std::visit(
+        [&]<class T>(Solver<T>& solver) {
+          std::optional<Result> result;
+          write_on<T>(exec_, x, [&](const Dense<T>& answer) {
+            guess ? copy(dense_on<T>(exec_, *guess), answer) : fill(answer, 0);
+            result = solver.solve(dense_on<T>(exec_, b), answer);
+          });
+          return *std::move(result);
+        },
+        solver_);
+  }
+
+  void store_iterate(const Buffer& x) {
+    const Detached detached(exec_);
+    std::visit([&](auto& solver) { store(solver.iterate(), x); }, solver_);
+  }
+
+  void refresh() {
+    const Detached detached(exec_);
+    std::visit([](auto& solver) { solver.refresh(); }, solver_);
+  }
+
+ private:
+  OfAnyScalar<Solver> set_up(const AnyOperator& any, const AnyOperator* M, SolveOptions options) {
+    options.progress = [this](const Progress& progress) { return report(progress); };
+    const Detached detached(exec_);
+    return std::visit(
+        [&]<class T>(const Operator<T>& A) -> OfAnyScalar<Solver> {
+          return M == nullptr ? Solver<T>(A, options) : Solver<T>(A, std::get<Operator<T>>(M->of_scalar), options);
+        },
+        any.of_scalar);
+  }
+
+  bool report(const Progress& progress) {
+    signals_.check();
+    if (!observer_.is_valid() || progress.iterations == 0) return true;
+    const Attached attached;
+    return nb::cast<bool>(call(observer_, progress.iterations, progress.relative_residual, progress.seconds));
+  }
+
+  Executor exec_;
+  Signals signals_;
+  nb::handle observer_;  ///< of the solve under way
+  OfAnyScalar<Solver> solver_;
+};
+
+void bind_options(nb::module_& core) {
+  nb::class_<SolveOptions>(core, "Options")
+      .def(nb::init<>())
+      .def("set", set_option)
+      .def("set_null_space",
+           [](SolveOptions& options, const AnyOperator& A, const Buffer& vectors) {
+             std::visit([&](const auto& basis) { options.null_space = basis; }, copy_for(A, vectors));
+           })
+      .def("set_near_null_space", [](SolveOptions& options, const AnyOperator& A, const Buffer& vectors) {
+        options.amg.near_null_space = copy_for(A, vectors);
+      });
+  core.def("option_names", option_names);
+  core.def("solver_names", solver_names, "What `solver` accepts, \"auto\" first.");
+  core.def("preconditioner_names", preconditioner_names, "The names that `preconditioner` accepts, \"auto\" first.");
+}
+
+void bind_result(nb::module_& core) {
+  nb::class_<Result>(core, "Result")
+      .def_prop_ro("status", [](const Result& result) { return to_string(result.status()); })
+      .def_prop_ro("explanation", [](const Result& result) { return (std::ostringstream() << result).str(); })
+      .def_prop_ro("iterations", &Result::iterations)
+      .def_prop_ro("relative_residual", &Result::relative_residual)
+      .def_prop_ro("normal_residual", &Result::normal_residual)
+      .def_prop_ro("removed_fraction", &Result::removed_fraction)
+      .def_prop_ro("condition_estimate", &Result::condition_estimate)
+      .def_prop_ro("history", &Result::history)
+      .def_prop_ro("solver", &Result::solver)
+      .def_prop_ro("preconditioner", &Result::preconditioner)
+      .def_prop_ro("warnings", &Result::warnings);
+}
+
+}  // namespace
+
+void bind_solvers(nb::module_& core) {
+  bind_options(core);
+  bind_result(core);
+  core.def("make_preconditioner", make_any_preconditioner, nb::keep_alive<0, 1>());
+  nb::class_<AnySolver>(core, "Solver")
+      .def(nb::init<const AnyOperator&, const AnyOperator*, SolveOptions>(), nb::arg("A"), nb::arg("M").none(),
+           nb::arg("options"), nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
+      .def("solve", &AnySolver::solve, nb::arg("b"), nb::arg("guess").none(), nb::arg("x"), nb::arg("observer").none())
+      .def("store_iterate", &AnySolver::store_iterate)
+      .def("refresh", &AnySolver::refresh);
+}
+
+}  // namespace krylith::python

@@ -1,0 +1,56 @@
+#include <nanobind/stl/filesystem.h>
+
+#include "bindings.hpp"
+#include "buffers.hpp"
+#include "interpreter.hpp"
+#include "krylith/gallery.hpp"
+#include "krylith/io.hpp"
+
+namespace krylith::python {
+namespace {
+
+/// NumPy shares the host array, and may write it: nothing else will use it.
+template <class T>
+nb::object as_numpy(const Array<T>& array) {
+  auto kept = std::make_unique<Array<T>>(array);
+  T* const data = kept->data();
+  const nb::capsule owner(kept.release(), [](void* pointer) noexcept { delete static_cast<Array<T>*>(pointer); });
+  return nb::ndarray<nb::numpy, T>(data, {static_cast<std::size_t>(array.size())}, owner).cast();
+}
+
+/// What scipy.sparse.csr_array takes.
+template <class T, class I>
+nb::tuple as_scipy_arguments(const Csr<T, I>& A) {
+  return nb::make_tuple(nb::make_tuple(as_numpy(A.values()), as_numpy(A.columns()), as_numpy(A.row_offsets())),
+                        nb::make_tuple(A.rows(), A.cols()));
+}
+
+template <class Work>
+auto without_gil(const Work& work) {
+  const Detached detached(Executor::cpu());
+  return work();
+}
+
+nb::tuple generate(std::string_view name, std::int64_t size, std::string_view dtype, std::string_view index_dtype) {
+  return with_types(dtype, index_dtype, [&]<class T, class I>(T, I) {
+    return as_scipy_arguments(without_gil([&] { return gallery<T, I>(name, size, Executor::cpu()); }));
+  });
+}
+
+nb::tuple read(const std::filesystem::path& path, std::optional<std::string_view> dtype, std::string_view index_dtype) {
+  const InputFile file = without_gil([&] { return InputFile(path, {.progress = interruptible()}); });
+  return with_types(dtype.value_or(file.is_complex() ? "complex128" : "float64"), index_dtype,
+                    [&]<class T, class I>(T, I) {
+                      return as_scipy_arguments(without_gil([&] { return file.read_matrix<T, I>(Executor::cpu()); }));
+                    });
+}
+
+}  // namespace
+
+void bind_sources(nb::module_& core) {
+  core.def("gallery", generate);
+  core.def("gallery_names", gallery_names, "What `gallery` accepts.");
+  core.def("read_matrix", read, nb::arg("path"), nb::arg("dtype").none(), nb::arg("index_dtype"));
+}
+
+}  // namespace krylith::python

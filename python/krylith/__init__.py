@@ -1,0 +1,45 @@
+"""Sparse linear solvers for the GPU and the CPU, on SciPy's, CuPy's and PyTorch's own arrays.
+
+    result = krylith.solve(A, b)    # result.x, .converged, .iterations, .relative_residual, .explanation
+
+`Solver` solves again and again with one set-up, and `krylith.scipy` has SciPy's signatures.
+"""
+
+from krylith import _core, scipy
+from krylith._matrices import Matrix
+from krylith._operators import Function, Operator
+from krylith._options import AmgOptions, BlockJacobiOptions, FactorOptions, Options
+from krylith._preconditioners import Preconditioner
+from krylith._results import ConvergenceWarning, Progress, Result
+from krylith._solvers import Solver, solve
+from krylith._sources import gallery, read_matrix
+
+__all__ = [
+    "AmgOptions",
+    "BlockJacobiOptions",
+    "ConvergenceWarning",
+    "FactorOptions",
+    "Function",
+    "Matrix",
+    "Operator",
+    "Options",
+    "Preconditioner",
+    "Progress",
+    "Result",
+    "Solver",
+    "gallery",
+    "gallery_names",
+    "gpu_count",
+    "preconditioner_names",
+    "read_matrix",
+    "scipy",
+    "solve",
+    "solver_names",
+]
+
+__version__: str = _core.version
+
+solver_names = _core.solver_names
+preconditioner_names = _core.preconditioner_names
+gallery_names = _core.gallery_names
+gpu_count = _core.gpu_count

@@ -1,0 +1,87 @@
+"""What python/bindings defines. It trusts the package to have checked shapes and kept callables alive."""
+
+from collections.abc import Callable
+from os import PathLike
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+_Buffer: TypeAlias = object  # a NumPy array or a DLPack capsule
+_CsrArguments: TypeAlias = tuple[tuple[NDArray[Any], NDArray[Any], NDArray[Any]], tuple[int, int]]
+
+version: str
+
+class Executor:
+    @staticmethod
+    def cpu(threads: int, /) -> Executor: ...
+    @staticmethod
+    def cuda(device: int, /) -> Executor: ...
+    @property
+    def name(self) -> str: ...
+
+class Operator:
+    @property
+    def name(self) -> str: ...
+    def apply(self, x: _Buffer, y: _Buffer, is_adjoint: bool, /) -> None: ...
+    def refresh(self) -> None: ...
+
+class Matrix(Operator):
+    @property
+    def description(self) -> str: ...
+    def assign_values(self, values: _Buffer, /) -> None: ...
+
+class Options:
+    def set(self, name: str, value: str, /) -> None: ...
+    def set_null_space(self, A: Operator, vectors: _Buffer, /) -> None: ...
+    def set_near_null_space(self, A: Operator, vectors: _Buffer, /) -> None: ...
+
+class Result:
+    status: str
+    explanation: str
+    iterations: int
+    relative_residual: float
+    normal_residual: float | None
+    removed_fraction: float
+    condition_estimate: float
+    history: list[float]
+    solver: str
+    preconditioner: str
+    warnings: list[str]
+
+class Solver:
+    def __init__(self, A: Operator, M: Operator | None, options: Options) -> None: ...
+    def solve(
+        self, b: _Buffer, guess: _Buffer | None, x: _Buffer, observer: Callable[[int, float, float], bool] | None
+    ) -> Result: ...
+    def store_iterate(self, x: _Buffer, /) -> None: ...
+    def refresh(self) -> None: ...
+
+def make_matrix(
+    executor: Executor,
+    rows: int,
+    cols: int,
+    dtype: str,
+    row_offsets: _Buffer,
+    columns: _Buffer,
+    values: _Buffer,
+    copies_values: bool,
+    packs: bool,
+    /,
+) -> Matrix: ...
+def make_callable(
+    executor: Executor,
+    rows: int,
+    cols: int,
+    dtype: str,
+    new_input: Callable[[], tuple[Any, _Buffer]],
+    function: Callable[[Any], _Buffer],
+    /,
+) -> Operator: ...
+def make_preconditioner(A: Operator, options: Options, /) -> Operator: ...
+def gallery(name: str, size: int, dtype: str, index_dtype: str, /) -> _CsrArguments: ...
+def read_matrix(path: str | PathLike[str], dtype: str | None, index_dtype: str) -> _CsrArguments: ...
+def option_names() -> list[str]: ...
+def solver_names() -> list[str]: ...
+def preconditioner_names() -> list[str]: ...
+def gallery_names() -> list[str]: ...
+def gpu_count() -> int: ...

@@ -1,0 +1,226 @@
+"""What differs between NumPy with SciPy, CuPy and PyTorch. The last two are imported only by those who use them."""
+
+import copy
+import sys
+from abc import ABC, abstractmethod
+from typing import Any, TypeAlias
+
+import numpy as np
+import scipy.sparse
+
+Array: TypeAlias = Any
+"""A NumPy array, a CuPy array or a PyTorch tensor."""
+
+DType: TypeAlias = np.dtype[Any]
+
+DEFAULT_STREAM = 1  # DLPack's name for the stream that Krylith works on
+
+
+class Library(ABC):
+    @abstractmethod
+    def adopt(self, name: str, array: Any) -> Array:
+        """A plain dense array, without a copy."""
+
+    @abstractmethod
+    def dtype(self, array: Any) -> DType: ...
+
+    @abstractmethod
+    def device(self, array: Any) -> str: ...
+
+    @abstractmethod
+    def address(self, array: Array) -> int: ...
+
+    @abstractmethod
+    def empty(self, shape: tuple[int, ...], dtype: DType, device: str) -> Array:
+        """Column-major."""
+
+    @abstractmethod
+    def contiguous(self, array: Array, dtype: DType) -> Array:
+        """The array itself, if it can be."""
+
+    @abstractmethod
+    def has_plain_strides(self, array: Array) -> bool:
+        """Whether they are positive, and give each entry an aligned place of its own."""
+
+    @abstractmethod
+    def export(self, array: Array) -> object:
+        """For the bindings. On a GPU, Krylith's stream now waits for this library's current one."""
+
+    @abstractmethod
+    def is_sparse(self, A: Any) -> bool: ...
+
+    @abstractmethod
+    def to_csr(self, A: Any) -> Any:
+        """A sparse or dense matrix in CSR: the same object, if it is."""
+
+    @abstractmethod
+    def csr_arrays(self, A: Any) -> tuple[Array, Array, Array]:
+        """The row offsets, the columns and the values."""
+
+    @abstractmethod
+    def values(self, A: Any) -> Array | None:
+        """The array in which a sparse matrix stores its values, if it has one."""
+
+    @abstractmethod
+    def with_values(self, A: Any, values: Array) -> Any:
+        """A sparse matrix like A, which stays as it is."""
+
+
+class _NumPyAlike(Library):
+    def dtype(self, array: Any) -> DType:
+        dtype: DType = array.dtype
+        return dtype
+
+    def has_plain_strides(self, array: Array) -> bool:
+        if array.ndim == 1 and array.strides[0] > 0:
+            is_plain = array.strides[0] % array.itemsize == 0
+        else:
+            is_plain = array.flags.c_contiguous or array.flags.f_contiguous
+        return bool(is_plain) and self.address(array) % array.dtype.alignment == 0
+
+    def csr_arrays(self, A: Any) -> tuple[Array, Array, Array]:
+        return A.indptr, A.indices, A.data
+
+    def values(self, A: Any) -> Array | None:
+        return A.data if self.is_sparse(A) and A.format not in ("lil", "dok") else None
+
+    def with_values(self, A: Any, values: Array) -> Any:
+        B = copy.copy(A)
+        B.data = values
+        return B
+
+
+class NumPy(_NumPyAlike):
+    def adopt(self, name: str, array: Any) -> Array:
+        return np.asarray(array)
+
+    def device(self, array: Any) -> str:
+        return "cpu"
+
+    def address(self, array: Array) -> int:
+        return int(array.__array_interface__["data"][0])
+
+    def empty(self, shape: tuple[int, ...], dtype: DType, device: str) -> Array:
+        return np.empty(shape, dtype, order="F")
+
+    def contiguous(self, array: Array, dtype: DType) -> Array:
+        return np.require(array, dtype, ("C", "A"))
+
+    def export(self, array: Array) -> object:
+        return array
+
+    def is_sparse(self, A: Any) -> bool:
+        return scipy.sparse.issparse(A)
+
+    def to_csr(self, A: Any) -> Any:
+        return A.tocsr() if self.is_sparse(A) else scipy.sparse.csr_array(A.astype(A.dtype.name, copy=False))
+
+
+class CuPy(_NumPyAlike):
+    def adopt(self, name: str, array: Any) -> Array:
+        return array
+
+    def device(self, array: Any) -> str:
+        if hasattr(array, "matvec"):  # a LinearOperator doesn't say
+            return f"cuda:{sys.modules['cupy'].cuda.get_device_id()}"
+        return f"cuda:{(array.data if self.is_sparse(array) else array).device.id}"
+
+    def address(self, array: Array) -> int:
+        return int(array.data.ptr)
+
+    def empty(self, shape: tuple[int, ...], dtype: DType, device: str) -> Array:
+        cupy = sys.modules["cupy"]
+        with cupy.cuda.Device(int(device.removeprefix("cuda:"))):
+            return cupy.empty(shape, dtype, order="F")
+
+    def contiguous(self, array: Array, dtype: DType) -> Array:
+        with array.device:
+            return array.astype(dtype, order="C", copy=False)
+
+    def export(self, array: Array) -> object:
+        with array.device:
+            return array.__dlpack__(stream=DEFAULT_STREAM)
+
+    def is_sparse(self, A: Any) -> bool:
+        return hasattr(A, "tocsr")
+
+    def to_csr(self, A: Any) -> Any:
+        from cupyx.scipy.sparse import csr_matrix
+
+        with (A.data if self.is_sparse(A) else A).device:
+            return A.tocsr() if self.is_sparse(A) else csr_matrix(A if A.dtype.kind in "fc" else A.astype(float))
+
+
+class PyTorch(Library):
+    def adopt(self, name: str, array: Any) -> Array:
+        if array.requires_grad and sys.modules["torch"].is_grad_enabled():
+            raise ValueError(f"{name} requires a gradient, but Krylith computes none; pass {name}.detach()")
+        return array.detach().resolve_conj().resolve_neg()
+
+    def dtype(self, array: Any) -> DType:
+        name = str(array.dtype).removeprefix("torch.")
+        if name not in np.sctypeDict:
+            raise TypeError(f"a tensor is {name}, but must be float32, float64, complex64 or complex128")
+        return np.dtype(name)
+
+    def device(self, array: Any) -> str:
+        return str(array.device)
+
+    def address(self, array: Array) -> int:
+        return int(array.data_ptr())
+
+    def empty(self, shape: tuple[int, ...], dtype: DType, device: str) -> Array:
+        torch = sys.modules["torch"]
+        return torch.empty_strided(shape, (1, shape[0])[: len(shape)], dtype=getattr(torch, dtype.name), device=device)
+
+    def contiguous(self, array: Array, dtype: DType) -> Array:
+        return array.to(getattr(sys.modules["torch"], dtype.name)).contiguous()
+
+    def has_plain_strides(self, array: Array) -> bool:
+        return bool(array.stride(0) > 0 if array.ndim == 1 else array.is_contiguous() or array.T.is_contiguous())
+
+    def export(self, array: Array) -> object:
+        if not array.is_cuda:
+            return array.numpy()
+        with sys.modules["torch"].cuda.device(array.device):
+            return array.__dlpack__(stream=DEFAULT_STREAM)
+
+    def is_sparse(self, A: Any) -> bool:
+        return self._layout(A) != "strided"
+
+    def to_csr(self, A: Any) -> Any:
+        if self._layout(A) in ("sparse_bsr", "sparse_bsc"):
+            A = A.to_sparse_coo()
+        return A if self._layout(A) == "sparse_csr" else A.to_sparse_csr()
+
+    def csr_arrays(self, A: Any) -> tuple[Array, Array, Array]:
+        return A.crow_indices(), A.col_indices(), self.adopt("A", A.values())
+
+    def values(self, A: Any) -> Array | None:
+        if not self.is_sparse(A):
+            return None
+        return A._values() if self._layout(A) == "sparse_coo" else A.values()
+
+    def with_values(self, A: Any, values: Array) -> Any:
+        torch = sys.modules["torch"]
+        if self._layout(A) == "sparse_coo":
+            return torch.sparse_coo_tensor(A._indices(), values, A.shape, check_invariants=False)
+        by_rows = self._layout(A) in ("sparse_csr", "sparse_bsr")
+        indices = (A.crow_indices(), A.col_indices()) if by_rows else (A.ccol_indices(), A.row_indices())
+        return torch.sparse_compressed_tensor(
+            *indices, values, A.shape, layout=A.layout, device=A.device, check_invariants=False
+        )
+
+    @staticmethod
+    def _layout(A: Any) -> str:
+        return str(A.layout).removeprefix("torch.")
+
+
+NUMPY = NumPy()
+_BY_PACKAGE = {"cupy": (_CUPY := CuPy()), "cupyx": _CUPY, "torch": PyTorch()}
+
+
+def library_of(thing: Any) -> Library:
+    """Of an array, a sparse matrix or a LinearOperator, or of a subclass of one."""
+    packages = (base.__module__.partition(".")[0] for base in type(thing).__mro__)
+    return next((_BY_PACKAGE[package] for package in packages if package in _BY_PACKAGE), NUMPY)

@@ -1,0 +1,77 @@
+"""Whatever the caller passes for A or M, as an Operator."""
+
+from typing import Any
+
+import numpy as np
+
+from krylith._arrays import Home, Vectors, check_device, check_fits, executor, working_dtype
+from krylith._libraries import DType, library_of
+from krylith._matrices import Matrix, as_matrix_source
+from krylith._operators import Function, Operator
+
+
+def is_bare_function(thing: Any) -> bool:
+    return callable(thing) and not hasattr(thing, "matvec")
+
+
+def dtype_of(name: str, A: Any) -> DType | None:
+    """None for a function, and for a LinearOperator that doesn't say."""
+    if is_bare_function(A) or hasattr(A, "matvec"):
+        return None if getattr(A, "dtype", None) is None else np.dtype(A.dtype)
+    source = as_matrix_source(name, A)
+    return library_of(source).dtype(source)
+
+
+def system_operator(
+    A: Any, device: object, threads: int, *, b: Vectors | None = None, dtype: DType | None = None
+) -> Operator:
+    """b stands in for what a function doesn't tell. `dtype` is at least as wide as A's."""
+    if dtype is None:
+        dtype = dtype_of("A", A)
+        # SciPy takes a LinearOperator's dtype from one product with integers, so an integer one means nothing.
+        if b is not None and (dtype is None or (hasattr(A, "matvec") and dtype.kind in "biu")):
+            dtype = working_dtype("b", b.dtype)
+        dtype = working_dtype("A", np.dtype(float) if dtype is None else dtype)
+
+    if isinstance(A, Operator):
+        device = A.device if device is None else executor(device).name
+        if dtype == A.dtype and device == A.device and threads in (0, A._threads):
+            return A
+        if isinstance(A, Matrix):
+            return Matrix._of("A", A._source, dtype, device, threads or A._threads, packed=A._packed)
+        return Function._of("A", A.matvec, A.shape, dtype, A._home, device, threads)
+    if hasattr(A, "matvec"):
+        return Function._of("A", A.matvec, tuple(A.shape), dtype, Home.of("A", A), device, threads)
+    if not callable(A):
+        return Matrix._of("A", as_matrix_source("A", A), dtype, device, threads)
+    if b is None:
+        raise TypeError("A is a function, which doesn't tell its size or dtype; pass krylith.Function(A, like=b)")
+    if not b.shape:
+        raise ValueError("b has shape (), but must be a vector")
+    return Function._of("A", A, (b.shape[0], b.shape[0]), dtype, b.home, device, threads)
+
+
+def preconditioning_operator(M: Any, A: Operator, home: Home) -> Operator:
+    """On A's device and in A's dtype. A function gets the arrays of `home`."""
+    n = A.shape[1]
+    is_matrix = not callable(M) and not hasattr(M, "matvec")
+    if is_matrix:
+        M = as_matrix_source("M", M)
+    if not is_bare_function(M) and tuple(M.shape) != (n, n):
+        raise ValueError(f"M has shape {tuple(M.shape)} but A has shape {A.shape}; it needs {(n, n)}")
+    if (dtype := dtype_of("M", M)) is not None:
+        check_fits("M", dtype, "A", A._dtype, may_round=True)
+
+    if isinstance(M, Operator):
+        check_device("M", M.device, "A", A._devices)
+        if M.dtype == A.dtype and M.device == A.device:
+            return M
+        if np.finfo(M._dtype).bits != np.finfo(A._dtype).bits:
+            raise TypeError(f"M is {M.dtype} but A is {A.dtype}; make both {A.dtype}")
+        home = M._home
+    elif not is_bare_function(M):
+        home = Home.of("M", M)
+        check_device("M", home.device, "A", A._devices)
+    if is_matrix:
+        return Matrix._of("M", M, A._dtype, A.device, A._threads)
+    return Function._of("M", getattr(M, "matvec", M), (n, n), A._dtype, home, A.device, A._threads)

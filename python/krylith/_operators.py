@@ -1,0 +1,155 @@
+"""Linear maps that both Krylith's solvers and SciPy's take."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NoReturn, Self
+
+import numpy as np
+import scipy.sparse.linalg
+
+from krylith import _core
+from krylith._arrays import Home, Vectors, executor, working_dtype
+from krylith._claims import claim
+from krylith._libraries import NUMPY, Array, DType, library_of
+
+if TYPE_CHECKING:
+
+    class _LinearOperator(scipy.sparse.linalg.LinearOperator[Any]):
+        """SciPy's stubs describe only the call that makes a LinearOperator from functions."""
+
+        def __new__(cls, *args: Any, **kwargs: Any) -> Self: ...
+        def __init__(self, dtype: DType, shape: tuple[int, int]) -> None: ...
+
+else:
+    _LinearOperator = scipy.sparse.linalg.LinearOperator
+
+
+class Operator(_LinearOperator):
+    """What a `Matrix`, a `Preconditioner` and a `Function` have in common.
+
+    It is a SciPy LinearOperator, whose `@` and `matvec` also take CuPy's and PyTorch's arrays, and give the same kind.
+    """
+
+    _handle: _core.Operator
+    _symbol = "A"  # in messages
+
+    def __init__(self, shape: tuple[int, int], dtype: DType, home: Home, device: object, threads: int) -> None:
+        super().__init__(dtype, shape)
+        self._dtype = dtype
+        self._home = home
+        self._threads = threads
+        self._executor = executor(home.device if device is None else device, threads)
+        self._devices = (home.device, self._executor.name)  # where an operand may be
+
+    @property
+    def device(self) -> str:
+        """Where it works: "cpu" or "cuda:N"."""
+        return self._devices[1]
+
+    @property
+    def name(self) -> str:
+        """One word for what it is, such as "csr", "packed", "amg" or "callable"."""
+        return self._handle.name
+
+    def refresh(self) -> None:
+        """Follows the matrix that it was made from, whose values have changed."""
+        with claim(writing=self._parts()):
+            if self._reread():
+                self._handle.refresh()
+
+    def matvec(self, x: Any) -> Any:
+        """A @ x."""
+        return super().matvec(x) if isinstance(x, np.matrix) else self._product(x)
+
+    def dot(self, x: Any) -> Any:
+        """A @ x, where x may also be another operator or a scalar."""
+        is_array = type(x) is np.ndarray or (library_of(x) is not NUMPY and not hasattr(x, "matvec"))
+        return self._product(x) if is_array else super().dot(x)
+
+    def _matmat(self, X: Any) -> Array:
+        return self._product(X)
+
+    def _rmatvec(self, x: Any) -> Array:
+        return self._rmatmat(x)
+
+    def _rmatmat(self, X: Any) -> Array:
+        raise NotImplementedError(f"{self.name} has no transposed product; only a Matrix has")
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"a {type(self).__name__} can't be pickled or copied; make another from the same arrays")
+
+    def _product(self, given: Any, *, is_adjoint: bool = False) -> Array:
+        x = Vectors("x", given)
+        rows, cols = reversed(self.shape) if is_adjoint else self.shape
+        x.check_rows(cols, self._symbol, (rows, cols))
+        if x.dtype.kind == "c" and self._dtype.kind != "c":
+            real, imaginary = (self._product(part, is_adjoint=is_adjoint) for part in (x.array.real, x.array.imag))
+            return real + 1j * imaginary
+        operand = x.exported(self._symbol, self._dtype, self._devices)
+        y = x.home.empty((rows, *x.shape[1:]), self._dtype)
+        with claim(reading=self._parts()):
+            self._await_values()
+            self._handle.apply(operand, x.home.library.export(y), is_adjoint)
+        return y
+
+    def _parts(self) -> tuple["Operator", ...]:
+        """Itself, and what it reads."""
+        return (self,)
+
+    def _await_values(self) -> None:
+        """Orders what follows after the caller's writes to values that are viewed on a GPU."""
+
+    def _reread(self) -> bool:
+        """Brings the values up to date. Returns whether the handle is still the same, and so needs a refresh."""
+        return True
+
+
+class Function(Operator):
+    """A square operator from `function(x)`, which returns A @ x.
+
+    `like` is a vector such as b. The function's x is a new array of that kind, length, dtype and device.
+    With `device`, the solver works there, and each x and each product is copied across.
+    """
+
+    def __init__(self, function: Callable[[Any], Any], like: Array, *, device: object = None, threads: int = 0) -> None:
+        model = Vectors("like", like)
+        if len(model.shape) not in (1, 2):
+            raise ValueError(f"like has shape {model.shape}, but must be a vector")
+        shape = (model.shape[0], model.shape[0])
+        super().__init__(shape, working_dtype("like", model.dtype), model.home, device, threads)
+        self._wrap(function)
+
+    @classmethod
+    def _of(
+        cls,
+        symbol: str,
+        function: Callable[[Any], Any],
+        shape: tuple[int, int],
+        dtype: DType,
+        home: Home,
+        device: object,
+        threads: int,
+    ) -> "Function":
+        self = cls.__new__(cls)
+        Operator.__init__(self, shape, dtype, home, device, threads)
+        self._symbol = symbol
+        self._wrap(function)
+        return self
+
+    def _wrap(self, function: Callable[[Any], Any]) -> None:
+        # Closures over `self` would leave its memory to the cycle collector.
+        symbol, (rows, cols), dtype, home, devices = self._symbol, self.shape, self._dtype, self._home, self._devices
+
+        def new_input() -> tuple[Array, object]:
+            x = home.empty((cols,), dtype)
+            return x, home.library.export(x)
+
+        def product(x: Array) -> object:
+            if (output := function(x)) is None:
+                raise TypeError(f"{symbol} returned None, but must return {symbol} @ x")
+            y = Vectors(f"{symbol} @ x", output)
+            if y.shape not in ((rows,), (rows, 1)):
+                raise ValueError(f"{y.name} has shape {y.shape} but {symbol} has shape {(rows, cols)}")
+            return y.exported("x", dtype, devices, may_round=True)
+
+        self._callables = (new_input, product)  # the handle only borrows them
+        self._handle = _core.make_callable(self._executor, rows, cols, dtype.name, new_input, product)

@@ -1,0 +1,53 @@
+"""The library's preconditioners, by name."""
+
+from typing import Any, Unpack
+
+from krylith import _core
+from krylith._claims import claim
+from krylith._operands import system_operator
+from krylith._operators import Operator
+from krylith._options import PreconditionerOptions, core_options
+
+
+class Preconditioner(Operator):
+    """An approximation of A's inverse, for SciPy's solvers or for several of Krylith's.
+
+    `name` is one of `preconditioner_names()`, and "auto" is what `solve` would try first. After changing A's values,
+    call `refresh()`.
+    """
+
+    _symbol = "M"
+
+    def __init__(
+        self,
+        A: Any,
+        name: str = "auto",
+        *,
+        device: object = None,
+        threads: int = 0,
+        **options: Unpack[PreconditionerOptions],
+    ) -> None:
+        self._A = A = system_operator(A, device, threads)
+        super().__init__((A.shape[1], A.shape[0]), A._dtype, A._home, A.device, A._threads)
+        self._options = core_options(A, {**options, "preconditioner": name})
+        with claim(reading=A._parts()):
+            self._set_up()
+
+    def _set_up(self) -> None:
+        self._A._await_values()
+        self._handle = _core.make_preconditioner(self._A._handle, self._options)
+        self._made_from = self._A._handle
+
+    def _parts(self) -> tuple[Operator, ...]:
+        return (self, *self._A._parts())
+
+    def _await_values(self) -> None:
+        self._A._await_values()
+
+    def _reread(self) -> bool:
+        self._A._reread()
+        self._A._handle.refresh()
+        if self._made_from is self._A._handle:
+            return True
+        self._set_up()
+        return False

@@ -1,0 +1,96 @@
+"""What a solve tells its caller."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from krylith import _core
+from krylith._libraries import Array
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class ConvergenceWarning(RuntimeWarning):
+    """A solve ended without converging."""
+
+
+class Progress(NamedTuple):
+    """Where a solve stands. Each attempt counts its iterations from 0."""
+
+    iterations: int
+    relative_residual: float
+    """The method's own estimate."""
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result:
+    """What a solve did. With several right-hand sides, each figure is the worst among them."""
+
+    x: Array
+    """The same kind of array as b, on the same device. It is always finite."""
+    status: str
+    """converged, iteration_limit, time_limit, stagnated, breakdown, indefinite, non_finite or cancelled."""
+    iterations: int
+    relative_residual: float
+    """|b - Ax| / |b|, computed from x."""
+    history: NDArray[np.float64]
+    """The relative residual after 0, 1, 2, ... iterations: true where it was checked, and estimated in between."""
+    explanation: str
+    """A few lines: what ran, why, how it ended, and what to try."""
+    solver: str
+    preconditioner: str
+    device: str
+    warnings: tuple[str, ...]
+    """What is suspect about the system, even if the solve converged."""
+    condition_estimate: float
+    """A's condition number, which may be off by orders of magnitude."""
+    normal_residual: float | None
+    """For least squares, |A^H r| / (|A|_F |r|)."""
+    removed_fraction: float
+    """The share of b's norm that lay in `null_space`."""
+
+    @property
+    def converged(self) -> bool:
+        """Whether the true residual was computed, and is small enough."""
+        return self.status == "converged"
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draws the history with matplotlib, on `ax` or the current axes, and returns them."""
+        if len(self.history) == 0:
+            raise ValueError("this result has no history; solve without history=False")
+        if ax is None:
+            from matplotlib import pyplot
+
+            ax = pyplot.gca()
+        ax.semilogy(self.history, label=f"{self.solver}, preconditioner {self.preconditioner}")
+        ax.set(xlabel="iteration", ylabel="relative residual")
+        ax.legend()
+        return ax
+
+    def __str__(self) -> str:
+        return self.explanation
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.explanation.splitlines()[0]}>"
+
+
+def result_of(core: _core.Result, x: Array, device: str) -> Result:
+    return Result(
+        x=x,
+        status=core.status,
+        iterations=core.iterations,
+        relative_residual=core.relative_residual,
+        history=np.array(core.history),
+        explanation=core.explanation,
+        solver=core.solver,
+        preconditioner=core.preconditioner,
+        device=device,
+        warnings=tuple(core.warnings),
+        condition_estimate=core.condition_estimate,
+        normal_residual=core.normal_residual,
+        removed_fraction=core.removed_fraction,
+    )

@@ -1,0 +1,170 @@
+"""Solving, once or again and again."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias, Unpack
+
+from krylith import _core
+from krylith._arrays import Home, Vectors
+from krylith._claims import claim
+from krylith._libraries import Array
+from krylith._matrices import Matrix
+from krylith._operands import preconditioning_operator, system_operator
+from krylith._operators import Operator
+from krylith._options import Options, core_options
+from krylith._results import ConvergenceWarning, Progress, Result, result_of
+
+Callback: TypeAlias = Callable[[Progress], bool | None]
+
+
+class Engine:
+    """The library's solver, with the operators that it works on."""
+
+    def __init__(self, A: Operator, preconditioner: Any, home: Home, options: Mapping[str, Any]) -> None:
+        is_named = preconditioner is None or isinstance(preconditioner, str)
+        self.A = A
+        self._M = None if is_named else preconditioning_operator(preconditioner, A, home)
+        name = ("none" if preconditioner is None else preconditioner) if is_named else "auto"
+        self._options = core_options(A, {**options, "preconditioner": name})
+        with claim(reading=self.parts()):
+            self._set_up()
+
+    def parts(self) -> tuple[Operator, ...]:
+        return tuple(part for operator in self._operators() for part in operator._parts())
+
+    def solve(self, b: Vectors, x0: Vectors | None, callback: Callback | None) -> Result:
+        A = self.A
+        b.check_rows(A.shape[0], "A", A.shape)
+        shape = (A.shape[1], *b.shape[1:])
+        if x0 is not None and x0.shape != shape:
+            raise ValueError(f"x0 has shape {x0.shape} but b has {b.shape} and A has {A.shape}; it needs {shape}")
+        rhs = b.exported("A", A._dtype, A._devices)
+        guess = None if x0 is None else x0.exported("A", A._dtype, A._devices, may_round=True)
+        x = b.home.empty(shape, A._dtype)
+        with claim(reading=self.parts(), writing=(self,)):
+            self._await_values()
+            result = self._core.solve(rhs, guess, b.home.library.export(x), _observer(callback))
+        return result_of(result, x, A.device)
+
+    def iterate(self, home: Home) -> Array:
+        """For the callback of a solve with one right-hand side."""
+        x = home.empty((self.A.shape[1],), self.A._dtype)
+        self._core.store_iterate(home.library.export(x))
+        return x
+
+    def refresh(self) -> None:
+        """The caller has claimed the parts."""
+        for operator in self._operators():
+            operator._reread()
+        if self._handles == [operator._handle for operator in self._operators()]:
+            self._core.refresh()
+        else:
+            self._set_up()
+
+    def _operators(self) -> tuple[Operator, ...]:
+        return (self.A,) if self._M is None else (self.A, self._M)
+
+    def _await_values(self) -> None:
+        for operator in self._operators():
+            operator._await_values()
+
+    def _set_up(self) -> None:
+        self._await_values()
+        self._core = _core.Solver(self.A._handle, None if self._M is None else self._M._handle, self._options)
+        self._handles = [operator._handle for operator in self._operators()]
+
+
+def _observer(callback: Callback | None) -> Callable[[int, float, float], bool] | None:
+    if callback is None:
+        return None
+
+    def observe(iterations: int, relative_residual: float, seconds: float) -> bool:
+        answer = callback(Progress(iterations, relative_residual, seconds))
+        return answer is None or bool(answer)
+
+    return observe
+
+
+def _solve_and_warn(engine: Engine, b: Vectors, x0: Array | None, callback: Callback | None) -> Result:
+    result = engine.solve(b, None if x0 is None else Vectors("x0", x0), callback)
+    if not result.converged:
+        warnings.warn(result.explanation, ConvergenceWarning, stacklevel=3)
+    return result
+
+
+def solve(
+    A: Any,
+    b: Array,
+    x0: Array | None = None,
+    *,
+    preconditioner: Any = "auto",
+    device: object = None,
+    threads: int = 0,
+    callback: Callback | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Solves Ax = b, or if A isn't square finds the least residual. Warns if that doesn't converge.
+
+    Args:
+        A: a sparse or dense matrix of SciPy, NumPy, CuPy or PyTorch; a LinearOperator; or a function that gives A @ x.
+        b: a vector, or a block with one in each column.
+        x0: a guess, which isn't changed.
+        preconditioner: one of `preconditioner_names()`, None, or an approximation of A's inverse in any of A's forms.
+        device: "cpu", "cuda" or "cuda:N", to copy the system there and x back. By default it is solved where it is.
+        threads: on the CPU. With 0, OpenMP chooses.
+        callback: is given a `Progress` between batches of iterations. It may return False, to cancel.
+        options: such as `solver` (one of `solver_names()`), `rtol`, `atol` and `max_iterations`. See `Options`.
+    """
+    rhs = Vectors("b", b)
+    operator = system_operator(A, device, threads, b=rhs)
+    rhs.check_rows(operator.shape[0], "A", operator.shape)  # before a long set-up
+    rhs.check("A", operator._dtype, operator._devices)
+    engine = Engine(operator, preconditioner, rhs.home, {"history": True, **options})
+    return _solve_and_warn(engine, rhs, x0, callback)
+
+
+class Solver:
+    """Sets up once for A, and solves for one b after another. It takes the arguments of `solve`."""
+
+    def __init__(
+        self,
+        A: Any,
+        *,
+        preconditioner: Any = "auto",
+        device: object = None,
+        threads: int = 0,
+        callback: Callback | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        operator = system_operator(A, device, threads)
+        self._engine = Engine(operator, preconditioner, operator._home, {"history": True, **options})
+        self._callback = callback
+        self._shares_matrix = operator is A
+
+    def solve(self, b: Array, x0: Array | None = None) -> Result:
+        """Solves Ax = b from the guess x0, or from zero. Warns if that doesn't converge."""
+        return _solve_and_warn(self._engine, Vectors("b", b), x0, self._callback)
+
+    def refresh(self) -> None:
+        """Follows the matrix that it was given last, whose values you have changed, and renews the preconditioner."""
+        engine = self._engine
+        with claim(writing=(engine, *engine.parts())):
+            engine.refresh()
+
+    def update(self, new_values: Any) -> None:
+        """Goes on with other values, in the shape and order of `A.data`, or with another matrix of the same size.
+
+        A itself is never written. So the first update copies the values and sets up anew, and later ones keep the
+        set-up that depends only on the pattern.
+        """
+        engine = self._engine
+        if not isinstance(A := engine.A, Matrix):
+            raise TypeError(f"A is a {type(A).__name__}, which has no values to update; call refresh()")
+        source = A._source_with(new_values)
+        with claim(writing=(engine, *engine.parts())):
+            if self._shares_matrix:
+                engine.A = Matrix._of("A", source, A._dtype, A.device, A._threads, packed=A._packed, copies_values=True)
+                self._shares_matrix = False
+            else:
+                A._follow(source)
+            engine.refresh()

@@ -1,0 +1,6 @@
+krylith_test(c c_test.cpp)
+target_link_libraries(test_c PRIVATE krylith_test_problems)
+if(KRYLITH_HAS_CUDA)
+  target_sources(test_c PRIVATE c_stream_test.cpp)
+  target_link_libraries(test_c PRIVATE CUDA::cudart)
+endif()

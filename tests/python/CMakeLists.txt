@@ -1,0 +1,13 @@
+set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1 OMP_WAIT_POLICY=passive)
+if(KRYLITH_SANITIZE)
+  # The interpreter has neither runtime, and leaks by design.
+  foreach(runtime asan stdc++)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib${runtime}.so OUTPUT_VARIABLE ${runtime}
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endforeach()
+  list(APPEND environment LD_PRELOAD=${asan}:${stdc++} ASAN_OPTIONS=detect_leaks=0)
+endif()
+
+add_test(NAME test_python COMMAND Python::Interpreter -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR})
+add_test(NAME Example.cooling_plate COMMAND Python::Interpreter ${PROJECT_SOURCE_DIR}/examples/cooling_plate.py)
+set_tests_properties(test_python Example.cooling_plate PROPERTIES ENVIRONMENT "${environment}")

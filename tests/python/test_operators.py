@@ -1,0 +1,107 @@
+"""Krylith's matrices and preconditioners in other people's solvers."""
+
+import numpy as np
+import pytest
+import scipy.io
+import scipy.sparse.linalg
+from systems import DTYPES, Kind, convection, diffusion, random_vectors, residual, to_numpy
+
+import krylith
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("packed", [False, True])
+def test_products(kind, dtype, packed):
+    A = scipy.sparse.csr_array(convection(dtype=dtype)[:, :30])
+    matrix = krylith.Matrix(kind.matrix(A), packed=packed, device=kind.solves_on)
+    assert (matrix.shape, matrix.dtype, matrix.nnz) == (A.shape, A.dtype, A.nnz)
+    assert matrix.name == ("packed" if packed else "csr")
+    for x in (random_vectors(30, dtype=dtype), random_vectors(30, 3, dtype=np.result_type(dtype, "F"))):
+        given = kind.array(x)
+        y = matrix @ given
+        assert (type(y), y.dtype) == (type(given), given.dtype)
+        np.testing.assert_allclose(to_numpy(y), A @ x, atol=100 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_scipys_algebra_of_operators(packed):
+    A, X = scipy.sparse.csr_array(convection(dtype=complex)[:, :30]), random_vectors(49, 2, dtype=complex)
+    matrix = krylith.Matrix(A, packed=packed)
+    np.testing.assert_allclose(matrix.H @ X, A.conj().T @ X)
+    np.testing.assert_allclose(matrix.T @ X[:, 0], A.T @ X[:, 0])
+    np.testing.assert_allclose(X.T @ matrix, X.T @ A)
+    np.testing.assert_allclose((2 * matrix @ matrix.H) @ X, 2 * A @ A.conj().T @ X)
+
+
+@pytest.mark.parametrize(
+    "method", ["bicg", "bicgstab", "cg", "cgs", "gmres", "lgmres", "lsmr", "lsqr", "minres", "qmr"]
+)
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_matrix_in_scipys_solvers(method, packed):
+    A, b = diffusion(), random_vectors(49)
+    solve = getattr(scipy.sparse.linalg, method)
+    np.testing.assert_allclose(solve(krylith.Matrix(A, packed=packed), b)[0], solve(A, b)[0], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", [name for name in krylith.preconditioner_names() if name != "none"])
+@pytest.mark.parametrize("kind", [Kind("numpy", "cpu"), Kind("numpy", "cpu", "cuda")], ids=str, indirect=True)
+def test_a_preconditioner_speeds_scipys_solver_up(kind, name):
+    A, b = diffusion(20), random_vectors(400)
+
+    def iterations(M):
+        norms = []
+        x, info = scipy.sparse.linalg.gmres(A, b, M=M, callback=norms.append, callback_type="pr_norm")
+        assert info == 0
+        assert residual(A, b, x) <= 1e-5
+        return len(norms)
+
+    assert iterations(krylith.Preconditioner(A, name, device=kind.solves_on)) < iterations(None)
+
+
+def test_in_cupys_solver():
+    kind = Kind("cupy", "cuda").require()
+    A, b = diffusion(20), random_vectors(400)
+    matrix = krylith.Matrix(kind.matrix(A), packed=True)
+    cg = pytest.importorskip("cupyx.scipy.sparse.linalg").cg
+    x, info = cg(matrix, kind.array(b), M=krylith.Preconditioner(matrix, "amg"), maxiter=10)
+    assert info == 0
+    assert residual(A, b, x) <= 1e-5
+
+
+def test_refresh(kind):
+    A, x = convection(), random_vectors(49)
+    given = kind.matrix(A)
+    matrix = krylith.Matrix(given, packed=True, device=kind.solves_on)
+    jacobi = krylith.Preconditioner(given, "jacobi", device=kind.solves_on)
+    kind.values(given)[:] *= 3
+    matrix.refresh()
+    jacobi.refresh()
+    np.testing.assert_allclose(to_numpy(matrix @ kind.array(x)), 3 * A @ x)
+    np.testing.assert_allclose(to_numpy(jacobi @ kind.array(x)), x / (3 * A.diagonal()))
+
+
+def test_a_function_in_a_solver(kind):
+    A, b = diffusion(), random_vectors(49)
+    dense = kind.array(A.toarray())
+    function = krylith.Function(lambda x: dense @ x, like=kind.array(b), device=kind.solves_on)
+    solver = krylith.Solver(function, solver="cg", preconditioner="chebyshev")
+    assert residual(A, b, solver.solve(kind.array(b)).x) <= 1e-8
+    dense *= 2
+    solver.refresh()
+    assert residual(2 * A, b, solver.solve(kind.array(b)).x) <= 1e-8
+
+
+def test_the_gallery_packs_into_diagonals():
+    A = krylith.gallery("diffusion7", 12, dtype="f4", index_dtype="i8")
+    assert (A.shape, A.dtype, A.nnz) == ((12**3, 12**3), np.float32, 7 * 12**3 - 6 * 12**2)
+    assert "diffusion7" in krylith.gallery_names()
+    assert "diagonals" in krylith.Matrix(A, packed=True).describe()
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+def test_read_matrix(tmp_path, dtype):
+    A = convection(dtype=dtype)
+    scipy.io.mmwrite(tmp_path / "A.mtx", A)
+    read = krylith.read_matrix(tmp_path / "A.mtx")
+    assert read.dtype == dtype
+    np.testing.assert_allclose(read.toarray(), A.toarray(), rtol=1e-15)

@@ -1,0 +1,188 @@
+"""Options, results, and a solver that is used again."""
+
+import pickle
+
+import numpy as np
+import pytest
+import scipy.sparse
+from systems import convection, diffusion, random_vectors, residual, to_numpy
+
+import krylith
+from krylith import _core
+
+
+@pytest.mark.parametrize("name", krylith.solver_names()[1:])
+def test_every_solver_in_the_table(name):
+    A, b = diffusion(), random_vectors(49)
+    result = krylith.solve(A, b, solver=name, rtol=1e-11)
+    assert result.solver == name
+    assert np.linalg.norm(result.x - np.linalg.solve(A.toarray(), b)) <= 1e-8
+
+
+@pytest.mark.parametrize("name", krylith.preconditioner_names()[1:])
+def test_every_preconditioner_in_the_table(kind, name):
+    A, b = diffusion(), random_vectors(49)
+    result = krylith.solve(kind.matrix(A), kind.array(b), preconditioner=name, device=kind.solves_on)
+    assert result.preconditioner == name
+    assert residual(A, b, result.x) <= 1e-8
+
+
+def test_the_typed_options_are_the_librarys():
+    groups = {"amg": krylith.AmgOptions, "block_jacobi": krylith.BlockJacobiOptions, "factor": krylith.FactorOptions}
+    typed = {f"{group}.{name}" for group, options in groups.items() for name in options.__annotations__}
+    typed |= krylith.Options.__annotations__.keys() - groups
+    assert typed | {"preconditioner"} == {*_core.option_names(), "amg.near_null_space"}
+
+
+def test_options_reach_the_library():
+    A, b = convection(12), random_vectors(144)
+
+    def iterations(**options):
+        return krylith.solve(A, b, solver="gmres", **options).iterations
+
+    assert iterations(preconditioner="ilut", factor={"drop_tolerance": 0, "fill_limit": 100}) == 1
+    assert iterations(preconditioner="ilut", factor={"drop_tolerance": 0.5, "matching": np.False_}) > 3
+    assert iterations(preconditioner=None, restart=np.int64(2)) > iterations(preconditioner=None, restart=None)
+    assert iterations(rtol=np.float32(0.1)) < iterations(rtol=1e-12)
+    assert iterations(atol=np.linalg.norm(b) + 1) == 0
+
+
+def test_null_spaces(kind):
+    A = diffusion()
+    A = scipy.sparse.csr_array(A - scipy.sparse.diags(A @ np.ones(49)))
+    b = random_vectors(49) + 3
+    for null_space in ("constant", kind.array(np.ones(49))):
+        result = krylith.solve(kind.matrix(A), kind.array(b), null_space=null_space, device=kind.solves_on)
+        assert residual(A, b - b.mean(), result.x) <= 1e-8
+        assert result.removed_fraction == pytest.approx(7 * b.mean() / np.linalg.norm(b))
+
+
+def test_a_near_null_space_reaches_amg():
+    A = krylith.gallery("diffusion5", 40)
+    scale = np.where(random_vectors(1600) > 0, 1.0, -1.0)
+    A, b = scipy.sparse.diags(scale) @ A @ scipy.sparse.diags(scale), random_vectors(1600)
+    without = krylith.solve(A, b, preconditioner="amg")
+    assert krylith.solve(A, b, preconditioner="amg", amg={"near_null_space": scale}).iterations < without.iterations
+
+
+def test_the_result():
+    result = krylith.solve(diffusion(), random_vectors(49))
+    assert len(result.history) == result.iterations + 1
+    assert (result.history[0], result.history[-1]) == (1, result.relative_residual)
+    assert str(result) == result.explanation
+    assert result.explanation.startswith(f"converged after {result.iterations} iterations of cg")
+    assert "because" in result.explanation
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(result)).x, result.x)
+
+
+def test_the_plot_shows_the_history():
+    result = krylith.solve(diffusion(), random_vectors(49))
+    pytest.importorskip("matplotlib").use("agg")
+    ax = result.plot()
+    assert result.plot(ax) is ax
+    assert ax.get_yscale() == "log"
+    np.testing.assert_array_equal(ax.lines[0].get_ydata(), result.history)
+    with pytest.raises(ValueError, match="no history"):
+        krylith.solve(diffusion(), random_vectors(49), history=False).plot()
+
+
+def test_a_solve_that_does_not_converge_warns_at_the_callers_line():
+    A, b = diffusion(), random_vectors(49)
+    options = {"solver": "cg", "preconditioner": None, "max_iterations": 2}
+    with pytest.warns(krylith.ConvergenceWarning, match="iteration limit") as caught:
+        results = krylith.solve(A, b, **options), krylith.Solver(A, **options).solve(b)
+    assert [warning.filename for warning in caught] == [__file__, __file__]
+    assert [(result.converged, result.status) for result in results] == 2 * [(False, "iteration_limit")]
+
+
+def test_the_guess_is_used_and_not_changed(kind):
+    A, b = diffusion(), random_vectors(49)
+    solver = krylith.Solver(kind.matrix(A), device=kind.solves_on)
+    x = solver.solve(kind.array(b)).x
+    before = to_numpy(x).copy()
+    assert solver.solve(kind.array(b), x).iterations == 0
+    assert solver.solve(kind.array(2 * b), x).iterations > 0
+    np.testing.assert_array_equal(to_numpy(x), before)
+
+
+def test_the_callback_sees_progress_and_can_cancel():
+    A, b = diffusion(), random_vectors(49)
+    seen = []
+    result = krylith.solve(A, b, callback=seen.append)
+    assert [progress.iterations for progress in seen] == list(range(1, result.iterations + 1))
+    assert [progress.relative_residual for progress in seen[:-1]] == list(result.history[1:-1])
+    with pytest.warns(krylith.ConvergenceWarning, match="cancelled"):
+        assert krylith.solve(A, b, callback=lambda progress: np.less(progress.iterations, 3)).iterations == 3
+
+
+def with_new_diagonal(A, seed):
+    B = A.copy()
+    B.setdiag(A.diagonal() * (1 + 10 * random_vectors(A.shape[0], seed=seed) ** 2))
+    return B
+
+
+EXACT = {"solver": "gmres", "preconditioner": "ilut", "factor": {"drop_tolerance": 0, "fill_limit": 100}}
+
+
+@pytest.mark.parametrize("wrap", ["plain", "matrix", "packed"])
+def test_update_renews_the_preconditioner_and_leaves_a_alone(kind, wrap):
+    A, b = convection(), random_vectors(49)
+    given = kind.matrix(A)
+    operator = given if wrap == "plain" else krylith.Matrix(given, device=kind.solves_on, packed=wrap == "packed")
+    solver = krylith.Solver(operator, device=kind.solves_on, **EXACT)
+    for step in range(4):
+        B = with_new_diagonal(A, step)
+        solver.update(kind.matrix(B) if step == 2 else kind.array(B.data))
+        result = solver.solve(kind.array(b))
+        assert (result.iterations, result.warnings) == (1, ())
+        assert residual(B, b, result.x) <= 1e-8
+    np.testing.assert_array_equal(to_numpy(kind.values(given)), A.data)
+    assert residual(A, b, krylith.solve(operator, kind.array(b)).x) <= 1e-8
+
+
+def test_only_the_first_update_sets_up_anew():
+    A = convection()
+    solver = krylith.Solver(A.tocsc())
+    first = solver._engine._core
+    solver.update(A.tocsc() * 2)
+    assert solver._engine._core is first
+    solver = krylith.Solver(A)
+    solver.update(2 * A.data)
+    second = solver._engine._core
+    solver.update(3 * A)
+    assert solver._engine._core is second
+
+
+def test_update_follows_another_pattern():
+    A, b = convection(), random_vectors(49)
+    solver = krylith.Solver(A, **EXACT)
+    for B in (2 * A, scipy.sparse.csr_array(A[::-1]), A @ A):
+        solver.update(B)
+        assert residual(B, b, solver.solve(b).x) <= 1e-8
+
+
+def test_refresh_follows_values_that_changed_in_place(kind):
+    A, b = convection(), random_vectors(49)
+    given = kind.matrix(A)
+    solver = krylith.Solver(given, device=kind.solves_on, **EXACT)
+    B = with_new_diagonal(A, 1)
+    kind.values(given)[:] = kind.array(B.data)
+    if kind.solves_on is None:  # the matrix is viewed, so only the preconditioner is stale
+        assert residual(B, b, solver.solve(kind.array(b)).x) <= 1e-8
+    solver.refresh()
+    result = solver.solve(kind.array(b))
+    assert result.iterations == 1
+    assert residual(B, b, result.x) <= 1e-8
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo"])
+def test_refresh_follows_a_matrix_whose_data_was_replaced(layout):
+    A, b = convection().asformat(layout), random_vectors(49)
+    M = krylith.Preconditioner(A, "ilut", factor=EXACT["factor"])
+    solver = krylith.Solver(A, solver="gmres", preconditioner=M)
+    for step in range(2):
+        A.data = A.data * (1 + random_vectors(A.nnz, seed=step) / 10)
+        solver.refresh()
+        result = solver.solve(b)
+        assert result.iterations == 1
+        assert residual(A, b, result.x) <= 1e-8
