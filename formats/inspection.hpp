@@ -65,6 +65,17 @@ struct CopyDiagonal {
   }
 };
 
+/// Flags the indices that aren't their own positions.
+template <class I>
+struct FindDisplaced {
+  using Sums = Flagged;
+  const I* indices;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k, Sums& sums) const {
+    if (indices[k] != k) sums.add(k);
+  }
+};
+
 /// Over samples of rows. It counts those whose diagonal is under 1.25 times the rest.
 template <class T, class I>
 struct CountWeakDiagonals {

@@ -10,6 +10,7 @@
 #include "solvers/condition.hpp"
 #include "solvers/driver.hpp"
 #include "solvers/float_copy.hpp"
+#include "solvers/given_diagonal.hpp"
 #include "solvers/packing.hpp"
 #include "solvers/preconditioners.hpp"
 #include "solvers/projected_preconditioner.hpp"
@@ -38,7 +39,8 @@ std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, Passes<Inner>&
 template <Scalar T>
 MadePreconditioner<T> preconditioner_for(const Task<T>& task, const SolveOptions& options,
                                          const factor::Limits& limits) {
-  MadePreconditioner<T> made = task.M ? MadePreconditioner<T>{*task.M} : make_preconditioner(task.A, options, limits);
+  MadePreconditioner<T> made =
+      task.M ? MadePreconditioner<T>{folded_if_diagonal(*task.M)} : make_preconditioner(task.A, options, limits);
   if (task.projector && impl(made.M).is_costly())
     made.M = Access::make<Operator<T>>(std::make_shared<ProjectedPreconditioner<T>>(made.M, *task.projector));
   return made;

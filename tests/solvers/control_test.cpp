@@ -53,6 +53,26 @@ SOLVER_TEST(Batch, CallableIsNotCalledAfterTheStop) {
   EXPECT_TRUE(same_bits(numbers_in(x), numbers_in(expected)));
 }
 
+SCALAR_SOLVER_TEST(GivenDiagonal, IsFoldedInLikeJacobi) {
+  const System<T> system(exec, diffusion(5));
+  const Operator<T> M = jacobi(system.A);
+  const auto inverse = system.zeros();
+  M.apply(Dense<T>::filled(exec, 25, 1), inverse);
+  const Result expected = Solver<T>(system.A, M, options).solve(system.b, system.zeros());
+  const Matrix given = diagonal(numbers_in(inverse));
+  for (const auto& matrix : {Operator<T>(csr<T>(exec, given)), Operator<T>(csr<T, std::int64_t>(exec, given))}) {
+    const Result result = Solver<T>(system.A, matrix, options).solve(system.b, system.zeros());
+    EXPECT_TRUE(same_course(result, expected));
+    EXPECT_EQ(result.runner(), expected.runner());
+  }
+}
+
+SOLVER_TEST(GivenDiagonal, IsToldFromAPermutation, "gmres") {
+  const System<double> system(exec, from_rows({{0, 2, 0}, {0, 0, 4}, {8, 0, 0}}));
+  const auto inverse = csr<double>(exec, from_rows({{0, 0, 0.125}, {0.5, 0, 0}, {0, 0.25, 0}}));
+  EXPECT_EQ(Solver<double>(system.A, inverse, options).solve(system.b, system.zeros()).iterations(), 1);
+}
+
 SOLVER_TEST(History, FollowsTheTrueResidual) {
   const System<double> system(exec, diffusion(7));
   options.preconditioner = "jacobi";
