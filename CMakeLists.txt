@@ -48,6 +48,7 @@ include(cmake/Package.cmake)
 include(cmake/Lint.cmake)
 
 if(KRYLITH_TESTS)
+  enable_language(C Fortran)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests)

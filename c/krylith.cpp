@@ -44,6 +44,8 @@ krylith_code guarded(const Work& work) {
     return fail(KRYLITH_DEVICE_ERROR, error.what());
   } catch (const std::exception& error) {
     return fail(KRYLITH_INTERNAL_ERROR, error.what());
+  } catch (...) {
+    return fail(KRYLITH_INTERNAL_ERROR, "an unknown exception");
   }
 }
 
@@ -59,12 +61,15 @@ T& present(T* pointer, std::string_view name) {
 
 kl::SolveOptions parse_options(std::string text) {
   std::ranges::replace(text, ',', ' ');
+  for (const std::string_view spaced : {" =", "= "}) {  // Fortran pads the numbers that it writes
+    for (std::size_t at = 0; (at = text.find(spaced)) != std::string::npos;) text.erase(at + spaced.find(' '), 1);
+  }
   kl::SolveOptions options;
   std::istringstream words(text);
   for (std::string word; words >> word;) {
     const std::size_t sign = word.find('=');
     if (sign == std::string::npos)
-      throw kl::InvalidArgument(fmt::format("the option \"{}\" must be written as name=value, without spaces", word));
+      throw kl::InvalidArgument(fmt::format("the option \"{}\" must be written as name=value", word));
     kl::set_option(options, word.substr(0, sign), word.substr(sign + 1));
   }
   return options;
@@ -153,6 +158,7 @@ krylith_code krylith_solve_many(krylith_solver* solver, int64_t count, const voi
   return guarded([&] {
     present(solver, "solver").result.reset();
     solver->explanation.clear();
+    if (b == x && b != nullptr) throw kl::InvalidArgument("b and x are the same array; x needs one of its own");
     solver->result = std::visit(
         [&]<class T>(kl::Solver<T>& typed) {
           return typed.solve(view_named<T>("b", solver->exec, static_cast<const T*>(b), solver->rows, count),

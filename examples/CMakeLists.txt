@@ -24,7 +24,6 @@ krylith_example(shortest_paths.cpp)
 krylith_example(eigen_solver.cpp)
 target_link_libraries(eigen_solver PRIVATE Eigen3::Eigen)
 
-enable_language(C Fortran)
 krylith_example(solve_from_c.c)
 set_target_properties(solve_from_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_compile_options(solve_from_c PRIVATE -Wall -Wextra -pedantic-errors)

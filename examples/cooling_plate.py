@@ -3,6 +3,8 @@
 Each step solves (I + dt K) u_new = u. The pattern never changes, so one solver serves them all.
 """
 
+from typing import Any
+
 import numpy as np
 import scipy.sparse
 
@@ -10,9 +12,9 @@ import krylith
 
 n = 100
 h = 1 / (n + 1)
-second_difference = scipy.sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], shape=(n, n)) / h**2
-K = scipy.sparse.kronsum(second_difference, second_difference).tocsr().astype(np.float64)
-identity = scipy.sparse.identity(n * n, format="csr")
+second_difference = scipy.sparse.csr_array(2 * np.eye(n) - np.eye(n, k=1) - np.eye(n, k=-1)) / h**2
+K: Any = scipy.sparse.kronsum(second_difference, second_difference)
+identity = scipy.sparse.identity(n * n)
 
 along = np.linspace(h, 1 - h, n)
 spot = np.exp(-200 * (along - 0.3) ** 2)

@@ -42,9 +42,10 @@ void check_offsets(const Array<I>& offsets, std::int64_t nnz, const Terms& terms
   const int base = first_index(terms.base);
   const auto offset = [&](std::int64_t i) { return index_at(offsets, i, terms.base); };
   if (const std::int64_t first = offset(0); first != base) {
-    throw InvalidArgument(
-        fmt::format("{0}[0] is {1}, but must be {2}: indices start at {2}{3}", terms.offsets, first, base,
-                    first == 1 && terms.takes_base ? "; view one-based arrays with IndexBase::one" : ""));
+    throw InvalidArgument(fmt::format(
+        "{0}[0] is {1}, but must be {2}: indices start at {2}{3}", terms.offsets, first, base,
+        first == 1 && terms.takes_base ? "; view one-based arrays with IndexBase::one, or in C an index_base of 1"
+                                       : ""));
   }
   const Flagged decreasing = reduce(offsets.executor(), offsets.size() - 1, SurveyRows<I>{offsets.data()}).decreasing;
   if (const std::int64_t i = decreasing.first; decreasing.count > 0) {

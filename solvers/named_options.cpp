@@ -23,10 +23,13 @@ struct Setting {
     throw InvalidArgument(fmt::format("{} is \"{}\", but must be {}", name, text, expected));
   }
 
+  /// Also as Fortran writes it, such as +1d-10.
   std::optional<double> number() const {
+    std::string plain(text.substr(text.starts_with('+') ? 1 : 0));
+    std::ranges::replace_if(plain, [](char letter) { return letter == 'd' || letter == 'D'; }, 'e');
     double value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+    const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
+    return error == std::errc() && end == plain.data() + plain.size() ? std::optional(value) : std::nullopt;
   }
 
   template <class Enum>

@@ -44,7 +44,7 @@ module krylith
       type(*), intent(inout) :: x(*)
     end function
 
-    integer(c_int) function krylith_solve_many(solver, count, b, x) bind(c)
+    integer(c_int) function c_solve_many(solver, count, b, x) bind(c, name="krylith_solve_many")
       import
       type(c_ptr), value :: solver
       integer(c_int64_t), value :: count
@@ -107,6 +107,14 @@ contains
     else
       krylith_create = c_create(solver, A, c_null_char)
     end if
+  end function
+
+  integer(c_int) function krylith_solve_many(solver, count, b, x)
+    type(c_ptr), intent(in) :: solver
+    integer, intent(in) :: count
+    type(*), intent(in) :: b(*)
+    type(*), intent(inout) :: x(*)
+    krylith_solve_many = c_solve_many(solver, int(count, c_int64_t), b, x)
   end function
 
   function krylith_status(solver) result(text)

@@ -37,11 +37,10 @@ inline Executor home_of(const Buffer& buffer, const Executor& exec) {
   return home.device() == exec.device() ? exec : home;
 }
 
-/// A view of a contiguous buffer, or a copy if it is on another device.
+/// A contiguous buffer, where it is.
 template <class T>
-Array<T> array_on(const Executor& exec, const Buffer& buffer) {
-  const auto view = Array<T>::view(home_of(buffer, exec), entries_of<T>(buffer), std::ssize(buffer), Validate::no);
-  return view.executor() == exec ? view : view.to(exec);
+Array<T> array_of(const Buffer& buffer, const Executor& exec) {
+  return Array<T>::view(home_of(buffer, exec), entries_of<T>(buffer), std::ssize(buffer), Validate::no);
 }
 
 /// A vector or a block of them, where it is.

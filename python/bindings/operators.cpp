@@ -1,4 +1,4 @@
-#include <array>
+#include <functional>
 
 #include "bindings.hpp"
 #include "buffers.hpp"
@@ -15,20 +15,20 @@ struct AnyMatrix : AnyOperator {
   std::vector<Buffer> viewed;
 };
 
-/// It views the buffers that are on `exec`, and copies the others.
+/// With `views`, the buffers are on `exec`. Otherwise they are copied.
 AnyMatrix make_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols, std::string_view dtype,
-                      const Buffer& row_offsets, const Buffer& columns, const Buffer& values, bool copies_values,
-                      bool packs) {
-  const bool is_local = home_of(values, exec) == exec;
+                      const Buffer& row_offsets, const Buffer& columns, const Buffer& values, bool views, bool packs) {
   std::vector<Buffer> viewed;
-  if (is_local) viewed = {row_offsets, columns};
-  if (is_local && !copies_values) viewed.push_back(values);
+  if (views) viewed = {row_offsets, columns, values};
+  const auto held = [&]<class Element>(Element, const Buffer& buffer) {
+    const Array<Element> view = array_of<Element>(buffer, exec);
+    return views ? view : view.to(exec);
+  };
 
   const Detached detached(exec);
   return with_types(dtype, columns.itemsize() == 8 ? "int64" : "int32", [&]<class T, class I>(T, I) -> AnyMatrix {
-    const Array<T> entries = array_on<T>(exec, values);
-    const Sparse<T> A = Csr<T, I>::from_arrays(rows, cols, array_on<I>(exec, row_offsets), array_on<I>(exec, columns),
-                                               is_local && copies_values ? entries.to(exec) : entries);
+    const Sparse<T> A =
+        Csr<T, I>::from_arrays(rows, cols, held(I{}, row_offsets), held(I{}, columns), held(T{}, values));
     if (!packs) return {{Operator<T>(A)}, A, A.describe(), std::move(viewed)};
     const Packed<T> packed = pack(A);
     return {{Operator<T>(packed)}, A, packed.describe(), std::move(viewed)};
@@ -43,6 +43,18 @@ void assign_values(AnyMatrix& matrix, const Buffer& values) {
         copy(dense_on<T>(exec, values), Dense<T>::view(exec, A.values().data(), A.nnz(), 1, {}, Validate::no));
       },
       matrix.csr);
+}
+
+/// It depends on the order of the bytes, and not on the number of threads.
+std::size_t checksum(const Buffer& buffer) {
+  const std::string_view bytes(static_cast<const char*>(buffer.data()), buffer.nbytes());
+  constexpr std::size_t piece = 1 << 18;
+  const Detached detached(Executor::cpu());
+  std::size_t sum = bytes.size();
+#pragma omp parallel for reduction(+ : sum) if (bytes.size() > piece)
+  for (std::size_t first = 0; first < bytes.size(); first += piece)
+    sum += (first + 1) * std::hash<std::string_view>()(bytes.substr(first, piece));
+  return sum;
 }
 
 /// `new_input()` gives a pair: an array of the function's own, and its buffer. The function never sees the solver's
@@ -90,6 +102,7 @@ void bind_operators(nb::module_& core) {
       .def_ro("description", &AnyMatrix::description)
       .def("assign_values", assign_values);
   core.def("make_matrix", make_matrix);
+  core.def("checksum", checksum);
   core.def("make_callable", make_callable);
 }
 

@@ -30,8 +30,12 @@ class Home(NamedTuple):
         return self.library.empty(shape, dtype, self.device)
 
 
-def executor(device: object, threads: int = 0) -> _core.Executor:
-    """`device` is a name, or prints as one, as PyTorch's do."""
+def executor(device: object, default: str, threads: int = 0) -> _core.Executor:
+    """`device` is None or a name, or prints as one, as PyTorch's do."""
+    if device is None or (str(device) == "cuda" and default != "cpu"):
+        device = default
+    if not isinstance(threads, int | np.integer):
+        raise TypeError(f"threads is {threads!r}, but must be an integer; 0 lets OpenMP choose")
     if str(device) == "cpu":
         return _core.Executor.cpu(threads)
     if gpu := re.fullmatch(r"cuda(?::(\d{1,9}))?", str(device)):

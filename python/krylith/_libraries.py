@@ -1,12 +1,15 @@
 """What differs between NumPy with SciPy, CuPy and PyTorch. The last two are imported only by those who use them."""
 
 import copy
+import re
 import sys
 from abc import ABC, abstractmethod
 from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.sparse
+
+from krylith import _core
 
 Array: TypeAlias = Any
 """A NumPy array, a CuPy array or a PyTorch tensor."""
@@ -46,8 +49,26 @@ class Library(ABC):
     def export(self, array: Array) -> object:
         """For the bindings. On a GPU, Krylith's stream now waits for this library's current one."""
 
+    def fingerprint(self, array: Array) -> object:
+        """What `matches` needs to tell that an array has changed: a checksum on the host, and a copy on a GPU."""
+        if self.device(array) != "cpu":
+            return 1 * array
+        return _core.checksum(np.ascontiguousarray(self.export(self.adopt("A", array))).reshape(-1).view(np.uint8))
+
+    def matches(self, fingerprint: Any, array: Array) -> bool:
+        if self.device(array) == "cpu":
+            return bool(fingerprint == self.fingerprint(array))
+        return fingerprint.shape == array.shape and bool((fingerprint == array).all())
+
     @abstractmethod
     def is_sparse(self, A: Any) -> bool: ...
+
+    @abstractmethod
+    def is_csr(self, A: Any) -> bool: ...
+
+    def may_sort_itself(self, A: Any) -> bool:
+        """SciPy and CuPy sort a CSR matrix in place, even in calls that only seem to read it."""
+        return not getattr(A, "has_canonical_format", True)
 
     @abstractmethod
     def to_csr(self, A: Any) -> Any:
@@ -77,6 +98,9 @@ class _NumPyAlike(Library):
         else:
             is_plain = array.flags.c_contiguous or array.flags.f_contiguous
         return bool(is_plain) and self.address(array) % array.dtype.alignment == 0
+
+    def is_csr(self, A: Any) -> bool:
+        return getattr(A, "format", None) == "csr"
 
     def csr_arrays(self, A: Any) -> tuple[Array, Array, Array]:
         return A.indptr, A.indices, A.data
@@ -159,7 +183,7 @@ class PyTorch(Library):
 
     def dtype(self, array: Any) -> DType:
         name = str(array.dtype).removeprefix("torch.")
-        if name not in np.sctypeDict:
+        if not re.fullmatch(r"bool|u?int(8|16|32|64)|float(16|32|64)|complex(64|128)", name):
             raise TypeError(f"a tensor is {name}, but must be float32, float64, complex64 or complex128")
         return np.dtype(name)
 
@@ -188,10 +212,13 @@ class PyTorch(Library):
     def is_sparse(self, A: Any) -> bool:
         return self._layout(A) != "strided"
 
+    def is_csr(self, A: Any) -> bool:
+        return self._layout(A) == "sparse_csr"
+
     def to_csr(self, A: Any) -> Any:
         if self._layout(A) in ("sparse_bsr", "sparse_bsc"):
             A = A.to_sparse_coo()
-        return A if self._layout(A) == "sparse_csr" else A.to_sparse_csr()
+        return A if self.is_csr(A) else A.to_sparse_csr()
 
     def csr_arrays(self, A: Any) -> tuple[Array, Array, Array]:
         return A.crow_indices(), A.col_indices(), self.adopt("A", A.values())

@@ -34,11 +34,11 @@ def system_operator(
         dtype = working_dtype("A", np.dtype(float) if dtype is None else dtype)
 
     if isinstance(A, Operator):
-        device = A.device if device is None else executor(device).name
+        device = executor(device, A.device).name
         if dtype == A.dtype and device == A.device and threads in (0, A._threads):
             return A
         if isinstance(A, Matrix):
-            return Matrix._of("A", A._source, dtype, device, threads or A._threads, packed=A._packed)
+            return Matrix._of("A", A._source, dtype, device, threads or A._threads, A._packed)
         return Function._of("A", A.matvec, A.shape, dtype, A._home, device, threads)
     if hasattr(A, "matvec"):
         return Function._of("A", A.matvec, tuple(A.shape), dtype, Home.of("A", A), device, threads)
@@ -66,8 +66,6 @@ def preconditioning_operator(M: Any, A: Operator, home: Home) -> Operator:
         check_device("M", M.device, "A", A._devices)
         if M.dtype == A.dtype and M.device == A.device:
             return M
-        if np.finfo(M._dtype).bits != np.finfo(A._dtype).bits:
-            raise TypeError(f"M is {M.dtype} but A is {A.dtype}; make both {A.dtype}")
         home = M._home
     elif not is_bare_function(M):
         home = Home.of("M", M)

@@ -37,7 +37,7 @@ class Operator(_LinearOperator):
         self._dtype = dtype
         self._home = home
         self._threads = threads
-        self._executor = executor(home.device if device is None else device, threads)
+        self._executor = executor(device, home.device, threads)
         self._devices = (home.device, self._executor.name)  # where an operand may be
 
     @property
@@ -53,8 +53,11 @@ class Operator(_LinearOperator):
     def refresh(self) -> None:
         """Follows the matrix that it was made from, whose values have changed."""
         with claim(writing=self._parts()):
-            if self._reread():
-                self._handle.refresh()
+            handle = self._handle
+            self._reread()
+            self._prepare()
+            if self._handle is handle:
+                handle.refresh()
 
     def matvec(self, x: Any) -> Any:
         """A @ x."""
@@ -72,7 +75,7 @@ class Operator(_LinearOperator):
         return self._rmatmat(x)
 
     def _rmatmat(self, X: Any) -> Array:
-        raise NotImplementedError(f"{self.name} has no transposed product; only a Matrix has")
+        raise NotImplementedError(f"{self.name} has no transposed product")
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} can't be pickled or copied; make another from the same arrays")
@@ -84,10 +87,10 @@ class Operator(_LinearOperator):
         if x.dtype.kind == "c" and self._dtype.kind != "c":
             real, imaginary = (self._product(part, is_adjoint=is_adjoint) for part in (x.array.real, x.array.imag))
             return real + 1j * imaginary
-        operand = x.exported(self._symbol, self._dtype, self._devices)
+        operand = x.exported(self._symbol, self._dtype, self._devices, may_round=self._symbol == "M")
         y = x.home.empty((rows, *x.shape[1:]), self._dtype)
         with claim(reading=self._parts()):
-            self._await_values()
+            self._prepare()
             self._handle.apply(operand, x.home.library.export(y), is_adjoint)
         return y
 
@@ -95,12 +98,11 @@ class Operator(_LinearOperator):
         """Itself, and what it reads."""
         return (self,)
 
-    def _await_values(self) -> None:
-        """Orders what follows after the caller's writes to values that are viewed on a GPU."""
+    def _prepare(self) -> None:
+        """Before each use. Among other things, it orders that after the caller's writes to a GPU's values."""
 
-    def _reread(self) -> bool:
-        """Brings the values up to date. Returns whether the handle is still the same, and so needs a refresh."""
-        return True
+    def _reread(self) -> None:
+        """Brings the matrix's values up to date. That may replace the handle; if not, it needs a refresh."""
 
 
 class Function(Operator):
@@ -146,7 +148,7 @@ class Function(Operator):
         def product(x: Array) -> object:
             if (output := function(x)) is None:
                 raise TypeError(f"{symbol} returned None, but must return {symbol} @ x")
-            y = Vectors(f"{symbol} @ x", output)
+            y = Vectors(f"{symbol} @ x", output.detach() if hasattr(output, "detach") else output)
             if y.shape not in ((rows,), (rows, 1)):
                 raise ValueError(f"{y.name} has shape {y.shape} but {symbol} has shape {(rows, cols)}")
             return y.exported("x", dtype, devices, may_round=True)

@@ -71,8 +71,8 @@ _NAMES = (*_core.option_names(), "amg.near_null_space")
 
 def _flattened(options: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in options.items():
-        if isinstance(value, Mapping):
-            yield from _flattened(value, f"{prefix}{key}.")
+        if isinstance(value, Mapping) or (value is None and key in PreconditionerOptions.__annotations__):
+            yield from _flattened(value or {}, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
 

@@ -4,9 +4,13 @@ from typing import Any, Unpack
 
 from krylith import _core
 from krylith._claims import claim
+from krylith._libraries import Array
 from krylith._operands import system_operator
 from krylith._operators import Operator
 from krylith._options import PreconditionerOptions, core_options
+
+_DIAGONAL = ("none", "jacobi")
+_HERMITIAN = ("chebyshev", "fsai", "ic0")
 
 
 class Preconditioner(Operator):
@@ -27,6 +31,9 @@ class Preconditioner(Operator):
         threads: int = 0,
         **options: Unpack[PreconditionerOptions],
     ) -> None:
+        if strays := options.keys() - PreconditionerOptions.__annotations__.keys():
+            groups = ", ".join(PreconditionerOptions.__annotations__)
+            raise TypeError(f"a preconditioner has no option named {min(strays)!r}; choose from {groups}")
         self._A = A = system_operator(A, device, threads)
         super().__init__((A.shape[1], A.shape[0]), A._dtype, A._home, A.device, A._threads)
         self._options = core_options(A, {**options, "preconditioner": name})
@@ -34,20 +41,24 @@ class Preconditioner(Operator):
             self._set_up()
 
     def _set_up(self) -> None:
-        self._A._await_values()
+        self._A._prepare()
         self._handle = _core.make_preconditioner(self._A._handle, self._options)
         self._made_from = self._A._handle
 
     def _parts(self) -> tuple[Operator, ...]:
         return (self, *self._A._parts())
 
-    def _await_values(self) -> None:
-        self._A._await_values()
+    def _prepare(self) -> None:
+        self._A._prepare()
+        if self._made_from is not self._A._handle:
+            self._set_up()
 
-    def _reread(self) -> bool:
+    def _reread(self) -> None:
         self._A._reread()
+        self._A._prepare()
         self._A._handle.refresh()
-        if self._made_from is self._A._handle:
-            return True
-        self._set_up()
-        return False
+
+    def _rmatmat(self, X: Any) -> Array:
+        if self.name in _DIAGONAL:
+            return self._product(X.conj()).conj()
+        return self._product(X) if self.name in _HERMITIAN else super()._rmatmat(X)

@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, Unpack
 
+import numpy as np
+
 from krylith import _core
 from krylith._arrays import Home, Vectors
 from krylith._claims import claim
@@ -14,7 +16,7 @@ from krylith._operators import Operator
 from krylith._options import Options, core_options
 from krylith._results import ConvergenceWarning, Progress, Result, result_of
 
-Callback: TypeAlias = Callable[[Progress], bool | None]
+Callback: TypeAlias = Callable[[Progress], object]
 
 
 class Engine:
@@ -26,8 +28,9 @@ class Engine:
         self._M = None if is_named else preconditioning_operator(preconditioner, A, home)
         name = ("none" if preconditioner is None else preconditioner) if is_named else "auto"
         self._options = core_options(A, {**options, "preconditioner": name})
+        self._handles: list[_core.Operator] = []
         with claim(reading=self.parts()):
-            self._set_up()
+            self._prepare()
 
     def parts(self) -> tuple[Operator, ...]:
         return tuple(part for operator in self._operators() for part in operator._parts())
@@ -42,7 +45,7 @@ class Engine:
         guess = None if x0 is None else x0.exported("A", A._dtype, A._devices, may_round=True)
         x = b.home.empty(shape, A._dtype)
         with claim(reading=self.parts(), writing=(self,)):
-            self._await_values()
+            self._prepare()
             result = self._core.solve(rhs, guess, b.home.library.export(x), _observer(callback))
         return result_of(result, x, A.device)
 
@@ -53,25 +56,25 @@ class Engine:
         return x
 
     def refresh(self) -> None:
-        """The caller has claimed the parts."""
-        for operator in self._operators():
-            operator._reread()
-        if self._handles == [operator._handle for operator in self._operators()]:
+        """After A has been brought up to date, by a caller who has claimed the parts."""
+        if self._M is not None:
+            self._M._reread()
+        if not self._prepare():
             self._core.refresh()
-        else:
-            self._set_up()
 
     def _operators(self) -> tuple[Operator, ...]:
         return (self.A,) if self._M is None else (self.A, self._M)
 
-    def _await_values(self) -> None:
+    def _prepare(self) -> bool:
+        """Sets up if an operator has a new handle, and returns whether it did."""
         for operator in self._operators():
-            operator._await_values()
-
-    def _set_up(self) -> None:
-        self._await_values()
+            operator._prepare()
+        handles = [operator._handle for operator in self._operators()]
+        if handles == self._handles:
+            return False
         self._core = _core.Solver(self.A._handle, None if self._M is None else self._M._handle, self._options)
-        self._handles = [operator._handle for operator in self._operators()]
+        self._handles = handles
+        return True
 
 
 def _observer(callback: Callback | None) -> Callable[[int, float, float], bool] | None:
@@ -80,7 +83,7 @@ def _observer(callback: Callback | None) -> Callable[[int, float, float], bool] 
 
     def observe(iterations: int, relative_residual: float, seconds: float) -> bool:
         answer = callback(Progress(iterations, relative_residual, seconds))
-        return answer is None or bool(answer)
+        return answer is not False and answer is not np.False_
 
     return observe
 
@@ -139,32 +142,41 @@ class Solver:
         operator = system_operator(A, device, threads)
         self._engine = Engine(operator, preconditioner, operator._home, {"history": True, **options})
         self._callback = callback
-        self._shares_matrix = operator is A
+        self._shares_operator = operator is A
+        self._follows_source = isinstance(operator, Matrix) and not isinstance(A, Operator)
+        self._has_own_values = False
 
     def solve(self, b: Array, x0: Array | None = None) -> Result:
-        """Solves Ax = b from the guess x0, or from zero. Warns if that doesn't converge."""
+        """Solves Ax = b from the guess x0, or from zero, for A as it is now. Warns if that doesn't converge."""
+        if self._follows_source and isinstance(A := self._engine.A, Matrix) and A._is_stale():
+            self.refresh()
         return _solve_and_warn(self._engine, Vectors("b", b), x0, self._callback)
 
     def refresh(self) -> None:
-        """Follows the matrix that it was given last, whose values you have changed, and renews the preconditioner."""
+        """Renews the preconditioner, after you have changed the matrix that it was given last."""
         engine = self._engine
         with claim(writing=(engine, *engine.parts())):
+            if not self._has_own_values:
+                engine.A._reread()
             engine.refresh()
 
     def update(self, new_values: Any) -> None:
-        """Goes on with other values, in the shape and order of `A.data`, or with another matrix of the same size.
+        """Goes on with a copy of these values, in the order of `A.data`, or with another matrix of the same shape.
 
-        A itself is never written. So the first update copies the values and sets up anew, and later ones keep the
-        set-up that depends only on the pattern.
+        A itself is never written. So the first update sets up anew, and later ones keep what depends only on the
+        pattern.
         """
         engine = self._engine
         if not isinstance(A := engine.A, Matrix):
             raise TypeError(f"A is a {type(A).__name__}, which has no values to update; call refresh()")
-        source = A._source_with(new_values)
         with claim(writing=(engine, *engine.parts())):
-            if self._shares_matrix:
-                engine.A = Matrix._of("A", source, A._dtype, A.device, A._threads, packed=A._packed, copies_values=True)
-                self._shares_matrix = False
+            if self._shares_operator:
+                A = Matrix._of("A", A._source, A._dtype, A.device, A._threads, A._packed)
+            if (matrix := A._as_new_matrix(new_values)) is None:
+                A._take_values(new_values)
             else:
-                A._follow(source)
+                A._follow(matrix)
+            engine.A, self._shares_operator = A, False
+            self._has_own_values = matrix is None and not A._viewed
+            self._follows_source = not self._has_own_values
             engine.refresh()

@@ -5,6 +5,7 @@ counts the iterations, if they ran out or stopped gaining, and negative after a 
 may be a preconditioner's name, the arrays may be CuPy's or PyTorch's, and `device` is as for `krylith.solve`.
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -56,8 +57,13 @@ class _System:
         self.M = M
         return M
 
-    def engine(self, **options: Any) -> Engine:
-        return Engine(self.A, self.M, self.b.home, options)
+    def limit(self, maxiter: int | None, default_per_row: int) -> int:
+        if maxiter is not None and maxiter < 0:
+            raise ValueError(f"maxiter is {maxiter}, but must be at least 0")
+        return default_per_row * self.n if maxiter is None else int(maxiter)
+
+    def engine(self, *, atol: float, **options: Any) -> Engine:
+        return Engine(self.A, self.M, self.b.home, {"atol": min(float(atol), sys.float_info.max), **options})
 
     def solve(self, callback: _Callback | None, **options: Any) -> Result:
         """`callback` is given x after each iteration."""
@@ -97,8 +103,7 @@ def cg(
 ) -> tuple[Array, int]:
     """Conjugate gradients, for a Hermitian definite A and M. `callback(xk)` follows each iteration."""
     system = _System(A, b, x0, M, device)
-    limit = 10 * system.n if maxiter is None else maxiter
-    result = system.solve(callback, solver="cg", rtol=rtol, atol=atol, max_iterations=limit)
+    result = system.solve(callback, solver="cg", rtol=rtol, atol=atol, max_iterations=system.limit(maxiter, 10))
     return _returned(result, result.iterations)
 
 
@@ -116,8 +121,7 @@ def bicgstab(
 ) -> tuple[Array, int]:
     """BiCGSTAB, for any square A. `callback(xk)` follows each iteration."""
     system = _System(A, b, x0, M, device)
-    limit = 10 * system.n if maxiter is None else maxiter
-    result = system.solve(callback, solver="bicgstab", rtol=rtol, atol=atol, max_iterations=limit)
+    result = system.solve(callback, solver="bicgstab", rtol=rtol, atol=atol, max_iterations=system.limit(maxiter, 10))
     return _returned(result, result.iterations)
 
 
@@ -143,9 +147,9 @@ def gmres(
     if callback_type not in (None, "x", "pr_norm", "legacy"):
         raise ValueError(f'callback_type is {callback_type!r}, but must be "x", "pr_norm" or "legacy"')
     system = _System(A, b, x0, M, device)
-    restart = min(20 if restart is None else restart, max(system.n, 1))
-    maxiter = 10 * system.n if maxiter is None else maxiter
-    options = {"solver": "gmres", "rtol": rtol, "atol": atol, "restart": restart}
+    restart = min(20 if restart is None else int(restart), max(system.n, 1))
+    maxiter = system.limit(maxiter, 10)
+    options: dict[str, Any] = {"solver": "gmres", "rtol": rtol, "atol": atol, "restart": restart}
     if callback is not None and callback_type == "x" and maxiter > 0:
         return _cycle_by_cycle(system, system.engine(max_iterations=restart, **options), maxiter, callback)
 
@@ -195,8 +199,7 @@ def minres(
             system.preconditioner()  # while there is a matrix to make it from
         A = system.A
         system.A = Function._of("A", lambda x: A @ x - shift * x, A.shape, A._dtype, system.b.home, A.device, 0)
-    limit = 5 * system.n if maxiter is None else maxiter
-    result = system.solve(callback, solver="minres", rtol=rtol, atol=atol, max_iterations=limit)
+    result = system.solve(callback, solver="minres", rtol=rtol, atol=atol, max_iterations=system.limit(maxiter, 5))
     if show:
         print(result)
     return _returned(result, result.iterations)

@@ -69,7 +69,7 @@ SCALAR_TEST(C, SolvesWithEitherIndexTypeAndBase) {
 
 TEST(COnHost, FollowsOptionsAndTellsTheResult) {
   Small small;
-  const Handle solver = created(small.A(), " solver=gmres,\tpreconditioner=none\nrtol=1e-12 ");
+  const Handle solver = created(small.A(), " solver=gmres,\tpreconditioner=none\nrtol =  1.000D-12 ");
   EXPECT_EQ(krylith_iterations(solver.get()), -1);
   EXPECT_TRUE(std::isnan(krylith_relative_residual(solver.get())));
   EXPECT_STREQ(krylith_explanation(solver.get()), "");

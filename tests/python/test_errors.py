@@ -54,7 +54,7 @@ def shortened(array):
         ({"A": aslinearoperator(A), "preconditioner": "amg"}, ValueError, "amg"),
         ({"preconditioner": diffusion(6)}, ValueError, r"M has shape \(36, 36\) but A has shape \(49, 49\)"),
         ({"preconditioner": 1j * A}, TypeError, "M is complex128 but A is float64"),
-        ({"preconditioner": krylith.Preconditioner(A.astype("f4"))}, TypeError, "M is float32 but A is float64"),
+        ({"preconditioner": krylith.Preconditioner(1j * A)}, TypeError, "M is complex128 but A is float64"),
         ({"preconditioner": "ssor"}, ValueError, 'no preconditioner named "ssor"; choose from auto'),
         ({"solver": "sor"}, ValueError, 'no solver named "sor"; choose from auto'),
         ({"tol": 1e-3}, TypeError, "no option named 'tol'; choose from solver"),
@@ -64,6 +64,7 @@ def shortened(array):
         ({"null_space": np.ones(3)}, ValueError, r"null_space has shape \(3,\) but A has shape \(49, 49\)"),
         ({"device": "gpu"}, ValueError, "device is 'gpu', but must be"),
         ({"device": "cuda:99"}, ValueError, "there is no cuda:99"),
+        ({"threads": None}, TypeError, "threads is None"),
         ({"threads": -1}, ValueError, "threads is -1"),
     ],
 )
@@ -92,6 +93,8 @@ def test_what_an_operator_cannot_do():
         krylith.Solver(lambda x: x)
     with pytest.raises(TypeError, match="no values to update"):
         krylith.Solver(aslinearoperator(A)).update(A.data)
+    with pytest.raises(TypeError, match="no option named 'rtol'; choose from amg"):
+        krylith.Preconditioner(A, rtol=3)
     with pytest.raises(NotImplementedError, match="ilu0 has no transposed product"):
         krylith.Preconditioner(A, "ilu0").H @ b
     with pytest.raises(ValueError, match=r"x has shape \(48,\) but A has shape \(49, 49\)"):

@@ -58,6 +58,21 @@ def test_a_preconditioner_speeds_scipys_solver_up(kind, name):
     assert iterations(krylith.Preconditioner(A, name, device=kind.solves_on)) < iterations(None)
 
 
+@pytest.mark.parametrize("name", ["none", "jacobi", "chebyshev", "fsai", "ic0"])
+def test_a_preconditioners_adjoint(name):
+    A = diffusion(dtype=complex) * (1 + 2j if name == "jacobi" else 1)
+    M = krylith.Preconditioner(A, name)
+    np.testing.assert_allclose(M.H @ np.eye(49), (M @ np.eye(49)).conj().T, atol=1e-14)
+    assert scipy.sparse.linalg.bicg(A, random_vectors(49), M=M)[1] == 0
+
+
+def test_a_preconditioner_in_float_serves_a_solve_in_double():
+    A, b = diffusion(20), random_vectors(400)
+    M = krylith.Preconditioner(A.astype("f4"), "amg")
+    assert residual(A, b, scipy.sparse.linalg.cg(A, b, M=M, rtol=1e-10)[0]) <= 1e-10
+    assert residual(A, b, krylith.solve(A, b, preconditioner=M, rtol=1e-10).x) <= 1e-10
+
+
 def test_in_cupys_solver():
     kind = Kind("cupy", "cuda").require()
     A, b = diffusion(20), random_vectors(400)

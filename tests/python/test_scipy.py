@@ -49,6 +49,11 @@ def test_rtol_and_atol(method, tolerance):
         assert tolerance / 10 < residual(A, b, x) <= tolerance
 
 
+def test_unbounded_arguments(method):
+    assert method(A, b, atol=np.inf, callback=pytest.fail)[1] == 0
+    assert method(A, b, maxiter=np.int32(2**30))[1] == 0
+
+
 def test_x0(method):
     exact = np.linalg.solve(A.toarray(), b)
     x, info = method(A, b, exact, callback=pytest.fail)

@@ -1,4 +1,4 @@
-"""Options, results, and a solver that is used again."""
+"""Options, results and callbacks."""
 
 import pickle
 
@@ -113,76 +113,3 @@ def test_the_callback_sees_progress_and_can_cancel():
     assert [progress.relative_residual for progress in seen[:-1]] == list(result.history[1:-1])
     with pytest.warns(krylith.ConvergenceWarning, match="cancelled"):
         assert krylith.solve(A, b, callback=lambda progress: np.less(progress.iterations, 3)).iterations == 3
-
-
-def with_new_diagonal(A, seed):
-    B = A.copy()
-    B.setdiag(A.diagonal() * (1 + 10 * random_vectors(A.shape[0], seed=seed) ** 2))
-    return B
-
-
-EXACT = {"solver": "gmres", "preconditioner": "ilut", "factor": {"drop_tolerance": 0, "fill_limit": 100}}
-
-
-@pytest.mark.parametrize("wrap", ["plain", "matrix", "packed"])
-def test_update_renews_the_preconditioner_and_leaves_a_alone(kind, wrap):
-    A, b = convection(), random_vectors(49)
-    given = kind.matrix(A)
-    operator = given if wrap == "plain" else krylith.Matrix(given, device=kind.solves_on, packed=wrap == "packed")
-    solver = krylith.Solver(operator, device=kind.solves_on, **EXACT)
-    for step in range(4):
-        B = with_new_diagonal(A, step)
-        solver.update(kind.matrix(B) if step == 2 else kind.array(B.data))
-        result = solver.solve(kind.array(b))
-        assert (result.iterations, result.warnings) == (1, ())
-        assert residual(B, b, result.x) <= 1e-8
-    np.testing.assert_array_equal(to_numpy(kind.values(given)), A.data)
-    assert residual(A, b, krylith.solve(operator, kind.array(b)).x) <= 1e-8
-
-
-def test_only_the_first_update_sets_up_anew():
-    A = convection()
-    solver = krylith.Solver(A.tocsc())
-    first = solver._engine._core
-    solver.update(A.tocsc() * 2)
-    assert solver._engine._core is first
-    solver = krylith.Solver(A)
-    solver.update(2 * A.data)
-    second = solver._engine._core
-    solver.update(3 * A)
-    assert solver._engine._core is second
-
-
-def test_update_follows_another_pattern():
-    A, b = convection(), random_vectors(49)
-    solver = krylith.Solver(A, **EXACT)
-    for B in (2 * A, scipy.sparse.csr_array(A[::-1]), A @ A):
-        solver.update(B)
-        assert residual(B, b, solver.solve(b).x) <= 1e-8
-
-
-def test_refresh_follows_values_that_changed_in_place(kind):
-    A, b = convection(), random_vectors(49)
-    given = kind.matrix(A)
-    solver = krylith.Solver(given, device=kind.solves_on, **EXACT)
-    B = with_new_diagonal(A, 1)
-    kind.values(given)[:] = kind.array(B.data)
-    if kind.solves_on is None:  # the matrix is viewed, so only the preconditioner is stale
-        assert residual(B, b, solver.solve(kind.array(b)).x) <= 1e-8
-    solver.refresh()
-    result = solver.solve(kind.array(b))
-    assert result.iterations == 1
-    assert residual(B, b, result.x) <= 1e-8
-
-
-@pytest.mark.parametrize("layout", ["csr", "csc", "coo"])
-def test_refresh_follows_a_matrix_whose_data_was_replaced(layout):
-    A, b = convection().asformat(layout), random_vectors(49)
-    M = krylith.Preconditioner(A, "ilut", factor=EXACT["factor"])
-    solver = krylith.Solver(A, solver="gmres", preconditioner=M)
-    for step in range(2):
-        A.data = A.data * (1 + random_vectors(A.nnz, seed=step) / 10)
-        solver.refresh()
-        result = solver.solve(b)
-        assert result.iterations == 1
-        assert residual(A, b, result.x) <= 1e-8

@@ -19,6 +19,7 @@ SolveOptions with_option(std::string_view name, std::string_view value) {
 TEST(SetOption, ReadsEveryKindOfValue) {
   EXPECT_EQ(with_option("solver", "cg").solver, "cg");
   EXPECT_EQ(with_option("rtol", "1e-10").rtol, 1e-10);
+  EXPECT_EQ(with_option("atol", "+1d-10").atol, 1e-10);
   EXPECT_EQ(with_option("time_limit", "inf").time_limit, std::numeric_limits<double>::infinity());
   EXPECT_EQ(with_option("max_iterations", "1e6").max_iterations, 1'000'000);
   EXPECT_EQ(with_option("max_iterations", "1e30").max_iterations, std::numeric_limits<std::int64_t>::max());

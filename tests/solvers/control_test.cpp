@@ -55,6 +55,7 @@ SOLVER_TEST(Batch, CallableIsNotCalledAfterTheStop) {
 
 SCALAR_SOLVER_TEST(GivenDiagonal, IsFoldedInLikeJacobi) {
   const System<T> system(exec, diffusion(5));
+  options.preconditioner = "auto";
   const Operator<T> M = jacobi(system.A);
   const auto inverse = system.zeros();
   M.apply(Dense<T>::filled(exec, 25, 1), inverse);
@@ -67,10 +68,10 @@ SCALAR_SOLVER_TEST(GivenDiagonal, IsFoldedInLikeJacobi) {
   }
 }
 
-SOLVER_TEST(GivenDiagonal, IsToldFromAPermutation, "gmres") {
+EXECUTOR_TEST(GivenDiagonal, IsToldFromAPermutation) {
   const System<double> system(exec, from_rows({{0, 2, 0}, {0, 0, 4}, {8, 0, 0}}));
   const auto inverse = csr<double>(exec, from_rows({{0, 0, 0.125}, {0.5, 0, 0}, {0, 0.25, 0}}));
-  EXPECT_EQ(Solver<double>(system.A, inverse, options).solve(system.b, system.zeros()).iterations(), 1);
+  EXPECT_EQ(Gmres<double>(system.A, inverse).solve(system.b, system.zeros()).iterations(), 1);
 }
 
 SOLVER_TEST(History, FollowsTheTrueResidual) {

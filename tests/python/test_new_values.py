@@ -1,0 +1,187 @@
+"""A matrix that changes while a solver has it."""
+
+import numpy as np
+import pytest
+import scipy.sparse
+from systems import Kind, convection, diffusion, random_vectors, residual, to_numpy
+
+import krylith
+
+
+def with_new_diagonal(A, seed):
+    B = A.copy()
+    B.setdiag(A.diagonal() * (1 + 10 * random_vectors(A.shape[0], seed=seed) ** 2))
+    return B
+
+
+EXACT = {"solver": "gmres", "preconditioner": "ilut", "factor": {"drop_tolerance": 0, "fill_limit": 100}}
+
+
+@pytest.mark.parametrize("wrap", ["plain", "matrix", "packed"])
+def test_update_renews_the_preconditioner_and_leaves_a_alone(kind, wrap):
+    A, b = convection(), random_vectors(49)
+    given = kind.matrix(A)
+    operator = given if wrap == "plain" else krylith.Matrix(given, device=kind.solves_on, packed=wrap == "packed")
+    solver = krylith.Solver(operator, device=kind.solves_on, **EXACT)
+    for step in range(4):
+        B = with_new_diagonal(A, step)
+        solver.update(kind.matrix(B) if step == 2 else kind.array(B.data))
+        result = solver.solve(kind.array(b))
+        assert (result.iterations, result.warnings) == (1, ())
+        assert residual(B, b, result.x) <= 1e-8
+    np.testing.assert_array_equal(to_numpy(kind.values(given)), A.data)
+    assert residual(A, b, krylith.solve(operator, kind.array(b)).x) <= 1e-8
+
+
+def test_only_the_first_update_sets_up_anew():
+    A = convection()
+    solver = krylith.Solver(A.tocsc())
+    first = solver._engine._core
+    solver.update(A.tocsc() * 2)
+    assert solver._engine._core is first
+    solver = krylith.Solver(A)
+    solver.update(2 * A.data)
+    second = solver._engine._core
+    solver.update(3 * A)
+    assert solver._engine._core is second
+
+
+def test_update_follows_another_pattern():
+    A, b = convection(), random_vectors(49)
+    solver = krylith.Solver(A, **EXACT)
+    for B in (2 * A, scipy.sparse.csr_array(A[::-1]), A @ A):
+        solver.update(B)
+        assert residual(B, b, solver.solve(b).x) <= 1e-8
+
+
+def test_refresh_follows_values_that_changed_in_place(kind):
+    A, b = convection(), random_vectors(49)
+    given = kind.matrix(A)
+    solver = krylith.Solver(given, device=kind.solves_on, **EXACT)
+    B = with_new_diagonal(A, 1)
+    kind.values(given)[:] = kind.array(B.data)
+    assert residual(B, b, solver.solve(kind.array(b)).x) <= 1e-8
+    solver.refresh()
+    result = solver.solve(kind.array(b))
+    assert result.iterations == 1
+    assert residual(B, b, result.x) <= 1e-8
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo"])
+def test_refresh_follows_a_matrix_whose_data_was_replaced(layout):
+    A, b = convection().asformat(layout), random_vectors(49)
+    M = krylith.Preconditioner(A, "ilut", factor=EXACT["factor"])
+    solver = krylith.Solver(A, solver="gmres", preconditioner=M)
+    for step in range(2):
+        A.data = A.data * (1 + random_vectors(A.nnz, seed=step) / 10)
+        solver.refresh()
+        result = solver.solve(b)
+        assert result.iterations == 1
+        assert residual(A, b, result.x) <= 1e-8
+
+
+def unsorted(A):
+    B = A.copy()
+    for row in map(slice, A.indptr[:-1], A.indptr[1:]):
+        B.indices[row], B.data[row] = A.indices[row][::-1], A.data[row][::-1]
+    return scipy.sparse.csr_array((B.data, B.indices, B.indptr))
+
+
+def negate(A):
+    A *= -1
+
+
+def rebind(A):
+    A.data = 2 * A.data
+
+
+def swap_two(A):
+    A.data[[0, -1]] = A.data[[-1, 0]]
+
+
+@pytest.mark.parametrize("change", [negate, rebind, swap_two])
+@pytest.mark.parametrize("form", [scipy.sparse.csr_array, scipy.sparse.csc_array, scipy.sparse.coo_array, unsorted])
+def test_a_solve_is_for_the_matrix_as_it_is_now(form, change):
+    A, b = form(convection()), random_vectors(49)
+    solver = krylith.Solver(A)
+    for _ in range(2):
+        change(A)
+        assert residual(A.copy(), b, solver.solve(b).x) <= 1e-8
+
+
+@pytest.mark.parametrize("form", [scipy.sparse.lil_array, scipy.sparse.dok_array, lambda A: A.toarray()])
+def test_a_solve_follows_a_matrix_with_no_array_of_values(form):
+    A, b = form(convection()), random_vectors(49)
+    solver = krylith.Solver(A)
+    A[3, 40] = 2
+    assert residual(A, b, solver.solve(b).x) <= 1e-8
+
+
+def test_a_solve_follows_a_copied_matrix_on_the_gpu(gpu_kind):
+    A, b = convection(), random_vectors(49)
+    given = gpu_kind.matrix(A)
+    given = given.to_sparse_csc() if gpu_kind.library == "torch" else given.tocsc()
+    solver = krylith.Solver(given)
+    gpu_kind.values(given)[:] *= -1
+    assert residual(-A, b, solver.solve(gpu_kind.array(b)).x) <= 1e-8
+
+
+def test_a_change_anywhere_in_a_large_copied_matrix_is_seen():
+    A, b = diffusion(200).tocsc(), random_vectors(40_000)
+    solver = krylith.Solver(A)
+    for row in (0, 20_000, 39_999):
+        A[row, row] += 1
+        assert residual(A, b, solver.solve(b).x) <= 1e-8
+
+
+def test_updated_values_are_copied():
+    A, b = convection(), random_vectors(49)
+    solver, values = krylith.Solver(A), 2 * A.data
+    solver.update(values)
+    values[:] = 1
+    solver.refresh()
+    assert residual(2 * A, b, solver.solve(b).x) <= 1e-8
+    solver.update(3 * A.toarray())
+    assert residual(3 * A, b, solver.solve(b).x) <= 1e-8
+
+
+@pytest.mark.parametrize("kind", [Kind("numpy", "cpu"), Kind("cupy", "cuda")], ids=str, indirect=True)
+def test_the_callers_library_may_sort_the_matrix(kind):
+    A, b = diffusion(), random_vectors(49)
+    given, vector = kind.matrix(unsorted(A)), kind.array(b)
+    plain, updated = krylith.Solver(given, preconditioner="ic0"), krylith.Solver(given)
+    packed = krylith.Matrix(given, packed=True)
+    iterations = plain.solve(vector).iterations
+    updated.update(2 * given.data)
+    given.sort_indices()
+    assert residual(2 * A, b, updated.solve(vector).x) <= 1e-8
+    updated.update(3 * given.data)
+    assert residual(3 * A, b, updated.solve(vector).x) <= 1e-8
+    plain.refresh()
+    assert plain.solve(vector).iterations == iterations
+    packed.refresh()
+    np.testing.assert_allclose(to_numpy(packed @ vector), A @ b)
+
+
+def test_scipy_may_eliminate_zeros():
+    A, b = diffusion(20), random_vectors(400)
+    solver, matrix = krylith.Solver(A, preconditioner="amg"), krylith.Matrix(A)
+    M = krylith.Preconditioner(matrix, "chebyshev")
+    A.data[A.data < 0] *= np.arange((A.data < 0).sum()) % 3 > 0
+    A.eliminate_zeros()
+    assert residual(A, b, solver.solve(b).x) <= 1e-8
+    for operator in (matrix, M):
+        with pytest.raises(RuntimeError, match=r"A has lost entries.*call refresh"):
+            operator @ b
+    matrix.refresh()
+    np.testing.assert_allclose(matrix @ b, A @ b)
+    np.testing.assert_array_equal(M @ b, krylith.Preconditioner(A, "chebyshev") @ b)
+
+
+def test_a_solver_follows_a_matrix_that_was_refreshed_elsewhere():
+    A, b = convection(), random_vectors(49)
+    matrix = krylith.Matrix(A)
+    solver = krylith.Solver(matrix)
+    rebind(A)
+    matrix.refresh()
+    assert residual(A, b, solver.solve(b).x) <= 1e-8
