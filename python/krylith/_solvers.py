@@ -59,7 +59,11 @@ class Engine:
         """After A has been brought up to date, by a caller who has claimed the parts."""
         if self._M is not None:
             self._M._reread()
-        if not self._prepare():
+        if self._prepare():
+            # The new solver has its own preconditioner, but a packed A or a given M may still be the old.
+            for operator in self._operators():
+                operator._handle.refresh()
+        else:
             self._core.refresh()
 
     def _operators(self) -> tuple[Operator, ...]:

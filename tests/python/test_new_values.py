@@ -33,6 +33,13 @@ def test_update_renews_the_preconditioner_and_leaves_a_alone(kind, wrap):
     assert residual(A, b, krylith.solve(operator, kind.array(b)).x) <= 1e-8
 
 
+def test_the_first_update_repacks_a_matrix_that_was_a_copy_already():
+    A = convection().tocsc()
+    solver = krylith.Solver(krylith.Matrix(A, packed=True))
+    solver.update(2 * A.data)
+    assert solver.solve(random_vectors(49)).warnings == ()
+
+
 def test_only_the_first_update_sets_up_anew():
     A = convection()
     solver = krylith.Solver(A.tocsc())
