@@ -19,8 +19,9 @@ namespace nb = nanobind;
 
 /// For a call that may take the GIL. Before Python 3.14, an interpreter that is exiting ends a daemon thread by
 /// unwinding it, which C++ would turn into an abort. The thread sleeps instead, as it does in later versions.
+/// That unwinding has no object, so the handler binds a null reference.
 template <class Call>
-auto or_sleep_at_exit(const Call& call) {
+[[gnu::no_sanitize("null")]] auto or_sleep_at_exit(const Call& call) {
   try {
     return call();
   } catch (abi::__forced_unwind&) {
