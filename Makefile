@@ -35,5 +35,5 @@ configure:
 	cmake --preset $(PRESET) $(WITH_PYTHON) $(CMAKE_FLAGS)
 
 test-tools:
-	@scripts/install-packages
+	@scripts/install-packages --with-mpi
 	@scripts/install-python-packages

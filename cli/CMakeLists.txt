@@ -2,11 +2,16 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 add_executable(krylith_cli arguments.cpp bench.cpp compare.cpp console.cpp convert.cpp facts.cpp info.cpp interrupt.cpp
-                           main.cpp markup.cpp matrix.cpp multiply.cpp paths.cpp plots.cpp progress.cpp report.cpp
-                           report_html.cpp report_json.cpp report_text.cpp solve.cpp system.cpp wording.cpp)
+                           main.cpp markup.cpp matrix.cpp multiply.cpp paths.cpp plots.cpp progress.cpp ranks.cpp
+                           report.cpp report_html.cpp report_json.cpp report_text.cpp solve.cpp system.cpp
+                           wording.cpp)
 target_link_libraries(krylith_cli PRIVATE krylith::krylith CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 krylith_precompile(krylith_cli fmt/format.h krylith/krylith.hpp)
 target_compile_definitions(krylith_cli PRIVATE KRYLITH_VERSION="${PROJECT_VERSION}")
+if(KRYLITH_HAS_MPI)
+  target_compile_definitions(krylith_cli PRIVATE KRYLITH_HAS_MPI)
+  target_link_libraries(krylith_cli PRIVATE MPI::MPI_CXX)
+endif()
 # Only one file does arithmetic, and optimising the others would only slow the build.
 target_compile_options(krylith_cli PRIVATE -O0)
 krylith_source_options(system.cpp -O2)

@@ -13,6 +13,7 @@
 #include "krylith/gallery.hpp"
 #include "krylith/solver.hpp"
 #include "option_kinds.hpp"
+#include "ranks.hpp"
 
 namespace krylith::cli {
 namespace {
@@ -78,6 +79,10 @@ void settle(SolveArguments& arguments) {
   arguments.options.mixed_precision = arguments.precision == "mixed";
   arguments.options.history = !arguments.history.empty() || !arguments.report.empty();
   arguments.options.pack = arguments.format == "auto";
+  const bool is_plain_csr =
+      (arguments.format == "auto" || arguments.format == "csr") && arguments.kernel == Kernel::automatic;
+  if (ranks::have_started() && !is_plain_csr)
+    throw InvalidArgument("with --distributed each rank chooses its storage; drop --kernel, and any --format but csr");
   if (arguments.null_space != "constant") return;
   arguments.options.null_space = NullSpace::constant();
   arguments.null_space.clear();
@@ -154,6 +159,17 @@ CLI::App& add_command(CLI::App& app, const Synopsis& synopsis, MatrixArguments& 
   return command;
 }
 
+void add_ranks(CLI::App& command, SchwarzOptions& options) {
+  CLI::Option* distributed =
+      command.add_flag("--distributed")->description("Under mpirun, split the rows over the ranks");
+  distributed->disable_flag_override();
+  const auto add = [&](const std::string& flag, std::optional<int>& count, const std::string& help) {
+    command.add_option(flag, count, help)->transform(whole_number<int>(0))->needs(distributed);
+  };
+  add("--overlap", options.overlap, "The layers of neighbouring rows in a rank's subdomain (1 to 3)");
+  add("--aggregates", options.aggregates, "A rank's patches in the coarse correction; 0 for none (up to 64)");
+}
+
 void add_solve(CLI::App& app, SolveArguments& arguments) {
   CLI::App& command = add_command(app,
                                   {"solve",
@@ -170,6 +186,7 @@ void add_solve(CLI::App& app, SolveArguments& arguments) {
                     "Give up after so many seconds of solving");
   add_storage(command, arguments);
   add_count(command, "--repeat", arguments.repeat, "Set up and solve so many times; report the median times", 1);
+  add_ranks(command, arguments.options.schwarz);
 }
 
 void add_compare(CLI::App& app, CompareArguments& arguments) {
@@ -284,8 +301,8 @@ Command parse_arguments(int argc, const char* const* argv) {
   return chosen() == "solve" ? Command(solve) : Command(compare);
 }
 
-bool asks_for_json(int argc, const char* const* argv) {
-  return std::any_of(argv, argv + argc, [](std::string_view argument) { return argument == "--json"; });
+bool has_flag(std::string_view flag, int argc, const char* const* argv) {
+  return std::find(argv, argv + argc, flag) != argv + argc;
 }
 
 }  // namespace krylith::cli

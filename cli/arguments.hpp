@@ -82,7 +82,7 @@ std::optional<Enum> named(const std::vector<Enum>& choices, std::string_view nam
 /// Throws InvalidArgument for bad usage.
 Command parse_arguments(int argc, const char* const* argv);
 
-/// Whether --json is among the arguments. It holds even where the rest of them can't be parsed.
-bool asks_for_json(int argc, const char* const* argv);
+/// It holds even where the rest of the arguments can't be parsed.
+bool has_flag(std::string_view flag, int argc, const char* const* argv);
 
 }  // namespace krylith::cli

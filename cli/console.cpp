@@ -8,10 +8,12 @@
 
 #include "krylith/error.hpp"
 #include "progress.hpp"
+#include "ranks.hpp"
 
 namespace krylith::cli {
 
 void print(std::string_view text) {
+  if (!ranks::is_first()) return;
   progress::clear();
   if (!(std::cout << text << std::flush)) {
     throw WriteError(fmt::format("can't write to standard output: {}", std::strerror(errno)));
@@ -19,6 +21,7 @@ void print(std::string_view text) {
 }
 
 void note(std::string_view message) {
+  if (!ranks::is_first()) return;
   progress::clear();
   std::cerr << "krylith: " << message << '\n';
 }

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-// These wipe the line of progress first.
+// These wipe the line of progress first. Only the first rank is heard.
 
 namespace krylith::cli {
 

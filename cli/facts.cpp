@@ -10,10 +10,15 @@
 namespace krylith::cli {
 namespace {
 
+std::string device_text(const Subject& subject) {
+  const std::string own = subject.device + (subject.device == "cpu" ? ", " + counted(subject.threads, "thread") : "");
+  return subject.ranks ? fmt::format("{}, the first on {}", counted(*subject.ranks, "rank"), own) : own;
+}
+
 Facts subject_facts(const Subject& subject) {
   return {{"matrix", fmt::format("{}: {} x {}, {} entries, {}{}", subject.matrix, subject.rows, subject.cols,
                                  subject.nnz, subject.complex ? "complex " : "", subject.precision)},
-          {"device", subject.device + (subject.device == "cpu" ? ", " + counted(subject.threads, "thread") : "")}};
+          {"device", device_text(subject)}};
 }
 
 template <class Report>

@@ -16,6 +16,7 @@
 #include "krylith/error.hpp"
 #include "multiply.hpp"
 #include "progress.hpp"
+#include "ranks.hpp"
 #include "report_html.hpp"
 #include "report_json.hpp"
 #include "report_text.hpp"
@@ -41,7 +42,7 @@ class Runner {
 
   template <class Arguments>
   Ending operator()(const Arguments& arguments) const {
-    if (!arguments.quiet) progress::enable();
+    if (!arguments.quiet && ranks::is_first()) progress::enable();
     return run(arguments);
   }
 
@@ -88,7 +89,7 @@ class Runner {
   template <class Report>
   Ending with_page(const Report& report, const MatrixArguments& arguments) const {
     defer_interrupt_to_write(arguments.report);
-    if (!arguments.report.empty()) write_text(arguments.report, to_html(report, command_line_));
+    if (!arguments.report.empty() && ranks::is_first()) write_text(arguments.report, to_html(report, command_line_));
     return summary(report, arguments.quiet);
   }
 
@@ -104,13 +105,19 @@ class Runner {
 };
 
 Ending run(int argc, const char* const* argv) {
-  const bool json = asks_for_json(argc, argv);
+  const bool json = has_flag("--json", argc, argv);
   const auto fail = [&](ExitStatus status, const std::string& message) {
     return Ending{json ? to_json("error", message) : "", {message}, status};
   };
   exit_on_interrupt(json ? to_json("error", "interrupted before there was a result") : "");
   try {
-    return std::visit(Runner(json, "krylith " + shell_command({argv + 1, argv + argc})), parse_arguments(argc, argv));
+    if (has_flag("--distributed", argc, argv)) ranks::start();
+    Ending ending;
+    ranks::together([&] {
+      ending =
+          std::visit(Runner(json, "krylith " + shell_command({argv + 1, argv + argc})), parse_arguments(argc, argv));
+    });
+    return ending;
   } catch (const InvalidArgument& error) {
     return fail(ExitStatus::bad_input, error.what());
   } catch (const FileError& error) {
@@ -133,6 +140,7 @@ ExitStatus deliver(Ending ending) {
     ending.status = ExitStatus::system_failure;
   }
   for (const std::string& message : ending.notes) note(message);
+  ranks::stop();
   return ending.status;
 }
 

@@ -8,6 +8,7 @@
 #include "interrupt.hpp"
 #include "krylith/error.hpp"
 #include "krylith/gallery.hpp"
+#include "ranks.hpp"
 #include "wording.hpp"
 
 namespace krylith::cli {
@@ -37,7 +38,7 @@ Csr<T> generate(std::string_view matrix, const Executor& exec) {
   progress::show(fmt::format("generating {}", matrix));
   const std::string_view name = all_but_last_field(name_and_size);
   try {
-    return gallery<T>(name, *size, exec);
+    return ranks::gallery<T>(name, *size, exec);
   } catch (const InvalidArgument& error) {
     throw InvalidArgument(error.what() + suggestion(name, gallery_names()));
   }
@@ -47,10 +48,10 @@ Csr<T> generate(std::string_view matrix, const Executor& exec) {
 
 Executor choose_executor(const MatrixArguments& arguments) {
   const std::string& name = arguments.device;
-  if (name == "auto") return Executor::gpu_count() > 0 ? Executor::cuda() : Executor::cpu(arguments.threads);
-  if (name == "cpu") return Executor::cpu(arguments.threads);
+  if (name == "auto") return ranks::best_executor(arguments.threads);
+  if (name == "cpu") return ranks::cpu_executor(arguments.threads);
   if (name == "reference") return Executor::reference();
-  if (name == "cuda") return Executor::cuda();
+  if (name == "cuda") return Executor::gpu_count() > 0 ? ranks::best_executor(0) : Executor::cuda();
   if (const auto number = last_field<int>(name); number && all_but_last_field(name) == "cuda") {
     return Executor::cuda(*number);
   }
@@ -85,7 +86,8 @@ WriteOptions writing(const std::string& path, bool may_cancel) {
 }
 
 MatrixSource::MatrixSource(const MatrixArguments& arguments) : arguments_(arguments) {
-  if (!arguments.matrix.starts_with(gallery_prefix)) file_ = open_file(arguments.matrix, arguments);
+  if (!arguments.matrix.starts_with(gallery_prefix) && ranks::is_first())
+    file_ = open_file(arguments.matrix, arguments);
 }
 
 bool MatrixSource::has_right_hand_side() const try {
@@ -95,18 +97,22 @@ bool MatrixSource::has_right_hand_side() const try {
 }
 
 template <Scalar T>
-Csr<T> MatrixSource::read_on_host(const Executor& exec) const {
+Csr<T> MatrixSource::read_on_host(const Executor& exec, int block_size) const {
   const Executor host = host_for(exec, arguments_);
-  return file_ ? file_->read_matrix<T>(host) : generate<T>(arguments_.matrix, host);
+  if (arguments_.matrix.starts_with(gallery_prefix)) {
+    const Csr<T> rows = generate<T>(arguments_.matrix, host);
+    return block_size > 1 ? ranks::balance(rows, block_size) : rows;
+  }
+  return ranks::balance(file_ ? file_->read_matrix<T>(host) : Csr<T>::from_triplets(host, 0, 0, {}), block_size);
 }
 
 template <Scalar T>
 Subject MatrixSource::subject(const Csr<T>& A) const {
   const Executor& exec = A.executor();
   Subject subject{arguments_.matrix,
-                  A.rows(),
+                  ranks::total_count(A.rows()),
                   A.cols(),
-                  A.nnz(),
+                  ranks::total_count(A.nnz()),
                   arguments_.precision,
                   krylith::is_complex<T>,
                   exec.name(),
@@ -114,19 +120,20 @@ Subject MatrixSource::subject(const Csr<T>& A) const {
                   A.describe(),
                   file_ ? file_->format() : "",
                   file_ ? file_->comments() : ""};
-  if (arguments_.report.empty()) return subject;
+  if (ranks::have_started()) subject.ranks = ranks::count();
+  if (arguments_.report.empty() || ranks::count() > 1) return subject;
   progress::show("surveying the matrix");
   subject.survey = survey(A);
   return subject;
 }
 
 std::optional<Dense<double>> MatrixSource::coordinates(const Executor& exec) const {
-  if (all_but_last_field(arguments_.matrix) != "gallery:elasticity") return std::nullopt;
+  if (all_but_last_field(arguments_.matrix) != "gallery:elasticity" || !ranks::is_first()) return std::nullopt;
   return gallery_coordinates<double>("elasticity", last_field<std::int64_t>(arguments_.matrix).value_or(0), exec);
 }
 
-#define KRYLITH_INSTANTIATE(T)                                       \
-  template Csr<T> MatrixSource::read_on_host(const Executor&) const; \
+#define KRYLITH_INSTANTIATE(T)                                            \
+  template Csr<T> MatrixSource::read_on_host(const Executor&, int) const; \
   template Subject MatrixSource::subject(const Csr<T>&) const
 
 KRYLITH_INSTANTIATE(float);

@@ -10,6 +10,7 @@
 #include "krylith/io.hpp"
 #include "krylith/packed.hpp"
 #include "progress.hpp"
+#include "ranks.hpp"
 #include "subject.hpp"
 
 // From MatrixArguments to a matrix.
@@ -42,7 +43,7 @@ Dense<T> read_columns(const InputFile& file, const std::string& path, std::int64
 
 /// `exec`, or the CPU if that is a GPU.
 inline Executor host_for(const Executor& exec, const MatrixArguments& arguments) {
-  return exec.is_gpu() ? Executor::cpu(arguments.threads) : exec;
+  return exec.is_gpu() ? ranks::cpu_executor(arguments.threads) : exec;
 }
 
 /// MATRIX, opened before the scalar type is chosen, since that depends on what it holds.
@@ -50,7 +51,7 @@ class MatrixSource {
  public:
   explicit MatrixSource(const MatrixArguments& arguments);
 
-  /// None for the gallery.
+  /// None for the gallery, and on any rank but the first.
   const std::optional<InputFile>& file() const { return file_; }
 
   /// Once the matrix has been read. One that can't be opened counts too.
@@ -58,9 +59,9 @@ class MatrixSource {
 
   bool is_complex() const { return file_ && file_->is_complex(); }
 
-  /// On `exec`, or on the CPU if that is a GPU.
+  /// This rank's rows, in whole nodes of `block_size`: on `exec`, or on the CPU if that is a GPU.
   template <Scalar T>
-  Csr<T> read_on_host(const Executor& exec) const;
+  Csr<T> read_on_host(const Executor& exec, int block_size = 1) const;
 
   /// For the matrix that was read. It is surveyed if `--report` asks for a page.
   template <Scalar T>
@@ -106,7 +107,7 @@ Stored<T> store(const Csr<T>& A, const MatrixArguments& arguments) {
   const Format format = named(formats(), arguments.format).value_or(Format::csr);
   if (format != Format::csr) return {to_format(A, format), by_eigen ? "eigen" : "default"};
   const Csr<T> chosen = A.with_kernel(arguments.kernel);
-  return {chosen, std::string(by_eigen ? "eigen" : to_string(chosen.kernel()))};
+  return {ranks::join(chosen), std::string(by_eigen ? "eigen" : to_string(chosen.kernel()))};
 }
 
 }  // namespace krylith::cli

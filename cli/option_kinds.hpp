@@ -28,15 +28,20 @@ inline long double to_number(const std::string& text) {
   return CLI::detail::lexical_cast(text, value) ? value : std::numeric_limits<long double>::quiet_NaN();
 }
 
-/// A whole number that fits `value`. It is passed on in plain digits, since CLI11 refuses 1e4 and reads 010 as octal.
+/// A whole number that fits Integer. It is passed on in plain digits, since CLI11 refuses 1e4 and reads 010 as octal.
 template <class Integer>
-void add_count(CLI::App& command, const std::string& flag, Integer& value, const std::string& help, int least,
-               Integer most = std::numeric_limits<Integer>::max()) {
-  command.add_option(flag, value, help)->transform([=](const std::string& text) {
+std::function<std::string(std::string)> whole_number(int least, Integer most = std::numeric_limits<Integer>::max()) {
+  return [=](const std::string& text) {
     const long double n = to_number(text);
     if (n >= least && n <= most && n == std::floor(n)) return std::to_string(static_cast<Integer>(n));
     throw CLI::ValidationError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
-  });
+  };
+}
+
+template <class Integer>
+void add_count(CLI::App& command, const std::string& flag, Integer& value, const std::string& help, int least,
+               Integer most = std::numeric_limits<Integer>::max()) {
+  command.add_option(flag, value, help)->transform(whole_number(least, most));
 }
 
 inline CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::vector<std::string>& names) {

@@ -14,20 +14,24 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
+/// Nothing if no rank holds the whole matrix.
+std::string survey_sections(const std::optional<Survey>& A) {
+  if (!A) return "";
+  const bool is_coarse = A->picture.rows < A->rows || A->picture.cols < A->cols;
+  return markup::section(
+             "Sparsity", plots::sparsity(*A),
+             is_coarse ? "Each cell covers a block of the matrix, and is the stronger the more entries it has." : "") +
+         markup::section("Row lengths", plots::row_lengths(*A), "The number of rows with so many entries.");
+}
+
 /// The facts, a command's own sections, and then what every page has.
 std::string page_of(std::string_view name, const Subject& subject, const Facts& facts, const std::string& sections,
                     const std::string& command) {
-  const Survey& A = *subject.survey;
   Rows rows;
   for (const auto& [label, text] : facts) rows.push_back({label, text});
-  const bool is_coarse = A.picture.rows < A.rows || A.picture.cols < A.cols;
   return markup::page(
       fmt::format("Krylith {}: {}", name, subject.matrix),
-      markup::definitions(rows) + sections +
-          markup::section(
-              "Sparsity", plots::sparsity(A),
-              is_coarse ? "Each cell covers a block of the matrix, and is the stronger the more entries it has." : "") +
-          markup::section("Row lengths", plots::row_lengths(A), "The number of rows with so many entries.") +
+      markup::definitions(rows) + sections + survey_sections(subject.survey) +
           markup::section("The file's comments", markup::preformatted(subject.comments)) +
           markup::section("Command", markup::preformatted(command), "Made by Krylith " KRYLITH_VERSION "."));
 }

@@ -84,6 +84,7 @@ std::string to_json(const SolveReport& report) {
                {"flags", to_flags(result.options())},
                {"attempts", Json::array()},
                {"systems", Json::array()}});
+  if (report.subject.ranks) json["ranks"] = *report.subject.ranks;
   if (const auto& amg = result.amg_summary()) json["amg"] = amg_json(*amg);
   for (const Attempt& attempt : result.attempts()) json["attempts"].push_back(attempt_json(attempt));
   for (std::int64_t j = 0; j < result.cols(); ++j) json["systems"].push_back(outcome_json(result.column(j)));

@@ -10,6 +10,7 @@
 #include "krylith/io.hpp"
 #include "krylith/solver.hpp"
 #include "paths.hpp"
+#include "ranks.hpp"
 #include "stopwatch.hpp"
 #include "system.hpp"
 
@@ -55,7 +56,7 @@ Solution<T> solve_repeatedly(const System<T>& system, const SolveArguments& argu
   Solution<T> first = solve_once(system, arguments);
   std::vector setup_seconds = {first.setup_seconds};
   std::vector solve_seconds = {first.solve_seconds};
-  for (int run = 1; run < arguments.repeat && !interrupted(); ++run) {
+  for (int run = 1; run < arguments.repeat && !ranks::any(interrupted()); ++run) {
     const Solution<T> again = solve_once(system, arguments);
     if (again.result.status() == Status::cancelled) break;
     setup_seconds.push_back(again.setup_seconds);
@@ -76,15 +77,17 @@ std::string history_csv(const Result& result) {
 template <Scalar T>
 SolveReport solve_system(const System<T>& system, const MatrixSource& matrix, const SolveArguments& arguments) {
   const Solution<T> solution = solve_repeatedly(system, arguments);
-  if (!arguments.output.empty())
-    write_dense(arguments.output, solution.x, writing(arguments.output, /*may_cancel=*/false));
-  if (!arguments.history.empty()) write_text(arguments.history, history_csv(solution.result));
+  if (!arguments.output.empty()) {
+    const Dense<T> x = ranks::gather(solution.x);
+    if (ranks::is_first()) write_dense(arguments.output, x, writing(arguments.output, /*may_cancel=*/false));
+  }
+  if (!arguments.history.empty() && ranks::is_first()) write_text(arguments.history, history_csv(solution.result));
   const bool solution_is_known = system.source_of_b == RightHandSide::generated;
   return {.result = solution.result,
           .source_of_b = system.source_of_b,
           .solution_error = solution_is_known ? std::optional(solution_error(system, solution.x)) : std::nullopt,
           .has_null_space = !system.options.null_space.empty(),
-          .interrupted = interrupted(),
+          .interrupted = ranks::any(interrupted()),
           .subject = matrix.subject(system.A),
           .format = solution.result.format(),
           .kernel = solution.kernel,
@@ -109,7 +112,7 @@ void check_files(const SolveArguments& arguments) {
 }  // namespace
 
 SolveReport run_solve(const SolveArguments& arguments) {
-  check_files(arguments);
+  if (ranks::is_first()) check_files(arguments);
   return with_system<SolveReport>(arguments, [&](const auto& system, const MatrixSource& matrix) {
     return solve_system(system, matrix, arguments);
   });

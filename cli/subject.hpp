@@ -26,6 +26,7 @@ struct Subject {
   std::string file_format;  ///< empty for the gallery
   std::string comments;
   std::optional<Survey> survey = std::nullopt;
+  std::optional<int> ranks = std::nullopt;  ///< with --distributed
 };
 
 }  // namespace krylith::cli

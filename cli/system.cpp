@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <string_view>
@@ -12,6 +13,7 @@
 #include "krylith/error.hpp"
 #include "krylith/rigid_body_modes.hpp"
 #include "krylith/solver.hpp"
+#include "ranks.hpp"
 
 namespace krylith::cli {
 namespace {
@@ -23,16 +25,18 @@ double known_solution(std::int64_t i) { return 1 + std::sin(static_cast<double>(
 template <Scalar T>
 std::vector<T> known_right_hand_side(const Csr<T>& A) {
   using Wide = std::conditional_t<is_complex<T>, std::complex<long double>, long double>;
-  std::vector<double> x(A.cols());
-  for (std::int64_t j = 0; j < A.cols(); ++j) x[j] = known_solution(j);
-
   const auto* offsets = A.row_offsets().data();
-  const auto* columns = A.columns().data();
+  const std::span<const std::int32_t> columns = A.columns();
+  const auto [first, last] = columns.empty() ? std::ranges::minmax({0}) : std::ranges::minmax(columns);
+  std::vector<double> x(last - first + 1);
+  for (std::int64_t j = first; j <= last; ++j) x[j - first] = known_solution(j);
+
   const T* values = A.values().data();
   std::vector<T> b(A.rows());
   for (std::int64_t i = 0; i < std::ssize(b); ++i) {
     Wide sum = 0;
-    for (auto k = offsets[i]; k < offsets[i + 1]; ++k) sum += Wide(values[k]) * static_cast<long double>(x[columns[k]]);
+    for (auto k = offsets[i]; k < offsets[i + 1]; ++k)
+      sum += Wide(values[k]) * static_cast<long double>(x[columns[k] - first]);
     b[i] = static_cast<T>(sum);
     if (!std::isfinite(std::real(b[i])) || !std::isfinite(std::imag(b[i]))) {
       throw InvalidArgument(fmt::format("row {} of b = A x* overflows this precision; give a right-hand side", i + 1));
@@ -44,12 +48,12 @@ std::vector<T> known_right_hand_side(const Csr<T>& A) {
 /// x plus the part of x* that lies in the null space.
 template <Scalar T>
 Dense<T> with_known_null_part(const System<T>& system, const Dense<T>& x) {
-  std::vector<T> values(x.rows());
-  for (std::int64_t i = 0; i < x.rows(); ++i) values[i] = static_cast<Real<T>>(known_solution(i));
-  auto sum = Dense<T>::from_vector(x.executor(), std::move(values));
+  std::vector<T> values(ranks::is_first() ? system.A.cols() : 0);
+  for (std::int64_t i = 0; i < std::ssize(values); ++i) values[i] = static_cast<Real<T>>(known_solution(i));
+  const auto sum = ranks::redistribute(Dense<T>::from_vector(x.executor(), std::move(values)), x.rows());
   const Dense<T> projected = sum.clone();
   // With no iterations, a solve only projects its guess.
-  solve(system.A, system.b, projected,
+  solve(ranks::join(system.A), system.b, projected,
         {.solver = "cg",
          .preconditioner = "none",
          .max_iterations = 0,
@@ -61,7 +65,7 @@ Dense<T> with_known_null_part(const System<T>& system, const Dense<T>& x) {
 }
 
 std::optional<InputFile> open_if_given(const std::string& path, const MatrixArguments& arguments) {
-  return path.empty() ? std::nullopt : std::optional(open_file(path, arguments));
+  return path.empty() || !ranks::is_first() ? std::nullopt : std::optional(open_file(path, arguments));
 }
 
 }  // namespace
@@ -76,58 +80,79 @@ SystemFiles::SystemFiles(const SolveArguments& arguments)
       coordinates_(open_if_given(arguments.coordinates, arguments)) {}
 
 bool SystemFiles::is_complex() const {
-  return matrix_.is_complex() || (rhs_ && rhs_->is_complex()) || (guess_ && guess_->is_complex()) ||
-         (null_space_ && null_space_->is_complex());
+  return ranks::any(matrix_.is_complex() || (rhs_ && rhs_->is_complex()) || (guess_ && guess_->is_complex()) ||
+                    (null_space_ && null_space_->is_complex()));
 }
 
 template <Scalar T>
 std::optional<System<T>> SystemFiles::read(const Executor& exec) {
-  const Csr<T> A = matrix_.read_on_host<T>(exec);
+  const std::optional<Dense<double>> nodes = read_nodes(exec);
+  const std::int64_t node_size =
+      std::max<std::int64_t>({ranks::total_count(nodes ? nodes->cols() : 0), arguments_.options.amg.block_size,
+                              arguments_.options.block_jacobi.block_size, 1});
+  const Csr<T> A = matrix_.read_on_host<T>(exec, static_cast<int>(node_size));
+  if (const std::int64_t rows = ranks::total_count(A.rows()); ranks::count() > 1 && rows != A.cols())
+    throw InvalidArgument(
+        fmt::format("{} is {} x {}, but --distributed needs a square matrix", arguments_.matrix, rows, A.cols()));
+  const std::int64_t unknowns = ranks::count() > 1 ? A.rows() : A.cols();
   if (!rhs_ && matrix_.file()) rhs_ = matrix_.file()->right_hand_side();
   if (is_complex() && !krylith::is_complex<T>) return std::nullopt;
 
   using enum RightHandSide;
-  const RightHandSide source = rhs_ ? (arguments_.rhs.empty() ? stored : given) : generated;
-  const auto b = rhs_ ? read_vectors<T>(*rhs_, source == stored ? "the stored right-hand side" : arguments_.rhs,
-                                        "a right-hand side", A.rows(), exec)
-                      : Dense<T>::from_vector(exec, known_right_hand_side(A));
+  const RightHandSide source = ranks::any(rhs_.has_value()) ? (arguments_.rhs.empty() ? stored : given) : generated;
+  const auto b = source != generated
+                     ? read_vectors<T>(rhs_, source == stored ? "the stored right-hand side" : arguments_.rhs,
+                                       "a right-hand side", A.rows(), exec)
+                     : Dense<T>::from_vector(exec, known_right_hand_side(A));
 
-  const auto guess = guess_ ? read_vectors<T>(*guess_, arguments_.guess, "a guess", A.cols(), exec)
-                            : Dense<T>::zeros(exec, A.cols(), b.cols());
+  const auto guess = !arguments_.guess.empty() ? read_vectors<T>(guess_, arguments_.guess, "a guess", unknowns, exec)
+                                               : Dense<T>::zeros(exec, unknowns, b.cols());
   if (guess.cols() != b.cols()) {
     throw InvalidArgument(
         fmt::format("{} is {} x {}, but the guess must be {} x {} to fit the matrix and the right-hand side",
-                    arguments_.guess, guess.rows(), guess.cols(), A.cols(), b.cols()));
+                    arguments_.guess, A.cols(), guess.cols(), A.cols(), b.cols()));
   }
 
   SolveOptions options = arguments_.options;
   options.rtol = options.rtol.value_or(default_rtol<T>);
-  options.amg = read_amg_options(exec, A.rows());
-  if (null_space_)
-    options.null_space = read_vectors<T>(*null_space_, arguments_.null_space, "a null space", A.rows(), exec);
+  options.amg = read_amg_options(exec, A.rows(), nodes);
+  if (!arguments_.null_space.empty())
+    options.null_space = read_vectors<T>(null_space_, arguments_.null_space, "a null space", A.rows(), exec);
   return System<T>{moved_to(exec, A), b, guess, options, source};
 }
 
 template <Scalar T>
-Dense<T> SystemFiles::read_vectors(const InputFile& file, const std::string& path, std::string_view role,
+Dense<T> SystemFiles::read_vectors(const std::optional<InputFile>& file, const std::string& path, std::string_view role,
                                    std::int64_t rows, const Executor& exec) const {
-  const std::string needs = fmt::format("{} for {} must have {} rows", role, arguments_.matrix, rows);
-  return read_columns<T>(file, path, rows, needs, host_for(exec, arguments_), exec);
+  const std::int64_t all_rows = ranks::total_count(rows);
+  const std::string needs = fmt::format("{} for {} must have {} rows", role, arguments_.matrix, all_rows);
+  const Executor host = host_for(exec, arguments_);
+  const auto own = ranks::redistribute(
+      file ? read_columns<T>(*file, path, all_rows, needs, host, host) : Dense<T>::zeros(host, 0, 0), rows);
+  return exec == host ? own : own.to(exec);
 }
 
-AmgOptions SystemFiles::read_amg_options(const Executor& exec, std::int64_t rows) const {
+std::optional<Dense<double>> SystemFiles::read_nodes(const Executor& exec) const {
+  if (!arguments_.may_use_amg() || !arguments_.near_null_space.empty()) return std::nullopt;
+  return coordinates_ ? coordinates_->read_dense<double>(exec) : matrix_.coordinates(exec);
+}
+
+AmgOptions SystemFiles::read_amg_options(const Executor& exec, std::int64_t rows,
+                                         const std::optional<Dense<double>>& nodes) const {
   AmgOptions options = arguments_.options.amg;
   if (!arguments_.may_use_amg()) return options;
-  if (near_null_space_) {
+  if (!arguments_.near_null_space.empty()) {
     options.near_null_space =
-        read_vectors<double>(*near_null_space_, arguments_.near_null_space, "a near-null space", rows, exec);
-  } else if (const auto nodes = coordinates_ ? coordinates_->read_dense<double>(exec) : matrix_.coordinates(exec)) {
-    if (nodes->rows() * nodes->cols() != rows) {
+        read_vectors<double>(near_null_space_, arguments_.near_null_space, "a near-null space", rows, exec);
+  } else if (ranks::any(nodes.has_value())) {
+    if (const std::int64_t all_rows = ranks::total_count(rows); nodes && nodes->rows() * nodes->cols() != all_rows) {
       throw InvalidArgument(fmt::format("{} is {} x {}, but must have one coordinate for each of the {} rows of {}",
-                                        arguments_.coordinates, nodes->rows(), nodes->cols(), rows, arguments_.matrix));
+                                        arguments_.coordinates, nodes->rows(), nodes->cols(), all_rows,
+                                        arguments_.matrix));
     }
-    options.near_null_space = rigid_body_modes(*nodes);
-    if (options.block_size == 0) options.block_size = static_cast<int>(nodes->cols());
+    options.near_null_space =
+        ranks::redistribute(nodes ? rigid_body_modes(*nodes) : Dense<double>::zeros(exec, 0, 0), rows);
+    if (options.block_size == 0) options.block_size = static_cast<int>(ranks::total_count(nodes ? nodes->cols() : 0));
   }
   return options;
 }
@@ -144,7 +169,8 @@ void note_source_of_b(RightHandSide source, const SolveArguments& arguments) {
 
 template <Scalar T>
 double solution_error(const System<T>& system, const Dense<T>& x) {
-  const std::vector<T> values = (system.options.null_space.empty() ? x : with_known_null_part(system, x)).to_vector();
+  const std::vector<T> values =
+      ranks::gather(system.options.null_space.empty() ? x : with_known_null_part(system, x)).to_vector();
   // Extended precision has the range for the square of any double.
   long double error = 0;
   long double size = 0;

@@ -17,7 +17,7 @@ namespace krylith::cli {
 
 template <Scalar T>
 struct System {
-  Csr<T> A;
+  Csr<T> A;  ///< this rank's rows, like the vectors
   Dense<T> b;
   Dense<T> guess;
   SolveOptions options;  ///< the flags', with what their files hold
@@ -40,10 +40,14 @@ class SystemFiles {
   std::optional<System<T>> read(const Executor& exec);
 
  private:
+  /// This rank's `rows` of a file that the first has open.
   template <Scalar T>
-  Dense<T> read_vectors(const InputFile& file, const std::string& path, std::string_view role, std::int64_t rows,
-                        const Executor& exec) const;
-  AmgOptions read_amg_options(const Executor& exec, std::int64_t rows) const;
+  Dense<T> read_vectors(const std::optional<InputFile>& file, const std::string& path, std::string_view role,
+                        std::int64_t rows, const Executor& exec) const;
+
+  /// On the first rank, if there are any and they are of use.
+  std::optional<Dense<double>> read_nodes(const Executor& exec) const;
+  AmgOptions read_amg_options(const Executor& exec, std::int64_t rows, const std::optional<Dense<double>>& nodes) const;
 
   const SolveArguments& arguments_;
   MatrixSource matrix_;

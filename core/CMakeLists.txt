@@ -1,6 +1,6 @@
 krylith_layer(core
-  SOURCES array.cpp callable.cpp checks.cpp dense.cpp executor.cpp indices.cpp interruption.cpp operator.cpp timing.cpp
-          vector_operations.cpp cpu/backend.cpp cpu/indices.cpp cpu/parallel_for.cpp cpu/vector_width.cpp
+  SOURCES array.cpp callable.cpp checks.cpp dense.cpp executor.cpp indices.cpp interruption.cpp operator.cpp share.cpp
+          timing.cpp vector_operations.cpp cpu/backend.cpp cpu/indices.cpp cpu/parallel_for.cpp cpu/vector_width.cpp
   CUDA_SOURCES cuda/backend.cpp cuda/blas.cpp cuda/elementwise.cu cuda/indices.cu cuda/pointers.cpp cuda/status.cpp)
 
 krylith_precompile(krylith_core fmt/core.h)

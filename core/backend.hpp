@@ -60,6 +60,12 @@ namespace cuda {
 int device_count();
 std::shared_ptr<Backend> make_backend(int device, CUstream_st* stream);
 
+/// Host memory that the executor's kernels can read and write. It starts as zeros.
+std::shared_ptr<void> allocate_pinned(const Executor& exec, std::size_t bytes);
+
+/// The GPU's memory, from outside its pool. Only such memory can be mapped into another process.
+std::shared_ptr<void> allocate_unpooled(const Executor& exec, std::size_t bytes);
+
 /// The GPU whose memory `pointer` is in, or -1 for the host.
 int device_of(const void* pointer);
 }  // namespace cuda

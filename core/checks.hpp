@@ -10,6 +10,12 @@
 
 namespace krylith::detail {
 
+template <class T>
+constexpr std::string_view scalar_name() {
+  if constexpr (std::same_as<Real<T>, float>) return is_complex<T> ? "std::complex<float>" : "float";
+  return is_complex<T> ? "std::complex<double>" : "double";
+}
+
 void check_dimensions(std::int64_t rows, std::int64_t cols);
 
 void check_same_executor(std::string_view name, const Executor& exec, std::string_view other_name,

@@ -10,6 +10,7 @@
 #include "core/access.hpp"
 #include "core/elementwise.hpp"
 #include "core/product.hpp"
+#include "core/share.hpp"
 #include "krylith/operator.hpp"
 
 namespace krylith::detail {
@@ -26,10 +27,11 @@ struct Profile {
   double leak = 0;  ///< the mean of a row's sum over its diagonal, each at most 1
 };
 
-/// A matrix whose entries can be looked at.
+/// A matrix whose entries can be looked at. Over several ranks, the count and the profile are of them all.
 template <class T>
 class Entries {
  public:
+  virtual std::int64_t count() const = 0;
   virtual void copy_diagonal(T* diagonal) const = 0;
   virtual Profile profile() const = 0;
 
@@ -80,6 +82,9 @@ class OperatorImpl {
   virtual std::optional<Scaling<T>> as_scaling() const { return std::nullopt; }
 
   virtual const Entries<T>* entries() const { return nullptr; }
+
+  /// If its rows are split over ranks, all of them multiply together, and `rows` and `cols` count this one's.
+  virtual Share share() const { return {.all_rows = rows_}; }
 
   /// Whether a product runs the caller's code.
   virtual bool calls_user() const { return false; }

@@ -11,14 +11,15 @@
 // A step is one pass over the work vectors:
 //
 //   struct Step {
-//     using Sums = ...;                                        // see core/sums.hpp
+//     using Sums = ...;                                        // see core/sums.hpp; doubles alone
 //     void operator()(const State&, Row<T>, Sums&) const;      // for each row, in any order
 //     void finish(State&, const Sums&) const;                  // optional; once, with the total
 //     static constexpr bool backwards = true;                  // optional; see `runs_backwards`
 //     Slots reads() const;                                     // optional; a GPU then fetches these ahead
 //   };
 //
-// A runner executes steps and products for every right-hand side whose State hasn't stopped.
+// A runner executes steps and products for every right-hand side whose State hasn't stopped. If A's rows are split
+// over ranks, it adds up their sums before each `finish`, so all ranks have the same states.
 
 namespace krylith::detail {
 
@@ -59,11 +60,18 @@ template <class T, class State, class Steps>
 class HostRunner {
  public:
   static std::string_view name(const OperatorImpl<T>& /*A*/, std::int64_t /*columns*/) { return Steps::name; }
-  static int default_batch(const OperatorImpl<T>& /*A*/, std::int64_t /*columns*/) { return Steps::default_batch; }
+
+  /// Ranks end each batch with an all-reduce of its own, to agree on whether to go on.
+  static int default_batch(const OperatorImpl<T>& A, std::int64_t /*columns*/) {
+    return std::max(Steps::default_batch, A.share().is_split() ? 8 : 1);
+  }
+
   static constexpr bool sums_in_registers = Steps::sums_in_registers;
 
   HostRunner(const System<T>& system, std::int64_t max_columns)
-      : system_(system), steps_(system.A.executor(), system.vectors, max_columns), states_(max_columns) {}
+      : system_(system),
+        steps_(system.A.executor(), system.A.share(), system.vectors, max_columns),
+        states_(max_columns) {}
 
   /// The host's copy of the states, and its exchange with the executor's. `download` waits for the work enqueued.
   std::span<State> states() { return states_; }

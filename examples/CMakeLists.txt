@@ -34,6 +34,13 @@ target_sources(solve_from_fortran PRIVATE ${PROJECT_SOURCE_DIR}/c/include/krylit
 target_compile_options(solve_from_fortran PRIVATE -std=f2018 -Wall)
 set_tests_properties(Example.solve_from_fortran PROPERTIES PASS_REGULAR_EXPRESSION "converged in .* = 0.250000\n$")
 
+if(KRYLITH_HAS_MPI)
+  add_executable(over_mpi over_mpi.cpp)
+  target_link_libraries(over_mpi PRIVATE krylith::krylith MPI::MPI_CXX)
+  target_compile_options(over_mpi PRIVATE -O0)
+  krylith_mpi_test(Example.over_mpi 3 $<TARGET_FILE:over_mpi>)
+endif()
+
 if(KRYLITH_HAS_CUDA)
   krylith_example(own_kernel.cu)
   krylith_example(xor_blocks.cu)

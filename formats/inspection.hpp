@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <utility>
 
 #include "core/hash.hpp"
+#include "core/operator_impl.hpp"
 #include "core/sums.hpp"
 #include "formats/layouts/csr.hpp"
 
@@ -94,13 +96,13 @@ struct CountWeakDiagonals {
   }
 };
 
-/// See Profile.
+/// See Profile. Its counts are doubles, so that ranks can add them up.
 struct Probes {
   std::array<double, 2> defects{};
   double sum_of_squares = 0;  ///< of the terms in one defect
-  std::int64_t signs = 0;     ///< of the diagonal
-  std::int64_t diffusive = 0;
-  std::int64_t leaking = 0;
+  double signs = 0;           ///< of the diagonal
+  double diffusive = 0;
+  double leaking = 0;
   double leak = 0;
 
   constexpr void operator+=(const Probes& other) {
@@ -114,15 +116,33 @@ struct Probes {
   }
 };
 
+template <class T>
+Profile profile_from(const Probes& probes, std::int64_t order) {
+  // Room for the rounding of the probes, and of an assembly that added a_ij and a_ji in different orders.
+  const double tolerance = std::max(1e-12, 4 * epsilon<T>) * std::sqrt(probes.sum_of_squares);
+  const auto rows = static_cast<double>(order);
+  const auto share = [&](double count) { return count / std::max(rows, 1.0); };
+  return {.hermitian = is_finite(tolerance) && std::hypot(probes.defects[0], probes.defects[1]) <= tolerance,
+          .diagonal_sign = probes.signs == rows ? 1 : (probes.signs == -rows ? -1 : 0),
+          .diffusive = is_finite(tolerance) ? share(probes.diffusive) : 0,
+          .leaking = share(probes.leaking),
+          .leak = share(probes.leak)};
+}
+
+struct SameNumbers {
+  constexpr std::int64_t operator()(std::int64_t i) const { return i; }
+};
+
 /// Over rows. Sums the entries with hashed weights, under which a_ij and a_ji cancel if they are conjugates. That tests
 /// for a Hermitian matrix in one pass, with no transpose. Entries are scaled by the diagonal, so that no row hides
 /// others.
-template <class T, class View>
+template <class T, class View, class Numbers = SameNumbers>
 struct ProbeRows {
   using Sums = Probes;
   static constexpr bool walks_rows = true;
   View A;
   const T* diagonal;
+  Numbers in_whole = {};  ///< for a view of one rank's rows
 
   KRYLITH_PORTABLE double scale(std::int64_t row) const {
     return diagonal[row] == T{0} ? 1 : 1 / std::sqrt(magnitude(diagonal[row]));
@@ -136,8 +156,10 @@ struct ProbeRows {
     const double row_scale = scale(i);
     for_each_in_row(A, position, [&](std::int64_t j, T value) {
       const Wide<T> a = scale(j) * (row_scale * wide(value));
-      const double side = i < j ? 1 : (i > j ? -1 : 0);
-      std::uint64_t bits = i < j ? hash(i, j) : hash(j, i);
+      const std::int64_t row = in_whole(i);
+      const std::int64_t column = in_whole(j);
+      const double side = row < column ? 1 : (row > column ? -1 : 0);
+      std::uint64_t bits = row < column ? hash(row, column) : hash(column, row);
       for (double& defect : sums.defects) {
         defect += (2 * to_unit_interval(bits = mix(bits)) - 1) * side * real(a);
         if constexpr (is_complex<T>) defect += (2 * to_unit_interval(bits = mix(bits)) - 1) * imag(a);
@@ -148,7 +170,7 @@ struct ProbeRows {
     });
     const double size = magnitude(diagonal[i]);
     const double leak = magnitude(row_sum) < size ? magnitude(row_sum) / size : 1;
-    sums.signs += static_cast<std::int64_t>(sign);
+    sums.signs += sign;
     sums.diffusive += sign * real(row_sum) > -size / 16 && opposed < 2 * size;
     sums.leaking += leak > 1e-3;
     sums.leak += leak;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "core/loops.hpp"
 #include "formats/inspection.hpp"
 #include "formats/product_kernel.hpp"
@@ -41,15 +39,7 @@ class KernelMatrix : public SparseImpl<T> {
     auto diagonal = Array<T>::uninitialized(this->executor(), this->rows());
     copy_diagonal(diagonal.data());
     const auto probes = reduce(this->executor(), this->rows(), ProbeRows<T, View>{view_, diagonal.data()});
-
-    // Room for the rounding of the probes, and of an assembly that added a_ij and a_ji in different orders.
-    const double tolerance = std::max(1e-12, 4 * epsilon<T>) * std::sqrt(probes.sum_of_squares);
-    const auto rows = static_cast<double>(std::max<std::int64_t>(this->rows(), 1));
-    return {.hermitian = is_finite(tolerance) && std::hypot(probes.defects[0], probes.defects[1]) <= tolerance,
-            .diagonal_sign = probes.signs == this->rows() ? 1 : (probes.signs == -this->rows() ? -1 : 0),
-            .diffusive = is_finite(tolerance) ? static_cast<double>(probes.diffusive) / rows : 0,
-            .leaking = static_cast<double>(probes.leaking) / rows,
-            .leak = probes.leak / rows};
+    return profile_from<T>(probes, this->rows());
   }
 
  private:

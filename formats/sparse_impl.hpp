@@ -56,6 +56,7 @@ class SparseImpl : public OperatorImpl<T>, public Entries<T> {
 
   std::string_view name() const final { return to_string(structure_.format); }
   const Entries<T>* entries() const final { return this; }
+  std::int64_t count() const final { return structure_.nnz; }
   const OperatorImpl<T>* in_form(Form form) const final;
 
  private:

@@ -35,6 +35,7 @@ class Chebyshev final : public Preconditioner<T> {
   }
 
   std::string_view name() const override { return "chebyshev"; }
+  Share share() const override { return impl(A_).share(); }
   bool calls_user() const override { return impl(A_).calls_user(); }
   bool suits_cg() const override { return true; }
   double hidden_condition() const override { return spread_.condition() * options_.steps * options_.steps; }
@@ -80,10 +81,11 @@ class Chebyshev final : public Preconditioner<T> {
     entries->copy_diagonal(vectors_.data());
     const auto [zeros, spread] = reduce(this->executor(), n, InvertDiagonal<T>{vectors_.data()});
     spread_ = spread;
+    const bool is_hermitian = entries->profile().hermitian;
     if (zeros.count > 0) {
       warnings_.push_back(
           fmt::format("chebyshev suits definite matrices, but row {} has no diagonal to divide by", zeros.first));
-    } else if (!entries->profile().hermitian) {
+    } else if (!is_hermitian) {
       warnings_.emplace_back("chebyshev suits Hermitian matrices, and A isn't one");
     }
   }
@@ -117,8 +119,15 @@ class Chebyshev final : public Preconditioner<T> {
 
 template <Scalar T>
 Operator<T> chebyshev(const Operator<T>& A, const ChebyshevOptions& options) {
-  detail::check_bounds_and_steps(options);
-  return detail::Access::make<Operator<T>>(std::make_shared<detail::Chebyshev<detail::Native<T>>>(A, options));
+  const detail::Share share = detail::impl(A).share();
+  return share.together([&] {
+    detail::check_bounds_and_steps(options);
+    const auto text = [](std::optional<double> bound) { return bound ? fmt::format("{}", *bound) : "not given"; };
+    share.require_same({{"steps", std::to_string(options.steps)},
+                        {"smallest_eigenvalue", text(options.smallest_eigenvalue)},
+                        {"largest_eigenvalue", text(options.largest_eigenvalue)}});
+    return detail::Access::make<Operator<T>>(std::make_shared<detail::Chebyshev<detail::Native<T>>>(A, options));
+  });
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> chebyshev(const Operator<T>&, const ChebyshevOptions&);

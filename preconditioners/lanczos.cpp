@@ -56,12 +56,15 @@ Interval estimate_eigenvalues(const OperatorImpl<T>& A, const T* w, int steps) {
   T* const input = v + 2 * n;
   T* const y = v + 3 * n;
 
+  const Share share = A.share();
+  const auto dots_of = [&](const auto& body) { return share.total(reduce(exec, n, body)); };
+
   Tridiagonal projected;
-  double norm = std::sqrt(reduce(exec, n, StartLanczos<T>{w, v, previous, input}).square);
+  double norm = std::sqrt(dots_of(StartLanczos<T>{w, v, previous, input, share.first_row}).square);
   double previous_norm = 1;
   for (int k = 0; k < steps && norm > 100 * epsilon<T> * projected.radius; ++k) {
     A.multiply({.x = {input}, .y = {y}});
-    const double alpha = real(reduce(exec, n, ProjectLanczos<T>{w, v, y}).cross) / norm / norm;
+    const double alpha = real(dots_of(ProjectLanczos<T>{w, v, y}).cross) / norm / norm;
     if (!is_finite(alpha)) break;
     projected.append(alpha, k == 0 ? 0 : norm);
     const AdvanceLanczos<T> advance{w,
@@ -72,7 +75,7 @@ Interval estimate_eigenvalues(const OperatorImpl<T>& A, const T* w, int steps) {
                                     static_cast<R>(1 / norm),
                                     static_cast<R>(alpha / norm),
                                     static_cast<R>(norm / previous_norm)};
-    previous_norm = std::exchange(norm, std::sqrt(reduce(exec, n, advance).square));
+    previous_norm = std::exchange(norm, std::sqrt(dots_of(advance).square));
     std::swap(v, previous);
   }
   return {projected.eigenvalue(0), projected.eigenvalue(std::ssize(projected.diagonal) - 1)};

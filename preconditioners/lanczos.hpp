@@ -28,9 +28,10 @@ struct StartLanczos {
   T* v;
   T* previous;
   T* input;  ///< of the next product
+  std::int64_t first_row;
 
   KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
-    v[i] = static_cast<Real<T>>(to_unit_interval(mix(i)) - 0.5);
+    v[i] = static_cast<Real<T>>(to_unit_interval(mix(first_row + i)) - 0.5);
     previous[i] = 0;
     input[i] = root_of_size(w[i]) * v[i];
     sums.add(v[i], v[i]);

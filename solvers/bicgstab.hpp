@@ -53,7 +53,9 @@ struct BicgstabMethod : Method<T> {
     using Sums = Dots<T>;
     KRYLITH_PORTABLE void operator()(const State& s, Row<T> v, Sums& sums) const {
       // After a breakdown r might break down in the same way, and a random vector almost surely won't.
-      const auto noise = [&] { return static_cast<Real<T>>(to_unit_interval(hash(s.breakdowns, v.index)) - 0.5); };
+      const auto noise = [&] {
+        return static_cast<Real<T>>(to_unit_interval(hash(s.breakdowns, s.first_row + v.index)) - 0.5);
+      };
       const T r_i = v[r];
       sums.add(r_i, v[w] = s.breakdowns == 0 ? r_i : T{noise()});
       v[p] = v[q] = 0;

@@ -13,7 +13,7 @@ namespace krylith::detail {
 struct Measurement {
   SafeNorm exact;
   SafeNorm in_double;  ///< of a residual, as a caller who checks it in plain double would find it
-  std::int64_t non_finite = 0;
+  double non_finite = 0;
 
   KRYLITH_PORTABLE void operator+=(const Measurement& other) {
     exact += other.exact;

@@ -82,7 +82,7 @@ struct IdrMethod : Method<T> {
 
   /// Adds a row's terms of P^H x and of |x|^2. After a breakdown, P is another.
   static KRYLITH_PORTABLE void project(const State& s, Row<T> v, T x, int width, Shadows& sums) {
-    const std::uint64_t bytes = hash(s.breakdowns, v.index);
+    const std::uint64_t bytes = hash(s.breakdowns, s.first_row + v.index);
     for_each_below<widest>(
         width, [&](int i) { sums.onto[i] += (static_cast<double>((bytes >> (8U * i)) & 0xffU) - 127.5) * wide(x); });
     sums.dots.square += squared(x);

@@ -184,14 +184,14 @@ Ladder<T>::Ladder(const Task<T>& task) : task_(task), guess_(Dense<T>::uninitial
   chooses_preconditioner_ =
       has_rungs && options.preconditioner == "auto" && !task.M && impl(task.A).entries() != nullptr;
   may_climb_ = chooses_preconditioner_ || (is_square && options.solver == "auto");
-  Watch watch(options, std::numeric_limits<double>::infinity());
+  Watch watch(options, std::numeric_limits<double>::infinity(), impl(task.A).share());
   set_up(plan().first(), 0, watch, /*is_fallback=*/false);
   is_cancelled_ = watch.interruption().has_value();
 }
 
 template <Scalar T>
 Outcomes Ladder<T>::solve(const Dense<T>& b, Dense<T>& x) {
-  Watch& watch = watch_.emplace(task_.options, task_.options.time_limit);
+  Watch& watch = watch_.emplace(task_.options, task_.options.time_limit, impl(task_.A).share());
   if (std::exchange(is_cancelled_, false)) watch.cancel();
   if (stage_) stage_->reserve(b.cols());
   if (may_climb_) keep_guess(x);
@@ -232,7 +232,7 @@ void Ladder<T>::refresh() {
 template <Scalar T>
 Plan Ladder<T>::plan() const {
   Traits traits = traits_of(task_.A, /*with_profile=*/may_climb_);
-  if (task_.M) traits.given_suits_cg = impl(*task_.M).suits_cg();
+  if (task_.M) traits.given_suits_cg = impl(task_.A).share().all(impl(*task_.M).suits_cg());
   return {traits, task_.options};
 }
 
@@ -248,18 +248,25 @@ std::optional<std::string> Ladder<T>::set_up(const Rung& rung, std::int64_t colu
   rung_ = rung;
   watch.begin_set_up();
   try {
-    const Interruptible interruptible([&] { return watch.interrupts(); });
-    auto stage = Stage<T>::make(task_, rung);
-    stage->reserve(columns);
-    stage_ = std::move(stage);
+    stage_ = impl(task_.A).share().together([&] {
+      const Interruptible interruptible([&] { return watch.interrupts(); });
+      auto stage = Stage<T>::make(task_, rung);
+      stage->reserve(columns);
+      return stage;
+    });
     return std::nullopt;
   } catch (const factor::Abandoned&) {
+    watch.agree();
     return "would have cost too much";
   } catch (const Interrupted&) {
+    watch.agree();
     return "was interrupted in its set-up";
   } catch (const DeviceError&) {
     throw;
+  } catch (const RankError&) {
+    throw;
   } catch (const Error& error) {
+    watch.agree();
     const bool is_callers_wish = !chooses_preconditioner_ || rung.is_cheap();
     if (is_callers_wish && !is_fallback) throw;
     return std::string("could not be set up: ") + error.what();

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/control.hpp"
+#include "core/operator_impl.hpp"
 #include "core/sums.hpp"
 #include "core/vectors.hpp"
 #include "krylith/solve_options.hpp"
@@ -29,11 +30,19 @@ struct Shape {
   std::int64_t cols;
 };
 
+/// Over all ranks.
+template <class T>
+Shape whole_shape(const OperatorImpl<T>& A) {
+  const Share share = A.share();
+  return {share.all_rows, share.is_split() ? share.all_rows : A.cols()};
+}
+
 template <class T>
 struct MethodState : Control {
   Wide<T>* scalars = nullptr;
   std::int64_t scalar_count = 0;  ///< the method's `scalars()`
   double magnification = 0;       ///< the preconditioner's
+  std::int64_t first_row = 0;     ///< of this rank, so that ranks draw different random numbers
 };
 
 template <class T>

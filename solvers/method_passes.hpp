@@ -14,7 +14,7 @@ template <class T, class Method, class Runner>
 class MethodPasses final : public Passes<T> {
  public:
   explicit MethodPasses(const InnerProblem<T>& problem)
-      : problem_(problem), method_(problem.options, Shape{problem.A.rows(), problem.A.cols()}) {}
+      : problem_(problem), method_(problem.options, whole_shape(problem.A)) {}
 
   std::string_view runner(std::int64_t columns) const override { return Runner::name(problem_.A, columns); }
   bool error_always_falls() const override { return Method::error_always_falls; }
@@ -63,6 +63,7 @@ class MethodPasses final : public Passes<T> {
       state.scalars = work_->memory.scalars(j++);
       state.scalar_count = method_.scalars();
       state.magnification = problem_.M.magnification();
+      state.first_row = problem_.A.share().first_row;
     }
     run.upload();
     method_.start(run);

@@ -13,6 +13,8 @@
 #include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "core/number.hpp"
+#include "core/operator_impl.hpp"
+#include "core/safe_norm.hpp"
 #include "krylith/error.hpp"
 #include "solvers/projector.hpp"
 
@@ -27,15 +29,10 @@ namespace detail {
 namespace {
 
 template <class T>
-constexpr std::string_view scalar_name() {
-  if constexpr (std::same_as<Real<T>, float>) return is_complex<T> ? "std::complex<float>" : "float";
-  return is_complex<T> ? "std::complex<double>" : "double";
-}
-
-template <class T>
 Dense<T> copy_of_basis(const NullSpace& space, const Operator<T>& A) {
   const auto& given = Access::impl(space);
-  if (!given.basis.has_value()) return Dense<T>::filled(A.executor(), A.rows(), A.rows() > 0 ? 1 : 0, T{1});
+  if (!given.basis.has_value())
+    return Dense<T>::filled(A.executor(), A.rows(), impl(A).share().all_rows > 0 ? 1 : 0, T{1});
   const auto* basis = std::any_cast<Dense<T>>(&given.basis);
   if (basis == nullptr) {
     throw InvalidArgument(fmt::format("null_space holds {} but A holds {}; they need the same scalar type",
@@ -50,22 +47,32 @@ Dense<T> copy_of_basis(const NullSpace& space, const Operator<T>& A) {
 }
 
 template <class T>
-Dense<T> random_unit_vector(const Executor& exec, std::int64_t rows) {
+Dense<T> random_vector(const Executor& exec, std::int64_t first_row, std::int64_t rows) {
   auto values = with_host_memory("setting up a null space", [&] { return std::vector<T>(rows); });
-  for (std::int64_t i = 0; i < rows; ++i) values[i] = static_cast<Real<T>>(to_unit_interval(hash(0, i)) - 0.5);
-  auto x = Dense<T>::from_vector(exec, std::move(values));
-  if (rows > 0) scale(1 / krylith::norm(x), x);
-  return x;
+  for (std::int64_t i = 0; i < rows; ++i)
+    values[i] = static_cast<Real<T>>(to_unit_interval(hash(0, first_row + i)) - 0.5);
+  return Dense<T>::from_vector(exec, std::move(values));
 }
 
 }  // namespace
 
 template <Scalar T>
 Projector<T>::Projector(const NullSpace& space, const Operator<T>& A)
-    : basis_(copy_of_basis(space, A)),
-      probe_(random_unit_vector<T>(A.executor(), A.rows())),
+    : share_(impl(A).share()),
+      basis_(copy_of_basis(space, A)),
+      probe_(random_vector<T>(A.executor(), share_.first_row, A.rows())),
       b_(Dense<T>::uninitialized(A.executor(), A.rows(), 0)) {
+  share_.require_same({{"the number of columns of null_space", std::to_string(basis_.cols())}});
+  if (share_.all_rows > 0) scale(1 / length_of(probe_), probe_);
   orthonormalise();
+}
+
+template <Scalar T>
+Real<T> Projector<T>::length_of(const Dense<T>& x) const {
+  if (!share_.is_split()) return krylith::norm(x);
+  SafeNorm own;
+  own.add(krylith::norm(x));
+  return static_cast<Real<T>>(share_.total(own).value());
 }
 
 template <Scalar T>
@@ -75,13 +82,13 @@ void Projector<T>::orthonormalise() {
       return InvalidArgument(fmt::format("column {} of null_space, counting from 0, {}", k, fault));
     };
     const Dense<T> q = basis_.column(k);
-    const Real<T> length = krylith::norm(q);
+    const Real<T> length = length_of(q);
     if (!std::isfinite(length)) throw refusal("has an infinity or a NaN, or a norm that overflows; it must be finite");
     if (!std::isnormal(length)) throw refusal("is zero, or too near it to be normalised; drop it");
     scale(1 / length, q);
     remove(q, k);
     // Rounding turns what is left by an angle of about epsilon / left.
-    const Real<T> left = krylith::norm(q);
+    const Real<T> left = length_of(q);
     if (left < std::sqrt(epsilon<T>)) throw refusal("depends on the columns before it; drop it");
     scale(1 / left, q);
   }
@@ -93,7 +100,7 @@ double Projector<T>::remove(const Dense<T>& x, std::int64_t count) const {
   // The first pass leaves a rounding error the size of x as it was, which can dwarf the rest of it.
   for (int pass = 0; pass < 2; ++pass) {
     for (std::int64_t k = 0; k < count; ++k) {
-      const T part = dot(basis_.column(k), x);
+      const auto part = to_public(static_cast<Native<T>>(share_.total(wide(to_native(dot(basis_.column(k), x))))));
       axpy(-part, basis_.column(k), x);
       removed = std::hypot(removed, std::abs(part));
     }
@@ -112,7 +119,7 @@ template <Scalar T>
 std::optional<std::string> Projector<T>::check_against(const Operator<T>& A) {
   const auto gain = [&](const Dense<T>& x) -> double {
     A.apply(x, b_.column(0));
-    return krylith::norm(b_.column(0));
+    return length_of(b_.column(0));
   };
   const double usual = gain(probe_);
   std::int64_t worst = 0;
@@ -143,7 +150,7 @@ const Dense<T>& Projector<T>::consistent_part(const Dense<T>& b) {
   for (std::int64_t j = 0; j < b.cols(); ++j) {
     const Dense<T> part = b_.column(j);
     copy(b.column(j), part);
-    const double whole = krylith::norm(part);
+    const double whole = length_of(part);
     if (!std::isfinite(whole)) {
       throw InvalidArgument(fmt::format("b has an infinity or a NaN, or a norm that overflows{}; it must be finite",
                                         j == 0 ? "" : fmt::format(", in column {}", j)));
@@ -151,7 +158,7 @@ const Dense<T>& Projector<T>::consistent_part(const Dense<T>& b) {
     const double removed = remove(part, basis_.cols());
     removed_fractions_[j] = whole == 0 ? 0 : std::min(removed / whole, 1.0);
     // Only rounding is left of a b that lies in the space.
-    if (krylith::norm(part) <= 4 * epsilon<T> * whole) fill(part, 0);
+    if (length_of(part) <= 4 * epsilon<T> * whole) fill(part, 0);
   }
   return b_;
 }

@@ -41,6 +41,7 @@ void check_values(const SolveOptions& options) {
   require_within("shadow_vectors", options.shadow_vectors, 1, IdrMethod<double>::widest);
   check_options(options.block_jacobi);
   check_options(options.factor);
+  check_options(options.schwarz);
 }
 
 void name_method(std::string_view method, bool has_operator, SolveOptions& options) {
@@ -73,7 +74,34 @@ void check_least_squares(const SolveOptions& options, Shape shape) {
   if (!options.null_space.empty()) throw InvalidArgument("least squares needs no null_space, and takes none; drop it");
 }
 
+void check_for_ranks(const SolveOptions& options, const Share& of_A, const std::optional<Share>& of_M) {
+  if (of_M && of_M->is_split() && of_M->ranks != of_A.ranks)
+    throw InvalidArgument("the preconditioner M is distributed, but A isn't on its communicator; make M from this A");
+  if (!of_A.is_split()) return;
+  if (options.solver == "lsmr" || options.solver == "direct") {
+    throw InvalidArgument(
+        fmt::format("the solver {} doesn't run over several ranks; use gmres, or one process", options.solver));
+  }
+  if (options.mixed_precision) throw InvalidArgument("mixed precision doesn't run over several ranks; drop it");
+  const auto text = [](auto value) { return fmt::format("{}", value); };
+  of_A.require_same({{"solver", options.solver},
+                     {"preconditioner", of_M ? "an operator" : options.preconditioner},
+                     {"rtol", text(options.rtol.value_or(0))},
+                     {"atol", text(options.atol)},
+                     {"max_iterations", text(options.max_iterations)},
+                     {"restart", text(options.restart)},
+                     {"batch", text(options.batch)},
+                     {"shadow_vectors", text(options.shadow_vectors)},
+                     {"null_space", options.null_space.empty() ? "empty" : "given"},
+                     {"amg.near_null_space", options.amg.near_null_space ? "given" : "empty"}});
+}
+
 }  // namespace
+
+void check_options(const SchwarzOptions& options) {
+  require_within("schwarz.overlap", options.overlap.value_or(0), 0, 100);
+  require_within("schwarz.aggregates", options.aggregates.value_or(0), 0, 4096);
+}
 
 template <Scalar T>
 SolveOptions settled_options(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M,
@@ -92,6 +120,9 @@ SolveOptions settled_options(std::string_view method, const Operator<T>& A, cons
   }
   if (!options.rtol) options.rtol = default_rtol<T>;
   if (is_least_squares || std::is_same_v<Real<T>, float>) options.mixed_precision = false;
+  const Share share = impl(A).share();
+  check_for_ranks(options, share, M ? std::optional(impl(*M).share()) : std::nullopt);
+  if (share.is_split()) options.allow_direct = false;
   return options;
 }
 

@@ -14,4 +14,6 @@ template <Scalar T>
 SolveOptions settled_options(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M,
                              SolveOptions options);
 
+void check_options(const SchwarzOptions& options);
+
 }  // namespace krylith::detail

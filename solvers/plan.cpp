@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/instantiate.hpp"
-#include "formats/sparse_impl.hpp"
 #include "solvers/costs.hpp"
 #include "solvers/preconditioners.hpp"
 
@@ -36,10 +35,11 @@ std::optional<Rung> resumed(std::span<const Trial> trials) {
 
 template <Scalar T>
 Traits traits_of(const Operator<T>& A, bool with_profile) {
-  Traits traits{.shape = {A.rows(), A.cols()}, .is_complex = is_complex<T>, .on_gpu = A.executor().is_gpu()};
-  if (const auto* matrix = dynamic_cast<const SparseImpl<Native<T>>*>(impl(A).entries()); matrix && with_profile) {
-    traits.nnz = matrix->structure().nnz;
-    traits.profile = matrix->profile();
+  Traits traits{.shape = whole_shape(impl(A)), .is_complex = is_complex<T>, .on_gpu = A.executor().is_gpu()};
+  const Entries<Native<T>>* entries = impl(A).entries();
+  if (entries != nullptr && with_profile) {
+    traits.nnz = entries->count();
+    traits.profile = entries->profile();
   }
   return traits;
 }

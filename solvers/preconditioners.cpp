@@ -9,6 +9,7 @@
 #include "krylith/identity.hpp"
 #include "krylith/jacobi.hpp"
 #include "krylith/solver.hpp"
+#include "solvers/split_matrix.hpp"
 
 namespace krylith {
 namespace detail {
@@ -21,10 +22,14 @@ struct Request {
   const factor::Limits& limits;
 };
 
+/// What a preconditioner is made from, if A is split over ranks.
+enum class Basis { all_rows, own_block, subdomain };
+
 template <class T>
 struct NamedPreconditioner {
   std::string_view name;
   bool suits_cg;
+  Basis basis;
   MadePreconditioner<T> (*make)(const Request<T>&);
 };
 
@@ -42,15 +47,16 @@ MadePreconditioner<T> make_amg(const Request<T>& r) {
 /// The table of preconditioners.
 template <class T, class Made = MadePreconditioner<T>>
 constexpr auto preconditioners = std::to_array<NamedPreconditioner<T>>({
-    {"none", true, [](const Request<T>& r) { return Made{identity(r.A)}; }},
-    {"jacobi", true, [](const Request<T>& r) { return Made{jacobi(r.A)}; }},
-    {"block-jacobi", true, [](const Request<T>& r) { return Made{block_jacobi(r.A, r.options.block_jacobi)}; }},
-    {"chebyshev", true, [](const Request<T>& r) { return Made{chebyshev(r.A)}; }},
-    {"fsai", true, [](const Request<T>& r) { return Made{fsai(r.A)}; }},
-    {"ic0", true, make_factors<T, factor::Kind::ic0>},
-    {"ilu0", false, make_factors<T, factor::Kind::ilu0>},
-    {"ilut", false, make_factors<T, factor::Kind::ilut>},
-    {"amg", true, make_amg<T>},
+    {"none", true, Basis::all_rows, [](const Request<T>& r) { return Made{identity(r.A)}; }},
+    {"jacobi", true, Basis::all_rows, [](const Request<T>& r) { return Made{jacobi(r.A)}; }},
+    {"block-jacobi", true, Basis::own_block,
+     [](const Request<T>& r) { return Made{block_jacobi(r.A, r.options.block_jacobi)}; }},
+    {"chebyshev", true, Basis::all_rows, [](const Request<T>& r) { return Made{chebyshev(r.A)}; }},
+    {"fsai", true, Basis::subdomain, [](const Request<T>& r) { return Made{fsai(r.A)}; }},
+    {"ic0", true, Basis::subdomain, make_factors<T, factor::Kind::ic0>},
+    {"ilu0", false, Basis::subdomain, make_factors<T, factor::Kind::ilu0>},
+    {"ilut", false, Basis::subdomain, make_factors<T, factor::Kind::ilut>},
+    {"amg", true, Basis::subdomain, make_amg<T>},
 });
 
 template <class T>
@@ -67,7 +73,14 @@ MadePreconditioner<T> make_preconditioner(const Operator<T>& A, const SolveOptio
     const factor::Kind kind = A.rows() == A.cols() ? factor::Kind::complete : factor::Kind::normal;
     return {factor::factorise(A, kind, options.factor, limits)};
   }
-  return preconditioner_named<T>(options.preconditioner).make({A, options, limits});
+  const NamedPreconditioner<T>& named = preconditioner_named<T>(options.preconditioner);
+  const auto* split = SplitMatrix<Native<T>>::behind(A);
+  if (split == nullptr || named.basis == Basis::all_rows) return named.make({A, options, limits});
+  const auto make_local = [&](const Operator<T>& local, const SolveOptions& its_options) {
+    return named.make({local, its_options, limits}).M;
+  };
+  return {named.basis == Basis::own_block ? make_local(split->own_block(), options)
+                                          : split->schwarz(make_local, options)};
 }
 
 bool suits_cg(std::string_view preconditioner) { return preconditioner_named<double>(preconditioner).suits_cg; }

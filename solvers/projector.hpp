@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/share.hpp"
 #include "krylith/null_space.hpp"
 #include "krylith/operator.hpp"
 
@@ -36,7 +37,9 @@ class Projector {
   /// Removes x's part along the first `count` basis vectors, and returns that part's norm.
   double remove(const Dense<T>& x, std::int64_t count) const;
   void orthonormalise();
+  Real<T> length_of(const Dense<T>& x) const;
 
+  Share share_;
   Dense<T> basis_;
   Dense<T> probe_;  ///< a random unit vector, whose product gives A's scale
   Dense<T> b_;

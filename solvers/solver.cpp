@@ -49,10 +49,16 @@ class Solver<T>::Impl {
               options.null_space.empty() ? nullptr : std::make_unique<Projector<T>>(options.null_space, A)},
         ladder_(task_) {}
 
+  Share share() const { return impl(task_.A).share(); }
+
   Result solve(const Dense<T>& b, Dense<T>& x) {
     const Claim claim(busy_);
     check_system({"A", task_.A.executor(), task_.A.rows(), task_.A.cols()}, {"x", x}, {"b", b});
     check_writable({"x", x});
+    if (share().is_split()) {
+      share().require_same({{"the number of right-hand sides", std::to_string(b.cols())}});
+      task_.A.refresh();  // it multiplies by copies of the caller's values
+    }
     Outcomes outcomes = task_.projector && b.cols() > 0 ? solve_singular(b, x) : ladder_.solve(b, x);
     warn(outcomes, warn_of_hidden_error(outcomes));
     return Access::make<Result>(std::move(outcomes));
@@ -90,7 +96,8 @@ class Solver<T>::Impl {
 template <Scalar T>
 Solver<T>::Solver(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M,
                   SolveOptions options)
-    : impl_(std::make_unique<Impl>(A, M, settled_options(method, A, M, std::move(options)))) {}
+    : impl_(impl(A).share().together(
+          [&] { return std::make_unique<Impl>(A, M, settled_options(method, A, M, std::move(options))); })) {}
 
 template <Scalar T>
 Solver<T>::Solver(const Operator<T>& A, SolveOptions options) : Solver("auto", A, std::nullopt, std::move(options)) {}
@@ -110,7 +117,7 @@ Solver<T>::~Solver() = default;
 
 template <Scalar T>
 Result Solver<T>::solve(const Dense<T>& b, Dense<T> x) {
-  return present(impl_).solve(b, x);
+  return present(impl_).share().together([&] { return impl_->solve(b, x); });
 }
 
 template <Scalar T>
@@ -120,26 +127,30 @@ Dense<T> Solver<T>::iterate() {
 
 template <Scalar T>
 void Solver<T>::refresh() {
-  present(impl_).refresh();
+  present(impl_).share().together([&] { impl_->refresh(); });
 }
 
 template <Scalar T>
 Choice choose(const Operator<T>& A, SolveOptions options) {
-  options = settled_options<T>("auto", A, std::nullopt, std::move(options));
-  const Rung first = Plan(traits_of(A), options).first();
-  return {first.solver, first.preconditioner, first.reason};
+  return impl(A).share().together([&] {
+    options = settled_options<T>("auto", A, std::nullopt, std::move(options));
+    const Rung first = Plan(traits_of(A), options).first();
+    return Choice{first.solver, first.preconditioner, first.reason};
+  });
 }
 
 template <Scalar T>
 Operator<T> make_preconditioner(const Operator<T>& A, SolveOptions options) {
   options.solver = "auto";
-  options = settled_options<T>("auto", A, std::nullopt, std::move(options));
-  if (options.preconditioner == "auto") options.preconditioner = choose(A, options).preconditioner;
-  Watch watch(options, std::numeric_limits<double>::infinity());
-  watch.begin_set_up();
   try {
-    const Interruptible interruptible([&] { return watch.interrupts(); });
-    return detail::make_preconditioner(A, options, {}).M;
+    return impl(A).share().together([&] {
+      options = settled_options<T>("auto", A, std::nullopt, std::move(options));
+      if (options.preconditioner == "auto") options.preconditioner = choose(A, options).preconditioner;
+      Watch watch(options, std::numeric_limits<double>::infinity());
+      watch.begin_set_up();
+      const Interruptible interruptible([&] { return watch.interrupts(); });
+      return detail::make_preconditioner(A, options, {}).M;
+    });
   } catch (const Interrupted&) {
     throw Cancelled("the set-up of " + options.preconditioner + " was cancelled");
   }

@@ -7,6 +7,7 @@
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
 #include "solvers/adjoint.hpp"
+#include "solvers/agreed_preconditioner.hpp"
 #include "solvers/condition.hpp"
 #include "solvers/driver.hpp"
 #include "solvers/float_copy.hpp"
@@ -15,6 +16,7 @@
 #include "solvers/preconditioners.hpp"
 #include "solvers/projected_preconditioner.hpp"
 #include "solvers/setup.hpp"
+#include "solvers/split_matrix.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -41,6 +43,7 @@ MadePreconditioner<T> preconditioner_for(const Task<T>& task, const SolveOptions
                                          const factor::Limits& limits) {
   MadePreconditioner<T> made =
       task.M ? MadePreconditioner<T>{folded_if_diagonal(*task.M)} : make_preconditioner(task.A, options, limits);
+  made.M = agreed_preconditioner(task.A, made.M);
   if (task.projector && impl(made.M).is_costly())
     made.M = Access::make<Operator<T>>(std::make_shared<ProjectedPreconditioner<T>>(made.M, *task.projector));
   return made;
@@ -113,6 +116,7 @@ class StageWith final : public Stage<T> {
     if (is_direct) options_.solver = operands_.adjoint_matrix() == nullptr ? "fgmres" : "lsmr";  // as its refinement
     if (M().is_costly()) options_.pack = false;
     packing_ = Packing<Inner>::of(operands_.A, options_);
+    if (const auto* split = SplitMatrix<Inner>::behind(operands_.A)) split_ = split->for_method(options_, M());
     passes_ = make_passes<Inner>({A(), M(), operands_.adjoint_matrix(), options_});
     driver_ = make_driver<Native<T>>({impl(task.A), operands_.adjoint_matrix(), task.projector.get()}, *passes_);
     rule_ = {.rtol = options_.rtol.value_or(0),
@@ -140,6 +144,7 @@ class StageWith final : public Stage<T> {
   Outcomes solve(const Dense<T>& b, Dense<T>& x, Watch& watch) override {
     operands_.follow_values(rule_);
     if (packing_) packing_->follow_values();
+    if (split_) split_->refresh();
     rule_.magnification = M().magnification();
     update_setup(b.cols());
 
@@ -161,7 +166,10 @@ class StageWith final : public Stage<T> {
   bool finds_singular() const override { return M().magnification() > 0 || std::isinf(operands_.hidden_condition()); }
 
  private:
-  const OperatorImpl<Inner>& A() const { return packing_ ? *packing_ : impl(operands_.A); }
+  const OperatorImpl<Inner>& A() const {
+    if (split_) return *split_;
+    return packing_ ? *packing_ : impl(operands_.A);
+  }
   const OperatorImpl<Inner>& M() const { return impl(operands_.made.M); }
 
   /// Damped factors of least squares need more than a few steps only if A has singular values below their damping.
@@ -188,6 +196,7 @@ class StageWith final : public Stage<T> {
   SolveOptions options_;
   Operands operands_;
   std::unique_ptr<Packing<Inner>> packing_;
+  std::unique_ptr<OperatorImpl<Inner>> split_;
   std::unique_ptr<Passes<Inner>> passes_;
   std::unique_ptr<Driver<Native<T>>> driver_;
   StoppingRule rule_;

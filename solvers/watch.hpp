@@ -1,11 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <limits>
 #include <optional>
 #include <span>
 
+#include "core/share.hpp"
 #include "krylith/solve_options.hpp"
 #include "solvers/judge.hpp"
 
@@ -14,7 +16,8 @@ namespace krylith::detail {
 /// Keeps one solve's time, over all its attempts, and reports its progress to the caller.
 class Watch {
  public:
-  Watch(const SolveOptions& options, double time_limit) : options_(options), time_limit_(time_limit) {}
+  Watch(const SolveOptions& options, double time_limit, const Share& share = {})
+      : options_(options), time_limit_(time_limit), share_(share) {}
 
   /// Why the solve should end early, if it should.
   std::optional<Status> interruption() const { return interruption_; }
@@ -32,6 +35,15 @@ class Watch {
     }
     const Raised reporting(is_reporting_);
     interrupts();
+    agree();
+  }
+
+  /// One rank's interruption becomes that of all.
+  void agree() {
+    const auto votes = [&](Status status) { return interruption_ == status ? 1.0 : 0.0; };
+    const auto [too_late, cancelled] = share_.total(std::array{votes(Status::time_limit), votes(Status::cancelled)});
+    if (too_late > 0) interruption_ = Status::time_limit;
+    if (cancelled > 0) interruption_ = Status::cancelled;
   }
 
   /// Whether the caller is being told of a batch of iterations.
@@ -57,6 +69,7 @@ class Watch {
 
   const SolveOptions& options_;
   double time_limit_;
+  Share share_;
   Clock::time_point start_ = Clock::now();
   Progress progress_;
   std::optional<Status> interruption_;

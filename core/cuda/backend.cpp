@@ -1,6 +1,7 @@
 #include "core/cuda/backend.hpp"
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 namespace krylith::detail::cuda {
@@ -77,6 +78,23 @@ std::shared_ptr<Backend> make_backend(int device, CUstream_st* stream) {
   std::shared_ptr<Gpu> gpu = alive[{device, id}].lock();
   if (!gpu) alive[{device, id}] = gpu = make();
   return gpu;
+}
+
+std::shared_ptr<void> allocate_pinned(const Executor& exec, std::size_t bytes) {
+  if (bytes == 0) return nullptr;
+  const DeviceScope scope(exec.device());
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, bytes), "allocating pinned memory");
+  std::memset(memory, 0, bytes);
+  return {memory, cudaFreeHost};
+}
+
+std::shared_ptr<void> allocate_unpooled(const Executor& exec, std::size_t bytes) {
+  if (bytes == 0) return nullptr;
+  const DeviceScope scope(exec.device());
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), "allocating memory");
+  return {memory, cudaFree};
 }
 
 Gpu::Gpu(int device, cudaStream_t stream)

@@ -16,6 +16,11 @@ struct Columns {
   unsigned* arrivals;
   std::byte* partials;
   std::int64_t partials_size;
+
+  // Over several ranks a step is two launches. The first leaves its sums, and the second, which has no rows, finishes
+  // from the total.
+  void* own_sums = nullptr;
+  const void* all_sums = nullptr;
 };
 
 /// Has a warp ask the cache for its rows from `first` on, of up to 32 vectors. That takes no registers.
@@ -66,6 +71,13 @@ __global__ void __launch_bounds__(block_size, fewest_resident_blocks<typename St
     if (!sum_grid(sums, reinterpret_cast<Sums*>(columns.partials + j * columns.partials_size), columns.arrivals + j,
                   along_y()))
       return;
+    if constexpr (!std::is_empty_v<Sums>) {
+      if (columns.own_sums != nullptr) {
+        if (threadIdx.x == 0) static_cast<Sums*>(columns.own_sums)[j] = sums;
+        return;
+      }
+      if (columns.all_sums != nullptr && threadIdx.x == 0) sums = static_cast<const Sums*>(columns.all_sums)[j];
+    }
     const auto finish = [&](State& kept) {
       if (threadIdx.x == 0) step.finish(kept, sums);
     };
@@ -77,10 +89,11 @@ __global__ void __launch_bounds__(block_size, fewest_resident_blocks<typename St
   }
 }
 
-/// The right-hand sides lie along the grid's y.
+/// The right-hand sides lie along the grid's y. Given a place for `own_dots`, it leaves them there unused.
 template <class T, class State, class Use>
 __global__ void __launch_bounds__(max_block_size)
-    use_dots(State* states, FusedDots<T> fused, int count, Dots<T>* partials, unsigned* arrivals, Use use) {
+    use_dots(State* states, FusedDots<T> fused, int count, Dots<T>* partials, unsigned* arrivals, Use use,
+             Dots<T>* own_dots) {
   State& state = states[blockIdx.y];
   if (state.stopped()) return;
   const Dots<T>* parts = fused.partials + std::int64_t{blockIdx.y} * fused.capacity;
@@ -91,7 +104,12 @@ __global__ void __launch_bounds__(max_block_size)
   } else if (!sum_grid(dots, partials + blockIdx.y * gridDim.x, arrivals + blockIdx.y)) {
     return;
   }
-  if (threadIdx.x == 0) use.finish(state, dots);
+  if (threadIdx.x != 0) return;
+  if (own_dots != nullptr) {
+    own_dots[blockIdx.y] = dots;
+  } else {
+    use.finish(state, dots);
+  }
 }
 
 /// Steps as kernels on the executor's stream. The last block to end a step runs its `finish`.
@@ -104,15 +122,17 @@ class Steps {
   static constexpr int default_batch = 16;
   static constexpr bool sums_in_registers = true;
 
-  Steps(const Executor& exec, const Vectors<T>& vectors, std::int64_t max_columns)
+  Steps(const Executor& exec, const Share& share, const Vectors<T>& vectors, std::int64_t max_columns)
       : exec_(exec),
+        share_(share),
         vectors_(vectors),
         partials_size_(std::min(blocks_for(vectors.rows), max_blocks) * State::max_sums_size),
         states_(Array<State>::uninitialized(exec, max_columns)),
         arrivals_(Array<unsigned>::from_vector(exec, std::vector<unsigned>(max_columns))),
         partials_(Array<std::byte>::uninitialized(exec, max_columns * partials_size_)),
         dots_(Array<Dots<T>>::uninitialized(exec,
-                                            std::min(max_columns, columns_a_pass) * room_for_dots(max_columns > 1))) {}
+                                            std::min(max_columns, columns_a_pass) * room_for_dots(max_columns > 1))),
+        exchanged_(allocate_pinned(exec, share.is_split() ? max_columns * State::max_sums_size : 0)) {}
 
   void upload(std::span<const State> states) { gpu(exec_).copy(states.data(), states_.data(), states.size_bytes()); }
   void download(std::span<State> states) {
@@ -123,10 +143,15 @@ class Steps {
 
   template <class Step>
   void run(std::span<const State> states, const Step& step) {
-    static_assert(sizeof(typename Step::Sums) <= State::max_sums_size);
+    using Sums = Step::Sums;
+    static_assert(sizeof(Sums) <= State::max_sums_size);
     const auto kernel = run_step<T, State, Step>;
-    launch(exec_, {.blocks = dim3(states.size(), resident_blocks_for(exec_, kernel, vectors_.rows))}, kernel, vectors_,
-           {states_.data(), arrivals_.data(), partials_.data(), partials_size_}, step);
+    const auto over = [&](const Vectors<T>& vectors, void* own_sums, const void* all_sums) {
+      launch(exec_, {.blocks = dim3(states.size(), resident_blocks_for(exec_, kernel, vectors.rows))}, kernel, vectors,
+             {states_.data(), arrivals_.data(), partials_.data(), partials_size_, own_sums, all_sums}, step);
+    };
+    over(vectors_, exchanged_.get(), nullptr);
+    if (share_.is_split() && !std::is_empty_v<Sums>) over({}, nullptr, add_up_ranks<Sums>(states));
   }
 
   FusedDots<T> dots_with(const T* w, bool is_shared) {
@@ -134,16 +159,31 @@ class Steps {
   }
 
   template <class Use>
-  void finish_dots(std::span<const State> /*states*/, std::int64_t first, std::int64_t columns, int parts, Use use) {
+  void finish_dots(std::span<const State> states, std::int64_t first, std::int64_t columns, int parts, Use use) {
     static_assert(sizeof(Dots<T>) <= State::max_sums_size);
-    const int blocks = parts <= 8 * max_block_size ? 1 : std::min(parts / max_block_size, block_size);
-    launch(exec_,
-           {.blocks = dim3(blocks, columns), .threads = dim3(parts > max_block_size ? max_block_size : block_size)},
-           use_dots<T, State, Use>, control(first), dots_with(nullptr, columns > 1), parts,
-           reinterpret_cast<Dots<T>*>(partials_.data()), arrivals_.data(), use);
+    const auto over = [&](const FusedDots<T>& dots, int count, Dots<T>* own_dots) {
+      const int blocks = count <= 8 * max_block_size ? 1 : std::min(count / max_block_size, block_size);
+      launch(exec_,
+             {.blocks = dim3(blocks, columns), .threads = dim3(count > max_block_size ? max_block_size : block_size)},
+             use_dots<T, State, Use>, control(first), dots, count, reinterpret_cast<Dots<T>*>(partials_.data()),
+             arrivals_.data(), use, own_dots);
+    };
+    over(dots_with(nullptr, columns > 1), parts, static_cast<Dots<T>*>(exchanged_.get()));
+    if (share_.is_split()) over({nullptr, add_up_ranks<Dots<T>>(states.subspan(first, columns)), 1}, 1, nullptr);
   }
 
  private:
+  /// The host's states may be a batch old, but they are so on every rank.
+  template <class Sums>
+  Sums* add_up_ranks(std::span<const State> states) {
+    exec_.synchronize();
+    auto* const sums = static_cast<Sums*>(exchanged_.get());
+    for (std::size_t j = 0; j < states.size(); ++j) {
+      if (!states[j].stopped()) sums[j] = share_.total(sums[j]);
+    }
+    return sums;
+  }
+
   /// For one column: enough for a thread to each row and some padding, and in a smaller system for several.
   std::int64_t room_for_dots(bool is_shared) const {
     const std::int64_t most = vectors_.rows / warp_size;
@@ -151,12 +191,14 @@ class Steps {
   }
 
   Executor exec_;
+  Share share_;
   Vectors<T> vectors_;
   std::int64_t partials_size_;
   Array<State> states_;
   Array<unsigned> arrivals_;
   Array<std::byte> partials_;
   Array<Dots<T>> dots_;
+  std::shared_ptr<void> exchanged_;  ///< each column's sums on their way to the other ranks and back; null without any
 };
 
 template <class T, class State>

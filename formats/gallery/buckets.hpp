@@ -24,13 +24,13 @@ struct Buckets {
   Array<Key> keys;
 };
 
-/// A parallel counting sort of `item(0)` to `item(count - 1)`, each a pair of a bucket and a key.
+/// A parallel counting sort of `item(0)` to `item(count - 1)`, each a pair of a bucket and a key. It drops
+/// those whose bucket is out of range.
 /// Threads race for the places in a bucket; sorting it afterwards makes the result the same every time.
 template <class Key, class Item>
 Buckets<Key> sort_into_buckets(const Executor& host, std::int64_t buckets, std::int64_t count, const Item& item) {
-  Buckets<Key> result{std::vector<std::int64_t>(buckets + 1), Array<Key>::uninitialized(host, count)};
+  Buckets<Key> result{std::vector<std::int64_t>(buckets + 1), Array<Key>::uninitialized(host, 0)};
   std::vector<std::int64_t>& offsets = result.offsets;
-  Key* keys = result.keys.data();
 
   // An atomic update waits for its cache miss, so the items are made, and their counters fetched, a batch ahead.
   const auto for_each_item = [&](const auto& visit) {
@@ -38,10 +38,12 @@ Buckets<Key> sort_into_buckets(const Executor& host, std::int64_t buckets, std::
 #pragma omp parallel for num_threads(host.threads())
     for (std::int64_t first = 0; first < count; first += batch_size) {
       std::array<std::pair<std::int64_t, Key>, batch_size> batch;
-      const std::int64_t size = std::min(batch_size, count - first);
-      for (std::int64_t i = 0; i < size; ++i) {
-        batch[i] = item(first + i);
-        __builtin_prefetch(&offsets[batch[i].first], 1);
+      std::int64_t size = 0;
+      for (std::int64_t i = first; i < std::min(first + batch_size, count); ++i) {
+        const std::int64_t bucket = (batch[size] = item(i)).first;
+        if (bucket < 0 || bucket >= buckets) continue;
+        __builtin_prefetch(&offsets[bucket], 1);
+        ++size;
       }
       for (std::int64_t i = 0; i < size; ++i) visit(std::atomic_ref(offsets[batch[i].first]), batch[i].second);
     }
@@ -50,6 +52,8 @@ Buckets<Key> sort_into_buckets(const Executor& host, std::int64_t buckets, std::
   // Each offset starts at its bucket's end, and comes down to its beginning as the bucket fills.
   for_each_item([](std::atomic_ref<std::int64_t> size, Key) { ++size; });
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  result.keys = Array<Key>::uninitialized(host, offsets.back());
+  Key* keys = result.keys.data();
   for_each_item([&](std::atomic_ref<std::int64_t> offset, Key key) { keys[--offset] = key; });
 
 #pragma omp parallel for num_threads(host.threads()) schedule(dynamic, 256)
@@ -57,15 +61,20 @@ Buckets<Key> sort_into_buckets(const Executor& host, std::int64_t buckets, std::
   return result;
 }
 
-/// The matrix with an entry at each (row, column) from `position(0)` to `position(count - 1)`, repeats dropped.
-/// Its values are left to the caller.
+/// Some rows of the matrix with an entry at each (row, column) from `position(0)` to `position(count - 1)`,
+/// repeats dropped. Its values are left to the caller.
 template <class Position>
-HostMatrix with_entries_at(const Executor& host, std::int64_t order, std::int64_t count, const Position& position) {
-  Buckets<std::int32_t> rows = sort_into_buckets<std::int32_t>(host, order, count, position);
-  HostMatrix A = HostMatrix::with_row_lengths(
-      host, order, [&](std::int64_t i) { return std::ranges::unique(rows[i]).begin() - rows[i].begin(); });
+HostMatrix with_entries_at(const Executor& host, RowRange range, std::int64_t count, const Position& position) {
+  Buckets<std::int32_t> rows = sort_into_buckets<std::int32_t>(host, range.count(), count, [&](std::int64_t k) {
+    const auto [row, column] = position(k);
+    return std::pair(row - range.first, column);
+  });
+  HostMatrix A = HostMatrix::with_row_lengths(host, range, [&](std::int64_t i) {
+    const std::span<std::int32_t> row = rows[i - range.first];
+    return std::ranges::unique(row).begin() - row.begin();
+  });
   A.for_each_row([&](std::int64_t i, HostMatrix::Row row) {
-    std::ranges::copy(rows[i].first(row.columns.size()), row.columns.begin());
+    std::ranges::copy(rows[i - range.first].first(row.columns.size()), row.columns.begin());
   });
   return A;
 }

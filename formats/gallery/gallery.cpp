@@ -17,6 +17,7 @@ namespace krylith {
 namespace {
 
 using detail::HostMatrix;
+using detail::Part;
 
 /// What a size leads to, known before anything is allocated. In double, so that nothing wraps.
 struct Extent {
@@ -41,7 +42,8 @@ struct Kind {
   std::int64_t least_size;
   Extent (*extent)(double size);
   double scratch_bytes_per_row;
-  HostMatrix (*generate)(const Executor& host, std::int64_t size);
+  HostMatrix (*generate)(const Executor& host, std::int64_t size, Part part);
+  int block_size = 1;
   std::vector<double> (*coordinates)(std::int64_t size) = nullptr;
 };
 
@@ -53,8 +55,8 @@ constexpr std::array kinds{
     Kind{"diffusion27", grid_side, 1, cube_corners, 8, detail::diffusion27},
     Kind{"poisson7", grid_side, 1, cube_faces, 8, detail::poisson7},
     Kind{"convection7", grid_side, 1, cube_faces, 8, detail::convection7},
-    Kind{"block3", grid_side, 1, cube_blocks, 112, detail::block3},
-    Kind{"elasticity", "the number of elements along a side", 1, clamped_cube, 8, detail::elasticity,
+    Kind{"block3", grid_side, 1, cube_blocks, 112, detail::block3, 3},
+    Kind{"elasticity", "the number of elements along a side", 1, clamped_cube, 8, detail::elasticity, 3,
          detail::elasticity_coordinates},
     Kind{"mesh", "the number of points", 1000, cloud, 192, detail::mesh},
     Kind{"rmat", "the base-2 logarithm of the number of rows", 1, graph, 72, detail::rmat},
@@ -85,13 +87,16 @@ Extent checked_extent(const Kind& kind, std::int64_t size) {
 }
 
 /// `converted_bytes` is what an entry needs besides the generator's own copy of it.
-void check_size(const Kind& kind, std::int64_t size, std::int64_t most_entries, std::size_t converted_bytes) {
+void check_size(const Kind& kind, std::int64_t size, Part part, std::int64_t most_entries,
+                std::size_t converted_bytes) {
   const std::string label = label_of(kind, size);
-  const auto [rows, entries] = checked_extent(kind, size);
+  const Extent whole = checked_extent(kind, size);
+  const double rows = whole.rows / part.count;
+  const double entries = whole.entries / part.count;
   if (entries > static_cast<double>(most_entries)) {
     throw InvalidArgument(fmt::format(
         "{} has about {:.3g} entries, too many for 32-bit indices; choose a smaller size, or std::int64_t indices",
-        label, entries));
+        part.count > 1 ? "a rank's part of " + label : label, entries));
   }
   const auto entry_bytes = static_cast<double>(sizeof(std::int32_t) + sizeof(double) + converted_bytes);
   detail::check_host_capacity(label,
@@ -114,29 +119,36 @@ Array<To> deliver(const Array<From>& array, const Executor& exec) {
   }
 }
 
-HostMatrix generate(std::string_view name, std::int64_t size, const Executor& exec, std::int64_t most_entries,
-                    std::size_t converted_bytes) {
+HostMatrix generate(std::string_view name, std::int64_t size, Part part, const Executor& exec,
+                    std::int64_t most_entries, std::size_t converted_bytes) {
   const Kind& kind = find_kind(name);
-  check_size(kind, size, most_entries, converted_bytes);
+  check_size(kind, size, part, most_entries, converted_bytes);
   return detail::with_host_memory("generating a gallery matrix",
-                                  [&] { return kind.generate(exec.is_gpu() ? Executor::cpu() : exec, size); });
+                                  [&] { return kind.generate(exec.is_gpu() ? Executor::cpu() : exec, size, part); });
 }
 
 }  // namespace
 
 template <Scalar T, Index I>
-Csr<T, I> gallery(std::string_view name, std::int64_t size, const Executor& exec) {
+Csr<T, I> detail::gallery_part(std::string_view name, std::int64_t size, Part part, const Executor& exec) {
   const HostMatrix A =
-      generate(name, size, exec, std::numeric_limits<I>::max(),
+      generate(name, size, part, exec, std::numeric_limits<I>::max(),
                (std::is_same_v<T, double> ? 0 : sizeof(T)) + (std::is_same_v<I, std::int32_t> ? 0 : sizeof(I)));
-  return Csr<T, I>::from_arrays(A.order(), A.order(), deliver<I>(A.row_offsets, exec), deliver<I>(A.columns, exec),
-                                deliver<T>(A.values, exec), Validate::no);
+  return Csr<T, I>::from_arrays(A.range.count(), A.range.order, deliver<I>(A.row_offsets, exec),
+                                deliver<I>(A.columns, exec), deliver<T>(A.values, exec), Validate::no);
+}
+
+int detail::gallery_block_size(std::string_view name) { return find_kind(name).block_size; }
+
+template <Scalar T, Index I>
+Csr<T, I> gallery(std::string_view name, std::int64_t size, const Executor& exec) {
+  return detail::gallery_part<T, I>(name, size, {}, exec);
 }
 
 template <Index Offset>
 Pattern<Offset> gallery_pattern(std::string_view name, std::int64_t size, const Executor& exec) {
-  const HostMatrix A = generate(name, size, exec, std::numeric_limits<Offset>::max(), 0);
-  return Pattern<Offset>::from_arrays(A.order(), A.order(), deliver<Offset>(A.row_offsets, exec),
+  const HostMatrix A = generate(name, size, {}, exec, std::numeric_limits<Offset>::max(), 0);
+  return Pattern<Offset>::from_arrays(A.range.order, A.range.order, deliver<Offset>(A.row_offsets, exec),
                                       deliver<std::int32_t>(A.columns, exec), Validate::no);
 }
 
@@ -159,7 +171,9 @@ std::vector<std::string> gallery_names() {
   return names;
 }
 
-#define INSTANTIATE(T, I) template Csr<T, I> gallery(std::string_view, std::int64_t, const Executor&);
+#define INSTANTIATE(T, I)                                                                         \
+  template Csr<T, I> detail::gallery_part(std::string_view, std::int64_t, Part, const Executor&); \
+  template Csr<T, I> gallery(std::string_view, std::int64_t, const Executor&);
 KRYLITH_FOR_SCALARS_AND_INDICES(INSTANTIATE)
 
 #define INSTANTIATE_COORDINATES(T) \

@@ -9,16 +9,16 @@
 
 namespace krylith::detail {
 
-HostMatrix diffusion5(const Executor& host, std::int64_t side);
-HostMatrix diffusion7(const Executor& host, std::int64_t side);
-HostMatrix diffusion27(const Executor& host, std::int64_t side);
-HostMatrix poisson7(const Executor& host, std::int64_t side);
-HostMatrix convection7(const Executor& host, std::int64_t side);
-HostMatrix block3(const Executor& host, std::int64_t side);
-HostMatrix elasticity(const Executor& host, std::int64_t side);
-HostMatrix mesh(const Executor& host, std::int64_t points);
-HostMatrix rmat(const Executor& host, std::int64_t scale);
-HostMatrix sieve(const Executor& host, std::int64_t order);
+HostMatrix diffusion5(const Executor& host, std::int64_t side, Part part);
+HostMatrix diffusion7(const Executor& host, std::int64_t side, Part part);
+HostMatrix diffusion27(const Executor& host, std::int64_t side, Part part);
+HostMatrix poisson7(const Executor& host, std::int64_t side, Part part);
+HostMatrix convection7(const Executor& host, std::int64_t side, Part part);
+HostMatrix block3(const Executor& host, std::int64_t side, Part part);
+HostMatrix elasticity(const Executor& host, std::int64_t side, Part part);
+HostMatrix mesh(const Executor& host, std::int64_t points, Part part);
+HostMatrix rmat(const Executor& host, std::int64_t scale, Part part);
+HostMatrix sieve(const Executor& host, std::int64_t order, Part part);
 
 /// Every node's x, then every y, then every z.
 std::vector<double> elasticity_coordinates(std::int64_t side);

@@ -47,10 +47,11 @@ std::vector<Cell> stencil(int dimensions, Reach reach) {
   return steps;
 }
 
-/// Diffusion with the cells' coefficients k, plus upwind convection of strength `velocity` k along each axis.
-HostMatrix discretise(const Executor& host, const Grid& grid, const std::vector<Cell>& steps,
-                      const std::vector<double>& k, double velocity = 0) {
-  HostMatrix A = HostMatrix::with_row_lengths(host, grid.cells(),
+/// Diffusion with the cells' coefficients k(i), plus upwind convection of strength `velocity` k along each axis.
+template <class Coefficient>
+HostMatrix discretise(const Executor& host, const Grid& grid, Part part, const std::vector<Cell>& steps,
+                      const Coefficient& k, double velocity = 0) {
+  HostMatrix A = HostMatrix::with_row_lengths(host, part.of(grid.cells()),
                                               [&](std::int64_t i) { return grid.count_within(grid.cell(i), steps); });
   A.for_each_row([&](std::int64_t i, HostMatrix::Row row) {
     const Cell cell = grid.cell(i);
@@ -58,16 +59,16 @@ HostMatrix discretise(const Executor& host, const Grid& grid, const std::vector<
     std::size_t diagonal_slot = 0;
     std::size_t slot = 0;
     for (const Cell& step : steps) {
-      const double inflow = step.x + step.y + step.z < 0 ? velocity * k[i] : 0;
+      const double inflow = step.x + step.y + step.z < 0 ? velocity * k(i) : 0;
       if (!grid.contains(cell + step)) {
-        diagonal += k[i] + inflow;
+        diagonal += k(i) + inflow;
         continue;
       }
       const std::int64_t j = grid.number(cell + step);
       if (j == i) {
         diagonal_slot = slot;
       } else {
-        const double weight = edge_weight(k[i], k[j]) + inflow;
+        const double weight = edge_weight(k(i), k(j)) + inflow;
         row.values[slot] = -weight;
         diagonal += weight;
       }
@@ -78,9 +79,15 @@ HostMatrix discretise(const Executor& host, const Grid& grid, const std::vector<
   return A;
 }
 
-HostMatrix diffusion(const Executor& host, int dimensions, std::int64_t side, Reach reach, double velocity = 0) {
+HostMatrix diffusion(const Executor& host, int dimensions, std::int64_t side, Part part, Reach reach,
+                     double velocity = 0) {
   const Grid grid{side, dimensions == 3 ? side : 1};
-  return discretise(host, grid, stencil(dimensions, reach), random_coefficients(host, grid.cells()), velocity);
+  const std::vector<Cell> steps = stencil(dimensions, reach);
+  const RowRange rows = part.of(grid.cells());
+  const std::int64_t furthest = grid.number(steps.back());
+  const std::int64_t first = std::max<std::int64_t>(rows.first - furthest, 0);
+  const std::vector<double> k = random_coefficients(host, first, std::min(rows.end + furthest, rows.order));
+  return discretise(host, grid, part, steps, [&](std::int64_t i) { return k[i - first]; }, velocity);
 }
 
 /// The free nodes of a cube of side^3 elements. The clamped ones would be the layer z = -1.
@@ -119,21 +126,29 @@ double stiffness(std::int64_t side, const Cell& node, const Cell& step, std::int
 
 }  // namespace
 
-HostMatrix diffusion5(const Executor& host, std::int64_t side) { return diffusion(host, 2, side, Reach::faces); }
-HostMatrix diffusion7(const Executor& host, std::int64_t side) { return diffusion(host, 3, side, Reach::faces); }
-HostMatrix diffusion27(const Executor& host, std::int64_t side) { return diffusion(host, 3, side, Reach::corners); }
-HostMatrix convection7(const Executor& host, std::int64_t side) { return diffusion(host, 3, side, Reach::faces, 2); }
-
-HostMatrix poisson7(const Executor& host, std::int64_t side) {
-  const Grid grid{side, side};
-  return discretise(host, grid, stencil(3, Reach::faces), std::vector<double>(grid.cells(), 1));
+HostMatrix diffusion5(const Executor& host, std::int64_t side, Part part) {
+  return diffusion(host, 2, side, part, Reach::faces);
+}
+HostMatrix diffusion7(const Executor& host, std::int64_t side, Part part) {
+  return diffusion(host, 3, side, part, Reach::faces);
+}
+HostMatrix diffusion27(const Executor& host, std::int64_t side, Part part) {
+  return diffusion(host, 3, side, part, Reach::corners);
+}
+HostMatrix convection7(const Executor& host, std::int64_t side, Part part) {
+  return diffusion(host, 3, side, part, Reach::faces, 2);
 }
 
-HostMatrix block3(const Executor& host, std::int64_t side) {
+HostMatrix poisson7(const Executor& host, std::int64_t side, Part part) {
+  const Grid grid{side, side};
+  return discretise(host, grid, part, stencil(3, Reach::faces), [](std::int64_t /*i*/) { return 1.0; });
+}
+
+HostMatrix block3(const Executor& host, std::int64_t side, Part part) {
   static constexpr std::array<std::array<double, 3>, 3> block{{{2.1, 0.3, 0.7}, {0.3, 1.9, 0.4}, {0.7, 0.4, 2.3}}};
-  HostMatrix factor = diffusion27(host, side);
+  HostMatrix factor = diffusion27(host, side, part);
   HostMatrix A = HostMatrix::with_row_lengths(
-      host, 3 * factor.order(), [&](std::int64_t i) { return 3 * std::ssize(factor.row(i / 3).columns); });
+      host, factor.range.times(3), [&](std::int64_t i) { return 3 * std::ssize(factor.row(i / 3).columns); });
   A.for_each_row([&](std::int64_t i, HostMatrix::Row row) {
     const HostMatrix::Row source = factor.row(i / 3);
     for (std::size_t slot = 0; slot < row.columns.size(); ++slot) {
@@ -144,11 +159,12 @@ HostMatrix block3(const Executor& host, std::int64_t side) {
   return A;
 }
 
-HostMatrix elasticity(const Executor& host, std::int64_t side) {
+HostMatrix elasticity(const Executor& host, std::int64_t side, Part part) {
   const Grid grid = free_nodes(side);
   const std::vector<Cell> steps = stencil(3, Reach::corners);
-  HostMatrix A = HostMatrix::with_row_lengths(
-      host, 3 * grid.cells(), [&](std::int64_t i) { return 3 * grid.count_within(grid.cell(i / 3), steps); });
+  HostMatrix A = HostMatrix::with_row_lengths(host, part.of(grid.cells()).times(3), [&](std::int64_t i) {
+    return 3 * grid.count_within(grid.cell(i / 3), steps);
+  });
   A.for_each_row([&](std::int64_t i, HostMatrix::Row row) {
     const Cell node = grid.cell(i / 3);
     std::size_t slot = 0;

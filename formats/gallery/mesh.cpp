@@ -11,18 +11,31 @@
 namespace krylith::detail {
 namespace {
 
+/// The points that lie in the range, or have one of their nearest there.
+std::vector<std::int32_t> points_touching(const Executor& host, const PointCloud& cloud, RowRange range) {
+  const auto is_within = [&](std::int64_t i) { return range.contains(i); };
+  std::vector<std::int32_t> points(range.order);
+#pragma omp parallel for num_threads(host.threads()) schedule(dynamic, 1024)
+  for (std::int32_t i = 0; i < range.order; ++i)
+    points[i] = is_within(i) || std::ranges::any_of(cloud.nearest(i), is_within) ? i : -1;
+  std::erase(points, -1);
+  return points;
+}
+
 /// The diagonal, and an entry each way between every point and each of its nearest.
-HostMatrix join_nearest(const Executor& host, const PointCloud& cloud, std::int64_t points) {
+HostMatrix join_nearest(const Executor& host, const PointCloud& cloud, RowRange range) {
+  const std::vector<std::int32_t> touching = points_touching(host, cloud, range);
+  const std::int64_t points = std::ssize(touching);
   auto storage = Array<PointCloud::Neighbours>::uninitialized(host, points);
   PointCloud::Neighbours* nearest = storage.data();
 #pragma omp parallel for num_threads(host.threads()) schedule(dynamic, 1024)
-  for (std::int64_t i = 0; i < points; ++i) nearest[i] = cloud.nearest(i);
+  for (std::int64_t k = 0; k < points; ++k) nearest[k] = cloud.nearest(touching[k]);
 
   constexpr std::int64_t per_point = 2 * PointCloud::neighbours + 1;
-  return with_entries_at(host, points, per_point * points, [&](std::int64_t position) {
-    const auto i = static_cast<std::int32_t>(position / per_point);
+  return with_entries_at(host, range, per_point * points, [&](std::int64_t position) {
+    const std::int32_t i = touching[position / per_point];
     const std::int64_t slot = position % per_point;
-    const std::int32_t j = slot == per_point - 1 ? i : nearest[i][slot / 2];
+    const std::int32_t j = slot == per_point - 1 ? i : nearest[position / per_point][slot / 2];
     return slot % 2 == 0 ? std::pair(i, j) : std::pair(j, i);
   });
 }
@@ -35,10 +48,10 @@ bool is_near_wall(const PointCloud::Point& point) {
 
 }  // namespace
 
-HostMatrix mesh(const Executor& host, std::int64_t points) {
+HostMatrix mesh(const Executor& host, std::int64_t points, Part part) {
   const PointCloud cloud(host, points);
-  const std::vector<double> k = random_coefficients(host, points);
-  HostMatrix A = join_nearest(host, cloud, points);
+  const std::vector<double> k = random_coefficients(host, 0, points);
+  HostMatrix A = join_nearest(host, cloud, part.of(points));
   A.for_each_row([&](std::int64_t i, HostMatrix::Row row) {
     double diagonal = is_near_wall(cloud[i]) ? 1 : 0;
     for (std::size_t slot = 0; slot < row.columns.size(); ++slot) {

@@ -22,13 +22,13 @@ inline double random_fraction(Sequence sequence, std::int64_t counter) {
   return 1 - to_unit_interval(random_bits(sequence, counter));
 }
 
-/// k = exp(z) for each cell, with z standard normal by the Box-Muller transform.
-inline std::vector<double> random_coefficients(const Executor& host, std::int64_t cells) {
-  std::vector<double> k(cells);
+/// k = exp(z) for the cells from `first` to before `end`, with z standard normal by the Box-Muller transform.
+inline std::vector<double> random_coefficients(const Executor& host, std::int64_t first, std::int64_t end) {
+  std::vector<double> k(end - first);
 #pragma omp parallel for num_threads(host.threads())
-  for (std::int64_t cell = 0; cell < cells; ++cell) {
+  for (std::int64_t cell = first; cell < end; ++cell) {
     const double radius = std::sqrt(-2 * std::log(random_fraction(Sequence::radius, cell)));
-    k[cell] = std::exp(radius * std::cos(2 * std::numbers::pi * random_fraction(Sequence::angle, cell)));
+    k[cell - first] = std::exp(radius * std::cos(2 * std::numbers::pi * random_fraction(Sequence::angle, cell)));
   }
   return k;
 }

@@ -31,9 +31,9 @@ std::pair<std::int32_t, std::int32_t> draw_position(std::int64_t scale, std::int
 
 }  // namespace
 
-HostMatrix rmat(const Executor& host, std::int64_t scale) {
+HostMatrix rmat(const Executor& host, std::int64_t scale, Part part) {
   const std::int64_t order = std::int64_t{1} << scale;
-  HostMatrix A = with_entries_at(host, order, draws_per_row * order,
+  HostMatrix A = with_entries_at(host, part.of(order), draws_per_row * order,
                                  [&](std::int64_t draw) { return draw_position(scale, draw); });
   A.for_each_row([&](std::int64_t i, HostMatrix::Row row) {
     for (std::size_t slot = 0; slot < row.columns.size(); ++slot) {

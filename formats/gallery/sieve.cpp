@@ -11,7 +11,7 @@
 
 namespace krylith::detail {
 
-HostMatrix sieve(const Executor& host, std::int64_t order) {
+HostMatrix sieve(const Executor& host, std::int64_t order, Part part) {
   constexpr std::int64_t draws_per_column = 53;
   constexpr double shift = 32;
   constexpr double power = 1 - 0.94;
@@ -19,7 +19,7 @@ HostMatrix sieve(const Executor& host, std::int64_t order) {
   // Row i has the odds (i + shift)^-0.94, taken as the integral from half a row before to half a row after.
   const double low = std::pow(shift - 0.5, power);
   const double high = std::pow(static_cast<double>(order) + shift - 0.5, power);
-  HostMatrix A = with_entries_at(host, order, draws_per_column * order, [=](std::int64_t draw) {
+  HostMatrix A = with_entries_at(host, part.of(order), draws_per_column * order, [=](std::int64_t draw) {
     const double level = low + (high - low) * to_unit_interval(random_bits(Sequence::factor, draw));
     const std::int64_t row = std::lround(std::pow(level, 1 / power) - shift);
     return std::pair(std::clamp<std::int64_t>(row, 0, order - 1), static_cast<std::int32_t>(draw / draws_per_column));

@@ -46,4 +46,10 @@ class DeviceError : public Error {
   using Error::Error;
 };
 
+/// Another MPI rank has thrown an exception that isn't Krylith's, or a call to MPI failed.
+class RankError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace krylith

@@ -27,6 +27,16 @@ struct Progress {
 template <Scalar T>
 inline constexpr double default_rtol = std::same_as<Real<T>, float> ? 1e-5 : 1e-8;
 
+/// For a matrix whose rows are split over MPI ranks.
+struct SchwarzOptions {
+  /// The layers of neighbouring rows in each rank's subdomain. By default 1 to 3, as far as they add few rows.
+  std::optional<int> overlap = std::nullopt;
+
+  /// The most patches on each rank that the coarse correction resolves; 0 turns it off. By default up to 64 if A is
+  /// Hermitian or diffusive, with a diagonal of one sign.
+  std::optional<int> aggregates = std::nullopt;
+};
+
 /// The options of every solver. A solve has converged when |b - Ax| <= max(rtol |b|, atol), in the 2-norm.
 struct SolveOptions {
   /// One of `solver_names()`. A class such as Cg is its own method.
@@ -82,6 +92,7 @@ struct SolveOptions {
   AmgOptions amg = {};
   BlockJacobiOptions block_jacobi = {};
   FactorOptions factor = {};
+  SchwarzOptions schwarz = {};
 };
 
 /// Sets a member by its name, from text: ("rtol", "1e-10"), ("pack", "false"), ("amg.smoother", "chebyshev") or

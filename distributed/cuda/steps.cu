@@ -1,0 +1,22 @@
+#include "core/cuda/loops.cuh"
+#include "core/instantiate.hpp"
+#include "distributed/steps.hpp"
+#include "distributed/subdomain_steps.hpp"
+
+namespace krylith::detail {
+
+#define KRYLITH_INSTANTIATE(T)                                                  \
+  KRYLITH_COMPILE_FOR_EACH(distributed::Pick<Native<T>>)                        \
+  KRYLITH_COMPILE_FOR_EACH(distributed::AddAt<Native<T>>)                       \
+  KRYLITH_COMPILE_FOR_EACH(distributed::PartValues<Native<T>>)                  \
+  KRYLITH_COMPILE_FOR_EACH(distributed::AddHalo<Native<T>>)                     \
+  KRYLITH_COMPILE_FOR_EACH(distributed::AddHalo<Native<T>, Precise<Native<T>>>) \
+  KRYLITH_COMPILE_REDUCE_INTO(distributed::AddHaloWithDots<Native<T>>)          \
+  KRYLITH_COMPILE_REDUCE_INTO(distributed::SumDots<Native<T>>)                  \
+  KRYLITH_COMPILE_REDUCE(distributed::ProbeSplitRows<Native<T>>)                \
+  KRYLITH_COMPILE_FOR_EACH(distributed::TakeSubdomainValues<Native<T>>)         \
+  KRYLITH_COMPILE_FOR_EACH(distributed::EnterSubdomain<Native<T>>)              \
+  KRYLITH_COMPILE_FOR_EACH(distributed::LeaveSubdomain<Native<T>>)
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail

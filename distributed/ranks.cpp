@@ -1,0 +1,34 @@
+#include <cstdlib>
+#include <thread>
+
+#include "distributed/communicator.hpp"
+#include "krylith/mpi.hpp"
+
+namespace krylith::mpi {
+
+using detail::distributed::Communicator;
+
+Executor best_executor(MPI_Comm comm) {
+  const std::shared_ptr<Communicator> ranks = Communicator::of(comm);
+  return ranks->agreed([&] {
+    const int gpus = Executor::gpu_count();
+    return detail::Share{ranks.get()}.all(gpus > 0) ? Executor::cuda(ranks->rank_on_node() % gpus) : cpu_executor(comm);
+  });
+}
+
+// OpenMP alone would give every rank that isn't bound to its own cores all of them.
+Executor cpu_executor(MPI_Comm comm) {
+  const int ranks = Communicator::of(comm)->size_of_node();
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return Executor::cpu();
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks;
+  return Executor::cpu(std::clamp(share, 1, Executor::cpu().threads()));
+}
+
+double sum(MPI_Comm comm, double own) {
+  Communicator& ranks = *Communicator::of(comm);
+  return ranks.agreed([&] { return detail::Share{&ranks}.total(own); });
+}
+
+void together(MPI_Comm comm, const std::function<void()>& work) { Communicator::of(comm)->together(work); }
+
+}  // namespace krylith::mpi

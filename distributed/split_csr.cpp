@@ -1,0 +1,148 @@
+#include "distributed/split_csr.hpp"
+
+#include "core/instantiate.hpp"
+#include "core/loops.hpp"
+#include "distributed/schwarz.hpp"
+#include "solvers/packing.hpp"
+
+namespace krylith::detail::distributed {
+namespace {
+
+template <class T>
+CsrView<T, std::int32_t> view_of(const CsrPattern32& pattern, const T* values) {
+  return {{}, pattern.rows, pattern.cols, pattern.nnz(), pattern.offsets.data(), pattern.columns.data(), values};
+}
+
+}  // namespace
+
+/// The matrix with its own block packed, if that pays.
+template <class T>
+class SplitCsr<T>::ForMethod final : public OperatorImpl<T> {
+ public:
+  ForMethod(const SplitCsr& A, const SolveOptions& options, bool fuses_dots)
+      : OperatorImpl<T>(A.executor(), A.rows(), A.cols()),
+        A_(A),
+        packing_(Packing<T>::of(A.own_, options)),
+        is_packed_anywhere_(A.share().any(packing_ != nullptr)),
+        fuses_dots_(fuses_dots) {}
+
+  std::string_view name() const override { return is_packed_anywhere_ ? "packed" : A_.name(); }
+  Share share() const override { return A_.share(); }
+  void multiply(const Product<T>& product) const override { A_.multiply_by(block(), product); }
+
+  int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
+    if (fuses_dots_) A_.multiply_by(block(), product, dots);
+    return fuses_dots_ ? 1 : 0;
+  }
+
+  void refresh() override {
+    if (packing_) packing_->follow_values();
+  }
+
+ private:
+  const OperatorImpl<T>& block() const { return packing_ ? *packing_ : impl(A_.own_); }
+
+  const SplitCsr& A_;
+  std::unique_ptr<Packing<T>> packing_;
+  bool is_packed_anywhere_;
+  bool fuses_dots_;
+};
+
+template <class T>
+SplitCsr<T>::SplitCsr(std::shared_ptr<Communicator> comm, Partition rows, SplitPattern pattern, Values values)
+    : SplitMatrix<T>(values.executor(), rows.count(), rows.count()),
+      comm_(std::move(comm)),
+      rows_(std::move(rows)),
+      pattern_(std::move(pattern)),
+      routes_(*comm_, rows_, pattern_.ghosts),
+      all_entries_(Partition(*comm_, values.size()).total()),
+      values_(std::move(values)),
+      parted_values_(pattern_.ghosts.empty() ? values_ : Values::uninitialized(this->executor(), values_.size())),
+      own_(csr_around(pattern_.own, parted_values_.slice(0, pattern_.own.nnz()))),
+      halo_(this->executor(), routes_) {
+  refresh();
+}
+
+template <class T>
+void SplitCsr<T>::refresh() {
+  if (pattern_.ghosts.empty()) return;
+  T* const own = as_native(parted_values_.data());
+  for_each(this->executor(), this->rows(),
+           PartValues<T>{view_of(pattern_.all, as_native(values().data())), pattern_.own.offsets.data(), own,
+                         own + pattern_.own.nnz()});
+}
+
+template <class T>
+template <class Y>
+AddHalo<T, Y> SplitCsr<T>::halo_product(const Product<T, Y>& product) const {
+  return {view_of(pattern_.halo, as_native(parted_values_.data()) + pattern_.own.nnz()), pattern_.halo_rows.data(),
+          halo_.ghosts(), product};
+}
+
+template <class T>
+void SplitCsr<T>::multiply_by(const OperatorImpl<T>& block, const Product<T>& product) const {
+  halo_.fetch(product.x, [&] {
+    if (this->rows() > 0) block.multiply(product);
+  });
+  for_each(this->executor(), pattern_.halo.rows, halo_product(product));
+}
+
+template <class T>
+void SplitCsr<T>::multiply_by(const OperatorImpl<T>& block, const Product<T>& product, const FusedDots<T>& dots) const {
+  int parts = 0;
+  const auto multiply_block = [&] {
+    if (this->rows() > 0) parts = block.multiply_with_dots(product, dots);
+    if (this->rows() == 0 || parts > 0) return;
+    block.multiply(product);
+    reduce_into(this->executor(), this->rows(), SumDots<T>{dots.w, product.y.data}, dots.partials);
+    parts = 1;
+  };
+  halo_.fetch(product.x, std::cref(multiply_block));
+  reduce_into(this->executor(), std::max<std::int64_t>(pattern_.halo.rows, parts),
+              AddHaloWithDots<T>{halo_product(product), dots.w, dots.partials, parts}, dots.partials);
+}
+
+template <class T>
+bool SplitCsr<T>::multiply_precisely(const Product<T, Precise<T>>& product) const {
+  halo_.fetch(product.x, [&] {
+    if (this->rows() > 0) impl(own_).multiply_precisely(product);
+  });
+  for_each(this->executor(), pattern_.halo.rows, halo_product(product));
+  return true;
+}
+
+template <class T>
+void SplitCsr<T>::copy_diagonal(T* diagonal) const {
+  for_each(this->executor(), this->rows(),
+           CopyDiagonal<T, CsrView<T, std::int32_t>>{view_of(pattern_.all, as_native(values_.data())), diagonal});
+}
+
+template <class T>
+Profile SplitCsr<T>::profile() const {
+  const Executor& exec = this->executor();
+  auto diagonal = Array<T>::uninitialized(exec, pattern_.all.cols);
+  copy_diagonal(diagonal.data());
+  halo_.fetch({diagonal.data()});
+  copy_bytes(exec, halo_.ghosts(), exec, diagonal.data() + this->rows(), pattern_.ghosts.size() * sizeof(T));
+
+  const auto ghosts = Array<std::int64_t>::from_vector(exec, pattern_.ghosts);
+  const ProbeSplitRows<T> probe{
+      view_of(pattern_.all, as_native(values_.data())), diagonal.data(), {rows_.first(), this->rows(), ghosts.data()}};
+  return profile_from<T>(share().total(reduce(exec, this->rows(), probe)), rows_.total());
+}
+
+// Fused, |y|^2 is the block's and a correction, which cancel if x is very smooth. Only a strong M makes it so.
+template <class T>
+std::unique_ptr<OperatorImpl<T>> SplitCsr<T>::for_method(const SolveOptions& options, const OperatorImpl<T>& M) const {
+  return std::make_unique<ForMethod>(*this, options, /*fuses_dots=*/M.as_scaling().has_value());
+}
+
+template <class T>
+auto SplitCsr<T>::schwarz(const SplitMatrix<T>::MakeLocal& make_local, const SolveOptions& options) const -> Handle {
+  return make_schwarz<T>(std::const_pointer_cast<SplitCsr>(this->shared_from_this()), make_local, options);
+}
+
+#define KRYLITH_INSTANTIATE(T) template class SplitCsr<Native<T>>;
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail::distributed

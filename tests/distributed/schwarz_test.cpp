@@ -1,0 +1,67 @@
+#include "distributed/world.hpp"
+
+namespace krylith::test {
+namespace {
+
+SCALAR_TEST(Schwarz, IsHermitianAndDefinite) {
+  for (const Stretch own : Stretch::awkward(256)) {
+    const SplitSystem<T> system(exec, diffusion(16), own);
+    const Operator<T> M = mpi::schwarz(system.A, [](const Operator<T>& local) { return ic0(local); }, {.overlap = 2});
+    const auto times_M = [&](const Dense<T>& u) {
+      M.apply(dense<T>(exec, own.from(numbers_in(u))), system.x);
+      return whole_of(system.x, own, 256);
+    };
+    const auto u = dense<T>(exec, fractions(256, 1));
+    const auto v = dense<T>(exec, fractions(256, 2));
+    const T square = dot(u, times_M(u));
+    EXPECT_GT(std::real(square), 0);
+    const T one_way = dot(u, times_M(v));
+    EXPECT_LT(std::abs(one_way - dot(times_M(u), v)), 100 * epsilon<T> * std::abs(square));
+  }
+}
+
+EXECUTOR_TEST(Schwarz, HandsOutTheRowsAroundEachRank) {
+  SKIP_ON_ONE_RANK();
+  const Matrix matrix = narrowed<double>(canonical(convection(12)));
+  const SplitSystem<double> system(exec, matrix, Stretch::even(144));
+  for (const int overlap : {0, 2, 12}) {
+    const Stretch rows{std::max<std::int64_t>(system.own.first - 12L * overlap, 0),
+                       std::min<std::int64_t>(system.own.end + 12L * overlap, 144)};
+    Matrix expected = transposed(rows.from(transposed(rows.from(matrix))));
+    const auto check = [&](const Operator<double>& local) {
+      const Numbers x = fractions(rows.count(), 1);
+      const auto y = Dense<double>::zeros(exec, rows.count());
+      local.apply(dense<double>(exec, x), y);
+      EXPECT_TRUE(holds(y, reference_product<double>(expected, x), 1e-14));
+      return identity(local);
+    };
+    // The weights add up to 1.
+    mpi::schwarz(system.A, check, {.overlap = overlap, .aggregates = 0}).apply(system.b, system.x);
+    EXPECT_TRUE(holds(system.x, numbers_in(system.b), 1e-15));
+  }
+}
+
+EXECUTOR_TEST(Schwarz, GainsFromOverlapAndFromTheCoarseCorrection) {
+  SKIP_ON_ONE_RANK();
+  SplitSystem<double> system(exec, from_gallery("diffusion5", 64));
+  const auto iterations = [&](SchwarzOptions options) {
+    return system.solve({.solver = "cg", .preconditioner = "amg", .schwarz = options}).iterations();
+  };
+  const std::int64_t overlapping = iterations({.aggregates = 0});
+  EXPECT_LT(overlapping, iterations({.overlap = 0, .aggregates = 0}));
+  EXPECT_LT(iterations({}), overlapping);
+}
+
+EXECUTOR_TEST(Schwarz, UsesRigidBodyModes) {
+  const Matrix matrix = from_gallery("elasticity", 5);
+  const Stretch nodes = Stretch::none_on(1, matrix.rows() / 3);
+  SplitSystem<double> system(exec, matrix, {3 * nodes.first, 3 * nodes.end});
+  const Numbers modes = numbers_in(rigid_body_modes(gallery_coordinates<double>("elasticity", 5, exec)));
+  const AmgOptions with_modes{.block_size = 3, .near_null_space = dense<double>(exec, system.own.from(modes, 6), 6)};
+  const Result result = system.solve({.solver = "cg", .preconditioner = "amg", .amg = with_modes});
+  EXPECT_TRUE(converged(result));
+  EXPECT_LT(result.iterations(), system.solve({.solver = "cg", .preconditioner = "jacobi"}).iterations() / 3);
+}
+
+}  // namespace
+}  // namespace krylith::test
