@@ -22,6 +22,15 @@ if(KRYLITH_HAS_CUDA)
   target_link_libraries(krylith_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusparse)
 endif()
 
+if(KRYLITH_HAS_MPI)
+  add_executable(krylith_bench_ranks over_ranks.cpp)
+  target_link_libraries(krylith_bench_ranks PRIVATE krylith::krylith MPI::MPI_CXX fmt::fmt)
+  # It reaches the library's private split matrix.
+  target_include_directories(krylith_bench_ranks PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(krylith_bench_ranks PRIVATE $<TARGET_PROPERTY:krylith_core,INTERFACE_COMPILE_DEFINITIONS>)
+  target_compile_options(krylith_bench_ranks PRIVATE -O0)
+endif()
+
 if(KRYLITH_HYPRE)
   find_package(MPI REQUIRED COMPONENTS CXX)
   find_path(HYPRE_INCLUDE_DIR HYPRE.h PATH_SUFFIXES hypre REQUIRED)

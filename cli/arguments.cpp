@@ -166,7 +166,7 @@ void add_ranks(CLI::App& command, SchwarzOptions& options) {
   const auto add = [&](const std::string& flag, std::optional<int>& count, const std::string& help) {
     command.add_option(flag, count, help)->transform(whole_number<int>(0))->needs(distributed);
   };
-  add("--overlap", options.overlap, "The layers of neighbouring rows in a rank's subdomain (1 to 3)");
+  add("--overlap", options.overlap, "The layers of neighbouring rows in a rank's subdomain (1 to 8)");
   add("--aggregates", options.aggregates, "A rank's patches in the coarse correction; 0 for none (up to 64)");
 }
 

@@ -1,6 +1,5 @@
 #include "distributed/overlap.hpp"
 
-#include <cmath>
 #include <limits>
 
 #include "distributed/global_numbers.hpp"
@@ -10,13 +9,13 @@ namespace krylith::detail::distributed {
 namespace {
 
 /// Each further layer saves fewer iterations. On a graph that isn't a mesh, the second can be most of the matrix.
-constexpr int most_layers = 3;
-constexpr double most_ghosts_a_row = 0.5;
+bool is_worth_having(int layers, double ghosts_a_row) {
+  return layers == 1 || (layers <= 3 && ghosts_a_row <= 1) || (layers <= 8 && ghosts_a_row <= 0.2);
+}
 
 /// Another rank's row. Everything in it counts over all ranks.
 struct GhostRow {
   std::int64_t number;
-  int layer;
   std::int64_t first_entry;
   std::vector<std::int64_t> columns;
 };
@@ -33,10 +32,10 @@ class Builder {
 
   void grow(std::optional<int> layers, int block_size) {
     std::vector<std::int64_t> reached = split_.ghosts;
-    while (layers_ < layers.value_or(most_layers)) {
+    for (int count = 1; !layers || count <= *layers; ++count) {
       const std::vector<std::int64_t> layer = new_among(reached, block_size);
       const double ghosts = Share{&comm_}.total(static_cast<double>(numbers_.size() + layer.size()));
-      if (!layers && layers_ > 0 && ghosts > most_ghosts_a_row * static_cast<double>(rows_.total())) return;
+      if (!layers && !is_worth_having(count, ghosts / static_cast<double>(rows_.total() + 1))) return;
       reached = add_layer(layer);
     }
   }
@@ -76,13 +75,8 @@ class Builder {
       throw InvalidArgument("a subdomain has 2^31 rows and entries or more; use more ranks, or less overlap");
 
     const Executor& exec = split_.all.executor();
-    const Routes rows(comm_, rows_, numbers_);
-    return {rows,
-            Routes(comm_, entries_, ghost_entries),
-            below,
-            pattern.finish(exec, order),
-            Indices::from_vector(exec, std::move(sources)),
-            weights(rows, below)};
+    return {Routes(comm_, rows_, numbers_), Routes(comm_, entries_, ghost_entries), below, pattern.finish(exec, order),
+            Indices::from_vector(exec, std::move(sources))};
   }
 
  private:
@@ -121,32 +115,16 @@ class Builder {
     std::vector<std::int64_t> columns =
         Routes(comm_, entries_, entries).fetch([&](std::int32_t k) { return column_of(k); });
 
-    ++layers_;
     auto next = columns.begin();
     for (std::size_t i = 0; i < layer.size(); ++i) {
       const auto [first, end] = extents[i];
-      ghosts_.push_back({layer[i], layers_, first, {next, next + (end - first)}});
+      ghosts_.push_back({layer[i], first, {next, next + (end - first)}});
       next += end - first;
     }
     std::ranges::sort(ghosts_, {}, &GhostRow::number);
     numbers_.insert(numbers_.end(), layer.begin(), layer.end());
     std::ranges::sort(numbers_);
     return columns;
-  }
-
-  std::vector<double> weights(const Routes& routes, std::int64_t below) const {
-    std::vector<double> fading(ghosts_.size());
-    std::ranges::transform(ghosts_, fading.begin(),
-                           [&](const GhostRow& row) { return 1 - row.layer / (layers_ + 1.0); });
-
-    std::vector<double> own(rows_.count(), 1);
-    for (std::size_t k = 0; const double weight : routes.send_back(fading))
-      own[routes.wanted()[k++]] += weight * weight;
-    for (double& weight : own) weight = 1 / std::sqrt(weight);
-    for (std::size_t k = 0; const double factor : routes.fetch([&](std::int32_t i) { return own[i]; }))
-      fading[k++] *= factor;
-    fading.insert(fading.begin() + below, own.begin(), own.end());
-    return fading;
   }
 
   Communicator& comm_;
@@ -156,7 +134,6 @@ class Builder {
   const Indices offsets_;
   const Indices columns_;
 
-  int layers_ = 0;
   std::vector<GhostRow> ghosts_;       ///< in order
   std::vector<std::int64_t> numbers_;  ///< theirs
 };

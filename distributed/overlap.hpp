@@ -20,9 +20,6 @@ struct Overlap {
 
   /// For each entry, its place among the rank's values, or beyond those among the ghost entries.
   Indices sources;
-
-  /// For each row. They fade towards the edge, and the squares of a row's weights on all ranks add up to 1.
-  std::vector<double> weights;
 };
 
 }  // namespace krylith::detail::distributed

@@ -19,9 +19,9 @@ std::int64_t near_null_count(const AmgOptions& options) {
 
 /// For each rank. Smooth vectors say little about a matrix that isn't elliptic, and can make its coarse one singular.
 std::int64_t usual_aggregates(const Profile& profile, int ranks, std::int64_t vectors) {
-  constexpr std::int64_t most_coarse_rows = 8192;
   if (profile.diagonal_sign == 0 || !(profile.hermitian || profile.diffusive > 0.9)) return 0;
-  return std::clamp<std::int64_t>(most_coarse_rows / ranks / std::max<std::int64_t>(vectors, 1), 1, 64);
+  const int coarse_rows = std::min(128, 4096 / ranks);  // every rank factorises those of all
+  return std::clamp<std::int64_t>(coarse_rows / std::max<std::int64_t>(vectors, 1), 1, 64);
 }
 
 /// Weighted additive Schwarz, between two coarse corrections, which keep it Hermitian (Mandel's balancing, 1993).
@@ -53,10 +53,18 @@ class Schwarz final : public Preconditioner<T> {
   bool is_costly() const override { return true; }
   bool calls_user() const override { return local_ && impl(*local_).calls_user(); }
   bool suits_cg() const override { return !local_ || impl(*local_).suits_cg(); }
-  double magnification() const override { return local_ ? impl(*local_).magnification() : 0; }
-  double hidden_condition() const override { return local_ ? impl(*local_).hidden_condition() : 1; }
+
+  // A singular subdomain says nothing of A, unless it is all of it.
+  double magnification() const override { return has_all_rows() ? impl(*local_).magnification() : 0; }
+  double hidden_condition() const override {
+    const double of_local = local_ ? impl(*local_).hidden_condition() : 1;
+    return std::isfinite(of_local) || has_all_rows() ? of_local : 1;
+  }
+
   std::vector<std::string> warnings() const override {
-    return local_ ? impl(*local_).warnings() : std::vector<std::string>();
+    std::vector<std::string> all = local_ ? impl(*local_).warnings() : std::vector<std::string>();
+    for (std::string& warning : all) warning.insert(0, "with its subdomain for A, ");
+    return all;
   }
 
   void multiply(const Product<T>& product) const override {
@@ -79,6 +87,8 @@ class Schwarz final : public Preconditioner<T> {
   }
 
  private:
+  bool has_all_rows() const { return local_ && local_->rows() == A_->partition().total(); }
+
   void take(const Operator<Public<T>>& local) {
     const std::int64_t order = subdomain_.matrix().rows();
     check_same_executor("the local preconditioner", local.executor(), "A", this->executor());

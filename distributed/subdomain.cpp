@@ -3,6 +3,7 @@
 #include "core/instantiate.hpp"
 #include "core/loops.hpp"
 #include "distributed/subdomain_steps.hpp"
+#include "distributed/weights.hpp"
 #include "formats/sparse_impl.hpp"
 
 namespace krylith::detail::distributed {
@@ -14,9 +15,12 @@ Subdomain<T>::Subdomain(const SplitCsr<T>& A, Overlap overlap)
       row_halo_(A.executor(), overlap_.rows),
       entry_halo_(A.executor(), overlap_.entries),
       matrix_(csr_around(overlap_.pattern, Array<Public<T>>::uninitialized(A.executor(), overlap_.pattern.nnz()))),
-      weights_(Array<Real<T>>::from_vector(A.executor(), {overlap_.weights.begin(), overlap_.weights.end()})),
-      vectors_(Array<T>::uninitialized(A.executor(), 2 * weights_.size())) {
+      weights_(Array<Real<T>>::uninitialized(A.executor(), 0)),
+      vectors_(Array<T>::uninitialized(A.executor(), 2 * matrix_.rows())) {
   refresh();
+  const std::vector<double> weights = subdomain_weights(
+      overlap_, HostCsr(on_host(csr_around(A.pattern().all, A.values()))), HostCsr(on_host(matrix_)), A.executor());
+  weights_ = Array<Real<T>>::from_vector(A.executor(), {weights.begin(), weights.end()});
 }
 
 template <class T>

@@ -52,6 +52,29 @@ EXECUTOR_TEST(Schwarz, GainsFromOverlapAndFromTheCoarseCorrection) {
   EXPECT_LT(iterations({}), overlapping);
 }
 
+EXECUTOR_TEST(Schwarz, WithstandsJumpingCoefficients) {
+  const auto islands = [](int x, int y, int /*z*/) { return x % 4 < 2 && y % 4 < 2 ? 1e6 : 1; };
+  const auto iterations = [&](const Medium& medium) {
+    SplitSystem<double> system(exec, matrix_of(medium), Stretch::even(50L * 50));
+    return system.solve({.solver = "cg", .preconditioner = "amg", .rtol = 1e-8}).iterations();
+  };
+  EXPECT_LE(iterations({.side = 50, .coefficient = islands}), 2 * iterations({.side = 50}));
+}
+
+EXECUTOR_TEST(Schwarz, DoesntTakeASingularSubdomainForASingularMatrix) {
+  SKIP_ON_ONE_RANK();
+  Matrix reversal{12};
+  for (int i = 0; i < 12; ++i) {
+    reversal.add(11 - i, 1);
+    reversal.end_row();
+  }
+  SplitSystem<double> system(exec, reversal);
+  const Result result = system.solve({.solver = "fgmres", .preconditioner = "ilut", .schwarz = {.overlap = 0}});
+  EXPECT_TRUE(std::isfinite(result.condition_estimate()));
+  EXPECT_FALSE(result.warnings().empty());
+  for (const std::string& warning : result.warnings()) EXPECT_EQ(warning.find("A is singular"), std::string::npos);
+}
+
 EXECUTOR_TEST(Schwarz, UsesRigidBodyModes) {
   const Matrix matrix = from_gallery("elasticity", 5);
   const Stretch nodes = Stretch::none_on(1, matrix.rows() / 3);

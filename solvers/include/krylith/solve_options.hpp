@@ -29,7 +29,7 @@ inline constexpr double default_rtol = std::same_as<Real<T>, float> ? 1e-5 : 1e-
 
 /// For a matrix whose rows are split over MPI ranks.
 struct SchwarzOptions {
-  /// The layers of neighbouring rows in each rank's subdomain. By default 1 to 3, as far as they add few rows.
+  /// The layers of neighbouring rows in each rank's subdomain. By default 1 to 8, as far as they add few rows.
   std::optional<int> overlap = std::nullopt;
 
   /// The most patches on each rank that the coarse correction resolves; 0 turns it off. By default up to 64 if A is
