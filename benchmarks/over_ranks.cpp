@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "distributed/cuda_aware.hpp"
 #include "distributed/split_csr.hpp"
 #include "krylith/mpi.hpp"
 

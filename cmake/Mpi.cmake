@@ -3,7 +3,7 @@
 set(KRYLITH_HAS_MPI OFF)
 if(KRYLITH_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI 3 COMPONENTS CXX)
+  find_package(MPI 3.1 COMPONENTS CXX)
   set(KRYLITH_HAS_MPI ${MPI_FOUND})
 endif()
 

@@ -1,9 +1,5 @@
 #include "distributed/communicator.hpp"
 
-#if __has_include(<mpi-ext.h>)
-#include <mpi-ext.h>
-#endif
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -248,14 +244,6 @@ void Communicator::drain() {
   }
   check_mpi(MPI_Waitall(static_cast<int>(sends_.size()), sends_.data(), MPI_STATUSES_IGNORE));
   sends_.clear();
-}
-
-bool is_cuda_aware() {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)  // Open MPI's sign, and MPICH's
-  return MPIX_Query_cuda_support() != 0;
-#else
-  return false;
-#endif
 }
 
 }  // namespace krylith::detail::distributed

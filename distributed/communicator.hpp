@@ -94,7 +94,4 @@ class Communicator final : public Ranks {
   std::vector<int> places_;
 };
 
-/// Whether MPI reads and writes a GPU's memory.
-bool is_cuda_aware();
-
 }  // namespace krylith::detail::distributed

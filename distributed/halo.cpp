@@ -3,6 +3,7 @@
 #include "core/backend.hpp"
 #include "core/instantiate.hpp"
 #include "core/loops.hpp"
+#include "distributed/cuda_aware.hpp"
 #include "distributed/steps.hpp"
 
 namespace krylith::detail::distributed {
