@@ -162,12 +162,14 @@ CLI::App& add_command(CLI::App& app, const Synopsis& synopsis, MatrixArguments& 
 void add_ranks(CLI::App& command, SchwarzOptions& options) {
   CLI::Option* distributed =
       command.add_flag("--distributed")->description("Under mpirun, split the rows over the ranks");
-  distributed->disable_flag_override();
+  distributed->each([](const std::string& /*value*/) {
+    if (!ranks::have_started()) throw CLI::ValidationError("it takes no value");  // `main` looks for the bare flag
+  });
   const auto add = [&](const std::string& flag, std::optional<int>& count, const std::string& help) {
     command.add_option(flag, count, help)->transform(whole_number<int>(0))->needs(distributed);
   };
-  add("--overlap", options.overlap, "The layers of neighbouring rows in a rank's subdomain (1 to 8)");
-  add("--aggregates", options.aggregates, "A rank's patches in the coarse correction; 0 for none (up to 64)");
+  add("--overlap", options.overlap, "The layers of neighbouring rows in a rank's subdomain (chosen)");
+  add("--aggregates", options.aggregates, "A rank's patches in the coarse correction; 0 for none (chosen)");
 }
 
 void add_solve(CLI::App& app, SolveArguments& arguments) {

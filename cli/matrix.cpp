@@ -97,13 +97,10 @@ bool MatrixSource::has_right_hand_side() const try {
 }
 
 template <Scalar T>
-Csr<T> MatrixSource::read_on_host(const Executor& exec, int block_size) const {
+Csr<T> MatrixSource::read_on_host(const Executor& exec) const {
   const Executor host = host_for(exec, arguments_);
-  if (arguments_.matrix.starts_with(gallery_prefix)) {
-    const Csr<T> rows = generate<T>(arguments_.matrix, host);
-    return block_size > 1 ? ranks::balance(rows, block_size) : rows;
-  }
-  return ranks::balance(file_ ? file_->read_matrix<T>(host) : Csr<T>::from_triplets(host, 0, 0, {}), block_size);
+  if (arguments_.matrix.starts_with(gallery_prefix)) return generate<T>(arguments_.matrix, host);
+  return ranks::balance(file_ ? file_->read_matrix<T>(host) : Csr<T>::from_triplets(host, 0, 0, {}), 1);
 }
 
 template <Scalar T>
@@ -132,8 +129,8 @@ std::optional<Dense<double>> MatrixSource::coordinates(const Executor& exec) con
   return gallery_coordinates<double>("elasticity", last_field<std::int64_t>(arguments_.matrix).value_or(0), exec);
 }
 
-#define KRYLITH_INSTANTIATE(T)                                            \
-  template Csr<T> MatrixSource::read_on_host(const Executor&, int) const; \
+#define KRYLITH_INSTANTIATE(T)                                       \
+  template Csr<T> MatrixSource::read_on_host(const Executor&) const; \
   template Subject MatrixSource::subject(const Csr<T>&) const
 
 KRYLITH_INSTANTIATE(float);

@@ -59,9 +59,9 @@ class MatrixSource {
 
   bool is_complex() const { return file_ && file_->is_complex(); }
 
-  /// This rank's rows, in whole nodes of `block_size`: on `exec`, or on the CPU if that is a GPU.
+  /// This rank's rows: on `exec`, or on the CPU if that is a GPU.
   template <Scalar T>
-  Csr<T> read_on_host(const Executor& exec, int block_size = 1) const;
+  Csr<T> read_on_host(const Executor& exec) const;
 
   /// For the matrix that was read. It is surveyed if `--report` asks for a page.
   template <Scalar T>

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <complex>
+#include <numeric>
+#include <vector>
 
 #include "krylith/gallery.hpp"
 
@@ -55,12 +57,19 @@ double total(double own) {
   return own;
 }
 
+std::int64_t count_before(std::int64_t own) {
+  const Executor host = Executor::cpu(1);
+  std::vector<double> counts = gather(Dense<double>::filled(host, 1, static_cast<double>(own))).to_vector();
+  std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0.0);
+  return static_cast<std::int64_t>(redistribute(Dense<double>::from_vector(host, counts), 1).to_vector()[0]);
+}
+
 Executor best_executor(int threads) {
-  if (!any(Executor::gpu_count() == 0)) {
+  const Executor best = [] {
     RETURN_IF_STARTED(mpi::best_executor(MPI_COMM_WORLD));
-    return Executor::cuda();
-  }
-  return cpu_executor(threads);
+    return Executor::best();
+  }();
+  return best.is_gpu() ? best : cpu_executor(threads);
 }
 
 Executor cpu_executor(int threads) {

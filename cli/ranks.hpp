@@ -27,6 +27,9 @@ double total(double own);
 inline bool any(bool holds) { return total(holds ? 1 : 0) > 0; }
 inline std::int64_t total_count(std::int64_t own) { return static_cast<std::int64_t>(total(static_cast<double>(own))); }
 
+/// The total of the earlier ranks'.
+std::int64_t count_before(std::int64_t own);
+
 /// The GPU if there is one. With `threads` = 0, the CPU has this rank's share of the cores.
 Executor best_executor(int threads);
 Executor cpu_executor(int threads);

@@ -48,9 +48,10 @@ std::vector<T> known_right_hand_side(const Csr<T>& A) {
 /// x plus the part of x* that lies in the null space.
 template <Scalar T>
 Dense<T> with_known_null_part(const System<T>& system, const Dense<T>& x) {
-  std::vector<T> values(ranks::is_first() ? system.A.cols() : 0);
-  for (std::int64_t i = 0; i < std::ssize(values); ++i) values[i] = static_cast<Real<T>>(known_solution(i));
-  const auto sum = ranks::redistribute(Dense<T>::from_vector(x.executor(), std::move(values)), x.rows());
+  const std::int64_t first = ranks::count_before(x.rows());
+  std::vector<T> values(x.rows());
+  for (std::int64_t i = 0; i < x.rows(); ++i) values[i] = static_cast<Real<T>>(known_solution(first + i));
+  const auto sum = Dense<T>::from_vector(x.executor(), std::move(values));
   const Dense<T> projected = sum.clone();
   // With no iterations, a solve only projects its guess.
   solve(ranks::join(system.A), system.b, projected,
@@ -86,11 +87,11 @@ bool SystemFiles::is_complex() const {
 
 template <Scalar T>
 std::optional<System<T>> SystemFiles::read(const Executor& exec) {
+  Csr<T> A = matrix_.read_on_host<T>(exec);
   const std::optional<Dense<double>> nodes = read_nodes(exec);
-  const std::int64_t node_size =
-      std::max<std::int64_t>({ranks::total_count(nodes ? nodes->cols() : 0), arguments_.options.amg.block_size,
-                              arguments_.options.block_jacobi.block_size, 1});
-  const Csr<T> A = matrix_.read_on_host<T>(exec, static_cast<int>(node_size));
+  const int node_size = std::max({static_cast<int>(ranks::total_count(nodes ? nodes->cols() : 0)),
+                                  arguments_.options.amg.block_size, arguments_.options.block_jacobi.block_size});
+  if (node_size > 1) A = ranks::balance(A, node_size);
   if (const std::int64_t rows = ranks::total_count(A.rows()); ranks::count() > 1 && rows != A.cols())
     throw InvalidArgument(
         fmt::format("{} is {} x {}, but --distributed needs a square matrix", arguments_.matrix, rows, A.cols()));
@@ -169,17 +170,19 @@ void note_source_of_b(RightHandSide source, const SolveArguments& arguments) {
 
 template <Scalar T>
 double solution_error(const System<T>& system, const Dense<T>& x) {
-  const std::vector<T> values =
-      ranks::gather(system.options.null_space.empty() ? x : with_known_null_part(system, x)).to_vector();
+  const std::vector<T> values = (system.options.null_space.empty() ? x : with_known_null_part(system, x)).to_vector();
+  const std::int64_t first = ranks::count_before(x.rows());
   // Extended precision has the range for the square of any double.
   long double error = 0;
   long double size = 0;
   for (std::int64_t i = 0; i < std::ssize(values); ++i) {
-    const long double exact = known_solution(i);
+    const long double exact = known_solution(first + i);
     error += std::norm(std::complex<long double>(values[i]) - exact);
     size += exact * exact;
   }
-  return values.empty() ? 0 : static_cast<double>(std::sqrt(error / size));
+  const double whole_size = ranks::total(static_cast<double>(size));
+  const double own = values.empty() ? 0 : static_cast<double>(std::sqrt(error / whole_size));
+  return norm(ranks::gather(Dense<double>::filled(Executor::cpu(1), 1, own)));
 }
 
 #define KRYLITH_INSTANTIATE(T)                                          \

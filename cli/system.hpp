@@ -84,7 +84,8 @@ Report with_system(const SolveArguments& arguments, const Run& run) {
   }
 }
 
-/// |x - x*| / |x*|, for the known solution x*. x's part in a null space is arbitrary, and is taken to be x*'s.
+/// |x - x*| / |x*| on the first rank, for the known solution x*. x's part in a null space is arbitrary, and is taken to
+/// be x*'s.
 template <Scalar T>
 double solution_error(const System<T>& system, const Dense<T>& x);
 

@@ -17,7 +17,12 @@ using namespace detail::distributed;
 /// A lone rank has an ordinary matrix.
 template <Scalar T, Index I>
 Operator<T> unsplit(const Csr<T, I>& A) {
-  if (A.rows() + A.nnz() > std::numeric_limits<std::int32_t>::max() || std::is_same_v<I, std::int32_t>) return A;
+  if constexpr (std::is_same_v<I, std::int32_t>) return A;
+  if (A.rows() + A.nnz() > std::numeric_limits<std::int32_t>::max()) {
+    const Executor& exec = A.executor();
+    return Csr<T, I>::from_arrays(A.rows(), A.cols(), A.row_offsets().to(exec), A.columns().to(exec), A.values(),
+                                  Validate::no);
+  }
   return csr_around(with_index_type<std::int32_t>(sparse_impl(A).pattern()), A.values());
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "distributed/routes.hpp"
 #include "formats/gallery/part.hpp"
@@ -59,7 +60,9 @@ Csr<T, I> balance(MPI_Comm comm, const Csr<T, I>& rows, int block_size) {
   Communicator& ranks = *Communicator::of(comm);
   return ranks.agreed([&] {
     if (block_size < 1) throw InvalidArgument(fmt::format("block_size is {}, but must be at least 1", block_size));
-    Share{&ranks}.require_same({{"block_size", std::to_string(block_size)}});
+    Share{&ranks}.require_same({{"block_size", std::to_string(block_size)},
+                                {"the scalar type", std::string(scalar_name<T>())},
+                                {"the size of an index", std::to_string(sizeof(I))}});
     const std::int64_t cols = common_width(ranks, rows.rows(), rows.cols());
     if (ranks.size() == 1) return rows;
 
@@ -90,6 +93,7 @@ template <Scalar T>
 Dense<T> redistribute(MPI_Comm comm, const Dense<T>& x, std::int64_t rows) {
   Communicator& ranks = *Communicator::of(comm);
   return ranks.agreed([&] {
+    Share{&ranks}.require_same({{"the scalar type", std::string(scalar_name<T>())}});
     const std::int64_t cols = common_width(ranks, x.rows(), x.cols());
     auto target = Dense<T>::uninitialized(host_of(x.executor()), rows, cols);
     const Partition from(ranks, x.rows());

@@ -12,6 +12,8 @@
 namespace krylith::detail::distributed {
 namespace {
 
+constexpr const char* in_subdomain = "with its subdomain for A, ";
+
 std::int64_t near_null_count(const AmgOptions& options) {
   const auto& vectors = options.near_null_space;
   return vectors ? std::visit([](const auto& block) { return block.cols(); }, *vectors) : 0;
@@ -44,13 +46,13 @@ class Schwarz final : public Preconditioner<T> {
       coarse_.emplace(*A_, Aggregates::of(A_->pattern(), A_->routes(), aggregates, near_null));
 
     if (near_null) near_null = subdomain_.extended(*near_null);
-    if (this->rows() > 0) take(make_local(subdomain_.matrix(), options));
+    if (this->rows() > 0) make(make_local, options);
     name_ = std::ranges::max(A_->communicator().collect(local_ ? local_->name() : ""));
   }
 
-  std::string_view name() const override { return name_; }
+  std::string_view name() const override { return name_.empty() ? std::string_view("none") : name_; }
   Share share() const override { return A_->share(); }
-  bool is_costly() const override { return true; }
+  bool is_costly() const override { return coarse_ || (local_ && impl(*local_).is_costly()); }
   bool calls_user() const override { return local_ && impl(*local_).calls_user(); }
   bool suits_cg() const override { return !local_ || impl(*local_).suits_cg(); }
 
@@ -63,7 +65,7 @@ class Schwarz final : public Preconditioner<T> {
 
   std::vector<std::string> warnings() const override {
     std::vector<std::string> all = local_ ? impl(*local_).warnings() : std::vector<std::string>();
-    for (std::string& warning : all) warning.insert(0, "with its subdomain for A, ");
+    for (std::string& warning : all) warning.insert(0, in_subdomain);
     return all;
   }
 
@@ -89,7 +91,13 @@ class Schwarz final : public Preconditioner<T> {
  private:
   bool has_all_rows() const { return local_ && local_->rows() == A_->partition().total(); }
 
-  void take(const Operator<Public<T>>& local) {
+  void make(const SplitMatrix<T>::MakeLocal& make_local, const SolveOptions& options) {
+    try {
+      local_ = make_local(subdomain_.matrix(), options);
+    } catch (const InvalidArgument& error) {
+      throw InvalidArgument(in_subdomain + std::string(error.what()));
+    }
+    const Operator<Public<T>>& local = *local_;
     const std::int64_t order = subdomain_.matrix().rows();
     check_same_executor("the local preconditioner", local.executor(), "A", this->executor());
     if (local.rows() != order || local.cols() != order) {
@@ -97,7 +105,6 @@ class Schwarz final : public Preconditioner<T> {
           "the local preconditioner is {0} x {1}, but the subdomain, with its overlap, is {2} x {2}; make it from that",
           local.rows(), local.cols(), order));
     }
-    local_ = local;
   }
 
   /// x - A y.

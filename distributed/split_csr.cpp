@@ -118,16 +118,27 @@ void SplitCsr<T>::copy_diagonal(T* diagonal) const {
 }
 
 template <class T>
+Dense<Public<T>> SplitCsr<T>::with_ghosts(Column<const T> x) const {
+  const Executor& exec = this->executor();
+  const std::int64_t n = this->rows();
+  auto all = Dense<Public<T>>::uninitialized(exec, pattern_.all.cols);
+  for_each(exec, n, Copy<T>{n, {x.data, {.row = x.stride}}, output(all)});
+  halo_.fetch(x);
+  copy_bytes(exec, halo_.ghosts(), exec, all.data() + n, pattern_.ghosts.size() * sizeof(T));
+  return all;
+}
+
+template <class T>
 Profile SplitCsr<T>::profile() const {
   const Executor& exec = this->executor();
-  auto diagonal = Array<T>::uninitialized(exec, pattern_.all.cols);
-  copy_diagonal(diagonal.data());
-  halo_.fetch({diagonal.data()});
-  copy_bytes(exec, halo_.ghosts(), exec, diagonal.data() + this->rows(), pattern_.ghosts.size() * sizeof(T));
+  auto own_diagonal = Array<T>::uninitialized(exec, this->rows());
+  copy_diagonal(own_diagonal.data());
+  const Dense<Public<T>> diagonal = with_ghosts({own_diagonal.data()});
 
   const auto ghosts = Array<std::int64_t>::from_vector(exec, pattern_.ghosts);
-  const ProbeSplitRows<T> probe{
-      view_of(pattern_.all, as_native(values_.data())), diagonal.data(), {rows_.first(), this->rows(), ghosts.data()}};
+  const ProbeSplitRows<T> probe{view_of(pattern_.all, as_native(values_.data())),
+                                as_native(diagonal.data()),
+                                {rows_.first(), this->rows(), ghosts.data()}};
   return profile_from<T>(share().total(reduce(exec, this->rows(), probe)), rows_.total());
 }
 

@@ -3,6 +3,7 @@
 #include "distributed/halo.hpp"
 #include "distributed/split_pattern.hpp"
 #include "distributed/steps.hpp"
+#include "formats/sparse_impl.hpp"
 #include "solvers/split_matrix.hpp"
 
 namespace krylith::detail::distributed {
@@ -35,7 +36,8 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   void copy_diagonal(T* diagonal) const override;
   Profile profile() const override;
 
-  Handle own_block() const override { return own_; }
+  Handle own_rows() const override { return csr_around(pattern_.all, values_); }
+  Dense<Public<T>> with_ghosts(Column<const T> x) const override;
   std::unique_ptr<OperatorImpl<T>> for_method(const SolveOptions& options, const OperatorImpl<T>& M) const override;
   Handle schwarz(const SplitMatrix<T>::MakeLocal& make_local, const SolveOptions& options) const override;
 

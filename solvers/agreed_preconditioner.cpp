@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/instantiate.hpp"
+#include "core/loops.hpp"
+#include "preconditioners/invert_diagonal.hpp"
 #include "preconditioners/preconditioner.hpp"
 
 namespace krylith::detail {
@@ -14,21 +16,35 @@ namespace {
 std::vector<std::string> joint_warnings(const Share& share, const std::vector<std::string>& own) {
   std::vector<std::string> warnings;
   for (std::size_t k = 0; share.any(k < own.size()); ++k) {
-    const std::vector<std::string> texts = share.ranks->collect(k < own.size() ? own[k] : "");
+    const std::vector<std::string> texts =
+        share.ranks->collect(k < own.size() ? fmt::format("rank {}, whose first row is row {} of the whole: {}",
+                                                          share.ranks->rank(), share.first_row, own[k])
+                                            : "");
     const auto first = std::ranges::find_if_not(texts, &std::string::empty);
     const auto others = std::ssize(texts) - std::ranges::count(texts, "") - 1;
-    warnings.push_back(fmt::format("rank {}{}: {}", first - texts.begin(),
-                                   others > 0 ? fmt::format(" and {} more", others) : "", *first));
+    warnings.push_back(*first + (others > 0 ? fmt::format(" (other ranks that warn: {})", others) : ""));
   }
   return warnings;
+}
+
+/// Each rank's M sees only its own part of this.
+template <class T>
+double spread_of_diagonal(const OperatorImpl<T>& A) {
+  auto diagonal = Array<T>::uninitialized(A.executor(), A.rows());
+  A.entries()->copy_diagonal(diagonal.data());
+  const DiagonalSpread own = reduce(A.executor(), A.rows(), InvertDiagonal<T>{diagonal.data()}).spread;
+  const auto [sizes, inverses, count] =
+      A.share().total(std::array{own.sizes, own.inverses, static_cast<double>(own.count)});
+  return DiagonalSpread{sizes, inverses, static_cast<std::int64_t>(count)}.condition();
 }
 
 /// It fuses no dots, since one rank's M might do so and another's not.
 template <class T>
 class AgreedPreconditioner final : public Preconditioner<T> {
  public:
-  AgreedPreconditioner(const Operator<Public<T>>& M, const Share& share)
+  AgreedPreconditioner(const Operator<Public<T>>& A, const Operator<Public<T>>& M, const Share& share)
       : Preconditioner<T>(impl(M)),
+        A_(A),
         M_(M),
         share_(share),
         name_(share.ranks->collect(M.name()).front()),
@@ -59,9 +75,11 @@ class AgreedPreconditioner final : public Preconditioner<T> {
   void agree_on_findings() {
     magnification_ = share_.ranks->largest(impl(M_).magnification());
     hidden_condition_ = share_.ranks->largest(impl(M_).hidden_condition());
+    if (name_ != "none" && !calls_user_) hidden_condition_ = std::max(hidden_condition_, spread_of_diagonal(impl(A_)));
     warnings_ = joint_warnings(share_, impl(M_).warnings());
   }
 
+  Operator<Public<T>> A_;
   Operator<Public<T>> M_;
   Share share_;
   std::string name_;
@@ -78,7 +96,8 @@ class AgreedPreconditioner final : public Preconditioner<T> {
 template <Scalar T>
 Operator<T> agreed_preconditioner(const Operator<T>& A, const Operator<T>& M) {
   const Share share = impl(A).share();
-  return share.is_split() ? Access::make<Operator<T>>(std::make_shared<AgreedPreconditioner<Native<T>>>(M, share)) : M;
+  return share.is_split() ? Access::make<Operator<T>>(std::make_shared<AgreedPreconditioner<Native<T>>>(A, M, share))
+                          : M;
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> agreed_preconditioner(const Operator<T>&, const Operator<T>&);

@@ -7,16 +7,34 @@
 
 namespace krylith::detail {
 
+namespace {
+
+Flagged over_ranks(const Share& share, Flagged own) {
+  if (!share.is_split()) return own;
+  const double count = share.total(static_cast<double>(own.count));
+  const double first =
+      -share.ranks->largest(own.count > 0 ? -static_cast<double>(share.first_row + own.first) : -HUGE_VAL);
+  return count > 0 ? Flagged{static_cast<std::int64_t>(count), static_cast<std::int64_t>(first)} : Flagged{};
+}
+
+}  // namespace
+
 template <Scalar T>
-Autopsy<T>::Autopsy(const Operator<T>& A) {
-  if (!CanonicalRows<Native<T>>::takes(impl(A))) return;
+Autopsy<T>::Autopsy(const Operator<T>& A) : whole_(impl(A)), split_(SplitMatrix<Native<T>>::behind(A)) {
   try {
-    A_.emplace(A, "a diagnosis");
+    const Operator<T> rows = split_ != nullptr ? split_->own_rows() : A;
+    if (CanonicalRows<Native<T>>::takes(impl(rows))) A_.emplace(rows, "a diagnosis");
   } catch (const OutOfMemory&) {
-    return;  // the Result is worth more than its diagnosis
+    A_.reset();  // the Result is worth more than its diagnosis
   }
-  faults_ = reduce(A.executor(), A.rows(), FindFaults<Native<T>>{A_->rows(), A_->values()});
-  if (A.rows() != A.cols()) faults_.empty = {};
+  const Share share = whole_.share();
+  if (share.any(!A_)) {
+    A_.reset();
+    return;
+  }
+  const auto own = reduce(A.executor(), A.rows(), FindFaults<Native<T>>{A_->rows(), A_->values()});
+  faults_.non_finite = over_ranks(share, own.non_finite);
+  if (A.rows() == A.cols()) faults_.empty = over_ranks(share, own.empty);
 }
 
 template <Scalar T>
@@ -35,8 +53,8 @@ std::string Autopsy<T>::blame_a_row() const {
 
 template <Scalar T>
 std::string Autopsy<T>::blame_constants() const {
-  if (!A_ || A_->pattern().rows != A_->pattern().cols) return "";
-  const Profile profile = A_->matrix().profile();
+  if (!A_ || whole_.rows() != whole_.cols()) return "";
+  const Profile profile = whole_.entries()->profile();
   if (profile.leaking > 0 || profile.leak > 16 * epsilon<T>) return "";
   return "A's rows sum to zero, as with Neumann walls, so it is singular, and b seems inconsistent with it; give the "
          "constants as its null space, or use lsmr for the least residual";
@@ -53,8 +71,10 @@ std::optional<bool> Autopsy<T>::is_at_rounding_floor(const Outcome& outcome, con
 template <Scalar T>
 double Autopsy<T>::cancellation(const Outcome& outcome, const Dense<T>& x) const {
   if (!A_ || outcome.norm_of_b == 0) return 1;
-  const MeasureTerms<Native<T>> terms{A_->rows(), A_->values(), input(x).column(0)};
-  return static_cast<double>(reduce(A_->executor(), A_->rows().rows, terms).value() / outcome.norm_of_b);
+  const Dense<T> reached = split_ != nullptr ? split_->with_ghosts(input(x).column(0)) : x;
+  const MeasureTerms<Native<T>> terms{A_->rows(), A_->values(), input(reached).column(0)};
+  return static_cast<double>(whole_.share().total(reduce(A_->executor(), A_->rows().rows, terms)).value() /
+                             outcome.norm_of_b);
 }
 
 #define KRYLITH_INSTANTIATE(T) template class Autopsy<T>;

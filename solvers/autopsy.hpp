@@ -5,6 +5,7 @@
 
 #include "krylith/result.hpp"
 #include "solvers/matrix_steps.hpp"
+#include "solvers/split_matrix.hpp"
 
 namespace krylith::detail {
 
@@ -29,6 +30,8 @@ class Autopsy {
   double cancellation(const Outcome& outcome, const Dense<T>& x) const;
 
  private:
+  const OperatorImpl<Native<T>>& whole_;
+  const SplitMatrix<Native<T>>* split_;  ///< if it is one
   std::optional<CanonicalRows<Native<T>>> A_;
   Faults faults_;
 };

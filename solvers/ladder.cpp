@@ -159,8 +159,8 @@ class Ladder<T>::Climb {
       if (setup.suspicion.empty() && task_.options.null_space.empty() && trials_.size() > 1)
         setup.suspicion = autopsy_.blame_constants();
       if (setup.suspicion.empty()) setup.suspicion = explain_climb(trials_, task_.options, outcomes);
-      if (!setup.suspicion.empty() && impl(task_.A).share().is_split())
-        setup.suspicion += "; the direct solver and lsmr need one process, where factors are also stronger";
+      if (!setup.suspicion.empty() && !autopsy_.finds_non_finite() && impl(task_.A).share().is_split())
+        setup.suspicion += " (for lsmr or the direct solver, use one process)";
       if (trials_.size() > 1) ladder_.stage_.reset();
     }
     setup.attempts = std::move(attempts_);

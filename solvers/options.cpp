@@ -74,7 +74,8 @@ void check_least_squares(const SolveOptions& options, Shape shape) {
   if (!options.null_space.empty()) throw InvalidArgument("least squares needs no null_space, and takes none; drop it");
 }
 
-void check_for_ranks(const SolveOptions& options, const Share& of_A, const std::optional<Share>& of_M) {
+void check_for_ranks(const SolveOptions& options, const Share& of_A, const std::optional<Share>& of_M,
+                     const std::string& name_of_M) {
   if (of_M && of_M->is_split() && of_M->ranks != of_A.ranks)
     throw InvalidArgument("the preconditioner M is distributed, but A isn't on its communicator; make M from this A");
   if (!of_A.is_split()) return;
@@ -85,7 +86,8 @@ void check_for_ranks(const SolveOptions& options, const Share& of_A, const std::
   if (options.mixed_precision) throw InvalidArgument("mixed precision doesn't run over several ranks; drop it");
   const auto text = [](auto value) { return fmt::format("{}", value); };
   of_A.require_same({{"solver", options.solver},
-                     {"preconditioner", of_M ? "an operator" : options.preconditioner},
+                     {"preconditioner", of_M ? (of_M->is_split() ? "a distributed " + name_of_M : "a local operator")
+                                             : options.preconditioner},
                      {"rtol", text(options.rtol.value_or(0))},
                      {"atol", text(options.atol)},
                      {"max_iterations", text(options.max_iterations)},
@@ -121,7 +123,7 @@ SolveOptions settled_options(std::string_view method, const Operator<T>& A, cons
   if (!options.rtol) options.rtol = default_rtol<T>;
   if (is_least_squares || std::is_same_v<Real<T>, float>) options.mixed_precision = false;
   const Share share = impl(A).share();
-  check_for_ranks(options, share, M ? std::optional(impl(*M).share()) : std::nullopt);
+  check_for_ranks(options, share, M ? std::optional(impl(*M).share()) : std::nullopt, M ? M->name() : "");
   if (share.is_split()) options.allow_direct = false;
   return options;
 }

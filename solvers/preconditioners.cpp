@@ -79,8 +79,9 @@ MadePreconditioner<T> make_preconditioner(const Operator<T>& A, const SolveOptio
   const auto make_local = [&](const Operator<T>& local, const SolveOptions& its_options) {
     return named.make({local, its_options, limits}).M;
   };
-  return {named.basis == Basis::own_block ? make_local(split->own_block(), options)
-                                          : split->schwarz(make_local, options)};
+  SolveOptions of_schwarz = options;
+  if (named.basis == Basis::own_block) of_schwarz.schwarz = {.overlap = 0, .aggregates = 0};
+  return {split->schwarz(make_local, of_schwarz)};
 }
 
 bool suits_cg(std::string_view preconditioner) { return preconditioner_named<double>(preconditioner).suits_cg; }

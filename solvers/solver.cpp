@@ -146,7 +146,7 @@ Operator<T> make_preconditioner(const Operator<T>& A, SolveOptions options) {
     return impl(A).share().together([&] {
       options = settled_options<T>("auto", A, std::nullopt, std::move(options));
       if (options.preconditioner == "auto") options.preconditioner = choose(A, options).preconditioner;
-      Watch watch(options, std::numeric_limits<double>::infinity());
+      Watch watch(options, std::numeric_limits<double>::infinity(), impl(A).share());
       watch.begin_set_up();
       const Interruptible interruptible([&] { return watch.interrupts(); });
       return detail::make_preconditioner(A, options, {}).M;

@@ -22,8 +22,9 @@ class SplitMatrix : public OperatorImpl<T>, public Entries<T> {
   /// Null unless A is one.
   static const SplitMatrix* behind(const Handle& A) { return dynamic_cast<const SplitMatrix*>(&impl(A)); }
 
-  /// The entries whose row and column are both this rank's.
-  virtual Handle own_block() const = 0;
+  /// This rank's rows as an ordinary matrix, and a column with the other ranks' entries that it multiplies.
+  virtual Handle own_rows() const = 0;
+  virtual Dense<Public<T>> with_ghosts(Column<const T> x) const = 0;
 
   /// What a method with this preconditioner multiplies by. Refresh it after the matrix, which must outlive it.
   virtual std::unique_ptr<OperatorImpl<T>> for_method(const SolveOptions& options, const OperatorImpl<T>& M) const = 0;

@@ -53,7 +53,9 @@ class Watch {
   bool interrupts() {
     progress_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
     if (progress_.seconds >= time_limit_) interruption_ = Status::time_limit;
-    if (options_.progress && !options_.progress(progress_)) interruption_ = Status::cancelled;
+    // In a set-up ranks would call at different moments, and a callback that talks to the others would hang.
+    const bool asks = options_.progress && (is_reporting_ || !share_.is_split());
+    if (asks && !options_.progress(progress_)) interruption_ = Status::cancelled;
     return interruption_.has_value();
   }
 

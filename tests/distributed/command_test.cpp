@@ -45,6 +45,12 @@ TEST_F(DistributedCommand, TurnsComplexForTheFirstRanksFile) {
   EXPECT_TRUE(ending.flag("converged"));
 }
 
+TEST_F(DistributedCommand, MeasuresTheErrorOverAllRanks) {
+  const std::string early = "gallery:diffusion5:9 --solver cg --preconditioner none --max-iterations 3";
+  EXPECT_NEAR(on(3, early).number("solution_error"), solve(early + " --json").number("solution_error"), 1e-12);
+  EXPECT_THAT(solve("S.mtx --distributed=true").err, HasSubstr("takes no value"));
+}
+
 TEST_F(DistributedCommand, ReportsAFailureOnce) {
   write("short.txt", "1\n2\n");
   write("wide.mtx", "%%MatrixMarket matrix coordinate real general\n1 2 1\n1 1 4\n");

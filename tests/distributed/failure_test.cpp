@@ -65,6 +65,10 @@ EXECUTOR_TEST(OneRankFails, WithOtherOptions) {
   EXPECT_ERROR(chebyshev(system.A, {.steps = 3 + world_rank()}), InvalidArgument, "steps is");
   EXPECT_ERROR(system.solve({.solver = "direct"}), InvalidArgument, "doesn't run over several ranks");
   EXPECT_ERROR(system.solve({.mixed_precision = true}), InvalidArgument, "doesn't run over several ranks");
+  const std::array kinds = {jacobi(system.A), chebyshev(system.A)};
+  EXPECT_ERROR(Cg<double>(system.A, kinds[world_rank() % 2]), InvalidArgument, "preconditioner is");
+  const auto move = [&]<class T>(T value) { mpi::redistribute(MPI_COMM_WORLD, Dense<T>::filled(exec, 1, value), 1); };
+  EXPECT_ERROR(is_last_rank() ? move(1.0F) : move(1.0), InvalidArgument, "the scalar type");
   EXPECT_ERROR(amg(system.A), InvalidArgument, "mpi::schwarz");
   EXPECT_TRUE(converged(system.solve({})));
 }

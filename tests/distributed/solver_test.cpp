@@ -114,6 +114,52 @@ EXECUTOR_TEST(SplitSolver, ClimbsTogetherAndClaimsNoFalseSuccess) {
   EXPECT_GT(result.attempts().size(), 1);
 }
 
+EXECUTOR_TEST(SplitSolver, SetsEveryPreconditionerUpFromTheCurrentValues) {
+  for (const std::string name : {"jacobi", "block-jacobi", "chebyshev", "ilu0"}) {
+    SplitSystem<double> system(exec, diffusion(12));
+    Operator<double> M = make_preconditioner(system.A, {.preconditioner = name});
+    M.apply(system.b, system.x);
+    const Numbers expected = scaled(0.25, numbers_in(system.x));
+    system.scale_values(4);
+    make_preconditioner(system.A, {.preconditioner = name}).apply(system.b, system.x);
+    EXPECT_TRUE(holds(system.x, expected, 1e-12)) << name;
+    M.refresh();
+    M.apply(system.b, system.x);
+    EXPECT_TRUE(holds(system.x, expected, 1e-12)) << name;
+  }
+}
+
+EXECUTOR_TEST(SplitSolver, WarnsOfScalesThatDifferOnlyBetweenRanks) {
+  Matrix small = diffusion(6);
+  small.values = scaled(1e-12, small.values);
+  SplitSystem<double> system(exec, side_by_side(diffusion(6), small), Stretch::even(72));
+  EXPECT_GT(system.solve({.preconditioner = "jacobi"}).condition_estimate(), 1e11);
+}
+
+EXECUTOR_TEST(SplitSolver, NamesTheFaultInTheWholeMatrix) {
+  const auto diagnosis = [&](const Matrix& matrix) {
+    const Stretch own = Stretch::none_on(0, matrix.rows());
+    const auto A = mpi::Matrix<double>::from_rows(MPI_COMM_WORLD, csr<double>(exec, own.from(matrix)));
+    return solve(A, Dense<double>::filled(exec, A.rows(), 1), Dense<double>::zeros(exec, A.rows()),
+                 {.max_iterations = 100})
+        .diagnosis();
+  };
+  Matrix matrix = diffusion(10);
+  matrix.values.back() = not_a_number;
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "row 99 of A", diagnosis(matrix));
+  std::fill(matrix.values.begin() + matrix.row_offsets[99], matrix.values.end(), 0);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "row 99, counting from 0, is empty", diagnosis(matrix));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "rows sum to zero", diagnosis(matrix_of({.side = 10, .insulated = true})));
+}
+
+EXECUTOR_TEST(SplitSolver, LetsTheCallbackTalkToOtherRanks) {
+  SplitSystem<double> system(exec, from_gallery("diffusion5", 40));
+  const auto all_go_on = [](const Progress& so_far) {
+    return mpi::sum(MPI_COMM_WORLD, so_far.iterations >= 1 ? 1 : 0) == 0;
+  };
+  EXPECT_TRUE(ended(system.solve({.preconditioner = "ilut", .rtol = 1e-30, .progress = all_go_on}), Status::cancelled));
+}
+
 EXECUTOR_TEST(SplitSolver, TakesPreconditionersOfDifferentKinds) {
   SplitSystem<double> system(exec, diffusion(13));
   const Operator<double> M = world_rank() == 0 ? as_callable(jacobi(system.A)) : jacobi(system.A);

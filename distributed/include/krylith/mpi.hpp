@@ -85,7 +85,7 @@ Csr<T, I> gallery_rows(MPI_Comm comm, std::string_view name, std::int64_t size, 
 double sum(MPI_Comm comm, double own);
 
 /// Runs the caller's own code, so that what one rank throws in it is thrown on all. Other ranks that are waiting in
-/// a call to Krylith are released, but not those in the caller's own calls to MPI.
+/// a call to Krylith on the same communicator are released, but not those in the caller's own calls to MPI.
 void together(MPI_Comm comm, const std::function<void()>& work);
 
 }  // namespace krylith::mpi
