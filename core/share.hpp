@@ -56,7 +56,8 @@ struct Share {
   template <class Sums>
   Sums total(const Sums& sums) const {
     if constexpr (!std::is_empty_v<Sums>) {
-      using Doubles = std::array<double, sizeof(Sums) / sizeof(double)>;
+      constexpr std::size_t bytes = sizeof(Sums);
+      using Doubles = std::array<double, bytes / sizeof(double)>;
       static_assert(std::tuple_size_v<Doubles> <= Ranks::widest);
       if (is_split()) {
         auto terms = std::bit_cast<Doubles>(sums);
@@ -82,7 +83,7 @@ struct Share {
     } else {
       std::optional<Value> value;
       ranks->together([&] { value.emplace(work()); });
-      return *std::move(value);  // NOLINT(bugprone-unchecked-optional-access): or it has thrown
+      return *std::move(value);
     }
   }
 };

@@ -16,8 +16,8 @@ std::vector<std::int32_t> points_touching(const Executor& host, const PointCloud
   const auto is_within = [&](std::int64_t i) { return range.contains(i); };
   std::vector<std::int32_t> points(range.order);
 #pragma omp parallel for num_threads(host.threads()) schedule(dynamic, 1024)
-  for (std::int32_t i = 0; i < range.order; ++i)
-    points[i] = is_within(i) || std::ranges::any_of(cloud.nearest(i), is_within) ? i : -1;
+  for (std::int64_t i = 0; i < range.order; ++i)
+    points[i] = is_within(i) || std::ranges::any_of(cloud.nearest(i), is_within) ? static_cast<std::int32_t>(i) : -1;
   std::erase(points, -1);
   return points;
 }

@@ -89,7 +89,7 @@ EXECUTOR_TEST(Redistribution, BalancesByEntries) {
 }
 
 EXECUTOR_TEST(Redistribution, MovesVectors) {
-  const Numbers whole = small_integers(50 * 3, 1);
+  const Numbers whole = small_integers(150, 1);
   for (const Stretch to : Stretch::awkward(50)) {
     const auto x = dense<Number>(exec, Stretch::even(50).from(whole, 3), 3);
     EXPECT_TRUE(holds(mpi::redistribute(MPI_COMM_WORLD, x, to.count()), to.from(whole, 3)));
