@@ -32,13 +32,12 @@ void check_height(const std::string& path, InputFile::Size size, std::int64_t ro
 /// spreadsheets save some. `needs` completes the message "PATH is 2 x 1, but ...".
 template <Scalar T>
 Dense<T> read_columns(const InputFile& file, const std::string& path, std::int64_t rows, const std::string& needs,
-                      const Executor& host, const Executor& exec) {
+                      const Executor& host) {
   // Before the read where possible, since a sparse file may stand for very many values.
   if (const auto stated = file.size()) check_height(path, *stated, rows, needs);
   const Dense<T> read = file.read_dense<T>(host);
   check_height(path, {read.rows(), read.cols()}, rows, needs);
-  if (read.rows() != rows) return read.transposed().to(exec);
-  return exec == host ? read : read.to(exec);
+  return read.rows() == rows ? read : read.transposed().to(host);
 }
 
 /// `exec`, or the CPU if that is a GPU.
@@ -75,8 +74,8 @@ class MatrixSource {
   std::optional<InputFile> file_;
 };
 
-template <Scalar T>
-Csr<T> moved_to(const Executor& exec, const Csr<T>& on_host) {
+template <class Matrix>
+Matrix moved_to(const Executor& exec, const Matrix& on_host) {
   return exec.is_gpu() ? on_host.to(exec) : on_host;
 }
 

@@ -17,7 +17,7 @@ MultiplyReport multiply(const MatrixSource& source, const InputFile& file, const
   const std::int64_t needed = transposed ? matrix.rows() : matrix.cols();
   const std::string needs = fmt::format("must have {} rows, as {} is {} x {}{}", needed, arguments.matrix,
                                         matrix.rows(), matrix.cols(), transposed ? " and is transposed" : "");
-  const Dense<T> x = read_columns<T>(file, arguments.x, needed, needs, host_for(exec, arguments), exec);
+  const Dense<T> x = moved_to(exec, read_columns<T>(file, arguments.x, needed, needs, host_for(exec, arguments)));
   const double read_seconds = stopwatch.lap();
   const auto [A, kernel, packing] = store(!transposed                     ? matrix
                                           : arguments.op == Op::transpose ? transpose(matrix)

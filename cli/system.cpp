@@ -128,9 +128,8 @@ Dense<T> SystemFiles::read_vectors(const std::optional<InputFile>& file, const s
   const std::int64_t all_rows = ranks::total_count(rows);
   const std::string needs = fmt::format("{} for {} must have {} rows", role, arguments_.matrix, all_rows);
   const Executor host = host_for(exec, arguments_);
-  const auto own = ranks::redistribute(
-      file ? read_columns<T>(*file, path, all_rows, needs, host, host) : Dense<T>::zeros(host, 0, 0), rows);
-  return exec == host ? own : own.to(exec);
+  const Dense<T> read = file ? read_columns<T>(*file, path, all_rows, needs, host) : Dense<T>::zeros(host, 0, 0);
+  return moved_to(exec, ranks::redistribute(read, rows));
 }
 
 std::optional<Dense<double>> SystemFiles::read_nodes(const Executor& exec) const {
