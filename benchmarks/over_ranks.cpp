@@ -14,6 +14,7 @@ namespace split = krylith::detail::distributed;
 
 namespace {
 
+/// Unlike core/timing.hpp, it repeats a fixed number of times, as ranks that work together must.
 template <class Work>
 double median_seconds(const Work& work) {
   std::array<double, 5> seconds{};
