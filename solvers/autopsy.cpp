@@ -69,6 +69,14 @@ std::optional<bool> Autopsy<T>::is_at_rounding_floor(const Outcome& outcome, con
 }
 
 template <Scalar T>
+bool Autopsy<T>::is_beyond_checking(const Outcome& outcome, const Dense<T>& x, const SolveOptions& options) const {
+  if (outcome.normal_residual || outcome.norm_of_b == 0) return false;
+  const double of_check = epsilon<double> * (std::is_same_v<Real<T>, float> ? 1 : epsilon<double>);
+  const double tolerance = std::max(options.rtol.value_or(0), static_cast<double>(options.atol / outcome.norm_of_b));
+  return of_check * cancellation(outcome, x) > std::max<double>({tolerance, outcome.relative_residual, epsilon<T>});
+}
+
+template <Scalar T>
 double Autopsy<T>::cancellation(const Outcome& outcome, const Dense<T>& x) const {
   if (!A_ || outcome.norm_of_b == 0) return 1;
   const Dense<T> reached = split_ != nullptr ? split_->with_ghosts(input(x).column(0)) : x;

@@ -9,7 +9,7 @@
 
 namespace krylith::detail {
 
-/// What A's entries say about a solve that has failed. Of an operator without any, it says nothing.
+/// What A's entries say about a solve that has failed, or is in doubt. Of an operator without any, it says nothing.
 template <Scalar T>
 class Autopsy {
  public:
@@ -25,6 +25,9 @@ class Autopsy {
 
   /// Whether x's residual is no more than rounding x itself would cause. Nothing if that can't be told.
   std::optional<bool> is_at_rounding_floor(const Outcome& outcome, const Dense<T>& x) const;
+
+  /// Whether the rounding of x's check could hide more than both its residual and the tolerance.
+  bool is_beyond_checking(const Outcome& outcome, const Dense<T>& x, const SolveOptions& options) const;
 
   /// | |A| |x| | / |b|, which A's condition number is at least.
   double cancellation(const Outcome& outcome, const Dense<T>& x) const;

@@ -16,6 +16,13 @@ constexpr int max_misses = 3;
 /// What one pass in float gains before the true residual stops following it.
 constexpr double gain_in_float = 1e-5;
 
+/// At least |A^H r| / (|A| |r|). The product took the exact r, scaled, and rounded to the method's precision.
+double normal_residual(const Check& check, double norm_of_A, double epsilon) {
+  const long double r = check.measurement.exact.value() * scale_for(check.measurement.norm());
+  if (r == 0 || norm_of_A == 0) return 0;
+  return static_cast<double>(check.gradient.value() / norm_of_A / r) + epsilon / 2;
+}
+
 }  // namespace
 
 Judge::Judge(const StoppingRule& rule, const Measurement& survey, std::int64_t column)
@@ -36,10 +43,7 @@ Verdict Judge::judge(const Check& check, std::optional<Status> interruption) {
   const bool is_guess = !lowest_;
   norm_ = residual.norm();
   const bool finite = std::isfinite(norm_) && residual.non_finite == 0;
-  if (rule_.norm_of_A) {
-    const long double gradient = check.gradient.value();
-    gradient_ = gradient == 0 ? 0 : static_cast<double>(gradient / *rule_.norm_of_A / (norm_ * scale_for(norm_)));
-  }
+  if (rule_.norm_of_A) gradient_ = normal_residual(check, *rule_.norm_of_A, rule_.epsilon);
   if (is_guess) {
     outcome_.first_residual = relative(norm_);
     patience_.follow(0, excess(norm_));

@@ -27,6 +27,7 @@ class Ladder {
 
   Plan plan() const;
   Outcomes solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch);
+  Outcomes run_stage(const Dense<T>& b, Dense<T>& x, Watch& watch);
   void keep_guess(const Dense<T>& x);
 
   /// In place of the stage before. If it can't, and another rung might do, it returns why.

@@ -68,6 +68,24 @@ SCALAR_TEST(LeastSquares, ConvergesByTheTrueGradient) {
   }
 }
 
+SCALAR_TEST(LeastSquares, DoesNotTakeAGradientLostInRoundingForZero) {
+  const double off = epsilon<T> / 8;  // r = (1 - off, -1 - off) rounds to b
+  const Result result = kl::solve(csr<T>(exec, from_rows({{1}, {1}})), dense<T>(exec, {1, -1}), dense<T>(exec, {off}),
+                                  {.rtol = off / 2, .max_iterations = 0});
+  EXPECT_TRUE(ended(result, Status::iteration_limit));
+  EXPECT_GE(result.normal_residual(), off);
+}
+
+EXECUTOR_TEST(LeastSquares, WeighsTheGradientAgainstTheExactResidual) {
+  // The guess is a null vector, so r = b. Plain double finds a residual of some 1e9, beside which any gradient is
+  // small.
+  const auto A = csr<double>(exec, from_rows({{1, -1, 0}, {-1, 3, -2}, {0, -2, 2}}));
+  const auto x = Dense<double>::filled(exec, 3, std::ldexp(1 + epsilon<double>, 82));
+  const Result result = kl::solve(A, dense<double>(exec, {1, 0, 0}), x, {.solver = "lsmr", .max_iterations = 0});
+  EXPECT_TRUE(ended(result, Status::iteration_limit));
+  EXPECT_NEAR(result.normal_residual().value_or(0), std::sqrt(2. / 24), 1e-12);
+}
+
 SCALAR_TEST(LeastSquares, SolvesAConsistentSystemByItsResidual) {
   for (const Matrix& matrix : {tall(9), convection(9)}) {
     const System<T> system(exec, matrix);

@@ -24,6 +24,21 @@ SOLVER_TEST(Inconsistent, NeverConvergesOnALuckyRounding) {
   }
 }
 
+EXECUTOR_TEST(Inconsistent, NeverConvergesOnAnXTooLargeToCheck) {
+  // The second and fourth rows contradict each other. Incomplete factors lead to terms of 1e43 that hide that.
+  const auto A = csr<double>(exec, from_rows({{0, 0, 0x1p-58, 0, 0x1p86},
+                                              {0, 0, 0, 0, -0x1p90},
+                                              {-0x1p-58, 0, 0, 0, 0},
+                                              {0, 0, 0, 0, -0x1p46},
+                                              {-0x1p86, 0x1p90, 0, 0x1p46, 0}}));
+  const auto b = dense<double>(exec, {-1, -1, 1, 0, 2});
+  for (const char* preconditioner : {"ilu0", "auto"}) {
+    const auto x = Dense<double>::zeros(exec, 5);
+    const Result result = kl::solve(A, b, x, {.solver = "fgmres", .preconditioner = preconditioner, .rtol = 1e-5});
+    EXPECT_TRUE(honest(result, A, b, x, 1e-5));
+  }
+}
+
 SCALAR_TEST(TrueResidual, SurvivesCancellation) {
   // The first row's terms are big, 1, -big and many zeros, so in the working precision they add up to 0.
   const double big = is_single<T> ? 0x1p30 : 0x1p60;
