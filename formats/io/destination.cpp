@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <system_error>
 #include <utility>
@@ -50,6 +51,29 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
+/// A write to a closed pipe, or past a limit on file sizes, raises a signal that would end the caller's process.
+/// While this lives, such a write on this thread only fails.
+class WriteSignalsDropped {
+ public:
+  WriteSignalsDropped() {
+    sigemptyset(&signals_);
+    for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&signals_, signal);
+    pthread_sigmask(SIG_BLOCK, &signals_, &callers_mask_);
+  }
+  WriteSignalsDropped(const WriteSignalsDropped&) = delete;
+  WriteSignalsDropped& operator=(const WriteSignalsDropped&) = delete;
+
+  ~WriteSignalsDropped() {
+    const timespec no_wait{};
+    sigtimedwait(&signals_, nullptr, &no_wait);
+    pthread_sigmask(SIG_SETMASK, &callers_mask_, nullptr);
+  }
+
+ private:
+  sigset_t signals_{};
+  sigset_t callers_mask_{};
+};
+
 }  // namespace
 
 Destination::Destination(fs::path path) : path_(std::move(path)) {
@@ -90,6 +114,7 @@ void Destination::check(const fs::path& path) {
 }
 
 void Destination::write(std::string_view bytes) const {
+  const WriteSignalsDropped dropped;
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) fail(last_error());

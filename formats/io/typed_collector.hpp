@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <optional>
 
@@ -51,14 +52,15 @@ class TypedCollector final : public Collector {
       for_each_in_table([&](std::int64_t i, std::int64_t j, T value) { assembly_->add(i, j, value); });
       table_.reset();
     }
-    return std::move(*assembly_).finish(exec_);
+    const Csr<T, I> A = assembled();
+    return exec_.is_gpu() ? A.to(exec_) : A;
   }
 
   Dense<T> to_dense() {
     if (size_.rows == 0 || size_.cols == 0) return Dense<T>::zeros(exec_, size_.rows, size_.cols);
     check_host_capacity(subject() + " stored densely",
                         static_cast<double>(size_.rows) * (static_cast<double>(size_.cols) * sizeof(T) + sizeof(I)));
-    if (!table_) return Dense<T>::from_vector(exec_, all_values(std::move(*assembly_).finish(host())), size_.cols);
+    if (!table_) return Dense<T>::from_vector(exec_, all_values(assembled()), size_.cols);
     std::vector<T> values(size_.rows * size_.cols);
     for_each_in_table([&](std::int64_t i, std::int64_t j, T value) { values[j * size_.rows + i] = value; });
     return Dense<T>::from_vector(exec_, std::move(values), size_.cols);
@@ -68,6 +70,20 @@ class TypedCollector final : public Collector {
   static T narrowed(Value value) {
     if constexpr (is_complex<T>) return static_cast<T>(value);
     return static_cast<Real<T>>(value.real());
+  }
+
+  /// On the host. Each value was checked as it was read, but not the sum of repeats.
+  Csr<T, I> assembled() {
+    const std::int64_t entries = assembly_->size();
+    const Csr<T, I> A = std::move(*assembly_).finish(host());
+    const std::span<const T> values = A.values();
+    const auto overflows = [](T value) { return !std::isfinite(std::real(value)) || !std::isfinite(std::imag(value)); };
+    const std::int64_t k = A.nnz() < entries ? std::ranges::find_if(values, overflows) - values.begin() : A.nnz();
+    if (k == A.nnz()) return A;
+    const std::span<const I> offsets = A.row_offsets();
+    throw FileError(fmt::format("{} has repeated entries at ({}, {}), counting from 1, whose sum is too large for {}",
+                                subject(), std::ranges::upper_bound(offsets, k) - offsets.begin(),
+                                A.columns().data()[k] + 1, std::is_same_v<Real<T>, float> ? "float" : "double"));
   }
 
   template <class Visit>

@@ -158,6 +158,12 @@ TEST(MatrixMarket, WrongHeadersAreNamedWithTheirLine) {
   expect_refusal(file("coordinate real symmetric", "2 3 0"), "line 2: the matrix is 2 x 3");
 }
 
+TEST(MatrixMarket, RefusesRepeatsWhoseSumOverflows) {
+  expect_refusal(general("3 2 3\n1 1 1\n3 2 1e308\n3 2 1e308"),
+                 "line 2: a 3 x 2 matrix has repeated entries at (3, 2)");
+  EXPECT_ERROR(matrix_from<float>(general("1 1 2\n1 1 3e38\n1 1 3e38")), FileError, "sum is too large for float");
+}
+
 TEST(MatrixMarket, AHeaderThatLiesAllocatesNothingLarge) {
   expect_refusal(general("3 3 4294967297\n1 1 1"), "line 3: too few entries");
   expect_refusal(general("3 3 9223372036854775807\n1 1 1"), "line 3: too few entries");

@@ -44,7 +44,7 @@ class Redirect {
 /// Makes writes beyond a size fail, as a full disk does, while the object lives.
 class FileSizeLimit {
  public:
-  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
+  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_DFL)) {
     getrlimit(RLIMIT_FSIZE, &saved_);
     const rlimit limit{bytes, saved_.rlim_max};
     setrlimit(RLIMIT_FSIZE, &limit);
@@ -138,6 +138,22 @@ TEST(Writing, StandardOutputIsAppendedToAndNeverReplaced) {
     write_dense("/dev/stdout", reciprocals(2));
   }
   EXPECT_EQ(scratch.load("log"), "before\n1\n1\n0.5\n");
+}
+
+TEST(Writing, AFullDiskIsAnError) {
+  EXPECT_ERROR(write_dense("/dev/full", reciprocals(10)), WriteError, "/dev/full failed: No space left on device");
+}
+
+TEST(Writing, AClosedPipeIsAnErrorAndNoSignal) {
+  const Scratch scratch;
+  const std::filesystem::path pipe = scratch / "pipe";
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  std::optional<int> reader = open(pipe.c_str(), O_RDONLY | O_NONBLOCK);
+  const auto hang_up = [&](const FileProgress&) { return !reader || close(*std::exchange(reader, std::nullopt)) == 0; };
+  fcntl(*reader, F_SETPIPE_SZ, 1 << 20);  // so that the first piece doesn't wait to be read
+  const auto earlier = std::signal(SIGPIPE, SIG_DFL);
+  EXPECT_ERROR(write_dense(pipe, reciprocals(20000), {.progress = hang_up}), WriteError, "pipe failed: Broken pipe");
+  std::signal(SIGPIPE, earlier);
 }
 
 TEST(Writing, AFailureLeavesTheEarlierFileWhole) {
