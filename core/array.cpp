@@ -6,6 +6,7 @@
 
 #include "core/allocation_count.hpp"
 #include "core/backend.hpp"
+#include "core/host_memory.hpp"
 #include "core/interruption.hpp"
 #include "core/portable.hpp"
 #include "krylith/error.hpp"
@@ -64,7 +65,7 @@ std::shared_ptr<void> allocate(const Executor& exec, std::int64_t count, std::si
     held_bytes -= bytes;
     backend(exec).release(pointer);
   };
-  return {memory, release};
+  return with_host_memory("making an array", [&] { return std::shared_ptr<void>(memory, release); });
 }
 
 void copy_bytes(const Executor& from, const void* source, const Executor& to, void* target, std::size_t bytes) {

@@ -9,10 +9,12 @@
 
 namespace krylith::detail {
 
-/// Runs `work`, and reports a standard container's failure to allocate as "out of host memory while <activity>".
+/// Runs `work`, and reports a standard container's failure to allocate as "out of host memory while <activity><file>".
 template <class Work>
-decltype(auto) with_host_memory(std::string_view activity, const Work& work) {
-  const auto error = [&] { return OutOfMemory("out of host memory while " + std::string(activity)); };
+decltype(auto) with_host_memory(std::string_view activity, std::string_view file, const Work& work) {
+  const auto error = [&] {
+    return OutOfMemory(std::string("out of host memory while ").append(activity).append(file));
+  };
   try {
     return work();
   } catch (const std::bad_alloc&) {
@@ -20,6 +22,11 @@ decltype(auto) with_host_memory(std::string_view activity, const Work& work) {
   } catch (const std::length_error&) {
     throw error();
   }
+}
+
+template <class Work>
+decltype(auto) with_host_memory(std::string_view activity, const Work& work) {
+  return with_host_memory(activity, "", work);
 }
 
 }  // namespace krylith::detail

@@ -5,12 +5,15 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <new>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
+
+#include "krylith/error.hpp"
 
 namespace krylith::detail {
 
@@ -74,10 +77,14 @@ struct Share {
   /// Throws unless every rank has these values.
   void require_same(std::initializer_list<Term> terms) const;
 
-  /// Returns work(), or throws on every rank.
+  /// Returns work(), or throws on every rank. As between ranks, std::bad_alloc becomes OutOfMemory.
   template <class Work, class Value = std::invoke_result_t<Work>>
   Value together(const Work& work) const {
-    if (!is_split()) return work();
+    try {
+      if (!is_split()) return work();
+    } catch (const std::bad_alloc&) {
+      throw OutOfMemory("out of memory on the host");
+    }
     if constexpr (std::is_void_v<Value>) {
       ranks->together(std::cref(work));
     } else {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/checks.hpp"
+#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "formats/conversion/blocks.hpp"
 #include "formats/conversion/bsr_steps.hpp"
@@ -86,18 +87,20 @@ Bsr<T>::Bsr(Sparse<T>::Impl impl, BsrOptions options, Indices block_offsets, Ind
 template <Scalar T>
 Bsr<T> Bsr<T>::from_arrays(std::int64_t rows, std::int64_t cols, Indices block_offsets, Indices block_columns,
                            Array<T> values, BsrOptions options, Validate validate) {
-  const std::int64_t b = check_shape(rows, cols, options);
-  const CsrPattern32 blocks{ceil_div(rows, b), ceil_div(cols, b), std::move(block_offsets), std::move(block_columns)};
-  check_fits<std::int32_t>(rows, cols, values.size());
-  check_same_executor("values", values.executor(), "block_offsets", blocks.executor());
-  check_pattern(blocks, block_terms(IndexBase::zero), validate);
-  if (values.size() != blocks.nnz() * b * b) {
-    throw InvalidArgument(fmt::format("values has {0} elements, but {1} blocks of {2} x {2} need {3}", values.size(),
-                                      blocks.nnz(), b, blocks.nnz() * b * b));
-  }
-  const Total entries = reduce(blocks.executor(), blocks.rows,
-                               CountSlotsWithin{blocks.offsets.data(), blocks.columns.data(), rows, cols, b});
-  return make_bsr(rows, cols, entries.value, blocks, options, std::nullopt, values);
+  return with_host_memory("making a matrix", [&] {
+    const std::int64_t b = check_shape(rows, cols, options);
+    const CsrPattern32 blocks{ceil_div(rows, b), ceil_div(cols, b), std::move(block_offsets), std::move(block_columns)};
+    check_fits<std::int32_t>(rows, cols, values.size());
+    check_same_executor("values", values.executor(), "block_offsets", blocks.executor());
+    check_pattern(blocks, block_terms(IndexBase::zero), validate);
+    if (values.size() != blocks.nnz() * b * b) {
+      throw InvalidArgument(fmt::format("values has {0} elements, but {1} blocks of {2} x {2} need {3}", values.size(),
+                                        blocks.nnz(), b, blocks.nnz() * b * b));
+    }
+    const Total entries = reduce(blocks.executor(), blocks.rows,
+                                 CountSlotsWithin{blocks.offsets.data(), blocks.columns.data(), rows, cols, b});
+    return make_bsr(rows, cols, entries.value, blocks, options, std::nullopt, values);
+  });
 }
 
 template <Scalar T>
@@ -116,28 +119,32 @@ Bsr<T> Bsr<T>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, 
 
 template <Scalar T>
 Bsr<T> Bsr<T>::to(const Executor& exec) const {
-  const std::int64_t b = options_.block;
-  const CsrPattern32 blocks{ceil_div(this->rows(), b), ceil_div(this->cols(), b), block_offsets_.to(exec),
-                            block_columns_.to(exec)};
-  std::optional<Indices> entry_bits = sparse_impl(*this).structure().entry_bits;
-  if (entry_bits) entry_bits = entry_bits->to(exec);
-  return make_bsr(this->rows(), this->cols(), this->nnz(), blocks, options_, entry_bits, this->values().to(exec));
+  return with_host_memory("copying a matrix", [&] {
+    const std::int64_t b = options_.block;
+    const CsrPattern32 blocks{ceil_div(this->rows(), b), ceil_div(this->cols(), b), block_offsets_.to(exec),
+                              block_columns_.to(exec)};
+    std::optional<Indices> entry_bits = sparse_impl(*this).structure().entry_bits;
+    if (entry_bits) entry_bits = entry_bits->to(exec);
+    return make_bsr(this->rows(), this->cols(), this->nnz(), blocks, options_, entry_bits, this->values().to(exec));
+  });
 }
 
 template <Scalar T>
 Bsr<T> to_bsr(const Sparse<T>& A, BsrOptions options) {
-  const auto [pattern, rows, values] = list_distinct_entries(A);
-  if (options.block == 0) options.block = choose_block_size(pattern, rows, sizeof(T)).size;
-  const std::int64_t b = check_shape(A.rows(), A.cols(), options);
-  const CsrPattern32 blocks = find_blocks(pattern, rows, options.block);
-  const std::int64_t size = blocks.nnz() * b * b;
-  check_padding(Format::bsr, pattern, size, sizeof(T));
+  return with_host_memory("converting to bsr", [&] {
+    const auto [pattern, rows, values] = list_distinct_entries(A);
+    if (options.block == 0) options.block = choose_block_size(pattern, rows, sizeof(T)).size;
+    const std::int64_t b = check_shape(A.rows(), A.cols(), options);
+    const CsrPattern32 blocks = find_blocks(pattern, rows, options.block);
+    const std::int64_t size = blocks.nnz() * b * b;
+    check_padding(Format::bsr, pattern, size, sizeof(T));
 
-  const Indices slots = tabulated(
-      A.executor(), pattern.nnz(),
-      SlotByColumn<BsrLayout>{layout_of(A.rows(), A.cols(), blocks, options), rows.data(), pattern.columns.data()});
-  return make_bsr(A.rows(), A.cols(), pattern.nnz(), blocks, options, mark_entries(slots, size),
-                  scattered(values, slots, size));
+    const Indices slots = tabulated(
+        A.executor(), pattern.nnz(),
+        SlotByColumn<BsrLayout>{layout_of(A.rows(), A.cols(), blocks, options), rows.data(), pattern.columns.data()});
+    return make_bsr(A.rows(), A.cols(), pattern.nnz(), blocks, options, mark_entries(slots, size),
+                    scattered(values, slots, size));
+  });
 }
 
 #define KRYLITH_INSTANTIATE(T) \

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/checks.hpp"
+#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "formats/parts.hpp"
 #include "formats/sparse_impl.hpp"
@@ -63,13 +64,15 @@ Coo<T>::Coo(Sparse<T>::Impl impl, Indices row_indices, Indices columns, bool sor
 template <Scalar T>
 Coo<T> Coo<T>::from_arrays(std::int64_t rows, std::int64_t cols, Indices row_indices, Indices columns, Array<T> values,
                            Validate validate) {
-  check_fits<std::int32_t>(rows, cols, values.size());
-  check_same_executor("row_indices", row_indices.executor(), "values", values.executor());
-  check_same_executor("columns", columns.executor(), "values", values.executor());
-  check_same_size("row_indices", row_indices.size(), "values", values.size());
-  check_same_size("columns", columns.size(), "values", values.size());
-  if (validate == Validate::yes) check_list(rows, cols, row_indices, columns, IndexBase::zero);
-  return make_coo(grouped_by_row(rows, cols, row_indices, columns), row_indices, columns, values);
+  return with_host_memory("making a matrix", [&] {
+    check_fits<std::int32_t>(rows, cols, values.size());
+    check_same_executor("row_indices", row_indices.executor(), "values", values.executor());
+    check_same_executor("columns", columns.executor(), "values", values.executor());
+    check_same_size("row_indices", row_indices.size(), "values", values.size());
+    check_same_size("columns", columns.size(), "values", values.size());
+    if (validate == Validate::yes) check_list(rows, cols, row_indices, columns, IndexBase::zero);
+    return make_coo(grouped_by_row(rows, cols, row_indices, columns), row_indices, columns, values);
+  });
 }
 
 template <Scalar T>
@@ -102,9 +105,11 @@ Coo<T> Coo<T>::to(const Executor& exec) const {
 
 template <Scalar T>
 Coo<T> to_coo(const Sparse<T>& A) {
-  const Csr<T> copy = to_csr(A);
-  const CsrPattern32 pattern{A.rows(), A.cols(), copy.row_offsets(), copy.columns()};
-  return make_coo(pattern, row_indices(pattern), copy.columns(), copy.values());
+  return with_host_memory("converting to coo", [&] {
+    const Csr<T> copy = to_csr(A);
+    const CsrPattern32 pattern{A.rows(), A.cols(), copy.row_offsets(), copy.columns()};
+    return make_coo(pattern, row_indices(pattern), copy.columns(), copy.values());
+  });
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                                            \

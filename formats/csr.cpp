@@ -32,13 +32,15 @@ Csr<T, I>::Csr(std::shared_ptr<Impl> impl) : Sparse<T>(impl), csr_(std::move(imp
 template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::from_arrays(std::int64_t rows, std::int64_t cols, Array<I> row_offsets, Array<I> columns,
                                  Array<T> values, Validate validate) {
-  const detail::CsrPattern<I> pattern{rows, cols, std::move(row_offsets), std::move(columns)};
-  const Executor& exec = pattern.executor();
-  detail::check_same_executor("values", values.executor(), "row_offsets", exec);
-  detail::check_same_size("columns", pattern.nnz(), "values", values.size());
-  detail::check_pattern(pattern, {}, validate);
-  const detail::RowLengths lengths = row_lengths(pattern);
-  return Csr(std::make_shared<Impl>(pattern, values, lengths, choose_kernel(exec, lengths, Kernel::automatic, {})));
+  return detail::with_host_memory("making a matrix", [&] {
+    const detail::CsrPattern<I> pattern{rows, cols, std::move(row_offsets), std::move(columns)};
+    const Executor& exec = pattern.executor();
+    detail::check_same_executor("values", values.executor(), "row_offsets", exec);
+    detail::check_same_size("columns", pattern.nnz(), "values", values.size());
+    detail::check_pattern(pattern, {}, validate);
+    const detail::RowLengths lengths = row_lengths(pattern);
+    return Csr(std::make_shared<Impl>(pattern, values, lengths, choose_kernel(exec, lengths, Kernel::automatic, {})));
+  });
 }
 
 template <Scalar T, Index I>
@@ -94,8 +96,10 @@ const Array<I>& Csr<T, I>::columns() const {
 
 template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::with_kernel(Kernel kernel, KernelOptions options) const {
-  const detail::KernelChoice choice = choose_kernel(this->executor(), csr_->lengths(), kernel, options);
-  return Csr(std::make_shared<Impl>(csr_->arrays(), csr_->values(), csr_->lengths(), choice));
+  return detail::with_host_memory("changing a kernel", [&] {
+    const detail::KernelChoice choice = choose_kernel(this->executor(), csr_->lengths(), kernel, options);
+    return Csr(std::make_shared<Impl>(csr_->arrays(), csr_->values(), csr_->lengths(), choice));
+  });
 }
 
 template <Scalar T, Index I>

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "formats/conversion/dia_steps.hpp"
 #include "formats/conversion/entries.hpp"
@@ -55,22 +56,26 @@ Dia<T> make_dia(std::int64_t rows, std::int64_t cols, std::int64_t nnz, const In
 
 template <Scalar T>
 Dia<T> to_dia(const Sparse<T>& A) {
-  const auto [pattern, rows, values] = list_distinct_entries(A);
-  const Indices offsets = find_offsets(pattern, rows);
-  const std::int64_t size = A.rows() * offsets.size();
-  check_padding(Format::dia, pattern, size, sizeof(T));
+  return with_host_memory("converting to dia", [&] {
+    const auto [pattern, rows, values] = list_distinct_entries(A);
+    const Indices offsets = find_offsets(pattern, rows);
+    const std::int64_t size = A.rows() * offsets.size();
+    check_padding(Format::dia, pattern, size, sizeof(T));
 
-  const Indices slots =
-      tabulated(A.executor(), pattern.nnz(),
-                SlotByColumn<DiaLayout>{layout_of(A.rows(), A.cols(), offsets), rows.data(), pattern.columns.data()});
-  return make_dia(A.rows(), A.cols(), pattern.nnz(), offsets, mark_entries(slots, size),
-                  scattered(values, slots, size));
+    const Indices slots =
+        tabulated(A.executor(), pattern.nnz(),
+                  SlotByColumn<DiaLayout>{layout_of(A.rows(), A.cols(), offsets), rows.data(), pattern.columns.data()});
+    return make_dia(A.rows(), A.cols(), pattern.nnz(), offsets, mark_entries(slots, size),
+                    scattered(values, slots, size));
+  });
 }
 
 template <Scalar T>
 Dia<T> Dia<T>::to(const Executor& exec) const {
-  return make_dia(this->rows(), this->cols(), this->nnz(), offsets_.to(exec),
-                  sparse_impl(*this).structure().entry_bits->to(exec), this->values().to(exec));
+  return with_host_memory("copying a matrix", [&] {
+    return make_dia(this->rows(), this->cols(), this->nnz(), offsets_.to(exec),
+                    sparse_impl(*this).structure().entry_bits->to(exec), this->values().to(exec));
+  });
 }
 
 #define KRYLITH_INSTANTIATE(T) \

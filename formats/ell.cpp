@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "formats/conversion/entries.hpp"
 #include "formats/conversion/moves.hpp"
@@ -39,23 +40,27 @@ Ell<T> make_ell(const EllShape& shape, std::int64_t cols, std::int64_t nnz, cons
 template <Scalar T>
 Ell<T> to_ell(const Sparse<T>& A) {
   using namespace detail;
-  const auto [pattern, rows, values] = list_entries(A);
-  const std::int64_t width = row_lengths(pattern).longest;
-  const std::int64_t size = A.rows() * width;
-  check_padding(Format::ell, pattern, size, sizeof(T) + sizeof(std::int32_t));
+  return with_host_memory("converting to ell", [&] {
+    const auto [pattern, rows, values] = list_entries(A);
+    const std::int64_t width = row_lengths(pattern).longest;
+    const std::int64_t size = A.rows() * width;
+    check_padding(Format::ell, pattern, size, sizeof(T) + sizeof(std::int32_t));
 
-  const EllShape shape(A.executor(), A.rows(), width);
-  const Indices slots =
-      tabulated(A.executor(), pattern.nnz(),
-                SlotByRank<SlicedLayout>{shape.layout(), pattern.offsets.data(), rows.data(), nullptr});
-  return make_ell(shape, A.cols(), pattern.nnz(), scattered(pattern.columns, slots, size, -1),
-                  scattered(values, slots, size));
+    const EllShape shape(A.executor(), A.rows(), width);
+    const Indices slots =
+        tabulated(A.executor(), pattern.nnz(),
+                  SlotByRank<SlicedLayout>{shape.layout(), pattern.offsets.data(), rows.data(), nullptr});
+    return make_ell(shape, A.cols(), pattern.nnz(), scattered(pattern.columns, slots, size, -1),
+                    scattered(values, slots, size));
+  });
 }
 
 template <Scalar T>
 Ell<T> Ell<T>::to(const Executor& exec) const {
-  const detail::EllShape shape(exec, this->rows(), width());
-  return make_ell(shape, this->cols(), this->nnz(), columns_.to(exec), this->values().to(exec));
+  return detail::with_host_memory("copying a matrix", [&] {
+    const detail::EllShape shape(exec, this->rows(), width());
+    return make_ell(shape, this->cols(), this->nnz(), columns_.to(exec), this->values().to(exec));
+  });
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                                                    \

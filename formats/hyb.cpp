@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "formats/conversion/entries.hpp"
 #include "formats/conversion/moves.hpp"
@@ -67,35 +68,37 @@ std::int32_t choose_width(const CsrPattern32& pattern, std::optional<std::int64_
 
 template <Scalar T>
 Hyb<T> to_hyb(const Sparse<T>& A, HybOptions options) {
-  const Executor& exec = A.executor();
-  const auto [pattern, rows, entry_values] = list_entries(A);
-  const std::int32_t width = choose_width(pattern, options.width);
-  const Indices tail_offsets = prefix_sums(tabulated(exec, A.rows(), LengthBeyond{pattern.offsets.data(), width}));
-  const std::int64_t head_size = A.rows() * width;
-  const std::int64_t tail_size = last(tail_offsets);
-  check_padding(Format::hyb, pattern, head_size + tail_size, sizeof(T) + sizeof(std::int32_t));
+  return with_host_memory("converting to hyb", [&] {
+    const Executor& exec = A.executor();
+    const auto [pattern, rows, entry_values] = list_entries(A);
+    const std::int32_t width = choose_width(pattern, options.width);
+    const Indices tail_offsets = prefix_sums(tabulated(exec, A.rows(), LengthBeyond{pattern.offsets.data(), width}));
+    const std::int64_t head_size = A.rows() * width;
+    const std::int64_t tail_size = last(tail_offsets);
+    check_padding(Format::hyb, pattern, head_size + tail_size, sizeof(T) + sizeof(std::int32_t));
 
-  const EllShape shape(exec, A.rows(), width);
-  HybLayout layout{{}, A.rows(), shape.layout(), static_cast<std::int32_t>(head_size), tail_offsets.data()};
-  const Indices slots =
-      tabulated(exec, pattern.nnz(), SlotByRank<HybLayout>{layout, pattern.offsets.data(), rows.data(), nullptr});
-  const Indices columns = scattered(pattern.columns, slots, head_size + tail_size, -1);
-  const Array<T> values = scattered(entry_values, slots, head_size + tail_size);
-  layout.heads.columns = columns.data();
+    const EllShape shape(exec, A.rows(), width);
+    HybLayout layout{{}, A.rows(), shape.layout(), static_cast<std::int32_t>(head_size), tail_offsets.data()};
+    const Indices slots =
+        tabulated(exec, pattern.nnz(), SlotByRank<HybLayout>{layout, pattern.offsets.data(), rows.data(), nullptr});
+    const Indices columns = scattered(pattern.columns, slots, head_size + tail_size, -1);
+    const Array<T> values = scattered(entry_values, slots, head_size + tail_size);
+    layout.heads.columns = columns.data();
 
-  const CsrPattern32 tails{A.rows(), A.cols(), tail_offsets, columns.slice(head_size, tail_size)};
-  const Ell<T> ell =
-      make_ell(shape, A.cols(), pattern.nnz() - tail_size, columns.slice(0, head_size), values.slice(0, head_size));
-  const Coo<T> coo = make_coo(tails, row_indices(tails), tails.columns, values.slice(head_size, tail_size));
-  Structure structure{.format = Format::hyb,
-                      .description = fmt::format("hyb: {}; {}", ell.describe(), coo.describe()),
-                      .rows = A.rows(),
-                      .cols = A.cols(),
-                      .nnz = pattern.nnz(),
-                      .indices = {shape.offsets, tail_offsets, columns},
-                      .row_indices = coo.row_indices()};
-  const auto make_kernel = [&](const auto& /*view*/) { return std::make_unique<TwoPartKernel<T>>(ell, coo); };
-  return Access::make<Hyb<T>>(make_padded(std::move(structure), values, layout, make_kernel), ell, coo);
+    const CsrPattern32 tails{A.rows(), A.cols(), tail_offsets, columns.slice(head_size, tail_size)};
+    const Ell<T> ell =
+        make_ell(shape, A.cols(), pattern.nnz() - tail_size, columns.slice(0, head_size), values.slice(0, head_size));
+    const Coo<T> coo = make_coo(tails, row_indices(tails), tails.columns, values.slice(head_size, tail_size));
+    Structure structure{.format = Format::hyb,
+                        .description = fmt::format("hyb: {}; {}", ell.describe(), coo.describe()),
+                        .rows = A.rows(),
+                        .cols = A.cols(),
+                        .nnz = pattern.nnz(),
+                        .indices = {shape.offsets, tail_offsets, columns},
+                        .row_indices = coo.row_indices()};
+    const auto make_kernel = [&](const auto& /*view*/) { return std::make_unique<TwoPartKernel<T>>(ell, coo); };
+    return Access::make<Hyb<T>>(make_padded(std::move(structure), values, layout, make_kernel), ell, coo);
+  });
 }
 
 template <Scalar T>

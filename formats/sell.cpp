@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "formats/conversion/entries.hpp"
 #include "formats/conversion/moves.hpp"
@@ -100,21 +101,25 @@ Sell<T>::Sell(Sparse<T>::Impl impl, SellOptions options, Indices slice_offsets, 
 
 template <Scalar T>
 Sell<T> Sell<T>::to(const Executor& exec) const {
-  return make_sell({this->rows(), this->cols(), this->nnz(), options_, slice_offsets_.to(exec), row_order_.to(exec)},
-                   columns_.to(exec), this->values().to(exec));
+  return with_host_memory("copying a matrix", [&] {
+    return make_sell({this->rows(), this->cols(), this->nnz(), options_, slice_offsets_.to(exec), row_order_.to(exec)},
+                     columns_.to(exec), this->values().to(exec));
+  });
 }
 
 template <Scalar T>
 Sell<T> to_sell(const Sparse<T>& A, SellOptions options) {
-  check_options(options);
-  const auto [pattern, rows, values] = list_entries(A);
-  const Slices slices = plan_slices(pattern, options, sizeof(T));
-  const Indices positions = inverted(slices.order);
-  const Indices slots =
-      tabulated(A.executor(), pattern.nnz(),
-                SlotByRank<SlicedLayout>{slices.layout(), pattern.offsets.data(), rows.data(), positions.data()});
-  const std::int64_t size = last(slices.offsets);
-  return make_sell(slices, scattered(pattern.columns, slots, size, -1), scattered(values, slots, size));
+  return with_host_memory("converting to sell", [&] {
+    check_options(options);
+    const auto [pattern, rows, values] = list_entries(A);
+    const Slices slices = plan_slices(pattern, options, sizeof(T));
+    const Indices positions = inverted(slices.order);
+    const Indices slots =
+        tabulated(A.executor(), pattern.nnz(),
+                  SlotByRank<SlicedLayout>{slices.layout(), pattern.offsets.data(), rows.data(), positions.data()});
+    const std::int64_t size = last(slices.offsets);
+    return make_sell(slices, scattered(pattern.columns, slots, size, -1), scattered(values, slots, size));
+  });
 }
 
 #define KRYLITH_INSTANTIATE(T) \

@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "formats/conversion/moves.hpp"
 #include "preconditioners/canonical_rows.hpp"
@@ -109,7 +110,9 @@ class Fsai final : public Preconditioner<T> {
 
 template <Scalar T>
 Operator<T> fsai(const Operator<T>& A) {
-  return detail::Access::make<Operator<T>>(std::make_shared<detail::Fsai<detail::Native<T>>>(A));
+  return detail::with_host_memory("setting up fsai", [&] {
+    return detail::Access::make<Operator<T>>(std::make_shared<detail::Fsai<detail::Native<T>>>(A));
+  });
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> fsai(const Operator<T>&);

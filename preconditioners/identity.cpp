@@ -1,5 +1,6 @@
 #include "krylith/identity.hpp"
 
+#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "preconditioners/diagonal_operator.hpp"
 
@@ -22,7 +23,9 @@ class Identity final : public DiagonalOperator<T> {
 
 template <Scalar T>
 Operator<T> identity(const Operator<T>& A) {
-  return detail::Access::make<Operator<T>>(std::make_shared<detail::Identity<detail::Native<T>>>(detail::impl(A)));
+  return detail::with_host_memory("setting up the identity", [&] {
+    return detail::Access::make<Operator<T>>(std::make_shared<detail::Identity<detail::Native<T>>>(detail::impl(A)));
+  });
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> identity(const Operator<T>&);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
 #include "preconditioners/canonical_rows.hpp"
@@ -60,7 +61,9 @@ Operator<T> jacobi(const Operator<T>& A) {
                     "preconditioner of your own, or none",
                     A.name()));
   }
-  return detail::Access::make<Operator<T>>(std::make_shared<detail::Jacobi<detail::Native<T>>>(A));
+  return detail::with_host_memory("setting up jacobi", [&] {
+    return detail::Access::make<Operator<T>>(std::make_shared<detail::Jacobi<detail::Native<T>>>(A));
+  });
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> jacobi(const Operator<T>&);

@@ -50,21 +50,22 @@ PackedPtr<T> pack_if_it_pays(const Operator<Public<T>>& A, const SolveOptions& o
   if (!should_pay<T, std::int32_t>(impl(A)) && !should_pay<T, std::int64_t>(impl(A))) return nullptr;
   const auto matrix = Access::make<Sparse<Public<T>>>(std::static_pointer_cast<SparseImpl<T>>(Access::shared_impl(A)));
   const bool is_small = matrix.nnz() < fewest_entries(A.executor()).otherwise;
-  try {
-    const PackedPtr<T> packed = pack_for_solver(matrix, /*only_diagonals=*/is_small);
-    // Entries held apart would cost it the one-kernel runner, which gains more.
-    const bool counts_launches = is_small && A.executor().is_gpu();
-    return packed && counts_launches && !packed->as_diagonals() ? nullptr : packed;
-  } catch (const OutOfMemory&) {
-    return nullptr;
-  }
+  const PackedPtr<T> packed = pack_for_solver(matrix, /*only_diagonals=*/is_small);
+  // Entries held apart would cost it the one-kernel runner, which gains more.
+  const bool counts_launches = is_small && A.executor().is_gpu();
+  return packed && counts_launches && !packed->as_diagonals() ? nullptr : packed;
 }
 
 }  // namespace
 
 template <class T>
 std::unique_ptr<Packing<T>> Packing<T>::of(const Operator<Public<T>>& A, const SolveOptions& options) {
-  PackedPtr<T> own = pack_if_it_pays<T>(A, options);
+  PackedPtr<T> own;
+  try {
+    own = pack_if_it_pays<T>(A, options);
+  } catch (const OutOfMemory&) {
+    return std::make_unique<Packing>(impl(A), nullptr);
+  }
   if (!own && dynamic_cast<const PackedImpl<T>*>(&impl(A)) == nullptr) return nullptr;
   return std::make_unique<Packing>(impl(A), std::move(own));
 }
@@ -94,7 +95,10 @@ bool Packing<T>::give_up() {
 
 template <class T>
 std::vector<std::string> Packing<T>::warnings() const {
-  if (own_ || current_ == &A_) return {};
+  if (own_) return {};
+  if (dynamic_cast<const PackedImpl<T>*>(&A_) == nullptr)
+    return {"there was too little memory for a packed copy of the matrix, so the solve used the matrix itself"};
+  if (current_ == &A_) return {};
   return {"the matrix's values have changed since it was packed, so the solve used the matrix itself; call refresh()"};
 }
 

@@ -15,7 +15,7 @@ class Packing final : public OperatorImpl<T> {
   /// Null unless the caller has packed A, or packing it is allowed and should pay.
   static std::unique_ptr<Packing> of(const Operator<Public<T>>& A, const SolveOptions& options);
 
-  /// A must outlive this. Without a copy of its own, A is the caller's packed matrix.
+  /// A must outlive this. Without a copy of its own, A is the caller's packed matrix, or memory has run short.
   Packing(const OperatorImpl<T>& A, PackedPtr<T> own);
 
   /// Before each solve. A stale copy of its own is refreshed. The caller's may be in use elsewhere, and is passed over.

@@ -1,3 +1,4 @@
+#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "formats/conversion/entries.hpp"
 #include "formats/conversion/moves.hpp"
@@ -16,20 +17,24 @@ Csr<T, I> with_copied_values(const detail::CsrPattern<I>& pattern, const Array<T
 
 template <class T, class I>
 Csr<T, I> transposed(const Csr<T, I>& A, bool conjugate) {
-  const detail::CsrPattern<I> pattern{A.rows(), A.cols(), A.row_offsets(), A.columns()};
-  return with_copied_values(detail::transposed(pattern), A.values(), conjugate);
+  return detail::with_host_memory("transposing", [&] {
+    const detail::CsrPattern<I> pattern{A.rows(), A.cols(), A.row_offsets(), A.columns()};
+    return with_copied_values(detail::transposed(pattern), A.values(), conjugate);
+  });
 }
 
 }  // namespace
 
 template <Index I, Scalar T>
 Csr<T, I> to_csr(const Sparse<T>& A) {
-  detail::CsrPattern<I> pattern = detail::entry_pattern<I>(A);
-  if (!pattern.sources) {  // then the arrays may be the caller's
-    pattern.offsets = pattern.offsets.to(A.executor());
-    pattern.columns = pattern.columns.to(A.executor());
-  }
-  return with_copied_values(pattern, A.values());
+  return detail::with_host_memory("converting to csr", [&] {
+    detail::CsrPattern<I> pattern = detail::entry_pattern<I>(A);
+    if (!pattern.sources) {  // then the arrays may be the caller's
+      pattern.offsets = pattern.offsets.to(A.executor());
+      pattern.columns = pattern.columns.to(A.executor());
+    }
+    return with_copied_values(pattern, A.values());
+  });
 }
 
 template <Scalar T, Index I>

@@ -121,10 +121,11 @@ Array<To> deliver(const Array<From>& array, const Executor& exec) {
 
 HostMatrix generate(std::string_view name, std::int64_t size, Part part, const Executor& exec,
                     std::int64_t most_entries, std::size_t converted_bytes) {
-  const Kind& kind = find_kind(name);
-  check_size(kind, size, part, most_entries, converted_bytes);
-  return detail::with_host_memory("generating a gallery matrix",
-                                  [&] { return kind.generate(exec.is_gpu() ? Executor::cpu() : exec, size, part); });
+  return detail::with_host_memory("generating a gallery matrix", [&] {
+    const Kind& kind = find_kind(name);
+    check_size(kind, size, part, most_entries, converted_bytes);
+    return kind.generate(exec.is_gpu() ? Executor::cpu() : exec, size, part);
+  });
 }
 
 }  // namespace

@@ -106,9 +106,9 @@ Opener right_hand_sides(const Source& source, HeaderLines header, std::string_vi
   return [tail, layout] {
     std::string_view rest = tail->bytes;
     const StoredColumns columns(*tail, rest, layout);
-    return Reader{
-        {tail->name, "Harwell-Boeing", layout.is_complex, layout.is_full, {{layout.size.rows, layout.size.cols}}},
-        [tail, columns](Collector& collector) { columns.read(collector); }};
+    const Description description{
+        tail->name, "Harwell-Boeing", layout.is_complex, layout.is_full, {{layout.size.rows, layout.size.cols}}};
+    return Reader{description, [tail, columns](Collector& collector) { columns.read(collector); }};
   };
 } catch (const FileError& error) {
   return [error]() -> Reader { throw FileError(error); };
@@ -153,13 +153,13 @@ Reader read_harwell_boeing(const Source& opening, Lines lines, const ReadOptions
   const StoredColumns matrix(*source, header.rest, layout);
   check_lines_after_matrix(*source, header.rest, later_lines);
 
-  Reader reader{{source->name,
-                 "Harwell-Boeing",
-                 layout.is_complex,
-                 false,
-                 {{layout.size.rows, layout.size.cols}},
-                 std::string(trim(header.title).substr(0, most_comments))},
-                [source, matrix](Collector& collector) { matrix.read(collector); }};
+  const Description description{source->name,
+                                "Harwell-Boeing",
+                                layout.is_complex,
+                                false,
+                                {{layout.size.rows, layout.size.cols}},
+                                std::string(trim(header.title).substr(0, most_comments))};
+  Reader reader{description, [source, matrix](Collector& collector) { matrix.read(collector); }};
   if (has_fifth_line) reader.right_hand_side = [=] { return right_hand_sides(*source, header, fifth_line, layout); };
   return reader;
 }

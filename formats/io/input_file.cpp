@@ -23,9 +23,7 @@ Opener opener_of(const std::filesystem::path& path, const ReadOptions& options) 
   return [path, options, is_first = true]() mutable {
     if (std::error_code error; !std::exchange(is_first, false) && (path == "-" || is_other(status(path, error))))
       throw FileError(fmt::format("can't read {} a second time, as it is a pipe; save it to a file", path.native()));
-    return detail::with_host_memory("reading " + path.string(), [&] {
-      return detail::open_reader(detail::Stream::of_file(path, options), detail::FileName(path), options);
-    });
+    return detail::open_reader(detail::Stream::of_file(path, options), detail::FileName(path), options);
   };
 }
 
@@ -41,7 +39,7 @@ class InputFile::Impl {
   /// `make` is one of the collector's members.
   template <Scalar T, Index I, class Make>
   auto read(const Executor& exec, Make make) {
-    return detail::with_host_memory("reading " + description_.name, [&] {
+    return detail::with_host_memory("reading ", description_.name, [&] {
       detail::TypedCollector<T, I> collector(exec, max_order_);
       read_into(collector, krylith::is_complex<T>);
       return (collector.*make)();
@@ -49,7 +47,7 @@ class InputFile::Impl {
   }
 
   std::optional<InputFile> right_hand_side() {
-    return detail::with_host_memory("reading " + description_.name, [&]() -> std::optional<InputFile> {
+    return detail::with_host_memory("reading ", description_.name, [&]() -> std::optional<InputFile> {
       if (!right_hand_side_) right_hand_side_ = take_reader().right_hand_side();
       if (!*right_hand_side_) return std::nullopt;
       return InputFile(std::make_shared<Impl>(*right_hand_side_, max_order_));
@@ -82,7 +80,9 @@ class InputFile::Impl {
 };
 
 InputFile::InputFile(const std::filesystem::path& path, ReadOptions options)
-    : impl_(std::make_shared<Impl>(opener_of(path, options), options.max_order)) {}
+    : impl_(detail::with_host_memory("reading ", path.native(), [&] {
+        return std::make_shared<Impl>(opener_of(path, options), options.max_order);
+      })) {}
 
 InputFile::InputFile(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 

@@ -126,7 +126,9 @@ Reader read_npy(NpyArray array) {
     collect_table(collector, {held->length(0), held->length(1), 0, held->name()}, held->is_complex(),
                   [&](std::int64_t i, std::int64_t j) { return held->value(i, j); });
   };
-  return {{held->name(), "NumPy .npy", held->is_complex(), true, {{held->length(0), held->length(1)}}}, read};
+  const Description description{
+      held->name(), "NumPy .npy", held->is_complex(), true, {{held->length(0), held->length(1)}}};
+  return {description, read};
 }
 
 std::string npy_header(std::string_view type, const std::vector<std::int64_t>& shape) {

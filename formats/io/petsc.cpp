@@ -108,12 +108,12 @@ Reader reader_of(const PetscObject& object, Build build, const std::string& name
     collect_table(collector, {object.rows, object.cols, 0, name}, is_complex,
                   [&](std::int64_t i, std::int64_t j) { return build.value(object.body, i * object.cols + j); });
   };
-  return {{name,
-           build.scalar_size == 4 ? "PETSc binary in float" : "PETSc binary",
-           is_complex,
-           object.entries < 0,
-           {{object.rows, object.cols}}},
-          read};
+  const Description description{name,
+                                build.scalar_size == 4 ? "PETSc binary in float" : "PETSc binary",
+                                is_complex,
+                                object.entries < 0,
+                                {{object.rows, object.cols}}};
+  return {description, read};
 }
 
 Reader choose_object(const std::vector<PetscObject>& objects, Build build, const std::string& name,

@@ -3,10 +3,11 @@
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
-#include <map>
 #include <mutex>
 #include <numeric>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "krylith/detail/parallel_for.hpp"
 
@@ -14,12 +15,12 @@ namespace krylith::detail {
 namespace {
 
 /// A thread that finishes out of turn leaves its piece for another to commit, and goes on: waking a thread that waited
-/// for its turn can take as long as a piece.
+/// for its turn can take as long as a piece. Only the stages allocate, as a failure between them would strand a turn.
 class Pipeline {
  public:
   Pipeline(int slots, const std::function<bool(int)>& fetch, const std::function<void(int)>& work,
            const std::function<void(int)>& commit)
-      : fetch_(fetch), work_(work), commit_(commit), idle_(slots) {
+      : fetch_(fetch), work_(work), commit_(commit), idle_(slots), waiting_(slots) {
     std::iota(idle_.begin(), idle_.end(), 0);
   }
 
@@ -60,20 +61,23 @@ class Pipeline {
   /// Whoever takes a job out of `waiting_` is alone in committing until it has moved `committed_` on.
   void hand_in(const Job& finished) {
     std::unique_lock lock(mutex_);
-    waiting_.emplace(finished.turn, finished);
-    while (const auto node = waiting_.extract(committed_)) {
-      const Job& job = node.mapped();
+    place_of(finished.turn) = finished;
+    while (const std::optional<Job> job = std::exchange(place_of(committed_), std::nullopt)) {
       lock.unlock();
-      if (!first_failure_) first_failure_ = job.failure;
-      attempt(first_failure_, [&] { commit_(job.slot); });
+      if (!first_failure_) first_failure_ = job->failure;
+      attempt(first_failure_, [&] { commit_(job->slot); });
       lock.lock();
       ++committed_;
-      idle_.push_back(job.slot);
+      idle_.push_back(job->slot);
       has_changed_.notify_one();
     }
   }
 
-  void attempt(std::exception_ptr& failure, const std::function<void()>& stage) {
+  /// No more turns are under way than there are slots.
+  std::optional<Job>& place_of(std::int64_t turn) { return waiting_[turn % waiting_.size()]; }
+
+  template <class Stage>
+  void attempt(std::exception_ptr& failure, const Stage& stage) {
     try {
       if (!failure) stage();
     } catch (...) {
@@ -97,7 +101,7 @@ class Pipeline {
   std::mutex mutex_;  ///< for the rest
   std::condition_variable has_changed_;
   std::vector<int> idle_;
-  std::map<std::int64_t, Job> waiting_;
+  std::vector<std::optional<Job>> waiting_;
   std::int64_t fetched_ = 0;
   std::int64_t committed_ = 0;
   bool is_over_ = false;

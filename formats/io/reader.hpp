@@ -35,6 +35,7 @@ struct Reader;
 using Opener = std::function<Reader()>;
 
 /// A file whose header has been parsed. Each function may be called once, and in this order.
+/// Make the description first: GCC 12 destroys one in nested braces twice if a later member throws.
 struct Reader {
   Description description;
   std::function<void(Collector&)> read;

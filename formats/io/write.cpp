@@ -39,11 +39,9 @@ void refuse_sea_of_zeros(const std::filesystem::path& path, std::int64_t rows, s
 void write_file(const std::filesystem::path& path, const WriteOptions& options,
                 const std::function<void(Sink&)>& write) {
   refuse_other_formats(path);
-  detail::with_host_memory("writing " + path.string(), [&] {
-    Sink sink(path, options);
-    write(sink);
-    sink.commit();
-  });
+  Sink sink(path, options);
+  write(sink);
+  sink.commit();
 }
 
 void write_csr(Sink& sink, const FileName& name, const Executor& exec, const HostCsr& A) {
@@ -78,31 +76,37 @@ Csr<T, std::int64_t> entries_of(std::int64_t rows, std::int64_t cols, const std:
 
 template <Scalar T, Index I>
 void write_matrix(const std::filesystem::path& path, const Csr<T, I>& A, const WriteOptions& options) {
-  const FileName name(path);
-  const bool is_dense = name.extension == ".npy" || name.is_plain_text();
-  if (is_dense) refuse_sea_of_zeros(path, A.rows(), A.cols(), A.nnz());
-  write_file(path, options, [&](Sink& sink) {
-    const Csr<T, I> on_host = detail::on_host(A);
-    const Executor& host = on_host.executor();
-    if (!is_dense) return write_csr(sink, name, host, HostCsr(on_host));
-    write_table(sink, name, host, table_of(A.rows(), A.cols(), detail::all_values(on_host)));
+  detail::with_host_memory("writing ", path.native(), [&] {
+    const FileName name(path);
+    const bool is_dense = name.extension == ".npy" || name.is_plain_text();
+    if (is_dense) refuse_sea_of_zeros(path, A.rows(), A.cols(), A.nnz());
+    write_file(path, options, [&](Sink& sink) {
+      const Csr<T, I> on_host = detail::on_host(A);
+      const Executor& host = on_host.executor();
+      if (!is_dense) return write_csr(sink, name, host, HostCsr(on_host));
+      write_table(sink, name, host, table_of(A.rows(), A.cols(), detail::all_values(on_host)));
+    });
   });
 }
 
 template <Scalar T>
 void write_dense(const std::filesystem::path& path, const Dense<T>& x, const WriteOptions& options) {
-  write_file(path, options, [&](Sink& sink) {
-    const FileName name(path);
-    const std::vector<T> values = x.to_vector();
-    if (name.extension == ".npz") return write_npz(sink, HostCsr(entries_of(x.rows(), x.cols(), values)));
-    write_table(sink, name, detail::host_of(x.executor()), table_of(x.rows(), x.cols(), values));
+  detail::with_host_memory("writing ", path.native(), [&] {
+    write_file(path, options, [&](Sink& sink) {
+      const FileName name(path);
+      const std::vector<T> values = x.to_vector();
+      if (name.extension == ".npz") return write_npz(sink, HostCsr(entries_of(x.rows(), x.cols(), values)));
+      write_table(sink, name, detail::host_of(x.executor()), table_of(x.rows(), x.cols(), values));
+    });
   });
 }
 
 void write_text(const std::filesystem::path& path, std::string_view text) {
-  if (FileName(path).extension == ".npz")
-    throw FileError(fmt::format("can't write {}: a .npz file holds a matrix, not text", path.native()));
-  write_file(path, {}, [&](Sink& sink) { sink.write(text); });
+  detail::with_host_memory("writing ", path.native(), [&] {
+    if (FileName(path).extension == ".npz")
+      throw FileError(fmt::format("can't write {}: a .npz file holds a matrix, not text", path.native()));
+    write_file(path, {}, [&](Sink& sink) { sink.write(text); });
+  });
 }
 
 void check_writable(const std::filesystem::path& path) {

@@ -141,10 +141,12 @@ std::string Packed<T>::describe() const {
 template <Scalar T>
 Packed<T> pack(const Sparse<T>& A) {
   using namespace detail;
-  const AnyCsrPattern pattern = narrowest(sparse_impl(A).pattern());
-  const auto encoded = with_host_memory("packing", [&] { return encode(A, pattern, {}); });
-  if (const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded)) return Access::make<Packed<T>>(*packed);
-  return Access::make<Packed<T>>(filled_in<InCsr<Native<T>>>(A, pattern, std::get<std::string>(encoded)));
+  return with_host_memory("packing", [&] {
+    const AnyCsrPattern pattern = narrowest(sparse_impl(A).pattern());
+    const auto encoded = encode(A, pattern, {});
+    if (const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded)) return Access::make<Packed<T>>(*packed);
+    return Access::make<Packed<T>>(filled_in<InCsr<Native<T>>>(A, pattern, std::get<std::string>(encoded)));
+  });
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                                   \

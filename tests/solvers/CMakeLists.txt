@@ -5,8 +5,11 @@ target_link_libraries(test_solvers PRIVATE krylith_test_problems)
 # One test lowers the library's private vector width.
 target_include_directories(test_solvers PRIVATE ${PROJECT_SOURCE_DIR})
 
-# These two read the library's private count of allocations.
-krylith_test(allocation allocation_test.cpp)
+krylith_test(properties properties_test.cpp random_systems.cpp)
+target_link_libraries(test_properties PRIVATE krylith_test_problems)
+
+# These two read the library's private count of allocations, and the first replaces the heap.
+krylith_test(allocation allocation_test.cpp exhaustion_test.cpp ../support/heap.cpp)
 target_link_libraries(test_allocation PRIVATE krylith_test_problems)
 target_include_directories(test_allocation PRIVATE ${PROJECT_SOURCE_DIR})
 

@@ -1,39 +1,18 @@
-// A program of its own, because it replaces operator new.
-
-#include <atomic>
 #include <cstdint>
-#include <cstdlib>
-#include <new>
 
 #include "core/allocation_count.hpp"
 #include "krylith/krylith.hpp"
 #include "solvers/time_steps.hpp"
+#include "support/heap.hpp"
 #include "support/layouts.hpp"
 #include "support/solver_test.hpp"
 #include "support/variants.hpp"
-
-namespace {
-std::atomic<std::int64_t> heap_allocations = 0;
-}
-
-void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
-  ++heap_allocations;
-  return std::malloc(bytes);
-}
-
-void* operator new(std::size_t bytes) {
-  if (void* memory = operator new(bytes, std::nothrow)) return memory;
-  throw std::bad_alloc();
-}
-
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 
 namespace krylith::test {
 namespace {
 
 /// Allocations so far: on the host's heap, and of arrays on any executor.
-std::int64_t allocations() { return heap_allocations + detail::allocation_count().calls; }
+std::int64_t allocations() { return heap_requests() + detail::allocation_count().calls; }
 
 SOLVER_TEST(Allocation, NoneInAHundredTimeStepsAfterTheFirst) {
   const std::int64_t at_start = allocations();

@@ -1,0 +1,140 @@
+// The promises, on seeded random systems.
+
+#include <cmath>
+#include <complex>
+
+#include "krylith/krylith.hpp"
+#include "solvers/random_systems.hpp"
+#include "support/executors.hpp"
+#include "support/solver_test.hpp"
+
+namespace krylith::test {
+namespace {
+
+// Products of doubles are exact in it, so it sees a residual that a huge x hides from long double.
+#ifdef __SIZEOF_FLOAT128__
+using Quad = __float128;
+#else
+using Quad = long double;
+#endif
+
+struct QuadSum {
+  Quad real = 0;
+  Quad imag = 0;
+
+  void add_product(Number a, Quad x_real, Quad x_imag) {
+    real += a.real() * x_real - a.imag() * x_imag;
+    imag += a.real() * x_imag + a.imag() * x_real;
+  }
+  long double squared() const { return static_cast<long double>(real * real + imag * imag); }
+};
+
+/// Norms, by plain loops that share nothing with the library.
+struct Truth {
+  long double A = 0;
+  long double b = 0;
+  long double residual = 0;
+  long double gradient = 0;  ///< A^H r
+  long double terms = 0;     ///< |A| |x| + |b|, which sets the scale of a residual's rounding
+
+  Truth(const Matrix& matrix, const Numbers& bs, const Numbers& xs) {
+    std::vector<QuadSum> gradients(matrix.cols);
+    for (std::int64_t i = 0; i < matrix.rows(); ++i) {
+      QuadSum r{bs[i].real(), bs[i].imag()};
+      b += r.squared();
+      long double size = std::abs(bs[i]);
+      for (auto k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) {
+        const Number x = xs[matrix.columns[k]];
+        const long double magnitude = std::abs(matrix.values[k]);
+        r.add_product(-matrix.values[k], x.real(), x.imag());
+        size += magnitude * std::abs(std::complex<long double>(x));
+        A += magnitude * magnitude;
+      }
+      for (auto k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k)
+        gradients[matrix.columns[k]].add_product(std::conj(matrix.values[k]), r.real, r.imag);
+      residual += r.squared();
+      terms += size * size;
+    }
+    for (const QuadSum& sum : gradients) gradient += sum.squared();
+    for (long double* norm : {&A, &b, &residual, &gradient, &terms}) *norm = std::sqrt(*norm);
+  }
+};
+
+struct Solved {
+  Result result;
+  Numbers x;
+};
+
+template <class T>
+RandomSystem system_in(unsigned seed, std::int64_t order) {
+  RandomSystem system = random_system(seed, order, is_single<T> ? 70 : 600);
+  system.A = narrowed<T>(system.A);
+  system.b = widen(narrow<T>(system.b));
+  return system;
+}
+
+template <class T>
+Solved solve_on(const Executor& exec, const RandomSystem& system) {
+  const auto x = dense<T>(exec, system.guess);
+  return {kl::solve(csr<T>(exec, system.A), dense<T>(exec, system.b), x, system.options), numbers_in(x)};
+}
+
+template <class T>
+void expect_honesty(const RandomSystem& system, const Solved& solved) {
+  const Result& result = solved.result;
+  ASSERT_TRUE(all_finite(solved.x)) << result;
+  const Truth truth(system.A, system.b, solved.x);
+  const double rtol = system.options.rtol.value_or(0);
+  if (result.converged()) {
+    // The check works in twice the precision, and can't tell a smaller share of b from zero.
+    const long double unseen = 16 * (is_single<T> ? epsilon<double> : epsilon<double> * epsilon<double>)*truth.b;
+    const bool solves = truth.residual <= std::max<long double>(rtol * truth.b, system.options.atol) + unseen;
+    const bool minimises = result.normal_residual() && truth.gradient <= rtol * truth.A * truth.residual;
+    EXPECT_TRUE(solves || minimises) << "|r| / |b| = " << truth.residual / truth.b
+                                     << " and |A^H r| / |A| |r| = " << truth.gradient / truth.A / truth.residual
+                                     << ", but: " << result;
+  }
+  if (std::isinf(result.relative_residual()) && std::isinf(static_cast<double>(truth.residual / truth.b))) return;
+  // The library may report the residual as plain double finds it.
+  const long double rounding = 16 * (epsilon<double> * truth.terms + epsilon<T> * truth.residual);
+  EXPECT_LE(std::abs(result.relative_residual() * truth.b - truth.residual), rounding)
+      << "|r| / |b| = " << truth.residual / truth.b << ", but: " << result;
+}
+
+void expect_same_bits(const Solved& actual, const Solved& expected) {
+  EXPECT_TRUE(same_course(actual.result, expected.result));
+  EXPECT_TRUE(same_bits(actual.x, expected.x));
+}
+
+/// Each scalar type gets systems of its own.
+template <class T>
+constexpr unsigned first_seed = 1'000'000 * (sizeof(T) + is_complex<T>);
+
+SCALAR_TEST(RandomSystems, NeverGiveAFalseSuccessOrAnXThatIsNotFinite) {
+  constexpr unsigned count = 2500;
+  unsigned successes = 0;
+  for (unsigned seed = first_seed<T>; seed < first_seed<T> + count; ++seed) {
+    const RandomSystem system = system_in<T>(seed, 1 + seed % 24);
+    SCOPED_TRACE(system.description);
+    const Solved solved = solve_on<T>(exec, system);
+    expect_honesty<T>(system, solved);
+    if (seed % 5 == 0) expect_same_bits(solve_on<T>(exec, system), solved);
+    successes += solved.result.converged() ? 1 : 0;
+  }
+  EXPECT_GT(successes, count / 8) << "a solver that always fails would be honest too";
+}
+
+SCALAR_TEST(RandomSystems, GiveTheSameBitsForAnyNumberOfThreads) {
+  constexpr std::int64_t enough_for_threads = 10'000;
+  for (unsigned seed = first_seed<T>; seed < first_seed<T> + 8; ++seed) {
+    RandomSystem system = system_in<T>(seed, enough_for_threads);
+    system.options.max_iterations = 5;
+    SCOPED_TRACE(system.description);
+    const Solved solved = solve_on<T>(exec, system);
+    expect_honesty<T>(system, solved);
+    for (const Executor& twin : twins_of(exec)) expect_same_bits(solve_on<T>(twin, system), solved);
+  }
+}
+
+}  // namespace
+}  // namespace krylith::test
