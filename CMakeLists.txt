@@ -10,6 +10,7 @@ option(KRYLITH_BATCH_LIBRARY "Compile the library and the command a folder at a 
 option(KRYLITH_BENCHMARKS "Build the benchmarks" OFF)
 option(KRYLITH_HYPRE "With the benchmarks, build the one against hypre" OFF)
 option(KRYLITH_SANITIZE "Build with the address and undefined-behaviour sanitisers" OFF)
+option(KRYLITH_FUZZ "With the tests and Clang, build the fuzzers" OFF)
 option(KRYLITH_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -12,3 +12,15 @@ install(EXPORT krylith NAMESPACE krylith:: FILE krylithConfig.cmake DESTINATION 
 write_basic_package_version_file(krylithConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/krylithConfigVersion.cmake DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
+
+# What `cpack` makes of that.
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_PACKAGE_CONTACT "The Krylith authors")
+  set(CPACK_PACKAGE_DESCRIPTION "The C++ and C library, its headers, a CMake package and the krylith command.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION math)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  include(CPack)
+endif()

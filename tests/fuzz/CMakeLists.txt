@@ -1,0 +1,11 @@
+# Without libFuzzer these are only compiled, so that the compiler and the linter keep them current.
+foreach(name archive file options)
+  if(KRYLITH_FUZZ)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${name}.cpp)
+  endif()
+  target_include_directories(fuzz_${name} PRIVATE ..)
+  target_link_libraries(fuzz_${name} PRIVATE krylith::krylith)
+endforeach()
