@@ -23,7 +23,7 @@ class SplitCsr<T>::ForMethod final : public OperatorImpl<T> {
       : OperatorImpl<T>(A.executor(), A.rows(), A.cols()),
         A_(A),
         packing_(Packing<T>::of(A.own_, options)),
-        is_packed_anywhere_(A.share().any(packing_ != nullptr)),
+        is_packed_anywhere_(A.share().any(packing_ && &packing_->current() != &impl(A.own_))),
         fuses_dots_(fuses_dots) {}
 
   std::string_view name() const override { return is_packed_anywhere_ ? "packed" : A_.name(); }

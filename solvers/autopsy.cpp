@@ -25,11 +25,12 @@ Autopsy<T>::Autopsy(const Operator<T>& A) : whole_(impl(A)), split_(SplitMatrix<
     const Operator<T> rows = split_ != nullptr ? split_->own_rows() : A;
     if (CanonicalRows<Native<T>>::takes(impl(rows))) A_.emplace(rows, "a diagnosis");
   } catch (const OutOfMemory&) {
-    A_.reset();  // the Result is worth more than its diagnosis
+    ran_out_of_memory_ = true;  // the Result is worth more than its diagnosis
   }
   const Share share = whole_.share();
   if (share.any(!A_)) {
     A_.reset();
+    ran_out_of_memory_ = share.any(ran_out_of_memory_);
     return;
   }
   const auto own = reduce(A.executor(), A.rows(), FindFaults<Native<T>>{A_->rows(), A_->values()});
@@ -69,20 +70,25 @@ std::optional<bool> Autopsy<T>::is_at_rounding_floor(const Outcome& outcome, con
 }
 
 template <Scalar T>
-bool Autopsy<T>::is_beyond_checking(const Outcome& outcome, const Dense<T>& x, const SolveOptions& options) const {
-  if (outcome.normal_residual || outcome.norm_of_b == 0) return false;
-  const double of_check = epsilon<double> * (std::is_same_v<Real<T>, float> ? 1 : epsilon<double>);
-  const double tolerance = std::max(options.rtol.value_or(0), static_cast<double>(options.atol / outcome.norm_of_b));
-  return of_check * cancellation(outcome, x) > std::max<double>({tolerance, outcome.relative_residual, epsilon<T>});
-}
-
-template <Scalar T>
 double Autopsy<T>::cancellation(const Outcome& outcome, const Dense<T>& x) const {
   if (!A_ || outcome.norm_of_b == 0) return 1;
-  const Dense<T> reached = split_ != nullptr ? split_->with_ghosts(input(x).column(0)) : x;
+  const Dense<T> reached = with_ghosts(x);
   const MeasureTerms<Native<T>> terms{A_->rows(), A_->values(), input(reached).column(0)};
   return static_cast<double>(whole_.share().total(reduce(A_->executor(), A_->rows().rows, terms)).value() /
                              outcome.norm_of_b);
+}
+
+template <Scalar T>
+long double Autopsy<T>::exact_residual(const Dense<T>& b, const Dense<T>& x) const {
+  if (!A_) return 0;
+  const Dense<T> reached = with_ghosts(x);
+  const MeasureExactResidual<Native<T>> residual{A_->rows(), A_->values(), input(b).column(0), input(reached).column(0)};
+  return whole_.share().total(reduce(A_->executor(), A_->rows().rows, residual)).value();
+}
+
+template <Scalar T>
+Dense<T> Autopsy<T>::with_ghosts(const Dense<T>& x) const {
+  return split_ != nullptr ? split_->with_ghosts(input(x).column(0)) : x;
 }
 
 #define KRYLITH_INSTANTIATE(T) template class Autopsy<T>;

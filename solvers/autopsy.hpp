@@ -26,17 +26,23 @@ class Autopsy {
   /// Whether x's residual is no more than rounding x itself would cause. Nothing if that can't be told.
   std::optional<bool> is_at_rounding_floor(const Outcome& outcome, const Dense<T>& x) const;
 
-  /// Whether the rounding of x's check could hide more than both its residual and the tolerance.
-  bool is_beyond_checking(const Outcome& outcome, const Dense<T>& x, const SolveOptions& options) const;
-
   /// | |A| |x| | / |b|, which A's condition number is at least.
   double cancellation(const Outcome& outcome, const Dense<T>& x) const;
 
+  /// |b - A x| without rounding, or 0 if that can't be told.
+  long double exact_residual(const Dense<T>& b, const Dense<T>& x) const;
+
+  /// Whether it says nothing only for want of memory.
+  bool ran_out_of_memory() const { return ran_out_of_memory_; }
+
  private:
+  Dense<T> with_ghosts(const Dense<T>& x) const;
+
   const OperatorImpl<Native<T>>& whole_;
   const SplitMatrix<Native<T>>* split_;  ///< if it is one
   std::optional<CanonicalRows<Native<T>>> A_;
   Faults faults_;
+  bool ran_out_of_memory_ = false;
 };
 
 }  // namespace krylith::detail

@@ -82,6 +82,7 @@ Verdict Judge::judge(const Check& check, std::optional<Status> interruption) {
 std::optional<Status> Judge::reason_to_end(bool finite, std::optional<Status> interruption) const {
   if (finite && (norm_ <= threshold_ || (gradient_ && *gradient_ <= rule_.rtol))) return Status::converged;
   if (!finite || pass_.stop == Stop::non_finite) return Status::non_finite;
+  if (has_lost_gradient()) return Status::stagnated;
   if (pass_.stop == Stop::indefinite && !has_met_null_space()) return Status::indefinite;
   if (pass_.stop == Stop::cycle_end && misses_ > 0) return Status::stagnated;
   if (outcome_.iterations >= rule_.max_iterations) return Status::iteration_limit;
@@ -114,8 +115,14 @@ bool Judge::has_met_null_space() const {
          relative(std::min(norm_, *lowest_)) < std::pow(rule_.epsilon, 0.25);
 }
 
+/// No check can vouch for a gradient below the rounding of r.
+bool Judge::has_lost_gradient() const {
+  return gradient_ && *gradient_ <= rule_.epsilon && rule_.rtol <= rule_.epsilon / 2;
+}
+
 /// The method saw progress that the true residual doesn't show, after getting far enough to rule out a singular system.
 bool Judge::is_rounding_to_blame() const {
+  if (has_lost_gradient()) return true;
   const bool drifted = pass_.stop == Stop::on_target || has_met_null_space() || 2 * estimate() < relative(norm_);
   return drifted && !rule_.is_mixed && lowest_residual(outcome_) < std::pow(rule_.epsilon, 0.25);
 }

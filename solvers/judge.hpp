@@ -57,6 +57,7 @@ class Judge {
   bool lowers_gradient() const;
   bool is_creeping() const;
   bool has_met_null_space() const;
+  bool has_lost_gradient() const;
   bool is_rounding_to_blame() const;
 
   StoppingRule rule_;

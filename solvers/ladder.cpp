@@ -97,7 +97,8 @@ class Ladder<T>::Climb {
       return;
     }
     Dense<T> trial = (best_ ? first_columns(ladder_.guess_, b_.cols()) : x_).clone();
-    Outcomes outcomes = ladder_.run_stage(b_, trial, watch_);
+    Outcomes outcomes = ladder_.stage_->solve(b_, trial, watch_);
+    ladder_.recheck_.always(outcomes, b_, trial, autopsy_);
     record(outcomes, trial);
     take(outcomes, trial);
   }
@@ -179,7 +180,7 @@ class Ladder<T>::Climb {
 };
 
 template <Scalar T>
-Ladder<T>::Ladder(const Task<T>& task) : task_(task), guess_(Dense<T>::uninitialized(task.A.executor(), 0, 0)) {
+Ladder<T>::Ladder(const Task<T>& task) : task_(task), recheck_(task.A, task.options), guess_(Dense<T>::uninitialized(task.A.executor(), 0, 0)) {
   const SolveOptions& options = task.options;
   const bool is_square = task.A.rows() == task.A.cols();
   const bool has_rungs = options.solver != "lsmr" && options.solver != "direct";
@@ -204,32 +205,14 @@ Outcomes Ladder<T>::solve(const Dense<T>& b, Dense<T>& x) {
 
 template <Scalar T>
 Outcomes Ladder<T>::solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch) {
-  Outcomes outcomes = run_stage(b, x, watch);
+  Outcomes outcomes = stage_->solve(b, x, watch);
+  recheck_.if_ill_conditioned(outcomes, b, x);
   if (outcomes.summary().status == Status::converged || watch.interruption()) return outcomes;
   if (may_climb_) return Climb(*this, b, x, watch).run(std::move(outcomes));
   if (has_fault(outcomes)) {
     const Autopsy<T> autopsy(task_.A);
     check_rounding(outcomes, x, autopsy, /*trusts_method=*/true);
     if (!are_settled(outcomes)) own_setup(outcomes).suspicion = autopsy.blame_a_row();
-  }
-  return outcomes;
-}
-
-/// The factors of a singular A can blow x up until b is lost even in the check's doubled precision. Such an x gives way
-/// to the guess.
-template <Scalar T>
-Outcomes Ladder<T>::run_stage(const Dense<T>& b, Dense<T>& x, Watch& watch) {
-  if (!stage_->finds_singular() || task_.projector) return stage_->solve(b, x, watch);
-  keep_guess(x);
-  Outcomes outcomes = stage_->solve(b, x, watch);
-  const Autopsy<T> autopsy(task_.A);
-  for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
-    Outcome& outcome = outcomes[j];
-    if (!autopsy.is_beyond_checking(outcome, x.column(j), task_.options)) continue;
-    copy(guess_.column(j), x.column(j));
-    outcome.relative_residual = outcome.first_residual;
-    outcome.rounding_limited = false;
-    if (outcome.status == Status::converged) outcome.status = Status::stagnated;
   }
   return outcomes;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "solvers/plan.hpp"
+#include "solvers/recheck.hpp"
 #include "solvers/stage.hpp"
 
 namespace krylith::detail {
@@ -27,13 +28,13 @@ class Ladder {
 
   Plan plan() const;
   Outcomes solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch);
-  Outcomes run_stage(const Dense<T>& b, Dense<T>& x, Watch& watch);
   void keep_guess(const Dense<T>& x);
 
   /// In place of the stage before. If it can't, and another rung might do, it returns why.
   std::optional<std::string> set_up(const Rung& rung, std::int64_t columns, Watch& watch, bool is_fallback);
 
   const Task<T>& task_;
+  Recheck<T> recheck_;
   bool chooses_preconditioner_;
   bool may_climb_;
   Rung rung_;

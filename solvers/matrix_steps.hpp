@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/exact_sum.hpp"
 #include "core/safe_norm.hpp"
 #include "core/strided.hpp"
 #include "preconditioners/canonical_rows.hpp"
@@ -68,6 +69,38 @@ struct MeasureTerms {
     for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k)
       sum += magnitude(values[k]) * magnitude(x[A.columns[k]]);
     sums.add(sum);
+  }
+};
+
+/// Over rows: the norm of b - A x, however much of it cancels.
+template <class T>
+struct MeasureExactResidual {
+  using Sums = SafeNorm;
+  static constexpr bool walks_rows = true;
+  packed::SourceRows A;
+  packed::SourceValues<T> values;
+  Column<const T> b;
+  Column<const T> x;
+
+  struct Entry {
+    ExactSum re;
+    ExactSum im;
+
+    KRYLITH_PORTABLE void add_product(double u, double v) { re.add_product(u, v); }
+    KRYLITH_PORTABLE void add_product(Complex<double> u, Complex<double> v) {
+      re.add_product(u.re, v.re);
+      re.add_product(-u.im, v.im);
+      im.add_product(u.re, v.im);
+      im.add_product(u.im, v.re);
+    }
+  };
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    Entry r;
+    r.add_product(wide(b[i]), Wide<T>{-1});
+    for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k) r.add_product(wide(values[k]), wide(x[A.columns[k]]));
+    sums.add(r.re.magnitude());
+    sums.add(r.im.magnitude());
   }
 };
 

@@ -59,6 +59,11 @@ class WriteSignalsDropped {
     sigemptyset(&signals_);
     for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&signals_, signal);
     pthread_sigmask(SIG_BLOCK, &signals_, &callers_mask_);
+    sigset_t callers_own;
+    sigpending(&callers_own);
+    for (const int signal : {SIGPIPE, SIGXFSZ}) {
+      if (sigismember(&callers_own, signal) == 1) sigdelset(&signals_, signal);
+    }
   }
   WriteSignalsDropped(const WriteSignalsDropped&) = delete;
   WriteSignalsDropped& operator=(const WriteSignalsDropped&) = delete;

@@ -19,6 +19,7 @@ KRYLITH_FOR_PRECISIONS(KRYLITH_INSTANTIATE)
   KRYLITH_COMPILE_REDUCE(MeasureValues<Native<T>>)       \
   KRYLITH_COMPILE_REDUCE(FindFaults<Native<T>>)          \
   KRYLITH_COMPILE_REDUCE(MeasureTerms<Native<T>>)        \
+  KRYLITH_COMPILE_REDUCE(MeasureExactResidual<Native<T>>) \
   KRYLITH_COMPILE_FOR_EACH(TakeAdjointValues<Native<T>>) \
   KRYLITH_COMPILE_REDUCE(MeasureLengths<Native<T>>)      \
   KRYLITH_COMPILE_FOR_EACH(InvertSquaredLengths<Native<T>>)

@@ -1,2 +1,2 @@
-krylith_test(core executor_test.cpp memory_test.cpp operator_test.cpp vector_operations_test.cpp)
+krylith_test(core exact_sum_test.cpp executor_test.cpp memory_test.cpp operator_test.cpp vector_operations_test.cpp)
 target_link_libraries(test_core PRIVATE krylith_test_problems)

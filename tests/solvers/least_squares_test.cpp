@@ -72,8 +72,17 @@ SCALAR_TEST(LeastSquares, DoesNotTakeAGradientLostInRoundingForZero) {
   const double off = epsilon<T> / 8;  // r = (1 - off, -1 - off) rounds to b
   const Result result = kl::solve(csr<T>(exec, from_rows({{1}, {1}})), dense<T>(exec, {1, -1}), dense<T>(exec, {off}),
                                   {.rtol = off / 2, .max_iterations = 0});
-  EXPECT_TRUE(ended(result, Status::iteration_limit));
+  EXPECT_TRUE(ended(result, Status::stagnated));
   EXPECT_GE(result.normal_residual(), off);
+}
+
+SCALAR_TEST(LeastSquares, BlamesRoundingForAToleranceThatNoCheckCanMeet) {
+  const auto x = Dense<T>::zeros(exec, 1);
+  const Result result =
+      kl::solve(csr<T>(exec, from_rows({{1}, {1}})), dense<T>(exec, {1, 3}), x, {.rtol = epsilon<T> / 8});
+  EXPECT_TRUE(ended(result, Status::stagnated));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "rounding limits", result.diagnosis());
+  EXPECT_NEAR(numbers_in(x)[0].real(), 2, 4 * epsilon<T>);
 }
 
 EXECUTOR_TEST(LeastSquares, WeighsTheGradientAgainstTheExactResidual) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <complex>
+#include <numeric>
 
 #include "krylith/krylith.hpp"
 #include "solvers/random_systems.hpp"
@@ -11,22 +12,43 @@
 namespace krylith::test {
 namespace {
 
-// Products of doubles are exact in it, so it sees a residual that a huge x hides from long double.
+// Products of doubles are exact in it.
 #ifdef __SIZEOF_FLOAT128__
 using Quad = __float128;
 #else
 using Quad = long double;
 #endif
 
-struct QuadSum {
-  Quad real = 0;
-  Quad imag = 0;
+/// Keeps what each addition rounds off (Shewchuk, 1997), since a huge x can hide b from any fixed precision.
+class QuadSum {
+ public:
+  void add(Quad term) {
+    for (Quad& part : parts_) {
+      const Quad sum = term + part;
+      const Quad from_part = sum - term;
+      part = (term - (sum - from_part)) + (part - from_part);
+      term = sum;
+    }
+    std::erase(parts_, Quad{0});
+    parts_.push_back(term);
+  }
+  Quad value() const { return std::accumulate(parts_.begin(), parts_.end(), Quad{0}); }
+
+ private:
+  std::vector<Quad> parts_;
+};
+
+struct ComplexSum {
+  QuadSum real;
+  QuadSum imag;
 
   void add_product(Number a, Quad x_real, Quad x_imag) {
-    real += a.real() * x_real - a.imag() * x_imag;
-    imag += a.real() * x_imag + a.imag() * x_real;
+    real.add(a.real() * x_real);
+    real.add(-a.imag() * x_imag);
+    imag.add(a.real() * x_imag);
+    imag.add(a.imag() * x_real);
   }
-  long double squared() const { return static_cast<long double>(real * real + imag * imag); }
+  long double squared() const { return static_cast<long double>(real.value() * real.value() + imag.value() * imag.value()); }
 };
 
 /// Norms, by plain loops that share nothing with the library.
@@ -38,9 +60,10 @@ struct Truth {
   long double terms = 0;     ///< |A| |x| + |b|, which sets the scale of a residual's rounding
 
   Truth(const Matrix& matrix, const Numbers& bs, const Numbers& xs) {
-    std::vector<QuadSum> gradients(matrix.cols);
+    std::vector<ComplexSum> gradients(matrix.cols);
     for (std::int64_t i = 0; i < matrix.rows(); ++i) {
-      QuadSum r{bs[i].real(), bs[i].imag()};
+      ComplexSum r;
+      r.add_product(bs[i], 1, 0);
       b += r.squared();
       long double size = std::abs(bs[i]);
       for (auto k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) {
@@ -51,11 +74,11 @@ struct Truth {
         A += magnitude * magnitude;
       }
       for (auto k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k)
-        gradients[matrix.columns[k]].add_product(std::conj(matrix.values[k]), r.real, r.imag);
+        gradients[matrix.columns[k]].add_product(std::conj(matrix.values[k]), r.real.value(), r.imag.value());
       residual += r.squared();
       terms += size * size;
     }
-    for (const QuadSum& sum : gradients) gradient += sum.squared();
+    for (const ComplexSum& sum : gradients) gradient += sum.squared();
     for (long double* norm : {&A, &b, &residual, &gradient, &terms}) *norm = std::sqrt(*norm);
   }
 };
@@ -122,6 +145,16 @@ SCALAR_TEST(RandomSystems, NeverGiveAFalseSuccessOrAnXThatIsNotFinite) {
     successes += solved.result.converged() ? 1 : 0;
   }
   EXPECT_GT(successes, count / 8) << "a solver that always fails would be honest too";
+}
+
+// Powers of two cancel exactly, which lets x outgrow b by more than the check's precision.
+SCALAR_TEST(RandomSystems, OfPowersOfTwoNeverGiveAFalseSuccess) {
+  constexpr unsigned count = 1000;
+  for (unsigned seed = first_seed<T>; seed < first_seed<T> + count; ++seed) {
+    const RandomSystem system = powers_of_two(seed, 3 + seed % 4, is_single<T> ? 24 : 64);
+    SCOPED_TRACE(system.description);
+    expect_honesty<T>(system, solve_on<T>(exec, system));
+  }
 }
 
 SCALAR_TEST(RandomSystems, GiveTheSameBitsForAnyNumberOfThreads) {

@@ -86,21 +86,23 @@ Rows random_rows(Dice& dice, Kind kind, std::int64_t rows, std::int64_t cols, bo
   return A;
 }
 
-/// With its rows, its columns, both alike or neither scaled unevenly, and now and then as a whole.
+/// With its rows, its columns or its single entries scaled unevenly, and now and then as a whole.
 Matrix rescaled(Dice& dice, const Rows& A, std::int64_t cols, int exponent, std::string& description) {
   std::vector<double> scales(std::max(std::ssize(A), cols));
   const int spread = 1 + static_cast<int>(dice.below(exponent / 4));
   for (double& scale : scales) scale = dice.power_of_two(spread);
   const bool by_rows = dice.one_in(3);
   const bool by_columns = dice.one_in(3);
+  const int of_entries = dice.one_in(6) ? exponent / 3 : 0;
   const double overall = dice.one_in(4) ? dice.power_of_two(exponent / 4) : 1;
   if (by_rows) description += ", rows scaled";
   if (by_columns) description += ", columns scaled";
+  if (of_entries > 0) description += ", entries scaled";
 
   Matrix matrix{.cols = cols};
   for (std::int64_t i = 0; i < std::ssize(A); ++i) {
     for (const auto& [j, value] : A[i])
-      matrix.add(j, value * overall * (by_rows ? scales[i] : 1) * (by_columns ? scales[j] : 1));
+      matrix.add(j, value * overall * dice.power_of_two(of_entries) * (by_rows ? scales[i] : 1) * (by_columns ? scales[j] : 1));
     matrix.end_row();
   }
   return matrix;
@@ -146,6 +148,25 @@ RandomSystem random_system(unsigned seed, std::int64_t order, int exponent) {
   system.b = dice.one_in(2) ? random_vector(dice, order, whole, exponent)
                             : reference_product<Number>(system.A, random_vector(dice, cols, whole, exponent / 8));
   system.guess = dice.one_in(3) ? random_vector(dice, cols, whole, exponent) : Numbers(cols);
+  return system;
+}
+
+RandomSystem powers_of_two(unsigned seed, std::int64_t order, int exponent) {
+  Dice dice(seed);
+  RandomSystem system;
+  system.A.cols = order;
+  system.guess = Numbers(order);
+  if (dice.one_in(2)) system.options = random_options(dice, /*is_square=*/true);
+  system.options.rtol = 1e-5;
+  system.description = "seed " + std::to_string(seed);
+  for (std::int64_t i = 0; i < order; ++i) {
+    for (std::int64_t j = 0; j < order; ++j) {
+      const double entry = dice.power_of_two(exponent);
+      if (dice.one_in(2)) system.A.add(j, dice.one_in(2) ? entry : -entry);
+    }
+    system.A.end_row();
+    system.b.emplace_back(static_cast<double>(dice.below(5) - 2));
+  }
   return system;
 }
 

@@ -20,4 +20,7 @@ struct RandomSystem {
 /// narrow band, and its numbers lie within 2 to the power of ±`exponent`.
 RandomSystem random_system(unsigned seed, std::int64_t order, int exponent);
 
+/// Square, and with real entries that are such powers, each of its own size.
+RandomSystem powers_of_two(unsigned seed, std::int64_t order, int exponent);
+
 }  // namespace krylith::test

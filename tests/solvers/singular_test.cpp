@@ -24,18 +24,19 @@ SOLVER_TEST(Inconsistent, NeverConvergesOnALuckyRounding) {
   }
 }
 
-EXECUTOR_TEST(Inconsistent, NeverConvergesOnAnXTooLargeToCheck) {
-  // The second and fourth rows contradict each other. Incomplete factors lead to terms of 1e43 that hide that.
-  const auto A = csr<double>(exec, from_rows({{0, 0, 0x1p-58, 0, 0x1p86},
-                                              {0, 0, 0, 0, -0x1p90},
-                                              {-0x1p-58, 0, 0, 0, 0},
-                                              {0, 0, 0, 0, -0x1p46},
-                                              {-0x1p86, 0x1p90, 0, 0x1p46, 0}}));
-  const auto b = dense<double>(exec, {-1, -1, 1, 0, 2});
-  for (const char* preconditioner : {"ilu0", "auto"}) {
-    const auto x = Dense<double>::zeros(exec, 5);
-    const Result result = kl::solve(A, b, x, {.solver = "fgmres", .preconditioner = preconditioner, .rtol = 1e-5});
-    EXPECT_TRUE(honest(result, A, b, x, 1e-5));
+EXECUTOR_TEST(TrueResidual, IsRecheckedWhereTwiceThePrecisionLosesIt) {
+  // The factors lead to an x whose first row has terms of 3e13, and a residual of 2e-3 that double rounds away.
+  const auto A = csr<float>(exec, from_rows({{-0x1p7, -0x1p22, -0x1p-5, 0},
+                                             {0x1p17, 0, 0, 0},
+                                             {0, -0x1p-12, 0, -0x1p21},
+                                             {0x1p-14, -0x1p-22, 0, 0x1p6}}));
+  for (const char* solver : {"auto", "direct"}) {
+    const auto x = Dense<float>::zeros(exec, 4);
+    const Result result = kl::solve(A, dense<float>(exec, {0, 2, 0, 2}), x, {.solver = solver, .rtol = 1e-5});
+    const Numbers xs = numbers_in(x);
+    const double first_row = std::abs((0x1p22 * xs[1] + 0x1p-5 * xs[2]) + 0x1p7 * xs[0]);  // the large terms first
+    EXPECT_TRUE(ended(result, Status::stagnated));
+    EXPECT_GE(result.relative_residual(), 0.99 * first_row / std::sqrt(8));
   }
 }
 

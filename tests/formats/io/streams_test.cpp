@@ -156,6 +156,20 @@ TEST(Writing, AClosedPipeIsAnErrorAndNoSignal) {
   std::signal(SIGPIPE, earlier);
 }
 
+TEST(Writing, LeavesTheCallersPendingSignalAlone) {
+  const Scratch scratch;
+  sigset_t signals;
+  sigset_t earlier;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &signals, &earlier);
+  std::raise(SIGPIPE);
+  write_dense(scratch / "x.mtx", reciprocals(3));
+  const timespec no_wait{};
+  EXPECT_EQ(sigtimedwait(&signals, nullptr, &no_wait), SIGPIPE);
+  pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
+}
+
 TEST(Writing, AFailureLeavesTheEarlierFileWhole) {
   for (const char* name : {"x.mtx", "x.mtx.gz"}) {
     const Scratch scratch;
