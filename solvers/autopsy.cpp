@@ -82,7 +82,8 @@ template <Scalar T>
 long double Autopsy<T>::exact_residual(const Dense<T>& b, const Dense<T>& x) const {
   if (!A_) return 0;
   const Dense<T> reached = with_ghosts(x);
-  const MeasureExactResidual<Native<T>> residual{A_->rows(), A_->values(), input(b).column(0), input(reached).column(0)};
+  const MeasureExactResidual<Native<T>> residual{A_->rows(), A_->values(), input(b).column(0),
+                                                 input(reached).column(0)};
   return whole_.share().total(reduce(A_->executor(), A_->rows().rows, residual)).value();
 }
 

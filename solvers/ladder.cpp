@@ -180,7 +180,8 @@ class Ladder<T>::Climb {
 };
 
 template <Scalar T>
-Ladder<T>::Ladder(const Task<T>& task) : task_(task), recheck_(task.A, task.options), guess_(Dense<T>::uninitialized(task.A.executor(), 0, 0)) {
+Ladder<T>::Ladder(const Task<T>& task)
+    : task_(task), recheck_(task.A, task.options), guess_(Dense<T>::uninitialized(task.A.executor(), 0, 0)) {
   const SolveOptions& options = task.options;
   const bool is_square = task.A.rows() == task.A.cols();
   const bool has_rungs = options.solver != "lsmr" && options.solver != "direct";

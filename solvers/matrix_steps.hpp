@@ -98,7 +98,8 @@ struct MeasureExactResidual {
   KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
     Entry r;
     r.add_product(wide(b[i]), Wide<T>{-1});
-    for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k) r.add_product(wide(values[k]), wide(x[A.columns[k]]));
+    for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k)
+      r.add_product(wide(values[k]), wide(x[A.columns[k]]));
     sums.add(r.re.magnitude());
     sums.add(r.im.magnitude());
   }

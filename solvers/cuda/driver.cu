@@ -15,13 +15,13 @@ std::unique_ptr<Driver<T>> cuda::make_driver(const Problem<T>& problem, Passes<I
   template std::unique_ptr<Driver<T>> cuda::make_driver(const Problem<T>&, Passes<Inner>&);
 KRYLITH_FOR_PRECISIONS(KRYLITH_INSTANTIATE)
 
-#define KRYLITH_COMPILE(T)                               \
-  KRYLITH_COMPILE_REDUCE(MeasureValues<Native<T>>)       \
-  KRYLITH_COMPILE_REDUCE(FindFaults<Native<T>>)          \
-  KRYLITH_COMPILE_REDUCE(MeasureTerms<Native<T>>)        \
+#define KRYLITH_COMPILE(T)                                \
+  KRYLITH_COMPILE_REDUCE(MeasureValues<Native<T>>)        \
+  KRYLITH_COMPILE_REDUCE(FindFaults<Native<T>>)           \
+  KRYLITH_COMPILE_REDUCE(MeasureTerms<Native<T>>)         \
   KRYLITH_COMPILE_REDUCE(MeasureExactResidual<Native<T>>) \
-  KRYLITH_COMPILE_FOR_EACH(TakeAdjointValues<Native<T>>) \
-  KRYLITH_COMPILE_REDUCE(MeasureLengths<Native<T>>)      \
+  KRYLITH_COMPILE_FOR_EACH(TakeAdjointValues<Native<T>>)  \
+  KRYLITH_COMPILE_REDUCE(MeasureLengths<Native<T>>)       \
   KRYLITH_COMPILE_FOR_EACH(InvertSquaredLengths<Native<T>>)
 KRYLITH_FOR_SCALARS(KRYLITH_COMPILE)
 

@@ -48,7 +48,9 @@ struct ComplexSum {
     imag.add(a.real() * x_imag);
     imag.add(a.imag() * x_real);
   }
-  long double squared() const { return static_cast<long double>(real.value() * real.value() + imag.value() * imag.value()); }
+  long double squared() const {
+    return static_cast<long double>(real.value() * real.value() + imag.value() * imag.value());
+  }
 };
 
 /// Norms, by plain loops that share nothing with the library.

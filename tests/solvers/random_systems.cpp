@@ -102,7 +102,8 @@ Matrix rescaled(Dice& dice, const Rows& A, std::int64_t cols, int exponent, std:
   Matrix matrix{.cols = cols};
   for (std::int64_t i = 0; i < std::ssize(A); ++i) {
     for (const auto& [j, value] : A[i])
-      matrix.add(j, value * overall * dice.power_of_two(of_entries) * (by_rows ? scales[i] : 1) * (by_columns ? scales[j] : 1));
+      matrix.add(j, value * overall * dice.power_of_two(of_entries) * (by_rows ? scales[i] : 1) *
+                        (by_columns ? scales[j] : 1));
     matrix.end_row();
   }
   return matrix;
