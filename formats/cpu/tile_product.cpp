@@ -15,6 +15,16 @@ namespace {
 /// Long enough for the prefetcher to follow each diagonal, and short enough for the sums to stay in the first cache.
 constexpr std::int64_t tile_rows = 512;
 
+/// A row at a time: for a precise product, and for a layout that has no loop of its own below.
+template <class T, class Y, class Layout>
+void multiply_rows(const MatrixView<T, Layout> A, const Product<T, Y> product, std::int64_t first, std::int64_t end) {
+  for (std::int64_t position = first; position < end; ++position) {
+    Y sum{};
+    for_each_in_row(A, position, [&](std::int64_t j, T a) { sum += static_cast<Y>(a) * static_cast<Y>(product.x[j]); });
+    product.store(A.target(position), sum);
+  }
+}
+
 template <class T>
 void multiply_rows(const MatrixView<T, SlicedLayout> A, const Product<T> product, std::int64_t first,
                    std::int64_t end) {
@@ -94,8 +104,8 @@ void multiply_rows(const MatrixView<T, BsrLayout>& A, const Product<T>& product,
 }
 
 /// The rows that a range must not part.
+std::int64_t row_group(const auto& /*layout*/) { return 64; }
 std::int64_t row_group(const SlicedLayout& A) { return std::min<std::int64_t>(A.height.value(), 64); }
-std::int64_t row_group(const DiaLayout& /*A*/) { return 64; }
 std::int64_t row_group(const BsrLayout& A) { return A.b.value(); }
 
 /// Rows in whole groups, so many to a range that the average one has a chunk's work.
@@ -109,7 +119,7 @@ template <class T, class Layout>
 class TileKernel final : public ProductKernel<T> {
  public:
   TileKernel(Executor exec, const MatrixView<T, Layout>& A, std::int64_t slots)
-      : exec_(std::move(exec)), A_(A), ranges_(row_ranges(A.rows, slots, row_group(A))) {}
+      : exec_(std::move(exec)), A_(A), ranges_(row_ranges(A.rows, slots, row_group(static_cast<const Layout&>(A)))) {}
 
   void multiply(const Product<T>& product) const override {
     for_each_uneven_chunk(exec_, ranges_.count(), [&](int range) { multiply_range(product, range); });
@@ -129,15 +139,7 @@ class TileKernel final : public ProductKernel<T> {
   }
 
   void multiply_precisely(const Product<T, Precise<T>>& product) const override {
-    using Y = Precise<T>;
-    for_each_uneven_chunk(exec_, ranges_.count(), [&](int range) {
-      for (std::int64_t position = ranges_.begin(range); position < ranges_.end(range); ++position) {
-        Y sum{};
-        for_each_in_row(A_, position,
-                        [&](std::int64_t j, T a) { sum += static_cast<Y>(a) * static_cast<Y>(product.x[j]); });
-        product.store(A_.target(position), sum);
-      }
-    });
+    for_each_uneven_chunk(exec_, ranges_.count(), [&](int range) { multiply_range(product, range); });
   }
 
   void multiply_block(const BlockProduct<T>& product) const override {
@@ -148,7 +150,8 @@ class TileKernel final : public ProductKernel<T> {
   }
 
  private:
-  void multiply_range(const Product<T>& product, int range) const {
+  template <class Y>
+  void multiply_range(const Product<T, Y>& product, int range) const {
     multiply_rows(A_, product, ranges_.begin(range), ranges_.end(range));
   }
 
