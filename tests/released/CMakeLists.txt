@@ -1,0 +1,35 @@
+# A user's program for each public header. They hold later releases to the promise that old programs keep working, so a
+# released one is never edited: a new name gets a new program.
+
+function(krylith_released_program file)
+  cmake_path(GET file STEM name)
+  add_executable(released_${name} ${file})
+  target_link_libraries(released_${name} PRIVATE krylith::krylith ${ARGN})
+  target_compile_options(released_${name} PRIVATE -UNDEBUG $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  set_target_properties(released_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  if(name STREQUAL mpi)
+    krylith_mpi_test(Released.mpi 2 $<TARGET_FILE:released_mpi>)
+  else()
+    add_test(NAME Released.${name} COMMAND released_${name})
+    set_tests_properties(Released.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT OMP_WAIT_POLICY=passive)
+  endif()
+endfunction()
+
+# The list comes from the headers, so one that has no program stops the build.
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*/include/krylith/*.hpp)
+foreach(header ${headers})
+  cmake_path(GET header STEM name)
+  if(NOT name MATCHES "^(cusparse|eigen|mpi)$")
+    krylith_released_program(${name}.cpp)
+  endif()
+endforeach()
+
+krylith_released_program(krylith_h.c m)
+krylith_released_program(eigen.cpp Eigen3::Eigen)
+if(KRYLITH_HAS_MPI)
+  krylith_released_program(mpi.cpp MPI::MPI_CXX)
+endif()
+if(KRYLITH_HAS_CUDA)
+  krylith_released_program(cusparse.cpp CUDA::cusparse)
+  krylith_released_program(semiring_gpu.cu)
+endif()

@@ -1,0 +1,20 @@
+#include <krylith/fgmres.hpp>
+
+#include <cassert>
+#include <krylith/gallery.hpp>
+#include <krylith/jacobi.hpp>
+
+namespace kl = krylith;
+
+int main() {
+  const auto exec = kl::Executor::best();
+  const auto A = kl::gallery<double>("convection7", 4, exec);
+  const auto b = kl::Dense<double>::filled(exec, A.rows(), 1);
+  const auto zero = [&] { return kl::Dense<double>::zeros(exec, A.cols()); };
+
+  const kl::Result plain = kl::Fgmres<double>(A).solve(b, zero());
+  assert(plain.converged() && plain.solver() == "fgmres" && plain.preconditioner() == "none");
+
+  kl::Fgmres<double> fgmres(A, kl::jacobi(A), {.rtol = 1e-10, .restart = 50});
+  assert(fgmres.solve(b, zero()).relative_residual() <= 1e-10);
+}

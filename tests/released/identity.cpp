@@ -1,0 +1,17 @@
+#include <krylith/identity.hpp>
+
+#include <cassert>
+#include <krylith/csr.hpp>
+
+namespace kl = krylith;
+
+int main() {
+  const auto exec = kl::Executor::best();
+  const auto A = kl::Csr<double>::from_triplets(exec, 2, 2, {{0, 0, 4}, {0, 1, 1}, {1, 0, 1}, {1, 1, 2}});
+  const auto b = kl::Dense<double>::from_vector(exec, {6, 5});
+  const auto x = kl::Dense<double>::zeros(exec, 2);
+
+  const kl::Operator<double> M = kl::identity(A);
+  M.apply(b, x);
+  assert(M.name() == "none" && x.to_vector() == b.to_vector());
+}

@@ -1,0 +1,19 @@
+#include <krylith/ilu.hpp>
+
+#include <cassert>
+#include <krylith/csr.hpp>
+
+namespace kl = krylith;
+
+int main() {
+  const auto exec = kl::Executor::best();
+  const auto A = kl::Csr<double>::from_triplets(exec, 2, 2, {{0, 0, 4}, {0, 1, 1}, {1, 0, 1}, {1, 1, 2}});
+  const auto b = kl::Dense<double>::from_vector(exec, {6, 5});
+  const auto x = kl::Dense<double>::zeros(exec, 2);
+
+  for (const kl::Operator<double>& M : {kl::ilu0(A), kl::ilut(A, {.drop_tolerance = 1e-6})}) {
+    M.apply(b, x);
+    kl::axpy(-1, kl::Dense<double>::from_vector(exec, {1, 2}), x);
+    assert(M.name().starts_with("ilu") && kl::norm(x) < 1e-5);
+  }
+}
