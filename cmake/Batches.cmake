@@ -1,5 +1,5 @@
 # krylith_batch(<target>) compiles the C++ sources that share a folder as one file, which is quicker from cold.
-# Those with options of their own stay apart.
+# Those with options of their own stay apart, as do the CPU's kernels, whose inlining mustn't depend on their company.
 function(krylith_batch target)
   set(macros INSTANTIATE INSTANTIATE_DENSE INSTANTIATE_MATRIX KRYLITH_INSTANTIATE)  # each file defines its own
   list(JOIN macros "\n#undef " macros)
@@ -10,6 +10,7 @@ function(krylith_batch target)
   get_target_property(target_folder ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(^|/)cpu/[^/]*$")
   foreach(source ${sources})
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${target_folder})
     cmake_path(GET source PARENT_PATH folder)
