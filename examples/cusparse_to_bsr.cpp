@@ -16,7 +16,7 @@ int main() try {
   cusparseCreateCsr(&descriptor, 5, 5, 7, offsets.data(), columns.data(), values.data(), CUSPARSE_INDEX_32I,
                     CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
 
-  const auto A = kl::to_bsr(kl::view_cusparse_csr<double>(exec, descriptor), {.block = 2});
+  const auto A = kl::to_bsr(kl::view_cusparse_csr<double>(exec, descriptor), {.block_size = 2});
   cusparseDestroySpMat(descriptor);
   std::cout << "on " << exec.name() << ": " << A.describe() << '\n';
 

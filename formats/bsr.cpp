@@ -29,8 +29,8 @@ constexpr Terms block_terms(IndexBase base) {
 std::int64_t check_shape(std::int64_t rows, std::int64_t cols, const BsrOptions& options) {
   constexpr int largest = 46'340;  // whose square fits 32 bits
   check_fits<std::int32_t>(rows, cols);
-  if (options.block >= 1 && options.block <= largest) return options.block;
-  throw InvalidArgument(fmt::format("block is {}, but must be from 1 to {}", options.block, largest));
+  if (options.block_size >= 1 && options.block_size <= largest) return options.block_size;
+  throw InvalidArgument(fmt::format("block_size is {}, but must be from 1 to {}", options.block_size, largest));
 }
 
 BsrLayout layout_of(std::int64_t rows, std::int64_t cols, const CsrPattern32& blocks, BsrOptions options) {
@@ -52,7 +52,7 @@ Bsr<T> make_bsr(std::int64_t rows, std::int64_t cols, std::int64_t nnz, const Cs
                 const std::optional<Indices>& entry_bits, const Array<T>& values) {
   Structure structure{
       .format = Format::bsr,
-      .description = fmt::format("bsr, {0} x {0} {1}-major blocks, {2} entries in {3} slots", options.block,
+      .description = fmt::format("bsr, {0} x {0} {1}-major blocks, {2} entries in {3} slots", options.block_size,
                                  options.order == BlockOrder::row_major ? "row" : "column", nnz, values.size()),
       .rows = rows,
       .cols = cols,
@@ -120,7 +120,7 @@ Bsr<T> Bsr<T>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, 
 template <Scalar T>
 Bsr<T> Bsr<T>::to(const Executor& exec) const {
   return with_host_memory("copying a matrix", [&] {
-    const std::int64_t b = options_.block;
+    const std::int64_t b = options_.block_size;
     const CsrPattern32 blocks{ceil_div(this->rows(), b), ceil_div(this->cols(), b), block_offsets_.to(exec),
                               block_columns_.to(exec)};
     std::optional<Indices> entry_bits = sparse_impl(*this).structure().entry_bits;
@@ -133,9 +133,9 @@ template <Scalar T>
 Bsr<T> to_bsr(const Sparse<T>& A, BsrOptions options) {
   return with_host_memory("converting to bsr", [&] {
     const auto [pattern, rows, values] = list_distinct_entries(A);
-    if (options.block == 0) options.block = choose_block_size(pattern, rows, sizeof(T)).size;
+    if (options.block_size == 0) options.block_size = choose_block_size(pattern, rows, sizeof(T)).size;
     const std::int64_t b = check_shape(A.rows(), A.cols(), options);
-    const CsrPattern32 blocks = find_blocks(pattern, rows, options.block);
+    const CsrPattern32 blocks = find_blocks(pattern, rows, options.block_size);
     const std::int64_t size = blocks.nnz() * b * b;
     check_padding(Format::bsr, pattern, size, sizeof(T));
 

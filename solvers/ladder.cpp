@@ -219,10 +219,10 @@ Outcomes Ladder<T>::solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch)
 }
 
 template <Scalar T>
-Dense<T> Ladder<T>::iterate() {
+Dense<T> Ladder<T>::current_x() {
   if (!watch_ || !watch_->is_reporting())
     throw InvalidArgument("there is no iterate now; ask for it from the progress callback, once iterations have begun");
-  return stage_->iterate();
+  return stage_->current_x();
 }
 
 template <Scalar T>

@@ -21,7 +21,7 @@ class Ladder {
   void refresh();
 
   /// Throws unless a solve is reporting a batch of iterations.
-  Dense<T> iterate();
+  Dense<T> current_x();
 
  private:
   class Climb;

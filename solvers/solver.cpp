@@ -64,7 +64,7 @@ class Solver<T>::Impl {
     return Access::make<Result>(std::move(outcomes));
   }
 
-  Dense<T> iterate() { return ladder_.iterate(); }
+  Dense<T> current_x() { return ladder_.current_x(); }
 
   void refresh() {
     const Claim claim(busy_);
@@ -121,8 +121,8 @@ Result Solver<T>::solve(const Dense<T>& b, Dense<T> x) {
 }
 
 template <Scalar T>
-Dense<T> Solver<T>::iterate() {
-  return present(impl_).iterate();
+Dense<T> Solver<T>::current_x() {
+  return present(impl_).current_x();
 }
 
 template <Scalar T>

@@ -37,7 +37,7 @@ class Stage {
   virtual Outcomes solve(const Dense<T>& b, Dense<T>& x, Watch& watch) = 0;
 
   /// Between two batches of that solve.
-  virtual Dense<T> iterate() = 0;
+  virtual Dense<T> current_x() = 0;
 
   virtual void refresh() = 0;
 

@@ -51,7 +51,7 @@ class AnySolver {
 
   void store_iterate(const Buffer& x) {
     const Detached detached(exec_);
-    std::visit([&](auto& solver) { store(solver.iterate(), x); }, solver_);
+    std::visit([&](auto& solver) { store(solver.current_x(), x); }, solver_);
   }
 
   void refresh() {

@@ -7,7 +7,7 @@ namespace {
 EXECUTOR_TEST(DocsOnAGpu, Descriptors) {
   if (!exec.is_gpu()) GTEST_SKIP() << "cuSPARSE needs a GPU";
   const auto csr = gallery<double>("diffusion7", 3, exec);
-  const auto bsr = to_bsr(csr, {.block = 3});
+  const auto bsr = to_bsr(csr, {.block_size = 3});
   const std::array owners{to_cusparse(csr), to_cusparse(to_coo(csr)), to_cusparse(bsr)};
   const auto [csr_descriptor, coo_descriptor, bsr_descriptor] =
       std::tuple(owners[0].get(), owners[1].get(), owners[2].get());

@@ -66,7 +66,7 @@ EXECUTOR_TEST(Arrays, OfBsrWhoseBlocksDoNotDivideTheOrder) {
   const auto matrix = Csr<double>::from_vectors(exec, 5, 5, {0, 3, 5, 7, 7, 7}, {0, 2, 3, 0, 1, 0, 3},
                                                 {.333, 1, .5, .333, 1, .333, .5});
   for (const BlockOrder order : {BlockOrder::row_major, BlockOrder::column_major}) {
-    const auto A = to_bsr(matrix, {.block = 2, .order = order});
+    const auto A = to_bsr(matrix, {.block_size = 2, .order = order});
     EXPECT_EQ(A.block_offsets().to_vector(), (Ints{0, 2, 4, 4}));
     EXPECT_EQ(A.block_columns().to_vector(), (Ints{0, 1, 0, 1}));
     EXPECT_EQ(
@@ -91,7 +91,7 @@ EXECUTOR_TEST(Arrays, PaddingIsNeverMultiplied) {
   check(to_ell(sample(exec)), {2, 5, 14});
   check(to_sell(sample(exec), {.slice = 2, .threads_per_row = 2}), {2, 7, 13});
   check(to_dia(sample(exec)), {0, 5, 14, 17});
-  check(to_bsr(sample(exec), {.block = 3}), {10, 14, 26, 35});
+  check(to_bsr(sample(exec), {.block_size = 3}), {10, 14, 26, 35});
 }
 
 }  // namespace

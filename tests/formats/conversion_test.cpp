@@ -85,7 +85,7 @@ EXECUTOR_TEST(Conversion, SharesNothingWithItsSource) {
 }
 
 EXECUTOR_TEST(Conversion, KeepsAFilledZeroThatWasOverwritten) {
-  auto A = to_bsr(csr<double>(exec, diagonal({1, 2, 3})), {.block = 2});
+  auto A = to_bsr(csr<double>(exec, diagonal({1, 2, 3})), {.block_size = 2});
   fill(Dense<double>::view(exec, A.values().data(), A.values().size()), 4);
   EXPECT_TRUE(same_arrays(arrays_of(to_csr(A)), from_rows({{4, 4, 0}, {4, 4, 0}, {0, 0, 4}})));
 }
@@ -125,7 +125,7 @@ EXECUTOR_TEST(Conversion, TransposesAndMovesEveryFormat) {
   check(to_sell(A, {.slice = 4, .sort_window = 16}));
   check(to_dia(A));
   check(to_hyb(A, {.width = 1}));
-  check(to_bsr(A, {.block = 4, .order = BlockOrder::column_major}));
+  check(to_bsr(A, {.block_size = 4, .order = BlockOrder::column_major}));
 }
 
 EXECUTOR_TEST(Conversion, RefusesWhatWouldBeNearlyAllPadding) {
@@ -136,7 +136,7 @@ EXECUTOR_TEST(Conversion, RefusesWhatWouldBeNearlyAllPadding) {
   EXPECT_ERROR(to_sell(A, {.slice = 256}), InvalidArgument, "as sell");
   EXPECT_ERROR(to_sell(A, {.slice = 50'000}), InvalidArgument, "2500000000 slots");
   EXPECT_ERROR(to_hyb(A, {.width = 50'000}), InvalidArgument, "use coo or csr");
-  EXPECT_ERROR(to_bsr(A, {.block = 100}), InvalidArgument, "as bsr");
+  EXPECT_ERROR(to_bsr(A, {.block_size = 100}), InvalidArgument, "as bsr");
   EXPECT_LT(detail::allocation_count().bytes - before, 20'000'000);
   EXPECT_EQ(to_hyb(A).nnz(), A.nnz());
 }
@@ -165,8 +165,8 @@ EXECUTOR_TEST(Conversion, RefusesImpossibleOptions) {
   for (const int threads : {-1, 3, 64})
     EXPECT_ERROR(to_sell(A, {.threads_per_row = threads}), InvalidArgument, "threads_per_row");
   EXPECT_ERROR(to_hyb(A, {.width = -1}), InvalidArgument, "width is -1");
-  EXPECT_ERROR(to_bsr(A, {.block = -2}), InvalidArgument, "block is -2");
-  EXPECT_ERROR(to_bsr(A, {.block = 100'000}), InvalidArgument, "block is 100000");
+  EXPECT_ERROR(to_bsr(A, {.block_size = -2}), InvalidArgument, "block_size is -2");
+  EXPECT_ERROR(to_bsr(A, {.block_size = 100'000}), InvalidArgument, "block_size is 100000");
 }
 
 EXECUTOR_TEST(Conversion, FindsTheBlockSize) {
@@ -177,7 +177,7 @@ EXECUTOR_TEST(Conversion, FindsTheBlockSize) {
       matrix.end_row();
     }
     const auto A = to_bsr(csr<double>(exec, matrix));
-    EXPECT_EQ(A.options().block, b);
+    EXPECT_EQ(A.options().block_size, b);
     EXPECT_EQ(A.values().size(), A.nnz());
   }
 }

@@ -92,7 +92,7 @@ EXECUTOR_TEST(Input, BsrWithBlocksInAnyOrder) {
   Memory memory(exec);
   const double* values = memory.values({2, 4, not_a_number, not_a_number, 1, 0, 0, 3});
   const auto A = Bsr<double>::view(exec, 2, 3, memory.indices({1, 3}), memory.indices({2, 1}), values,
-                                   {.block = 2, .order = BlockOrder::column_major}, IndexBase::one);
+                                   {.block_size = 2, .order = BlockOrder::column_major}, IndexBase::one);
   EXPECT_EQ(A.values().data(), values);
   EXPECT_EQ(A.nnz(), 6);
   EXPECT_EQ(to_csr(A).nnz(), 6);
@@ -105,9 +105,9 @@ EXECUTOR_TEST(Input, RefusesWrongBsr) {
   const auto from = [&](std::vector<int> offsets, std::vector<int> columns, int values, int block) {
     Bsr<double>::from_arrays(3, 3, Array<int>::from_vector(exec, std::move(offsets)),
                              Array<int>::from_vector(exec, std::move(columns)),
-                             Array<double>::uninitialized(exec, values), {.block = block});
+                             Array<double>::uninitialized(exec, values), {.block_size = block});
   };
-  EXPECT_ERROR(from({0, 1, 1}, {0}, 4, 0), InvalidArgument, "block is 0");
+  EXPECT_ERROR(from({0, 1, 1}, {0}, 4, 0), InvalidArgument, "block_size is 0");
   EXPECT_ERROR(from({0, 1}, {0}, 4, 2), InvalidArgument, "block_offsets has 2 elements, but 2 block rows need 3");
   EXPECT_ERROR(from({0, 1, 1}, {2}, 4, 2), InvalidArgument,
                "block_columns[0] is 2, out of range for a matrix of 2 block columns");

@@ -114,7 +114,7 @@ SCALAR_TEST(Product, TakesEveryBlockSize) {
   const Numbers expected = reference_product<T>(matrix, x);
   for (const int block : {1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 64, 100}) {
     for (const BlockOrder order : {BlockOrder::row_major, BlockOrder::column_major}) {
-      const auto A = to_bsr(csr<T>(exec, matrix), {.block = block, .order = order});
+      const auto A = to_bsr(csr<T>(exec, matrix), {.block_size = block, .order = order});
       EXPECT_TRUE(match(product(A, dense<T>(exec, x)), expected)) << A.describe();
     }
   }

@@ -65,7 +65,7 @@ EXECUTOR_TEST(Cusparse, OneBasedCooIsViewed) {
 }
 
 EXECUTOR_TEST(Cusparse, BsrIsViewedWithItsIndicesPassedAgain) {
-  const BsrOptions options{.block = 2, .order = BlockOrder::column_major};
+  const BsrOptions options{.block_size = 2, .order = BlockOrder::column_major};
   const auto A = to_bsr(csr<double>(exec, original), options);
   Slot slot;
   cusparseCreateBsr(&slot.descriptor, 2, 2, 3, 2, 2, raw(A.block_offsets()), raw(A.block_columns()), raw(A.values()),
@@ -135,7 +135,7 @@ void check_their_products() {
   }
   expected.resize(51);
   for (const BlockOrder order : {BlockOrder::row_major, BlockOrder::column_major}) {
-    EXPECT_TRUE(match(their_product<T>(to_cusparse(to_bsr(A, {.block = 3, .order = order})), x), expected));
+    EXPECT_TRUE(match(their_product<T>(to_cusparse(to_bsr(A, {.block_size = 3, .order = order})), x), expected));
   }
 }
 

@@ -14,7 +14,7 @@ int main() {
   assert(kl::view_cusparse_coo<double>(exec, kl::to_cusparse(kl::to_coo(A)).get()).nnz() == 3);
   assert(kl::to_cusparse(kl::to_sell(A)).rows() == 2);
 
-  const kl::Bsr<double> B = kl::to_bsr(A, {.block = 2});
+  const kl::Bsr<double> B = kl::to_bsr(A, {.block_size = 2});
   const kl::CusparseMatrix bsr = kl::to_cusparse(B);
   const auto view = kl::view_cusparse_bsr<double>(exec, bsr.get(), B.block_offsets().data(), B.block_columns().data(),
                                                   2, CUSPARSE_ORDER_ROW);

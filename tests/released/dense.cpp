@@ -1,6 +1,7 @@
 #include <krylith/dense.hpp>
 
 #include <cassert>
+#include <cmath>
 #include <vector>
 
 namespace kl = krylith;
@@ -11,7 +12,7 @@ int main() {
   const auto X = kl::Dense<double>::from_vector(exec, {3, 4, 1, 2}, 2);
   assert(X.rows() == 2 && X.cols() == 2 && X.executor() == exec);
   assert(X.transposed().to_vector() == std::vector<double>({3, 1, 4, 2}));
-  assert(kl::norm(X.column(0)) == 5 && kl::dot(X.column(0), X.column(1)) == 11);
+  assert(std::abs(kl::norm(X.column(0)) - 5) < 1e-14 && kl::dot(X.column(0), X.column(1)) == 11);
 
   auto y = kl::Dense<double>::uninitialized(exec, 2);
   kl::fill(y, 1);

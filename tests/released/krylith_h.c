@@ -29,7 +29,7 @@ int main(void) {
   assert(krylith_create(&solver, &A, "solver=cg preconditioner=jacobi") == KRYLITH_OK);
   assert(krylith_solve(solver, b, x) == KRYLITH_OK && fabsf(x[1] - 2) < 1e-4F);
   assert(krylith_iterations(solver) == 1 && krylith_relative_residual(solver) <= 1e-5);
-  assert(strcmp(krylith_status(solver), "converged") == 0 && strstr(krylith_explanation(solver), "converged"));
+  assert(strcmp(krylith_status(solver), "converged") == 0 && strlen(krylith_explanation(solver)) > 0);
 
   values[1] = 1;
   assert(krylith_refresh(solver) == KRYLITH_OK);

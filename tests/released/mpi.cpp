@@ -3,7 +3,7 @@
 #include <cassert>
 #include <cstdint>
 #include <krylith/cg.hpp>
-#include <krylith/ilu.hpp>
+#include <krylith/ic.hpp>
 
 namespace kl = krylith;
 
@@ -14,7 +14,7 @@ static void solve(MPI_Comm comm) {
   assert(A.global_rows() == 64 && A.global_nnz() == 288 && A.halo_size() == 8);
   assert(kl::mpi::sum(comm, static_cast<double>(A.rows())) == 64);
 
-  const auto M = kl::mpi::schwarz(A, [](const kl::Operator<double>& local) { return kl::ilu0(local); }, {.overlap = 1});
+  const auto M = kl::mpi::schwarz(A, [](const kl::Operator<double>& local) { return kl::ic0(local); }, {.overlap = 1});
   const auto x = kl::Dense<double>::zeros(exec, A.rows());
   assert(kl::Cg<double>(A, M).solve(kl::Dense<double>::filled(exec, A.rows(), 1), x).converged());
   const std::int64_t wanted = A.first_row() == 0 ? 64 : 0;

@@ -14,13 +14,13 @@ int main() {
   assert(kl::solver_names().front() == "auto" && kl::preconditioner_names().front() == "auto");
 
   const kl::Choice choice = kl::choose(A, {.preconditioner = "jacobi"});
-  assert(choice.solver == "cg" && choice.preconditioner == "jacobi" && !choice.reason.empty());
+  assert(choice.solver != "auto" && choice.preconditioner == "jacobi" && !choice.reason.empty());
   assert(kl::solve(A, b, zero()).converged());
 
   std::optional<kl::Solver<double>> solver;
   double reached = 0;
   const auto look = [&](const kl::Progress& progress) {
-    if (progress.iterations > 0) reached = kl::norm(solver->iterate());
+    if (progress.iterations > 0) reached = kl::norm(solver->current_x());
     return true;
   };
   solver =

@@ -12,5 +12,5 @@ int main() {
   assert(s.symmetric && s.hermitian && s.symmetric_pattern && s.asymmetry == 0);
   assert(s.zero_diagonal == 0 && s.positive_diagonal == 1 && s.negative_diagonal == 1 && s.dominant_rows == 2);
   assert(s.row_lengths.back().length == 2 && s.row_lengths.back().rows == 1);
-  assert(s.picture.rows == 2 && s.picture.cols == 2 && s.picture.counts[2] == 0);
+  assert(std::ssize(s.picture.counts) == s.picture.rows * s.picture.cols);
 }

@@ -16,7 +16,7 @@ std::vector<Dense<T>> iterates_of(const Operator<T>& A, const Dense<T>& b, const
   std::optional<Solver<T>> solver;
   options.batch = 1;
   options.progress = [&](const Progress& progress) {
-    if (progress.iterations > 0) iterates.push_back(solver->iterate());
+    if (progress.iterations > 0) iterates.push_back(solver->current_x());
     return true;
   };
   solver.emplace(A, options).solve(b, x);
@@ -63,9 +63,9 @@ SOLVER_TEST(Iterate, KeepsAColumnThatIsDone, "cg") {
 EXECUTOR_TEST(Iterate, IsRefusedOutsideTheCallback) {
   const System<double> system(exec, diffusion(7));
   Solver<double> solver(system.A, {.progress = [](const Progress&) -> bool { throw std::logic_error("stop"); }});
-  EXPECT_ERROR(solver.iterate(), InvalidArgument, "from the progress callback");
+  EXPECT_ERROR(solver.current_x(), InvalidArgument, "from the progress callback");
   EXPECT_THROW(solver.solve(system.b, system.zeros()), std::logic_error);
-  EXPECT_ERROR(solver.iterate(), InvalidArgument, "from the progress callback");
+  EXPECT_ERROR(solver.current_x(), InvalidArgument, "from the progress callback");
 }
 
 }  // namespace

@@ -78,8 +78,8 @@ std::vector<Variant<T>> every_format(const Executor& exec, const Matrix& matrix)
   add(to_hyb(A));
   add(to_hyb(A, {.width = 2}));
   add(to_bsr(A));
-  add(to_bsr(A, {.block = 3, .order = BlockOrder::column_major}));
-  if (affordable(A.nnz() * 11 * 11)) add(to_bsr(A, {.block = 11}));
+  add(to_bsr(A, {.block_size = 3, .order = BlockOrder::column_major}));
+  if (affordable(A.nnz() * 11 * 11)) add(to_bsr(A, {.block_size = 11}));
   return variants;
 }
 

@@ -11,7 +11,7 @@ enum class BlockOrder { row_major, column_major };
 
 struct BsrOptions {
   /// The rows and the columns of a block. For `to_bsr`, 0 chooses the size from 2 to 8 that takes the least memory.
-  int block = 0;
+  int block_size = 0;
   BlockOrder order = BlockOrder::row_major;
 };
 
@@ -37,7 +37,7 @@ class Bsr : public Sparse<T> {
                   const std::int32_t* block_columns, const T* values, BsrOptions options,
                   IndexBase base = IndexBase::zero, Validate validate = Validate::yes);
 
-  /// With `block` as chosen.
+  /// With `block_size` as chosen.
   const BsrOptions& options() const { return options_; }
 
   const Array<std::int32_t>& block_offsets() const { return block_offsets_; }

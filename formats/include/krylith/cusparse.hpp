@@ -163,13 +163,14 @@ Coo<T> view_cusparse_coo(const Executor& exec, D descriptor, Validate validate =
 /// cusparseCreateBsr, and neither T nor `order` can be checked.
 template <Scalar T, detail::Descriptor D>
 Bsr<T> view_cusparse_bsr(const Executor& exec, D descriptor, const std::int32_t* block_offsets,
-                         const std::int32_t* block_columns, int block, cusparseOrder_t order,
+                         const std::int32_t* block_columns, int block_size, cusparseOrder_t order,
                          Validate validate = Validate::yes) {
   const detail::Described A(descriptor, CUSPARSE_FORMAT_BSR);
-  if (block < 1 || A.rows % block != 0 || A.cols % block != 0) {
-    detail::refuse("block is ", block, ", which doesn't divide the descriptor's size, ", A.rows, " x ", A.cols);
+  if (block_size < 1 || A.rows % block_size != 0 || A.cols % block_size != 0) {
+    detail::refuse("block_size is ", block_size, ", which doesn't divide the descriptor's size, ", A.rows, " x ",
+                   A.cols);
   }
-  const BsrOptions options{block, order == CUSPARSE_ORDER_ROW ? BlockOrder::row_major : BlockOrder::column_major};
+  const BsrOptions options{block_size, order == CUSPARSE_ORDER_ROW ? BlockOrder::row_major : BlockOrder::column_major};
   Bsr<T> view = Bsr<T>::view(exec, A.rows, A.cols, block_offsets, block_columns, A.typed_values<T, D>(), options,
                              A.base(), validate);
   if (view.nnz() != A.nnz) {
@@ -252,7 +253,7 @@ CusparseMatrix to_cusparse(const Sell<T>& A) {
 template <Scalar T>
 CusparseMatrix to_cusparse(const Bsr<T>& A) {
   using namespace detail;
-  const int b = A.options().block;
+  const int b = A.options().block_size;
   const cusparseOrder_t order = A.options().order == BlockOrder::row_major ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL;
   return {A, [&](cusparseSpMatDescr_t* descriptor) {
             return cusparseCreateBsr(descriptor, (A.rows() + b - 1) / b, (A.cols() + b - 1) / b,

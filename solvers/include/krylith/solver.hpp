@@ -35,7 +35,7 @@ class Solver {
 
   /// For the progress callback, after a batch of iterations: a copy of the x that the method has reached, unchecked.
   /// GMRES forms its x only when a cycle ends. At any other time, as during a set-up, this throws.
-  Dense<T> iterate();
+  Dense<T> current_x();
 
   /// Renews the preconditioner, and A if it is a Packed, after the values have changed in place. Skipping this only
   /// costs time.
