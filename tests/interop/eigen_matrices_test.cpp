@@ -37,9 +37,9 @@ TEST(EigenMatrices, DenseBlocksAreSharedInAnyLayout) {
   const Eigen::Matrix<double, 3, 2, Eigen::RowMajor> x{{1, 2}, {3, 4}, {5, 6}};
   Eigen::MatrixXd y = Eigen::MatrixXd::Zero(4, 5);
   Eigen::MatrixXd expected = y;
-  expected.block_size(1, 2, 2, 2) = sample * x;
+  expected.block(1, 2, 2, 2) = sample * x;
   const Executor exec = Executor::cpu();
-  view_eigen(exec, A).apply(view_eigen(exec, x), view_eigen(exec, y.block_size(1, 2, 2, 2)));
+  view_eigen(exec, A).apply(view_eigen(exec, x), view_eigen(exec, y.block(1, 2, 2, 2)));
   EXPECT_EQ(y, expected);
   EXPECT_EQ(to_eigen(view_eigen(exec, y.row(1))), y.row(1));
   EXPECT_EQ(to_eigen(view_eigen(exec, y.row(1).transpose())), y.row(1).transpose());
