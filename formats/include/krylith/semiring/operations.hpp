@@ -90,6 +90,7 @@ struct WordsOf {
   static_assert(!std::is_void_v<Word>, "name the element's words, as in kl::wordwise<std::plus<>, std::uint32_t>");
   static_assert(sizeof(T) % sizeof(Word) == 0, "kl::wordwise needs an element that is a whole number of words");
 
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): an element may be its own only word
   using type = std::array<Word, sizeof(T) / sizeof(Word)>;
 };
 
