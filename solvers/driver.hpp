@@ -33,7 +33,7 @@ class Driver {
                                  Watch& watch) = 0;
 
   /// Between two batches of that solve.
-  virtual Dense<Public<T>> iterate(const StoppingRule& rule) = 0;
+  virtual Dense<Public<T>> current_x(const StoppingRule& rule) = 0;
 };
 
 // The method may work in a lower precision than the checks.

@@ -38,7 +38,7 @@ class DriverLoop final : public Driver<T> {
     return judges_;
   }
 
-  Dense<Public<T>> iterate(const StoppingRule& rule) override {
+  Dense<Public<T>> current_x(const StoppingRule& rule) override {
     using Iterate = Dense<Public<T>>;
     const Executor& exec = problem_.A.executor();
     auto x = Iterate::uninitialized(exec, shape_.cols, std::ssize(judges_));

@@ -156,7 +156,7 @@ class StageWith final : public Stage<T> {
     return outcomes;
   }
 
-  Dense<T> current_x() override { return driver_->iterate(rule_); }
+  Dense<T> current_x() override { return driver_->current_x(rule_); }
 
   void refresh() override {
     operands_.follow_values(rule_);

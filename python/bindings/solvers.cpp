@@ -49,7 +49,7 @@ class AnySolver {
         solver_);
   }
 
-  void store_iterate(const Buffer& x) {
+  void store_current_x(const Buffer& x) {
     const Detached detached(exec_);
     std::visit([&](auto& solver) { store(solver.current_x(), x); }, solver_);
   }
@@ -124,7 +124,7 @@ void bind_solvers(nb::module_& core) {
       .def(nb::init<const AnyOperator&, const AnyOperator*, SolveOptions>(), nb::arg("A"), nb::arg("M").none(),
            nb::arg("options"), nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
       .def("solve", &AnySolver::solve, nb::arg("b"), nb::arg("guess").none(), nb::arg("x"), nb::arg("observer").none())
-      .def("store_iterate", &AnySolver::store_iterate)
+      .def("store_current_x", &AnySolver::store_current_x)
       .def("refresh", &AnySolver::refresh);
 }
 

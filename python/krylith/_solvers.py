@@ -49,10 +49,10 @@ class Engine:
             result = self._core.solve(rhs, guess, b.home.library.export(x), _observer(callback))
         return result_of(result, x, A.device)
 
-    def iterate(self, home: Home) -> Array:
+    def current_x(self, home: Home) -> Array:
         """For the callback of a solve with one right-hand side."""
         x = home.empty((self.A.shape[1],), self.A._dtype)
-        self._core.store_iterate(home.library.export(x))
+        self._core.store_current_x(home.library.export(x))
         return x
 
     def refresh(self) -> None:

@@ -68,7 +68,7 @@ class _System:
     def solve(self, callback: _Callback | None, **options: Any) -> Result:
         """`callback` is given x after each iteration."""
         engine = self.engine(batch=0 if callback is None else 1, **options)
-        return engine.solve(self.b, self.x0, _each_iteration(callback, lambda _: engine.iterate(self.b.home)))
+        return engine.solve(self.b, self.x0, _each_iteration(callback, lambda _: engine.current_x(self.b.home)))
 
 
 def _each_iteration(callback: _Callback | None, argument: Callable[[Progress], Any]) -> Callback | None:
