@@ -25,9 +25,8 @@ int main() {
   assert(summary.levels.front().rows == A.rows() && summary.levels.front().nnz == A.nnz() &&
          summary.levels.back().rows <= 50);
   assert(summary.grid_complexity > 1 && summary.operator_complexity > 1 && summary.bytes > 0);
-  assert(summary.block_size == 1 && kl::to_string(summary.coarsening) == "aggregation");
+  assert(summary.block_size == 1 && summary.warnings.empty() && kl::to_string(summary.coarsening) == "aggregation");
   assert(kl::to_string(summary.smoother) == "l1-jacobi" && kl::to_string(summary.precision) == "double");
-  for (const std::string& warning : summary.warnings) assert(!warning.empty());
 
   std::ostringstream table;
   table << summary;

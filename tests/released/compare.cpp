@@ -20,8 +20,7 @@ int main() {
                   {.solve = {.solver = "cg"}, .time_limit = 600, .patience = 1e9, .progress = go_on});
   const auto entry = std::ranges::find(comparison.entries, "mine", &kl::Comparison::Entry::preconditioner);
   assert(comparison.converged() && entry != comparison.entries.end());
-  assert(entry->converged() && !entry->automatic);
-  for (const std::string& warning : entry->warnings) assert(!warning.empty());
+  assert(entry->converged() && !entry->automatic && entry->warnings.empty());
   assert(entry->seconds() == entry->setup_seconds + entry->solve_seconds);
 
   std::ostringstream table;

@@ -19,6 +19,6 @@ int main() {
     kl::Dense<double>::zeros(kl::Executor::cpu(), -1);
     return 1;
   } catch (const kl::InvalidArgument& error) {
-    assert(!std::string_view(error.what()).empty());
+    assert(std::string_view(error.what()).find("-1") != std::string_view::npos);
   }
 }

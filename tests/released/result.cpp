@@ -18,8 +18,7 @@ int main() {
   assert(std::ssize(result.history()) == result.iterations() + 1 && result.relative_residual() <= 1e-8);
   assert(result.cols() == 1 && result.column(0).converged() && !result.normal_residual() &&
          result.removed_fraction() == 0);
-  assert(result.condition_estimate() >= 1);
-  for (const std::string& warning : result.warnings()) assert(!warning.empty());
+  assert(result.condition_estimate() >= 1 && result.warnings().empty());
   assert(!result.runner().empty() && !result.format().empty() && !result.reason().empty());
   assert(result.options().solver == result.solver() &&
          result.amg_summary().has_value() == (result.preconditioner() == "amg"));
