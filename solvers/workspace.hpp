@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/elementwise.hpp"
+#include "core/loops.hpp"
 #include "core/runner.hpp"
 #include "krylith/array.hpp"
 
@@ -48,6 +50,8 @@ class Workspace {
                                      : Array<double>::view(A.executor(), host_rings_.data(), std::ssize(host_rings_))) {
     // A caller's function may be handed a vector that a stopped method never wrote, and so may a shared product.
     if (A.calls_user() || M.calls_user() || columns > 1) memory_.clear();
+    // The one-kernel runner stages all the scalars, written yet or not.
+    for_each(A.executor(), scalars_.size(), Fill<Wide<T>>{scalars_.size(), {scalars_.data(), {}}, 0});
   }
 
   Vectors<T> vectors() const {

@@ -16,6 +16,7 @@ struct SampledEntry {
   std::int32_t column;
   bool symmetric;  ///< a_ij = a_ji, or it lies on the main diagonal
   bool hermitian;
+  std::int16_t padding = 0;  ///< named, so that every byte copied to the host has been written
 };
 
 using Sample = std::vector<SampledEntry>;
