@@ -41,7 +41,10 @@ struct InvertBlocks {
   KRYLITH_PORTABLE void operator()(std::int64_t b, Sums& sums) const {
     const auto [first, size, place] = blocks[b];
     const Block<T> B{inverses + place, {.col = size}};
-    if (is_regular(loaded(B, first, size), size) && invert(loaded(B, first, size), size)) return;
+    if (has_sound_pivots(loaded(B, first, size), size)) {
+      invert(loaded(B, first, size), size);
+      if (epsilon<T> * determinant_condition(B, first, size) < 1) return;
+    }
     sums.add(first);
     for (int i = 0; i < size; ++i) {
       const T inverse = T{1} / values[A.find(first + i, first + i)];
@@ -65,7 +68,7 @@ struct InvertBlocks {
   }
 
   /// LU in place, whose factors show if a pivot is only the rounding of what was subtracted from it.
-  static KRYLITH_PORTABLE bool is_regular(Block<T> B, int size) {
+  static KRYLITH_PORTABLE bool has_sound_pivots(Block<T> B, int size) {
     for (int k = 0; k < size; ++k) {
       bring_up_pivot(B, size, k);
       double subtracted = 0;
@@ -79,8 +82,8 @@ struct InvertBlocks {
     return true;
   }
 
-  /// Gauss-Jordan in place. It fails if the inverse isn't finite.
-  static KRYLITH_PORTABLE bool invert(Block<T> B, int size) {
+  /// Gauss-Jordan in place.
+  static KRYLITH_PORTABLE void invert(Block<T> B, int size) {
     std::array<std::int8_t, largest_jacobi_block> exchanged;
     for (int k = 0; k < size; ++k) {
       exchanged[k] = static_cast<std::int8_t>(bring_up_pivot(B, size, k));
@@ -92,14 +95,19 @@ struct InvertBlocks {
         for (int j = 0; j < size; ++j) B(i, j) -= factor * B(k, j);
       }
     }
-    bool finite = true;
     for (int k = size - 1; k >= 0; --k) {
-      for (int i = 0; i < size; ++i) {
-        finite &= is_finite(B(i, k));
-        std::swap(B(i, k), B(i, exchanged[k]));
-      }
+      for (int i = 0; i < size; ++i) std::swap(B(i, k), B(i, exchanged[k]));
     }
-    return finite;
+  }
+
+  /// How much the determinant magnifies relative errors in the entries, whatever their scales. It shows a singular
+  /// block whose smallness is shared among several pivots, and isn't finite unless the inverse is.
+  KRYLITH_PORTABLE double determinant_condition(Block<T> inverse, std::int32_t first, int size) const {
+    double sum = 0;
+    for (int i = 0; i < size; ++i) {
+      for (int j = 0; j < size; ++j) sum += magnitude(values[A.find(first + i, first + j)]) * magnitude(inverse(j, i));
+    }
+    return sum;
   }
 };
 

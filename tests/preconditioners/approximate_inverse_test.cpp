@@ -1,5 +1,9 @@
 // block_jacobi and fsai.
 
+#include <algorithm>
+#include <array>
+#include <random>
+
 #include "preconditioners/checks.hpp"
 #include "support/errors.hpp"
 #include "support/grids.hpp"
@@ -84,6 +88,37 @@ EXECUTOR_TEST(BlockJacobi, FindsALargeSingularBlock) {
     const auto A = csr<double>(exec, laplacian);
     EXPECT_TRUE(match(applied(block_jacobi(A), Numbers(32, 1)), applied(jacobi(A), Numbers(32, 1)), 1e-14)) << seed;
   }
+}
+
+SCALAR_TEST(BlockJacobi, FindsEveryBlockWithDependentRows) {
+  constexpr int size = 6;
+  std::mt19937 random(1);
+  const auto draw = [&] { return static_cast<double>(1 + random() % 99); };
+  Matrix matrix{.cols = 2000 * size};
+  for (std::int64_t first = 0; first < matrix.cols; first += size) {
+    std::array<std::array<double, size>, size> block{};
+    for (int term = 1; term < size; ++term) {  // of rank one, and exact even in float
+      std::array<double, size> v;
+      std::ranges::generate(v, draw);
+      for (auto& row : block) {
+        const double u = draw();
+        for (int j = 0; j < size; ++j) row[j] += u * v[j];
+      }
+    }
+    for (const auto& row : block) {
+      for (int j = 0; j < size; ++j) matrix.add(first + j, row[j]);
+      matrix.end_row();
+    }
+  }
+  const auto A = csr<T>(exec, matrix);
+  const Numbers r(A.rows(), 1);
+  EXPECT_TRUE(match(applied(block_jacobi(A, {.block_size = size}), r), applied(jacobi(A), r), 4 * epsilon<T>));
+}
+
+SCALAR_TEST(BlockJacobi, InvertsABlockWhoseRowsAndColumnsDifferInScale) {
+  const auto A = csr<T>(exec, from_rows({{2e-12, 1e-24}, {1, 3e-12}}));
+  const Numbers x = applied(block_jacobi(A, {.block_size = 2}), {3e-12, 4});
+  EXPECT_TRUE(match({x[0], 1e-12 * x[1]}, {1, 1}, 8 * epsilon<T>));
 }
 
 SCALAR_TEST(Fsai, IsTheInverseWhereThePatternIsFull) {
