@@ -2,6 +2,8 @@
 
 #include <concepts>
 #include <cstdint>
+#include <variant>
+#include <vector>
 
 #include "krylith/array.hpp"
 
@@ -18,6 +20,14 @@ I element(const Array<I>& array, std::int64_t index) {
 template <std::integral I>
 I last(const Array<I>& array) {
   return element(array, array.size() - 1);
+}
+
+template <class... I>
+std::int64_t bytes_in(const std::vector<std::variant<Array<I>...>>& arrays) {
+  const auto bytes = []<class J>(const Array<J>& array) { return array.size() * std::int64_t{sizeof(J)}; };
+  std::int64_t total = 0;
+  for (const auto& array : arrays) total += std::visit(bytes, array);
+  return total;
 }
 
 /// One element longer than `counts`: 0, then each running total. The whole must fit I.

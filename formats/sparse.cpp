@@ -1,5 +1,6 @@
 #include "krylith/sparse.hpp"
 
+#include "core/indices.hpp"
 #include "core/instantiate.hpp"
 #include "formats/sparse_impl.hpp"
 
@@ -11,14 +12,7 @@ std::int64_t Structure::idle_bytes() const {
   return words * std::int64_t{sizeof(std::int32_t)};
 }
 
-std::int64_t Structure::bytes() const {
-  std::int64_t total = idle_bytes();
-  for (const auto& array : indices) {
-    total +=
-        std::visit([]<class I>(const Array<I>& of_type) { return of_type.size() * std::int64_t{sizeof(I)}; }, array);
-  }
-  return total;
-}
+std::int64_t Structure::bytes() const { return idle_bytes() + bytes_in(indices); }
 
 template <class T>
 const OperatorImpl<T>* SparseImpl<T>::in_form(Form form) const {

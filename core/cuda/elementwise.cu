@@ -10,5 +10,6 @@ namespace krylith::detail {
   KRYLITH_COMPILE_FOR_EACH(Scale<Native<T>>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 KRYLITH_COMPILE_FOR_EACH(Fill<std::int32_t>)
+KRYLITH_COMPILE_FOR_EACH(Fill<std::int64_t>)
 
 }  // namespace krylith::detail

@@ -1,4 +1,5 @@
 #include "core/cuda/loops.cuh"
+#include "core/elementwise.hpp"
 #include "formats/inspection.hpp"
 #include "formats/pattern/list_steps.hpp"
 #include "formats/pattern/piece_steps.hpp"
@@ -19,8 +20,7 @@ KRYLITH_COMPILE_FOR_EACH(semiring::PlaceEntries)
 KRYLITH_COMPILE_FOR_EACH(semiring::PlaceRows)
 KRYLITH_COMPILE_FOR_EACH(semiring::RankStrands)
 KRYLITH_COMPILE_FOR_EACH(semiring::SeatStrands)
-KRYLITH_COMPILE_FOR_EACH(semiring::SetAll<semiring::Quad>)
-KRYLITH_COMPILE_FOR_EACH(semiring::SetAll<std::int64_t>)
+KRYLITH_COMPILE_FOR_EACH(Fill<semiring::Quad>)
 
 // inspection.cu has these for signed indices.
 KRYLITH_COMPILE_REDUCE(FindOutOfRange<std::uint32_t>)

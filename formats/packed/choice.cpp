@@ -32,14 +32,6 @@ double price_of(const Encoding& encoding, Prices prices) {
 
 }  // namespace
 
-std::int64_t Regular::index_bytes() const {
-  std::int64_t total = 0;
-  for (const auto& array : arrays) {
-    total += std::visit([]<class I>(const Array<I>& typed) { return typed.size() * std::int64_t{sizeof(I)}; }, array);
-  }
-  return total;
-}
-
 bool gain_much(const DiagonalPlan& diagonals, Prices prices) { return diagonals.price < prices.csr_entry() - 2.5; }
 
 std::optional<Encoding> choose_encoding(const CanonicalPattern& source, const Sample& sample,

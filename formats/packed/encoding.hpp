@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/indices.hpp"
 #include "formats/packed/odd_marks.hpp"
 #include "formats/packed/sample.hpp"
 
@@ -32,7 +33,7 @@ struct Regular {
   AnyLayout layout;
   std::vector<std::variant<Indices, Array<std::uint16_t>, Array<std::uint8_t>>> arrays;
 
-  std::int64_t index_bytes() const;
+  std::int64_t index_bytes() const { return bytes_in(arrays); }
 };
 
 /// The entries that have no slot in the layout.

@@ -50,15 +50,6 @@ struct Rows {
   constexpr std::int64_t length(std::int64_t row) const { return offsets[row + 1] - offsets[row]; }
 };
 
-/// Over a list.
-template <class T>
-struct SetAll {
-  T* list;
-  T value;
-
-  constexpr void operator()(std::int64_t k) const { list[k] = value; }
-};
-
 /// The last place in [begin, end) whose start is at most `position`.
 template <class Starts>
 constexpr std::int64_t owner_of(std::int64_t position, Starts starts, std::int64_t begin, std::int64_t end) {

@@ -1,3 +1,4 @@
+#include "core/elementwise.hpp"
 #include "core/indices.hpp"
 #include "core/loops.hpp"
 #include "formats/pattern/transpose_steps.hpp"
@@ -11,7 +12,7 @@ using namespace semiring;
 
 Array<std::int64_t> column_offsets(const AnyPattern& A) {
   auto counts = Array<std::int64_t>::uninitialized(A.executor(), A.cols);
-  for_each(A.executor(), A.cols, SetAll<std::int64_t>{counts.data(), 0});
+  for_each(A.executor(), A.cols, Fill<std::int64_t>{A.cols, {counts.data(), {}}, 0});
   for_each(A.executor(), A.nnz(), CountColumns{Rows(A).columns, counts.data()});
   return prefix_sums(counts);
 }
