@@ -44,6 +44,8 @@ Verdict Judge::judge(const Check& check, std::optional<Status> interruption) {
   const bool is_guess = !lowest_;
   norm_ = residual.norm();
   const bool finite = std::isfinite(norm_) && residual.non_finite == 0;
+  // A large residual of that kind rather means that x has run away along a null space.
+  is_all_rounding_ = residual.exact.value() <= rule_.epsilon * norm_ && relative(norm_) < std::pow(rule_.epsilon, 0.25);
   if (rule_.norm_of_A) gradient_ = normal_residual(check, *rule_.norm_of_A, rule_.epsilon);
   if (is_guess) {
     outcome_.first_residual = relative(norm_);
@@ -83,7 +85,7 @@ Verdict Judge::judge(const Check& check, std::optional<Status> interruption) {
 std::optional<Status> Judge::reason_to_end(bool finite, std::optional<Status> interruption) const {
   if (finite && (norm_ <= threshold_ || (gradient_ && *gradient_ <= rule_.rtol))) return Status::converged;
   if (!finite || pass_.stop == Stop::non_finite) return Status::non_finite;
-  if (has_lost_gradient()) return Status::stagnated;
+  if (is_all_rounding_ || has_lost_gradient()) return Status::stagnated;
   if (pass_.stop == Stop::indefinite && !has_met_null_space()) return Status::indefinite;
   if (pass_.stop == Stop::cycle_end && misses_ > 0) return Status::stagnated;
   if (outcome_.iterations >= rule_.max_iterations) return Status::iteration_limit;
@@ -123,7 +125,7 @@ bool Judge::has_lost_gradient() const {
 
 /// The method saw progress that the true residual doesn't show, after getting far enough to rule out a singular system.
 bool Judge::is_rounding_to_blame() const {
-  if (has_lost_gradient()) return true;
+  if (is_all_rounding_ || has_lost_gradient()) return true;
   const bool drifted = pass_.stop == Stop::on_target || has_met_null_space() || 2 * estimate() < relative(norm_);
   return drifted && !rule_.is_mixed && lowest_residual(outcome_) < std::pow(rule_.epsilon, 0.25);
 }

@@ -66,6 +66,7 @@ class Judge {
   long double norm_ = 0;               ///< the candidate's true residual
   std::optional<long double> lowest_;  ///< x's
   std::optional<double> gradient_;     ///< the candidate's |A^H r| / (|A| |r|), for least squares
+  bool is_all_rounding_ = false;       ///< whether only plain double finds a residual, so that no pass can lower it
   double scale_ = 1;
   double aim_ = 1;  ///< how far below the threshold the method's estimate must go
   int misses_ = 0;  ///< checks in a row with no new low worth the name

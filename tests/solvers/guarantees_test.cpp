@@ -43,6 +43,17 @@ SOLVER_TEST(Tolerance, IsRelativeToBAndNotToTheFirstResidual) {
   EXPECT_TRUE(honest(result, system.A, system.b, x));
 }
 
+SOLVER_TEST(Tolerance, BelowTheRoundingOfTheCheckStagnatesAtAnExactAnswer) {
+  const auto A = csr<double>(exec, from_rows({{3, -2}, {-2, 3}}));
+  const auto b = Dense<double>::filled(exec, 2, 1 + epsilon<double>);  // A b = b, though 3 b is rounded
+  const auto x = b.clone();
+  options.rtol = 0;
+  const Result result = kl::solve(A, b, x, options);
+  EXPECT_EQ(x.to_vector(), b.to_vector());
+  EXPECT_TRUE(ended(result, Status::stagnated));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "rounding", result.diagnosis());
+}
+
 SCALAR_SOLVER_TEST(Tolerance, BelowRoundingStagnatesAtTheAttainableResidual) {
   const auto A = csr<T>(exec, diffusion(4));
   const auto b = dense<T>(exec, fractions(16, 1));
