@@ -31,7 +31,7 @@ std::optional<std::string> warn_of_hidden_error(const Outcomes& outcomes) {
     const double residual = lowest_residual(outcome);
     if (outcome.condition * std::max(residual, 1e-16) < worth_a_warning) continue;
     return fmt::format(
-        "A is ill-conditioned, with a condition number of roughly {:.0e}, so the {}residual of {:.1e} may hide a large "
+        "A's condition number is roughly {:.0e}, so the {}residual of {:.1e} may hide a large "
         "error in x; a lower rtol, or better scaled rows and unknowns, would narrow it",
         outcome.condition, residual < outcome.relative_residual ? "normal " : "", residual);
   }

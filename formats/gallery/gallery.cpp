@@ -94,9 +94,10 @@ void check_size(const Kind& kind, std::int64_t size, Part part, std::int64_t mos
   const double rows = whole.rows / part.count;
   const double entries = whole.entries / part.count;
   if (entries > static_cast<double>(most_entries)) {
-    throw InvalidArgument(fmt::format(
-        "{} has about {:.3g} entries, too many for 32-bit indices; choose a smaller size, or std::int64_t indices",
-        part.count > 1 ? "a rank's part of " + label : label, entries));
+    throw InvalidArgument(
+        fmt::format("{} has about {:.3g} entries, too many for 32-bit indices; choose a smaller size, or in C++ "
+                    "std::int64_t indices",
+                    part.count > 1 ? "a rank's part of " + label : label, entries));
   }
   const auto entry_bytes = static_cast<double>(sizeof(std::int32_t) + sizeof(double) + converted_bytes);
   detail::check_host_capacity(label,

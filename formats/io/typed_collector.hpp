@@ -106,8 +106,8 @@ class TypedCollector final : public Collector {
 
   void check_indices_fit(std::int64_t entries) const {
     if (sizeof(I) == 8 || std::max({size_.rows, size_.cols, entries}) < std::numeric_limits<I>::max()) return;
-    throw FileError(fmt::format("{}{} is too large for 32-bit indices; read it with std::int64_t indices", subject(),
-                                entries > 0 ? " with so many entries" : ""));
+    throw FileError(fmt::format("{}{} is too large for 32-bit indices; in C++, read it with std::int64_t indices",
+                                subject(), entries > 0 ? " with so many entries" : ""));
   }
 
   Executor exec_;

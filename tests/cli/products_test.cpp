@@ -22,6 +22,12 @@ class CliProducts : public Command {
   const std::vector<std::string> formats{"csr", "coo", "ell", "sell", "dia", "hyb", "bsr", "packed"};
 };
 
+TEST_F(CliProducts, NotesAnOverflow) {
+  write("huge.txt", "1e308\n0\n0\n");
+  EXPECT_THAT(multiply("S.mtx huge.txt").err, HasSubstr("overflowed"));
+  EXPECT_EQ(multiply("S.mtx x.txt").err, "");
+}
+
 TEST_F(CliProducts, MultiplyPrintsYAndNothingElse) {
   const Ending run = multiply("N.mtx x.txt");
   EXPECT_EQ(run.status, 0);

@@ -189,6 +189,13 @@ TEST_F(CliSolve, WarnsUnlessQuiet) {
   EXPECT_EQ(quiet.out + quiet.err, "");
 }
 
+TEST_F(CliSolve, NotesARightHandSideThatVanishesInFloat) {
+  write("tiny.txt", "1 1e-60\n2 0\n3 1e-50\n");
+  EXPECT_THAT(solve("S.mtx tiny.txt --precision float").err, testing::HasSubstr("column 2 of b is zero in float"));
+  EXPECT_EQ(solve("S.mtx tiny.txt").err, "");
+  EXPECT_EQ(solve("S.mtx bS.txt --precision float").err, "");
+}
+
 TEST_F(CliSolve, RemovesANullSpace) {
   write("L.mtx", "%%MatrixMarket matrix coordinate real symmetric\n3 3 5\n1 1 1\n2 1 -1\n2 2 2\n3 2 -1\n3 3 1\n");
   write("b.txt", "0 -1\n1 0\n2 1\n");
