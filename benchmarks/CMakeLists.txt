@@ -47,6 +47,12 @@ if(KRYLITH_HYPRE)
 endif()
 
 if(KRYLITH_TESTS)
+  # It takes its grids from the tests.
+  add_executable(krylith_bench_amg_grids amg_grids.cpp problem.cpp)
+  target_link_libraries(krylith_bench_amg_grids PRIVATE krylith_test_problems fmt::fmt)
+  target_include_directories(krylith_bench_amg_grids PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(krylith_bench_amg_grids PRIVATE -O0)
+
   # The exit status says whether every result was right. It never depends on a time.
   add_test(NAME benchmarks.results_are_right
            COMMAND krylith_bench --all-kernels --pattern-rows 300 diffusion7:6 convection7:5)
