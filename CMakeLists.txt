@@ -30,7 +30,9 @@ add_library(krylith::krylith ALIAS krylith)
 target_compile_features(krylith PUBLIC cxx_std_20)
 # For krylith/semiring.cuh. CMake 3.25 can't ask nvcc for C++20 by itself.
 target_compile_options(krylith INTERFACE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;--expt-relaxed-constexpr>")
-set_target_properties(krylith PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# A new option changes the layout of its struct, so only patch releases can stand in for one another.
+set_target_properties(krylith PROPERTIES VERSION ${PROJECT_VERSION}
+                                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 add_subdirectory(core)
 add_subdirectory(formats)

@@ -9,7 +9,7 @@ set_target_properties(krylith PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS krylith EXPORT krylith INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT krylith NAMESPACE krylith:: FILE krylithConfig.cmake DESTINATION ${package_dir})
 
-write_basic_package_version_file(krylithConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(krylithConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/krylithConfigVersion.cmake DESTINATION ${package_dir})
 install(FILES LICENSE TYPE DOC)
 
