@@ -20,7 +20,11 @@ class WorkVectors {
         vectors_{as_native(memory_.data()), longer_side(A), memory_.rows(), slots, {}} {}
 
   const Vectors<T>& vectors() const { return vectors_; }
-  void clear() { fill(memory_, 0); }
+
+  void clear() {
+    const std::int64_t size = memory_.rows() * memory_.cols();
+    for_each(memory_.executor(), size, Fill<T>{size, {as_native(memory_.data()), {}}, 0});
+  }
 
  private:
   static std::int64_t longer_side(const OperatorImpl<T>& A) { return std::max(A.rows(), A.cols()); }
@@ -48,8 +52,9 @@ class Workspace {
         host_rings_(keeps_history ? columns * max_batch : 0),
         rings_(A.executor().is_gpu() ? Array<double>::from_vector(A.executor(), host_rings_)
                                      : Array<double>::view(A.executor(), host_rings_.data(), std::ssize(host_rings_))) {
-    // A caller's function may be handed a vector that a stopped method never wrote, and so may a shared product.
-    if (A.calls_user() || M.calls_user() || columns > 1) memory_.clear();
+    // A vector that a stopped method never wrote may be handed to any operator by the rest of a GPU's batch, to a
+    // caller's function, and to a shared product.
+    if (A.executor().is_gpu() || A.calls_user() || M.calls_user() || columns > 1) memory_.clear();
     // The one-kernel runner stages all the scalars, written yet or not.
     for_each(A.executor(), scalars_.size(), Fill<Wide<T>>{scalars_.size(), {scalars_.data(), {}}, 0});
   }
