@@ -62,7 +62,7 @@ void print_table() {
   print_row("`diffusion5`", square, [](int m) { return from_gallery("diffusion5", m); });
   print_row("`diffusion7`", cube, [](int m) { return from_gallery("diffusion7", m); });
   print_row("`diffusion27`", cube, [](int m) { return from_gallery("diffusion27", m); });
-  print_row("`mesh`, with as many rows", cube, [](int m) { return from_gallery("mesh", m * m * m); });
+  print_row("`mesh`, with as many rows as a cube", cube, [](int m) { return from_gallery("mesh", m * m * m); });
   print_row("Square, each cell 1 or 10⁵ at random", square, [](int m) { return random_jumps(m, 2); });
   print_row("Cube, the same", cube, [](int m) { return random_jumps(m, 3); });
   print_row("Cube, with inclusions of 10⁵", cube, cube_with_inclusions);
