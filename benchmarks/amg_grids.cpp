@@ -41,7 +41,7 @@ void print_row(std::string_view name, int side, const std::function<Grid(int)>& 
 }
 
 Grid random_jumps(int side, int dimensions) {
-  std::mt19937 random(1);
+  std::mt19937 random(side);
   std::vector<double> cells(static_cast<std::size_t>(side) * side * (dimensions == 3 ? side : 1));
   std::ranges::generate(cells, [&] { return random() % 2 == 0 ? 1 : 1e5; });
   return kl::test::matrix_of({side, dimensions, [&](int x, int y, int z) { return cells[x + side * (y + side * z)]; }});

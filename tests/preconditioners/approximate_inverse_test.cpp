@@ -92,9 +92,9 @@ EXECUTOR_TEST(BlockJacobi, FindsALargeSingularBlock) {
 
 SCALAR_TEST(BlockJacobi, FindsEveryBlockWithDependentRows) {
   constexpr int size = 6;
-  std::mt19937 random(1);
+  Matrix matrix{.cols = std::int64_t{2000} * size};
+  std::mt19937 random(matrix.cols);
   const auto draw = [&] { return static_cast<double>(1 + random() % 99); };
-  Matrix matrix{.cols = 2000 * size};
   for (std::int64_t first = 0; first < matrix.cols; first += size) {
     std::array<std::array<double, size>, size> block{};
     for (int term = 1; term < size; ++term) {  // of rank one, and exact even in float
