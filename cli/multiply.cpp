@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include "console.hpp"
+#include "finite.hpp"
 #include "matrix.hpp"
 #include "paths.hpp"
 #include "stopwatch.hpp"
@@ -33,12 +33,12 @@ MultiplyReport multiply(const MatrixSource& source, const InputFile& file, const
   MultiplyReport report{source.subject(matrix), A.name(),       kernel, packing, y.rows(), y.cols(),
                         read_seconds,           stopwatch.lap()};
 
-  const std::vector<T> entries = y.to_vector();
-  const auto is_finite = [](T value) { return std::isfinite(std::real(value)) && std::isfinite(std::imag(value)); };
-  if (!arguments.quiet && !std::ranges::all_of(entries, is_finite)) note("Y overflowed, and holds infinities or NaNs");
+  if (!arguments.quiet && !std::ranges::all_of(y.to_vector(), is_finite<T>))
+    note("Y overflowed, and holds infinities or NaNs");
   if (!arguments.output.empty()) {
     write_dense(arguments.output, y, writing(arguments.output, /*may_cancel=*/true));
   } else if (json) {
+    const std::vector<T> entries = y.to_vector();
     report.y.emplace(entries.begin(), entries.end());
   } else {
     progress::clear();

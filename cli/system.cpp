@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "console.hpp"
+#include "finite.hpp"
 #include "krylith/error.hpp"
 #include "krylith/rigid_body_modes.hpp"
 #include "krylith/solver.hpp"
@@ -38,7 +39,7 @@ std::vector<T> known_right_hand_side(const Csr<T>& A) {
     for (auto k = offsets[i]; k < offsets[i + 1]; ++k)
       sum += Wide(values[k]) * static_cast<long double>(x[columns[k] - first]);
     b[i] = static_cast<T>(sum);
-    if (!std::isfinite(std::real(b[i])) || !std::isfinite(std::imag(b[i]))) {
+    if (!is_finite(b[i])) {
       throw InvalidArgument(fmt::format("row {} of b = A x* overflows this precision; give a right-hand side", i + 1));
     }
   }

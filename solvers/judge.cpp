@@ -16,6 +16,9 @@ constexpr int max_misses = 3;
 /// What one pass in float gains before the true residual stops following it.
 constexpr double gain_in_float = 1e-5;
 
+/// Whether a relative residual is low enough to put down to rounding, and not to a system without a solution.
+bool is_near_rounding(double residual, double epsilon) { return residual < std::pow(epsilon, 0.25); }
+
 /// At least |A^H r| / (|A| |r|). The product took the exact r, scaled, and rounded to the method's precision.
 double normal_residual(const Check& check, double norm_of_A, double epsilon) {
   const long double r = check.measurement.exact.value() * scale_for(check.measurement.norm());
@@ -45,7 +48,8 @@ Verdict Judge::judge(const Check& check, std::optional<Status> interruption) {
   norm_ = residual.norm();
   const bool finite = std::isfinite(norm_) && residual.non_finite == 0;
   // A large residual of that kind rather means that x has run away along a null space.
-  is_all_rounding_ = residual.exact.value() <= rule_.epsilon * norm_ && relative(norm_) < std::pow(rule_.epsilon, 0.25);
+  is_all_rounding_ =
+      residual.exact.value() <= rule_.epsilon * norm_ && is_near_rounding(relative(norm_), rule_.epsilon);
   if (rule_.norm_of_A) gradient_ = normal_residual(check, *rule_.norm_of_A, rule_.epsilon);
   if (is_guess) {
     outcome_.first_residual = relative(norm_);
@@ -115,7 +119,7 @@ bool Judge::is_creeping() const {
 /// rounding, of either sign.
 bool Judge::has_met_null_space() const {
   return pass_.stop == Stop::indefinite && rule_.magnification > 0 &&
-         relative(std::min(norm_, *lowest_)) < std::pow(rule_.epsilon, 0.25);
+         is_near_rounding(relative(std::min(norm_, *lowest_)), rule_.epsilon);
 }
 
 /// No check can vouch for a gradient below the rounding of r.
@@ -127,7 +131,7 @@ bool Judge::has_lost_gradient() const {
 bool Judge::is_rounding_to_blame() const {
   if (is_all_rounding_ || has_lost_gradient()) return true;
   const bool drifted = pass_.stop == Stop::on_target || has_met_null_space() || 2 * estimate() < relative(norm_);
-  return drifted && !rule_.is_mixed && lowest_residual(outcome_) < std::pow(rule_.epsilon, 0.25);
+  return drifted && !rule_.is_mixed && is_near_rounding(lowest_residual(outcome_), rule_.epsilon);
 }
 
 Control Judge::next_pass() const {
