@@ -8,6 +8,7 @@
 #include "core/checks.hpp"
 #include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
+#include "core/strided.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith {
@@ -46,16 +47,11 @@ std::int64_t extent(std::int64_t rows, std::int64_t cols, Strides strides) {
   return down + across + 1;
 }
 
-template <class T>
-bool is_packed(const Dense<T>& x) {
-  return x.strides().row == 1 && (x.cols() <= 1 || x.strides().col == x.rows());
-}
-
 /// The entries in column-major order, shared if they already lie that way.
 template <class T, class Use>
-auto with_packed_entries(const Dense<T>& x, const Use& use) {
-  const Dense<T> packed = is_packed(x) ? x : x.clone();
-  return use(Array<T>::view(x.executor(), packed.data(), x.rows() * x.cols(), Validate::no));
+auto with_contiguous_entries(const Dense<T>& x, const Use& use) {
+  const Dense<T> contiguous = detail::is_contiguous(x) ? x : x.clone();
+  return use(Array<T>::view(x.executor(), contiguous.data(), x.rows() * x.cols(), Validate::no));
 }
 
 template <class T, class Pointer>
@@ -131,7 +127,7 @@ Dense<T> Dense<T>::transposed() const {
 
 template <Scalar T>
 Dense<T> Dense<T>::to(const Executor& exec) const {
-  return {with_packed_entries(*this, [&](const Array<T>& entries) { return entries.to(exec); }), rows_, cols_};
+  return {with_contiguous_entries(*this, [&](const Array<T>& entries) { return entries.to(exec); }), rows_, cols_};
 }
 
 template <Scalar T>
@@ -144,7 +140,7 @@ Dense<T> Dense<T>::clone() const {
 template <Scalar T>
 std::vector<T> Dense<T>::to_vector() const {
   return detail::with_host_memory("copying a Dense to a vector", [&] {
-    return with_packed_entries(*this, [](const Array<T>& entries) { return entries.to_vector(); });
+    return with_contiguous_entries(*this, [](const Array<T>& entries) { return entries.to_vector(); });
   });
 }
 

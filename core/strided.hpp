@@ -38,6 +38,12 @@ Block<Native<T>> output(Dense<T>& x) {
   return {as_native(x.data()), x.strides()};
 }
 
+/// Column-major, with no gaps.
+template <Scalar T>
+bool is_contiguous(const Dense<T>& x) {
+  return x.strides().row == 1 && (x.cols() <= 1 || x.strides().col == x.rows());
+}
+
 template <Scalar T>
 Dense<T> first_columns(Dense<T>& x, std::int64_t columns) {
   return Dense<T>::view(x.executor(), x.data(), x.rows(), columns, x.strides(), Validate::no);

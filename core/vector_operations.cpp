@@ -38,7 +38,9 @@ void check_update(const Dense<T>& x, const Dense<T>& y) {
 template <Scalar T>
 void fill(Dense<T> x, std::type_identity_t<T> value) {
   check_writable({"x", x});
-  for_each(x.executor(), x.rows() * x.cols(), Fill<Native<T>>{x.rows(), output(x), to_native(value)});
+  const std::int64_t size = x.rows() * x.cols();
+  if (is_contiguous(x)) return fill_adjacent(x.executor(), as_native(x.data()), size, to_native(value));
+  for_each(x.executor(), size, Fill<Native<T>>{x.rows(), output(x), to_native(value)});
 }
 
 template <Scalar T>

@@ -73,7 +73,7 @@ class Schwarz final : public Preconditioner<T> {
     const std::int64_t n = this->rows();
     multiply_contiguously(this->executor(), n, n, product, [&](const T* x, T* y) {
       const OperatorImpl<T>* M = local_ ? &impl(*local_) : nullptr;
-      for_each(this->executor(), n, Fill<T>{n, {y, {}}, 0});
+      fill_adjacent(this->executor(), y, n, 0);
       if (!coarse_) return subdomain_.add_solution(M, x, y);
       coarse_->add_correction(x, y);
       subdomain_.add_solution(M, residual(x, y), y);

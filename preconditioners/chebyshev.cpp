@@ -84,7 +84,7 @@ class Chebyshev final : public Preconditioner<T> {
   void invert_diagonal() {
     const std::int64_t n = this->rows();
     const Entries<T>* entries = impl(A_).entries();
-    if (entries == nullptr) return for_each(this->executor(), n, Fill<T>{n, {vectors_.data(), {}}, 1});
+    if (entries == nullptr) return fill_adjacent(this->executor(), vectors_.data(), n, 1);
     entries->copy_diagonal(vectors_.data());
     const auto [zeros, spread] = reduce(this->executor(), n, InvertDiagonal<T>{vectors_.data()});
     spread_ = spread;

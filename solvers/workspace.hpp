@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/elementwise.hpp"
-#include "core/loops.hpp"
 #include "core/runner.hpp"
 #include "krylith/array.hpp"
 
@@ -21,10 +20,7 @@ class WorkVectors {
 
   const Vectors<T>& vectors() const { return vectors_; }
 
-  void clear() {
-    const std::int64_t size = memory_.rows() * memory_.cols();
-    for_each(memory_.executor(), size, Fill<T>{size, {as_native(memory_.data()), {}}, 0});
-  }
+  void clear() { fill(memory_, 0); }
 
  private:
   static std::int64_t longer_side(const OperatorImpl<T>& A) { return std::max(A.rows(), A.cols()); }
@@ -56,7 +52,7 @@ class Workspace {
     // caller's function, and to a shared product.
     if (A.executor().is_gpu() || A.calls_user() || M.calls_user() || columns > 1) memory_.clear();
     // The one-kernel runner stages all the scalars, written yet or not.
-    for_each(A.executor(), scalars_.size(), Fill<Wide<T>>{scalars_.size(), {scalars_.data(), {}}, 0});
+    fill_adjacent(A.executor(), scalars_.data(), scalars_.size(), 0);
   }
 
   Vectors<T> vectors() const {

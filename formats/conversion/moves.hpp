@@ -84,7 +84,7 @@ template <class T>
 Array<T> scattered(const Array<T>& from, const Array<std::int32_t>& slots, std::int64_t size, Native<T> padding = 0) {
   const Executor& exec = slots.executor();
   auto to = Array<T>::uninitialized(exec, size);
-  if (size > slots.size()) for_each(exec, size, Fill<Native<T>>{size, {as_native(to.data()), {}}, padding});
+  if (size > slots.size()) fill_adjacent(exec, as_native(to.data()), size, padding);
   for_each(exec, slots.size(), Scatter<Native<T>>{as_native(from.data()), slots.data(), as_native(to.data())});
   return to;
 }

@@ -108,7 +108,7 @@ Indices appended(const Indices& indices, std::int64_t end) {
 
 Indices filled(const Executor& exec, std::int64_t size, std::int32_t value) {
   auto indices = Indices::uninitialized(exec, size);
-  for_each(exec, size, Fill<std::int32_t>{size, {indices.data(), {}}, value});
+  fill_adjacent(exec, indices.data(), size, value);
   return indices;
 }
 

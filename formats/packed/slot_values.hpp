@@ -55,7 +55,7 @@ class SlotValues {
 
   bool try_to_store(const SortedRows& A, const SortedValues<T>& from) {
     if (values_.storage == Storage::dictionary) {
-      for_each(exec_, dictionary_size, Fill<T>{dictionary_size, {dictionary_.data(), {}}, 0});
+      fill_adjacent(exec_, dictionary_.data(), dictionary_size, 0);
     }
     const auto misfits = [&]<class Layout>(const Layout& layout) {
       return values_.visit([&]<class Values>(const Values& values) {

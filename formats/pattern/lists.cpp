@@ -128,7 +128,7 @@ Stored deal_into_lists(const AnyPattern& A, const Values& values, const Geometry
       .values = stored.keep(Array<std::byte>::uninitialized(exec, quads * Quad::size * values.bytes_each)),
       .source_values = static_cast<const std::byte*>(values.data.get()),
       .value_bytes = values.bytes_each};
-  for_each(exec, quads, Fill<Quad>{quads, {to.quads, {}}, Lists::empty_quad()});
+  fill_adjacent(exec, to.quads, quads, Lists::empty_quad());
   for (std::int64_t first = 0, end = 0; first < lists.slices(); first = end) {
     end = end_of_slab(on_host, first, A.nnz());
     fill_slab(deal, seat_starts, first * Lists::slice, end * Lists::slice, to);

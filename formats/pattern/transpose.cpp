@@ -12,7 +12,7 @@ using namespace semiring;
 
 Array<std::int64_t> column_offsets(const AnyPattern& A) {
   auto counts = Array<std::int64_t>::uninitialized(A.executor(), A.cols);
-  for_each(A.executor(), A.cols, Fill<std::int64_t>{A.cols, {counts.data(), {}}, 0});
+  fill_adjacent(A.executor(), counts.data(), A.cols, 0);
   for_each(A.executor(), A.nnz(), CountColumns{Rows(A).columns, counts.data()});
   return prefix_sums(counts);
 }

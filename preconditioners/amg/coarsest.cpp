@@ -12,7 +12,7 @@ DenseInverse invert(const Grid& grid) {
   auto from = Array<double>::uninitialized(exec, n * n);
   auto to = Array<double>::uninitialized(exec, n * n);
   auto pivots = Array<Pivot>::uninitialized(exec, n);
-  for_each(exec, n * n, Fill<double>{n * n, {from.data(), {}}, 0});
+  fill_adjacent(exec, from.data(), n * n, 0);
   for_each(exec, n, SpreadRow{grid.matrix().view(), from.data()});
   const std::int64_t band = exec.is_gpu() ? 1 : n;
   for (std::int64_t k = 0; k < n; ++k, std::swap(from, to)) {
