@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "console.hpp"
 #include "paths.hpp"
 #include "system.hpp"
 
@@ -11,6 +12,7 @@ CompareReport run_compare(const CompareArguments& arguments) {
   check_inputs(inputs_of(arguments));
   check_output("--report", arguments.report, inputs_of(arguments));
   return with_system<CompareReport>(arguments, [&]<class T>(const System<T>& system, const MatrixSource& matrix) {
+    if (const auto warning = warning_of_vanished_b(system.b); warning && !arguments.quiet) note("warning: " + *warning);
     progress::SolveLine line(system.options, arguments.time_limit);
     const auto follow = [&](std::string_view solver, std::string_view preconditioner, const Progress& so_far) {
       line.update(solver == "auto" ? "the automatic choice" : fmt::format("{} with {}", solver, preconditioner),

@@ -53,7 +53,7 @@ class Runner {
     const SolveReport report = run_solve(arguments);
     Ending ending = with_page(report, arguments);
     if (!arguments.quiet) {
-      for (const std::string& warning : report.result.warnings()) ending.notes.push_back("warning: " + warning);
+      for (const std::string& warning : report.warnings) ending.notes.push_back("warning: " + warning);
     }
     return failing(ending, report.failure(), report.interrupted);
   }

@@ -16,6 +16,7 @@ namespace krylith::cli {
 /// What `krylith solve` did.
 struct SolveReport {
   Result result;
+  std::vector<std::string> warnings;  ///< the result's, and those about the input
   RightHandSide source_of_b;
   std::optional<double> solution_error;  ///< where the solution is known
   bool has_null_space;

@@ -95,7 +95,7 @@ std::string to_html(const SolveReport& report, const std::string& command) {
   facts.insert(facts.begin() + 1, b_fact(report.source_of_b));
   if (!report.failure().empty()) facts.push_back({"failure", report.failure()});
   if (report.format == "csr") facts.push_back({"storage", report.subject.storage});
-  for (const std::string& warning : result.warnings()) facts.push_back({"warning", warning});
+  for (const std::string& warning : report.warnings) facts.push_back({"warning", warning});
 
   Rows choices = {{"method", "why", "ending", "iterations", "residual"}};
   for (const Attempt& attempt : result.attempts()) {

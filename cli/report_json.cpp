@@ -80,7 +80,7 @@ std::string to_json(const SolveReport& report) {
                {"right_hand_side", name_of(report.source_of_b)},
                {"reason", result.reason()},
                {"diagnosis", result.diagnosis()},
-               {"warnings", result.warnings()},
+               {"warnings", report.warnings},
                {"flags", to_flags(result.options())},
                {"attempts", Json::array()},
                {"systems", Json::array()}});

@@ -83,7 +83,10 @@ SolveReport solve_system(const System<T>& system, const MatrixSource& matrix, co
   }
   if (!arguments.history.empty() && ranks::is_first()) write_text(arguments.history, history_csv(solution.result));
   const bool solution_is_known = system.source_of_b == RightHandSide::generated;
+  std::vector<std::string> warnings = solution.result.warnings();
+  if (const auto warning = warning_of_vanished_b(system.b)) warnings.push_back(*warning);
   return {.result = solution.result,
+          .warnings = std::move(warnings),
           .source_of_b = system.source_of_b,
           .solution_error = solution_is_known ? std::optional(solution_error(system, solution.x)) : std::nullopt,
           .has_null_space = !system.options.null_space.empty(),

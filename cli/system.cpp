@@ -169,13 +169,14 @@ void note_source_of_b(RightHandSide source, const SolveArguments& arguments) {
 }
 
 template <Scalar T>
-void note_vanished_b(const Dense<T>& b, const SolveArguments& arguments) {
-  if (arguments.quiet || !std::is_same_v<Real<T>, float>) return;
+std::optional<std::string> warning_of_vanished_b(const Dense<T>& b) {
+  if (!std::is_same_v<Real<T>, float>) return std::nullopt;
   for (std::int64_t j = 0; j < b.cols(); ++j) {
     if (ranks::any(std::ranges::any_of(b.column(j).to_vector(), [](T value) { return value != T{0}; }))) continue;
-    return note(fmt::format("{} is zero in float; if the files hold values below 1e-45, use --precision double",
-                            b.cols() == 1 ? "b" : fmt::format("column {} of b", j + 1)));
+    return fmt::format("{} is zero in float; if the files hold values below 1e-45, use --precision double",
+                       b.cols() == 1 ? "b" : fmt::format("column {} of b", j + 1));
   }
+  return std::nullopt;
 }
 
 template <Scalar T>
@@ -195,9 +196,9 @@ double solution_error(const System<T>& system, const Dense<T>& x) {
   return norm(ranks::gather(Dense<double>::filled(Executor::cpu(1), 1, own)));
 }
 
-#define KRYLITH_INSTANTIATE(T)                                           \
-  template std::optional<System<T>> SystemFiles::read(const Executor&);  \
-  template void note_vanished_b(const Dense<T>&, const SolveArguments&); \
+#define KRYLITH_INSTANTIATE(T)                                                \
+  template std::optional<System<T>> SystemFiles::read(const Executor&);       \
+  template std::optional<std::string> warning_of_vanished_b(const Dense<T>&); \
   template double solution_error(const System<T>&, const Dense<T>&)
 
 KRYLITH_INSTANTIATE(float);

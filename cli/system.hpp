@@ -66,7 +66,7 @@ void note_source_of_b(RightHandSide source, const SolveArguments& arguments);
 
 /// Values too small for float are read as zero, and a b with no others would be solved by x = 0 without a word.
 template <Scalar T>
-void note_vanished_b(const Dense<T>& b, const SolveArguments& arguments);
+std::optional<std::string> warning_of_vanished_b(const Dense<T>& b);
 
 /// Reads the system in the scalar type that it calls for, and returns run(system, its MatrixSource).
 template <class Report, class Run>
@@ -80,7 +80,6 @@ Report with_system(const SolveArguments& arguments, const Run& run) {
     system->read_seconds = stopwatch.lap();
     defer_interrupt();
     note_source_of_b(system->source_of_b, arguments);
-    note_vanished_b(system->b, arguments);
     return run(*system, files.matrix());
   };
   for (;;) {
