@@ -58,6 +58,7 @@ void print_table() {
   using kl::test::matrix_of;
   constexpr int square = 600;
   constexpr int cube = 40;
+  std::cout << fmt::format("Device: {}.\n\n", kl::Executor::best().name());
   std::cout << "| Problem | Default | Rows shuffled | With aggregation |\n| --- | ---: | ---: | ---: |\n";
   print_row("`diffusion5`", square, [](int m) { return from_gallery("diffusion5", m); });
   print_row("`diffusion7`", cube, [](int m) { return from_gallery("diffusion7", m); });

@@ -47,7 +47,7 @@ Verdict Judge::judge(const Check& check, std::optional<Status> interruption) {
   const bool is_guess = !lowest_;
   norm_ = residual.norm();
   const bool finite = std::isfinite(norm_) && residual.non_finite == 0;
-  // A large residual of that kind rather means that x has run away along a null space.
+  // Only plain arithmetic finds a residual. If that one is large, x has rather run away along a null space.
   is_all_rounding_ =
       residual.exact.value() <= rule_.epsilon * norm_ && is_near_rounding(relative(norm_), rule_.epsilon);
   if (rule_.norm_of_A) gradient_ = normal_residual(check, *rule_.norm_of_A, rule_.epsilon);

@@ -97,7 +97,7 @@ SCALAR_TEST(BlockJacobi, FindsEveryBlockWithDependentRows) {
   const auto draw = [&] { return static_cast<double>(1 + random() % 99); };
   for (std::int64_t first = 0; first < matrix.cols; first += size) {
     std::array<std::array<double, size>, size> block{};
-    for (int term = 1; term < size; ++term) {  // of rank one, and exact even in float
+    for (int term = 1; term < size; ++term) {  // each term has rank one, and is exact even in float
       std::array<double, size> v;
       std::ranges::generate(v, draw);
       for (auto& row : block) {
