@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <complex>
+#include <cstdlib>
 #include <numeric>
 
 #include "krylith/krylith.hpp"
@@ -135,8 +136,11 @@ void expect_same_bits(const Solved& actual, const Solved& expected) {
 template <class T>
 constexpr unsigned first_seed = 1'000'000 * (sizeof(T) + is_complex<T>);
 
+/// compute-sanitizer is too slow for all the systems.
+unsigned count_to_run(unsigned all) { return std::getenv("KRYLITH_FEW_SYSTEMS") == nullptr ? all : all / 25; }
+
 SCALAR_TEST(RandomSystems, NeverGiveAFalseSuccessOrAnXThatIsNotFinite) {
-  constexpr unsigned count = 2500;
+  const unsigned count = count_to_run(2500);
   unsigned successes = 0;
   for (unsigned seed = first_seed<T>; seed < first_seed<T> + count; ++seed) {
     const RandomSystem system = system_in<T>(seed, 1 + seed % 24);
@@ -151,7 +155,7 @@ SCALAR_TEST(RandomSystems, NeverGiveAFalseSuccessOrAnXThatIsNotFinite) {
 
 // Powers of two cancel exactly, which lets x outgrow b by more than the check's precision.
 SCALAR_TEST(RandomSystems, OfPowersOfTwoNeverGiveAFalseSuccess) {
-  constexpr unsigned count = 1000;
+  const unsigned count = count_to_run(1000);
   for (unsigned seed = first_seed<T>; seed < first_seed<T> + count; ++seed) {
     const RandomSystem system = powers_of_two(seed, 3 + seed % 4, is_single<T> ? 24 : 64);
     SCOPED_TRACE(system.description);
