@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
-#include "core/loops.hpp"
 #include "core/product.hpp"
 
 // Loop bodies over the entries of vectors.
@@ -19,12 +17,6 @@ struct Fill {
 
   constexpr void operator()(std::int64_t k) const { (k < rows ? x(k, 0) : x(k % rows, k / rows)) = value; }
 };
-
-/// Enqueues the filling of `size` adjacent entries. As one column, they need no division each.
-template <class T>
-void fill_adjacent(const Executor& exec, T* to, std::int64_t size, std::type_identity_t<T> value) {
-  for_each(exec, size, Fill<T>{size, {to, {}}, value});
-}
 
 /// Over rows * cols entries: y = x.
 template <class T>

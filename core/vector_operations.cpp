@@ -4,6 +4,7 @@
 #include "core/cpu/blas.hpp"
 #include "core/cuda/blas.hpp"
 #include "core/elementwise.hpp"
+#include "core/fill.hpp"
 #include "core/instantiate.hpp"
 #include "core/loops.hpp"
 #include "krylith/dense.hpp"

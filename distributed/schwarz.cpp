@@ -4,6 +4,7 @@
 
 #include "core/checks.hpp"
 #include "core/contiguous.hpp"
+#include "core/fill.hpp"
 #include "core/instantiate.hpp"
 #include "distributed/coarse_space.hpp"
 #include "distributed/subdomain.hpp"

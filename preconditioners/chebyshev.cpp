@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "core/fill.hpp"
 #include "core/instantiate.hpp"
 #include "core/loops.hpp"
 #include "formats/packed/packed_impl.hpp"

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/elementwise.hpp"
+#include "core/fill.hpp"
 #include "core/runner.hpp"
 #include "krylith/array.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/elementwise.hpp"
+#include "core/fill.hpp"
 #include "core/loops.hpp"
 #include "krylith/array.hpp"
 

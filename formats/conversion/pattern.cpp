@@ -1,6 +1,6 @@
 #include "formats/conversion/pattern.hpp"
 
-#include "core/elementwise.hpp"
+#include "core/fill.hpp"
 #include "core/instantiate.hpp"
 #include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/moves.hpp"

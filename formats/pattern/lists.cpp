@@ -4,7 +4,7 @@
 #include <bit>
 #include <vector>
 
-#include "core/elementwise.hpp"
+#include "core/fill.hpp"
 #include "core/indices.hpp"
 #include "core/loops.hpp"
 #include "formats/pattern/list_steps.hpp"

@@ -1,4 +1,4 @@
-#include "core/elementwise.hpp"
+#include "core/fill.hpp"
 #include "core/indices.hpp"
 #include "core/loops.hpp"
 #include "formats/pattern/transpose_steps.hpp"

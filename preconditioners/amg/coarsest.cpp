@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/elementwise.hpp"
+#include "core/fill.hpp"
 
 namespace krylith::detail::multigrid {
 
