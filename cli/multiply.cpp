@@ -33,14 +33,16 @@ MultiplyReport multiply(const MatrixSource& source, const InputFile& file, const
   MultiplyReport report{source.subject(matrix), A.name(),       kernel, packing, y.rows(), y.cols(),
                         read_seconds,           stopwatch.lap()};
 
-  if (!arguments.quiet && !std::ranges::all_of(y.to_vector(), is_finite<T>))
-    note("Y overflowed, and holds infinities or NaNs");
+  const bool is_in_report = json && arguments.output.empty();
+  if (is_in_report || !arguments.quiet) {
+    const std::vector<T> entries = y.to_vector();
+    if (!arguments.quiet && !std::ranges::all_of(entries, is_finite<T>))
+      note("Y overflowed, and holds infinities or NaNs");
+    if (is_in_report) report.y.emplace(entries.begin(), entries.end());
+  }
   if (!arguments.output.empty()) {
     write_dense(arguments.output, y, writing(arguments.output, /*may_cancel=*/true));
-  } else if (json) {
-    const std::vector<T> entries = y.to_vector();
-    report.y.emplace(entries.begin(), entries.end());
-  } else {
+  } else if (!json) {
     progress::clear();
     write_dense("-", y);
   }
