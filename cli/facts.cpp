@@ -143,7 +143,6 @@ Facts facts_of(const CompareReport& report) {
       std::ranges::any_of(entries, &Comparison::Entry::automatic))
     facts.push_back(
         {"auto", fmt::format("begins with {}, preconditioner {}, because {}", solver, preconditioner, reason)});
-  if (report.comparison.converged()) add_printed(facts, "warning", entries.front().warnings);
   return facts;
 }
 

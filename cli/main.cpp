@@ -51,10 +51,7 @@ class Runner {
  private:
   Ending run(const SolveArguments& arguments) const {
     const SolveReport report = run_solve(arguments);
-    Ending ending = with_page(report, arguments);
-    if (!arguments.quiet) {
-      for (const std::string& warning : report.warnings) ending.notes.push_back("warning: " + warning);
-    }
+    const Ending ending = warned(with_page(report, arguments), report.warnings, arguments.quiet);
     return failing(ending, report.failure(), report.interrupted);
   }
 
@@ -62,7 +59,8 @@ class Runner {
 
   Ending run(const CompareArguments& arguments) const {
     const CompareReport report = run_compare(arguments);
-    return failing(with_page(report, arguments), report.failure(), report.interrupted);
+    const Ending ending = warned(with_page(report, arguments), report.warnings(), arguments.quiet);
+    return failing(ending, report.failure(), report.interrupted);
   }
 
   Ending run(const BenchArguments& arguments) const {
@@ -92,6 +90,12 @@ class Runner {
     defer_interrupt_to_write(arguments.report);
     if (!arguments.report.empty() && ranks::is_first()) write_text(arguments.report, to_html(report, command_line_));
     return summary(report, arguments.quiet);
+  }
+
+  static Ending warned(Ending ending, const std::vector<std::string>& warnings, bool quiet) {
+    if (quiet) return ending;
+    for (const std::string& warning : warnings) ending.notes.push_back("warning: " + warning);
+    return ending;
   }
 
   static Ending failing(Ending ending, const std::string& failure, bool interrupted) {

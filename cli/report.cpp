@@ -23,6 +23,10 @@ std::string SolveReport::failure() const {
   return result.converged() ? "" : "not converged: " + result.diagnosis();
 }
 
+std::vector<std::string> CompareReport::warnings() const {
+  return comparison.entries.empty() ? std::vector<std::string>() : comparison.entries.front().warnings;
+}
+
 std::string CompareReport::failure() const {
   if (interrupted) return "interrupted";
   if (comparison.converged()) return "";

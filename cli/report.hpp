@@ -56,6 +56,7 @@ struct CompareReport {
   bool interrupted;
   double read_seconds;
 
+  std::vector<std::string> warnings() const;  ///< of the pair that ranks first
   std::string failure() const;
 };
 

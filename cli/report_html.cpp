@@ -120,6 +120,7 @@ std::string to_html(const CompareReport& report, const std::string& command) {
   Facts facts = facts_of(report);
   facts.insert(facts.begin() + 1, b_fact(report.source_of_b));
   if (!report.failure().empty()) facts.push_back({"failure", report.failure()});
+  for (const std::string& warning : report.warnings()) facts.push_back({"warning", warning});
 
   Rows ranking = {{"rank", "method", "total", "set-up", "solve", "iterations", "true residual", "ending"}};
   std::vector<plots::Bar> bars;

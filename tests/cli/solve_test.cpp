@@ -193,7 +193,11 @@ TEST_F(CliSolve, WarnsOfARightHandSideThatVanishesInFloat) {
   write("tiny.txt", "1 1e-60\n2 0\n3 1e-50\n");
   EXPECT_THAT(solve("S.mtx tiny.txt --precision float").err, testing::HasSubstr("column 2 of b is zero in float"));
   EXPECT_THAT(solve("S.mtx tiny.txt --precision float --json --quiet").text("warnings/0"), HasSubstr("zero in float"));
-  EXPECT_THAT(shell("krylith compare S.mtx tiny.txt --precision float").err, HasSubstr("zero in float"));
+  const std::string compare = "krylith compare S.mtx tiny.txt --precision float";
+  EXPECT_THAT(shell(compare).err, HasSubstr("zero in float"));
+  const Ending quiet = shell(compare + " --json --quiet");
+  EXPECT_THAT(quiet.text("results/0/warnings/0"), HasSubstr("zero in float"));
+  EXPECT_EQ(quiet.err, "");
   EXPECT_EQ(solve("S.mtx tiny.txt").err, "");
   EXPECT_EQ(solve("S.mtx bS.txt --precision float").err, "");
 }
