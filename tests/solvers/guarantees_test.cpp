@@ -54,6 +54,15 @@ SOLVER_TEST(Tolerance, BelowTheRoundingOfTheCheckStagnatesAtAnExactAnswer) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "rounding", result.diagnosis());
 }
 
+SOLVER_TEST(Tolerance, IsNotBlamedForAGuessFarAlongANullSpace) {
+  const auto A = csr<double>(exec, from_rows({{3, -3}, {-3, 3}}));
+  const auto b = dense<double>(exec, {3, -3});
+  const auto x = dense<double>(exec, {0x1p53 - 1, 0x1p53 - 2});  // exact, but plain double finds 4, -4
+  const Result result = kl::solve(A, b, x, options);
+  EXPECT_FALSE(result.converged());
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "rounding", result.diagnosis());
+}
+
 SCALAR_SOLVER_TEST(Tolerance, BelowRoundingStagnatesAtTheAttainableResidual) {
   const auto A = csr<T>(exec, diffusion(4));
   const auto b = dense<T>(exec, fractions(16, 1));
