@@ -29,6 +29,14 @@ def endless_solver(**options):
     )
 
 
+@pytest.fixture
+def press_ctrl_c_soon():
+    """A script's background job inherits an ignored SIGINT, and Python then installs no handler of its own."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+    signal.signal(signal.SIGINT, inherited)
+
+
 def run(script):
     code = f"import krylith, numpy as np\n{textwrap.dedent(script)}"
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120, check=False)
@@ -55,25 +63,25 @@ def test_an_exception_propagates_and_the_solver_still_works(kind, where):
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_other_threads_run_and_ctrl_c_interrupts(device):
+def test_other_threads_run_and_ctrl_c_interrupts(device, press_ctrl_c_soon):
     if device == "cuda" and krylith.gpu_count() == 0:
         pytest.skip("no GPU")
     solver = endless_solver(device=device)
     # The timer's thread needs the GIL to send the signal, and only a solve that was interrupted leaves no result.
-    threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+    press_ctrl_c_soon()
     with pytest.raises(KeyboardInterrupt) as caught:
         solver.solve(np.ones(300**2))
     assert "result" not in caught.traceback[-1].locals
     assert solver.solve(np.zeros(300**2)).converged
 
 
-def test_ctrl_c_interrupts_a_set_up():
+def test_ctrl_c_interrupts_a_set_up(press_ctrl_c_soon):
     A = krylith.gallery("diffusion7", 40)
     for set_up in (
         lambda: krylith.Solver(A, solver="direct"),
         lambda: krylith.Preconditioner(A, "ilut", factor={"drop_tolerance": 0, "fill_limit": 1000}),
     ):
-        threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+        press_ctrl_c_soon()
         with pytest.raises(KeyboardInterrupt):
             set_up()
 
