@@ -55,7 +55,7 @@ TEST_F(CliFailure, AMissingGpuIsAnError) {
   expect_failure(2, "solve S.mtx --device cuda:99", "there is no cuda:99");
   expect_failure(2, "solve S.mtx --device cuda:", "cuda:N");
   expect_failure(2, "solve S.mtx --device cpu --kernel cusparse", "GPU");
-  EXPECT_EQ(shell("CUDA_VISIBLE_DEVICES= krylith solve S.mtx --device cuda").status, 2);
+  EXPECT_EQ(shell("CUDA_VISIBLE_DEVICES=-1 krylith solve S.mtx --device cuda").status, 2);
 }
 
 TEST_F(CliFailure, BadInputIsNamed) {
