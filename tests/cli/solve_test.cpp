@@ -194,7 +194,10 @@ TEST_F(CliSolve, WarnsOfARightHandSideThatVanishesInFloat) {
   EXPECT_THAT(solve("S.mtx tiny.txt --precision float").err, testing::HasSubstr("column 2 of b is zero in float"));
   EXPECT_THAT(solve("S.mtx tiny.txt --precision float --json --quiet").text("warnings/0"), HasSubstr("zero in float"));
   const std::string compare = "krylith compare S.mtx tiny.txt --precision float";
-  EXPECT_THAT(shell(compare).err, HasSubstr("zero in float"));
+  const Ending loud = shell(compare + " --report page.html");
+  EXPECT_THAT(loud.err, HasSubstr("zero in float"));
+  EXPECT_THAT(loud.out, testing::Not(HasSubstr("zero in float")));
+  EXPECT_THAT(read("page.html"), HasSubstr("zero in float"));
   const Ending quiet = shell(compare + " --json --quiet");
   EXPECT_THAT(quiet.text("results/0/warnings/0"), HasSubstr("zero in float"));
   EXPECT_EQ(quiet.err, "");
