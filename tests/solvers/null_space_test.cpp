@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "krylith/krylith.hpp"
+#include "preconditioners/checks.hpp"
 #include "support/errors.hpp"
 #include "support/executors.hpp"
 #include "support/layouts.hpp"
