@@ -5,7 +5,7 @@ add_executable(krylith_bench main.cpp amg_table.cpp choice_tables.cpp format_tab
                              system.cpp table.cpp textbook_cg.cpp whole_solve_table.cpp)
 # With OpenMP, Eigen's sparse product gets as many threads as ours.
 target_link_libraries(krylith_bench PRIVATE krylith::krylith CLI11::CLI11 Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
-krylith_precompile(krylith_bench fmt/core.h)
+krylith_precompile(krylith_bench fmt/format.h)
 
 set(KRYLITH_BASELINE_FLAGS -march=native
     CACHE STRING "For the Eigen baseline. Clear it to run the benchmarks on another machine than the one that builds them")

@@ -1,6 +1,6 @@
 // Counts the iterations of CG with AMG on a grid and on one three times finer, and prints them as Markdown.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <exception>

@@ -1,6 +1,6 @@
 #include "choice_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

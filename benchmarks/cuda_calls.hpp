@@ -3,7 +3,7 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <cusparse.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 #include <source_location>

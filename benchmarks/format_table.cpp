@@ -1,6 +1,6 @@
 #include "format_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "krylith/dia.hpp"
 #include "krylith/error.hpp"

@@ -1,7 +1,7 @@
 // krylith_bench_growth cpu|cuda SMALL LARGE
 // How time and memory grow from one gallery matrix to a larger one, such as diffusion7:100 and diffusion7:215.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <malloc.h>
 #include <unistd.h>
 

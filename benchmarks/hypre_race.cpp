@@ -2,7 +2,7 @@
 
 #include <HYPRE.h>
 #include <HYPRE_parcsr_ls.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <algorithm>

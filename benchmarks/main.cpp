@@ -1,6 +1,6 @@
 // Times Krylith's products and solver iterations beside their baselines, and prints the ratios as Markdown.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>

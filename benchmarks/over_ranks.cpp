@@ -1,7 +1,7 @@
 // mpirun -n 2 krylith_bench_ranks
 // Measures the terms of the cost model in docs/distributed.md.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "spmm_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "race.hpp"
 

@@ -1,6 +1,6 @@
 #include "whole_solve_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "system.hpp"
 

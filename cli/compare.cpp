@@ -1,6 +1,6 @@
 #include "compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "console.hpp"
 #include "paths.hpp"

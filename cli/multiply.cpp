@@ -1,6 +1,6 @@
 #include "multiply.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>

@@ -3,7 +3,7 @@ krylith_layer(core
           timing.cpp vector_operations.cpp cpu/backend.cpp cpu/indices.cpp cpu/parallel_for.cpp cpu/vector_width.cpp
   CUDA_SOURCES cuda/backend.cpp cuda/blas.cpp cuda/elementwise.cu cuda/indices.cu cuda/pointers.cpp cuda/status.cpp)
 
-krylith_precompile(krylith_core fmt/core.h)
+krylith_precompile(krylith_core fmt/format.h)
 target_compile_definitions(krylith_core PUBLIC KRYLITH_HAS_CUDA=$<BOOL:${KRYLITH_HAS_CUDA}>)
 target_link_libraries(krylith_core PUBLIC OpenMP::OpenMP_CXX fmt::fmt)
 if(KRYLITH_HAS_CUDA)

@@ -1,6 +1,6 @@
 #include "krylith/array.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 

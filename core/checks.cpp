@@ -1,6 +1,6 @@
 #include "core/checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "krylith/error.hpp"
 

@@ -1,6 +1,6 @@
 #include "krylith/dense.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "krylith/executor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/backend.hpp"
 #include "core/portable.hpp"

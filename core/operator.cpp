@@ -1,6 +1,6 @@
 #include "krylith/operator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/callable.hpp"
 #include "core/checks.hpp"

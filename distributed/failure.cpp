@@ -1,6 +1,6 @@
 #include "distributed/failure.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <new>

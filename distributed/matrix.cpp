@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"

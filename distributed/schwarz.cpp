@@ -1,6 +1,6 @@
 #include "distributed/schwarz.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/checks.hpp"
 #include "core/contiguous.hpp"

@@ -1,6 +1,6 @@
 #include "distributed/split_csr.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/instantiate.hpp"
 #include "core/loops.hpp"

@@ -1,6 +1,6 @@
 #include "distributed/split_pattern.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -12,7 +12,7 @@ krylith_layer(formats ABOVE core
                cuda/csr_rows.cu cuda/inspection.cu cuda/merge_block_product.cu
                cuda/packed.cu cuda/packed_product.cu cuda/padded_rows.cu cuda/pattern.cu)
 
-krylith_precompile(krylith_formats atomic mutex numeric fmt/core.h)
+krylith_precompile(krylith_formats atomic mutex numeric fmt/format.h)
 target_link_libraries(krylith_formats PRIVATE Eigen3::Eigen)
 if(KRYLITH_HAS_CUDA)
   target_link_libraries(krylith_formats PUBLIC CUDA::cusparse)

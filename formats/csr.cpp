@@ -1,6 +1,6 @@
 #include "krylith/csr.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/checks.hpp"
 #include "core/host_memory.hpp"

@@ -1,6 +1,6 @@
 #include "krylith/format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

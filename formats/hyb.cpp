@@ -1,6 +1,6 @@
 #include "krylith/hyb.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

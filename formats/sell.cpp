@@ -1,6 +1,6 @@
 #include "krylith/sell.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

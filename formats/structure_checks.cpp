@@ -1,6 +1,6 @@
 #include "formats/structure_checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -10,4 +10,4 @@ krylith_layer(preconditioners ABOVE formats
   CUDA_SOURCES cuda/amg_cycle.cu cuda/amg_setup.cu cuda/approximate_inverses.cu cuda/chebyshev.cu cuda/factor.cu)
 
 target_link_libraries(krylith_preconditioners PRIVATE Eigen3::Eigen)
-krylith_precompile(krylith_preconditioners atomic mutex fmt/core.h)
+krylith_precompile(krylith_preconditioners atomic mutex fmt/format.h)

@@ -1,6 +1,6 @@
 #include "krylith/block_jacobi.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/host_memory.hpp"
 #include "core/instantiate.hpp"

@@ -1,6 +1,6 @@
 #include "preconditioners/canonical_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"

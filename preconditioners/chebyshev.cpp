@@ -1,6 +1,6 @@
 #include "krylith/chebyshev.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 

@@ -1,6 +1,6 @@
 #include "krylith/fsai.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 

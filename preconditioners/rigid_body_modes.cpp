@@ -1,6 +1,6 @@
 #include "krylith/rigid_body_modes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "solvers/agreed_preconditioner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

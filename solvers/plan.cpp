@@ -1,6 +1,6 @@
 #include "solvers/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "krylith/result.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "core/cuda/status.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "krylith/error.hpp"
 

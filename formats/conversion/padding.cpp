@@ -1,6 +1,6 @@
 #include "formats/conversion/padding.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -1,6 +1,6 @@
 #include "formats/io/matrix_market.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

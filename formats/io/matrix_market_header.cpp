@@ -1,6 +1,6 @@
 #include "formats/io/matrix_market_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <initializer_list>
 #include <string>

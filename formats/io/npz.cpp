@@ -1,6 +1,6 @@
 #include "formats/io/npz.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 

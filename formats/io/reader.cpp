@@ -1,6 +1,6 @@
 #include "formats/io/reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

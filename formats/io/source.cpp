@@ -1,6 +1,6 @@
 #include "formats/io/source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "formats/io/stored_columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace krylith::detail {
 

@@ -1,6 +1,6 @@
 #include "formats/io/table_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

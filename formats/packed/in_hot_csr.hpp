@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/packed/hot_columns.hpp"
 #include "formats/packed/in_csr.hpp"

@@ -1,6 +1,6 @@
 #include "formats/packed/wording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "krylith/pattern.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"

@@ -1,6 +1,6 @@
 #include "krylith/semiring/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 #include <optional>

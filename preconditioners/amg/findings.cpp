@@ -1,6 +1,6 @@
 #include "preconditioners/amg/findings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "krylith/error.hpp"
 #include "preconditioners/amg/samples.hpp"

@@ -1,6 +1,6 @@
 #include "preconditioners/factor/factorisation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <mutex>
