@@ -21,7 +21,11 @@ include(cmake/Batches.cmake)
 include(cmake/Layers.cmake)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+# Eigen 5 refuses a request for 3.4, and Eigen 3.4 a range that goes beyond 3.
+find_package(Eigen3 5 QUIET NO_MODULE)
+if(NOT Eigen3_FOUND)
+  find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+endif()
 find_package(fmt 9 REQUIRED)
 include(cmake/Mpi.cmake)
 
