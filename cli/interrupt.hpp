@@ -2,12 +2,14 @@
 
 #include <string>
 
+// An interrupt is Ctrl-C, SIGTERM or SIGHUP.
+
 namespace krylith::cli {
 
-/// From now on, Ctrl-C prints `last_words` on standard output and ends the program: there is nothing to save yet.
+/// From now on, one prints `last_words` on standard output and ends the program: there is nothing to save yet.
 void exit_on_interrupt(std::string last_words);
 
-/// From now on, Ctrl-C only makes `interrupted` true. Another, a second later, still ends the program.
+/// From now on, one only makes `interrupted` true. The same again, a second later, still ends the program.
 void defer_interrupt();
 
 /// The same, so that no temporary file is left behind. But a pipe has none, and may never be read.

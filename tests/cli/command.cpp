@@ -51,10 +51,10 @@ Ending Command::shell(const std::string& line) const {
   return {WEXITSTATUS(status), read("stdout"), read("stderr")};
 }
 
-Ending Command::interrupt(const std::string& arguments, const std::string& ready) const {
+Ending Command::interrupt(const std::string& arguments, const std::string& ready, const std::string& signal) const {
   return shell("krylith " + arguments + " &\n" +                                   //
                "until " + ready + "; do kill -0 $! || exit; sleep 0.01; done\n" +  //
-               "kill -INT $!; wait $!");
+               "kill -" + signal + " $!; wait $!");
 }
 
 void Command::write(const std::string& name, const std::string& content) const { std::ofstream(path(name)) << content; }

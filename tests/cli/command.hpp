@@ -31,8 +31,8 @@ class Command : public testing::Test {
   Ending shell(const std::string& line) const;
   Ending solve(const std::string& arguments) const { return shell("krylith solve " + arguments); }
 
-  /// Sends Ctrl-C once `ready`, a shell command, has succeeded.
-  Ending interrupt(const std::string& arguments, const std::string& ready) const;
+  /// Sends a signal once `ready`, a shell command, has succeeded.
+  Ending interrupt(const std::string& arguments, const std::string& ready, const std::string& signal = "INT") const;
 
   std::filesystem::path path(const std::string& name) const { return folder_ / name; }
   void write(const std::string& name, const std::string& content) const;

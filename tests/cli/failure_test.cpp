@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "cli/command.hpp"
 
 namespace krylith::test {
@@ -144,6 +146,24 @@ TEST_F(CliFailure, CtrlCWritesTheBestX) {
   EXPECT_EQ(run.text("status"), "cancelled");
   const Ending check = solve("gallery:diffusion5:300 --guess x.txt --max-iterations 0 --json");
   EXPECT_EQ(check.number("relative_residual"), run.number("relative_residual"));
+}
+
+TEST_F(CliFailure, SigtermAndALostTerminalWriteTheBestXToo) {
+  const auto inherited = std::signal(SIGHUP, SIG_DFL);  // the tests may run under nohup
+  for (const std::string signal : {"TERM", "HUP"}) {
+    const Ending run =
+        interrupt("solve " + endless + " -o " + signal + ".txt --json", "grep -q 'b = A x' stderr", signal);
+    EXPECT_EQ(run.status, 130);
+    const Ending check = solve("gallery:diffusion5:300 --guess " + signal + ".txt --max-iterations 0 --json");
+    EXPECT_EQ(check.number("relative_residual"), run.number("relative_residual"));
+  }
+  std::signal(SIGHUP, inherited);
+}
+
+TEST_F(CliFailure, ALostTerminalIsIgnoredUnderNohup) {
+  const Ending run = shell(
+      "mkfifo pipe; nohup krylith solve pipe --json & exec 3>pipe; kill -HUP $!; cat S.mtx >&3; exec 3>&-; wait $!");
+  EXPECT_EQ(run.status, 0) << run.err;
 }
 
 TEST_F(CliFailure, CtrlCWhileReadingEndsAtOnce) {

@@ -68,5 +68,15 @@ TEST_F(DistributedCommand, ReportsAFailureOnce) {
   EXPECT_EQ(on(2, "gallery:diffusion5:20 --max-iterations 1").status, 1);
 }
 
+// A launcher kills the ranks soon after, by default within a second, which a busy machine could miss.
+TEST_F(DistributedCommand, WritesXWhenTheLauncherIsInterrupted) {
+  shell("OMPI_MCA_odls_base_sigkill_timeout=3 " KRYLITH_MPIEXEC
+        " -n 2 krylith solve --distributed gallery:diffusion5:40 "
+        "--solver cg --preconditioner none --max-iterations 9000000000 --rtol 0 --repeat 1000000 -o x.txt &\n"
+        "until grep -q 'b = A x' stderr; do kill -0 $! || exit; sleep 0.01; done\n"
+        "kill -INT $!; wait $!");
+  EXPECT_EQ(entries("x.txt").size(), 1600);
+}
+
 }  // namespace
 }  // namespace krylith::test
