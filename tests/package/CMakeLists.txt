@@ -14,3 +14,12 @@ if(NOT KRYLITH_SANITIZE)
                    ${CMAKE_CURRENT_BINARY_DIR}/commands ${programs})
   krylith_allow_mpiexec(Package.DocumentedCommandsRun)
 endif()
+
+add_test(NAME Package.ArchitecturesAreSupportedOnes
+         COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/architectures.cmake)
+if(KRYLITH_HAS_CUDA)
+  add_test(NAME Package.ParentsArchitectureIsReplaced
+           COMMAND ${CMAKE_COMMAND} --fresh -S ${CMAKE_CURRENT_SOURCE_DIR}/parent -B ${CMAKE_CURRENT_BINARY_DIR}/parent
+                   -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                   -DCMAKE_CUDA_COMPILER=${CMAKE_CUDA_COMPILER} "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}" -DKRYLITH_MPI=OFF)
+endif()
