@@ -6,6 +6,7 @@
 #include <charconv>
 #include <string_view>
 
+#include "console.hpp"
 #include "interrupt.hpp"
 #include "krylith/error.hpp"
 #include "krylith/gallery.hpp"
@@ -45,14 +46,24 @@ Csr<T> generate(std::string_view matrix, const Executor& exec) {
   }
 }
 
+Executor automatic_executor(const MatrixArguments& arguments) {
+  Executor best = ranks::best_executor(arguments.threads);
+  const std::string cause = best.is_gpu() || arguments.quiet ? "" : Executor::note_on_best();
+  if (!cause.empty()) note("using the CPU, since " + cause);
+  return best;
+}
+
 }  // namespace
 
 Executor choose_executor(const MatrixArguments& arguments) {
   const std::string& name = arguments.device;
-  if (name == "auto") return ranks::best_executor(arguments.threads);
+  if (name == "auto") return automatic_executor(arguments);
   if (name == "cpu") return ranks::cpu_executor(arguments.threads);
   if (name == "reference") return Executor::reference();
-  if (name == "cuda") return Executor::gpu_count() > 0 ? ranks::best_executor(0) : Executor::cuda();
+  if (name == "cuda") {
+    const Executor best = ranks::best_executor(0);
+    return best.is_gpu() ? best : Executor::cuda();  // which says why there is none
+  }
   if (const auto number = last_field<int>(name); number && all_but_last_field(name) == "cuda") {
     return Executor::cuda(*number);
   }

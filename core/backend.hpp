@@ -57,7 +57,6 @@ std::shared_ptr<Backend> make_backend(std::string name, int threads);
 
 // Everything in this namespace is defined only if has_cuda.
 namespace cuda {
-int device_count();
 std::shared_ptr<Backend> make_backend(int device, CUstream_st* stream);
 
 /// Host memory that the executor's kernels can read and write. It starts as zeros.

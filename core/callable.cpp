@@ -4,6 +4,7 @@
 #include "core/contiguous.hpp"
 #include "core/instantiate.hpp"
 #include "core/operator_impl.hpp"
+#include "krylith/detail/device_scope.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith::detail {
@@ -22,6 +23,7 @@ class Callable final : public OperatorImpl<T> {
   bool calls_user() const override { return true; }
 
   void multiply(const Product<T>& product) const override {
+    const DeviceScope scope(this->executor().device());
     multiply_contiguously(this->executor(), this->rows(), this->cols(), product, [this](const T* x, T* y) {
       Vector result = Vector::view(this->executor(), as_public(y), this->rows(), 1, {}, Validate::no);
       function_(Vector::view(this->executor(), as_public(x), this->cols(), 1, {}, Validate::no), result);

@@ -1,8 +1,7 @@
 #include <cmath>
 
+#include "core/blas_steps.hpp"
 #include "core/checks.hpp"
-#include "core/cpu/blas.hpp"
-#include "core/cuda/blas.hpp"
 #include "core/elementwise.hpp"
 #include "core/fill.hpp"
 #include "core/instantiate.hpp"
@@ -13,18 +12,6 @@ namespace krylith {
 namespace {
 
 using namespace detail;
-
-/// Calls work(blas, j) for each column j of x, with the vector operations of its executor.
-template <class T, class Work>
-void for_each_column(const Dense<T>& x, const Work& work) {
-  const auto run = [&](auto blas) {
-    for (std::int64_t j = 0; j < x.cols() && x.rows() > 0; ++j) work(blas, j);
-  };
-  if constexpr (has_cuda) {
-    if (x.executor().is_gpu()) return run(cuda::Blas<Native<T>>{});
-  }
-  run(cpu::Blas<Native<T>>{});
-}
 
 /// An update entry by entry may be in place, but its operands may not be shifted against each other.
 template <class T>
@@ -53,34 +40,31 @@ void copy(const Dense<T>& x, Dense<T> y) {
 template <Scalar T>
 void scale(std::type_identity_t<T> alpha, Dense<T> x) {
   check_writable({"x", x});
-  for_each_column(
-      x, [&](auto blas, std::int64_t j) { blas.scale(x.executor(), x.rows(), to_native(alpha), output(x).column(j)); });
+  for (std::int64_t j = 0; j < x.cols() && x.rows() > 0; ++j)
+    for_each(x.executor(), x.rows(), blas::Scale<Native<T>>{to_native(alpha), output(x).column(j)});
 }
 
 template <Scalar T>
 void axpy(std::type_identity_t<T> alpha, const Dense<T>& x, Dense<T> y) {
   check_update(x, y);
-  for_each_column(x, [&](auto blas, std::int64_t j) {
-    blas.axpy(x.executor(), x.rows(), to_native(alpha), input(x).column(j), output(y).column(j));
-  });
+  for (std::int64_t j = 0; j < x.cols() && x.rows() > 0; ++j)
+    for_each(x.executor(), x.rows(), blas::Axpy<Native<T>>{to_native(alpha), input(x).column(j), output(y).column(j)});
 }
 
 template <Scalar T>
 T dot(const Dense<T>& x, const Dense<T>& y) {
   check_alike({"x", x}, {"y", y});
   Wide<Native<T>> sum = 0;
-  for_each_column(x, [&](auto blas, std::int64_t j) {
-    sum += wide(blas.dot(x.executor(), x.rows(), input(x).column(j), input(y).column(j)));
-  });
+  for (std::int64_t j = 0; j < x.cols() && x.rows() > 0; ++j)
+    sum += reduce(x.executor(), x.rows(), blas::Dot<Native<T>>{input(x).column(j), input(y).column(j)});
   return to_public(static_cast<Native<T>>(sum));
 }
 
 template <Scalar T>
 Real<T> norm(const Dense<T>& x) {
   long double total = 0;
-  for_each_column(x, [&](auto blas, std::int64_t j) {
-    total = std::hypot(total, blas.norm(x.executor(), x.rows(), input(x).column(j)));
-  });
+  for (std::int64_t j = 0; j < x.cols() && x.rows() > 0; ++j)
+    total = std::hypot(total, reduce(x.executor(), x.rows(), blas::Norm<Native<T>>{input(x).column(j)}).value());
   return static_cast<Real<T>>(total);
 }
 

@@ -5,14 +5,23 @@
 #include "core/loops.hpp"
 #include "distributed/cuda_aware.hpp"
 #include "distributed/steps.hpp"
+#include "krylith/detail/device_scope.hpp"
 
 namespace krylith::detail::distributed {
+namespace {
+
+bool needs_staging(const Executor& exec) {
+  const DeviceScope scope(exec.device());  // MPI may start its CUDA support when it is asked
+  return exec.is_gpu() && !is_cuda_aware();
+}
+
+}  // namespace
 
 template <class T>
 Halo<T>::Halo(const Executor& exec, const Routes& routes)
     : exec_(exec),
       comm_(routes.communicator()),
-      is_staged_(exec.is_gpu() && !is_cuda_aware()),
+      is_staged_(needs_staging(exec)),
       legs_(routes.outgoing()),
       wanted_(Array<std::int32_t>::from_vector(exec, routes.wanted())),
       own_buffer_(buffer(wanted_.size())),
@@ -32,9 +41,11 @@ std::shared_ptr<T> Halo<T>::buffer(std::int64_t size) const {
 }
 
 // MPI knows nothing of streams. Waiting for the executor also frees the buffers from the kernels that read them last.
+// A CUDA-aware MPI works on whichever GPU is current.
 
 template <class T>
 void Halo<T>::fetch(Column<const T> x, const std::function<void()>& meanwhile) {
+  const DeviceScope scope(exec_.device());
   for_each(exec_, wanted_.size(), Pick<T>{x, wanted_.data(), own_buffer_.get()});
   exec_.synchronize();
   comm_.exchange(own_messages_, ghost_messages_, meanwhile);
@@ -43,6 +54,7 @@ void Halo<T>::fetch(Column<const T> x, const std::function<void()>& meanwhile) {
 
 template <class T>
 void Halo<T>::add_back(T* y) {
+  const DeviceScope scope(exec_.device());
   if (is_staged_ && ghosts_.size() > 0) backend(exec_).copy(ghosts(), ghost_buffer_.get(), ghosts_.size() * sizeof(T));
   exec_.synchronize();
   comm_.exchange(ghost_messages_, own_messages_);

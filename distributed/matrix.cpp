@@ -5,6 +5,7 @@
 #include "distributed/split_csr.hpp"
 #include "formats/sparse_impl.hpp"
 #include "formats/structure_checks.hpp"
+#include "krylith/detail/device_scope.hpp"
 #include "krylith/mpi.hpp"
 #include "solvers/options.hpp"
 
@@ -81,6 +82,7 @@ Operator<T> schwarz(const Matrix<T>& A, const MakeLocal<T>& make_local, const Sc
   return impl(A).share().together([&] {
     if (!make_local) throw InvalidArgument("make_local is empty; pass a function that preconditions a subdomain");
     check_options(options);
+    const DeviceScope scope(A.executor().device());  // for make_local
     const auto* split = SplitMatrix<Native<T>>::behind(A);
     if (split == nullptr) return make_local(A);
     return split->schwarz([&](const Operator<T>& subdomain, const SolveOptions&) { return make_local(subdomain); },

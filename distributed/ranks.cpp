@@ -1,6 +1,8 @@
 #include <cstdlib>
 #include <thread>
+#include <vector>
 
+#include "core/gpu_choice.hpp"
 #include "distributed/communicator.hpp"
 #include "krylith/mpi.hpp"
 
@@ -11,8 +13,10 @@ using detail::distributed::Communicator;
 Executor best_executor(MPI_Comm comm) {
   const std::shared_ptr<Communicator> ranks = Communicator::of(comm);
   return ranks->agreed([&] {
-    const int gpus = Executor::gpu_count();
-    return detail::Share{ranks.get()}.all(gpus > 0) ? Executor::cuda(ranks->rank_on_node() % gpus) : cpu_executor(comm);
+    const std::vector<int> gpus = detail::candidate_gpus();
+    const int own = gpus.empty() ? -1 : gpus[ranks->rank_on_node() % gpus.size()];
+    const bool has_gpu = own >= 0 && detail::is_usable_gpu(own);
+    return detail::Share{ranks.get()}.all(has_gpu) ? Executor::cuda(own) : cpu_executor(comm);
   });
 }
 

@@ -10,7 +10,7 @@ nanobind_add_module(krylith_python NB_SUPPRESS_WARNINGS
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(krylith_python PRIVATE ${our_options})
 target_compile_definitions(krylith_python PRIVATE KRYLITH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(krylith_python PRIVATE krylith::krylith OpenMP::OpenMP_CXX)
+target_link_libraries(krylith_python PRIVATE krylith::krylith)
 if(KRYLITH_BATCH_LIBRARY)
   krylith_batch(krylith_python)
 endif()

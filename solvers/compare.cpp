@@ -13,6 +13,7 @@
 #include "core/instantiate.hpp"
 #include "core/interruption.hpp"
 #include "core/listing.hpp"
+#include "krylith/detail/device_scope.hpp"
 #include "krylith/error.hpp"
 #include "krylith/solver.hpp"
 #include "preconditioners/option_checks.hpp"
@@ -172,6 +173,7 @@ Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<Ow
     if (!make) throw InvalidArgument(fmt::format("the preconditioner \"{}\" has no function to make it", name));
     names.push_back(name);
   }
+  const DeviceScope scope(A.executor().device());  // for the caller's functions
   const auto x = Dense<T>::zeros(A.executor(), A.cols(), b.cols());
   // Misuse would fail every pair alike, and is thrown here instead.
   settled_options<T>("auto", A, std::nullopt, options.solve);

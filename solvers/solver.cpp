@@ -6,6 +6,7 @@
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "core/interruption.hpp"
+#include "krylith/detail/device_scope.hpp"
 #include "krylith/error.hpp"
 #include "solvers/condition.hpp"
 #include "solvers/diagnosis.hpp"
@@ -22,6 +23,15 @@ template <class Impl>
 Impl& present(const std::unique_ptr<Impl>& impl) {
   if (!impl) throw InvalidArgument("this solver has been moved from; use the one that it was moved to");
   return *impl;
+}
+
+/// Returns work(), or throws on every rank. The caller's callbacks find A's GPU current.
+template <Scalar T, class Work>
+auto working_on(const Operator<T>& A, const Work& work) {
+  return impl(A).share().together([&] {
+    const DeviceScope scope(A.executor().device());
+    return work();
+  });
 }
 
 /// Sole use of a solver, whose workspace a second solve would overwrite.
@@ -50,6 +60,7 @@ class Solver<T>::Impl {
         ladder_(task_) {}
 
   Share share() const { return impl(task_.A).share(); }
+  const Operator<T>& matrix() const { return task_.A; }
 
   Result solve(const Dense<T>& b, Dense<T>& x) {
     const Claim claim(busy_);
@@ -96,8 +107,8 @@ class Solver<T>::Impl {
 template <Scalar T>
 Solver<T>::Solver(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M,
                   SolveOptions options)
-    : impl_(impl(A).share().together(
-          [&] { return std::make_unique<Impl>(A, M, settled_options(method, A, M, std::move(options))); })) {}
+    : impl_(working_on(
+          A, [&] { return std::make_unique<Impl>(A, M, settled_options(method, A, M, std::move(options))); })) {}
 
 template <Scalar T>
 Solver<T>::Solver(const Operator<T>& A, SolveOptions options) : Solver("auto", A, std::nullopt, std::move(options)) {}
@@ -117,7 +128,7 @@ Solver<T>::~Solver() = default;
 
 template <Scalar T>
 Result Solver<T>::solve(const Dense<T>& b, Dense<T> x) {
-  return present(impl_).share().together([&] { return impl_->solve(b, x); });
+  return working_on(present(impl_).matrix(), [&] { return impl_->solve(b, x); });
 }
 
 template <Scalar T>
@@ -127,12 +138,12 @@ Dense<T> Solver<T>::current_x() {
 
 template <Scalar T>
 void Solver<T>::refresh() {
-  present(impl_).share().together([&] { impl_->refresh(); });
+  working_on(present(impl_).matrix(), [&] { impl_->refresh(); });
 }
 
 template <Scalar T>
 Choice choose(const Operator<T>& A, SolveOptions options) {
-  return impl(A).share().together([&] {
+  return working_on(A, [&] {
     options = settled_options<T>("auto", A, std::nullopt, std::move(options));
     const Rung first = Plan(traits_of(A), options).first();
     return Choice{first.solver, first.preconditioner, first.reason};
@@ -142,7 +153,7 @@ Choice choose(const Operator<T>& A, SolveOptions options) {
 template <Scalar T>
 Operator<T> make_preconditioner(const Operator<T>& A, SolveOptions options) {
   try {
-    return impl(A).share().together([&] {
+    return working_on(A, [&] {
       if (options.solver == "lsmr" || options.solver == "direct")
         throw InvalidArgument("the solver " + options.solver + " takes no preconditioner that is made from A; drop it");
       options = settled_options<T>("auto", A, std::nullopt, std::move(options));

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "core/cpu/threads.hpp"
 #include "core/sums.hpp"
 #include "krylith/executor.hpp"
 
@@ -35,13 +36,17 @@ class Ranges {
   std::int64_t length_;
 };
 
-/// Calls body(chunk) for each chunk, in parallel.
+/// All threads or one: a team whose size changes from loop to loop is torn down and rebuilt.
+inline int threads_for(const Executor& exec, int chunks) { return chunks > 2 ? exec.threads() : 1; }
+
+/// Calls body(chunk) for each chunk, in parallel. Each thread takes one stretch of them, the same in every loop.
 template <class Body>
 void for_each_chunk(const Executor& exec, int chunks, const Body& body) {
-  // All threads or one: a team whose size changes from loop to loop is torn down and rebuilt.
-  if (const int threads = chunks > 2 ? exec.threads() : 1; threads > 1) {
-#pragma omp parallel for num_threads(threads) schedule(static)
-    for (int chunk = 0; chunk < chunks; ++chunk) body(chunk);
+  if (const int most = threads_for(exec, chunks); most > 1) {
+    on_threads(most, [&body, chunks](int thread, int threads) {
+      const auto first_of = [=](int t) { return t * (chunks / threads) + std::min(t, chunks % threads); };
+      for (int chunk = first_of(thread), end = first_of(thread + 1); chunk < end; ++chunk) body(chunk);
+    });
   } else {
     for (int chunk = 0; chunk < chunks; ++chunk) body(chunk);
   }
@@ -51,8 +56,17 @@ void for_each_chunk(const Executor& exec, int chunks, const Body& body) {
 template <class Body>
 void for_each_uneven_chunk(const Executor& exec, int chunks, const Body& body) {
   std::atomic<int> next = 0;
-  for_each_chunk(exec, chunks, [&](int /*share*/) {
+  on_threads(threads_for(exec, chunks), [&](int /*thread*/, int /*threads*/) {
     for (int chunk = next++; chunk < chunks; chunk = next++) body(chunk);
+  });
+}
+
+/// Calls body(i) for each i in [0, size), where each may be much work, and unequal.
+template <class Body>
+void for_each_uneven(const Executor& exec, std::int64_t size, const Body& body) {
+  const Ranges ranges(size, std::max<std::int64_t>(256, size >> 12));
+  for_each_uneven_chunk(exec, ranges.count(), [&](int chunk) {
+    for (std::int64_t i = ranges.begin(chunk), end = ranges.end(chunk); i < end; ++i) body(i);
   });
 }
 

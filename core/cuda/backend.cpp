@@ -4,18 +4,11 @@
 #include <cstring>
 #include <string>
 
+#include "core/cuda/once_for.hpp"
+#include "krylith/error.hpp"
+
 namespace krylith::detail::cuda {
 namespace {
-
-/// The value that `make` gives for a device, made once and never destroyed: CUDA may be gone before static destructors.
-template <class Make>
-auto once_for(int device, const Make& make) {
-  static auto& mutex = *new std::mutex;
-  static auto& values = *new std::map<int, decltype(make())>;
-  const std::lock_guard lock(mutex);
-  if (!values.contains(device)) values[device] = make();
-  return values[device];
-}
 
 std::size_t memory_size(int device) {
   return once_for(device, [=] {
@@ -62,12 +55,6 @@ std::shared_ptr<CUevent_st> make_event() {
 
 }  // namespace
 
-int device_count() {
-  int count = 0;
-  if (cudaGetDeviceCount(&count) != cudaSuccess) cudaGetLastError();
-  return count;
-}
-
 std::shared_ptr<Backend> make_backend(int device, CUstream_st* stream) {
   const auto make = [=] { return std::make_shared<Gpu>(device, stream); };
   if (stream == nullptr) return once_for(device, make);
@@ -91,7 +78,7 @@ std::shared_ptr<void> allocate_pinned(const Executor& exec, std::size_t bytes) {
   void* memory = nullptr;
   check(cudaMallocHost(&memory, bytes), "allocating pinned memory");
   std::memset(memory, 0, bytes);
-  return {memory, cudaFreeHost};
+  return {memory, [device = exec.device()](void* pinned) { free_on(device, [=] { cudaFreeHost(pinned); }); }};
 }
 
 std::shared_ptr<void> allocate_unpooled(const Executor& exec, std::size_t bytes) {
@@ -99,7 +86,7 @@ std::shared_ptr<void> allocate_unpooled(const Executor& exec, std::size_t bytes)
   const DeviceScope scope(exec.device());
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes), "allocating memory");
-  return {memory, cudaFree};
+  return {memory, [device = exec.device()](void* unpooled) { free_on(device, [=] { cudaFree(unpooled); }); }};
 }
 
 Gpu::Gpu(int device, cudaStream_t stream)
@@ -109,18 +96,15 @@ Gpu::Gpu(int device, cudaStream_t stream)
   resident_blocks_.reserve(1024);  // so that a kernel's first use, in a later solve, doesn't allocate
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): memory_size can fail only on its first call, which `allocate` has made
 Gpu::~Gpu() {
-  resources_.clear();
-  if (released_.empty()) return;
-  // The caller may have destroyed the stream by now, so only the device can tell when the memory is out of use.
-  int previous = 0;
-  cudaGetDevice(&previous);
-  cudaSetDevice(identity().device);
-  cudaDeviceSynchronize();
-  for (void* pointer : released_) cudaFree(pointer);
-  if (pool_ != nullptr) cudaMemPoolTrimTo(pool_, keep_spare_memory(pool_, identity().device));
-  cudaSetDevice(previous);
+  free_on(identity().device, [this] {
+    resources_.clear();
+    if (released_.empty()) return;
+    // The caller may have destroyed the stream by now, so only the device can tell when the memory is out of use.
+    cudaDeviceSynchronize();
+    for (void* pointer : released_) cudaFree(pointer);
+    if (pool_ != nullptr) cudaMemPoolTrimTo(pool_, keep_spare_memory(pool_, identity().device));
+  });
 }
 
 void Gpu::synchronize() {
@@ -164,16 +148,12 @@ void* Gpu::allocate(std::size_t bytes) {
 
 // Callers often destroy their stream before our handles go out of scope, and using it then would crash. So memory on
 // such a stream waits for a call that shows the stream to be alive.
-// NOLINTNEXTLINE(bugprone-exception-escape): memory_size can fail only on its first call, which `allocate` has made
 void Gpu::release(void* pointer) noexcept {
   {
     const std::lock_guard lock(mutex_);
     released_.push_back(pointer);
   }
-  int current = -1;
-  if (identity().stream == nullptr && cudaGetDevice(&current) == cudaSuccess && current == identity().device) {
-    free_released();
-  }
+  if (identity().stream == nullptr) free_on(identity().device, [this] { free_released(); });
 }
 
 // A free fails only when the context is lost, which the next checked call reports.

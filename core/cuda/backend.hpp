@@ -11,8 +11,19 @@
 
 #include "core/backend.hpp"
 #include "core/cuda/status.hpp"
+#include "krylith/detail/device_scope.hpp"
 
 namespace krylith::detail::cuda {
+
+/// Calls `free` with a GPU current. If that fails, CUDA is lost or shutting down, and has taken all with it.
+template <class Free>
+void free_on(int device, const Free& free) noexcept {
+  try {
+    const DeviceScope scope(device);
+    free();
+  } catch (...) {  // NOLINT(bugprone-empty-catch)
+  }
+}
 
 /// A GPU and one of its streams.
 class Gpu final : public Backend {
@@ -33,7 +44,7 @@ class Gpu final : public Backend {
   /// How many blocks of `kernel` the GPU runs at once.
   int resident_blocks(const void* kernel, int block_size);
 
-  /// Calls work(resource) on this GPU, with sole use of its one Resource, such as a cuBLAS handle.
+  /// Calls work(resource) on this GPU, with sole use of its one Resource, such as a cuSPARSE handle.
   /// A Resource is made from this Gpu when it is first needed, as some are slow to make.
   template <class Resource, class Work>
   auto with(const Work& work) {

@@ -1,13 +1,18 @@
+#include "core/blas_steps.hpp"
 #include "core/cuda/loops.cuh"
 #include "core/elementwise.hpp"
 #include "core/instantiate.hpp"
 
 namespace krylith::detail {
 
-#define KRYLITH_INSTANTIATE(T)              \
-  KRYLITH_COMPILE_FOR_EACH(Fill<Native<T>>) \
-  KRYLITH_COMPILE_FOR_EACH(Copy<Native<T>>) \
-  KRYLITH_COMPILE_FOR_EACH(Scale<Native<T>>)
+#define KRYLITH_INSTANTIATE(T)                     \
+  KRYLITH_COMPILE_FOR_EACH(Fill<Native<T>>)        \
+  KRYLITH_COMPILE_FOR_EACH(Copy<Native<T>>)        \
+  KRYLITH_COMPILE_FOR_EACH(Scale<Native<T>>)       \
+  KRYLITH_COMPILE_FOR_EACH(blas::Scale<Native<T>>) \
+  KRYLITH_COMPILE_FOR_EACH(blas::Axpy<Native<T>>)  \
+  KRYLITH_COMPILE_REDUCE(blas::Dot<Native<T>>)     \
+  KRYLITH_COMPILE_REDUCE(blas::Norm<Native<T>>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 KRYLITH_COMPILE_FOR_EACH(Fill<std::int32_t>)
 KRYLITH_COMPILE_FOR_EACH(Fill<std::int64_t>)

@@ -8,7 +8,7 @@
 #include "core/number.hpp"
 #include "krylith/error.hpp"
 
-// Our scalars as cuBLAS and cuSPARSE know them.
+// Our scalars as cuSPARSE knows them.
 
 namespace krylith::detail::cuda {
 
@@ -16,11 +16,11 @@ template <class T>
 inline constexpr cudaDataType data_type = std::is_same_v<Real<T>, float> ? (is_complex<T> ? CUDA_C_32F : CUDA_R_32F)
                                                                          : (is_complex<T> ? CUDA_C_64F : CUDA_R_64F);
 
-/// Their complex types are aligned to their whole size, which std::complex doesn't promise.
+/// Its complex types are aligned to their whole size, which std::complex doesn't promise.
 template <class T>
 T* aligned(T* pointer) {
   if (reinterpret_cast<std::uintptr_t>(pointer) % sizeof(T) != 0) {
-    throw InvalidArgument("cuBLAS and cuSPARSE need these complex numbers aligned to " + std::to_string(sizeof(T)) +
+    throw InvalidArgument("cuSPARSE needs these complex numbers aligned to " + std::to_string(sizeof(T)) +
                           " bytes; view aligned memory, or pass a copy");
   }
   return pointer;

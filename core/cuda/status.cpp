@@ -18,13 +18,4 @@ void check(cudaError_t status, std::string_view activity) {
   throw_failure("CUDA", activity, cudaGetErrorString(status), status == cudaErrorMemoryAllocation);
 }
 
-DeviceScope::DeviceScope(int device) : device_(device) {
-  check(cudaGetDevice(&previous_), "asking for the current GPU");
-  if (previous_ != device_) check(cudaSetDevice(device_), "selecting a GPU");
-}
-
-DeviceScope::~DeviceScope() {
-  if (previous_ != device_) cudaSetDevice(previous_);
-}
-
 }  // namespace krylith::detail::cuda

@@ -12,17 +12,4 @@ namespace krylith::detail::cuda {
 
 void check(cudaError_t status, std::string_view activity);
 
-/// Makes a GPU the current one, and gives the caller's choice back afterwards.
-class DeviceScope {
- public:
-  explicit DeviceScope(int device);
-  DeviceScope(const DeviceScope&) = delete;
-  DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope();
-
- private:
-  int device_;
-  int previous_ = 0;
-};
-
 }  // namespace krylith::detail::cuda

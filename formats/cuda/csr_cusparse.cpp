@@ -1,9 +1,11 @@
 #include <cusparse.h>
 
 #include <optional>
+#include <string>
 
 #include "core/contiguous.hpp"
 #include "core/cuda/backend.hpp"
+#include "core/cuda/find_function.hpp"
 #include "core/cuda/library_types.hpp"
 #include "core/instantiate.hpp"
 #include "formats/kernel_choice.hpp"
@@ -12,26 +14,35 @@
 namespace krylith::detail::cuda {
 namespace {
 
+/// It is loaded at its first use. A process holds only one, so a linked copy would replace PyTorch's, or fail to load
+/// beside an older one.
+std::string cusparse_library() { return "libcusparse.so." + std::to_string(CUSPARSE_VER_MAJOR); }
+
+#define KRYLITH_CUSPARSE(name) KRYLITH_FUNCTION_IN(cusparse_library(), name)
+
 void check(cusparseStatus_t status, std::string_view activity) {
   if (status == CUSPARSE_STATUS_SUCCESS) return;
-  throw_failure("cuSPARSE", activity, cusparseGetErrorString(status), status == CUSPARSE_STATUS_ALLOC_FAILED);
+  throw_failure("cuSPARSE", activity, KRYLITH_CUSPARSE(cusparseGetErrorString)(status),
+                status == CUSPARSE_STATUS_ALLOC_FAILED);
 }
 
-/// Owns what `create` makes from the arguments.
+/// Owns what `create` makes on a GPU from the arguments.
 template <class Object, class Destroy, class... Parameters>
-std::shared_ptr<Object> owned(cusparseStatus_t (*create)(Object**, Parameters...), Destroy destroy,
+std::shared_ptr<Object> owned(int device, cusparseStatus_t (*create)(Object**, Parameters...), Destroy destroy,
                               std::type_identity_t<Parameters>... arguments) {
+  const DeviceScope scope(device);
   Object* object = nullptr;
   check(create(&object, arguments...), "setting up");
-  return {object, destroy};
+  return {object, [=](Object* done) { free_on(device, [=] { destroy(done); }); }};
 }
 
 struct Cusparse {
-  explicit Cusparse(const Gpu& gpu) {
-    check(cusparseSetStream(handle.get(), gpu.identity().stream), "taking the stream");
+  explicit Cusparse(const Gpu& gpu)
+      : handle(owned(gpu.identity().device, KRYLITH_CUSPARSE(cusparseCreate), KRYLITH_CUSPARSE(cusparseDestroy))) {
+    check(KRYLITH_CUSPARSE(cusparseSetStream)(handle.get(), gpu.identity().stream), "taking the stream");
   }
 
-  std::shared_ptr<cusparseContext> handle = owned(cusparseCreate, cusparseDestroy);
+  std::shared_ptr<cusparseContext> handle;
 };
 
 template <class T, class I>
@@ -41,8 +52,9 @@ class CusparseKernel final : public ProductKernel<T> {
       : exec_(exec),
         A_(A),
         precise_(make_merge_kernel(exec, A)),
-        matrix_(owned(cusparseCreateConstCsr, cusparseDestroySpMat, A.rows, A.cols, A.nnz, A.offsets, A.columns,
-                      aligned(A.values), index_type, index_type, CUSPARSE_INDEX_BASE_ZERO, data_type<T>)) {}
+        matrix_(owned(exec.device(), KRYLITH_CUSPARSE(cusparseCreateConstCsr), KRYLITH_CUSPARSE(cusparseDestroySpMat),
+                      A.rows, A.cols, A.nnz, A.offsets, A.columns, aligned(A.values), index_type, index_type,
+                      CUSPARSE_INDEX_BASE_ZERO, data_type<T>)) {}
 
   void multiply(const Product<T>& product) const override {
     if (product.x.stride == 1 && product.y.stride == 1) {
@@ -70,18 +82,22 @@ class CusparseKernel final : public ProductKernel<T> {
       point(y_, A_.rows, y);
       if (!buffer_) {
         std::size_t bytes = 0;
-        call(cusparseSpMV_bufferSize, &bytes);
+        call(KRYLITH_CUSPARSE(cusparseSpMV_bufferSize), &bytes);
         auto buffer = Array<std::byte>::uninitialized(exec_, static_cast<std::int64_t>(bytes));
-        call(cusparseSpMV_preprocess, buffer.data());
+        // The process may have loaded a cuSPARSE from before this optional step.
+        if (void* const preprocess = find_function(cusparse_library(), "cusparseSpMV_preprocess"))
+          call(reinterpret_cast<decltype(&cusparseSpMV_preprocess)>(preprocess), buffer.data());
         buffer_ = std::move(buffer);
       }
-      call(cusparseSpMV, buffer_->data());
+      call(KRYLITH_CUSPARSE(cusparseSpMV), buffer_->data());
     });
   }
 
-  static void point(std::shared_ptr<cusparseDnVecDescr>& vector, std::int64_t size, T* data) {
-    if (!vector) vector = owned(cusparseCreateDnVec, cusparseDestroyDnVec, size, aligned(data), data_type<T>);
-    check(cusparseDnVecSetValues(vector.get(), aligned(data)), "describing a vector");
+  void point(std::shared_ptr<cusparseDnVecDescr>& vector, std::int64_t size, T* data) const {
+    if (!vector)
+      vector = owned(exec_.device(), KRYLITH_CUSPARSE(cusparseCreateDnVec), KRYLITH_CUSPARSE(cusparseDestroyDnVec),
+                     size, aligned(data), data_type<T>);
+    check(KRYLITH_CUSPARSE(cusparseDnVecSetValues)(vector.get(), aligned(data)), "describing a vector");
   }
 
   Executor exec_;

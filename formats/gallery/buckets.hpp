@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/cpu/chunks.hpp"
 #include "formats/gallery/host_matrix.hpp"
 
 namespace krylith::detail {
@@ -35,8 +36,8 @@ Buckets<Key> sort_into_buckets(const Executor& host, std::int64_t buckets, std::
   // An atomic update waits for its cache miss, so the items are made, and their counters fetched, a batch ahead.
   const auto for_each_item = [&](const auto& visit) {
     constexpr std::int64_t batch_size = 256;
-#pragma omp parallel for num_threads(host.threads())
-    for (std::int64_t first = 0; first < count; first += batch_size) {
+    cpu::for_each_uneven(host, ceil_div(count, batch_size), [&](std::int64_t number) {
+      const std::int64_t first = number * batch_size;
       std::array<std::pair<std::int64_t, Key>, batch_size> batch;
       std::int64_t size = 0;
       for (std::int64_t i = first; i < std::min(first + batch_size, count); ++i) {
@@ -46,7 +47,7 @@ Buckets<Key> sort_into_buckets(const Executor& host, std::int64_t buckets, std::
         ++size;
       }
       for (std::int64_t i = 0; i < size; ++i) visit(std::atomic_ref(offsets[batch[i].first]), batch[i].second);
-    }
+    });
   };
 
   // Each offset starts at its bucket's end, and comes down to its beginning as the bucket fills.
@@ -56,8 +57,7 @@ Buckets<Key> sort_into_buckets(const Executor& host, std::int64_t buckets, std::
   Key* keys = result.keys.data();
   for_each_item([&](std::atomic_ref<std::int64_t> offset, Key key) { keys[--offset] = key; });
 
-#pragma omp parallel for num_threads(host.threads()) schedule(dynamic, 256)
-  for (std::int64_t bucket = 0; bucket < buckets; ++bucket) std::ranges::sort(result[bucket]);
+  cpu::for_each_uneven(host, buckets, [&](std::int64_t bucket) { std::ranges::sort(result[bucket]); });
   return result;
 }
 

@@ -11,6 +11,7 @@
 #include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
 #include "core/listing.hpp"
+#include "core/loops.hpp"
 #include "formats/gallery/generators.hpp"
 
 namespace krylith {
@@ -114,8 +115,7 @@ Array<To> deliver(const Array<From>& array, const Executor& exec) {
     auto converted = Array<To>::uninitialized(host, array.size());
     const From* source = array.data();
     To* target = converted.data();
-#pragma omp parallel for num_threads(host.threads())
-    for (std::int64_t i = 0; i < array.size(); ++i) target[i] = static_cast<Real<To>>(source[i]);
+    detail::cpu::for_each(host, array.size(), [=](std::int64_t i) { target[i] = static_cast<Real<To>>(source[i]); });
     return deliver<To>(converted, exec);
   }
 }

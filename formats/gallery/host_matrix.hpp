@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 
+#include "core/cpu/chunks.hpp"
 #include "formats/gallery/part.hpp"
 #include "krylith/array.hpp"
 
@@ -19,8 +20,7 @@ struct HostMatrix {
     auto row_offsets = Array<std::int64_t>::uninitialized(host, rows + 1);
     std::int64_t* offsets = row_offsets.data();
     offsets[0] = 0;
-#pragma omp parallel for num_threads(host.threads()) schedule(dynamic, 1024)
-    for (std::int64_t row = 0; row < rows; ++row) offsets[row + 1] = length(range.first + row);
+    cpu::for_each_uneven(host, rows, [&](std::int64_t row) { offsets[row + 1] = length(range.first + row); });
     std::partial_sum(offsets, offsets + rows + 1, offsets);
     return {range, row_offsets, Array<std::int32_t>::uninitialized(host, offsets[rows]),
             Array<double>::uninitialized(host, offsets[rows])};
@@ -40,8 +40,8 @@ struct HostMatrix {
   /// Calls `visit(i, row(i))` for every row, in parallel.
   template <class Visit>
   void for_each_row(const Visit& visit) {
-#pragma omp parallel for num_threads(values.executor().threads()) schedule(dynamic, 1024)
-    for (std::int64_t i = range.first; i < range.end; ++i) visit(i, row(i));
+    cpu::for_each_uneven(values.executor(), range.count(),
+                         [&](std::int64_t k) { visit(range.first + k, row(range.first + k)); });
   }
 
   RowRange range;

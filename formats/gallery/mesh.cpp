@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/cpu/chunks.hpp"
 #include "formats/gallery/buckets.hpp"
 #include "formats/gallery/generators.hpp"
 #include "formats/gallery/point_cloud.hpp"
@@ -15,9 +16,9 @@ namespace {
 std::vector<std::int32_t> points_touching(const Executor& host, const PointCloud& cloud, RowRange range) {
   const auto is_within = [&](std::int64_t i) { return range.contains(i); };
   std::vector<std::int32_t> points(range.order);
-#pragma omp parallel for num_threads(host.threads()) schedule(dynamic, 1024)
-  for (std::int64_t i = 0; i < range.order; ++i)
+  cpu::for_each_uneven(host, range.order, [&](std::int64_t i) {
     points[i] = is_within(i) || std::ranges::any_of(cloud.nearest(i), is_within) ? static_cast<std::int32_t>(i) : -1;
+  });
   std::erase(points, -1);
   return points;
 }
@@ -28,8 +29,7 @@ HostMatrix join_nearest(const Executor& host, const PointCloud& cloud, RowRange 
   const std::int64_t points = std::ssize(touching);
   auto storage = Array<PointCloud::Neighbours>::uninitialized(host, points);
   PointCloud::Neighbours* nearest = storage.data();
-#pragma omp parallel for num_threads(host.threads()) schedule(dynamic, 1024)
-  for (std::int64_t k = 0; k < points; ++k) nearest[k] = cloud.nearest(touching[k]);
+  cpu::for_each_uneven(host, points, [&](std::int64_t k) { nearest[k] = cloud.nearest(touching[k]); });
 
   constexpr std::int64_t per_point = 2 * PointCloud::neighbours + 1;
   return with_entries_at(host, range, per_point * points, [&](std::int64_t position) {

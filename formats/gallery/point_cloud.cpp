@@ -7,6 +7,7 @@
 #include <numbers>
 #include <utility>
 
+#include "core/cpu/chunks.hpp"
 #include "formats/gallery/buckets.hpp"
 #include "formats/gallery/random.hpp"
 
@@ -55,10 +56,9 @@ PointCloud::PointCloud(const Executor& host, std::int64_t count)
         return std::pair(code >> (3 * (coordinate_bits - levels_)), code);
       });
   const std::uint64_t* codes = cells.keys.data();
-#pragma omp parallel for num_threads(host.threads())
-  for (std::int64_t i = 0; i < count; ++i) {
+  cpu::for_each_uneven(host, count, [&](std::int64_t i) {
     points_[i] = {gather(codes[i]), gather(codes[i] >> 1U), gather(codes[i] >> 2U)};
-  }
+  });
   cell_offsets_ = std::move(cells.offsets);
 }
 

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <vector>
 
+#include "core/cpu/chunks.hpp"
 #include "core/hash.hpp"
 #include "krylith/executor.hpp"
 
@@ -25,11 +26,11 @@ inline double random_fraction(Sequence sequence, std::int64_t counter) {
 /// k = exp(z) for the cells from `first` to before `end`, with z standard normal by the Box-Muller transform.
 inline std::vector<double> random_coefficients(const Executor& host, std::int64_t first, std::int64_t end) {
   std::vector<double> k(end - first);
-#pragma omp parallel for num_threads(host.threads())
-  for (std::int64_t cell = first; cell < end; ++cell) {
+  cpu::for_each_uneven(host, end - first, [&](std::int64_t i) {
+    const std::int64_t cell = first + i;
     const double radius = std::sqrt(-2 * std::log(random_fraction(Sequence::radius, cell)));
-    k[cell - first] = std::exp(radius * std::cos(2 * std::numbers::pi * random_fraction(Sequence::angle, cell)));
-  }
+    k[i] = std::exp(radius * std::cos(2 * std::numbers::pi * random_fraction(Sequence::angle, cell)));
+  });
   return k;
 }
 

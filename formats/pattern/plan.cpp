@@ -8,10 +8,8 @@
 #include "core/checks.hpp"
 #include "formats/pattern/stored.hpp"
 #include "formats/structure_checks.hpp"
+#include "krylith/detail/device_scope.hpp"
 #include "krylith/error.hpp"
-#if KRYLITH_HAS_CUDA
-#include "core/cuda/status.hpp"
-#endif
 
 namespace krylith::detail::semiring {
 
@@ -59,11 +57,8 @@ struct Plan::Impl {
   }
 };
 
-void on_device([[maybe_unused]] const Executor& exec, const std::function<void()>& work) {
-#if KRYLITH_HAS_CUDA
-  std::optional<cuda::DeviceScope> scope;
-  if (exec.is_gpu()) scope.emplace(exec.device());
-#endif
+void on_device(const Executor& exec, const std::function<void()>& work) {
+  const DeviceScope scope(exec.device());
   work();
 }
 

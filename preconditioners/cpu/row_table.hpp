@@ -1,10 +1,9 @@
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 #include <atomic>
 
+#include "core/cpu/threads.hpp"
 #include "preconditioners/amg/summed_rows.hpp"
 
 namespace krylith::detail::multigrid {
@@ -74,8 +73,8 @@ void run_on_cpu(const Executor& exec, const Extent& extent, const Pass& pass) {
 
   const cpu::Ranges ranges(extent.rows, ceil_div<std::int64_t>(extent.rows, cpu::max_chunks));
   std::atomic<int> next = 0;
-#pragma omp parallel num_threads(exec.threads()) if (workers > 1)
-  if (const std::int64_t worker = omp_get_thread_num(); worker < workers) {
+  cpu::on_threads(workers > 1 ? exec.threads() : 1, [&](std::int64_t worker, int /*threads*/) {
+    if (worker >= workers) return;
     const Pass own = pass;  // which no store can alias
     std::int32_t* own_marks = marks.data() + 2 * worker * width;
     DenseTable table{Pass::has_sums ? sums.data() + worker * width : nullptr, own_marks, own_marks + width};
@@ -84,7 +83,7 @@ void run_on_cpu(const Executor& exec, const Extent& extent, const Pass& pass) {
     for (int chunk = next++; chunk < ranges.count(); chunk = next++) {
       for (std::int64_t i = ranges.begin(chunk); i < ranges.end(chunk); ++i) own(Solo{}, table, i);
     }
-  }
+  });
 }
 
 }  // namespace krylith::detail::multigrid

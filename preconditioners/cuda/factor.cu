@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(cuda::block_size)
 template <class W>
 void solve_on_gpu(const TriangleView<W>& A, const Schedule& schedule, const W* b, W* x, const Control* control) {
   const Executor& exec = schedule.tasks.executor();
-  const cuda::DeviceScope scope(exec.device());
+  const DeviceScope scope(exec.device());
   cuda::check(cudaMemsetAsync(x, 0xff, (A.rows + std::size_t{1}) * sizeof(W), exec.stream()), "clearing memory");
   // Warps some levels ahead fetch their rows early. More would only crowd the cache with their waiting.
   const std::int64_t count = schedule.tasks.size();

@@ -1,7 +1,8 @@
-#include <omp.h>
-#include <pthread.h>
+#include <optional>
 
 #include "bindings.hpp"
+#include "krylith/detail/device_scope.hpp"
+#include "krylith/detail/parallel_for.hpp"
 
 namespace krylith::python {
 namespace {
@@ -23,12 +24,25 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
+/// A DeviceScope for a `with` statement.
+struct CurrentGpu {
+  explicit CurrentGpu(int its_device) : device(its_device) {}
+
+  int device;
+  std::optional<detail::DeviceScope> scope;
+};
+
 void bind_executor(nb::module_& core) {
+  nb::class_<CurrentGpu>(core, "CurrentGpu")
+      .def(nb::init<int>())
+      .def("__enter__", [](CurrentGpu& self) { self.scope.emplace(self.device); })
+      .def("__exit__", [](CurrentGpu& self, const nb::args& /*exception*/) { self.scope.reset(); });
   nb::class_<Executor>(core, "Executor")
       .def_static("cpu", &Executor::cpu)
       .def_static("cuda", [](int device) { return Executor::cuda(device); })
       .def_prop_ro("name", &Executor::name);
-  core.def("gpu_count", &Executor::gpu_count, "How many GPUs `device` can name. 0 without a driver or CUDA.");
+  core.def("gpu_count", &Executor::gpu_count,
+           "How many GPUs `device` can name. 0 without a driver or CUDA, or if all are too old for this build.");
 }
 
 }  // namespace
@@ -38,8 +52,7 @@ NB_MODULE(_core, core) {
   core.attr("version") = KRYLITH_VERSION;
   nanobind::set_leak_warnings(false);  // a daemon thread may hold a solver at exit
   nanobind::register_exception_translator(krylith::python::translate);
-  // A child that multiprocessing forks would wait for ever for its parent's OpenMP threads.
-  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+  krylith::detail::prepare_threads_for_forks();  // as by multiprocessing
 
   krylith::python::bind_executor(core);
   krylith::python::bind_operators(core);

@@ -1,9 +1,11 @@
+#include <atomic>
 #include <functional>
 
 #include "bindings.hpp"
 #include "buffers.hpp"
 #include "interpreter.hpp"
 #include "krylith/csr.hpp"
+#include "krylith/detail/parallel_for.hpp"
 #include "krylith/packed.hpp"
 
 namespace krylith::python {
@@ -50,10 +52,11 @@ std::size_t checksum(const Buffer& buffer) {
   const std::string_view bytes(static_cast<const char*>(buffer.data()), buffer.nbytes());
   constexpr std::size_t piece = 1 << 18;
   const Detached detached(Executor::cpu());
-  std::size_t sum = bytes.size();
-#pragma omp parallel for reduction(+ : sum) if (bytes.size() > piece)
-  for (std::size_t first = 0; first < bytes.size(); first += piece)
+  std::atomic<std::size_t> sum = bytes.size();
+  detail::parallel_for(Executor::cpu(), static_cast<std::int64_t>(bytes.size() / piece + 1), [&](std::int64_t k) {
+    const std::size_t first = k * piece;
     sum += (first + 1) * std::hash<std::string_view>()(bytes.substr(first, piece));
+  });
   return sum;
 }
 

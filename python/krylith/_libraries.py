@@ -150,6 +150,8 @@ class NumPy(_NumPyAlike):
 
 
 class CuPy(_NumPyAlike):
+    """Leaving a `with` on one of CuPy's own devices would open a context on GPU 0, so this uses `CurrentGpu`."""
+
     def adopt(self, name: str, array: Any) -> Array:
         return array
 
@@ -163,15 +165,15 @@ class CuPy(_NumPyAlike):
 
     def empty(self, shape: tuple[int, ...], dtype: DType, device: str) -> Array:
         cupy = sys.modules["cupy"]
-        with cupy.cuda.Device(int(device.removeprefix("cuda:"))):
+        with _core.CurrentGpu(int(device.removeprefix("cuda:"))):
             return cupy.empty(shape, dtype, order="F")
 
     def contiguous(self, array: Array, dtype: DType) -> Array:
-        with array.device:
+        with _core.CurrentGpu(array.device.id):
             return array.astype(dtype, order="C", copy=False)
 
     def export(self, array: Array) -> object:
-        with array.device:
+        with _core.CurrentGpu(array.device.id):
             return array.__dlpack__(stream=DEFAULT_STREAM)
 
     def is_sparse(self, A: Any) -> bool:
@@ -180,7 +182,7 @@ class CuPy(_NumPyAlike):
     def to_csr(self, A: Any) -> Any:
         from cupyx.scipy.sparse import csr_matrix
 
-        with (A.data if self.is_sparse(A) else A).device:
+        with _core.CurrentGpu((A.data if self.is_sparse(A) else A).device.id):
             return A.tocsr() if self.is_sparse(A) else csr_matrix(A if A.dtype.kind in "fc" else A.astype(float))
 
 

@@ -40,7 +40,7 @@ class OutOfMemory : public Error {
   using Error::Error;
 };
 
-/// A call to CUDA, cuBLAS or cuSPARSE failed.
+/// A call to CUDA or cuSPARSE failed.
 class DeviceError : public Error {
  public:
   using Error::Error;

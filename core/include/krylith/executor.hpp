@@ -15,20 +15,24 @@ class Backend;
 /// Where data lives and work runs: a cheap shared handle to a device, a stream and an allocator.
 class Executor {
  public:
-  /// The first GPU if there is one, and otherwise the CPU.
+  /// The first GPU that this build has code for, and otherwise the CPU.
   static Executor best();
+
+  /// Why `best` is the CPU although a GPU is present, and the mend. Otherwise empty.
+  static std::string note_on_best();
 
   /// The CPU, through OpenMP. With `threads` = 0, OpenMP chooses the number. Results don't depend on it.
   static Executor cpu(int threads = 0);
 
-  /// A GPU, on its default stream or on the caller's. Throws InvalidArgument if that GPU isn't there.
+  /// A GPU, on its default stream or on the caller's. Throws InvalidArgument if that GPU isn't there, or if this
+  /// build has no code for it.
   /// Keep a handle while a stream of your own is in use: when the last one goes, it waits for the whole device.
   static Executor cuda(int device = 0, CUstream_st* stream = nullptr);
 
   /// One CPU thread and Eigen's sparse product: the plain answer that the other executors are tested against.
   static Executor reference();
 
-  /// How many GPUs `cuda` can name. 0 without a driver, and in a CPU-only build.
+  /// How many GPUs `cuda` can name. 0 without a driver, in a CPU-only build, and if all are too old for this build.
   static int gpu_count();
 
   /// "cpu", "reference" or "cuda:N".
@@ -42,7 +46,7 @@ class Executor {
   /// The stream that all of this executor's work is enqueued on. Null on the host and for the default stream.
   CUstream_st* stream() const;
 
-  /// The number of CPU threads at work: 1 on a GPU.
+  /// The most CPU threads at work, of which some rest while other work holds their cores. 1 on a GPU.
   int threads() const;
 
   /// Waits for this executor's stream, and for no other.

@@ -1,0 +1,101 @@
+#include "core/cuda/devices.hpp"
+
+#include <cuda.h>
+#include <fmt/format.h>
+
+#include "core/cuda/find_function.hpp"
+#include "core/cuda/once_for.hpp"
+#include "core/cuda/probe.hpp"
+#include "core/cuda/status.hpp"
+#include "krylith/detail/device_scope.hpp"
+
+// Linked, the driver would have to be on machines that have no GPU.
+#define KRYLITH_DRIVER(name) KRYLITH_FUNCTION_IN("libcuda.so.1", name)
+
+namespace krylith::detail::cuda {
+namespace {
+
+void check_driver(CUresult status) {
+  if (status == CUDA_SUCCESS) return;
+  const char* cause = nullptr;
+  KRYLITH_DRIVER(cuGetErrorString)(status, &cause);
+  throw_failure("CUDA", "selecting a GPU", cause != nullptr ? cause : "unknown error",
+                status == CUDA_ERROR_OUT_OF_MEMORY);
+}
+
+/// The one that the runtime uses.
+CUcontext primary_context(int device) {
+  return once_for(device, [=] {
+    CUdevice handle = 0;
+    CUcontext context = nullptr;
+    check_driver(KRYLITH_DRIVER(cuDeviceGet)(&handle, device));
+    check_driver(KRYLITH_DRIVER(cuDevicePrimaryCtxRetain)(&context, handle));
+    return context;
+  });
+}
+
+int architecture_of(int device) {
+  int major = 0;
+  int minor = 0;
+  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device), "inspecting the GPU");
+  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device), "inspecting the GPU");
+  return 10 * major + minor;
+}
+
+/// It opens a context on the GPU.
+bool loads_kernels(int device) {
+  const DeviceScope scope(device);
+  switch (const cudaError_t status = load_probe()) {
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorInvalidDeviceFunction:
+    // There is only PTX for this GPU, and the driver can't compile it.
+    case cudaErrorUnsupportedPtxVersion:
+    case cudaErrorInvalidPtx:
+    case cudaErrorJitCompilerNotFound:
+    case cudaErrorJitCompilationDisabled:
+      cudaGetLastError();
+      return false;
+    default:
+      check(status, "loading a kernel");
+      return true;
+  }
+}
+
+}  // namespace
+
+int device_count() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) cudaGetLastError();
+  return count;
+}
+
+int current_device() {
+  int device = 0;
+  check(cudaGetDevice(&device), "asking for the current GPU");
+  return device;
+}
+
+// The runtime can't undo cudaSetDevice: it calls GPU 0 current in a thread that has chosen none, and setting that again
+// opens a context there. It follows the driver's stack of contexts, which can be left as it was found.
+void enter_device(int device) { check_driver(KRYLITH_DRIVER(cuCtxPushCurrent)(primary_context(device))); }
+
+// NOLINTNEXTLINE(bugprone-exception-escape): a driver that could push can pop
+void leave_device() noexcept {
+  CUcontext left = nullptr;
+  KRYLITH_DRIVER(cuCtxPopCurrent)(&left);
+}
+
+bool is_too_old(int device) { return architecture_of(device) < oldest_architecture(); }
+
+std::string why_unusable(int device) {
+  if (once_for(device, [=] { return !is_too_old(device) && loads_kernels(device); })) return "";
+  const int architecture = architecture_of(device);
+  // As in cmake/Architectures.cmake. CUDA 13 begins at 7.5.
+  const std::string mend = architecture < 70 ? "Krylith needs 7.0 or later"
+                                             : fmt::format("build it {}with -DCMAKE_CUDA_ARCHITECTURES={}",
+                                                           architecture < 75 ? "by CUDA 12, " : "", architecture);
+  return fmt::format("this build of Krylith has no code for cuda:{}, whose compute capability is {}.{}; {}", device,
+                     architecture / 10, architecture % 10, mend);
+}
+
+}  // namespace krylith::detail::cuda
