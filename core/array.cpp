@@ -6,6 +6,7 @@
 
 #include "core/allocation_count.hpp"
 #include "core/backend.hpp"
+#include "core/host_capacity.hpp"
 #include "core/host_memory.hpp"
 #include "core/interruption.hpp"
 #include "core/portable.hpp"
@@ -58,7 +59,8 @@ std::shared_ptr<void> allocate(const Executor& exec, std::int64_t count, std::si
   void* memory = __builtin_mul_overflow(count, element_size, &bytes) ? nullptr : backend(exec).allocate(bytes);
   if (memory == nullptr) {
     const double gigabytes = static_cast<double>(count) * static_cast<double>(element_size) * 1e-9;
-    throw OutOfMemory(fmt::format("out of memory on {}: can't allocate {:.3g} GB more", exec.name(), gigabytes));
+    throw OutOfMemory(fmt::format("out of memory on {}: can't allocate {:.3g} GB more{}", exec.name(), gigabytes,
+                                  exec.is_gpu() ? "" : remark_on_memory_limit()));
   }
   count_allocation(bytes);
   const auto release = [exec, bytes](void* pointer) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/host_capacity.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith::detail {
@@ -13,7 +14,8 @@ namespace krylith::detail {
 template <class Work>
 decltype(auto) with_host_memory(std::string_view activity, std::string_view file, const Work& work) {
   const auto error = [&] {
-    return OutOfMemory(std::string("out of host memory while ").append(activity).append(file));
+    return OutOfMemory(std::string("out of host memory while ").append(activity).append(file) +
+                       remark_on_memory_limit());
   };
   try {
     return work();

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/cpu/memory_budget.hpp"
 #include "distributed/failure.hpp"
 #include "krylith/error.hpp"
 
@@ -93,6 +94,7 @@ Communicator::Communicator(MPI_Comm comm) {
   check_mpi(MPI_Comm_rank(node, &rank_on_node_));
   check_mpi(MPI_Comm_size(node, &size_of_node_));
   check_mpi(MPI_Comm_free(&node));
+  cpu::share_memory_among(size_of_node_);
 
   sent_to_.resize(size_);
   counts_.resize(size_);

@@ -5,7 +5,9 @@
 #include <functional>
 #include <new>
 #include <numeric>
+#include <optional>
 
+#include "core/cpu/memory_budget.hpp"
 #include "core/instantiate.hpp"
 #include "formats/host_csr.hpp"
 #include "formats/structure_checks.hpp"
@@ -90,6 +92,11 @@ Assembly<T, I>::Assembly(std::int64_t rows, std::int64_t cols, std::int64_t expe
   bands_.resize(((rows - 1) >> shift_) + 1);
 }
 
+template <Scalar T, Index I>
+void Assembly<T, I>::count_memory() {
+  if (!cpu::has_room_for(counted_together * sizeof(Entry))) throw std::bad_alloc();
+}
+
 /// Pages grow quickly, since releasing one holds the other threads up. What is never written costs no memory.
 template <Scalar T, Index I>
 void Assembly<T, I>::grow(Band& band) {
@@ -111,15 +118,21 @@ template <Scalar T, Index I>
 Csr<T, I> Assembly<T, I>::finish(const Executor& exec) && {
   check_fits<I>(rows_, cols_, size_);
   const Executor host = host_of(exec);
+  std::vector<std::int64_t> starts{0};
+  std::int64_t largest_band = 0;
+  for (const Band& band : bands_) {
+    std::int64_t count = 0;
+    for (std::size_t k = 0; k < band.pages.size(); ++k) count += std::ssize(band.in_page(k));
+    starts.push_back(starts.back() + count);
+    largest_band = std::max(largest_band, count);
+  }
+
+  // Only the bands that the threads are sorting are held twice.
+  const std::int64_t held_once = std::max<std::int64_t>(size_ - host.threads() * largest_band, 0);
+  std::optional<cpu::ComingRelease> of_bands(std::in_place, held_once * (sizeof(I) + sizeof(T)));
   auto offsets = Array<I>::uninitialized(host, rows_ + 1);
   auto columns = Array<I>::uninitialized(host, size_);
   auto values = Array<T>::uninitialized(host, size_);
-
-  std::vector<std::int64_t> starts{0};
-  for (const Band& band : bands_) {
-    starts.push_back(starts.back());
-    for (std::size_t k = 0; k < band.pages.size(); ++k) starts.back() += std::ssize(band.in_page(k));
-  }
   std::vector<I> kept(bands_.size());
   parallel_for(host, std::ssize(bands_), [&](std::int64_t b) {
     // A counting sort by row. Each cursor begins at its row's start, and is left at its end.
@@ -137,6 +150,7 @@ Csr<T, I> Assembly<T, I>::finish(const Executor& exec) && {
     });
     kept[b] = slots.merge_rows(cursors);
   });
+  of_bands.reset();
 
   I nnz = offsets.data()[0] = 0;
   for (std::int64_t b = 0; b < std::ssize(bands_); ++b) {

@@ -32,7 +32,7 @@ class Assembly {
     Band& band = bands_[row >> shift_];
     if (band.next == band.end) grow(band);
     *band.next++ = {static_cast<I>(row), static_cast<I>(col), value};
-    ++size_;
+    if (++size_ % counted_together == 0) count_memory();
   }
 
   template <class Visit>
@@ -66,6 +66,10 @@ class Assembly {
       for (std::size_t k = 0; k < pages.size(); ++k) std::ranges::for_each(in_page(k), visit);
     }
   };
+
+  /// Pages cost memory only as they are written, so that is when they are held against the budget.
+  static constexpr std::int64_t counted_together = 1 << 14;
+  static void count_memory();
 
   static void grow(Band& band);
   std::span<I> row_ends_of(std::int64_t band, Array<I>& offsets) const;

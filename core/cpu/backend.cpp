@@ -5,11 +5,10 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
 #include <memory>
 
-#include "core/portable.hpp"
+#include "core/cpu/memory_budget.hpp"
 
 namespace krylith::detail::cpu {
 namespace {
@@ -38,11 +37,11 @@ class Host final : public Backend {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
   void* allocate(std::size_t bytes) override {
-    void* const memory = std::aligned_alloc(alignment, ceil_div(bytes, alignment) * alignment);
+    void* const memory = allocate_block(alignment, bytes);
     ask_for_huge_pages(memory, bytes);
     return memory;
   }
-  void release(void* pointer) noexcept override { std::free(pointer); }
+  void release(void* pointer) noexcept override { release_block(pointer); }
   void copy(const void* source, void* target, std::size_t bytes) override { std::memcpy(target, source, bytes); }
 
  private:

@@ -4,7 +4,9 @@
 #include <cstring>
 #include <string>
 
+#include "core/cpu/memory_budget.hpp"
 #include "core/cuda/once_for.hpp"
+#include "core/host_capacity.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith::detail::cuda {
@@ -74,6 +76,7 @@ std::shared_ptr<Backend> make_backend(int device, CUstream_st* stream) {
 
 std::shared_ptr<void> allocate_pinned(const Executor& exec, std::size_t bytes) {
   if (bytes == 0) return nullptr;
+  if (!cpu::has_room_for(bytes)) throw OutOfMemory("out of host memory while pinning some" + remark_on_memory_limit());
   const DeviceScope scope(exec.device());
   void* memory = nullptr;
   check(cudaMallocHost(&memory, bytes), "allocating pinned memory");
