@@ -55,7 +55,7 @@ TEST(ThreadLimit, TriesLessOftenWhileTheShortageLasts) {
     ++tries;
   }
   EXPECT_GE(tries, 10);
-  EXPECT_LE(tries, 14);
+  EXPECT_LE(tries, 15);
 
   // A later shortage starts afresh.
   EXPECT_EQ(limit.team_size(2, now += ThreadLimit::longest_pause, never), 2);
@@ -63,11 +63,18 @@ TEST(ThreadLimit, TriesLessOftenWhileTheShortageLasts) {
   EXPECT_EQ(limit.team_size(2, now + ThreadLimit::first_pause, never), 2);
 }
 
-TEST(ThreadLimit, TriesLeastOftenOnAFullMachine) {
+TEST(ThreadLimit, WaitsLongerOnAFullMachineButOnlyAfterAFailedTrial) {
   ThreadLimit limit;
-  limit.note_shortage(2, 0.5, some_time);
-  EXPECT_EQ(limit.team_size(2, some_time + ThreadLimit::longest_pause / 2, always), 1);
-  EXPECT_EQ(limit.team_size(2, some_time + ThreadLimit::longest_pause, always), 2);
+  auto now = some_time;
+  EXPECT_EQ(limit.team_size(2, now, always), 2);
+  limit.note_shortage(2, 0.5, now += ThreadLimit::trial);
+  EXPECT_EQ(limit.team_size(2, now += ThreadLimit::first_pause, always), 2);
+
+  limit.note_shortage(2, 0.5, now);
+  now += 8 * ThreadLimit::first_pause;
+  EXPECT_EQ(ThreadLimit(limit).team_size(2, now, never), 2);
+  EXPECT_EQ(limit.team_size(2, now, always), 1);
+  EXPECT_EQ(limit.team_size(2, now + ThreadLimit::longest_pause, always), 2);
 }
 
 /// The size of a team of two on one core, once it has shrunk or after 100 loops of a few milliseconds.
