@@ -134,7 +134,9 @@ class LockedBudget {
 }  // namespace
 
 bool has_room_for(std::size_t bytes) noexcept {
-  if (is_in_budget || (bytes < large && (uncounted_bytes += bytes) < large)) return true;
+  if (is_in_budget) return true;
+  if (bytes < large) uncounted_bytes += bytes;
+  if (bytes < large && uncounted_bytes < large) return true;
   try {
     return LockedBudget()->grants(static_cast<double>(bytes < large ? std::exchange(uncounted_bytes, 0) : bytes));
   } catch (const std::bad_alloc&) {
