@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "formats/io/pipeline.hpp"
 #include "formats/io/text.hpp"
@@ -32,22 +33,33 @@ class FormatParser {
     rest_ = plain_;
   }
 
-  std::vector<Field> parse() && {
+  void parse(FortranFormat& format) && {
     if (!take("(")) fail();
-    parse_list(0);
-    if (fields_.empty()) fail();
-    return std::move(fields_);
+    reversion_ = rest_;
+    format.fields = parse_line();
+    format.later_fields = parse_line();
+    if (format.fields.empty() || format.fields.size() != format.later_fields.size()) fail();
   }
 
  private:
+  std::vector<Field> parse_line() {
+    rest_ = reversion_;
+    column_ = 0;
+    items_ = 0;
+    parse_list(0);
+    return std::exchange(fields_, {});
+  }
+
   void parse_list(int depth) {
     while (!take(")")) {
       if (take(",") || take(":") || take("sp") || take("ss") || take("bn")) continue;
+      const std::string_view start = rest_;
       const std::int64_t count = take_count(1);
       if (take("p")) {
         scale_ = count;
         continue;
       }
+      if (depth == 0 && rest_.starts_with('(')) reversion_ = start;
       if (count < 1 || depth > 4) fail();
       const std::string_view item = rest_;
       for (std::int64_t k = 0; k < count; ++k) {
@@ -64,13 +76,14 @@ class FormatParser {
       ++column_;
       return;
     }
-    const bool is_fixed = take("f");
-    if (!is_fixed && !take("i") && !take("es") && !take("en") && !take("e") && !take("d") && !take("g")) fail();
+    const bool is_integer = take("i");
+    const bool is_general = !is_integer && take("g");
+    if (!is_integer && !is_general && !take("es") && !take("en") && !take("e") && !take("d") && !take("f")) fail();
     const std::int64_t width = take_count(0);
     const std::int64_t decimals = take(".") ? take_count(0) : 0;
     if (take("e")) take_count(0);
     if (width < 1) fail();
-    fields_.push_back({column_, column_ + width, is_fixed ? decimals : 0, is_fixed ? scale_ : 0});
+    fields_.push_back({column_, column_ + width, is_integer ? 0 : decimals, is_integer ? 0 : scale_, is_general});
     column_ += width;
   }
 
@@ -95,6 +108,7 @@ class FormatParser {
   std::string_view text_;
   std::string plain_;
   std::string_view rest_;
+  std::string_view reversion_;  ///< where the next line begins
   std::vector<Field> fields_;
   std::size_t column_ = 0;
   std::int64_t scale_ = 0;
@@ -117,6 +131,12 @@ double parse_in_field(const NumberParser& numbers, std::string_view word, const 
   return numbers.real(word, spelling);
 }
 
+/// Whether a G field with a scale holds a number as it writes one without an exponent: with blanks in that one's place.
+bool is_unscaled_output(std::string_view word, std::string_view line, const Field& field) {
+  const std::size_t end = word.end() - line.begin();
+  return field.is_general && field.scale != 0 && end + 3 <= field.end && word.find('.') != std::string_view::npos;
+}
+
 /// Whether all that follows a line's last number is zeros that fill it up, or a punched card's sequence number.
 bool ends_at(std::string_view line, std::size_t column) {
   constexpr std::size_t card = 72;
@@ -126,8 +146,15 @@ bool ends_at(std::string_view line, std::size_t column) {
 
 }  // namespace
 
-FortranFormat::FortranFormat(const Source& source, std::string_view text)
-    : fields(FormatParser(source, text).parse()) {}
+FortranFormat::FortranFormat(const Source& source, std::string_view text) { FormatParser(source, text).parse(*this); }
+
+/// A line, cut into its numbers.
+struct FortranArray::Card {
+  std::string_view line;
+  std::span<const Field> fields;
+  std::vector<std::string_view> words;
+  bool keeps_columns = true;
+};
 
 FortranArray::FortranArray(const Source& source, std::string_view& text, FortranFormat format, std::int64_t count,
                            std::string_view role)
@@ -142,6 +169,7 @@ FortranArray::FortranArray(const Source& source, std::string_view& text, Fortran
   for (std::int64_t left = count; left > 0; left -= per_line) {
     const std::string_view line = take_card(text);
     if (line.empty()) fail(last, left);
+    if (left == count) first_line_ = line;
     // What is left of a number that has been cut is still a number, but narrower than those above it.
     const std::int64_t width = std::ssize(last) % per_line == 0 ? std::ssize(last) / per_line : 0;
     if (line.end() == std::string_view(source.bytes).end() && std::ssize(line) < std::min(left, per_line) * width)
@@ -158,24 +186,30 @@ std::string FortranArray::locate(std::int64_t k) const {
 }
 
 /// Programs in other languages may miss the columns that they declare, and only keep their numbers apart.
-/// Returns whether it went by the columns.
-bool FortranArray::split(std::string_view line, std::int64_t count, std::vector<std::string_view>& words) const {
+void FortranArray::split(std::string_view line, std::int64_t count, Card& card) const {
+  const bool is_first = line.data() == first_line_.data();
+  const std::span<const Field> fields = std::span(is_first ? format_.fields : format_.later_fields).first(count);
+  card.line = line;
+  card.fields = fields;
+  std::vector<std::string_view>& words = card.words;
   words.clear();
   bool keeps_columns = true;
   for (std::string_view rest = line; !rest.empty() && std::ssize(words) <= count;) {
     const std::string_view word = take_word(rest);
-    const Field& field = format_.fields[std::min<std::int64_t>(std::ssize(words), count - 1)];
+    const Field& field = fields[std::min(words.size(), fields.size() - 1)];
     const std::size_t column = word.begin() - line.begin();
     keeps_columns = keeps_columns && column >= field.begin && column + word.size() <= field.end;
     words.push_back(word);
   }
-  const std::size_t end = format_.fields[count - 1].end;
-  if (std::ssize(words) == count && (keeps_columns || line.size() != end)) return keeps_columns;
+  const std::size_t end = fields.back().end;
+  card.keeps_columns = keeps_columns;
+  if (std::ssize(words) == count && (keeps_columns || line.size() != end)) return;
 
   words.clear();
-  for (const Field& field : std::span(format_.fields).first(count))
+  card.keeps_columns = true;
+  for (const Field& field : fields)
     words.push_back(trim(line.substr(std::min(field.begin, line.size()), field.end - field.begin)));
-  if (ends_at(line, end) && std::ranges::none_of(words, &std::string_view::empty)) return true;
+  if (ends_at(line, end) && std::ranges::none_of(words, &std::string_view::empty)) return;
   source_->fail(line, fmt::format("the line is {}, but the header calls for {} {} in {} columns", quote(line), count,
                                   plural(role_), end));
 }
@@ -199,11 +233,10 @@ std::vector<Number> FortranArray::parse_all(const Executor& exec, const Parse& p
   };
   const auto work = [&](Piece& piece) {
     piece.numbers.clear();
-    std::vector<std::string_view> words;
+    Card card;
     for (const std::string_view line : piece.lines) {
-      const bool by_columns = split(line, std::min(format_.per_line(), piece.count - std::ssize(piece.numbers)), words);
-      for (std::size_t k = 0; k < words.size(); ++k)
-        piece.numbers.push_back(parse(words[k], by_columns ? &format_.fields[k] : nullptr));
+      split(line, std::min(format_.per_line(), piece.count - std::ssize(piece.numbers)), card);
+      for (std::size_t k = 0; k < card.words.size(); ++k) piece.numbers.push_back(parse(card, k));
     }
   };
   std::vector<Number> all;
@@ -214,15 +247,33 @@ std::vector<Number> FortranArray::parse_all(const Executor& exec, const Parse& p
 }
 
 std::vector<std::int64_t> FortranArray::indices(const Executor& exec, std::int64_t size) const {
-  return parse_all<std::int64_t>(exec, [&](std::string_view word, const Field*) {
-    return NumberParser{*source_, false}.index(word, role_, size);
+  return parse_all<std::int64_t>(exec, [&](const Card& card, std::size_t k) {
+    return NumberParser{*source_, false}.index(card.words[k], role_, size);
   });
 }
 
+/// The first line tells whether the program that wrote them kept to the format, and so meant what that implies.
 std::vector<double> FortranArray::reals(const Executor& exec, bool in_float) const {
-  return parse_all<double>(exec, [&](std::string_view word, const Field* field) {
-    const NumberParser numbers{*source_, in_float};
-    return field != nullptr ? parse_in_field(numbers, word, *field) : numbers.real(word);
+  Card first;
+  if (count_ > 0) split(first_line_, std::min(format_.per_line(), count_), first);
+  const NumberParser numbers{*source_, in_float};
+  return parse_all<double>(exec, [&](const Card& card, std::size_t k) {
+    const std::string_view word = card.words[k];
+    const Field& field = card.fields[k];
+    if (!first.keeps_columns && !card.keeps_columns) return numbers.real(word);
+    const double value = parse_in_field(numbers, word, field);
+    const bool is_mixed = first.keeps_columns != card.keeps_columns;
+    if (!is_mixed && !is_unscaled_output(word, card.line, field)) return value;
+
+    // A number that is alone on its line falls within a field by chance.
+    const double written = parse_in_field(numbers, word, {});
+    if (written == value || (!first.keeps_columns && card.words.size() == 1)) return written;
+    source_->fail(word,
+                  fmt::format("{} could mean {}, as it is written, or {}, as Fortran reads it, since {}; write the "
+                              "values with a point and an exponent",
+                              quote(word), written, value,
+                              is_mixed ? "only some lines keep to the format's columns"
+                                       : "a G format doesn't scale such a number when it writes it"));
   });
 }
 

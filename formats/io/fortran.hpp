@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -20,15 +20,16 @@ struct FortranFormat {
   struct Field {
     std::size_t begin = 0;
     std::size_t end = 0;
-
-    // Only for F. Fortran writes no other number without a point, and scales none without showing it in the exponent.
     std::int64_t decimals = 0;  ///< of a number without a point
     std::int64_t scale = 0;     ///< the power of ten that divides a number without an exponent
+    bool is_general = false;    ///< G, which heeds the scale when it reads such a number, but not when it writes one
   };
 
   std::int64_t per_line() const { return std::ssize(fields); }
+  std::int64_t lines_for(std::int64_t count) const { return count == 0 ? 0 : (count - 1) / per_line() + 1; }
 
-  std::vector<Field> fields;
+  std::vector<Field> fields;        ///< of the first line
+  std::vector<Field> later_fields;  ///< of the others, which revert to the last group and keep the scale; as many
 };
 
 /// The lines that hold one array.
@@ -48,14 +49,17 @@ class FortranArray {
   std::string locate(std::int64_t k) const;
 
  private:
-  /// `parse` is given a number's text and its field, which is null if the line misses the format's columns.
+  struct Card;
+
+  /// `parse(card, k)` gives a line's number k.
   template <class Number, class Parse>
   std::vector<Number> parse_all(const Executor& exec, const Parse& parse) const;
 
-  bool split(std::string_view line, std::int64_t count, std::vector<std::string_view>& words) const;
+  void split(std::string_view line, std::int64_t count, Card& card) const;
 
   const Source* source_ = nullptr;
   std::string_view lines_;
+  std::string_view first_line_;
   FortranFormat format_;
   std::int64_t count_ = 0;
   std::string_view role_;

@@ -79,6 +79,11 @@ ColumnsLayout parse_layout(const Source& source, std::string_view line, std::str
   return layout;
 }
 
+/// Capped far beyond any file, so that sums of a few don't overflow.
+std::int64_t all_values_of(const StatedSize& size) {
+  return static_cast<std::int64_t>(std::min(static_cast<double>(size.rows) * static_cast<double>(size.cols), 0x1p58));
+}
+
 /// From the header's fifth line. Guesses and solutions may follow them, and aren't read.
 ColumnsLayout parse_right_hand_sides(const Source& source, std::string_view line, std::string_view format,
                                      ColumnsLayout layout) {
@@ -88,8 +93,7 @@ ColumnsLayout parse_right_hand_sides(const Source& source, std::string_view line
   if (!layout.is_full && (!type.starts_with('m') || layout.elements))
     source.fail(line, "the right-hand sides must have the type F, or M for an assembled matrix");
   layout.size = {layout.size.rows, counts[0], counts[1], source.locate(line)};
-  const double all = static_cast<double>(layout.size.rows) * static_cast<double>(layout.size.cols);
-  layout.value_count = layout.is_full ? static_cast<std::int64_t>(std::min(all, 0x1p60)) : counts[1];
+  layout.value_count = layout.is_full ? all_values_of(layout.size) : counts[1];
   layout.symmetry = Symmetry::general;
   layout.elements.reset();
   if (!format.empty() || !layout.value_format) layout.value_format.emplace(source, format);
@@ -114,15 +118,33 @@ Opener right_hand_sides(const Source& source, HeaderLines header, std::string_vi
   return [error]() -> Reader { throw FileError(error); };
 }
 
-/// A line too many or too few in the matrix would otherwise only shift its values.
-void check_lines_after_matrix(const Source& source, std::string_view rest, std::int64_t stated) {
+/// The lines that the right-hand sides fill, with any guesses and solutions. Nothing, if the header doesn't tell.
+std::optional<std::int64_t> lines_of_vectors(const Source& source, std::string_view formats,
+                                             std::string_view fifth_line, const ColumnsLayout& matrix) try {
+  const ColumnsLayout b = parse_right_hand_sides(source, fifth_line, take_bracketed(formats), matrix);
+  if (b.size.cols == 0) return 0;
+  const std::int64_t parts = b.is_complex ? 2 : 1;
+  std::int64_t lines = b.value_format.value().lines_for(parts * b.value_count);
+  if (!b.is_full) lines += b.pointer_format.lines_for(b.size.cols + 1) + b.index_format.lines_for(b.size.entries);
+  for (const char letter : lower_case(fifth_line.substr(1, 2))) {
+    if (letter == 'g' || letter == 'x') lines += b.value_format.value().lines_for(parts * all_values_of(b.size));
+  }
+  return lines;
+} catch (const FileError&) {
+  return std::nullopt;
+}
+
+/// A line too many or too few in the matrix would otherwise only shift its values. Fortran never uses the stated count,
+/// so programs get it wrong, and the one that the sizes and formats call for will do as well.
+void check_lines_after_matrix(const Source& source, std::string_view rest, std::int64_t stated,
+                              std::optional<std::int64_t> needed) {
   const auto begins_with_number = [](std::string_view line) {
     return !line.empty() && (is_digit(line[0]) || line[0] == '-' || line[0] == '+' || line[0] == '.');
   };
   const std::string_view place = trim(rest);
   std::int64_t count = 0;
   while (!find_header(rest) && begins_with_number(take_line(rest))) ++count;
-  if (count == stated) return;
+  if (count == stated || count == needed) return;
   source.fail(
       place,
       fmt::format(
@@ -151,7 +173,8 @@ Reader read_harwell_boeing(const Source& opening, Lines lines, const ReadOptions
   const ColumnsLayout layout = parse_layout(*source, header.sizes, header.formats);
   const std::string_view fifth_line = has_fifth_line ? take_line(header.rest) : "";
   const StoredColumns matrix(*source, header.rest, layout);
-  check_lines_after_matrix(*source, header.rest, later_lines);
+  check_lines_after_matrix(*source, header.rest, later_lines,
+                           has_fifth_line ? lines_of_vectors(*source, header.formats, fifth_line, layout) : 0);
 
   const Description description{source->name,
                                 "Harwell-Boeing",

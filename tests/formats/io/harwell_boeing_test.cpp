@@ -70,11 +70,53 @@ TEST(HarwellBoeing, ReadsNumbersAsFortranDoes) {
   EXPECT_EQ(fortran_number("(8I10)", "        15"), 15);
   EXPECT_EQ(fortran_number("(1P,2(F9.2,:,1X))", "    15.00 "), 1.5);
   EXPECT_EQ(fortran_number("(SP,2(E9.2,E9.2))", "+0.15E+01 0.00E+00"), 1.5);
-  EXPECT_EQ(fortran_number("(1P,4G12.4)", "   1.500    "), 1.5);
-  EXPECT_EQ(fortran_number("(3E5.2)", "   15"), 15);
+  EXPECT_EQ(fortran_number("(4G12.4)", "   1.500    "), 1.5);
+  EXPECT_EQ(fortran_number("(1P,4G12.4)", "       1.500"), 0.15);
+  EXPECT_EQ(fortran_number("(3E5.2)", "   15"), 0.15);
+  EXPECT_EQ(fortran_number("(1P,2E20.3)", "                 4.0"), 0.4);
+  EXPECT_EQ(fortran_number("(1P,2E20.3)", "               12345"), 1.2345);
+  EXPECT_EQ(fortran_number("(1P,2D10.3)", "   12345D2"), 1234.5);
+  EXPECT_EQ(fortran_number("(-2P,2ES9.1)", "       15"), 150);
+  EXPECT_EQ(fortran_number("(1P,8I10.3)", "        15"), 15);
+  EXPECT_ERROR(fortran_number("(1P,4G12.4)", "   1.500    "), FileError, "could mean 1.5, as it is written, or 0.15");
   EXPECT_ERROR(fortran_number("(1E10.3)", "**********"), FileError, "line 7: \"**********\" is not a number");
   EXPECT_ERROR(fortran_number("(1E10.3)", "  1.0E+999"), FileError, "too large for double");
   EXPECT_ERROR(fortran_number("(1A10)", "1"), FileError, "line 4: can't follow the format \"(1A10)\"");
+}
+
+Values fortran_column(const std::string& format, const std::string& lines, int count) {
+  const std::string n = std::to_string(count);
+  const std::string indices = std::string(" 1 2 3 4").substr(0, 2 * count);
+  return by_rows(matrix_from("t\n4 1 1 2\nrra " + n + " 1 " + n + " 0\n(2I2) (4I2) " + format + "\n 1 " +
+                                 std::to_string(count + 1) + "\n" + indices + "\n" + lines,
+                             "A.rb"));
+}
+
+TEST(HarwellBoeing, LaterLinesRevertToTheLastGroupAndKeepTheScale) {
+  EXPECT_EQ(fortran_column("(F4.1,1P,F4.1)", " 1.0 2.0\n 3.0 4.0\n", 4), (Values{1, 0.2, 0.3, 0.4}));
+  EXPECT_EQ(fortran_column("(2X,2(F3.1))", "  123456\n789123\n", 4), (Values{12.3, 45.6, 78.9, 12.3}));
+}
+
+TEST(HarwellBoeing, NumbersThatMissTheColumnsImplyNothing) {
+  EXPECT_EQ(fortran_column("(1P,2E20.12)", "4 1.5\n3\n", 3), (Values{4, 1.5, 3}));
+  EXPECT_EQ(fortran_column("(2E8.1)", " 4.0E+00 1.0E+00\n3.5 2.5\n", 4), (Values{4, 1, 3.5, 2.5}));
+  EXPECT_ERROR(fortran_column("(2E8.1)", "      40      10\n30 20\n", 4), FileError, "line 8: \"30\" could mean 30");
+  EXPECT_ERROR(fortran_column("(2E8.1)", "40 10\n      30      20\n", 4), FileError, "only some lines keep");
+}
+
+TEST(HarwellBoeing, TheLinesOfRightHandSidesMayBeMiscounted) {
+  const Scratch scratch;
+  const std::string b = " 6.015.024.0\n";
+  for (const auto& [type, cards] : {std::pair("F    1", b), {"FGX  1", b + b + b}, {"M  1  3", "14\n123\n" + b}}) {
+    const std::string counts = "2 " + std::to_string(std::ranges::count(cards, '\n')) + "\n";
+    for (const char* miscounted : {"2 2\n", "2 9\n"}) {
+      const InputFile file(scratch.save("N.rua", changed(with_right_hand_sides(type, cards), counts, miscounted)));
+      EXPECT_EQ(by_rows(file.read_matrix<double>(Executor::cpu())), rows_of_n);
+      EXPECT_EQ(file.right_hand_side().value().read_dense<double>(Executor::cpu()).to_vector(), (Values{6, 15, 24}));
+    }
+  }
+  const std::string loose = changed(with_right_hand_sides("F    1", b), "2 1\n", "2 9\n");
+  EXPECT_ERROR(matrix_from(loose + b), FileError, "a line may be missing or repeated");
 }
 
 TEST(HarwellBoeing, ReadsEveryTypeOfValueAndSymmetry) {
