@@ -56,6 +56,8 @@ R parse_real(const Source& source, std::string_view word, std::string_view spell
     double wide = 0;
     cause = convert(text, wide) == std::errc{} ? "is too large for float; read the file in double precision"
                                                : "is too large for double";
+  } else if (text.starts_with("##")) {
+    cause = "is not a number: a spreadsheet shows that in a column that is too narrow; widen it, and save again";
   } else if (text.find(',') != std::string::npos) {
     cause = "is not a number: it has a comma. Use a point for a decimal comma, and no thousands separators";
   } else if (std::ranges::any_of(text, [](unsigned char c) { return c > 0x7f; })) {

@@ -7,6 +7,7 @@
 
 #include "formats/io/numbers.hpp"
 #include "formats/io/pipeline.hpp"
+#include "formats/io/table_comments.hpp"
 #include "formats/io/table_layout.hpp"
 
 namespace krylith::detail {
@@ -17,7 +18,6 @@ bool is_imaginary(std::string_view cell) {
 }
 
 Value parse_cell(const NumberParser& numbers, std::string_view cell) {
-  if (cell.empty()) numbers.source.fail(cell, "a value is missing");
   if (!is_imaginary(cell)) return numbers.real(cell);
   cell.remove_suffix(1);
   const auto sign = std::ranges::adjacent_find(
@@ -30,7 +30,7 @@ Value parse_cell(const NumberParser& numbers, std::string_view cell) {
 Source read_rows(Lines& lines, std::int64_t max_order) {
   std::size_t counted = 0;
   std::int64_t rows = 0;
-  return lines.read_all([&](const Source& so_far) {
+  Source table = lines.read_all([&](const Source& so_far) {
     if (lines.next_line() <= max_order) return;
     std::string_view text = std::string_view(so_far.bytes).substr(std::exchange(counted, so_far.bytes.size()));
     for (auto line = take_data_line(text); !line.empty(); line = take_data_line(text)) {
@@ -38,6 +38,8 @@ Source read_rows(Lines& lines, std::int64_t max_order) {
       if (is_digit(line.front()) || line.front() == '-') check_order({rows++, 1, 0, so_far.name}, max_order);
     }
   });
+  erase_comments(table.bytes);
+  return table;
 }
 
 class PlainText {
@@ -79,8 +81,11 @@ class PlainText {
   void parse_rows(std::string_view text, std::size_t length, bool in_float, Table& values) const {
     const NumberParser numbers{source_, in_float};
     layout_.for_each_row(text, [&](std::string_view line, const Cells& cells) {
-      for (std::size_t j = layout_.has_row_numbers ? 1 : 0; j < cells.size(); ++j)
+      layout_.check_tabs(line);
+      for (std::size_t j = layout_.has_row_numbers ? 1 : 0; j < cells.size(); ++j) {
+        if (cells[j].empty()) source_.fail(line, fmt::format("a value is missing in column {}", j + 1));
         values.push_back(parse_cell(numbers, cells[j]));
+      }
       if (cells.size() == length) return;
       source_.fail(line, fmt::format("rows must be equally long, but this one has length {} and line {} has length {}",
                                      cells.size(), source_.line_of(layout_.first_row), length));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -12,16 +13,20 @@ using Cells = std::vector<std::string_view>;
 
 /// Where the numbers are in a table that someone saved as text. What is ambiguous is a FileError.
 struct TableLayout {
+  /// `source` has no comments left, and must outlive it.
   explicit TableLayout(const Source& source);
 
   /// Without quotes. Empty cells at the end are dropped, as spreadsheets pad their rows with them.
   void split(std::string_view line, Cells& cells) const;
 
+  /// Refuses a row whose tabs mark an empty cell, which `split` takes for a wider gap.
+  void check_tabs(std::string_view row) const;
+
   /// Calls `visit(line, cells)` for each row of `text` that has any.
   template <class Visit>
   void for_each_row(std::string_view text, const Visit& visit) const {
     Cells cells;
-    for (auto line = take_data_line(text); !line.empty(); line = take_data_line(text)) {
+    for (auto line = take_line(text); !line.empty(); line = take_line(text)) {
       split(line, cells);
       if (!cells.empty()) visit(line, cells);
     }
@@ -35,7 +40,12 @@ struct TableLayout {
 
  private:
   void skip_headings();
-  void find_row_numbers(const Source& source);
+  void find_row_numbers();
+  void check_last_column() const;
+  std::int64_t tabs_before(std::string_view line) const;
+
+  const Source& source_;
+  std::int64_t indentation_ = 0;  ///< the tabs before the first row
 };
 
 }  // namespace krylith::detail

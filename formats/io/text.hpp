@@ -49,12 +49,27 @@ inline std::string_view take_line(std::string_view& text) {
   return take_while(text, [](char c) { return !is_line_end(c); });
 }
 
-/// A comment begins with % or #, but so does what a spreadsheet leaves in place of a value that it couldn't compute.
+inline bool separates_cells(char c) { return c == ',' || c == ';' || is_blank(c); }
+
+/// Takes the next word of a table, whatever its separator turns out to be.
+inline std::string_view take_token(std::string_view& line) {
+  take_while(line, separates_cells);
+  return take_while(line, [](char c) { return !separates_cells(c); });
+}
+
+/// What a spreadsheet leaves in place of a value that it couldn't compute, in any language: #DIV/0!, #N/A, #NV.
+inline bool starts_spreadsheet_error(std::string_view text) {
+  if (!text.starts_with('#')) return false;
+  const std::string_view name =
+      take_while(text, [](char c) { return !separates_cells(c) && (c < 'a' || c > 'z'); }).substr(1);
+  if (name.size() < 2 || name.starts_with('#') || (!text.empty() && !separates_cells(text.front()))) return false;
+  const bool is_like_na = name.size() <= 5 && !is_digit(name[0]) && name.find('/') == name.size() / 2;
+  return is_like_na || name.ends_with('!') || name.ends_with('?') || name == "NV" || name == "NA" ||
+         name == "GETTING_DATA";
+}
+
 inline bool starts_comment(std::string_view text) {
-  if (!text.starts_with('#')) return text.starts_with('%');
-  std::string_view rest = text.substr(1);
-  const std::string_view name = take_while(rest, [](char c) { return (c >= 'A' && c <= 'Z') || c == '/' || c == '0'; });
-  return name != "N/A" && (name.empty() || !(rest.starts_with('!') || rest.starts_with('?')));
+  return text.starts_with('%') || (text.starts_with('#') && !starts_spreadsheet_error(text));
 }
 
 /// Takes the next line that has data, without its comment. That must follow a blank, lest 5% or 1.#INF pass for 5 or 1.

@@ -96,6 +96,45 @@ TEST(PlainText, RefusesWhatIsWrongOrAmbiguous) {
   EXPECT_ERROR(matrix_from("1 1 5\n2 2 5", "A.txt"), FileError, "line 1: a Matrix Market file begins with a banner");
 }
 
+TEST(PlainText, NoCellOrRowVanishes) {
+  for (const auto& [text, message] :
+       {std::pair("1\t\t3\n\t5\t6\n", "line 1: a value is missing in column 2"),
+        {"1\t\t3\n4\t\t6\n", "line 1: a value is missing in column 2"},
+        {"1\t2\t\n\t5\t6\n", "line 2: a value is missing in the first column"},
+        {"x\ty\tz\n\t2\t3\n4\t5\t\n", "line 2: a value is missing in the first column"},
+        {"x,y,z\n1,2,\n4,5,\n", "line 2: a value is missing in column 3, which has a heading"},
+        {"\ty\tz\n0\t2\t\n1\t5\t\n", "line 2: a value is missing in column 3, which has a heading"},
+        {"\tb\n0\t7\n2\t8\n", "line 1: the first column has no heading"},
+        {"about 6.5\n2\n", "line 1: \"about\" is not a number"},
+        {"x 2 3\n4 5 6\n", "line 1: \"x\" is not a number"},
+        {",5,6\n1,2,3\n", "line 1: a value is missing in column 1"},
+        {"1\t####\t7\n2\t####\t8\n", "line 1: \"####\" is not a number: a spreadsheet shows that"},
+        {"1, ###\n2, ###\n", "line 1: \"###\" is not a number"},
+        {"1\n####\n3\n", "line 2: \"####\" is not a number"},
+        {"####\n2\n3\n", "line 1: \"####\" is not a number"},
+        {"b\n1\n2\n##", "line 4: \"##\" is not a number"},
+        {"1;2\n####;4\n", "line 2: \"####\" is not a number"},
+        {"1 2\n#### ####\n", "line 2: \"####\" is not a number"},
+        {"1\n#NV\n3", "line 2: \"#NV\" is not a number"},
+        {"1\t#N/D\n2\t#N/D", "line 1: \"#N/D\" is not a number"},
+        {"1\n#\u00a1VALOR!\n3", "line 2: \"#\\xc2\\xa1VALOR!\" is not a number"},
+        {"5 %\n7 %\n", "line 1: \"%\" is not a number"},
+        {"Err:502\n2\n", "line 1: \"Err:502\" is not a number"},
+        {"-nan(ind)\n2\n", "line 1: \"-nan(ind)\" is not finite"},
+        {"?\n2\n", "line 1: \"?\" is not a number"},
+        {"b\n******\n2\n", "line 2: \"******\" is not a number"}}) {
+    EXPECT_ERROR(dense_from(text), FileError, "b.txt, "s + message);
+  }
+}
+
+TEST(PlainText, TellsCommentsAndIndentationFromCells) {
+  for (const char* text : {"#####\n# Loads\n#####\n7\n8\n", "#\n## 2 loads\n7 ### first\n#9\n%%%\n8 # 2",
+                           "\t7\t\n\t8\t\n", "*****\nLoads\n*****\n7\n8\n", "\t0\n0\t7\n1\t8\n", "7\t\t# first\n8\n",
+                           "\tload case\n0\t7\n1\t8", "h = 0.5\n7\n8"})
+    EXPECT_EQ(dense_from(text).to_vector(), (Values{7, 8})) << text;
+  EXPECT_EQ(dense_from("1 2\n########\n3 4\n").to_vector(), (Values{1, 3, 2, 4}));
+}
+
 TEST(Npy, WritesWhatNumpyWrites) {
   const Scratch scratch;
   write_dense(scratch / "x.npy", Dense<double>::from_vector(Executor::cpu(), {1, 2}));
