@@ -51,7 +51,7 @@ bool is_pipe_or_device(const std::string& path) {
 std::string format_extension(std::string path) {
   std::ranges::transform(path, path.begin(), [](unsigned char c) { return std::tolower(c); });
   std::filesystem::path name = path;
-  if (std::ranges::count(std::array{".gz", ".bz2", ".xz", ".zst"}, name.extension()) > 0) name = name.stem();
+  if (std::ranges::count(std::array{".gz", ".bz2", ".xz", ".zst", ".lz4"}, name.extension()) > 0) name = name.stem();
   return name.extension();
 }
 

@@ -7,4 +7,4 @@ target_sources(
   PRIVATE archive.cpp bundle.cpp destination.cpp fortran.cpp harwell_boeing.cpp input_file.cpp matrix_market.cpp
           matrix_market_header.cpp npy.cpp npz.cpp numbers.cpp petsc.cpp
           pipeline.cpp plain_text.cpp reader.cpp sink.cpp source.cpp stored_columns.cpp stream.cpp symmetry.cpp
-          table_comments.cpp table_layout.cpp write.cpp writers.cpp)
+          table_comments.cpp table_layout.cpp write.cpp writers.cpp zstd_checksum.cpp)

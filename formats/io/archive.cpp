@@ -20,6 +20,9 @@ namespace {
 constexpr std::string_view gzip_signature = "\x1f\x8b";
 constexpr std::string_view damaged = "the compressed data is cut short or damaged; copy or download the file again";
 
+/// What may follow compressed data.
+bool is_padding(char byte) { return byte == 0 || is_blank(byte); }
+
 /// zlib reads gzip in libarchive's place because it tests the checksum: libarchive turns a damaged file into wrong
 /// numbers without a word.
 class Gunzip {
@@ -54,8 +57,7 @@ class Gunzip {
       }
       if (!is_between_members) return true;  // with none, inflate says that the member is cut short
       if (state_.avail_in == 0) return false;
-      if (const auto byte = static_cast<char>(*state_.next_in); byte != 0 && !is_blank(byte))
-        return true;  // padding is passed over
+      if (!is_padding(static_cast<char>(*state_.next_in))) return true;
     }
   }
 
@@ -77,7 +79,7 @@ class Archive::Decoder {
       Decoder& self = *static_cast<Decoder*>(client);
       *bytes = self.block_.data();
       try {
-        return static_cast<la_ssize_t>(self.input_.read(self.block_.data(), self.block_.size()));
+        return static_cast<la_ssize_t>(self.fetch());
       } catch (...) {
         self.failure_ = std::current_exception();
         return -1;
@@ -106,7 +108,29 @@ class Archive::Decoder {
     return count;
   }
 
+  /// For compressed data alone. libarchive takes a damaged start of a later bzip2 or lz4 stream for the end.
+  std::size_t pull_to_end(char* buffer, std::size_t room) {
+    const std::size_t count = pull(buffer, room);
+    if (count == 0) check_nothing_is_left();
+    return count;
+  }
+
+  void check_nothing_is_left() {
+    const std::int64_t decoded = archive_filter_bytes(reader_.get(), -1);
+    while (fetch() > 0) check(data_end_ <= decoded);
+    check(data_end_ <= decoded);
+  }
+
  private:
+  std::size_t fetch() {
+    const std::size_t count = input_.read(block_.data(), block_.size());
+    const std::string_view bytes(block_.data(), count);
+    const std::int64_t data = bytes.rend() - std::find_if_not(bytes.rbegin(), bytes.rend(), is_padding);
+    if (data > 0) data_end_ = fetched_ + data;
+    fetched_ += std::ssize(bytes);
+    return count;
+  }
+
   void check(bool succeeded) const {
     if (failure_) std::rethrow_exception(failure_);
     if (!succeeded) input_.fail(damaged);
@@ -114,6 +138,8 @@ class Archive::Decoder {
 
   Stream input_;
   std::string block_ = std::string(stream_block, '\0');
+  std::int64_t fetched_ = 0;
+  std::int64_t data_end_ = 0;   ///< of those bytes, without the padding at their end
   std::exception_ptr failure_;  ///< kept here, because it can't be thrown through libarchive
   std::unique_ptr<archive, int (*)(archive*)> reader_;
 };
@@ -127,8 +153,9 @@ Stream decompressed(Stream stream) {
                           archive_read_support_filter_zstd,  archive_read_support_filter_lz4,
                           archive_read_support_format_raw,   archive_read_support_format_empty};
   const auto decoder = std::make_shared<Archive::Decoder>(std::move(stream), abilities);
-  if (decoder->next() == nullptr) return Stream::of_bytes(name, "");
-  return {name, std::bind_front(&Archive::Decoder::pull, decoder)};
+  if (decoder->next() != nullptr) return {name, std::bind_front(&Archive::Decoder::pull_to_end, decoder)};
+  decoder->check_nothing_is_left();
+  return Stream::of_bytes(name, "");
 }
 
 std::optional<Archive> Archive::open(Stream& stream) {

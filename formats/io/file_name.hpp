@@ -8,7 +8,7 @@
 
 namespace krylith::detail {
 
-enum class Compression : std::uint8_t { none, gzip, bzip2, xz, zstd };
+enum class Compression : std::uint8_t { none, gzip, bzip2, xz, zstd, lz4 };
 
 /// Such as "rua", for real, unsymmetric and assembled.
 inline bool is_harwell_boeing_type(std::string_view word) {
@@ -23,6 +23,7 @@ struct FileName {
     if (extension == ".bz2") compression = Compression::bzip2;
     if (extension == ".xz") compression = Compression::xz;
     if (extension == ".zst") compression = Compression::zstd;
+    if (extension == ".lz4") compression = Compression::lz4;
     if (compression != Compression::none) path = path.stem();
     extension = lower_case(path.extension().native());
     stem = path.stem();

@@ -22,6 +22,10 @@ std::string_view recognise_unreadable(std::string_view opening) {
       {"\x89HDF", "an HDF5 file; save it as Matrix Market"},
       {"\xD0\xCF\x11\xE0", "a spreadsheet; save it as CSV"},
       {"PK\3\4", "an archive in an archive; unpack the outer one"},
+      {"7z\xBC\xAF", "a 7-Zip archive; unpack it first"},
+      {"Rar!\x1A", "a RAR archive; unpack it first"},
+      {"LZIP\1", "compressed with lzip; unpack it first"},
+      {"\x1F\x9D", "compressed with Unix's compress; unpack it with gzip -d"},
       {"version https://git-lfs", "a Git LFS pointer; fetch the file itself with git lfs pull"},
   });
   for (const auto& [signature, verdict] : signatures) {
@@ -67,9 +71,11 @@ void check_order(const StatedSize& size, std::int64_t max_order) {
 }
 
 Reader open_reader(Stream stream, const FileName& name, const ReadOptions& options) {
+  // Krylith 0.1 wrote plain text to a name such as x.mtx.lz4.
+  const bool is_misnamed = name.compression == Compression::lz4 && stream.peek(4) != "\x04\x22\x4D\x18";
   stream = limited(decompressed(std::move(stream)), options);
   if (auto archive = Archive::open(stream)) return read_bundle(*std::move(archive), options);
-  return open_plain_file(std::move(stream), name, options);
+  return open_plain_file(std::move(stream), is_misnamed ? FileName("") : name, options);
 }
 
 Reader open_member(Stream stream, const FileName& name, const ReadOptions& options) {

@@ -20,6 +20,8 @@ int filter_code(Compression compression) {
       return ARCHIVE_FILTER_XZ;
     case Compression::zstd:
       return ARCHIVE_FILTER_ZSTD;
+    case Compression::lz4:
+      return ARCHIVE_FILTER_LZ4;
     default:
       return ARCHIVE_FILTER_NONE;
   }
@@ -36,7 +38,7 @@ Sink::Sink(const std::filesystem::path& path, WriteOptions options)
   const auto deliver = [](archive*, void* client, const void* bytes, std::size_t count) {
     Sink& sink = *static_cast<Sink*>(client);
     try {
-      if (!sink.failure_) sink.destination_.write({static_cast<const char*>(bytes), count});
+      if (!sink.failure_) sink.pass_on({static_cast<const char*>(bytes), count});
     } catch (...) {
       sink.failure_ = std::current_exception();
     }
@@ -44,6 +46,7 @@ Sink::Sink(const std::filesystem::path& path, WriteOptions options)
   };
   const FileName name(path);
   const bool is_zip = name.extension == ".npz";
+  if (name.compression == Compression::zstd) zstd_checksum_.emplace();
   archive* const writer = compressor_.get();
   check(archive_write_add_filter(writer, filter_code(name.compression)) >= ARCHIVE_WARN &&
         (is_zip ? archive_write_set_format_zip(writer) : archive_write_set_format_raw(writer)) == ARCHIVE_OK &&
@@ -52,6 +55,10 @@ Sink::Sink(const std::filesystem::path& path, WriteOptions options)
         archive_write_set_bytes_per_block(writer, 0) == ARCHIVE_OK &&
         archive_write_open(writer, this, nullptr, deliver, nullptr) == ARCHIVE_OK);
   if (!is_zip) begin_member(nullptr, 0);
+}
+
+void Sink::pass_on(std::string_view compressed) {
+  zstd_checksum_ ? destination_.write(zstd_checksum_->flagged(compressed)) : destination_.write(compressed);
 }
 
 void Sink::begin_member(const char* name, std::int64_t size) {
@@ -65,6 +72,7 @@ void Sink::begin_member(const char* name, std::int64_t size) {
 
 void Sink::write(std::string_view bytes) {
   check(archive_write_data(compressor_.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
+  if (zstd_checksum_) zstd_checksum_->add(bytes);
   written_ += std::ssize(bytes);
 }
 
@@ -75,6 +83,7 @@ void Sink::report(double fraction) const {
 
 void Sink::commit() {
   check(archive_write_close(compressor_.get()) == ARCHIVE_OK);
+  if (zstd_checksum_) destination_.write(zstd_checksum_->trailer());
   report(1);
   destination_.commit();
 }

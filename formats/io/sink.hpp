@@ -3,10 +3,12 @@
 #include <exception>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "formats/io/destination.hpp"
+#include "formats/io/zstd_checksum.hpp"
 #include "krylith/io.hpp"
 
 struct archive;
@@ -30,12 +32,14 @@ class Sink {
   void commit();
 
  private:
+  void pass_on(std::string_view compressed);
   void check(bool succeeded) const;
 
   Destination destination_;
   std::string name_;
   WriteOptions options_;
   std::int64_t written_ = 0;
+  std::optional<ZstdChecksum> zstd_checksum_;
   std::exception_ptr failure_;  ///< kept here, because it can't be thrown through libarchive
   std::unique_ptr<archive, int (*)(archive*)> compressor_;
 };

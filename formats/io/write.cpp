@@ -21,9 +21,18 @@ using detail::Sink;
 
 /// Text under one of these names would only fail later, in the program that opens it.
 void refuse_other_formats(const std::filesystem::path& path) {
-  constexpr std::array others{".mat", ".h5", ".xls", ".xlsx", ".zip", ".tar", ".tgz", ".petsc"};
   const FileName name(path);
-  if (std::ranges::find(others, name.extension) == others.end() && !name.is_harwell_boeing()) return;
+  // Those that Krylith writes are here for a name that has two. A lower-case .z is more often a component.
+  constexpr std::array compressions{".gz",     ".bz2", ".xz",   ".zst",  ".lz4",  ".gzip", ".bgz", ".bz",
+                                    ".bzip2",  ".bz3", ".zstd", ".lzma", ".lzip", ".lz",   ".lzo", ".lrz",
+                                    ".snappy", ".sz",  ".br",   ".zlib", ".7z",   ".rar"};
+  if (std::ranges::count(compressions, name.extension) > 0 || path.extension() == ".Z") {
+    throw FileError(fmt::format("can't write {}: to compress it, end its name with one of .gz, .bz2, .xz, .zst or .lz4",
+                                path.native()));
+  }
+  constexpr std::array others{".mat", ".h5",  ".hdf5", ".xls",  ".xlsx", ".ods", ".zip",  ".tar",
+                              ".tgz", ".tbz", ".tbz2", ".tzst", ".txz",  ".tlz", ".petsc"};
+  if (std::ranges::count(others, name.extension) == 0 && !name.is_harwell_boeing()) return;
   throw FileError(fmt::format("can't write {}: Krylith doesn't write {} files; use .mtx, .npz or .npy", path.native(),
                               name.extension));
 }

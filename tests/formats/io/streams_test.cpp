@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 
 #include "scratch.hpp"
@@ -15,6 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 using Values = std::vector<double>;
 using namespace std::string_literals;
+
+constexpr std::array compressed_names{"x.gz", "x.bz2", "x.xz", "x.zst", "x.lz4"};
 
 Dense<double> reciprocals(int count) {
   Values values(count);
@@ -65,7 +68,8 @@ TEST(Compression, IsWrittenByNameAndReadByContent) {
   for (const auto& [name, signature] : {std::pair("x.mtx.gz", "\x1f\x8b"),
                                         {"x.mtx.bz2", "BZh"},
                                         {"x.mtx.xz", "\xfd\x37z"},
-                                        {"x.mtx.zst", "\x28\xb5"}}) {
+                                        {"x.mtx.zst", "\x28\xb5"},
+                                        {"x.mtx.lz4", "\x04\x22"}}) {
     write_dense(scratch / name, x);
     EXPECT_TRUE(scratch.load(name).starts_with(signature)) << name;
     EXPECT_EQ(dense_from(scratch.load(name), "renamed.mtx").to_vector(), x.to_vector()) << name;
@@ -75,7 +79,7 @@ TEST(Compression, IsWrittenByNameAndReadByContent) {
 
 TEST(Compression, JoinedStreamsAreReadInFull) {
   const Scratch scratch;
-  for (const char* name : {"x.gz", "x.bz2", "x.xz", "x.zst"}) {
+  for (const char* name : compressed_names) {
     write_dense(scratch / name, reciprocals(2));
     EXPECT_EQ(dense_from(scratch.load(name) + scratch.load(name)).to_vector(), (Values{1, 0.5, 1, 0.5})) << name;
   }
@@ -83,7 +87,7 @@ TEST(Compression, JoinedStreamsAreReadInFull) {
 
 TEST(Compression, AFileCutShortIsRefused) {
   const Scratch scratch;
-  for (const char* name : {"x.gz", "x.bz2", "x.xz", "x.zst"}) {
+  for (const char* name : compressed_names) {
     write_dense(scratch / name, reciprocals(20));
     const std::string whole = scratch.load(name);
     for (std::size_t size = 16; size < whole.size(); ++size) {
@@ -94,19 +98,56 @@ TEST(Compression, AFileCutShortIsRefused) {
 
 TEST(Compression, DamageNeverChangesTheNumbers) {
   const Scratch scratch;
-  for (const char* name : {"x.gz", "x.bz2", "x.xz"}) {
+  for (const char* name : compressed_names) {
     write_dense(scratch / name, reciprocals(20));
-    const std::string whole = scratch.load(name);
-    for (std::size_t byte = 0; byte < whole.size(); ++byte) {
+    // Two streams, since damage where the second begins could pass for the end.
+    const std::string whole = scratch.load(name) + scratch.load(name);
+    const Values expected = dense_from(whole).to_vector();
+    for (std::size_t bit = 0; bit < 8 * whole.size(); bit += 3) {
       std::string damaged = whole;
-      damaged[byte] = static_cast<char>(damaged[byte] ^ 1);
+      damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << bit % 8));
       try {
-        EXPECT_EQ(dense_from(damaged).to_vector(), reciprocals(20).to_vector()) << name << " at " << byte;
+        EXPECT_EQ(dense_from(damaged).to_vector(), expected) << name << " at bit " << bit;
       } catch (const FileError& error) {
         EXPECT_NE(std::string(error.what()).find("b.txt"), std::string::npos);
       }
     }
   }
+}
+
+TEST(Compression, PaddingMayFollow) {
+  const Scratch scratch;
+  for (const char* name : {"x.gz", "x.bz2", "x.lz4"}) {
+    write_dense(scratch / name, reciprocals(2));
+    EXPECT_EQ(dense_from(scratch.load(name) + "\n\0\0\0\0\0"s).to_vector(), (Values{1, 0.5})) << name;
+  }
+}
+
+TEST(Compression, ZstdHasAChecksumAtEveryLength) {
+  const Scratch scratch;
+  for (std::string text = "7"; text.size() < 100; text += '\n') {
+    write_text(scratch / "x.zst", text);
+    std::string bytes = scratch.load("x.zst");
+    EXPECT_EQ(dense_from(bytes).to_vector(), Values{7}) << text.size();
+    bytes.back() = static_cast<char>(bytes.back() ^ 1);
+    EXPECT_ERROR(dense_from(bytes), FileError, "cut short or damaged") << text.size();
+  }
+}
+
+TEST(Compression, WhatVersion01WroteIsRead) {
+  EXPECT_EQ(dense_from("\x28\xb5\x2f\xfd\x00\x58\x21\x00\x00"s + "1\n2\n", "x.zst").to_vector(), (Values{1, 2}));
+  EXPECT_EQ(dense_from("1\n2\n", "x.mtx.lz4").to_vector(), (Values{1, 2}));
+}
+
+TEST(Compression, OtherKindsAreRefusedByName) {
+  const Scratch scratch;
+  for (const char* name : {"x.txt.lzma", "x.mtx.Z", "x.npy.7z", "x.txt.zstd", "x.br", "x.txt.lz4.gz", "x.TXT.LZ"}) {
+    EXPECT_ERROR(check_writable(scratch / name), FileError, "end its name with one of .gz") << name;
+    EXPECT_ERROR(write_dense(scratch / name, reciprocals(1)), FileError, "end its name with one of .gz") << name;
+  }
+  EXPECT_ERROR(write_dense(scratch / "x.tbz2", reciprocals(1)), FileError, "doesn't write .tbz2");
+  EXPECT_EQ(scratch.file_count(), 0);
+  EXPECT_ERROR(dense_from("\x1f\x9d\x90\x31\x14"), FileError, "Unix's compress");
 }
 
 TEST(Reading, NamesWhatCannotBeRead) {
