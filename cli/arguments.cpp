@@ -150,6 +150,9 @@ CLI::App& add_command(CLI::App& app, const Synopsis& synopsis, MatrixArguments& 
   command.add_flag("--quiet", arguments.quiet, "Print no summary, notes, warnings or progress");
   if (name != "convert" && name != "multiply")
     add_file(command, "--report", arguments.report, "Write a self-contained HTML page with plots");
+  add_choice(command, "--petsc-scalar",
+             {"auto", "float16", "float32", "float64", "float128", "complex64", "complex128", "complex256"},
+             arguments.limits.petsc_scalar);
   add_limits(command, arguments.limits);
   command.footer(
       fmt::format("{}\nThe gallery: {}.\n"

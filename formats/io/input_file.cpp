@@ -4,6 +4,7 @@
 
 #include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
+#include "formats/io/petsc_scalar.hpp"
 #include "formats/io/reader.hpp"
 #include "formats/io/typed_collector.hpp"
 #include "krylith/io.hpp"
@@ -20,6 +21,8 @@ Opener opener_of(const std::filesystem::path& path, const ReadOptions& options) 
                                     {"max_decompressed_bytes", options.max_decompressed_bytes}}) {
     if (limit < 1) throw InvalidArgument(fmt::format("{} is {}, but must be at least 1", name, limit));
   }
+  // So that a misspelt name is refused whatever the file.
+  if (options.petsc_scalar != "auto") detail::PetscScalar::named(options.petsc_scalar);
   return [path, options, is_first = true]() mutable {
     if (std::error_code error; !std::exchange(is_first, false) && (path == "-" || is_other(status(path, error))))
       throw FileError(fmt::format("can't read {} a second time, as it is a pipe; save it to a file", path.native()));

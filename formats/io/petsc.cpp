@@ -2,9 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "formats/io/binary.hpp"
+#include "formats/io/petsc_evidence.hpp"
+#include "formats/io/petsc_scalar.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -21,64 +28,135 @@ enum ClassId : std::int64_t {
 /// How PETSc was configured, which its files don't say.
 struct Build {
   std::int64_t index_size;
-  std::int64_t scalar_size;  ///< 4 for float, 8 for double, 16 for complex double
+  PetscScalar scalar = {};
 
+  /// -2 beyond the end, which no id or size can be.
   std::int64_t index(std::string_view bytes, std::int64_t k) const {
+    if ((k + 1) * index_size > std::ssize(bytes)) return -2;
     const char* place = bytes.data() + k * index_size;
     return index_size == 4 ? load_number<std::int32_t>(place, true) : load_number<std::int64_t>(place, true);
   }
 
-  Value value(std::string_view bytes, std::int64_t k) const {
-    const char* place = bytes.data() + k * scalar_size;
-    if (scalar_size == 4) return load_number<float>(place, true);
-    return {load_number<double>(place, true), scalar_size == 16 ? load_number<double>(place + 8, true) : 0};
-  }
+  bool begins_object(std::string_view bytes) const { return index(bytes, 0) >= first_id && index(bytes, 0) <= last_id; }
 };
 
 struct PetscObject {
   std::int64_t id = 0;
   std::int64_t rows = 0;
   std::int64_t cols = 1;
-  std::int64_t entries = -1;  ///< -1 if it is dense, row after row
-  std::string_view body = {};
+  std::int64_t entries = -1;      ///< -1 if it is dense, row after row
+  std::string_view indices = {};  ///< the rows' lengths and the columns, or those of an IS
+  std::string_view values = {};
+  std::int64_t value_size = 0;  ///< 0 if it has no values
 };
 
-/// Takes the next object. Nothing, if what follows isn't one of a known kind, whole.
-std::optional<PetscObject> take_object(std::string_view& bytes, Build build) {
-  const auto index = [&](std::int64_t k) {
-    return (k + 1) * build.index_size <= std::ssize(bytes) ? build.index(bytes, k) : -2;
-  };
+/// Takes a Mat, a Vec or an IS, if it is whole. Its values are as wide as makes them end with the file, or where
+/// another object begins. The narrowest such width is right, since a wider one may step over whole objects.
+std::optional<PetscObject> take_object(std::string_view& bytes, const Build& build) {
+  const auto index = [&](std::int64_t k) { return build.index(bytes, k); };
   PetscObject object{index(0), index(1)};
   if (object.id == mat_id) object = {mat_id, index(1), index(2), index(3)};
-  if (object.id != mat_id && object.id != vec_id && object.id != is_id) return std::nullopt;
   if (object.rows < 0 || object.cols < 0 || object.entries < -1) return std::nullopt;
 
+  // In double, since a damaged header's sizes can overflow.
   const auto real = [](std::int64_t count) { return static_cast<double>(count); };
-  const double size = object.entries >= 0 ? (real(object.rows) + real(object.entries)) * real(build.index_size) +
-                                                real(object.entries) * real(build.scalar_size)
-                                          : real(object.rows) * real(object.cols) *
-                                                real(object.id == is_id ? build.index_size : build.scalar_size);
-  const std::int64_t header = (object.id == mat_id ? 4 : 2) * build.index_size;
-  if (size > real(std::ssize(bytes) - header)) return std::nullopt;
-  object.body = bytes.substr(header, static_cast<std::size_t>(size));
-  bytes.remove_prefix(header + object.body.size());
-  return object;
+  double indices = object.entries >= 0 ? real(object.rows) + real(object.entries) : 0;
+  double values = object.entries >= 0 ? real(object.entries) : real(object.rows) * real(object.cols);
+  if (object.id == is_id) std::swap(indices, values);
+  std::string_view rest = bytes.substr((object.id == mat_id ? 4 : 2) * build.index_size);
+  if (indices * real(build.index_size) > real(std::ssize(rest))) return std::nullopt;
+  object.indices = rest.substr(0, static_cast<std::size_t>(indices) * build.index_size);
+  rest.remove_prefix(object.indices.size());
+
+  for (std::int64_t size = 2; size <= 32 && values * real(size) <= real(std::ssize(rest)); size *= 2) {
+    object.values = rest.substr(0, static_cast<std::size_t>(values) * size);
+    object.value_size = values > 0 ? size : 0;
+    bytes = rest.substr(object.values.size());
+    if (bytes.empty() || build.begins_object(bytes)) return object;
+  }
+  return std::nullopt;
 }
 
-/// Its objects, up to the end or to one of a kind that we don't know. Nothing, if `build` can't have written it.
-std::optional<std::vector<PetscObject>> list_objects(std::string_view bytes, Build build) {
+[[noreturn]] void refuse_sizes(const std::string& name) {
+  Source::fail_at(name, "the sizes in this PETSc file don't fit its length; it is cut short or damaged");
+}
+
+/// Up to the end, or to one of a kind that we don't know.
+std::vector<PetscObject> list_objects(std::string_view bytes, const Build& build, const std::string& name) {
   std::vector<PetscObject> objects;
-  while (const auto object = take_object(bytes, build)) objects.push_back(*object);
-  if (bytes.empty()) return objects;
-  const std::int64_t id = std::ssize(bytes) < build.index_size ? 0 : build.index(bytes, 0);
-  const bool is_other_kind = id >= first_id && id <= last_id && id != mat_id && id != vec_id && id != is_id;
-  return is_other_kind ? std::optional(objects) : std::nullopt;
+  for (auto id = build.index(bytes, 0); id == mat_id || id == vec_id || id == is_id; id = build.index(bytes, 0)) {
+    const std::optional<PetscObject> object = take_object(bytes, build);
+    if (!object) refuse_sizes(name);
+    objects.push_back(*object);
+  }
+  return objects;
 }
 
-void read_rows(const PetscObject& A, Build build, const std::string& name, Collector& collector) {
-  const std::string_view lengths = A.body;
+/// What the widths of a file's values tell.
+struct Widths {
+  std::int64_t scalar = 0;
+  std::vector<std::string_view> arrays;  ///< of that width
+
+  /// How many Vecs have half of it. PETSc's own data files have real Vecs after a complex system.
+  std::int64_t real_vectors = 0;
+};
+
+Widths widths_of(const std::vector<PetscObject>& objects, const std::string& name) {
+  Widths widths;
+  for (const PetscObject& object : objects) widths.scalar = std::max(widths.scalar, object.value_size);
+  for (const PetscObject& object : objects) {
+    if (object.value_size == 0) continue;
+    if (object.value_size == widths.scalar) {
+      widths.arrays.push_back(object.values);
+    } else if (object.id == vec_id && 2 * object.value_size == widths.scalar && widths.scalar >= 8) {
+      ++widths.real_vectors;
+    } else {
+      refuse_sizes(name);
+    }
+  }
+  return widths;
+}
+
+PetscScalar stated_scalar(std::string_view stated, const Widths& widths, const std::string& name) {
+  const PetscScalar scalar = PetscScalar::named(stated);
+  if (widths.scalar != 0 && widths.scalar != scalar.size()) {
+    Source::fail_at(name, fmt::format("the file has {} bytes for each value, but {} takes {}; it has another scalar "
+                                      "type, or is cut short",
+                                      widths.scalar, scalar.name, scalar.size()));
+  }
+  if (widths.real_vectors > 0 && !scalar.is_complex) refuse_sizes(name);
+  return scalar;
+}
+
+/// Two types share each of the usual widths, and the last object could have been cut at its middle. The values never
+/// choose between such readings: they only give cause to refuse the presumed one.
+PetscScalar inferred_scalar(const Widths& widths, const std::string& name) {
+  const auto unless_it_suits = [&](std::string_view rival_name, std::string_view presumed_name, bool is_if_cut) {
+    const PetscScalar rival = PetscScalar::named(rival_name);
+    const PetscScalar presumed = PetscScalar::named(presumed_name);
+    if (!suits_better(widths.arrays, rival, presumed)) return presumed;
+    Source::fail_at(name, fmt::format("a PETSc file doesn't record its scalar type, and this one's values look like {} "
+                                      "({}){}, but could be {} ({}); state the type with --petsc-scalar, or with "
+                                      "petsc_scalar in C++ and Python",
+                                      rival.name, rival.description, is_if_cut ? " in a file that is cut short" : "",
+                                      presumed.name, presumed.description));
+  };
+  if (widths.scalar == 0) return PetscScalar::named("float64");
+  if (widths.scalar == 32) return PetscScalar::named("complex256");
+  if (widths.scalar < 8) {
+    const std::string_view real = widths.scalar == 2 ? "float16" : "float32";
+    return widths.arrays.size() > 1 ? PetscScalar::named(real) : unless_it_suits("float64", real, true);
+  }
+  const std::string_view real = widths.scalar == 8 ? "float64" : "float128";
+  const std::string_view complex = widths.scalar == 8 ? "complex64" : "complex128";
+  if (widths.real_vectors > 1) return PetscScalar::named(complex);
+  if (widths.real_vectors == 1) return unless_it_suits(real, complex, true);
+  return widths.scalar == 8 ? unless_it_suits(complex, real, false) : unless_it_suits(real, complex, false);
+}
+
+void read_rows(const PetscObject& A, const Build& build, const std::string& name, Collector& collector) {
+  const std::string_view lengths = A.indices;
   const std::string_view columns = lengths.substr(A.rows * build.index_size);
-  const std::string_view values = columns.substr(A.entries * build.index_size);
   const auto refuse_lengths = [&] {
     Source::fail_at(name, fmt::format("the rows' lengths don't add up to the {} entries of the header", A.entries));
   };
@@ -92,32 +170,36 @@ void read_rows(const PetscObject& A, Build build, const std::string& name, Colle
       const std::int64_t col = build.index(columns, k);
       if (col < 0 || col >= A.cols)
         Source::fail_at(name, fmt::format("row {} has the column {}, which is not from 0 to {}", row, col, A.cols - 1));
-      buffer.add(checked({row, col, build.value(values, k)}, collector, name));
+      buffer.add(checked({row, col, build.scalar.value(A.values, k)}, collector, name));
     }
   }
   if (k != A.entries) refuse_lengths();
   buffer.flush();
 }
 
-/// `bytes` keeps the object's body alive.
+/// `bytes` keeps the object's arrays alive.
 Reader reader_of(const PetscObject& object, Build build, const std::string& name,
                  const std::shared_ptr<const std::string>& bytes) {
-  const bool is_complex = build.scalar_size == 16;
-  const auto read = [object, build, name, bytes, is_complex](Collector& collector) {
+  if (object.value_size == build.scalar.real_size) build.scalar = build.scalar.real_part();
+  const auto read = [object, build, name, bytes](Collector& collector) {
     if (object.entries >= 0) return read_rows(object, build, name, collector);
-    collect_table(collector, {object.rows, object.cols, 0, name}, is_complex,
-                  [&](std::int64_t i, std::int64_t j) { return build.value(object.body, i * object.cols + j); });
+    const auto at = [&](std::int64_t i, std::int64_t j) {
+      return build.scalar.value(object.values, i * object.cols + j);
+    };
+    collect_table(collector, {object.rows, object.cols, 0, name}, build.scalar.is_complex, at);
   };
-  const Description description{name,
-                                build.scalar_size == 4 ? "PETSc binary in float" : "PETSc binary",
-                                is_complex,
-                                object.entries < 0,
-                                {{object.rows, object.cols}}};
+  constexpr std::array precisions{" in half precision", " in float", "", " in quadruple precision"};
+  const Description description{
+      name,
+      std::string("PETSc binary") + precisions.at(std::countr_zero<std::uint64_t>(build.scalar.real_size) - 1),
+      build.scalar.is_complex,
+      object.entries < 0,
+      {{object.rows, object.cols}}};
   return {description, read};
 }
 
-Reader choose_object(const std::vector<PetscObject>& objects, Build build, const std::string& name,
-                     const std::shared_ptr<const std::string>& bytes) {
+Reader choose_object(const std::vector<PetscObject>& objects, const Build& build, const std::string& name,
+                     const std::shared_ptr<const std::string>& bytes, bool is_stated) {
   auto first = std::ranges::find(objects, mat_id, &PetscObject::id);
   if (first == objects.end()) first = std::ranges::find(objects, vec_id, &PetscObject::id);
   if (first == objects.end()) Source::fail_at(name, "this PETSc file doesn't begin with a Mat or a Vec");
@@ -125,9 +207,18 @@ Reader choose_object(const std::vector<PetscObject>& objects, Build build, const
 
   const auto fits = [&](const PetscObject& object) { return object.id == vec_id && object.rows == first->rows; };
   if (const auto b = std::ranges::find_if(objects, fits); first->id == mat_id && b != objects.end()) {
-    const auto own_bytes = std::make_shared<const std::string>(b->body);  // so that the matrix's can go
-    const PetscObject vector{.id = vec_id, .rows = b->rows, .body = *own_bytes};
-    reader.right_hand_side = [=] { return [=] { return reader_of(vector, build, name, own_bytes); }; };
+    const auto own_bytes = std::make_shared<const std::string>(b->values);  // so that the matrix's can go
+    const PetscObject vector{.id = vec_id, .rows = b->rows, .values = *own_bytes, .value_size = b->value_size};
+    const bool may_be_cut =
+        !is_stated && b->value_size == build.scalar.size() / 2 && b->values.end() == std::string_view(*bytes).end();
+    const Opener open = [=] {
+      if (!may_be_cut) return reader_of(vector, build, name, own_bytes);
+      Source::fail_at(name,
+                      fmt::format("the right-hand side has half the bytes that {0} takes, so it is real or cut short; "
+                                  "if the file is whole, give --petsc-scalar {0}, or petsc_scalar in C++",
+                                  build.scalar.name));
+    };
+    reader.right_hand_side = [open] { return open; };
   }
   return reader;
 }
@@ -135,8 +226,7 @@ Reader choose_object(const std::vector<PetscObject>& objects, Build build, const
 /// 0 unless it begins with a class id.
 std::int64_t index_size_of(std::string_view bytes) {
   for (const std::int64_t size : {4, 8}) {
-    const std::int64_t id = std::ssize(bytes) < size ? 0 : Build{size, 0}.index(bytes, 0);
-    if (id >= first_id && id <= last_id) return size;
+    if (Build{size}.begins_object(bytes)) return size;
   }
   return 0;
 }
@@ -147,19 +237,20 @@ bool is_petsc(Stream& stream) { return index_size_of(stream.peek(8)) > 0; }
 
 Reader read_petsc(Stream stream, const ReadOptions& options) {
   if (const std::string_view header = stream.peek(24); header.size() == 24) {
-    const Build build{index_size_of(header), 0};
+    const Build build{index_size_of(header)};
     const std::int64_t id = build.index(header, 0);
     if (id == mat_id || id == vec_id)
       check_order({build.index(header, 1), id == mat_id ? build.index(header, 2) : 1, 0, stream.name()},
                   options.max_order);
   }
   const auto bytes = std::make_shared<const std::string>(stream.read_all());
-  for (const std::int64_t scalar_size : {8, 16, 4}) {
-    const Build build{index_size_of(*bytes), scalar_size};
-    if (const auto objects = list_objects(*bytes, build)) return choose_object(*objects, build, stream.name(), bytes);
-  }
-  stream.fail(
-      fmt::format("the sizes in this PETSc file don't fit its {} bytes; it is cut short or damaged", bytes->size()));
+  Build build{index_size_of(*bytes)};
+  const std::vector<PetscObject> objects = list_objects(*bytes, build, stream.name());
+  const Widths widths = widths_of(objects, stream.name());
+  const bool is_stated = options.petsc_scalar != "auto";
+  build.scalar =
+      is_stated ? stated_scalar(options.petsc_scalar, widths, stream.name()) : inferred_scalar(widths, stream.name());
+  return choose_object(objects, build, stream.name(), bytes, is_stated);
 }
 
 }  // namespace krylith::detail

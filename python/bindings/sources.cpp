@@ -37,8 +37,10 @@ nb::tuple generate(std::string_view name, std::int64_t size, std::string_view dt
   });
 }
 
-nb::tuple read(const std::filesystem::path& path, std::optional<std::string_view> dtype, std::string_view index_dtype) {
-  const InputFile file = without_gil([&] { return InputFile(path, {.progress = interruptible()}); });
+nb::tuple read(const std::filesystem::path& path, std::optional<std::string_view> dtype, std::string_view index_dtype,
+               std::string_view petsc_scalar) {
+  const InputFile file = without_gil(
+      [&] { return InputFile(path, {.progress = interruptible(), .petsc_scalar = std::string(petsc_scalar)}); });
   return with_types(dtype.value_or(file.is_complex() ? "complex128" : "float64"), index_dtype,
                     [&]<class T, class I>(T, I) {
                       return as_scipy_arguments(without_gil([&] { return file.read_matrix<T, I>(Executor::cpu()); }));
@@ -50,7 +52,8 @@ nb::tuple read(const std::filesystem::path& path, std::optional<std::string_view
 void bind_sources(nb::module_& core) {
   core.def("gallery", generate);
   core.def("gallery_names", gallery_names, "What `gallery` accepts.");
-  core.def("read_matrix", read, nb::arg("path"), nb::arg("dtype").none(), nb::arg("index_dtype"));
+  core.def("read_matrix", read, nb::arg("path"), nb::arg("dtype").none(), nb::arg("index_dtype"),
+           nb::arg("petsc_scalar"));
 }
 
 }  // namespace krylith::python

@@ -19,8 +19,16 @@ def gallery(
 
 
 def read_matrix(
-    path: str | PathLike[str], *, dtype: DTypeLike | None = None, index_dtype: DTypeLike = np.int32
+    path: str | PathLike[str],
+    *,
+    dtype: DTypeLike | None = None,
+    index_dtype: DTypeLike = np.int32,
+    petsc_scalar: str = "auto",
 ) -> "scipy.sparse.csr_array[Any]":
-    """Reads any file that the `krylith` command does, by default as float64 or complex128. A bad one is an OSError."""
-    arrays, shape = _core.read_matrix(path, None if dtype is None else np.dtype(dtype).name, np.dtype(index_dtype).name)
+    """Reads any file that the `krylith` command does, by default as float64 or complex128. A bad one is an OSError.
+
+    `petsc_scalar`, such as "complex64" or "float128", states the scalar type of the PETSc that wrote the file.
+    """
+    dtype_name = None if dtype is None else np.dtype(dtype).name
+    arrays, shape = _core.read_matrix(path, dtype_name, np.dtype(index_dtype).name, petsc_scalar)
     return scipy.sparse.csr_array(arrays, shape)

@@ -89,6 +89,24 @@ TEST_F(CliFiles, CtrlCEndsAWriteThatNobodyReads) {
   EXPECT_EQ(interrupt("convert gallery:diffusion7:30 pipe", "exec 3<pipe").status, 130);
 }
 
+TEST_F(CliFiles, ACompressionIsWrittenOrRefused) {
+  EXPECT_EQ(solve("S.mtx bS.txt -o x.txt.lz4").status, 0);
+  EXPECT_TRUE(read("x.txt.lz4").starts_with("\x04\x22\x4D\x18"));
+  EXPECT_THAT(entries("x.txt.lz4"), near({1, 2, 3}));
+  EXPECT_EQ(shell("krylith convert N.mtx A.mtx.lz4; krylith convert A.mtx.lz4 -").out, read("N.mtx"));
+  EXPECT_EQ(solve("S.mtx bS.txt -o x.txt.lzma").status, 2);
+  EXPECT_FALSE(exists(path("x.txt.lzma")));
+}
+
+TEST_F(CliFiles, APetscScalarCanBeStated) {
+  write("b", std::string("\0\x12\x7b\x4e\0\0\0\1\x40\x80\0\0\0\0\0\0", 16));  // 4 + 0i in float, or 512 in double
+  const Ending refusal = shell("krylith convert b -");
+  EXPECT_EQ(refusal.status, 2);
+  EXPECT_THAT(refusal.err, HasSubstr("--petsc-scalar"));
+  EXPECT_EQ(shell("krylith convert b - --petsc-scalar complex64").out, "4+0j\n");
+  EXPECT_EQ(shell("krylith convert b - --petsc-scalar float64").out, "512\n");
+}
+
 TEST_F(CliFiles, LimitsHaveFlags) {
   for (const std::string flag : {"--max-order", "--max-line-length", "--max-decompressed-bytes"}) {
     const Ending run = shell("krylith info S.mtx " + flag + " 2");

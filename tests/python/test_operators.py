@@ -113,6 +113,14 @@ def test_the_gallery_packs_into_diagonals():
     assert "diagonals" in krylith.Matrix(A, packed=True).describe()
 
 
+def test_a_petsc_scalar_can_be_stated(tmp_path):
+    row = np.array([4, -1 + 1j], ">c8")
+    (tmp_path / "A").write_bytes(np.array([1211216, 1, 2, 2, 2, 0, 1], ">i4").tobytes() + row.tobytes())
+    with pytest.raises(OSError, match=r"look like complex64.*petsc_scalar"):
+        krylith.read_matrix(tmp_path / "A")
+    np.testing.assert_array_equal(krylith.read_matrix(tmp_path / "A", petsc_scalar="complex64").toarray(), [row])
+
+
 @pytest.mark.parametrize("dtype", ["float64", "complex128"])
 def test_read_matrix(tmp_path, dtype):
     A = convection(dtype=dtype)

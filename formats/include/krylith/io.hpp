@@ -15,8 +15,9 @@
 // A file to be read may be compressed or in an archive, and the path "-" is standard input. Wrong content throws a
 // FileError that names the file, the line and the cause.
 //
-// A file is written compressed if its name ends in .gz, .bz2, .xz or .zst, and "-" is standard output. A path that
-// can't be opened throws FileError. A write that fails later throws WriteError, and leaves an earlier file whole.
+// A file is written compressed, with a checksum, if its name ends in .gz, .bz2, .xz, .zst or .lz4, and "-" is standard
+// output. A path that can't be opened throws FileError. A write that fails later throws WriteError, and leaves an
+// earlier file whole.
 
 namespace krylith {
 
@@ -38,6 +39,10 @@ struct ReadOptions {
 
   /// Called now and then, by one of the threads at work at a time. Returns true to go on, or false to throw Cancelled.
   std::function<bool(const FileProgress&)> progress = nullptr;
+
+  /// The PetscScalar of the build that wrote a PETSc file: "float16", "float32", "float64", "float128", "complex64",
+  /// "complex128" or "complex256". With "auto" it is inferred, and a file that leaves it in doubt is refused.
+  std::string petsc_scalar = "auto";
 };
 
 struct WriteOptions {

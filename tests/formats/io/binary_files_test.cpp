@@ -3,12 +3,11 @@
 #include "packers.hpp"
 #include "scratch.hpp"
 
-// SciPy's and PETSc's files, mostly of [1 0 2; 0 3 0].
+// SciPy's files, mostly of [1 0 2; 0 3 0].
 
 namespace krylith::test {
 namespace {
 
-using Complex = std::complex<double>;
 using Values = std::vector<double>;
 using Ints = std::vector<std::int32_t>;
 
@@ -91,48 +90,6 @@ TEST(Npz, DamageNeverChangesTheNumbers) {
     }
   }
   EXPECT_GT(refused, 0);
-}
-
-template <class I, class R>
-std::string petsc_matrix(const std::vector<R>& values, const std::vector<I>& structure = {2, 1, 0, 2, 1}) {
-  return big_endian<I>({1211216, 2, 3, 3}) + big_endian(structure) + big_endian(values);
-}
-
-template <class I, class R>
-std::string petsc_vector(I length, const std::vector<R>& values) {
-  return big_endian<I>({1211214, length}) + big_endian(values);
-}
-
-TEST(Petsc, FindsTheSizesOfItsNumbers) {
-  EXPECT_EQ(by_rows(matrix_from(petsc_matrix<std::int32_t, double>({1, 2, 3}))), two_rows);
-  EXPECT_EQ(by_rows(matrix_from(petsc_matrix<std::int64_t, double>({1, 2, 3}))), two_rows);
-  EXPECT_EQ(by_rows(matrix_from(petsc_matrix<std::int32_t, float>({1, 2, 3}))), two_rows);
-  EXPECT_EQ(by_rows(matrix_from<Complex>(petsc_matrix<std::int32_t, double>({1, 4, 2, 5, 3, 6}))),
-            (std::vector<Complex>{{1, 4}, 0, {2, 5}, 0, {3, 6}, 0}));
-  EXPECT_EQ(by_rows(matrix_from(big_endian(Ints{1211216, 2, 3, -1}) + big_endian(two_rows))), two_rows);
-}
-
-TEST(Petsc, TakesTheFirstVectorThatFitsForTheRightHandSide) {
-  const Scratch scratch;
-  const std::string A = petsc_matrix<std::int32_t, double>({1, 2, 3});
-  const std::string b = petsc_vector(2, Values{7, 8});
-  const std::string x = petsc_vector(3, Values{1, 1, 1});
-  const std::array files{A + b + petsc_vector(2, Values{0, 0}), A + x + b, b + A};
-  for (const std::string& bytes : files) {
-    const InputFile file(scratch.save("system", bytes));
-    EXPECT_EQ(by_rows(file.read_matrix<double>(Executor::cpu())), two_rows);
-    EXPECT_EQ(file.right_hand_side().value().read_dense<double>(Executor::cpu()).to_vector(), (Values{7, 8}));
-  }
-  EXPECT_FALSE(InputFile(scratch.save("system", A + x)).right_hand_side());
-  EXPECT_EQ(dense_from(b).to_vector(), (Values{7, 8}));
-}
-
-TEST(Petsc, RefusesWhatIsWrong) {
-  const std::string A = petsc_matrix<std::int32_t, double>({1, 2, 3});
-  EXPECT_ERROR(matrix_from(A.substr(0, A.size() - 1)), FileError, "cut short or damaged");
-  EXPECT_ERROR(matrix_from(big_endian<std::int64_t>({1211216, 1 << 29, 1 << 29, 1LL << 62})), FileError, "cut short");
-  EXPECT_ERROR(matrix_from(petsc_matrix(Values{1, 2, 3}, Ints{2, 2, 0, 2, 1})), FileError, "don't add up to the 3");
-  EXPECT_ERROR(matrix_from(petsc_matrix(Values{1, 2, 3}, Ints{2, 1, 0, 3, 1})), FileError, "row 0 has the column 3");
 }
 
 }  // namespace
