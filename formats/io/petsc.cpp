@@ -211,14 +211,14 @@ Reader choose_object(const std::vector<PetscObject>& objects, const Build& build
     const PetscObject vector{.id = vec_id, .rows = b->rows, .values = *own_bytes, .value_size = b->value_size};
     const bool may_be_cut =
         !is_stated && b->value_size == build.scalar.size() / 2 && b->values.end() == std::string_view(*bytes).end();
-    const Opener open = [=] {
+    const auto open = [=] {
       if (!may_be_cut) return reader_of(vector, build, name, own_bytes);
       Source::fail_at(name,
                       fmt::format("the right-hand side has half the bytes that {0} takes, so it is real or cut short; "
                                   "if the file is whole, give --petsc-scalar {0}, or petsc_scalar in C++",
                                   build.scalar.name));
     };
-    reader.right_hand_side = [open] { return open; };
+    reader.right_hand_side = [open] { return Opener(open); };
   }
   return reader;
 }

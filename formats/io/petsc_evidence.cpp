@@ -32,7 +32,7 @@ std::vector<std::string_view> distinct_pieces(std::span<const std::string_view> 
     }
   }
   // Sorted values would hide how widely a reading spreads them.
-  std::shuffle(pieces.begin(), pieces.end(), std::minstd_rand());
+  std::shuffle(pieces.begin(), pieces.end(), std::minstd_rand(pieces.size()));
   return pieces;
 }
 

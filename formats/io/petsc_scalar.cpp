@@ -28,10 +28,10 @@ PetscScalar PetscScalar::named(std::string_view name) {
 
 Value PetscScalar::value(std::string_view bytes, std::int64_t k) const {
   const auto part = [&](std::int64_t index) {
-    const std::string_view number = bytes.substr(index * real_size, real_size);
-    if (real_size == 8) return load_number<double>(number.data(), true);
-    if (real_size == 4) return load_number<float, double>(number.data(), true);
-    return static_cast<double>(IeeeNumber(number).value);
+    const char* place = bytes.data() + index * real_size;
+    if (real_size == 8) return load_number<double>(place, true);
+    if (real_size == 4) return load_number<float, double>(place, true);
+    return static_cast<double>(IeeeNumber(bytes.substr(index * real_size, real_size)).value);
   };
   return is_complex ? Value(part(2 * k), part(2 * k + 1)) : Value(part(k));
 }

@@ -20,7 +20,7 @@ std::uint64_t round(std::uint64_t lane, std::uint64_t word) { return std::rotl(l
 
 template <class Word>
 std::uint64_t take(std::string_view& bytes) {
-  const auto word = load_number<Word>(bytes.data(), false);
+  const auto word = load_number<Word>(&bytes.front(), false);
   bytes.remove_prefix(sizeof(Word));
   return word;
 }

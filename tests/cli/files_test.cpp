@@ -93,7 +93,7 @@ TEST_F(CliFiles, ACompressionIsWrittenOrRefused) {
   EXPECT_EQ(solve("S.mtx bS.txt -o x.txt.lz4").status, 0);
   EXPECT_TRUE(read("x.txt.lz4").starts_with("\x04\x22\x4D\x18"));
   EXPECT_THAT(entries("x.txt.lz4"), near({1, 2, 3}));
-  EXPECT_EQ(shell("krylith convert N.mtx A.mtx.lz4; krylith convert A.mtx.lz4 -").out, read("N.mtx"));
+  EXPECT_EQ(shell("krylith convert N.mtx A.mtx.lz4 --quiet; krylith convert A.mtx.lz4 -").out, read("N.mtx"));
   EXPECT_EQ(solve("S.mtx bS.txt -o x.txt.lzma").status, 2);
   EXPECT_FALSE(exists(path("x.txt.lzma")));
 }

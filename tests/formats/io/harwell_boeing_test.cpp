@@ -84,7 +84,7 @@ TEST(HarwellBoeing, ReadsNumbersAsFortranDoes) {
   EXPECT_ERROR(fortran_number("(1A10)", "1"), FileError, "line 4: can't follow the format \"(1A10)\"");
 }
 
-Values fortran_column(const std::string& format, const std::string& lines, int count) {
+Values fortran_column(const std::string& format, const std::string& lines, std::size_t count) {
   const std::string n = std::to_string(count);
   const std::string indices = std::string(" 1 2 3 4").substr(0, 2 * count);
   return by_rows(matrix_from("t\n4 1 1 2\nrra " + n + " 1 " + n + " 0\n(2I2) (4I2) " + format + "\n 1 " +
@@ -107,7 +107,9 @@ TEST(HarwellBoeing, NumbersThatMissTheColumnsImplyNothing) {
 TEST(HarwellBoeing, TheLinesOfRightHandSidesMayBeMiscounted) {
   const Scratch scratch;
   const std::string b = " 6.015.024.0\n";
-  for (const auto& [type, cards] : {std::pair("F    1", b), {"FGX  1", b + b + b}, {"M  1  3", "14\n123\n" + b}}) {
+  const std::vector<std::pair<std::string, std::string>> kinds{
+      {"F    1", b}, {"FGX  1", b + b + b}, {"M  1  3", "14\n123\n" + b}};
+  for (const auto& [type, cards] : kinds) {
     const std::string counts = "2 " + std::to_string(std::ranges::count(cards, '\n')) + "\n";
     for (const char* miscounted : {"2 2\n", "2 9\n"}) {
       const InputFile file(scratch.save("N.rua", changed(with_right_hand_sides(type, cards), counts, miscounted)));

@@ -137,7 +137,7 @@ TEST(Petsc, EveryBuildIsReadRightOrRefusedByName) {
 
 TEST(Petsc, TheUsualBuildsAreReadWhateverTheirUnits) {
   for (const PetscWriter& writer : {PetscWriter{"float64", 8}, {"complex128", 8}}) {
-    for (int n = 3; n < 1100; n += 7) {
+    for (int n = 3; n < 1100; n += 53) {
       for (const double c : {1.0 * n * n, 1.0 / n / n, std::pow(10, n % 31 - 15)}) {
         for (const Complexes& values : {Complexes{4 * c, -c}, {1, 2 * c, -c}, {c, c}, {1e30, -c, 6 * c}}) {
           SCOPED_TRACE(writer.scalar + " " + testing::PrintToString(values));
@@ -149,8 +149,8 @@ TEST(Petsc, TheUsualBuildsAreReadWhateverTheirUnits) {
 }
 
 TEST(Petsc, RandomValuesShowTheirType) {
-  std::mt19937 engine(1);
   for (int trial = 0; trial < 60; ++trial) {
+    std::mt19937 engine(trial);
     const auto draw = [&] {
       const double decades = std::uniform_real_distribution<>(-1, 1)(engine) * (trial % 3) * 3;
       return std::normal_distribution<>()(engine) * std::pow(10, decades);

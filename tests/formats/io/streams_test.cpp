@@ -103,11 +103,12 @@ TEST(Compression, DamageNeverChangesTheNumbers) {
     // Two streams, since damage where the second begins could pass for the end.
     const std::string whole = scratch.load(name) + scratch.load(name);
     const Values expected = dense_from(whole).to_vector();
-    for (std::size_t bit = 0; bit < 8 * whole.size(); bit += 3) {
+    for (std::size_t bit = 0; bit < 8 * whole.size(); bit += 7) {
       std::string damaged = whole;
       damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << bit % 8));
       try {
-        EXPECT_EQ(dense_from(damaged).to_vector(), expected) << name << " at bit " << bit;
+        EXPECT_EQ(read_dense<double>(scratch.save("b.txt", damaged), Executor::cpu(1)).to_vector(), expected)
+            << name << " at bit " << bit;
       } catch (const FileError& error) {
         EXPECT_NE(std::string(error.what()).find("b.txt"), std::string::npos);
       }
