@@ -21,7 +21,7 @@ template <class T>
 void multiply(const Operator<T>& A, detail::Form form, T alpha, const Dense<T>& x, T beta, Dense<T> y) {
   detail::check_writable({"y", y});
   form.conjugated &= is_complex<T>;
-  const auto* B = form == detail::Form{} ? &detail::impl(A) : detail::impl(A).in_form(form);
+  const auto* B = form == detail::Form{} ? detail::impl(A).for_apply() : detail::impl(A).in_form(form);
   if (B == nullptr) {
     throw InvalidArgument(fmt::format(
         "this product transposes or conjugates A, which only a matrix allows, but A is a {} operator; make an "

@@ -64,6 +64,10 @@ class OperatorImpl {
   /// What a solver should multiply so many columns by at once. Null if one after another is as fast.
   virtual const OperatorImpl* for_columns(std::int64_t /*columns*/) const { return nullptr; }
 
+  /// What `apply` multiplies by. It differs if `multiply` reads a copy of the caller's values that only `refresh`
+  /// renews.
+  virtual const OperatorImpl* for_apply() const { return this; }
+
   /// This operator transposed or conjugated, for as long as it lives. Null if it has no such form.
   virtual const OperatorImpl* in_form(Form /*form*/) const { return nullptr; }
 

@@ -9,6 +9,30 @@
 
 namespace krylith::detail::distributed {
 
+/// The caller's own values times x and its ghosts. Copying x costs less than parting the values again.
+template <class T>
+class SplitCsr<T>::ForApply final : public OperatorImpl<T> {
+ public:
+  explicit ForApply(const SplitCsr& A)
+      : OperatorImpl<T>(A.executor(), A.rows(), A.cols()),
+        A_(A),
+        rows_(A.own_rows()),
+        x_(Dense<Public<T>>::uninitialized(A.executor(), rows_.cols())) {}
+
+  std::string_view name() const override { return A_.name(); }
+  Share share() const override { return A_.share(); }
+
+  void multiply(const Product<T>& product) const override {
+    A_.copy_with_ghosts(product.x, x_);
+    impl(rows_).multiply({input(x_).column(0), product.y, product.alpha, product.beta});
+  }
+
+ private:
+  const SplitCsr& A_;
+  Handle rows_;
+  mutable Dense<Public<T>> x_;
+};
+
 /// The matrix with its own block packed, if that pays.
 template <class T>
 class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
@@ -71,6 +95,16 @@ SplitCsr<T>::SplitCsr(std::shared_ptr<Communicator> comm, Partition rows, SplitP
 }
 
 template <class T>
+SplitCsr<T>::~SplitCsr() = default;
+
+template <class T>
+const OperatorImpl<T>* SplitCsr<T>::for_apply() const {
+  if (pattern_.ghosts.empty()) return this;
+  if (!for_apply_) for_apply_ = std::make_unique<ForApply>(*this);
+  return for_apply_.get();
+}
+
+template <class T>
 void SplitCsr<T>::refresh() {
   if (pattern_.ghosts.empty()) return;
   T* const own = as_native(parted_values_.data());
@@ -127,13 +161,18 @@ void SplitCsr<T>::copy_diagonal(T* diagonal) const {
 
 template <class T>
 Dense<Public<T>> SplitCsr<T>::with_ghosts(Column<const T> x) const {
+  auto all = Dense<Public<T>>::uninitialized(this->executor(), pattern_.all.cols);
+  copy_with_ghosts(x, all);
+  return all;
+}
+
+template <class T>
+void SplitCsr<T>::copy_with_ghosts(Column<const T> x, Dense<Public<T>>& all) const {
   const Executor& exec = this->executor();
   const std::int64_t n = this->rows();
-  auto all = Dense<Public<T>>::uninitialized(exec, pattern_.all.cols);
-  for_each(exec, n, Copy<T>{n, {x.data, {.row = x.stride}}, output(all)});
-  halo_.fetch(x);
+  const auto copy_own = [&] { for_each(exec, n, Copy<T>{n, {x.data, {.row = x.stride}}, output(all)}); };
+  halo_.fetch(x, std::cref(copy_own));
   copy_bytes(exec, halo_.ghosts(), exec, all.data() + n, pattern_.ghosts.size() * sizeof(T));
-  return all;
 }
 
 template <class T>

@@ -17,6 +17,7 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   using Values = Array<Public<T>>;
 
   SplitCsr(std::shared_ptr<Communicator> comm, Partition rows, SplitPattern pattern, Values values);
+  ~SplitCsr() override;
 
   Communicator& communicator() const { return *comm_; }
   const Partition& partition() const { return rows_; }
@@ -29,6 +30,7 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   std::string_view name() const override { return "csr"; }
   Share share() const override { return {comm_.get(), rows_.first(), rows_.total()}; }
   void multiply(const Product<T>& product) const override { multiply_by(impl(own_), product); }
+  const OperatorImpl<T>* for_apply() const override;
   bool multiply_precisely(const Product<T, Precise<T>>& product) const override;
   void refresh() override;
 
@@ -42,7 +44,10 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   Handle schwarz(const SplitMatrix<T>::MakeLocal& make_local, const SolveOptions& options) const override;
 
  private:
+  class ForApply;
   class ForMethod;
+
+  void copy_with_ghosts(Column<const T> x, Dense<Public<T>>& all) const;
 
   /// `block` stands for the own block.
   void multiply_by(const OperatorImpl<T>& block, const Product<T>& product) const;
@@ -60,6 +65,7 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   Values parted_values_;  ///< the own block's, then the halo's. Without a halo they are the caller's
   Csr<Public<T>> own_;
   mutable Halo<T> halo_;
+  mutable std::unique_ptr<ForApply> for_apply_;  ///< made at the first need
 };
 
 }  // namespace krylith::detail::distributed

@@ -32,7 +32,7 @@ EXECUTOR_TEST(SplitMatrix, ViewsOneBasedArraysAndFollowsTheirValues) {
   for (std::int64_t& offset : part.row_offsets) ++offset;
   for (std::int64_t& column : part.columns) ++column;
   const auto values = dense<double>(exec, part.values);
-  auto A = [&] {
+  const auto A = [&] {
     const auto offsets = Array<int>::from_vector(exec, {part.row_offsets.begin(), part.row_offsets.end()});
     const auto columns = Array<std::int64_t>::from_vector(exec, part.columns);
     return mpi::Matrix<double>::view(MPI_COMM_WORLD, exec, own.count(), offsets.data(), columns.data(), values.data(),
@@ -42,7 +42,6 @@ EXECUTOR_TEST(SplitMatrix, ViewsOneBasedArraysAndFollowsTheirValues) {
   const Numbers x = small_integers(40, 1);
   const auto y = Dense<double>::zeros(exec, own.count());
   scale(2, values);
-  A.refresh();
   A.apply(dense<double>(exec, own.from(x)), y);
   EXPECT_TRUE(holds(y, own.from(scaled(2, reference_product<double>(matrix, x)))));
 }

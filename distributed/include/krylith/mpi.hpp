@@ -23,7 +23,7 @@ Executor cpu_executor(MPI_Comm comm);
 /// A square matrix whose rows are split over the ranks, in their order. A rank may have none. As an Operator it has
 /// this rank's rows, and so have the vectors that it takes.
 ///
-/// It shares the caller's values, which may change in place. Each solve follows them, and `apply` does after `refresh`.
+/// It shares the caller's values, which may change in place. Each solve and each product follows them.
 template <Scalar T>
 class Matrix : public Operator<T> {
  public:
