@@ -164,6 +164,24 @@ void sum_rows(const TileLayout<Column>& layout, const Values& values, const T* x
   }
 }
 
+template <class T>
+bool any_has_nan(const T* sums, std::int64_t count) {
+  BitsOf<Real<T>> found = 0;  // as wide as a sum, so that the lanes match
+#pragma omp simd reduction(| : found)
+  for (std::int64_t i = 0; i < count; ++i) found |= has_nan(sums[i]) ? 1U : 0U;
+  return found != 0;
+}
+
+/// Adds up again, without their zeros, those of rows [first, end) whose sums are NaNs.
+template <class T, class Layout, class Values>
+void redo_nan_rows(const Layout& layout, const Values& values, Column<const T> x, std::int64_t first, std::int64_t end,
+                   T* sums) {
+  if (!cpu::vectorised<T>([&] { return any_has_nan(sums, end - first); })) return;
+  for (std::int64_t i = first; i < end; ++i) {
+    if (has_nan(sums[i - first])) sums[i - first] = sum_without_zeros(layout, values, x, i);
+  }
+}
+
 /// Stores rows [first, end) of column c from their sums, and adds the odd entries.
 template <class T>
 void store_rows(const T* __restrict sums, const OddSums<T> odd, const BlockProduct<T> product, std::int64_t c,
@@ -220,6 +238,8 @@ int multiply_on_cpu(const Executor& exec, const AnyLayout& any_layout, const Any
         for (std::int64_t c = 0; c < product.columns; ++c) {
           any_values.visit([&](const auto& values) {
             cpu::vectorised<T>([&] { sum_rows(layout, values, product.x.column(c).data, first, end, sums.data()); });
+            // Only a solver asks for dots, and it gives up at any NaN.
+            if (dots.partials == nullptr) redo_nan_rows(layout, values, product.x.column(c), first, end, sums.data());
           });
           cpu::vectorised<T>([&] { store_rows(sums.data(), odd, product, c, first, end); });
         }

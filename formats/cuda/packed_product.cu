@@ -1,6 +1,5 @@
 #include "core/instantiate.hpp"
 #include "formats/cuda/packed_rows.cuh"
-#include "formats/cuda/row_kernel.cuh"
 
 namespace krylith::detail::cuda {
 namespace {
@@ -23,12 +22,25 @@ __global__ void __maxnreg__((max_packed_registers<T, View>))
   if (threadIdx.x == 0) dots.partials[blockIdx.x] = sums;
 }
 
+/// A row whose sum is a NaN is added up again, without its zeros. Only a solver asks for dots, and it gives up at any
+/// NaN, so the kernel above does without that.
+template <class T, class View, class Threads>
+__global__ void __launch_bounds__(block_size) multiply_packed(View A, Threads threads, Product<T> product) {
+  const std::int64_t thread = thread_index();
+  if (product.unwanted() || thread >= threads.count) return;
+  T sum = sum_row<T>(A, product.x, threads, thread);
+  if (!threads.leads(thread, A.rows)) return;
+  const std::int64_t i = threads.row(thread);
+  if (packed::has_nan(sum)) sum = A.odd.of_row(i) + packed::sum_without_zeros(A, A.values, product.x, i);
+  product.store(i, sum);
+}
+
 template <class T, class View, class Threads>
 int launch_packed(const Executor& exec, const View& A, Threads threads, const Product<T>& product,
                   const FusedDots<T>& dots) {
   const int blocks = blocks_for(threads.count);
   if (dots.partials == nullptr) {
-    launch_rows(exec, A, threads, product);
+    launch(exec, {.blocks = dim3(blocks)}, multiply_packed<T, View, Threads>, A, threads, product);
     return 0;
   }
   if (blocks > dots.capacity) return 0;

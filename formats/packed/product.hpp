@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "core/product.hpp"
 #include "formats/packed/layouts.hpp"
 #include "formats/packed/odd_marks.hpp"
@@ -17,6 +19,22 @@ struct Diagonals {
   AnyValues<T> values;
 };
 
+/// The product of a row's slots and x, for when that has come out as a NaN. A zero that only fills a slot must not meet
+/// an infinity or a NaN in x, and passing zeros over at every product would cost time.
+template <class T, class Layout, class Values>
+KRYLITH_PORTABLE T sum_without_zeros(const Layout& layout, const Values& values, Column<const T> x, std::int64_t i) {
+  T sum = 0;
+  layout.for_each_slot(i, [&](std::int64_t j, std::int64_t slot, Mirror mirror) {
+    if (const T value = values[slot]; value != T{0}) sum += as_seen(mirror, value) * x[j];
+  });
+  return sum;
+}
+
+template <class T>
+KRYLITH_PORTABLE bool has_nan(T x) {
+  return std::isnan(real(x)) || std::isnan(imag(x));
+}
+
 /// Over rows: the product with the regular entries, on the host, for any strides.
 template <class T, class Layout, class Values>
 struct MultiplyRows {
@@ -30,7 +48,7 @@ struct MultiplyRows {
       layout.for_each_slot(i, [&](std::int64_t j, std::int64_t slot, Mirror mirror) {
         sum += as_seen(mirror, values[slot]) * product.x(j, c);
       });
-      product.column(c).store(i, sum);
+      product.column(c).store(i, has_nan(sum) ? sum_without_zeros(layout, values, product.x.column(c), i) : sum);
     }
   }
 };

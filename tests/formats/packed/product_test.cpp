@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <thread>
 
 #include "shapes.hpp"
@@ -90,6 +93,37 @@ EXECUTOR_TEST(PackedProduct, TransposesLikeItsMatrix) {
   const auto y = Dense<T>::zeros(exec, 90);
   pack(csr<T>(exec, matrix)).apply(dense<T>(exec, xs), y, Op::conjugate_transpose);
   EXPECT_TRUE(holds(y, reference_product<T>(transposed(matrix, true), xs)));
+}
+
+SCALAR_TEST(PackedProduct, SpreadsAnInfinityOrANanOnlyToTheRowsThatHaveItsColumn) {
+  const auto has_gap = [](std::int64_t i) { return i % 11 == 3; };
+  const Matrix gapped = pattern(700, 700, [&](std::int64_t i) {
+    return has_gap(i) ? std::vector{i} : std::vector<std::int64_t>{i - 7, i - 1, i, i + 1, i + 7};
+  });
+  std::vector<Shape> all = shapes();
+  all.push_back({gapped, "diagonals"});
+  for (const Shape& shape : all) {
+    const Matrix matrix = with_values(shape.matrix, Digits::single, shape.symmetry);
+    const Packed<T> P = pack(csr<T>(exec, matrix));
+    EXPECT_TRUE(described_as(P, shape.encoding));
+    Numbers xs = small_integers(matrix.cols, 1);
+    const Numbers finite = reference_product<T>(matrix, xs);
+    const double infinity = std::numeric_limits<double>::infinity();
+    for (std::int64_t j = 0; j < matrix.cols; j += 13) xs[j] = j % 2 == 0 ? Number(infinity) : Number(not_a_number);
+    for (const std::int64_t stride : {1, 2}) {
+      Embedded<T> x(exec, xs, 1, {.row = stride, .col = stride * matrix.cols});
+      const auto y = Dense<T>::zeros(exec, matrix.rows());
+      P.apply(x.view(), y);
+      const Numbers ys = numbers_in(y);
+      for (std::int64_t i = 0; i < matrix.rows(); ++i) {
+        const bool is_reached =
+            std::any_of(matrix.columns.begin() + matrix.row_offsets[i],
+                        matrix.columns.begin() + matrix.row_offsets[i + 1], [](std::int64_t j) { return j % 13 == 0; });
+        ASSERT_TRUE(is_reached ? !std::isfinite(std::abs(ys[i])) : ys[i] == finite[i])
+            << "row " << i << " is " << ys[i] << "; " << P.describe();
+      }
+    }
+  }
 }
 
 /// A product whose last bits show the order of its sums.
