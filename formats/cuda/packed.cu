@@ -23,6 +23,9 @@ KRYLITH_INSTANTIATE_FOR_VALUES(double, PlainValues<double, float>)
 
 #define KRYLITH_INSTANTIATE_FOR_SCALAR(T)                           \
   KRYLITH_INSTANTIATE_FOR_VALUES(Native<T>, PlainValues<Native<T>>) \
+  KRYLITH_COMPILE_FOR_EACH(LoadRows<Native<T>, DiagonalLayout>)     \
+  KRYLITH_COMPILE_FOR_EACH(LoadRows<Native<T>, LocalTileLayout>)    \
+  KRYLITH_COMPILE_FOR_EACH(LoadRows<Native<T>, BlockTileLayout>)    \
   KRYLITH_COMPILE_FOR_EACH(TakeSample<Native<T>>)                   \
   KRYLITH_COMPILE_FOR_EACH(StoreOdd<Native<T>>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE_FOR_SCALAR)

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "core/backend.hpp"
+#include "formats/conversion/moves.hpp"
 #include "formats/packed/packed_impl.hpp"
 #include "formats/packed/product.hpp"
 #include "formats/packed/slot_values.hpp"
@@ -100,6 +101,17 @@ class Encoded final : public PackedImpl<T> {
     slots_.store(source_.rows(), from);
     for_each(this->executor(), odd_.nnz(),
              StoreOdd<T>{from, encoding_.odd.pattern.sources->data(), as_native(odd_.values().data())});
+  }
+
+  AnyCsrPattern stored_pattern() const override { return source_.pattern(); }
+
+  Array<Public<T>> stored_values() const override {
+    auto values = Array<Public<T>>::uninitialized(this->executor(), source_.pattern().nnz());
+    T* const to = as_native(values.data());
+    slots_.load(source_.rows(), to);
+    for_each(this->executor(), odd_.nnz(),
+             Scatter<T>{as_native(odd_.values().data()), encoding_.odd.pattern.sources->data(), to});
+    return values;
   }
 
   std::string encoding() const override { return name_of(slots_.layout(), slots_.values().storage); }

@@ -5,16 +5,18 @@
 
 namespace krylith::detail::packed {
 
-/// A matrix that no encoding suits: CSR with the kernel that its rows call for. Values that lie in row order
-/// already are shared.
+/// A solver's own packed matrix may share A's values, since it is to follow them anyway.
+enum class CsrValues { copied, shared_if_in_order };
+
+/// A matrix that no encoding suits: CSR with the kernel that its rows call for.
 template <class T>
 class InCsr : public PackedImpl<T> {
  public:
-  InCsr(const Sparse<Public<T>>& A, AnyCsrPattern pattern, std::string reason)
+  InCsr(const Sparse<Public<T>>& A, AnyCsrPattern pattern, CsrValues values, std::string reason)
       : PackedImpl<T>(A),
         pattern_(std::move(pattern)),
         reason_(std::move(reason)),
-        csr_(std::visit([&](const auto& typed) { return csr_of(typed, A.values()); }, pattern_)) {}
+        csr_(std::visit([&](const auto& typed) { return csr_of(typed, A.values(), values); }, pattern_)) {}
 
   std::int64_t bytes() const override { return csr_.bytes(); }
 
@@ -31,17 +33,20 @@ class InCsr : public PackedImpl<T> {
   using Values = Array<Public<T>>;
 
   template <class I>
-  static Sparse<Public<T>> csr_of(const CsrPattern<I>& pattern, const Values& values) {
-    return csr_around(pattern, pattern.sources ? Values::uninitialized(values.executor(), pattern.nnz()) : values);
+  static Sparse<Public<T>> csr_of(const CsrPattern<I>& pattern, const Values& values, CsrValues held) {
+    const bool shares = held == CsrValues::shared_if_in_order && !pattern.sources;
+    return csr_around(pattern, shares ? values : Values::uninitialized(values.executor(), pattern.nnz()));
   }
 
   void store_values() override {
-    const auto gather = [&](const auto& pattern) {
-      Values values = csr_.values();
-      if (pattern.sources) gather_into(this->original().values(), pattern.sources, values);
-    };
-    std::visit(gather, pattern_);
+    const Values& from = this->original().values();
+    if (csr().values().data() == from.data()) return;
+    Values to = csr_.values();
+    std::visit([&](const auto& pattern) { gather_into(from, pattern.sources, to); }, pattern_);
   }
+
+  AnyCsrPattern stored_pattern() const override { return sparse_impl(csr_).pattern(); }
+  Values stored_values() const override { return csr_.values(); }
 
   std::string encoding() const override { return "csr"; }
   std::string reason() const override { return reason_; }

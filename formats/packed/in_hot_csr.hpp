@@ -12,8 +12,9 @@ namespace krylith::detail::packed {
 template <class T>
 class InHotCsr final : public InCsr<T> {
  public:
-  InHotCsr(const Sparse<Public<T>>& A, const CsrPattern32& pattern, HotColumns hot)
-      : InCsr<T>(A, pattern, fmt::format("{} columns hold {:.0f}% of the entries", hot.list.size(), 100 * hot.share)),
+  InHotCsr(const Sparse<Public<T>>& A, const CsrPattern32& pattern, CsrValues values, HotColumns hot)
+      : InCsr<T>(A, pattern, values,
+                 fmt::format("{} columns hold {:.0f}% of the entries", hot.list.size(), 100 * hot.share)),
         hot_(std::move(hot)),
         kernel_(cuda::make_hot_merge_kernel(A.executor(), pattern.view(as_native(this->csr().values().data())),
                                             {hot_.list.size(), hot_.list.data(), hot_.coded.data()})) {}

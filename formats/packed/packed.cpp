@@ -9,6 +9,7 @@
 #include "formats/packed/encoded.hpp"
 #include "formats/packed/in_csr.hpp"
 #include "formats/packed/in_hot_csr.hpp"
+#include "krylith/error.hpp"
 
 namespace krylith {
 namespace detail {
@@ -40,6 +41,7 @@ std::shared_ptr<Impl> filled_in(const Arguments&... arguments) {
 
 struct Wish {
   Room room = Room::as_needed;
+  CsrValues csr_values = CsrValues::copied;
   bool only_diagonals = false;
 };
 
@@ -48,10 +50,11 @@ template <Scalar T>
 using PackedOrReason = std::variant<PackedPtr<Native<T>>, std::string>;
 
 template <Scalar T>
-PackedOrReason<T> encode_hot_columns(const Sparse<T>& A, const CsrPattern32& pattern) {
+PackedOrReason<T> encode_hot_columns(const Sparse<T>& A, const CsrPattern32& pattern, CsrValues values) {
   if constexpr (has_cuda) {
     const std::int64_t room = A.executor().is_gpu() ? cuda::room_for_hot_columns<Native<T>>(A.executor()) : 0;
-    if (const auto hot = find_hot_columns(pattern, room)) return filled_in<InHotCsr<Native<T>>>(A, pattern, *hot);
+    if (const auto hot = find_hot_columns(pattern, room))
+      return filled_in<InHotCsr<Native<T>>>(A, pattern, values, *hot);
   }
   return "no other encoding is cheaper, with its padding and the entries that it holds apart";
 }
@@ -70,7 +73,7 @@ PackedOrReason<T> encode(const Sparse<T>& A, const AnyCsrPattern& any_pattern, W
     const DiagonalPlan diagonals = plan_diagonals(source.pattern(), sample, prices);
     if (wish.only_diagonals && !gain_much(diagonals, prices)) return "diagonals gain too little";
     const std::optional<Encoding> encoding = choose_encoding(source, sample, diagonals, prices);
-    if (!encoding) return encode_hot_columns(A, *pattern);
+    if (!encoding) return encode_hot_columns(A, *pattern, wish.csr_values);
     auto encoded = filled_in<Encoded<Native<T>>>(A, source, *encoding, wish.room);
     // The sample may have missed the few entries that aren't symmetric, and whole diagonals may then be a poor choice.
     const double bytes_an_entry = static_cast<double>(encoded->bytes()) / static_cast<double>(pattern->nnz());
@@ -90,8 +93,28 @@ std::string PackedImpl<T>::describe() const {
 }
 
 template <class T>
+const OperatorImpl<T>* PackedImpl<T>::for_apply() const {
+  require_stored();
+  return this;
+}
+
+template <class T>
+const OperatorImpl<T>* PackedImpl<T>::in_form(Form form) const {
+  require_stored();
+  return with_host_memory("transposing a packed matrix",
+                          [&] { return &forms_.get(form, stored_pattern(), [&] { return stored_values(); }); });
+}
+
+template <class T>
+void PackedImpl<T>::require_stored() const {
+  if (checksum_) return;
+  throw InvalidArgument("this packed matrix holds only some of its values, since refresh() failed; call it again");
+}
+
+template <class T>
 void PackedImpl<T>::refresh() {
   checksum_.reset();
+  forms_.outdate();
   store_values();
   checksum_ = checksum();
 }
@@ -105,7 +128,7 @@ std::uint64_t PackedImpl<T>::checksum() const {
 
 template <Scalar T>
 PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A, bool only_diagonals) {
-  const Wish wish{Room::for_any_values, only_diagonals};
+  const Wish wish{Room::for_any_values, CsrValues::shared_if_in_order, only_diagonals};
   const auto encoded =
       with_host_memory("packing", [&] { return encode(A, narrowest(sparse_impl(A).pattern()), wish); });
   const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded);
@@ -145,7 +168,8 @@ Packed<T> pack(const Sparse<T>& A) {
     const AnyCsrPattern pattern = narrowest(sparse_impl(A).pattern());
     const auto encoded = encode(A, pattern, {});
     if (const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded)) return Access::make<Packed<T>>(*packed);
-    return Access::make<Packed<T>>(filled_in<InCsr<Native<T>>>(A, pattern, std::get<std::string>(encoded)));
+    return Access::make<Packed<T>>(
+        filled_in<InCsr<Native<T>>>(A, pattern, CsrValues::copied, std::get<std::string>(encoded)));
   });
 }
 

@@ -4,12 +4,14 @@
 #include <optional>
 #include <string>
 
+#include "formats/packed/form_copies.hpp"
 #include "formats/packed/product.hpp"
 #include "formats/sparse_impl.hpp"
 
 namespace krylith::detail {
 
-/// A copy of a matrix's values in some encoding. All but plain products are passed on to the matrix itself.
+/// A copy of a matrix's values in some encoding. All that `apply` multiplies by comes from the copy. What only solvers
+/// and preconditioners ask for is passed on to the matrix itself.
 template <class T>
 class PackedImpl : public OperatorImpl<T> {
  public:
@@ -30,7 +32,8 @@ class PackedImpl : public OperatorImpl<T> {
   bool is_current() const { return checksum_ == checksum(); }
 
   std::string_view name() const final { return "packed"; }
-  const OperatorImpl<T>* in_form(Form form) const final { return original().in_form(form); }
+  const OperatorImpl<T>* for_apply() const final;
+  const OperatorImpl<T>* in_form(Form form) const final;
   const OperatorImpl<T>* for_columns(std::int64_t columns) const final {
     // Each column costs it two vectors more: for dots that it can't fuse, or for its slower reads of x.
     const std::int64_t dots = 2 * this->rows() * std::int64_t{sizeof(T)};
@@ -44,13 +47,20 @@ class PackedImpl : public OperatorImpl<T> {
 
  private:
   virtual void store_values() = 0;
+
+  /// The entries that were stored, and their values in that order.
+  virtual AnyCsrPattern stored_pattern() const = 0;
+  virtual Array<Public<T>> stored_values() const = 0;
+
   virtual std::string encoding() const = 0;
   virtual std::string reason() const = 0;
 
   std::uint64_t checksum() const;
+  void require_stored() const;
 
   Sparse<Public<T>> A_;
   std::optional<std::uint64_t> checksum_;  ///< none while the values are half stored
+  mutable packed::FormCopies<T> forms_;
 };
 
 template <class T>

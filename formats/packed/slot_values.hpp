@@ -33,6 +33,14 @@ class SlotValues {
     store(A, from);
   }
 
+  /// The reverse, for the entries that have a slot.
+  void load(const SortedRows& A, T* to) const {
+    const auto load_rows = [&]<class Layout>(const Layout& layout) {
+      for_each(exec_, layout.rows, LoadRows<T, Layout>{A, layout, values_, to});
+    };
+    std::visit(load_rows, layout_);
+  }
+
  private:
   using Bytes = Array<std::byte>;
 

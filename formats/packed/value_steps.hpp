@@ -49,6 +49,22 @@ struct CheckMirror {
   }
 };
 
+/// Over rows: the value of each entry that has a slot.
+template <class T, class Layout>
+struct LoadRows {
+  SortedRows A;
+  Layout layout;
+  AnyValues<T> values;
+  T* to;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+    const auto load = [&](std::int64_t slot, Mirror mirror, std::int32_t k) {
+      if (k >= 0) to[k] = as_seen(mirror, values.visit([&](const auto& typed) -> T { return typed[slot]; }));
+    };
+    match_slots(A, layout, i, load, [](std::int32_t /*k*/) {});
+  }
+};
+
 /// Over odd entries.
 template <class T>
 struct StoreOdd {

@@ -8,6 +8,7 @@
 #include "formats/io/packers.hpp"
 #include "formats/io/scratch.hpp"
 #include "krylith/krylith.hpp"
+#include "support/errors.hpp"
 #include "support/grids.hpp"
 #include "support/heap.hpp"
 #include "support/solver_test.hpp"
@@ -166,6 +167,28 @@ EXHAUSTION_TEST(InAConversionIsACleanError, 1) {
   fail_making(A, [&] { return A.with_kernel(Kernel::merge); });
   if (exec.is_gpu()) fail_making(A, [&] { return A.with_kernel(Kernel::cusparse); });
   fail_making(gallery<double>("block3", 2, A.executor()), [&] { return gallery<double>("block3", 2, A.executor()); });
+}
+
+EXHAUSTION_TEST(InARefreshOfAPackedMatrixLeavesNoMixOfValues, 1) {
+  const Matrix matrix = diffusion(12);
+  const Numbers numbers = small_integers(matrix.rows(), 1);
+  const auto x = dense<double>(exec, numbers);
+  const Numbers new_values = fractions(std::ssize(matrix.values), 2);
+  Matrix changed = matrix;
+  changed.values = new_values;
+  fail_each_allocation(exec, [&](Trial& trial) {
+    auto A = csr<double>(exec, matrix);
+    Packed<double> P = pack(A);
+    copy(dense<double>(exec, new_values), Dense<double>::view(exec, A.values().data(), A.nnz()));
+    const auto y = x.clone();
+    if (!trial.survives([&] { P.refresh(); })) {
+      EXPECT_ERROR(P.apply(x, y), InvalidArgument, "refresh() failed");
+      EXPECT_ERROR(P.apply(x, y, Op::transpose), InvalidArgument, "refresh() failed");
+      P.refresh();
+    }
+    if (!trial.survives([&] { P.apply(x, y, Op::transpose); })) P.apply(x, y, Op::transpose);
+    EXPECT_TRUE(holds(y, reference_product<double>(transposed(changed), numbers), 1e-14));
+  });
 }
 
 EXHAUSTION_TEST(InAFirstTransposedProductLeavesTheMatrixWorking, 1) {

@@ -14,9 +14,8 @@ class PackedImpl;
 
 /// A matrix A again, in the encoding whose product reads the fewest bytes. No bit of a value is lost.
 ///
-/// It stands for A and keeps it alive: transposed products, preconditioners and a solver's check of the true residual
-/// read A itself. After A's values have changed, call `refresh()` before the next product.
-/// The zeros that fill a diagonal or a slice are multiplied like entries, so an infinite x gives NaNs there.
+/// It is a copy: all of its products see the values that A had at `pack` or at the last `refresh()`. It keeps A alive,
+/// and a solve or a new preconditioner takes A's present values.
 template <Scalar T>
 class Packed : public Operator<T> {
  public:

@@ -60,6 +60,16 @@ TEST(HotColumns, FollowNewValuesThatLieOutOfRowOrder) {
   EXPECT_TRUE(multiplies_as(P, matrix));
 }
 
+TEST(HotColumns, KeepTheirValuesUntilARefresh) {
+  if (!has_room_for_them<double>(Executor::best())) GTEST_SKIP() << "they need a GPU with much shared memory";
+  const Matrix matrix = with_hot_columns(8);
+  auto A = csr<double>(Executor::cuda(), matrix);
+  const Packed<double> P = pack(A);
+  EXPECT_TRUE(described_as(P, "hot columns"));
+  kl::scale(3, Dense<double>::view(A.executor(), A.values().data(), A.nnz()));
+  EXPECT_TRUE(multiplies_in_every_form_as(P, matrix));
+}
+
 TEST(HotColumns, AreNotFoundWhereAllColumnsAreAlike) {
   SKIP_WITHOUT_GPU();
   EXPECT_TRUE(described_as(pack(csr<double>(Executor::cuda(), with_hot_columns(0))), "packed as csr:"));

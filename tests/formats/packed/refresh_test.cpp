@@ -1,6 +1,7 @@
 #include "krylith/dia.hpp"
 #include "shapes.hpp"
 #include "support/typed_test.hpp"
+#include "support/variants.hpp"
 
 namespace krylith::test {
 namespace {
@@ -22,6 +23,32 @@ SCALAR_TEST(PackedRefresh, FollowsValuesThatOutgrowTheStorageAndTheSymmetry) {
       P.refresh();
       EXPECT_TRUE(multiplies_as(P, matrix)) << P.describe();
     }
+  }
+}
+
+SCALAR_TEST(PackedRefresh, AloneChangesWhatAnyProductSees) {
+  for (const Shape& shape : shapes()) {
+    const Matrix old = with_values(shape.matrix, Digits::dictionary, shape.symmetry);
+    const auto A = csr<T>(exec, old);
+    Packed<T> P = pack(A);
+    SCOPED_TRACE(P.describe());
+    const Matrix changed = with_values(shape.matrix, Digits::single, shape.symmetry, 3);
+    overwrite(A, changed.values);
+    EXPECT_TRUE(multiplies_in_every_form_as(P, old));
+    P.refresh();
+    overwrite(A, old.values);
+    EXPECT_TRUE(multiplies_in_every_form_as(P, changed));
+  }
+}
+
+EXECUTOR_TEST(PackedRefresh, KeepsTheValuesOfEveryFormatForItsTransposedProduct) {
+  const Matrix matrix = with_values(with_strays(banded(300, 310, {-9, -1, 0, 1, 9}), 40), Digits::full);
+  for (const auto& variant : every_variant<double>(exec, scrambled(matrix))) {
+    const Packed<double> P = pack(variant.matrix);
+    const Numbers values = widen(variant.matrix.values().to_vector());
+    overwrite(variant.matrix, Numbers(values.size(), 7));
+    EXPECT_TRUE(multiplies_in_every_form_as(P, matrix)) << variant.name << ": " << P.describe();
+    overwrite(variant.matrix, values);  // some variants share them
   }
 }
 

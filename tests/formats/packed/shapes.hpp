@@ -56,4 +56,30 @@ testing::AssertionResult multiplies_as(const Operator<T>& P, const Matrix& matri
   return holds(y, reference_product<T>(matrix, xs));
 }
 
+/// The same for each Op, from the left and from the right, with one vector and with two.
+template <class T>
+testing::AssertionResult multiplies_in_every_form_as(const Operator<T>& P, const Matrix& matrix) {
+  const Executor& exec = P.executor();
+  const Matrix transpose = transposed(matrix);
+  const Matrix adjoint = transposed(matrix, true);
+  const Matrix conjugate = transposed(adjoint);
+  struct Case {
+    Op op;
+    bool from_right;
+    const Matrix* factor;
+  };
+  for (int turn = 0; const auto& [op, from_right, factor] :
+                     {Case{Op::none, false, &matrix}, Case{Op::transpose, false, &transpose},
+                      Case{Op::conjugate_transpose, false, &adjoint}, Case{Op::transpose, true, &matrix},
+                      Case{Op::conjugate_transpose, true, &conjugate}, Case{Op::none, true, &transpose}}) {
+    const int width = 1 + turn++ % 2;
+    const Numbers xs = small_integers(factor->cols * width, 1);
+    const auto x = dense<T>(exec, xs, width);
+    const auto y = Dense<T>::zeros(exec, factor->rows(), width);
+    from_right ? P.apply_right(x.transposed(), y.transposed(), op) : P.apply(x, y, op);
+    if (auto same = holds(y, reference_product<T>(*factor, xs, width)); !same) return same << "; in product " << turn;
+  }
+  return testing::AssertionSuccess();
+}
+
 }  // namespace krylith::test
