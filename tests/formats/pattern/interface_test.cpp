@@ -108,6 +108,38 @@ TEST(SemiringProduct, SeesNewValuesUnlessPacked) {
   EXPECT_EQ(y, (std::vector<double>{4, infinity, 2}));
 }
 
+template <class T, class Value>
+constexpr bool saturates_at_both_limits() {
+  using detail::semiring::saturating_sum;
+  constexpr T most = std::numeric_limits<T>::max();
+  constexpr T least = std::numeric_limits<T>::lowest();
+  return saturating_sum<minimum>(Value{-5}, most) == most &&
+         saturating_sum<maximum>(Value{5}, least) == (least == 0 ? 5 : least) &&
+         saturating_sum<minimum>(Value{5}, T{most - 4}) == most &&
+         saturating_sum<minimum>(Value{5}, T{most - 6}) == most - 1 &&
+         saturating_sum<maximum>(Value{-5}, T{least + 4}) == least &&
+         saturating_sum<maximum>(Value{-5}, T{least + 6}) == least + 1 && saturating_sum<minimum>(Value{0}, T{3}) == 3;
+}
+
+static_assert(saturates_at_both_limits<int, int>() && saturates_at_both_limits<unsigned, int>());
+static_assert(saturates_at_both_limits<std::uint8_t, int>() && saturates_at_both_limits<std::int8_t, std::int64_t>());
+static_assert(saturates_at_both_limits<std::int64_t, short>() && saturates_at_both_limits<std::uint64_t, short>());
+
+TEST(SemiringProduct, FindsShortestPathsInIntegersFromTheirOwnInfinity) {
+  // Edges from 0 to 1 and from 1 to 2, and two from 3, which nothing reaches.
+  const auto A = Pattern<>::from_vectors(Executor::cpu(), 4, 4, {0, 0, 2, 4, 4}, {0, 3, 1, 3});
+  const SemiringProduct<int, minimum, std::plus<>> view(A, Array<int>::from_vector(Executor::cpu(), {5, 1, 2, -1}));
+  constexpr int infinity = std::numeric_limits<int>::max();
+  for (const auto& product : {view, pack(view)}) {
+    std::vector<int> distances{0, infinity, infinity, infinity};
+    for (int round = 0; round < 3; ++round) product.apply_add(std::vector(distances), distances);
+    EXPECT_EQ(distances, (std::vector{0, 5, 7, infinity}));
+    std::vector<int> backwards(4);
+    product.apply_transposed(std::vector{infinity, infinity, 0, infinity}, backwards);
+    EXPECT_EQ(backwards, (std::vector{infinity, 2, infinity, -1}));
+  }
+}
+
 TEST(SemiringProduct, TakesArraysOfBool) {
   const Executor exec = Executor::cpu();
   const SemiringProduct<bool, std::logical_or<>, std::logical_and<>> or_and(

@@ -152,6 +152,25 @@ constexpr Number identity_of() {
   }
 }
 
+/// Whether this is min-plus or max-plus on integers, where a limit of the type stands for infinity.
+template <class T, class Add, class Multiply, class Value>
+inline constexpr bool is_tropical_on_integers =
+    (std::same_as<Add, minimum> || std::same_as<Add, maximum>) && is_a<Multiply, std::plus> && std::is_integral_v<T> &&
+    std::is_integral_v<Value> && !std::same_as<T, bool>;
+
+/// value + x, where infinity stays what it is and a sum stops at the limits. Wrapped around, it would win the row.
+template <class Add, class T, class Value>
+constexpr T saturating_sum(Value value, T x) {
+  using Limits = std::numeric_limits<T>;
+  using U = std::make_unsigned_t<std::common_type_t<T, Value, int>>;
+  constexpr bool has_infinity = std::same_as<Add, minimum> || std::is_signed_v<T>;
+  if (has_infinity && x == identity_of<T, Add>()) return x;
+  const auto step = static_cast<U>(+value);
+  const auto from = static_cast<U>(+x);
+  if (value > 0) return step > static_cast<U>(Limits::max()) - from ? Limits::max() : static_cast<T>(from + step);
+  return U{0} - step > from - static_cast<U>(Limits::lowest()) ? Limits::lowest() : static_cast<T>(from + step);
+}
+
 template <class T, class Add>
 constexpr T default_identity() {
   using Word = ByWord<T, Add>::Word;

@@ -25,6 +25,8 @@ struct Algebra {
   static constexpr int alignment = static_cast<int>(std::max(alignof(T), alignof(Word)));
   static constexpr bool has_values = !std::is_same_v<Value, None>;
 
+  static constexpr bool saturates = is_tropical_on_integers<T, Add, Multiply, Value>;
+
   /// Threads would add to a word in any order, which leaves no trace in integers alone.
   static constexpr bool can_scatter = std::is_integral_v<Word> && sizeof(Word) <= 8;
 
@@ -76,7 +78,11 @@ class Share {
   constexpr Part times([[maybe_unused]] std::int64_t entry, const Part& factor) const {
     if constexpr (Algebra::has_values) {
       const auto* values = static_cast<const Algebra::Value*>(whole_.values);
-      return static_cast<Part>(whole_.algebra.multiply(values[entry], factor));
+      if constexpr (Algebra::saturates) {
+        return saturating_sum<Op>(values[entry], factor);
+      } else {
+        return static_cast<Part>(whole_.algebra.multiply(values[entry], factor));
+      }
     } else {
       return factor;
     }
