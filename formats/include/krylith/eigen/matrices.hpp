@@ -29,6 +29,9 @@ template <class X>
 concept Borrowed = std::is_lvalue_reference_v<X> || !HasFlag<X, Eigen::NestByRefBit>;
 
 template <class X>
+concept EigenDense = std::derived_from<X, Eigen::MatrixBase<X>>;
+
+template <class X>
 concept LaidOutAsDense = HasFlag<X, Eigen::DirectAccessBit> && requires(X x) { x.data(); };
 
 template <class X>
@@ -65,10 +68,12 @@ decltype(auto) stored(const Matrix& A) {
 }
 
 /// Calls visit(row, col, value) for each entry of A, or of the Hermitian matrix that its triangle `UpLo` stands for.
+/// The zeros of a dense A aren't entries.
 template <int UpLo, class Matrix, class Visit>
 void visit_entries(const Matrix& A, Visit visit) {
   for (Eigen::Index outer = 0; outer < A.outerSize(); ++outer) {
     for (typename Matrix::InnerIterator entry(A, outer); entry; ++entry) {
+      if (EigenDense<Matrix> && entry.value() == typename Matrix::Scalar{0}) continue;
       const Eigen::Index row = entry.row();
       const Eigen::Index col = entry.col();
       if (UpLo == both_triangles || row == col) {

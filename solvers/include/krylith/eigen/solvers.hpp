@@ -1,10 +1,8 @@
 #pragma once
 
 #include <Eigen/IterativeLinearSolvers>
-#include <cstdint>
-#include <functional>
+#include <algorithm>
 #include <optional>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -12,6 +10,7 @@
 #include "krylith/cg.hpp"
 #include "krylith/detail/refuse.hpp"
 #include "krylith/eigen/matrices.hpp"
+#include "krylith/eigen/system_matrix.hpp"
 #include "krylith/gmres.hpp"
 #include "krylith/identity.hpp"
 #include "krylith/jacobi.hpp"
@@ -25,38 +24,9 @@ inline Eigen::ComputationInfo to_info(Status status) {
   return numerical ? Eigen::NumericalIssue : Eigen::NoConvergence;
 }
 
-/// Refuses a half-stored matrix whose other half would be read. CG would solve another system, and call it a success.
-template <int UpLo, class Matrix>
-void check_stored_triangle(const Matrix& A) {
-  using T = Matrix::Scalar;
-  int filled = 0;
-  visit_entries<both_triangles>(A, [&](Eigen::Index row, Eigen::Index col, const T& value) {
-    if (row != col && value != T{0}) filled |= row > col ? Eigen::Lower : Eigen::Upper;
-  });
-  if (filled == 0 || filled == both_triangles || filled == UpLo) return;
-  const bool lower = filled == Eigen::Lower;
-  refuse("A stores only its ", lower ? "lower" : "upper", " triangle, but this solver reads the other; use ",
-         "ConjugateGradient<MatrixType, Eigen::", lower ? "Lower" : "Upper", ">");
+inline bool is_worse(const Result& one, const Result& other) {
+  return one.converged() == other.converged() ? one.relative_residual() > other.relative_residual() : other.converged();
 }
-
-/// A hash of the values of a stored matrix, which leaves out the free room in an uncompressed one.
-template <class Matrix>
-std::size_t fingerprint(const Matrix& A) {
-  std::size_t hash = 0;
-  for (Eigen::Index outer = 0; outer < A.outerSize(); ++outer) {
-    const auto first = A.outerIndexPtr()[outer];
-    const std::size_t count = A.isCompressed() ? A.outerIndexPtr()[outer + 1] - first : A.innerNonZeroPtr()[outer];
-    const std::string_view bytes(reinterpret_cast<const char*>(A.valuePtr() + first), count * sizeof(*A.valuePtr()));
-    hash = hash * 0x100000001b3 + std::hash<std::string_view>()(bytes);
-  }
-  return hash;
-}
-
-/// Whether Eigen's solver for a Matrix would refer to an X, and so follow its values, where it copies anything else.
-template <class X, class Matrix, class Given = std::remove_cvref_t<decltype(std::declval<X>().derived())>>
-concept ReferredTo = std::is_lvalue_reference_v<X> && std::derived_from<Given, Eigen::SparseCompressedBase<Given>> &&
-                     HasFlag<Given, Eigen::RowMajorBit> == HasFlag<Matrix, Eigen::RowMajorBit> &&
-                     std::same_as<typename Given::StorageIndex, typename Matrix::StorageIndex>;
 
 /// One of Krylith's solvers behind the interface of Eigen's iterative ones, whose names it keeps.
 template <template <class> class Method, class Matrix, int Triangles, class EigenPreconditioner>
@@ -68,6 +38,8 @@ class EigenSolver {
   using RealScalar = Real<Scalar>;
   using StorageIndex = Matrix::StorageIndex;
   static constexpr int UpLo = Triangles;
+  static constexpr int ColsAtCompileTime = Matrix::ColsAtCompileTime;
+  static constexpr int MaxColsAtCompileTime = Matrix::MaxColsAtCompileTime;
 
   EigenSolver() : EigenSolver(Executor::cpu()) {}
 
@@ -88,32 +60,28 @@ class EigenSolver {
   EigenSolver(const EigenSolver&) = delete;
   EigenSolver& operator=(const EigenSolver&) = delete;
 
-  /// As in Eigen, A must outlive the solves unless it is a temporary. They follow its values, but not its pattern.
+  /// As in Eigen, A must outlive the solves unless it is a temporary or of another type. They follow its changes.
   template <class X>
   EigenSolver& compute(X&& A) {
-    solver_.reset();
-    result_.reset();
-    operators_.reset();
-    original_.reset();
-    info_ = Eigen::InvalidInput;
-    if (A.rows() != A.cols()) refuse("A is ", A.rows(), " x ", A.cols(), ", but these solvers need a square matrix");
-    const auto& matrix = stored(A.derived());
-    if constexpr (std::is_same_v<Method<Scalar>, Cg<Scalar>>) check_stored_triangle<UpLo>(matrix);
-    const Operator<Scalar> ours = share_or_copy<ReferredTo<X, Matrix>>(matrix);
-    operators_ = {ours, make_preconditioner(ours, matrix)};
-    info_ = set_up_info_;
-    return *this;
+    analysed_order_.reset();
+    return set_up(std::forward<X>(A), [&](const auto& matrix) { preconditioner_.compute(matrix); });
   }
 
-  /// Nothing is gained from a pattern alone, so `factorize` does all the work.
+  /// Only Eigen's preconditioners gain from a pattern alone.
   template <class X>
-  EigenSolver& analyzePattern(const X& /*A*/) {
+  EigenSolver& analyzePattern(X&& A) {
+    take(std::forward<X>(A));
+    analysed_order_.reset();
+    preconditioner_.analyzePattern(matrix_->theirs());
+    info_ = preconditioner_.info();
+    analysed_order_ = order_;
     return *this;
   }
 
   template <class X>
   EigenSolver& factorize(X&& A) {
-    return compute(std::forward<X>(A));
+    if (analysed_order_ != A.rows()) return compute(std::forward<X>(A));
+    return set_up(std::forward<X>(A), [&](const auto& matrix) { preconditioner_.factorize(matrix); });
   }
 
   template <class B>
@@ -121,14 +89,43 @@ class EigenSolver {
     return solveWithGuess(b, Answer<B>::Zero(b.rows(), b.cols()));
   }
 
+  /// A few columns at a time, so that the answer is never dense as a whole.
+  template <class B>
+  B::PlainObject solve(const Eigen::SparseMatrixBase<B>& b) const {
+    using Columns = Eigen::SparseMatrix<Scalar, Eigen::ColMajor, typename B::StorageIndex>;
+    constexpr Eigen::Index at_once = 8;
+    const Columns right_sides = b;
+    Columns x(b.rows(), b.cols());
+    std::optional<Result> worst;
+    Eigen::Index first = 0;
+    do {
+      const Eigen::Index count = std::min(at_once, b.cols() - first);
+      const Eigen::MatrixX<Scalar> part = solve(Eigen::MatrixX<Scalar>(right_sides.middleCols(first, count)));
+      for (Eigen::Index j = 0; j < count; ++j) {
+        x.startVec(first + j);
+        for (Eigen::Index i = 0; i < part.rows(); ++i) {
+          if (part(i, j) != Scalar{0}) x.insertBack(i, first + j) = part(i, j);
+        }
+      }
+      if (!worst || is_worse(*result_, *worst)) worst = result_;
+      first += count;
+    } while (first < b.cols());
+    x.finalize();
+    result_ = worst;
+    info_ = to_info(result_->status());
+    return x;
+  }
+
   template <class B, class X>
-  auto solveWithGuess(const Eigen::MatrixBase<B>& b, const Eigen::MatrixBase<X>& guess) const {
+  auto solveWithGuess(const Eigen::MatrixBase<B>& b, const Eigen::EigenBase<X>& guess) const {
     result_.reset();
     info_ = Eigen::InvalidInput;  // stays if the solve throws
-    follow_changed_values();
-    if (!solver_) solver_.emplace(operators().first, operators().second, options_);
+    if (!matrix_) refuse("this solver has no matrix; call compute first");
+    if (calls_eigen && !set_up_info_) refuse("the Eigen preconditioner has seen only A's pattern; call factorize");
+    follow_matrix();
+    if (!solver_) solver_.emplace(*A_, make_preconditioner(*A_), options_);
     const Eigen::Ref<const Eigen::MatrixX<Scalar>> right_side(b);
-    Answer<B> x = guess;
+    Answer<B> x = guess.derived();
     if (exec_.is_gpu()) {
       const Dense<Scalar> on_gpu = from_eigen(exec_, x);
       result_ = solver_->solve(from_eigen(exec_, right_side), on_gpu);
@@ -151,8 +148,8 @@ class EigenSolver {
     return *result_;
   }
 
-  Eigen::Index rows() const { return operators().first.rows(); }
-  Eigen::Index cols() const { return operators().first.cols(); }
+  Eigen::Index rows() const { return order_; }
+  Eigen::Index cols() const { return order_; }
   Preconditioner& preconditioner() { return preconditioner_; }
   const Preconditioner& preconditioner() const { return preconditioner_; }
 
@@ -170,44 +167,47 @@ class EigenSolver {
   EigenSolver& set_restart(Eigen::Index length) { return set(options_.restart, length); }
 
  private:
-  static constexpr bool is_jacobi = std::is_same_v<Preconditioner, Eigen::DiagonalPreconditioner<Scalar>>;
+  static constexpr bool is_jacobi =
+      !MatrixFree<Matrix> && std::is_same_v<Preconditioner, Eigen::DiagonalPreconditioner<Scalar>>;
   static constexpr bool calls_eigen = !is_jacobi && !std::is_same_v<Preconditioner, Eigen::IdentityPreconditioner>;
 
   template <class B>
   using Answer = Eigen::Matrix<Scalar, Eigen::Dynamic, B::ColsAtCompileTime == 1 ? 1 : Eigen::Dynamic>;
 
-  template <class Stored>
-  Operator<Scalar> copy(const Stored& matrix) const {
-    return copy_to_csr<std::conditional_t<sizeof(StorageIndex) == 8, std::int64_t, std::int32_t>, UpLo>(exec_, matrix);
-  }
-
-  template <bool referred_to, class Stored>
-  Operator<Scalar> share_or_copy(const Stored& matrix) {
-    if constexpr (referred_to) {
-      if constexpr (UpLo == both_triangles && LaidOutAsCsr<Stored>) {
-        if (!exec_.is_gpu() && is_whole_csr(exec_, matrix)) return view_eigen(exec_, matrix);
-      }
-      original_.emplace(matrix);
-      copied_values_ = fingerprint(*original_);
-    }
-    return copy(matrix);
-  }
-
-  /// A stale copy would be solved instead of A, and that called a success. As in Eigen, the preconditioner stays.
-  void follow_changed_values() const {
-    if (!original_ || !operators_) return;
-    const std::size_t values = fingerprint(*original_);
-    if (values == copied_values_) return;
+  template <class X>
+  void take(X&& A) {
     solver_.reset();
-    operators_->first = copy(*original_);
-    copied_values_ = values;
+    result_.reset();
+    A_.reset();
+    matrix_.reset();
+    set_up_info_.reset();
+    order_ = 0;
+    info_ = Eigen::InvalidInput;
+    if (A.rows() != A.cols()) refuse("A is ", A.rows(), " x ", A.cols(), ", but these solvers need a square matrix");
+    order_ = A.rows();
+    matrix_.emplace(exec_, std::forward<X>(A));
   }
 
-  template <class Stored>
-  Operator<Scalar> make_preconditioner(const Operator<Scalar>& A, const Stored& matrix) {
+  template <class X, class SetUpPreconditioner>
+  EigenSolver& set_up(X&& A, const SetUpPreconditioner& set_up_preconditioner) {
+    take(std::forward<X>(A));
+    follow_matrix();
+    set_up_preconditioner(matrix_->theirs());
+    if (!calls_eigen) matrix_->free_spare_copy();
+    info_ = set_up_info_.emplace(preconditioner_.info());
+    return *this;
+  }
+
+  /// A stale copy would be solved instead of A, and that called a success.
+  void follow_matrix() const {
+    if (std::optional<Operator<Scalar>> changed = matrix_->follow()) {
+      solver_.reset();
+      A_ = std::move(changed);
+    }
+  }
+
+  Operator<Scalar> make_preconditioner(const Operator<Scalar>& A) const {
     if constexpr (calls_eigen) {
-      preconditioner_.compute(Eigen::Ref<const Matrix>(matrix));
-      set_up_info_ = preconditioner_.info();
       return {exec_, A.rows(), A.cols(), [this](const Dense<Scalar>& r, Dense<Scalar>& z) {
                 if (set_up_info_ != Eigen::Success) refuse("the Eigen preconditioner failed in compute; see info()");
                 using Vector = Eigen::VectorX<Scalar>;
@@ -217,11 +217,6 @@ class EigenSolver {
     } else {
       return is_jacobi ? jacobi(A) : identity(A);
     }
-  }
-
-  const auto& operators() const {
-    if (!operators_) refuse("this solver has no matrix; call compute first");
-    return *operators_;
   }
 
   template <class Option, class Value>
@@ -234,12 +229,13 @@ class EigenSolver {
   Executor exec_;
   SolveOptions options_;
   Preconditioner preconditioner_;
-  Eigen::ComputationInfo set_up_info_ = Eigen::Success;
-  std::optional<Eigen::Ref<const Matrix>> original_;  ///< the caller's A, if ours is a copy that must follow it
+  Eigen::Index order_ = 0;
+  std::optional<Eigen::Index> analysed_order_;
+  std::optional<Eigen::ComputationInfo> set_up_info_;  ///< of the preconditioner, once it has A's values
 
   // Eigen's solve is const.
-  mutable std::optional<std::pair<Operator<Scalar>, Operator<Scalar>>> operators_;  ///< A and M
-  mutable std::size_t copied_values_ = 0;
+  mutable std::optional<EigenSystemMatrix<Matrix, UpLo, std::is_same_v<Method<Scalar>, Cg<Scalar>>>> matrix_;
+  mutable std::optional<Operator<Scalar>> A_;
   mutable Eigen::ComputationInfo info_ = Eigen::Success;
   mutable std::optional<Method<Scalar>> solver_;
   mutable std::optional<Result> result_;
