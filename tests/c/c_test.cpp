@@ -100,6 +100,21 @@ TEST(COnHost, RefreshFollowsTheCallersValues) {
   for (int i = 0; i < 3; ++i) EXPECT_NEAR(small.x[i], i + 1, 1e-12);
 }
 
+TEST(COnHost, ASolveFollowsTheCallersValuesWithoutARefresh) {
+  for (const char* options : {"", "solver=direct", "solver=gmres preconditioner=ilu0", "mixed_precision=true"}) {
+    Small small;
+    for (int& offset : small.row_offsets) ++offset;
+    for (int& column : small.columns) ++column;
+    krylith_csr A = small.A();
+    A.index_base = 1;
+    const Handle solver = created(A, options);
+    small.values = {8, 1, 2, 5, 1, 3, 12};
+    small.b = {10, 15, 42};
+    ASSERT_EQ(krylith_solve(solver.get(), small.b.data(), small.x.data()), KRYLITH_OK) << options;
+    for (int i = 0; i < 3; ++i) EXPECT_NEAR(small.x[i], i + 1, 1e-6) << options;
+  }
+}
+
 TEST(COnHost, SolvesForSeveralRightHandSides) {
   const Small small;
   const std::array<double, 6> b{6, 15, 24, 24, 60, 96};

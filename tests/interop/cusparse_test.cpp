@@ -61,7 +61,9 @@ EXECUTOR_TEST(Cusparse, OneBasedCooIsViewed) {
   Slot slot;
   cusparseCreateCoo(&slot.descriptor, 3, 3, 5, raw(rows), raw(columns), raw(values), CUSPARSE_INDEX_32I,
                     CUSPARSE_INDEX_BASE_ONE, CUDA_R_32F);
-  EXPECT_TRUE(same_arrays(arrays_of(to_csr(view_cusparse_coo<float>(exec, slot.descriptor))), original));
+  const auto view = view_cusparse_coo<float>(exec, slot.descriptor);
+  EXPECT_TRUE(same_arrays(arrays_of(to_csr(view)), original));
+  EXPECT_EQ(view.values().data(), values.data()) << "only the indices may be copied";
 }
 
 EXECUTOR_TEST(Cusparse, BsrIsViewedWithItsIndicesPassedAgain) {
