@@ -1,4 +1,5 @@
-#include <functional>
+#include <cstdint>
+#include <cstring>
 
 #include "bindings.hpp"
 #include "buffers.hpp"
@@ -45,15 +46,26 @@ void assign_values(AnyMatrix& matrix, const Buffer& values) {
       matrix.csr);
 }
 
-/// It depends on the order of the bytes, and not on the number of threads.
-std::size_t checksum(const Buffer& buffer) {
-  const std::string_view bytes(static_cast<const char*>(buffer.data()), buffer.nbytes());
-  constexpr std::size_t piece = 1 << 18;
-  const Detached detached(Executor::cpu());
-  std::size_t sum = bytes.size();
-#pragma omp parallel for reduction(+ : sum) if (bytes.size() > piece)
-  for (std::size_t first = 0; first < bytes.size(); first += piece)
-    sum += (first + 1) * std::hash<std::string_view>()(bytes.substr(first, piece));
+/// Hashes each word with its place by one wide multiplication. That keeps up with the memory, as it must before a
+/// product, where std::hash takes three times as long. It doesn't depend on the number of threads.
+std::uint64_t checksum(const Buffer& buffer, int threads) {
+  const auto* bytes = static_cast<const char*>(buffer.data());
+  const auto hash = [bytes](std::size_t first, std::size_t count) {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
+    __extension__ using Uint128 = unsigned __int128;
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes + first, count);
+    const Uint128 product = Uint128{word ^ (first * golden_ratio)} * golden_ratio;
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
+  };
+  constexpr std::size_t word_size = sizeof(std::uint64_t);
+  const std::size_t rest = buffer.nbytes() % word_size;
+  const std::size_t end = buffer.nbytes() - rest;
+  const Executor exec = Executor::cpu(threads);
+  const Detached detached(exec);
+  std::uint64_t sum = rest > 0 ? hash(end, rest) : 0;
+#pragma omp parallel for reduction(+ : sum) num_threads(exec.threads()) if (end > 1 << 18)
+  for (std::size_t first = 0; first < end; first += word_size) sum += hash(first, word_size);
   return sum;
 }
 

@@ -66,6 +66,11 @@ def check_device(name: str, device: str, owner: str, owners_devices: Collection[
         raise ValueError(f"{name} is on {device} but {owner} is on {where}; move one of them")
 
 
+def check_detached(name: str, given: Any) -> None:
+    if library_of(given).requires_gradient(given):
+        raise ValueError(f"{name} requires a gradient, but Krylith computes none; pass {name}.detach()")
+
+
 class Vectors:
     """A vector, or a block with one in each column."""
 
@@ -74,7 +79,8 @@ class Vectors:
         self.home = Home.of(name, given)
         if self.home.library.is_sparse(given):
             raise TypeError(f"{name} is sparse, but must be a dense array")
-        self.array = self.home.library.adopt(name, given)
+        check_detached(name, given)
+        self.array = self.home.library.plain(given)
         self.shape: tuple[int, ...] = tuple(self.array.shape)
         self.dtype = self.home.library.dtype(self.array)
         self._is_list = self.home.library is NUMPY and not hasattr(given, "dtype")  # whose floats have no precision

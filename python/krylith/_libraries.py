@@ -21,8 +21,11 @@ DEFAULT_STREAM = 1  # DLPack's name for the stream that Krylith works on
 
 class Library(ABC):
     @abstractmethod
-    def adopt(self, name: str, array: Any) -> Array:
-        """A plain dense array, without a copy."""
+    def plain(self, array: Any) -> Array:
+        """A plain dense array. A list or a lazily conjugated tensor gives a copy, which doesn't follow it."""
+
+    def requires_gradient(self, array: Any) -> bool:
+        return False
 
     @abstractmethod
     def dtype(self, array: Any) -> DType: ...
@@ -49,15 +52,16 @@ class Library(ABC):
     def export(self, array: Array) -> object:
         """For the bindings. On a GPU, Krylith's stream now waits for this library's current one."""
 
-    def fingerprint(self, array: Array) -> object:
+    def fingerprint(self, array: Array, threads: int) -> object:
         """What `matches` needs to tell that an array has changed: a checksum on the host, and a copy on a GPU."""
         if self.device(array) != "cpu":
             return 1 * array
-        return _core.checksum(np.ascontiguousarray(self.export(self.adopt("A", array))).reshape(-1).view(np.uint8))
+        host = np.asarray(self.export(array))
+        return host.dtype, host.shape, host.strides, _core.checksum(host.ravel("K").view(np.uint8), threads)
 
-    def matches(self, fingerprint: Any, array: Array) -> bool:
+    def matches(self, fingerprint: Any, array: Array, threads: int) -> bool:
         if self.device(array) == "cpu":
-            return bool(fingerprint == self.fingerprint(array))
+            return bool(fingerprint == self.fingerprint(array, threads))
         return fingerprint.shape == array.shape and bool((fingerprint == array).all())
 
     @abstractmethod
@@ -124,7 +128,7 @@ class _NumPyAlike(Library):
 
 
 class NumPy(_NumPyAlike):
-    def adopt(self, name: str, array: Any) -> Array:
+    def plain(self, array: Any) -> Array:
         return np.asarray(array)
 
     def device(self, array: Any) -> str:
@@ -150,7 +154,7 @@ class NumPy(_NumPyAlike):
 
 
 class CuPy(_NumPyAlike):
-    def adopt(self, name: str, array: Any) -> Array:
+    def plain(self, array: Any) -> Array:
         return array
 
     def device(self, array: Any) -> str:
@@ -174,6 +178,14 @@ class CuPy(_NumPyAlike):
         with array.device:
             return array.__dlpack__(stream=DEFAULT_STREAM)
 
+    def fingerprint(self, array: Array, threads: int) -> object:
+        with array.device:
+            return super().fingerprint(array, threads)
+
+    def matches(self, fingerprint: Any, array: Array, threads: int) -> bool:
+        with array.device:
+            return super().matches(fingerprint, array, threads)
+
     def is_sparse(self, A: Any) -> bool:
         return hasattr(A, "tocsr")
 
@@ -185,10 +197,11 @@ class CuPy(_NumPyAlike):
 
 
 class PyTorch(Library):
-    def adopt(self, name: str, array: Any) -> Array:
-        if array.requires_grad and sys.modules["torch"].is_grad_enabled():
-            raise ValueError(f"{name} requires a gradient, but Krylith computes none; pass {name}.detach()")
+    def plain(self, array: Any) -> Array:
         return array.detach().resolve_conj().resolve_neg()
+
+    def requires_gradient(self, array: Any) -> bool:
+        return bool(array.requires_grad and sys.modules["torch"].is_grad_enabled())
 
     def dtype(self, array: Any) -> DType:
         name = str(array.dtype).removeprefix("torch.")
@@ -230,12 +243,12 @@ class PyTorch(Library):
         return A if self.is_csr(A) else A.to_sparse_csr()
 
     def csr_arrays(self, A: Any) -> tuple[Array, Array, Array]:
-        return A.crow_indices(), A.col_indices(), self.adopt("A", A.values())
+        return A.crow_indices(), A.col_indices(), self.plain(A.values())
 
     def values(self, A: Any) -> Array | None:
         if not self.is_sparse(A):
             return None
-        return A._values() if self._layout(A) == "sparse_coo" else A.values()
+        return self.plain(A._values() if self._layout(A) == "sparse_coo" else A.values())
 
     def indices(self, A: Any) -> tuple[Array, ...]:
         if self._layout(A) == "sparse_coo":

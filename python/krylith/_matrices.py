@@ -1,11 +1,13 @@
 """The caller's matrices, as the library's."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from krylith import _core
-from krylith._arrays import Home, Vectors, check_device, check_fits, working_dtype
+from krylith._arrays import Home, Vectors, check_detached, check_device, check_fits, working_dtype
 from krylith._libraries import Array, DType, library_of
 from krylith._operators import Operator
 
@@ -16,30 +18,40 @@ class _Csr(NamedTuple):
     values: Array
 
 
-def as_matrix_source(name: str, A: Any) -> Any:
-    """A sparse matrix as it is, and anything else as a dense one."""
-    library = library_of(A)
-    source = A if library.is_sparse(A) else library.adopt(name, A)
-    if not source.shape:
-        raise TypeError(f"{name} is a {type(A).__name__}, but must be a matrix")
-    if len(source.shape) != 2:
-        raise ValueError(f"{name} has shape {tuple(source.shape)}, but must be a matrix")
-    return source
+def _as_it_is_now(source: Any) -> Any:
+    """A sparse matrix itself, and anything else as a dense one. That may be a copy, so it is never kept."""
+    library = library_of(source)
+    return source if library.is_sparse(source) else library.plain(source)
+
+
+def checked_matrix(name: str, source: Any) -> Any:
+    """The caller's object as a matrix, to read its shape and dtype from."""
+    check_detached(name, source)
+    A = _as_it_is_now(source)
+    if not A.shape:
+        raise TypeError(f"{name} is a {type(source).__name__}, but must be a matrix")
+    if len(A.shape) != 2:
+        raise ValueError(f"{name} has shape {tuple(A.shape)}, but must be a matrix")
+    return A
 
 
 class Matrix(Operator):
     """A matrix that Krylith's kernels multiply by.
 
     A is a sparse or dense matrix of SciPy, NumPy, CuPy or PyTorch. One in canonical CSR is viewed, and any other is
-    copied. With `device`, it is copied there, and still takes vectors from where A is. With `packed`, it is held in the
-    encoding whose product reads the fewest bytes. After changing A, call `refresh()`.
+    copied, and read again before each use to look for a change. With `device`, it is copied there, and still takes
+    vectors from where A is.
+
+    With `packed`, it is a copy in the encoding whose product reads the fewest bytes, and its products see A's new
+    values after `refresh()`. Otherwise they follow A by themselves, as every solve does.
     """
 
     _handle: _core.Matrix
 
     def __init__(self, A: Any, *, device: object = None, threads: int = 0, packed: bool = False) -> None:
-        source = A._source if isinstance(A, Matrix) else as_matrix_source("A", A)
-        self._build("A", source, working_dtype("A", library_of(source).dtype(source)), device, threads, packed)
+        source = A._source if isinstance(A, Matrix) else A
+        dtype = library_of(source).dtype(checked_matrix("A", source))
+        self._build("A", source, working_dtype("A", dtype), device, threads, packed)
 
     @property
     def nnz(self) -> int:
@@ -59,16 +71,17 @@ class Matrix(Operator):
         return self
 
     def _build(self, symbol: str, source: Any, dtype: DType, device: object, threads: int, packed: bool) -> None:
-        rows, cols = source.shape
+        A = _as_it_is_now(source)
+        rows, cols = A.shape
         super().__init__((int(rows), int(cols)), dtype, Home.of(symbol, source), device, threads)
         self._symbol = symbol
         self._packed = packed
-        csr = self._csr_of(source)
-        self._load(csr, views=self.device == self._home.device and self._are_arrays_of(source, csr))
+        csr = self._csr_of(A)
+        self._load(csr, views=self.device == self._home.device and self._are_arrays_of(A, csr))
         # Asked only now that the indices have been checked.
-        if self._viewed and self._home.library.may_sort_itself(source):
+        if self._viewed and self._home.library.may_sort_itself(A):
             self._load(csr, views=False)
-        self._remember(source)
+        self._remember(source, A)
 
     def _csr_of(self, source: Any) -> _Csr:
         library = self._home.library
@@ -83,7 +96,7 @@ class Matrix(Operator):
     def _are_arrays_of(self, source: Any, csr: _Csr) -> bool:
         library = self._home.library
         return library.is_csr(source) and all(
-            ours.shape == theirs.shape and library.address(ours) == library.address(theirs)
+            ours is theirs or (ours.shape == theirs.shape and library.address(ours) == library.address(theirs))
             for ours, theirs in zip(csr, library.csr_arrays(source), strict=True)
         )
 
@@ -95,47 +108,58 @@ class Matrix(Operator):
         )
         self._nnz = len(csr.values)
         self._viewed = csr if views else None
-        self._pattern = [] if views else [library.fingerprint(indices) for indices in csr[:2]]
+        self._pattern = [] if views else self._fingerprints_of(csr[:2])
 
-    def _remember(self, source: Any) -> None:
+    def _fingerprints_of(self, arrays: Sequence[Array]) -> list[object]:
+        return [self._home.library.fingerprint(array, self._threads) for array in arrays]
+
+    def _all_match(self, fingerprints: Sequence[object], arrays: Sequence[Array]) -> bool:
+        matches = partial(self._home.library.matches, threads=self._threads)
+        return len(fingerprints) == len(arrays) and all(map(matches, fingerprints, arrays))
+
+    def _remember(self, source: Any, A: Any) -> None:
         self._source = source
-        self._fingerprints = [] if self._viewed else list(map(self._home.library.fingerprint, self._stored_arrays()))
+        self._has_own_values = False
+        self._fingerprints = [] if self._viewed else self._fingerprints_of(self._stored_arrays(A))
 
-    def _stored_arrays(self) -> tuple[Array, ...]:
-        library, source = self._home.library, self._source
-        if not library.is_sparse(source):
-            return (source,)
-        if (values := library.values(source)) is None:
-            return library.csr_arrays(library.to_csr(source))
-        return (values, *library.indices(source))
+    def _stored_arrays(self, A: Any) -> tuple[Array, ...]:
+        library = self._home.library
+        if not library.is_sparse(A):
+            return (A,)
+        if (values := library.values(A)) is None:
+            return library.csr_arrays(library.to_csr(A))
+        return (values, *library.indices(A))
 
     def _has_shrunk(self) -> bool:
         """SciPy's eliminate_zeros compacts the arrays in place."""
-        return self._viewed is not None and self.device == "cpu" and self._viewed.row_offsets[-1] != self._nnz
+        return (viewed := self._viewed) is not None and self.device == "cpu" and viewed.row_offsets[-1] != self._nnz
 
     def _is_stale(self) -> bool:
-        """Whether a solve would miss a change to the source."""
-        if tuple(self._source.shape) != self.shape:
+        if self._has_own_values:
+            return False
+        A = _as_it_is_now(self._source)
+        if tuple(A.shape) != self.shape:
             return True
-        if self._viewed:
-            return self._has_shrunk() or not self._are_arrays_of(self._source, self._viewed)
-        return not all(map(self._home.library.matches, self._fingerprints, self._stored_arrays()))
+        if viewed := self._viewed:
+            return self._has_shrunk() or not self._are_arrays_of(A, viewed)
+        return not self._all_match(self._fingerprints, self._stored_arrays(A))
 
-    def _take(self, source: Any) -> None:
+    def _take(self, A: Any) -> None:
         """Takes this matrix's values, in place if the pattern is the same, and never writes the caller's."""
-        library = self._home.library
-        csr = self._csr_of(source)
+        csr = self._csr_of(A)
+        self._fingerprints = []  # which match nothing, should this be cut short
         if self._viewed:
-            if self._has_shrunk() or not self._are_arrays_of(source, self._viewed):
+            if self._has_shrunk() or not self._are_arrays_of(A, self._viewed):
                 self._load(csr, views=False)
-        elif len(csr.values) == self._nnz and all(map(library.matches, self._pattern, csr)):
-            self._handle.assign_values(library.export(csr.values))
+        elif len(csr.values) == self._nnz and self._all_match(self._pattern, csr[:2]):
+            self._handle.assign_values(self._home.library.export(csr.values))
         else:
             self._load(csr, views=False)
 
     def _follow(self, source: Any) -> None:
-        self._take(source)
-        self._remember(source)
+        A = _as_it_is_now(source)
+        self._take(A)
+        self._remember(source, A)
 
     def _check_alike(self, name: str, new: Any) -> None:
         check_device(name, Home.of(name, new).device, "A", (self._home.device,))
@@ -150,9 +174,8 @@ class Matrix(Operator):
             shape = Vectors("new_values", new).shape
             if shape == tuple(old.shape) or shape != self.shape:
                 return None
-        source = as_matrix_source("the new matrix", new)
-        self._check_alike("the new matrix", source)
-        return source
+        self._check_alike("the new matrix", checked_matrix("the new matrix", new))
+        return new
 
     def _take_values(self, new_values: Any) -> None:
         library = self._home.library
@@ -166,15 +189,17 @@ class Matrix(Operator):
             self._load(self._csr_of(source), views=False)
         else:
             self._take(source)
+        self._has_own_values = True
 
     def _reread(self) -> None:
-        self._follow(self._source)
+        if not self._has_own_values:
+            self._follow(self._source)
 
     def _prepare(self) -> None:
         if self._has_shrunk():
             raise RuntimeError(f"{self._symbol} has lost entries since it was viewed; call refresh()")
-        if self._viewed and self.device != "cpu":
-            self._home.library.export(self._viewed.values)
+        if (viewed := self._viewed) and self.device != "cpu":
+            self._home.library.export(viewed.values)
 
-    def _rmatmat(self, X: Any) -> Array:
-        return self._product(X, is_adjoint=True)
+    def _adjoint_product(self, given: Any) -> Array:
+        return self._product(given, is_adjoint=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from krylith._arrays import Home, Vectors, check_device, check_fits, executor, working_dtype
 from krylith._libraries import DType, library_of
-from krylith._matrices import Matrix, as_matrix_source
+from krylith._matrices import Matrix, checked_matrix
 from krylith._operators import Function, Operator
 
 
@@ -18,8 +18,7 @@ def dtype_of(name: str, A: Any) -> DType | None:
     """None for a function, and for a LinearOperator that doesn't say."""
     if is_bare_function(A) or hasattr(A, "matvec"):
         return None if getattr(A, "dtype", None) is None else np.dtype(A.dtype)
-    source = as_matrix_source(name, A)
-    return library_of(source).dtype(source)
+    return library_of(A).dtype(checked_matrix(name, A))
 
 
 def system_operator(
@@ -36,14 +35,17 @@ def system_operator(
     if isinstance(A, Operator):
         device = executor(device, A.device).name
         if dtype == A.dtype and device == A.device and threads in (0, A._threads):
+            A._catch_up()
             return A
         if isinstance(A, Matrix):
             return Matrix._of("A", A._source, dtype, device, threads or A._threads, A._packed)
         return Function._of("A", A.matvec, A.shape, dtype, A._home, device, threads)
     if hasattr(A, "matvec"):
+        if len(A.shape) != 2:
+            raise ValueError(f"A has shape {tuple(A.shape)}, but expected 2-D; solve a batch one system at a time")
         return Function._of("A", A.matvec, tuple(A.shape), dtype, Home.of("A", A), device, threads)
     if not callable(A):
-        return Matrix._of("A", as_matrix_source("A", A), dtype, device, threads)
+        return Matrix._of("A", A, dtype, device, threads)
     if b is None:
         raise TypeError("A is a function, which doesn't tell its size or dtype; pass krylith.Function(A, like=b)")
     if not b.shape:
@@ -55,17 +57,18 @@ def preconditioning_operator(M: Any, A: Operator, home: Home) -> Operator:
     """On A's device and in A's dtype. A function gets the arrays of `home`."""
     n = A.shape[1]
     is_matrix = not callable(M) and not hasattr(M, "matvec")
-    if is_matrix:
-        M = as_matrix_source("M", M)
-    if not is_bare_function(M) and tuple(M.shape) != (n, n):
-        raise ValueError(f"M has shape {tuple(M.shape)} but A has shape {A.shape}; it needs {(n, n)}")
+    if not is_bare_function(M) and (shape := tuple((checked_matrix("M", M) if is_matrix else M).shape)) != (n, n):
+        raise ValueError(f"M has shape {shape} but A has shape {A.shape}; it needs {(n, n)}")
     if (dtype := dtype_of("M", M)) is not None:
         check_fits("M", dtype, "A", A._dtype, may_round=True)
 
     if isinstance(M, Operator):
         check_device("M", M.device, "A", A._devices)
         if M.dtype == A.dtype and M.device == A.device:
+            M._catch_up()
             return M
+        if isinstance(M, Matrix):
+            return Matrix._of("M", M._source, A._dtype, A.device, A._threads, M._packed)
         home = M._home
     elif not is_bare_function(M):
         home = Home.of("M", M)

@@ -1,5 +1,7 @@
 """Linear maps that both Krylith's solvers and SciPy's take."""
 
+import math
+import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
@@ -22,15 +24,20 @@ if TYPE_CHECKING:
 else:
     _LinearOperator = scipy.sparse.linalg.LinearOperator
 
+# Since then, `matvec` takes a batch of vectors along its last axis, and `matmat` a batch of blocks.
+_SCIPY_TAKES_BATCHES = tuple(map(int, scipy.__version__.split(".")[:2])) >= (1, 18)
+
 
 class Operator(_LinearOperator):
     """What a `Matrix`, a `Preconditioner` and a `Function` have in common.
 
-    It is a SciPy LinearOperator, whose `@` and `matvec` also take CuPy's and PyTorch's arrays, and give the same kind.
+    It is a SciPy LinearOperator, whose `@`, `matvec` and `rmatvec` also take CuPy's and PyTorch's arrays, and give the
+    same kind.
     """
 
     _handle: _core.Operator
     _symbol = "A"  # in messages
+    _packed = False
 
     def __init__(self, shape: tuple[int, int], dtype: DType, home: Home, device: object, threads: int) -> None:
         super().__init__(dtype, shape)
@@ -39,6 +46,7 @@ class Operator(_LinearOperator):
         self._threads = threads
         self._executor = executor(device, home.device, threads)
         self._devices = (home.device, self._executor.name)  # where an operand may be
+        self._catching_up = threading.Lock()
 
     @property
     def device(self) -> str:
@@ -60,32 +68,50 @@ class Operator(_LinearOperator):
                 handle.refresh()
 
     def matvec(self, x: Any) -> Any:
-        """A @ x."""
-        return super().matvec(x) if isinstance(x, np.matrix) else self._product(x)
+        """A @ x for a vector x. From SciPy 1.18, x may also be a batch of vectors, one in each row."""
+        is_scipys = isinstance(x, np.matrix) or (_SCIPY_TAKES_BATCHES and library_of(x) is NUMPY and np.ndim(x) > 1)
+        return super().matvec(x) if is_scipys else self._matvec(x)
+
+    def rmatvec(self, x: Any) -> Any:
+        """The same with A's conjugate transpose."""
+        return super().rmatvec(x) if library_of(x) is NUMPY else self._rmatvec(x)
 
     def dot(self, x: Any) -> Any:
         """A @ x, where x may also be another operator or a scalar."""
         is_array = type(x) is np.ndarray or (library_of(x) is not NUMPY and not hasattr(x, "matvec"))
-        return self._product(x) if is_array else super().dot(x)
+        return self._matmat(x) if is_array else super().dot(x)
 
-    def _matmat(self, X: Any) -> Array:
-        return self._product(X)
+    def _matvec(self, x: Any) -> Array:
+        return _on_vectors(self._product, x, self.shape[1])
 
     def _rmatvec(self, x: Any) -> Array:
-        return self._rmatmat(x)
+        return _on_vectors(self._adjoint_product, x, self.shape[0])
+
+    def _matmat(self, X: Any) -> Array:
+        return _on_blocks(self._product, X)
 
     def _rmatmat(self, X: Any) -> Array:
+        return _on_blocks(self._adjoint_product, X)
+
+    def _adjoint_product(self, given: Any) -> Array:
         raise NotImplementedError(f"{self.name} has no transposed product")
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} can't be pickled or copied; make another from the same arrays")
 
     def _product(self, given: Any, *, is_adjoint: bool = False) -> Array:
+        """With a vector, or a block with one in each column."""
+        if not self._packed:
+            self._catch_up()
+        return self._multiply(given, is_adjoint=is_adjoint)
+
+    def _multiply(self, given: Any, *, is_adjoint: bool = False) -> Array:
+        """The same, without looking for a change to the matrix."""
         x = Vectors("x", given)
         rows, cols = reversed(self.shape) if is_adjoint else self.shape
         x.check_rows(cols, self._symbol, (rows, cols))
         if x.dtype.kind == "c" and self._dtype.kind != "c":
-            real, imaginary = (self._product(part, is_adjoint=is_adjoint) for part in (x.array.real, x.array.imag))
+            real, imaginary = (self._multiply(part, is_adjoint=is_adjoint) for part in (x.array.real, x.array.imag))
             return real + 1j * imaginary
         operand = x.exported(self._symbol, self._dtype, self._devices, may_round=self._symbol == "M")
         y = x.home.empty((rows, *x.shape[1:]), self._dtype)
@@ -103,6 +129,39 @@ class Operator(_LinearOperator):
 
     def _reread(self) -> None:
         """Brings the matrix's values up to date. That may replace the handle; if not, it needs a refresh."""
+
+    def _is_stale(self) -> bool:
+        """Whether a solve would miss a change to the matrix that it was made from."""
+        return False
+
+    def _catch_up(self) -> None:
+        """Follows such a change. Threads that share it may all find one at once."""
+        if self._is_stale():
+            with claim(reading=self._parts()), self._catching_up:
+                if self._is_stale():
+                    self._reread()
+
+
+def _on_vectors(product: Callable[[Any], Array], x: Any, length: int) -> Array:
+    shape = tuple(getattr(x, "shape", ()))
+    if not _SCIPY_TAKES_BATCHES or len(shape) < 2 or shape == (length, 1):
+        return product(x)
+    if shape[-1] != length:
+        raise ValueError(f"x has shape {shape}, but needs {length} entries along its last axis")
+    return _on_rows(product, x)
+
+
+def _on_blocks(product: Callable[[Any], Array], X: Any) -> Array:
+    if not _SCIPY_TAKES_BATCHES or len(X.shape) <= 2:
+        return product(X)
+    return _on_rows(product, X.swapaxes(-1, -2)).swapaxes(-1, -2)
+
+
+def _on_rows(product: Callable[[Any], Array], X: Array) -> Array:
+    """On each vector along the last axis, all in one pass."""
+    *batch, length = X.shape
+    Y = product(X.reshape(math.prod(batch), length).T)
+    return Y.T.reshape(*batch, Y.shape[0])
 
 
 class Function(Operator):
@@ -145,7 +204,14 @@ class Function(Operator):
             x = home.empty((cols,), dtype)
             return x, home.library.export(x)
 
+        is_first = True
+
         def product(x: Array) -> object:
+            # A solve from zero begins with A @ 0. The function may be costly, so it is spared that, as by SciPy.
+            nonlocal is_first
+            was_first, is_first = is_first, False
+            if was_first and rows == cols and not (x != 0).any():
+                return home.library.export(x)
             if (output := function(x)) is None:
                 raise TypeError(f"{symbol} returned None, but must return {symbol} @ x")
             y = Vectors(f"{symbol} @ x", output.detach() if hasattr(output, "detach") else output)

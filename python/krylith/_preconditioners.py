@@ -2,6 +2,8 @@
 
 from typing import Any, Unpack
 
+import numpy as np
+
 from krylith import _core
 from krylith._claims import claim
 from krylith._libraries import Array
@@ -10,7 +12,7 @@ from krylith._operators import Operator
 from krylith._options import PreconditionerOptions, core_options
 
 _DIAGONAL = ("none", "jacobi")
-_HERMITIAN = ("chebyshev", "fsai", "ic0")
+_HERMITIAN = ("fsai", "ic0")
 
 
 class Preconditioner(Operator):
@@ -44,6 +46,7 @@ class Preconditioner(Operator):
         self._A._prepare()
         self._handle = _core.make_preconditioner(self._A._handle, self._options)
         self._made_from = self._A._handle
+        self._was_hermitian: bool | None = None
 
     def _parts(self) -> tuple[Operator, ...]:
         return (self, *self._A._parts())
@@ -54,11 +57,27 @@ class Preconditioner(Operator):
             self._set_up()
 
     def _reread(self) -> None:
+        self._was_hermitian = None
         self._A._reread()
         self._A._prepare()
         self._A._handle.refresh()
 
-    def _rmatmat(self, X: Any) -> Array:
+    def _adjoint_product(self, given: Any) -> Array:
         if self.name in _DIAGONAL:
-            return self._product(X.conj()).conj()
-        return self._product(X) if self.name in _HERMITIAN else super()._rmatmat(X)
+            return self._product(given.conj()).conj()
+        if self.name == "chebyshev" and not self._is_hermitian():
+            raise NotImplementedError("chebyshev has a transposed product only if A is Hermitian, and this A isn't")
+        return self._product(given) if self.name in ("chebyshev", *_HERMITIAN) else super()._adjoint_product(given)
+
+    def _is_hermitian(self) -> bool:
+        """Whether (u, Mv) = (Mu, v) for two random vectors. It is found out once for each set-up or refresh."""
+        with claim(reading=self._parts()):
+            self._prepare()
+            if self._was_hermitian is None:
+                vectors = np.random.default_rng(0).standard_normal((self.shape[1], 2)).astype(self._dtype, order="F")
+                images = np.empty_like(vectors)
+                self._handle.apply(vectors, images, False)
+                gram = vectors.T.astype(complex) @ images
+                rounding = np.finfo(self._dtype).eps ** (2 / 3) * np.linalg.norm(images)
+                self._was_hermitian = bool(np.abs(gram - gram.conj().T).max() <= rounding)
+            return self._was_hermitian

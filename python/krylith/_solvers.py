@@ -25,7 +25,7 @@ class Engine:
     def __init__(self, A: Operator, preconditioner: Any, home: Home, options: Mapping[str, Any]) -> None:
         is_named = preconditioner is None or isinstance(preconditioner, str)
         self.A = A
-        self._M = None if is_named else preconditioning_operator(preconditioner, A, home)
+        self.M = None if is_named else preconditioning_operator(preconditioner, A, home)
         name = ("none" if preconditioner is None else preconditioner) if is_named else "auto"
         self._options = core_options(A, {**options, "preconditioner": name})
         self._handles: list[_core.Operator] = []
@@ -57,8 +57,8 @@ class Engine:
 
     def refresh(self) -> None:
         """After A has been brought up to date, by a caller who has claimed the parts."""
-        if self._M is not None:
-            self._M._reread()
+        if self.M is not None:
+            self.M._reread()
         if self._prepare():
             # The new solver has its own preconditioner, but a packed A or a given M may still be the old.
             for operator in self._operators():
@@ -67,7 +67,7 @@ class Engine:
             self._core.refresh()
 
     def _operators(self) -> tuple[Operator, ...]:
-        return (self.A,) if self._M is None else (self.A, self._M)
+        return (self.A,) if self.M is None else (self.A, self.M)
 
     def _prepare(self) -> bool:
         """Sets up if an operator has a new handle, and returns whether it did."""
@@ -76,7 +76,7 @@ class Engine:
         handles = [operator._handle for operator in self._operators()]
         if handles == self._handles:
             return False
-        self._core = _core.Solver(self.A._handle, None if self._M is None else self._M._handle, self._options)
+        self._core = _core.Solver(self.A._handle, None if self.M is None else self.M._handle, self._options)
         self._handles = handles
         return True
 
@@ -147,21 +147,23 @@ class Solver:
         self._engine = Engine(operator, preconditioner, operator._home, {"history": True, **options})
         self._callback = callback
         self._shares_operator = operator is A
-        self._follows_source = isinstance(operator, Matrix) and not self._shares_operator
-        self._has_own_values = False
 
     def solve(self, b: Array, x0: Array | None = None) -> Result:
         """Solves Ax = b from the guess x0, or from zero, for A as it is now. Warns if that doesn't converge."""
-        if self._follows_source and isinstance(A := self._engine.A, Matrix) and A._is_stale():
+        engine = self._engine
+        if self._shares_operator:
+            engine.A._catch_up()
+        elif engine.A._is_stale():
             self.refresh()
-        return _solve_and_warn(self._engine, Vectors("b", b), x0, self._callback)
+        if engine.M is not None:
+            engine.M._catch_up()
+        return _solve_and_warn(engine, Vectors("b", b), x0, self._callback)
 
     def refresh(self) -> None:
         """Renews the preconditioner, after you have changed the matrix that it was given last."""
         engine = self._engine
         with claim(writing=(engine, *engine.parts())):
-            if not self._has_own_values:
-                engine.A._reread()
+            engine.A._reread()
             engine.refresh()
 
     def update(self, new_values: Any) -> None:
@@ -181,6 +183,4 @@ class Solver:
             else:
                 A._follow(matrix)
             engine.A, self._shares_operator = A, False
-            self._has_own_values = matrix is None
-            self._follows_source = not self._has_own_values
             engine.refresh()

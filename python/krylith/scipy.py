@@ -13,6 +13,7 @@ import numpy as np
 
 from krylith._arrays import Vectors, working_dtype
 from krylith._libraries import Array
+from krylith._matrices import Matrix
 from krylith._operands import dtype_of, preconditioning_operator, system_operator
 from krylith._operators import Function, Operator
 from krylith._preconditioners import Preconditioner
@@ -62,13 +63,21 @@ class _System:
             raise ValueError(f"maxiter is {maxiter}, but must be at least 0")
         return default_per_row * self.n if maxiter is None else int(maxiter)
 
-    def engine(self, *, atol: float, **options: Any) -> Engine:
-        return Engine(self.A, self.M, self.b.home, {"atol": min(float(atol), sys.float_info.max), **options})
+    def engine(self, *, rtol: Any, atol: Any, **options: Any) -> Engine:
+        tolerances = {"rtol": _tolerance("rtol", rtol), "atol": _tolerance("atol", atol)}
+        return Engine(self.A, self.M, self.b.home, {**tolerances, **options})
 
     def solve(self, callback: _Callback | None, **options: Any) -> Result:
         """`callback` is given x after each iteration."""
         engine = self.engine(batch=0 if callback is None else 1, **options)
         return engine.solve(self.b, self.x0, _each_iteration(callback, lambda _: engine.current_x(self.b.home)))
+
+
+def _tolerance(name: str, given: Any) -> float:
+    """SciPy's may be infinite, and the library's may not."""
+    if given is None or isinstance(given, str):
+        raise ValueError(f"{name} is {given!r}, but must be a number that is at least 0")
+    return min(float(given), sys.float_info.max)
 
 
 def _each_iteration(callback: _Callback | None, argument: Callable[[Progress], Any]) -> Callback | None:
@@ -155,7 +164,8 @@ def gmres(
 
     unit = 1 if callback is not None and callback_type in (None, "legacy") else max(restart, 1)
     engine = system.engine(max_iterations=maxiter * unit, batch=0 if callback is None else 1, **options)
-    result = engine.solve(system.b, system.x0, _each_iteration(callback, lambda progress: progress.relative_residual))
+    report = _each_iteration(callback, lambda progress: np.float64(progress.relative_residual))
+    result = engine.solve(system.b, system.x0, report)
     return _returned(result, -(-result.iterations // unit))
 
 
@@ -198,7 +208,11 @@ def minres(
         if isinstance(system.M, str):
             system.preconditioner()  # while there is a matrix to make it from
         A = system.A
-        system.A = Function._of("A", lambda x: A @ x - shift * x, A.shape, A._dtype, system.b.home, A.device, 0)
+        if isinstance(A, Matrix) and A._packed:  # whose products may have older values
+            A = Matrix._of("A", A._source, A._dtype, A.device, A._threads)
+        system.A = Function._of(
+            "A", lambda x: A._multiply(x) - shift * x, A.shape, A._dtype, system.b.home, A.device, 0
+        )
     result = system.solve(callback, solver="minres", rtol=rtol, atol=atol, max_iterations=system.limit(maxiter, 5))
     if show:
         print(result)

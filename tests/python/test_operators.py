@@ -33,6 +33,56 @@ def test_scipys_algebra_of_operators(packed):
     np.testing.assert_allclose((2 * matrix @ matrix.H) @ X, 2 * A @ A.conj().T @ X)
 
 
+takes_batches = np.lib.NumpyVersion(scipy.__version__) >= "1.18.0"
+
+
+@pytest.mark.skipif(not takes_batches, reason="SciPy takes batches from 1.18")
+@pytest.mark.parametrize("cols", [49, 30, 1])
+@pytest.mark.parametrize("batch", [(49,), (2,), (2, 3), (0,)])
+def test_a_batch_of_rows(kind, cols, batch):
+    A = scipy.sparse.csr_array(convection(dtype=complex)[:, :cols])
+    matrix, dense = krylith.Matrix(kind.matrix(A), device=kind.solves_on), A.toarray()
+    X, Y = random_vectors(*batch, cols, dtype=complex), random_vectors(*batch, 49, dtype=complex)
+    blocks = random_vectors(*batch, cols, 2, dtype=complex)
+    for given, product, expected in [
+        (X, matrix.matvec, X @ dense.T),
+        (Y, matrix.rmatvec, Y @ dense.conj()),
+        (blocks, matrix.dot, dense @ blocks),
+    ]:
+        found = product(kind.array(given))
+        assert (type(found), tuple(found.shape)) == (type(kind.array(given)), expected.shape)
+        np.testing.assert_allclose(to_numpy(found), expected, atol=1e-12)
+    with pytest.raises(ValueError, match="shape"):
+        matrix.matvec(kind.array(np.ones((49, 7))))
+
+
+@pytest.mark.skipif(not takes_batches, reason="SciPy takes batches from 1.18")
+@pytest.mark.parametrize("derive", [lambda A: A, lambda A: A.H, lambda A: A.T, lambda A: 2 * A @ A.H + A])
+def test_batches_in_scipys_algebra_of_operators(derive):
+    A = convection(dtype=complex)
+    X = random_vectors(2, 49, 49, dtype=complex)
+    for ours in (krylith.Matrix(A), krylith.Preconditioner(A, "jacobi"), krylith.Preconditioner(A, "ic0")):
+        theirs = scipy.sparse.linalg.aslinearoperator(ours @ np.eye(49))
+        for method in ("matvec", "rmatvec", "matmat", "rmatmat", "dot", "rdot"):
+            for x in (X, X[0]):
+                expected = getattr(derive(theirs), method)(x)
+                np.testing.assert_allclose(getattr(derive(ours), method)(x), expected, atol=1e-11)
+
+
+@pytest.mark.skipif(takes_batches, reason="SciPy takes batches from 1.18")
+def test_matvec_takes_columns_where_scipy_takes_no_batches():
+    A, X = convection(), random_vectors(49, 49)
+    np.testing.assert_allclose(krylith.Matrix(A).matvec(X), A @ X, atol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore:Calling `r?matvec` on 'column vectors':FutureWarning")
+def test_matvec_takes_one_column(kind):
+    A, x = convection(), random_vectors(49, 1)
+    matrix = krylith.Matrix(kind.matrix(A), device=kind.solves_on)
+    np.testing.assert_allclose(to_numpy(matrix.matvec(kind.array(x))), A @ x, atol=1e-12)
+    np.testing.assert_allclose(to_numpy(matrix.rmatvec(kind.array(x))), A.T @ x, atol=1e-12)
+
+
 @pytest.mark.parametrize(
     "method", ["bicg", "bicgstab", "cg", "cgs", "gmres", "lgmres", "lsmr", "lsqr", "minres", "qmr"]
 )
@@ -64,6 +114,17 @@ def test_a_preconditioners_adjoint(name):
     M = krylith.Preconditioner(A, name)
     np.testing.assert_allclose(M.H @ np.eye(49), (M @ np.eye(49)).conj().T, atol=1e-14)
     assert scipy.sparse.linalg.bicg(A, random_vectors(49), M=M)[1] == 0
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_chebyshev_has_no_adjoint_once_a_is_not_hermitian(dtype):
+    A, x = diffusion(40, dtype), random_vectors(1600, dtype=dtype)
+    M = krylith.Preconditioner(A, "chebyshev")
+    np.testing.assert_array_equal(M.H @ x, M @ x)
+    A.data[:] = convection(40, dtype)[A.nonzero()]
+    M.refresh()
+    with pytest.raises(NotImplementedError, match="only if A is Hermitian"):
+        M.H @ x
 
 
 def test_a_preconditioner_in_float_serves_a_solve_in_double():

@@ -120,7 +120,7 @@ def test_viewed_arrays_live_as_long_as_the_solver_and_no_longer():
     given = A.copy()
     arrays = [weakref.ref(array) for array in (given.indptr, given.indices, given.data)]
     solver = krylith.Solver(krylith.Matrix(given))
-    given.indptr = given.indices = given.data = None
+    del given
     assert all(array() is not None for array in arrays)
     assert residual(A, b, solver.solve(b).x) <= 1e-8
     del solver

@@ -1,6 +1,7 @@
 """krylith.scipy beside scipy.sparse.linalg."""
 
 import inspect
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -51,6 +52,7 @@ def test_rtol_and_atol(method, tolerance):
 
 def test_unbounded_arguments(method):
     assert method(A, b, atol=np.inf, callback=pytest.fail)[1] == 0
+    assert method(A, b, rtol=np.inf, callback=pytest.fail)[1] == 0
     assert method(A, b, maxiter=np.int32(2**30))[1] == 0
 
 
@@ -62,6 +64,16 @@ def test_x0(method):
     np.testing.assert_array_equal(x, exact)
     np.testing.assert_allclose(method(A, b, "Mb", M=np.linalg.inv(A.toarray()), callback=pytest.fail)[0], exact)
     np.testing.assert_array_equal(method(A, b, "Mb", M="jacobi", maxiter=0)[0], jacobi @ b)
+
+
+def test_a_guess_of_zero_costs_no_product(method):
+    seen = []
+    operator = scipy.sparse.linalg.LinearOperator(A.shape, lambda x: seen.append(x) or A @ x, dtype=float)
+    x, info = method(operator, b, 0 * b, M=np.linalg.inv(A.toarray()))
+    assert info == 0
+    assert residual(A, b, x) <= 1e-5
+    assert len(seen) <= 3
+    np.testing.assert_array_less(0, np.linalg.norm(seen[0]))
 
 
 def test_b_of_zero(method):
@@ -106,6 +118,7 @@ def test_gmres_callbacks_and_restarts(callback_type, maxiter, restart):
     assert info == expected[1]
     np.testing.assert_allclose(x, expected[0], atol=1e-12)
     np.testing.assert_allclose(seen, expected[2], atol=1e-12)
+    assert type(seen[0]) is type(expected[2][0])
 
 
 @pytest.mark.parametrize("dtypes", ["ff", "fd", "df", "dD", "Fd", "fF", "ll", "fl"])
@@ -153,5 +166,8 @@ def test_misuse(method):
         method(A, np.ones((144, 2)))
     with pytest.raises(ValueError, match=r"x0 has shape \(3,\) but A has \(144, 144\)"):
         method(A, b, np.ones(3))
-    with pytest.raises(ValueError, match="atol is -1"):
-        method(A, b, atol=-1)
+    with pytest.raises(ValueError, match=r"A has shape \(3, 144, 144\), but expected 2-D"):
+        method(SimpleNamespace(shape=(3, 144, 144), matvec=pytest.fail), b)
+    for atol in (-1, None, "legacy"):
+        with pytest.raises(ValueError, match=f"atol is {atol!r}"):
+            method(A, b, atol=atol)
