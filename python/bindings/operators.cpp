@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <atomic>
-#include <functional>
+#include <cstdint>
+#include <cstring>
 
 #include "bindings.hpp"
 #include "buffers.hpp"
@@ -47,15 +49,30 @@ void assign_values(AnyMatrix& matrix, const Buffer& values) {
       matrix.csr);
 }
 
-/// It depends on the order of the bytes, and not on the number of threads.
-std::size_t checksum(const Buffer& buffer) {
-  const std::string_view bytes(static_cast<const char*>(buffer.data()), buffer.nbytes());
-  constexpr std::size_t piece = 1 << 18;
-  const Detached detached(Executor::cpu());
-  std::atomic<std::size_t> sum = bytes.size();
-  detail::parallel_for(Executor::cpu(), static_cast<std::int64_t>(bytes.size() / piece + 1), [&](std::int64_t k) {
-    const std::size_t first = k * piece;
-    sum += (first + 1) * std::hash<std::string_view>()(bytes.substr(first, piece));
+/// Hashes each word with its place by one wide multiplication. That keeps up with the memory, as it must before a
+/// product, where std::hash takes three times as long. It doesn't depend on the number of threads.
+std::uint64_t checksum(const Buffer& buffer, int threads) {
+  const auto* bytes = static_cast<const char*>(buffer.data());
+  const auto hash = [bytes](std::size_t first, std::size_t count) {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
+    __extension__ using Uint128 = unsigned __int128;
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes + first, count);
+    const Uint128 product = Uint128{word ^ (first * golden_ratio)} * golden_ratio;
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
+  };
+  constexpr std::size_t word_size = sizeof(std::uint64_t);
+  const std::size_t rest = buffer.nbytes() % word_size;
+  const std::size_t end = buffer.nbytes() - rest;
+  const Executor exec = Executor::cpu(threads);
+  const Detached detached(exec);
+  constexpr std::size_t piece = 1 << 17;
+  std::atomic<std::uint64_t> sum = rest > 0 ? hash(end, rest) : 0;
+  detail::parallel_for(exec, static_cast<std::int64_t>((end + piece - 1) / piece), [&](std::size_t k) {
+    std::uint64_t own = 0;
+    for (std::size_t first = k * piece, stop = std::min(first + piece, end); first < stop; first += word_size)
+      own += hash(first, word_size);
+    sum += own;
   });
   return sum;
 }
