@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(krylith VERSION 0.1.0 DESCRIPTION "Sparse linear solvers for the GPU and the CPU" LANGUAGES CXX)
+project(krylith VERSION 0.2.0 DESCRIPTION "Sparse linear solvers for the GPU and the CPU" LANGUAGES CXX)
 
 option(KRYLITH_CUDA "Build for the GPU too, if a CUDA toolkit is found" ON)
 option(KRYLITH_MPI "Build the distributed solvers too, if MPI is found" ON)

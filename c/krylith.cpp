@@ -188,6 +188,11 @@ double krylith_relative_residual(const krylith_solver* solver) {
   return result != nullptr ? result->relative_residual() : std::numeric_limits<double>::quiet_NaN();
 }
 
+double krylith_error_estimate(const krylith_solver* solver) {
+  const kl::Result* result = result_of(solver);
+  return result != nullptr ? result->error_estimate() : std::numeric_limits<double>::quiet_NaN();
+}
+
 const char* krylith_status(const krylith_solver* solver) {
   const kl::Result* result = result_of(solver);
   return result != nullptr ? to_string(result->status()).data() : "";  // a whole literal, so it ends in a null

@@ -91,7 +91,8 @@ void settle(SolveArguments& arguments) {
 void add_stopping_rule(CLI::App& command, SolveOptions& options, double& time_limit, const std::string& time_help) {
   const std::string tolerance = "a finite number, 0 or more";
   constexpr double most = std::numeric_limits<double>::max();
-  add_number(command, "--rtol", options.rtol, "Stop at |b - Ax| <= rtol |b| (1e-8; 1e-5 in float)", tolerance, 0, most);
+  add_number(command, "--rtol", options.rtol,
+             "Stop at |b - Ax| <= rtol |b|, whatever the error (by default, x's error counts too)", tolerance, 0, most);
   add_number(command, "--atol", options.atol, "Or at |b - Ax| <= atol (0)", tolerance, 0, most);
   add_count(command, "--max-iterations", options.max_iterations, "Give an attempt up after so many iterations (10000)",
             0);
@@ -146,6 +147,10 @@ CLI::App& add_command(CLI::App& app, const Synopsis& synopsis, MatrixArguments& 
   std::vector<std::string> precisions = {"double", "float"};
   if (name == "solve" || name == "compare") precisions.emplace_back("mixed");
   add_choice(command, "--precision", precisions, arguments.precision);
+  const std::vector mirrors = {Mirror::symmetric, Mirror::hermitian};
+  add_choice(command, "--mirror", names_of(mirrors))
+      ->description("symmetric or hermitian: the file holds one triangle of such a matrix")
+      ->each([&arguments, mirrors](const std::string& kind) { arguments.mirror = *named(mirrors, kind); });
   command.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
   command.add_flag("--quiet", arguments.quiet, "Print no summary, notes, warnings or progress");
   if (name != "convert" && name != "multiply")

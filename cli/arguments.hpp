@@ -25,6 +25,7 @@ struct MatrixArguments {
   int threads = 0;
   std::string format = "auto";
   Kernel kernel = Kernel::automatic;
+  Mirror mirror = Mirror::none;
   bool quiet = false;
   std::string report;
   ReadOptions limits;

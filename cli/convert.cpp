@@ -34,7 +34,7 @@ ConvertReport convert(const MatrixSource& source, Stopwatch& stopwatch, const Ex
       throw InvalidArgument(fmt::format("no right-hand side is stored in {}; drop --rhs", arguments.matrix));
     return report;
   };
-  if (file && file->is_dense()) {
+  if (file && file->is_dense() && arguments.mirror == Mirror::none) {
     const Dense<T> table = file->read_dense<T>(exec);
     const ConvertReport report = report_on(table.rows(), table.cols(), table.rows() * table.cols());
     write_dense(arguments.output, table, writing(arguments.output, /*may_cancel=*/true));

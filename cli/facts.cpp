@@ -104,6 +104,9 @@ Facts facts_of(const SolveReport& report) {
   facts.push_back({"residual", fmt::format("|b - Ax| / |b| = {:.2e}", result.relative_residual())});
   if (const auto normal = result.normal_residual())
     facts.push_back({"", fmt::format("|A^H r| / (|A| |r|) = {:.2e}, for r = b - Ax", *normal)});
+  if (const std::string note = result.note(); !note.empty()) facts.push_back({"", note});
+  if (result.converged())
+    facts.push_back({"estimate", fmt::format("x's relative error is about {:.0e}", result.error_estimate())});
   if (report.solution_error)
     facts.push_back({"error", fmt::format("|x - x*| / |x*| = {:.2e}", *report.solution_error)});
   facts.push_back({"time", fmt::format("read {}, set-up {}, solve {}", duration(report.read_seconds),

@@ -86,6 +86,8 @@ WriteOptions writing(const std::string& path, bool may_cancel) {
 }
 
 MatrixSource::MatrixSource(const MatrixArguments& arguments) : arguments_(arguments) {
+  if (arguments.matrix.starts_with(gallery_prefix) && arguments.mirror != Mirror::none)
+    throw InvalidArgument("--mirror is for a file that holds one triangle, but the gallery's matrices are whole");
   if (!arguments.matrix.starts_with(gallery_prefix) && ranks::is_first())
     file_ = open_file(arguments.matrix, arguments);
 }
@@ -100,7 +102,8 @@ template <Scalar T>
 Csr<T> MatrixSource::read_on_host(const Executor& exec) const {
   const Executor host = host_for(exec, arguments_);
   if (arguments_.matrix.starts_with(gallery_prefix)) return generate<T>(arguments_.matrix, host);
-  return ranks::balance(file_ ? file_->read_matrix<T>(host) : Csr<T>::from_triplets(host, 0, 0, {}), 1);
+  const Csr<T> stored = file_ ? file_->read_matrix<T>(host) : Csr<T>::from_triplets(host, 0, 0, {});
+  return ranks::balance(arguments_.mirror == Mirror::none ? stored : mirrored(stored, arguments_.mirror), 1);
 }
 
 template <Scalar T>

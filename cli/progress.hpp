@@ -22,8 +22,8 @@ void clear();
 /// Follows solves, and tells from the pace of the residual how long they may still take.
 class SolveLine {
  public:
-  SolveLine(const SolveOptions& options, double time_limit)
-      : rtol_(options.rtol.value_or(0)), max_iterations_(options.max_iterations), time_limit_(time_limit) {}
+  SolveLine(double rtol, std::int64_t max_iterations, double time_limit)
+      : rtol_(rtol), max_iterations_(max_iterations), time_limit_(time_limit) {}
 
   /// `method` may be empty.
   void update(const std::string& method, const Progress& progress);

@@ -17,6 +17,7 @@ namespace krylith::cli {
 struct SolveReport {
   Result result;
   std::vector<std::string> warnings;  ///< the result's, and those about the input
+  double rtol;
   RightHandSide source_of_b;
   std::optional<double> solution_error;  ///< where the solution is known
   bool has_null_space;

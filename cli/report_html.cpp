@@ -67,7 +67,7 @@ Fact b_fact(RightHandSide source) {
 }
 
 /// One for each attempt, or with several right-hand sides for each of the first.
-std::string convergence_section(const Result& result) {
+std::string convergence_section(const Result& result, double rtol) {
   constexpr int most_curves = 16;
   std::vector<plots::Curve> curves;
   if (result.cols() == 1) {
@@ -78,7 +78,7 @@ std::string convergence_section(const Result& result) {
     curves.push_back({fmt::format("column {}", j + 1), result.column(j).history(), j, j / 9});
   const std::string_view remark = result.cols() > most_curves ? " Only the first columns are shown." : "";
   // Least squares need not bring the residual itself down to the tolerance.
-  return convergence_section(curves, result.normal_residual() ? 0 : result.options().rtol.value_or(0), remark);
+  return convergence_section(curves, result.normal_residual() ? 0 : rtol, remark);
 }
 
 /// The place of `name` among those seen so far.
@@ -105,7 +105,7 @@ std::string to_html(const SolveReport& report, const std::string& command) {
   }
   return page_of(
       "solve", report.subject, facts,
-      convergence_section(result) + markup::section("Choices", markup::table("lllrr", choices)) +
+      convergence_section(result, report.rtol) + markup::section("Choices", markup::table("lllrr", choices)) +
           time_section(
               {{"read", report.read_seconds}, {"set-up", report.setup_seconds}, {"solve", report.solve_seconds}}),
       command);

@@ -21,6 +21,8 @@ Json outcome_json(const Result& result) {
                {"converged", result.converged()},
                {"iterations", result.iterations()},
                {"relative_residual", result.relative_residual()},
+               {"error_estimate", result.error_estimate()},
+               {"note", result.note()},
                {"removed_fraction", result.removed_fraction()},
                {"condition_estimate", result.condition_estimate()}};
   if (const auto normal = result.normal_residual()) json["normal_residual"] = *normal;
@@ -28,12 +30,16 @@ Json outcome_json(const Result& result) {
 }
 
 Json attempt_json(const Attempt& attempt) {
-  Json json = {
-      {"solver", attempt.solver},          {"preconditioner", attempt.preconditioner},
-      {"reason", attempt.reason},          {"status", attempt.status ? Json(to_string(*attempt.status)) : Json()},
-      {"cut_short", attempt.cut_short},    {"ending", attempt.ending},
-      {"iterations", attempt.iterations},  {"relative_residual", attempt.relative_residual},
-      {"flags", to_flags(attempt.options)}};
+  Json json = {{"solver", attempt.solver},
+               {"preconditioner", attempt.preconditioner},
+               {"reason", attempt.reason},
+               {"status", attempt.status ? Json(to_string(*attempt.status)) : Json()},
+               {"cut_short", attempt.cut_short},
+               {"ending", attempt.ending},
+               {"iterations", attempt.iterations},
+               {"relative_residual", attempt.relative_residual},
+               {"error_estimate", attempt.error_estimate},
+               {"flags", to_flags(attempt.options)}};
   if (attempt.normal_residual) json["normal_residual"] = *attempt.normal_residual;
   return json;
 }

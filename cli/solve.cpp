@@ -35,7 +35,8 @@ struct Solution {
 template <Scalar T>
 Solution<T> solve_once(const System<T>& system, const SolveArguments& arguments) {
   SolveOptions options = system.options;
-  options.progress = [line = progress::SolveLine(options, options.time_limit)](const Progress& so_far) mutable {
+  progress::SolveLine line(options.rtol.value_or(default_rtol<T>), options.max_iterations, options.time_limit);
+  options.progress = [&line](const Progress& so_far) {
     line.update("", so_far);
     return !interrupted();
   };
@@ -87,6 +88,7 @@ SolveReport solve_system(const System<T>& system, const MatrixSource& matrix, co
   if (const auto warning = warning_of_vanished_b(system.b)) warnings.push_back(*warning);
   return {.result = solution.result,
           .warnings = std::move(warnings),
+          .rtol = system.options.rtol.value_or(default_rtol<T>),
           .source_of_b = system.source_of_b,
           .solution_error = solution_is_known ? std::optional(solution_error(system, solution.x)) : std::nullopt,
           .has_null_space = !system.options.null_space.empty(),

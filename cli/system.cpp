@@ -116,7 +116,6 @@ std::optional<System<T>> SystemFiles::read(const Executor& exec) {
   }
 
   SolveOptions options = arguments_.options;
-  options.rtol = options.rtol.value_or(default_rtol<T>);
   options.amg = read_amg_options(exec, A.rows(), nodes);
   if (!arguments_.null_space.empty())
     options.null_space = read_vectors<T>(null_space_, arguments_.null_space, "a null space", A.rows(), exec);

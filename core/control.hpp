@@ -28,21 +28,27 @@ struct Control {
   double target = 0;
   double gradient_target = 0;  ///< for least squares: on |A^H (r - A d)| / |r - A d|
   double residual = 0;         ///< the method's estimate of |r - A d|
-  double lowest = 0;           ///< of those estimates
+  double watched = 0;          ///< that, or its equilibrated norm times `balance` if that is more; `target` is for this
+  double lowest = 0;           ///< of those
+  double balance = 0;          ///< 0 while the equilibrated norm isn't summed
+  double final_balance = 0;    ///< takes its place near the target, so that few iterations pay for reading the weights
+  double step_ratio = 0;       ///< if the method knows it at no cost: its latest step along M r, over that |r|
   double* history = nullptr;   ///< a ring of the last max_batch estimates, if it is wanted
 
   constexpr bool stopped() const { return stop != Stop::running; }
   constexpr bool wants_products() const { return !stopped() && !concluding; }
 
-  /// Ends an iteration, once its update of d is applied.
-  KRYLITH_PORTABLE void count_iteration(double estimate) {
+  /// Ends an iteration, once its update of d is applied. `balanced` is the equilibrated norm times `balance`.
+  KRYLITH_PORTABLE void count_iteration(double estimate, double balanced = 0) {
     residual = estimate;
-    if (estimate < lowest) lowest = estimate;
+    watched = balanced > estimate ? balanced : estimate;
+    if (watched < lowest) lowest = watched;
     if (history != nullptr) history[iterations % max_batch] = estimate;
     ++iterations;
+    if (watched <= 16 * target) balance = final_balance;
     if (!is_finite(estimate)) {
       stop = Stop::non_finite;
-    } else if (estimate <= target) {
+    } else if (watched <= target) {
       stop = Stop::on_target;
     } else if (iterations >= limit) {
       stop = Stop::limit;

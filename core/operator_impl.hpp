@@ -10,6 +10,7 @@
 #include "core/access.hpp"
 #include "core/elementwise.hpp"
 #include "core/product.hpp"
+#include "core/row_statistics.hpp"
 #include "core/share.hpp"
 #include "krylith/operator.hpp"
 
@@ -27,13 +28,17 @@ struct Profile {
   double leak = 0;  ///< the mean of a row's sum over its diagonal, each at most 1
 };
 
-/// A matrix whose entries can be looked at. Over several ranks, the count and the profile are of them all.
+/// A matrix whose entries can be looked at. Over several ranks, the count, the profile and the statistics are
+/// of them all.
 template <class T>
 class Entries {
  public:
   virtual std::int64_t count() const = 0;
   virtual void copy_diagonal(T* diagonal) const = 0;
   virtual Profile profile() const = 0;
+
+  /// Stores the inverse of each row's largest magnitude, or 0 for a row that is empty.
+  virtual RowStatistics weigh_rows(double* weights) const = 0;
 
  protected:
   ~Entries() = default;

@@ -189,6 +189,12 @@ Profile SplitCsr<T>::profile() const {
   return profile_from<T>(share().total(reduce(exec, this->rows(), probe)), rows_.total());
 }
 
+template <class T>
+RowStatistics SplitCsr<T>::weigh_rows(double* weights) const {
+  const WeighRows<T, CsrView<T, std::int32_t>> weigh{pattern_.all.view(as_native(values_.data())), weights};
+  return share().total(reduce(this->executor(), this->rows(), weigh));
+}
+
 // Fused, |y|^2 is the block's and a correction, which cancel if x is very smooth. Only a strong M makes it so.
 template <class T>
 std::unique_ptr<MethodMatrix<T>> SplitCsr<T>::for_method(const SolveOptions& options, const OperatorImpl<T>& M) const {

@@ -37,6 +37,7 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   std::int64_t count() const override { return all_entries_; }
   void copy_diagonal(T* diagonal) const override;
   Profile profile() const override;
+  RowStatistics weigh_rows(double* weights) const override;
 
   Handle own_rows() const override { return csr_around(pattern_.all, values_); }
   Dense<Public<T>> with_ghosts(Column<const T> x) const override;

@@ -2,8 +2,8 @@ krylith_layer(formats ABOVE core
   SOURCES assembly.cpp bsr.cpp coo.cpp csr.cpp csr_impl.cpp dia.cpp ell.cpp format.cpp hyb.cpp kernel.cpp
           sell.cpp sparse.cpp structure_checks.cpp survey.cpp through_csr.cpp
           benchmark/benchmark.cpp benchmark/table.cpp
-          conversion/blocks.cpp conversion/canonical.cpp conversion/entries.cpp conversion/padding.cpp
-          conversion/pattern.cpp conversion/to_csr.cpp
+          conversion/blocks.cpp conversion/canonical.cpp conversion/entries.cpp conversion/mirror.cpp
+          conversion/padding.cpp conversion/pattern.cpp conversion/to_csr.cpp
           packed/choice.cpp packed/diagonals.cpp packed/hot_columns.cpp packed/odd.cpp packed/packed.cpp
           packed/tiles.cpp packed/wording.cpp
           pattern/lists.cpp pattern/pattern.cpp pattern/pieces.cpp pattern/plan.cpp pattern/transpose.cpp

@@ -42,6 +42,10 @@ class KernelMatrix : public SparseImpl<T> {
     return profile_from<T>(probes, this->rows());
   }
 
+  RowStatistics weigh_rows(double* weights) const final {
+    return reduce(this->executor(), this->rows(), WeighRows<T, View>{view_, weights});
+  }
+
  private:
   View view_;
   KernelPtr<T> kernel_;

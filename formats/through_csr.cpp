@@ -33,6 +33,7 @@ class ThroughCsr final : public SparseImpl<T> {
   }
   void copy_diagonal(T* diagonal) const override { csr()->copy_diagonal(diagonal); }
   Profile profile() const override { return csr()->profile(); }
+  RowStatistics weigh_rows(double* weights) const override { return csr()->weigh_rows(weights); }
 
  private:
   /// Keeps other threads from gathering until the end of the expression that uses it.

@@ -20,7 +20,8 @@ Flagged over_ranks(const Share& share, Flagged own) {
 }  // namespace
 
 template <Scalar T>
-Autopsy<T>::Autopsy(const Operator<T>& A) : whole_(impl(A)), split_(SplitMatrix<Native<T>>::behind(A)) {
+Autopsy<T>::Autopsy(const Operator<T>& A, const RowWeights& weights)
+    : whole_(impl(A)), weights_(weights), split_(SplitMatrix<Native<T>>::behind(A)) {
   try {
     const Operator<T> rows = split_ != nullptr ? split_->own_rows() : A;
     if (CanonicalRows<Native<T>>::takes(impl(rows))) A_.emplace(rows, "a diagnosis");
@@ -62,29 +63,31 @@ std::string Autopsy<T>::blame_constants() const {
 }
 
 template <Scalar T>
-std::optional<bool> Autopsy<T>::is_at_rounding_floor(const Outcome& outcome, const Dense<T>& x) const {
-  if (!A_ || outcome.normal_residual) return std::nullopt;
-  // An x that has grown along a null vector has a high floor of its own making.
-  if (!(outcome.relative_residual < std::pow(epsilon<T>, 0.25))) return false;
-  return outcome.relative_residual <= 4 * epsilon<T> * cancellation(outcome, x);
+long double Autopsy<T>::unreachable_part(const Dense<T>& b) const {
+  const Share share = whole_.share();
+  if (!A_ || whole_.rows() != whole_.cols()) return 0;
+  const Profile profile = whole_.entries()->profile();
+  if (!profile.hermitian || profile.leaking > 0 || profile.leak > 16 * epsilon<T>) return 0;
+  const Dots<Native<T>> sums = share.total(reduce(A_->executor(), b.rows(), SumEntries<Native<T>>{input(b).column(0)}));
+  return magnitude(sums.cross) / std::sqrt(static_cast<long double>(share.all_rows));
 }
 
 template <Scalar T>
-double Autopsy<T>::cancellation(const Outcome& outcome, const Dense<T>& x) const {
-  if (!A_ || outcome.norm_of_b == 0) return 1;
+Norms Autopsy<T>::cancellation(const Outcome& outcome, const Dense<T>& x) const {
+  if (!A_ || outcome.norm_of_b == 0) return {1, 1};
   const Dense<T> reached = with_ghosts(x);
-  const MeasureTerms<Native<T>> terms{A_->rows(), A_->values(), input(reached).column(0)};
-  return static_cast<double>(whole_.share().total(reduce(A_->executor(), A_->rows().rows, terms)).value() /
-                             outcome.norm_of_b);
+  const MeasureTerms<Native<T>> terms{A_->rows(), A_->values(), input(reached).column(0), weights_.view()};
+  const Norms norms = values_of(whole_.share().total(reduce(A_->executor(), A_->rows().rows, terms)));
+  return {norms.plain / outcome.norm_of_b, norms.equilibrated / outcome.equilibrated_norm_of_b};
 }
 
 template <Scalar T>
-long double Autopsy<T>::exact_residual(const Dense<T>& b, const Dense<T>& x) const {
-  if (!A_) return 0;
+Norms Autopsy<T>::exact_residual(const Dense<T>& b, const Dense<T>& x) const {
+  if (!A_) return {};
   const Dense<T> reached = with_ghosts(x);
-  const MeasureExactResidual<Native<T>> residual{A_->rows(), A_->values(), input(b).column(0),
-                                                 input(reached).column(0)};
-  return whole_.share().total(reduce(A_->executor(), A_->rows().rows, residual)).value();
+  const MeasureExactResidual<Native<T>> residual{A_->rows(), A_->values(), input(b).column(0), input(reached).column(0),
+                                                 weights_.view()};
+  return values_of(whole_.share().total(reduce(A_->executor(), A_->rows().rows, residual)));
 }
 
 template <Scalar T>

@@ -5,6 +5,7 @@
 
 #include "krylith/result.hpp"
 #include "solvers/matrix_steps.hpp"
+#include "solvers/residual_test.hpp"
 #include "solvers/split_matrix.hpp"
 
 namespace krylith::detail {
@@ -13,7 +14,8 @@ namespace krylith::detail {
 template <Scalar T>
 class Autopsy {
  public:
-  explicit Autopsy(const Operator<T>& A);
+  /// The weights must outlive it.
+  Autopsy(const Operator<T>& A, const RowWeights& weights);
 
   bool finds_non_finite() const { return faults_.non_finite.count > 0; }
 
@@ -23,14 +25,14 @@ class Autopsy {
   /// Likewise if A takes constants to zero.
   std::string blame_constants() const;
 
-  /// Whether x's residual is no more than rounding x itself would cause. Nothing if that can't be told.
-  std::optional<bool> is_at_rounding_floor(const Outcome& outcome, const Dense<T>& x) const;
+  /// |sum of b| / sqrt(n), if A's columns sum to zero, since no x then has a lower residual. Otherwise 0.
+  long double unreachable_part(const Dense<T>& b) const;
 
-  /// | |A| |x| | / |b|, which A's condition number is at least.
-  double cancellation(const Outcome& outcome, const Dense<T>& x) const;
+  /// | |A| |x| | / |b|, plain and with equilibrated rows. A's condition number is at least the first.
+  Norms cancellation(const Outcome& outcome, const Dense<T>& x) const;
 
-  /// |b - A x| without rounding, or 0 if that can't be told.
-  long double exact_residual(const Dense<T>& b, const Dense<T>& x) const;
+  /// b - A x without rounding, or 0 if that can't be told.
+  Norms exact_residual(const Dense<T>& b, const Dense<T>& x) const;
 
   /// Whether it says nothing only for want of memory.
   bool ran_out_of_memory() const { return ran_out_of_memory_; }
@@ -39,6 +41,7 @@ class Autopsy {
   Dense<T> with_ghosts(const Dense<T>& x) const;
 
   const OperatorImpl<Native<T>>& whole_;
+  const RowWeights& weights_;
   const SplitMatrix<Native<T>>* split_;  ///< if it is one
   std::optional<CanonicalRows<Native<T>>> A_;
   Faults faults_;

@@ -12,6 +12,7 @@ struct CgMethod : Method<T> {
   using Method<T>::Method;
   static constexpr std::string_view name = "cg";
   static constexpr bool error_always_falls = true;
+  static constexpr bool needs_hermitian = true;
   static constexpr bool one_kernel = !is_complex<T>;
 
   enum : int { r = slot::r, d = slot::d, p = slot::first_free, q };
@@ -24,7 +25,8 @@ struct CgMethod : Method<T> {
     double next_rho = 0;
     double curvature = 0;  ///< p^H A p
     double norm = 0;       ///< |r|
-    double blind = 0;      ///< rho / |r|^2 below which what is left of r is a null vector, which M doesn't see
+    double balanced_norm = 0;
+    double blind = 0;  ///< rho / |r|^2 below which what is left of r is a null vector, which M doesn't see
     Real<T> alpha = 0;
     Real<T> beta = 0;
   };
@@ -88,22 +90,25 @@ struct CgMethod : Method<T> {
   struct Beta {
     KRYLITH_PORTABLE void finish(State& s, const Dots<T>& dots) const {
       set_beta(s, dots);
-      if (std::abs(s.next_rho) < s.blind * squared(s.norm)) s.target = s.norm;  // it will get no lower
+      if (!s.concluding) s.step_ratio = std::abs(s.alpha) * std::sqrt(dots.square) / s.norm;
+      if (std::abs(s.next_rho) < s.blind * squared(s.norm)) s.target = s.norm + s.balanced_norm;  // it gets no lower
     }
   };
 
   struct UpdateResidual {
-    using Sums = Dots<T>;
+    using Sums = ResidualSums<T>;
     static constexpr bool backwards = true;
     KRYLITH_PORTABLE void operator()(const State& s, Row<T> v, Sums& sums) const {
       const T r_i = v[r] - s.alpha * v[q];
-      sums.add(v[z] = v.preconditioned(r_i), r_i);
+      sums.balanced += v.balanced_square(r_i, s.balance);
+      sums.dots.add(v[z] = v.preconditioned(r_i), r_i);
       v[r] = r_i;
     }
     KRYLITH_PORTABLE void finish(State& s, const Sums& sums) const {
-      s.norm = std::sqrt(sums.square);
-      s.concluding = s.norm <= s.target;
-      set_beta(s, sums);
+      s.norm = std::sqrt(sums.dots.square);
+      s.balanced_norm = std::sqrt(sums.balanced);
+      s.concluding = s.norm <= s.target && s.balanced_norm <= s.target;
+      set_beta(s, sums.dots);
     }
   };
 
@@ -116,7 +121,7 @@ struct CgMethod : Method<T> {
       v[p] = z_i + s.beta * p_i;
     }
     KRYLITH_PORTABLE void finish(State& s, const Sums& /*sums*/) const {
-      s.count_iteration(s.norm);
+      s.count_iteration(s.norm, s.balanced_norm);
       require_definite(s, s.next_rho, s.rho);
       s.rho = s.next_rho;
     }

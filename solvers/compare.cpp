@@ -13,6 +13,7 @@
 #include "core/instantiate.hpp"
 #include "core/interruption.hpp"
 #include "core/listing.hpp"
+#include "formats/conversion/mirror.hpp"
 #include "krylith/error.hpp"
 #include "krylith/solver.hpp"
 #include "preconditioners/option_checks.hpp"
@@ -31,10 +32,18 @@ Attempt attempt_that_gave_x(const Result& result) {
   std::string ending = all.back().ending;
   if (all.size() > 1)
     ending = fmt::format("{} after {} attempts", result.converged() ? "converged" : "failed", all.size());
-  return {
-      result.solver(), result.preconditioner(), result.options(),           result.reason(), result.status(),
-      false,           result.iterations(),     result.relative_residual(), ending,          result.normal_residual(),
-      result.history()};
+  return {result.solver(),
+          result.preconditioner(),
+          result.options(),
+          result.reason(),
+          result.status(),
+          false,
+          result.iterations(),
+          result.relative_residual(),
+          ending,
+          result.normal_residual(),
+          result.history(),
+          result.error_estimate()};
 }
 
 /// Gives the pairs their turns, and the time for them.
@@ -180,12 +189,14 @@ Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<Ow
          .preconditioner = "none",
          .max_iterations = 0,
          .pack = false,
-         .null_space = options.solve.null_space});
+         .null_space = options.solve.null_space,
+         .mirror = options.solve.mirror});
+  const Operator<T> whole = whole_matrix(A, options.solve.mirror);
 
   const auto run = [&](const Pair& pair, const SolveOptions& settings, const std::function<void()>& lap) {
     const auto make_own = [&] {
       const Interruptible interruptible([&] { return !settings.progress({.relative_residual = HUGE_VAL}); });
-      return own[pair.own].make(A);
+      return own[pair.own].make(whole);
     };
     Solver<T> solver = pair.own < 0 ? Solver<T>(A, settings) : Solver<T>(A, make_own(), settings);
     A.executor().synchronize();
@@ -193,7 +204,7 @@ Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<Ow
     fill(x, T{0});
     return solver.solve(b, x);
   };
-  return Contest(options, run).hold(traits_of(A), names);
+  return Contest(options, run).hold(traits_of(whole), names);
 }
 
 std::ostream& operator<<(std::ostream& stream, const Comparison& comparison) {

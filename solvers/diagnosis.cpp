@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "solvers/options.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -26,6 +30,9 @@ std::string unless_singular(const SolveOptions& options) {
 }
 
 std::string ending_of(const Outcome& outcome) {
+  if (outcome.status == Status::converged && outcome.is_unverified)
+    return "met the residual, but left the error in doubt";
+  if (outcome.status == Status::converged) return "converged";
   if (outcome.rounding_limited) return "got as far as rounding allows";
   if (outcome.abandoned) return "was too slow";
   constexpr std::array endings{"converged",
@@ -45,10 +52,23 @@ std::string explain(const Setup& setup, const Outcome& outcome) {
   const SolveOptions& options = setup.options;
   if (outcome.status == Status::converged) return "";
   if (outcome.rounding_limited) {
-    return fmt::format("rounding limits the relative residual to about {:.2g}; ask for an rtol above that{}",
-                       lowest_residual(outcome), setup.in_float ? ", or solve in double" : "");
+    const std::string_view or_in_double = setup.in_float ? ", or solve in double" : "";
+    if (names_tolerance(options)) {
+      return fmt::format("rounding limits the relative residual to about {:.2g}; ask for an rtol above that{}",
+                         lowest_residual(outcome), or_in_double);
+    }
+    return fmt::format(
+        "rounding limits the relative residual to about {:.2g}, and no solution was found near x, so A may be singular "
+        "or too ill-conditioned; ask for an rtol above that if the residual is all that matters{}",
+        lowest_residual(outcome), or_in_double);
   }
   if (!setup.suspicion.empty()) return setup.suspicion;
+  if (outcome.is_unverified && lowest_residual(outcome) <= setup.rtol && outcome.status != Status::cancelled) {
+    return fmt::format(
+        "the residual is small, but x's relative error may be {:.1g}, and the method {} while lowering that; try {}, "
+        "or name an rtol if the residual is all that matters",
+        outcome.error_estimate, ending_of(outcome), other_method(setup));
+  }
   const std::string_view finer = setup.in_float || options.mixed_precision ? "double precision, " : "";
   switch (outcome.status) {
     case Status::converged:
@@ -113,6 +133,35 @@ std::string explain_climb(std::span<const Trial> trials, const SolveOptions& opt
                      std::ranges::any_of(trials, ran_out) ? "more iterations, " : "a longer restart, ");
 }
 
+std::string note_on_rounding(const Outcomes& outcomes) {
+  for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+    const Outcome& outcome = outcomes[j];
+    if (outcome.status != Status::converged || !outcome.rounding_limited) continue;
+    const std::string residual = outcome.normal_residual
+                                     ? "the gradient from vanishing"
+                                     : fmt::format("the relative residual at {:.2g}", lowest_residual(outcome));
+    return fmt::format("rounding keeps {}, but x counts as converged, since its error is estimated at {:.1g}", residual,
+                       outcome.error_estimate);
+  }
+  return "";
+}
+
+std::string warning_of_error(const Outcomes& outcomes) {
+  const Setup& setup = *outcomes.setup;
+  const bool is_named = names_tolerance(setup.options);
+  for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+    const Outcome& outcome = outcomes[j];
+    // A caller who names a loose tolerance expects an error to match.
+    const double expected = is_named ? std::max(1e-2, 100 * lowest_residual(outcome)) : 10 * error_aim(setup.in_float);
+    if (outcome.status != Status::converged || outcome.error_estimate <= expected) continue;
+    return fmt::format("x's relative error may be as large as {:.1g}, though its residual is small; {}",
+                       outcome.error_estimate,
+                       is_named ? "lower the tolerance, or name none and leave the error to the solver"
+                                : "A is singular or too ill-conditioned for this precision and method");
+  }
+  return "";
+}
+
 Attempt attempt_of(const Outcomes& outcomes) {
   const Setup& setup = *outcomes.setup;
   const Outcome summary = outcomes.summary();
@@ -121,7 +170,7 @@ Attempt attempt_of(const Outcomes& outcomes) {
           summary.status,       summary.abandoned && !summary.rounding_limited,
           summary.iterations,   summary.relative_residual,
           ending_of(summary),   summary.normal_residual,
-          outcomes.history()};
+          outcomes.history(),   summary.error_estimate};
 }
 
 Attempt unmade_attempt(SolveOptions options, std::string reason, std::string obstacle) {

@@ -5,6 +5,7 @@
 
 #include "solvers/passes.hpp"
 #include "solvers/projector.hpp"
+#include "solvers/row_weights.hpp"
 
 namespace krylith::detail {
 
@@ -14,6 +15,7 @@ struct Problem {
   const OperatorImpl<T>& A;               ///< the caller's
   const OperatorImpl<T>* adjoint;         ///< null unless it is for least squares
   const Projector<Public<T>>* projector;  ///< null without a null space
+  const RowWeights& weights;
 };
 
 /// The loop that serves every method: check the true residual, have the method correct x, and check again.

@@ -31,7 +31,7 @@ class DriverLoop final : public Driver<T> {
 
     answers_ = x;
     survey(b, x, columns, rule);
-    while (check(b, x, watch.interruption())) {
+    while (check(b, x, rule, watch.interruption())) {
       passes_.run(judges_, watch);
       work_->checks(correction(rule));
     }
@@ -57,7 +57,7 @@ class DriverLoop final : public Driver<T> {
   static constexpr bool is_mixed = !std::is_same_v<T, Inner>;
 
   /// Where the checks keep a product, which takes two vectors.
-  static constexpr int product = is_mixed ? slot::candidate + 1 : slot::first_free;
+  static constexpr int product = slot::first_free;
 
   /// In the method's precision, the checks borrow its vectors.
   struct Work {
@@ -93,10 +93,10 @@ class DriverLoop final : public Driver<T> {
     Runner& checks = work_->checks;
     checks.reset(columns);
     checks.upload();
-    checks(Survey<T>{b, x, shape_});
+    checks(Survey<T>{b, x, problem_.weights.view(), shape_});
     checks.download();
     for (Check& check : checks.states()) {
-      check.verdict.keep = judges_.emplace_back(rule, check.measurement, std::ssize(judges_)).b_is_zero();
+      check.verdict.keep = judges_.emplace_back(rule, check.input, std::ssize(judges_)).b_is_zero();
     }
     if (std::ranges::none_of(judges_, &Judge::b_is_zero)) return;
     checks.upload();
@@ -111,20 +111,26 @@ class DriverLoop final : public Driver<T> {
   }
 
   /// Judges each candidate by its true residual, and returns whether any goes on.
-  bool check(Block<const T> b, Block<T> x, std::optional<Status> interruption) {
+  bool check(Block<const T> b, Block<T> x, const StoppingRule& rule, std::optional<Status> interruption) {
     if (problem_.projector != nullptr) project_candidates();
     Runner& checks = work_->checks;
+    const WeightsView weights = problem_.weights.view();
     const TrueResidual<T> residual{b, multiply_precisely(problem_.A, slot::candidate, product)};
-    checks(MeasureResidual<T>{residual, shape_});
+    const FollowVerdict<T, Inner> follow_verdict{
+        residual, rule.norm == MethodNorm::equilibrated ? weights : WeightsView{}, x, work_->inner, shape_};
+
+    checks(MeasureResidual<T, Inner>{residual, weights, work_->inner, shape_});
     checks.download();
     if constexpr (!is_mixed) {
-      if (problem_.adjoint != nullptr) measure_gradient(residual);
+      if (problem_.adjoint != nullptr) measure_gradient(follow_verdict);
     }
-    for (std::size_t j = 0; Check& check : checks.states()) {
-      if (Judge& judge = judges_[j++]; !judge.done()) check.verdict = judge.judge(check, interruption);
-    }
+    for_each_open([](Judge& judge, Check& check) { judge.observe(check); });
+    if (std::ranges::any_of(judges_, &Judge::wants_preconditioned)) measure_preconditioned(follow_verdict);
+    if (std::ranges::any_of(judges_, &Judge::wants_noise)) measure_noise();
+
+    for_each_open([&](Judge& judge, Check& check) { check.verdict = judge.judge(interruption); });
     checks.upload();
-    checks(FollowVerdict<T, Inner>{residual, x, work_->inner, shape_});
+    checks(follow_verdict);
 
     if (std::ranges::all_of(judges_, &Judge::done)) return false;
     for (Check& check : checks.states()) check.stop_if(!check.verdict.resume, Stop::idle);
@@ -132,14 +138,54 @@ class DriverLoop final : public Driver<T> {
     return true;
   }
 
+  /// For each column that isn't done.
+  template <class Visit>
+  void for_each_open(const Visit& visit) {
+    for (std::size_t j = 0; Check& check : work_->checks.states()) {
+      if (Judge& judge = judges_[j++]; !judge.done()) visit(judge, check);
+    }
+  }
+
   /// The residual is scaled first, as for a pass, so that A^H r stays in range.
-  void measure_gradient(const TrueResidual<T>& residual) {
+  void measure_gradient(const FollowVerdict<T, Inner>& follow_verdict) {
     Runner& checks = work_->checks;
     for (Check& check : checks.states()) check.verdict = {.resume = true, .scale = scale_for(check.measurement.norm())};
     checks.upload();
-    checks(FollowVerdict<T, Inner>{residual, {}, work_->inner, shape_});
-    checks(MeasureGradient<T>{multiply_precisely(*problem_.adjoint, slot::r, product + 2)});
+    checks(follow_verdict);
+    checks(MeasureGradient<T>{multiply_precisely(*problem_.adjoint, slot::r, product + 2), problem_.weights.view(),
+                              shape_});
     checks.download();
+  }
+
+  void measure_preconditioned(const FollowVerdict<T, Inner>& follow_verdict) {
+    Runner& checks = work_->checks;
+    for_each_open([](Judge& judge, Check& check) { check.verdict = {.resume = true, .scale = judge.next_scale()}; });
+    checks.upload();
+    checks(follow_verdict);
+    for (std::int64_t j = 0; j < std::ssize(judges_); ++j) {
+      if (judges_[j].wants_preconditioned()) passes_.precondition(j);
+    }
+    checks(MeasurePreconditioned<T, Inner>{work_->inner});
+    checks.download();
+    for_each_open([](Judge& judge, Check& check) {
+      if (judge.wants_preconditioned()) judge.observe_preconditioned(check.preconditioned);
+    });
+  }
+
+  void measure_noise() {
+    Runner& checks = work_->checks;
+    checks(Perturb<T>{problem_.A.share().first_row, shape_});
+    // One column after another, so that each has the bits that it would have alone.
+    const Vectors<T> vectors = work_->vectors();
+    for (std::int64_t j = 0; j < std::ssize(judges_); ++j) {
+      if (judges_[j].wants_noise())
+        problem_.A.multiply({.x = {vectors.vector(j, slot::r)}, .y = {vectors.vector(j, slot::d)}});
+    }
+    checks(MeasureNoise<T>{problem_.weights.view(), shape_});
+    checks.download();
+    for_each_open([](Judge& judge, Check& check) {
+      if (judge.wants_noise()) judge.observe_noise(check.noise);
+    });
   }
 
   PreciseProduct<T> multiply_precisely(const OperatorImpl<T>& A, int x, int y) {

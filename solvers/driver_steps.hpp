@@ -3,6 +3,7 @@
 #include "core/precise.hpp"
 #include "core/strided.hpp"
 #include "solvers/check.hpp"
+#include "solvers/equilibration_steps.hpp"
 #include "solvers/method.hpp"
 
 // The only steps that see b and x. Corrections go to a candidate, which becomes x only once it has been checked.
@@ -13,18 +14,23 @@ namespace krylith::detail {
 /// candidate = x, and measures b.
 template <class T>
 struct Survey {
-  using Sums = Measurement;
+  using Sums = Input;
   Block<const T> b;
   Block<T> x;
+  WeightsView weights;
   Shape shape;
 
   KRYLITH_PORTABLE void operator()(const Check& /*check*/, Row<T> v, Sums& sums) const {
-    if (v.index < shape.rows) sums.exact.add(b(v.index, v.column));
+    if (v.index < shape.rows) {
+      const Wide<T> b_i = wide(b(v.index, v.column));
+      sums.b.add(b_i, weights[v.index]);
+      if (weights.is_empty(v.index)) sums.on_empty_rows.add(b_i, weights[v.index]);
+    }
     if (v.index >= shape.cols) return;
     v[slot::candidate] = x(v.index, v.column);
     if (!is_finite(v[slot::candidate])) ++sums.non_finite;
   }
-  KRYLITH_PORTABLE void finish(Check& check, const Sums& sums) const { check.measurement = sums; }
+  KRYLITH_PORTABLE void finish(Check& check, const Sums& sums) const { check.input = sums; }
 };
 
 /// candidate = 0 where b = 0, which is where the verdict is to keep it unseen.
@@ -68,38 +74,88 @@ struct TrueResidual {
   }
 };
 
-template <class T>
+template <class T, class Inner>
 struct MeasureResidual {
   using Sums = Measurement;
   TrueResidual<T> residual;
+  WeightsView weights;
+  Vectors<Inner> inner;
   Shape shape;
 
-  KRYLITH_PORTABLE void operator()(const Check& /*check*/, Row<T> v, Sums& sums) const {
-    const auto r = residual(v);
-    sums.exact.add(r.exact);
-    sums.in_double.add(r.in_double);
-    if (v.index < shape.cols && !is_finite(v[slot::candidate])) ++sums.non_finite;
+  KRYLITH_PORTABLE void operator()(const Check& check, Row<T> v, Sums& sums) const {
+    if (v.index < shape.rows) {
+      const auto r = residual(v);
+      sums.exact.add(r.exact, weights[v.index]);
+      sums.in_double.add(r.in_double, weights[v.index]);
+    }
+    if (v.index >= shape.cols) return;
+    sums.candidate.add(v[slot::candidate]);
+    if (check.verdict.resume) sums.correction.add(inner.row(v.column, v.index)[slot::d]);
+    if (!is_finite(v[slot::candidate])) ++sums.non_finite;
   }
   KRYLITH_PORTABLE void finish(Check& check, const Sums& sums) const { check.measurement = sums; }
 };
 
 template <class T>
 struct MeasureGradient {
-  using Sums = SafeNorm;
+  using Sums = Gradient;
   PreciseProduct<T> product;
+  WeightsView weights;
+  Shape shape;
 
   KRYLITH_PORTABLE void operator()(const Check& /*check*/, Row<T> v, Sums& sums) const {
-    if (v.index >= product.rows) return;
+    if (v.index < shape.rows && !weights.is_empty(v.index)) sums.unweighted.add(wide(v[slot::r]) / weights[v.index]);
+    if (v.index >= shape.cols) return;
     const Precise<T> y = product(v);
-    sums.add(rounded(y) + lost(y));
+    sums.norm.add(rounded(y) + lost(y));
   }
   KRYLITH_PORTABLE void finish(Check& check, const Sums& sums) const { check.gradient = sums; }
+};
+
+/// The norm of the method's d, where that holds M r.
+template <class T, class Inner>
+struct MeasurePreconditioned {
+  using Sums = SafeNorm;
+  Vectors<Inner> inner;
+
+  KRYLITH_PORTABLE void operator()(const Check& /*check*/, Row<T> v, Sums& sums) const {
+    sums.add(inner.row(v.column, v.index)[slot::d]);
+  }
+  KRYLITH_PORTABLE void finish(Check& check, const Sums& sums) const { check.preconditioned = sums; }
+};
+
+// Rounding the candidate changes each entry by a random share of epsilon. These two, around a product, show what that
+// does to the residual, for an operator of any kind.
+
+template <class T>
+struct Perturb {
+  using Sums = NoSums;
+  std::int64_t first_row;
+  Shape shape;
+
+  KRYLITH_PORTABLE void operator()(const Check& /*check*/, Row<T> v, Sums& /*sums*/) const {
+    const auto factor = static_cast<Real<T>>(random_factor(first_row + v.index) / 2);
+    if (v.index < shape.cols) v[slot::r] = factor * v[slot::candidate];
+  }
+};
+
+template <class T>
+struct MeasureNoise {
+  using Sums = BothNorms;
+  WeightsView weights;
+  Shape shape;
+
+  KRYLITH_PORTABLE void operator()(const Check& /*check*/, Row<T> v, Sums& sums) const {
+    if (v.index < shape.rows) sums.add(2 * wide(v[slot::d]), weights[v.index]);
+  }
+  KRYLITH_PORTABLE void finish(Check& check, const Sums& sums) const { check.noise = sums; }
 };
 
 template <class T, class Inner>
 struct FollowVerdict {
   using Sums = NoSums;
   TrueResidual<T> residual;
+  WeightsView weights;  ///< the identity, unless the method works on equilibrated rows
   Block<T> x;
   Vectors<Inner> inner;
   Shape shape;
@@ -108,7 +164,7 @@ struct FollowVerdict {
     if (check.verdict.keep && v.index < shape.cols) x(v.index, v.column) = v[slot::candidate];
     if (!check.verdict.resume) return;
     const Row<Inner> of_method = inner.row(v.column, v.index);
-    of_method[slot::r] = static_cast<Inner>(check.verdict.scale * residual(v).exact);
+    of_method[slot::r] = static_cast<Inner>(check.verdict.scale * (weights[v.index] * residual(v).exact));
     of_method[slot::d] = 0;
   }
 };

@@ -4,40 +4,39 @@
 #include <optional>
 
 #include "krylith/result.hpp"
-#include "solvers/check.hpp"
+#include "solvers/error_estimator.hpp"
 #include "solvers/patience.hpp"
+#include "solvers/refinement.hpp"
 
 namespace krylith::detail {
 
-struct StoppingRule {
-  double rtol = 0;
-  double atol = 0;
-  std::int64_t max_iterations = 0;
-  double epsilon = 0;  ///< of the precision that the method works in
-  bool error_always_falls = false;
-  bool keeps_history = false;
-  bool projects = false;      ///< whether b and every candidate have lost their parts in a null space
-  double magnification = 0;   ///< the preconditioner's
-  std::int64_t patience = 0;  ///< see Patience
-  bool is_mixed = false;      ///< whether the method works in a lower precision than x
-  double inner_scale = 1;     ///< the method's matrix is A times this
-  std::optional<double> norm_of_A = std::nullopt;  ///< Frobenius's, for least squares
-  double gradient_margin = 1;                      ///< how far below rtol a pass takes the gradient
-};
-
 /// The stopping rule at work on one right-hand side. It lives on the host, and alone decides a Status.
-/// The method runs in passes, each from a true residual that was judged here.
+/// The method runs in passes, each from a true residual that was judged here. They first lower the residual, and then,
+/// if no tolerance was named and the estimate leaves doubt, refine x.
 class Judge {
  public:
   /// Throws if b or the guess isn't finite.
-  Judge(const StoppingRule& rule, const Measurement& survey, std::int64_t column);
+  Judge(const StoppingRule& rule, const Input& input, std::int64_t column);
 
-  bool b_is_zero() const { return norm_b_ == 0; }
+  bool b_is_zero() const { return test_.b().plain == 0; }
   bool done() const { return done_; }
   const Patience& patience() const { return patience_; }
 
-  /// Judges the candidate by its true residual. `interruption` is why the caller wants no further pass, if so.
-  Verdict judge(const Check& check, std::optional<Status> interruption);
+  // A check, in this order. The two measurements that cost a product are made only if they are wanted.
+
+  void observe(const Check& check);
+
+  bool wants_preconditioned() const;
+  void observe_preconditioned(const SafeNorm& norm);
+
+  bool wants_noise() const;
+  void observe_noise(const BothNorms& noise);
+
+  /// `interruption` is why the caller wants no further pass, if so.
+  Verdict judge(std::optional<Status> interruption);
+
+  /// The power of two that brings the candidate's residual near 1, as the method gets it.
+  double next_scale() const;
 
   /// How the next pass begins.
   Control next_pass() const;
@@ -46,32 +45,60 @@ class Judge {
   void follow(const Control& pass, const double* ring);
 
   std::int64_t iterations() const { return outcome_.iterations; }
-  double estimate() const { return relative(pass_.residual / static_cast<long double>(scale_)); }
+  double estimate() const { return test_.relative(unscaled(pass_.residual)); }
 
   Outcome take_outcome() { return std::move(outcome_); }
 
  private:
-  double relative(long double norm) const { return static_cast<double>(b_is_zero() ? norm : norm / norm_b_); }
-  std::optional<Status> reason_to_end(bool finite, std::optional<Status> interruption) const;
-  double excess(long double norm) const;
+  /// What the candidate leads to.
+  struct Decision {
+    bool keep;
+    std::optional<Status> status;
+  };
+
+  Decision lower_residual(std::optional<Status> interruption);
+  Decision refine(std::optional<Status> interruption);
+  Decision give_up_refining(bool keep, Status obstacle, bool is_final = false);
+  void keep_candidate();
+  void conclude(Status status);
+
+  std::optional<Status> obstacle(std::optional<Status> interruption) const;
+  bool is_accurate() const;
+  double doubt_of_floor() const;
+  bool is_new_low() const;
   bool lowers_gradient() const;
   bool is_creeping() const;
   bool has_met_null_space() const;
   bool has_lost_gradient() const;
+  bool is_near_rounding(const Candidate& x) const;
+  bool is_limited_by_rounding() const;
   bool is_rounding_to_blame() const;
+  long double goal() const;
+  double gradient_goal() const;
+  long double unscaled(double of_method) const { return of_method / static_cast<long double>(scale_); }
 
   StoppingRule rule_;
-  long double norm_b_;
-  long double threshold_;
-  long double norm_ = 0;               ///< the candidate's true residual
-  std::optional<long double> lowest_;  ///< x's
-  std::optional<double> gradient_;     ///< the candidate's |A^H r| / (|A| |r|), for least squares
-  bool is_all_rounding_ = false;       ///< whether only plain double finds a residual, so that no pass can lower it
+  ResidualTest test_;
+  ErrorEstimator estimator_;
+  std::optional<Refinement> refinement_;
+  bool has_no_solution_;  ///< since b isn't zero on an empty row
+
+  Candidate candidate_;
+  Candidate previous_;
+  Candidate lowest_;
+  std::optional<long double> preconditioned_;  ///< the candidate's |M r|
+  double correction_ = 0;                      ///< that led to it, over its norm
+  double error_ = 1;                           ///< its estimate
+
+  std::optional<Candidate> x_;  ///< the one that was kept
+  double moved_from_x_ = 0;     ///< the corrections since
+
   double scale_ = 1;
-  double aim_ = 1;  ///< how far below the threshold the method's estimate must go
+  double aim_;      ///< how far below the tolerance the method's estimate must go
   int misses_ = 0;  ///< checks in a row with no new low worth the name
   Control pass_;
-  Patience patience_;
+  std::int64_t iterations_before_pass_ = 0;
+  Patience patience_{0, 0, 0};
   bool done_ = false;
   Outcome outcome_;
 };

@@ -10,6 +10,7 @@
 #include "preconditioners/factor/factorisation.hpp"
 #include "solvers/autopsy.hpp"
 #include "solvers/diagnosis.hpp"
+#include "solvers/options.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -20,25 +21,48 @@ bool has_fault(const Outcomes& outcomes) {
          status == Status::non_finite;
 }
 
-bool is_settled(const Outcome& outcome) { return outcome.status == Status::converged || outcome.rounding_limited; }
+/// Whether no other method could do better. Without a named tolerance, one that can refine x might.
+bool is_settled(const Outcome& outcome, const SolveOptions& options) {
+  if (outcome.has_no_solution) return true;
+  const bool has_ended = outcome.status == Status::converged || outcome.rounding_limited;
+  if (names_tolerance(options) || options.solver == "direct") return has_ended;
+  return outcome.status == Status::converged && !outcome.is_unverified;
+}
 
 bool are_settled(const Outcomes& outcomes) {
   for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
-    if (!is_settled(outcomes[j])) return false;
+    if (!is_settled(outcomes[j], outcomes.setup->options)) return false;
   }
   return true;
 }
 
-/// A method blames rounding when its estimate parts from the true residual, but an unstable preconditioner does that
-/// too.
+/// Whether its status and its own diagnosis stand, whatever else has happened.
+bool is_explained(const Outcome& outcome) { return outcome.status == Status::converged || outcome.rounding_limited; }
+
+bool are_explained(const Outcomes& outcomes) {
+  for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+    if (!is_explained(outcomes[j])) return false;
+  }
+  return true;
+}
+
+/// Marks each failure for which b's sum alone keeps the residual above the tolerance.
 template <Scalar T>
-void check_rounding(Outcomes& outcomes, const Dense<T>& x, const Autopsy<T>& autopsy, bool trusts_method) {
+void find_inconsistency(Outcomes& outcomes, const Task<T>& task, const Dense<T>& b, const Autopsy<T>& autopsy) {
+  const SolveOptions& options = task.options;
   for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
     Outcome& outcome = outcomes[j];
-    if (outcome.status != Status::stagnated && outcome.status != Status::breakdown && !outcome.abandoned) continue;
-    if (trusts_method && outcome.rounding_limited) continue;
-    outcome.rounding_limited = autopsy.is_at_rounding_floor(outcome, x.column(j)).value_or(outcome.rounding_limited);
-    if (outcome.rounding_limited) outcome.status = Status::stagnated;
+    if (outcome.status == Status::converged || outcome.normal_residual || task.projector) continue;
+    // Rounding leaves about so much in the sum of a b that was meant to have none.
+    const double least = std::max(outcomes.setup->rtol, 16 * epsilon<T>);
+    if (autopsy.unreachable_part(b.column(j)) <= std::max<long double>(least * outcome.norm_of_b, options.atol))
+      continue;
+    outcome.has_no_solution = true;
+    outcome.rounding_limited = false;
+    const bool was_interrupted = outcome.status == Status::cancelled || outcome.status == Status::time_limit;
+    if (outcome.abandoned || (!was_interrupted && outcome.status != Status::iteration_limit))
+      outcome.status = Status::stagnated;
+    outcome.abandoned = false;
   }
 }
 
@@ -49,12 +73,12 @@ template <Scalar T>
 class Ladder<T>::Climb {
  public:
   Climb(Ladder& ladder, const Dense<T>& b, Dense<T>& x, Watch& watch)
-      : ladder_(ladder), task_(ladder.task_), b_(b), x_(x), watch_(watch), autopsy_(task_.A) {}
+      : ladder_(ladder), task_(ladder.task_), b_(b), x_(x), watch_(watch), autopsy_(task_.A, task_.weights) {}
 
   /// `first` is what the remembered rung has left in x, if there was one.
   Outcomes run(std::optional<Outcomes> first) {
     if (first) {
-      record(*first, x_);
+      record(*first);
       // It may have been set up for other values, and then says nothing about its rung.
       if (ladder_.stage_has_served_ && ladder_.chooses_preconditioner_ && !ladder_.rung_.is_cheap()) trials_.clear();
       take(*first, x_);
@@ -74,15 +98,23 @@ class Ladder<T>::Climb {
   bool should_go_on() const {
     if (attempts_.empty()) return true;
     if (watch_.interruption()) return false;
-    return !best_ || ((!are_settled(*best_) || doubts_rounding()) && !autopsy_.finds_non_finite() &&
-                      task_.options.max_iterations > 0);
+    if (!best_) return true;
+    // Complete factors have the last word on rounding, even if an earlier attempt's x is kept.
+    return ((!are_settled(*best_) && !last_is_settled_) || doubts_rounding()) && !autopsy_.finds_non_finite() &&
+           task_.options.max_iterations > 0;
   }
 
   /// Incomplete factors of a singular A blow x up along a null vector, and a high floor is then their own doing.
   bool doubts_rounding() const {
     const std::string& preconditioner = best_->setup->options.preconditioner;
     return (preconditioner == "ilu0" || preconditioner == "ilut") && best_->summary().status != Status::converged &&
-           best_->summary().relative_residual > std::pow(epsilon<T>, 0.75);
+           best_->summary().rounding_limited && !ran_direct() &&
+           best_->summary().main_residual > std::max(std::pow(epsilon<T>, 0.75), best_->setup->rtol);
+  }
+
+  bool ran_direct() const {
+    return std::ranges::any_of(trials_,
+                               [](const Trial& trial) { return trial.status && trial.rung.solver == "direct"; });
   }
 
   void attempt(const Rung& rung) {
@@ -93,14 +125,14 @@ class Ladder<T>::Climb {
     }
     Dense<T> trial = (best_ ? first_columns(ladder_.guess_, b_.cols()) : x_).clone();
     Outcomes outcomes = ladder_.stage_->solve(b_, trial, watch_);
-    ladder_.recheck_.always(outcomes, b_, trial, autopsy_);
-    record(outcomes, trial);
+    ladder_.recheck_.if_in_doubt(outcomes, b_, trial);
+    record(outcomes);
     take(outcomes, trial);
   }
 
   /// For a result, when the first set-up was interrupted. The watch stops the method before it begins.
   void judge_the_guess() {
-    const auto stage = Stage<T>::make(task_, {task_.A.rows() == task_.A.cols() ? "cg" : "lsmr", "none", ""});
+    const auto stage = Stage<T>::make(task_, {task_.A.rows() == task_.A.cols() ? "cg" : "lsmr", "none", ""}, {});
     stage->reserve(b_.cols());
     best_ = stage->solve(b_, x_, watch_);
     Setup& setup = own_setup(*best_);
@@ -109,28 +141,43 @@ class Ladder<T>::Climb {
   }
 
   void take(const Outcomes& outcomes, const Dense<T>& x) {
-    const bool takes_all = !best_ || outcomes.summary().status == Status::converged;
+    bool takes_all = true;
+    for (std::int64_t j = 0; best_ && j < b_.cols(); ++j) takes_all &= standing(outcomes[j]) == Standing::verified;
     if (!best_) best_ = outcomes;
     for (std::int64_t j = 0; j < b_.cols(); ++j) {
       if (!takes_all && !is_better(outcomes[j], (*best_)[j])) continue;
       if (&x != &x_) copy(x.column(j), x_.column(j));
       (*best_)[j] = outcomes[j];
       best_->setup = outcomes.setup;
+      best_rung_ = ladder_.rung_;
     }
   }
 
-  static bool is_better(const Outcome& outcome, const Outcome& best) {
-    if (best.status == Status::converged) return false;
-    if (outcome.relative_residual == best.relative_residual) return best.abandoned;
-    return outcome.relative_residual < best.relative_residual;
+  enum class Standing { failed, far_above_tolerance, unverified, verified };
+
+  /// If any x passes, another whose floor is far higher has only run along a null space.
+  Standing standing(const Outcome& outcome) const {
+    if (outcome.status != Status::converged) return Standing::failed;
+    if (outcome.rounding_limited && outcome.main_residual > 100 * default_rtol<T> && !outcome.normal_residual)
+      return Standing::far_above_tolerance;
+    return outcome.is_unverified ? Standing::unverified : Standing::verified;
   }
 
-  void record(Outcomes& outcomes, const Dense<T>& x) {
-    check_rounding(outcomes, x, autopsy_, /*trusts_method=*/false);
+  bool is_better(const Outcome& outcome, const Outcome& best) const {
+    if (standing(outcome) != standing(best)) return standing(outcome) > standing(best);
+    if (standing(best) == Standing::verified) return false;
+    if (standing(best) == Standing::far_above_tolerance) return outcome.error_estimate < best.error_estimate;
+    if (outcome.main_residual == best.main_residual) return best.abandoned;
+    return outcome.main_residual < best.main_residual;
+  }
+
+  void record(Outcomes& outcomes) {
+    if (trials_.empty()) find_inconsistency(outcomes, task_, b_, autopsy_);
     const Outcome summary = outcomes.summary();
-    trials_.push_back({ladder_.rung_, summary.status, summary.abandoned, ladder_.stage_->finds_singular(),
-                       summary.relative_residual});
+    trials_.push_back(
+        {ladder_.rung_, summary.status, summary.abandoned, ladder_.stage_->finds_singular(), summary.main_residual});
     attempts_.push_back(attempt_of(outcomes));
+    last_is_settled_ = are_settled(outcomes);
   }
 
   bool tried_other_methods() const {
@@ -141,18 +188,22 @@ class Ladder<T>::Climb {
   Outcomes conclude(Outcomes outcomes) {
     Setup& setup = own_setup(outcomes);
     for (std::int64_t j = 0; j < outcomes.cols(); ++j)
-      outcomes[j].condition = std::max(outcomes[j].condition, autopsy_.cancellation(outcomes[j], x_.column(j)));
+      outcomes[j].condition =
+          std::max(outcomes[j].condition, static_cast<double>(autopsy_.cancellation(outcomes[j], x_.column(j)).plain));
     const std::optional<Status> interruption = watch_.interruption();
     for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
-      if (is_settled(outcomes[j])) continue;
+      if (is_explained(outcomes[j])) continue;
       if (outcomes[j].status == Status::indefinite && tried_other_methods()) outcomes[j].status = Status::stagnated;
       outcomes[j].status = interruption.value_or(outcomes[j].status);
     }
-    if (interruption == Status::time_limit && attempts_.size() > 1) {
+    if (outcomes.summary().status == Status::converged) {
+      if (!interruption && outcomes.summary().is_unverified) ladder_.settle_for(best_rung_);
+    } else if (interruption == Status::time_limit && attempts_.size() > 1) {
       setup.suspicion = "the time limit was reached on the way to a stronger method; try a higher one";
-    } else if (!interruption && !are_settled(outcomes)) {
+    } else if (!interruption && !are_explained(outcomes)) {
       setup.suspicion = autopsy_.blame_a_row();
-      if (setup.suspicion.empty() && task_.options.null_space.empty() && trials_.size() > 1)
+      if (setup.suspicion.empty() && task_.options.null_space.empty() &&
+          (trials_.size() > 1 || outcomes[outcomes.first_failure()].has_no_solution))
         setup.suspicion = autopsy_.blame_constants();
       if (setup.suspicion.empty()) setup.suspicion = explain_climb(trials_, task_.options, outcomes);
       if (!setup.suspicion.empty() && !autopsy_.finds_non_finite() && impl(task_.A).share().is_split())
@@ -172,11 +223,13 @@ class Ladder<T>::Climb {
   std::vector<Trial> trials_;
   std::vector<Attempt> attempts_;
   std::optional<Outcomes> best_;
+  Rung best_rung_;
+  bool last_is_settled_ = false;
 };
 
 template <Scalar T>
 Ladder<T>::Ladder(const Task<T>& task)
-    : task_(task), recheck_(task.A, task.options), guess_(Dense<T>::uninitialized(task.A.executor(), 0, 0)) {
+    : task_(task), recheck_(task), guess_(Dense<T>::uninitialized(task.A.executor(), 0, 0)) {
   const SolveOptions& options = task.options;
   const bool is_square = task.A.rows() == task.A.cols();
   const bool has_rungs = options.solver != "lsmr" && options.solver != "direct";
@@ -192,6 +245,7 @@ template <Scalar T>
 Outcomes Ladder<T>::solve(const Dense<T>& b, Dense<T>& x) {
   Watch& watch = watch_.emplace(task_.options, task_.options.time_limit, impl(task_.A).share());
   if (std::exchange(is_cancelled_, false)) watch.cancel();
+  if (!stage_ && has_settled_) set_up(rung_, b.cols(), watch, /*is_fallback=*/true);
   if (stage_) stage_->reserve(b.cols());
   if (may_climb_) keep_guess(x);
   Outcomes outcomes = stage_ ? solve_by_stage(b, x, watch) : Climb(*this, b, x, watch).run(std::nullopt);
@@ -202,13 +256,14 @@ Outcomes Ladder<T>::solve(const Dense<T>& b, Dense<T>& x) {
 template <Scalar T>
 Outcomes Ladder<T>::solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch) {
   Outcomes outcomes = stage_->solve(b, x, watch);
-  recheck_.if_ill_conditioned(outcomes, b, x);
-  if (outcomes.summary().status == Status::converged || watch.interruption()) return outcomes;
+  recheck_.if_in_doubt(outcomes, b, x);
+  const Outcome summary = outcomes.summary();
+  const bool is_content = summary.status == Status::converged && (!may_climb_ || has_settled_ || are_settled(outcomes));
+  if (is_content || watch.interruption()) return outcomes;
   if (may_climb_) return Climb(*this, b, x, watch).run(std::move(outcomes));
-  if (has_fault(outcomes)) {
-    const Autopsy<T> autopsy(task_.A);
-    check_rounding(outcomes, x, autopsy, /*trusts_method=*/true);
-    if (!are_settled(outcomes)) own_setup(outcomes).suspicion = autopsy.blame_a_row();
+  if (has_fault(outcomes) && !are_explained(outcomes)) {
+    const Autopsy<T> autopsy(task_.A, task_.weights);
+    own_setup(outcomes).suspicion = autopsy.blame_a_row();
   }
   return outcomes;
 }
@@ -230,8 +285,17 @@ void Ladder<T>::refresh() {
 }
 
 template <Scalar T>
-Plan Ladder<T>::plan() const {
-  Traits traits = traits_of(task_.A, /*with_profile=*/may_climb_);
+void Ladder<T>::settle_for(const Rung& rung) {
+  has_settled_ = true;
+  if (!rung.solves_like(rung_)) stage_.reset();
+  rung_ = rung;
+}
+
+template <Scalar T>
+Plan Ladder<T>::plan() {
+  Traits traits = traits_of(task_.A, /*with_profile=*/may_climb_ || !names_tolerance(task_.options));
+  profile_ = traits.profile.value_or(Profile{});
+  if (!may_climb_) traits.profile.reset();
   if (task_.M) traits.given_suits_cg = impl(task_.A).share().all(impl(*task_.M).suits_cg());
   return {traits, task_.options};
 }
@@ -250,7 +314,7 @@ std::optional<std::string> Ladder<T>::set_up(const Rung& rung, std::int64_t colu
   try {
     stage_ = impl(task_.A).share().together([&] {
       const Interruptible interruptible([&] { return watch.interrupts(); });
-      auto stage = Stage<T>::make(task_, rung);
+      auto stage = Stage<T>::make(task_, rung, profile_);
       stage->reserve(columns);
       return stage;
     });

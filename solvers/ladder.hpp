@@ -26,9 +26,13 @@ class Ladder {
  private:
   class Climb;
 
-  Plan plan() const;
+  /// It also renews the profile.
+  Plan plan();
   Outcomes solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch);
   void keep_guess(const Dense<T>& x);
+
+  /// No rung could verify its x, so later solves take this one's as it comes.
+  void settle_for(const Rung& rung);
 
   /// In place of the stage before. If it can't, and another rung might do, it returns why.
   std::optional<std::string> set_up(const Rung& rung, std::int64_t columns, Watch& watch, bool is_fallback);
@@ -37,9 +41,11 @@ class Ladder {
   Recheck<T> recheck_;
   bool chooses_preconditioner_;
   bool may_climb_;
+  Profile profile_;
   Rung rung_;
   std::unique_ptr<Stage<T>> stage_;  ///< the rung's; null if none has worked
   bool stage_has_served_ = false;
+  bool has_settled_ = false;
   bool is_cancelled_ = false;  ///< in the first set-up, which the first solve is to report
   Dense<T> guess_;
   std::optional<Watch> watch_;  ///< of the latest solve

@@ -5,6 +5,8 @@
 #include "core/strided.hpp"
 #include "preconditioners/canonical_rows.hpp"
 #include "preconditioners/diagonal_spread.hpp"
+#include "solvers/check.hpp"
+#include "solvers/row_weights.hpp"
 
 // Loop bodies over the canonical rows of the caller's matrix.
 
@@ -23,6 +25,15 @@ template <class T>
 long double frobenius_norm(const CanonicalRows<T>& A) {
   return reduce(A.executor(), A.pattern().nnz(), MeasureValues<T>{A.values()}).value();
 }
+
+/// Over rows: the inner product with ones.
+template <class T>
+struct SumEntries {
+  using Sums = Dots<T>;
+  Column<const T> x;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const { sums.add(T{1}, x[i]); }
+};
 
 /// Rows that no method gets past.
 struct Faults {
@@ -55,32 +66,34 @@ struct FindFaults {
   }
 };
 
-/// Over rows: the norm of |A| |x|, which rounding x moves the residual by a share of.
+/// Over rows: the norms of |A| |x|, which rounding x moves the residual by a share of.
 template <class T>
 struct MeasureTerms {
-  using Sums = SafeNorm;
+  using Sums = BothNorms;
   static constexpr bool walks_rows = true;
   SortedRows A;
   SortedValues<T> values;
   Column<const T> x;
+  WeightsView weights;
 
   KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
     double sum = 0;
     for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k)
       sum += magnitude(values[k]) * magnitude(x[A.columns[k]]);
-    sums.add(sum);
+    sums.add(sum, weights[i]);
   }
 };
 
-/// Over rows: the norm of b - A x, however much of it cancels.
+/// Over rows: the norms of b - A x, however much of it cancels.
 template <class T>
 struct MeasureExactResidual {
-  using Sums = SafeNorm;
+  using Sums = BothNorms;
   static constexpr bool walks_rows = true;
   SortedRows A;
   SortedValues<T> values;
   Column<const T> b;
   Column<const T> x;
+  WeightsView weights;
 
   struct Entry {
     ExactSum re;
@@ -100,8 +113,8 @@ struct MeasureExactResidual {
     r.add_product(wide(b[i]), Wide<T>{-1});
     for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k)
       r.add_product(wide(values[k]), wide(x[A.columns[k]]));
-    sums.add(r.re.magnitude());
-    sums.add(r.im.magnitude());
+    sums.add(r.re.magnitude(), weights[i]);
+    sums.add(r.im.magnitude(), weights[i]);
   }
 };
 

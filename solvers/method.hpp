@@ -37,6 +37,18 @@ Shape whole_shape(const OperatorImpl<T>& A) {
   return {share.all_rows, share.is_split() ? share.all_rows : A.cols()};
 }
 
+/// The sums of a step that forms a residual, in a method that needs a Hermitian A.
+template <class T>
+struct ResidualSums {
+  Dots<T> dots;
+  double balanced = 0;  ///< see Row::balanced_square
+
+  constexpr void operator+=(const ResidualSums& other) {
+    dots += other.dots;
+    balanced += other.balanced;
+  }
+};
+
 template <class T>
 struct MethodState : Control {
   Wide<T>* scalars = nullptr;
@@ -49,6 +61,10 @@ template <class T>
 struct Method {
   /// Whether the error falls at every iteration, even when the residual doesn't.
   static constexpr bool error_always_falls = false;
+
+  /// Such a method is never given A with its rows scaled. It watches its residual's equilibrated norm
+  /// instead, by Row::balanced_square.
+  static constexpr bool needs_hermitian = false;
 
   /// Whether to compile it for the one-kernel runner, which needs an `iterate` that is KRYLITH_PORTABLE.
   static constexpr bool one_kernel = false;

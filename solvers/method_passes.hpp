@@ -23,6 +23,11 @@ class MethodPasses final : public Passes<T> {
     return work_.emplace(problem_, method_, columns).memory.vectors();
   }
 
+  void precondition(std::int64_t column) override {
+    const Vectors<T> vectors = work_->memory.vectors();
+    problem_.M.multiply({.x = {vectors.vector(column, slot::r)}, .y = {vectors.vector(column, slot::d)}});
+  }
+
   void run(std::span<Judge> judges, Watch& watch) override {
     Runner& run = work_->run;
     start(judges);
@@ -48,7 +53,7 @@ class MethodPasses final : public Passes<T> {
   struct Work {
     Work(const InnerProblem<T>& problem, const Method& method, std::int64_t columns)
         : memory(problem.A, problem.M, columns, method.vectors(), method.scalars(), problem.options.history),
-          run({problem.A, problem.M, memory.vectors(), problem.adjoint}, columns) {}
+          run({problem.A, problem.M, memory.vectors(problem.weights), problem.adjoint}, columns) {}
 
     Workspace<T> memory;
     Runner run;

@@ -12,6 +12,7 @@ template <class T>
 struct MinresMethod : Method<T> {
   using Method<T>::Method;
   static constexpr std::string_view name = "minres";
+  static constexpr bool needs_hermitian = true;
 
   // The Lanczos vectors q and the directions w each take turns in two slots.
   enum : int { r = slot::r, d = slot::d, z = slot::first_free, t, Q };
@@ -134,7 +135,7 @@ struct MinresMethod : Method<T> {
   };
 
   struct Update {
-    using Sums = Dots<T>;
+    using Sums = ResidualSums<T>;
     int next_q;
     int w;
     int next_w;
@@ -146,12 +147,13 @@ struct MinresMethod : Method<T> {
       const T q_i = s.inverse_beta * v[next_q];
       const T z_i = static_cast<Real<T>>(s.sign) * s.inverse_beta * v[t];
       const T r_i = static_cast<Real<T>>(sine * sine) * v[r] - static_cast<Real<T>>(sine * cosine * s.phi) * q_i;
+      sums.balanced += v.balanced_square(r_i, s.balance);
+      sums.dots.square += squared(r_i);
       v[d] += static_cast<Real<T>>(cosine * s.phi) * w_i;
       v[next_w] = w_i;
       v[next_q] = q_i;
       v[z] = z_i;
       v[r] = r_i;
-      sums.square += squared(r_i);
     }
     KRYLITH_PORTABLE void finish(State& s, const Sums& sums) const {
       s.stop = s.obstacle;
@@ -160,7 +162,7 @@ struct MinresMethod : Method<T> {
       s.beta = s.next_beta;
       s.before = s.last;
       s.last = s.next;
-      s.count_iteration(std::sqrt(sums.square));
+      s.count_iteration(std::sqrt(sums.dots.square), std::sqrt(sums.balanced));
     }
   };
 };

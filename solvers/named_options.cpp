@@ -81,6 +81,7 @@ struct Setting {
   void assign(AmgPrecision& value) const {
     value = among({AmgPrecision::automatic, AmgPrecision::in_float, AmgPrecision::in_double});
   }
+  void assign(Mirror& value) const { value = among({Mirror::none, Mirror::symmetric, Mirror::hermitian}); }
   void assign(Ordering& value) const {
     value = among({Ordering::automatic, Ordering::natural, Ordering::rcm, Ordering::amd});
   }
@@ -112,6 +113,7 @@ constexpr std::array named_options{
     KRYLITH_OPTION(allow_direct),
     KRYLITH_OPTION(mixed_precision),
     KRYLITH_OPTION(shadow_vectors),
+    KRYLITH_OPTION(mirror),
     KRYLITH_OPTION(amg.block_size),
     KRYLITH_OPTION(amg.coarsening),
     KRYLITH_OPTION(amg.strength),

@@ -88,7 +88,7 @@ void check_for_ranks(const SolveOptions& options, const Share& of_A, const std::
   of_A.require_same({{"solver", options.solver},
                      {"preconditioner", of_M ? (of_M->is_split() ? "a distributed " + name_of_M : "a local operator")
                                              : options.preconditioner},
-                     {"rtol", text(options.rtol.value_or(0))},
+                     {"rtol", options.rtol ? text(*options.rtol) : "the default"},
                      {"atol", text(options.atol)},
                      {"max_iterations", text(options.max_iterations)},
                      {"restart", text(options.restart)},
@@ -120,7 +120,6 @@ SolveOptions settled_options(std::string_view method, const Operator<T>& A, cons
     throw InvalidArgument(fmt::format("the preconditioner M is {} x {} but A is {} x {}; M must be {} x {}", M->rows(),
                                       M->cols(), A.rows(), A.cols(), A.cols(), A.cols()));
   }
-  if (!options.rtol) options.rtol = default_rtol<T>;
   if (is_least_squares(options, shape) || std::is_same_v<Real<T>, float>) options.mixed_precision = false;
   const Share share = impl(A).share();
   check_for_ranks(options, share, M ? std::optional(impl(*M).share()) : std::nullopt, M ? M->name() : "");

@@ -18,6 +18,7 @@ struct InnerProblem {
   const OperatorImpl<T>& M;
   const OperatorImpl<T>* adjoint;  ///< null unless it is for least squares
   const SolveOptions& options;
+  const double* weights;  ///< see Vectors
 };
 
 /// One method on one runner, with their types erased.
@@ -34,6 +35,9 @@ class Passes {
 
   /// Allocates the work vectors for so many right-hand sides, in place of any before.
   virtual Vectors<T> allocate(std::int64_t columns) = 0;
+
+  /// d = M r, for one right-hand side.
+  virtual void precondition(std::int64_t column) = 0;
 
   /// Runs the method on A d = r for each judge that isn't done, until it stops or the watch interrupts it.
   virtual void run(std::span<Judge> judges, Watch& watch) = 0;

@@ -17,6 +17,9 @@ bool shows_indefinite(const Trial& trial) {
   return trial.status == Status::indefinite && trial.rung.preconditioner != "amg";
 }
 
+/// Costly factors are for a system that may have a solution, and has none yet.
+bool makes_factors_needless(const Trial& trial) { return trial.finds_singular || trial.status == Status::converged; }
+
 /// An iteration with factors is so much dearer that it must have got much further.
 std::optional<Rung> resumed(std::span<const Trial> trials) {
   const auto handicapped = [](const Trial& trial) { return trial.residual * (trial.rung.is_cheap() ? 1 : 100); };
@@ -36,7 +39,10 @@ std::optional<Rung> resumed(std::span<const Trial> trials) {
 
 template <Scalar T>
 Traits traits_of(const Operator<T>& A, bool with_profile) {
-  Traits traits{.shape = whole_shape(impl(A)), .is_complex = is_complex<T>, .on_gpu = A.executor().is_gpu()};
+  Traits traits{.shape = whole_shape(impl(A)),
+                .is_complex = is_complex<T>,
+                .on_gpu = A.executor().is_gpu(),
+                .default_rtol = default_rtol<T>};
   const Entries<Native<T>>* entries = impl(A).entries();
   if (entries != nullptr && with_profile) {
     traits.nnz = entries->count();
@@ -90,7 +96,7 @@ std::optional<Rung> Plan::next(std::span<const Trial> trials) {
                            (when == When::after_set_up && !trials.back().status) ||
                            (when == When::unless_indefinite && indefinite) ||
                            (when == When::if_indefinite && !indefinite) ||
-                           (when == When::unless_singular && std::ranges::any_of(trials, &Trial::finds_singular));
+                           (when == When::whatever_it_costs && std::ranges::any_of(trials, makes_factors_needless));
     if (!is_futile) return rung;
   }
   return std::nullopt;
@@ -151,7 +157,7 @@ void Plan::add_cheap_rungs(const std::string& solver, const std::string& finding
   const bool is_elliptic = profile.diagonal_sign != 0 && (profile.diffusive > 0.9 || options_.amg.near_null_space);
   // A large stiffness matrix gains less from multigrid, but a factorisation of it would cost far more.
   const bool has_amg = is_elliptic || (seems_definite() && traits_.shape.rows > 50'000);
-  const double jacobi = cost::of_jacobi(traits_, profile, options_.rtol.value_or(0));
+  const double jacobi = cost::of_jacobi(traits_, profile, options_.rtol.value_or(traits_.default_rtol));
   const bool amg_is_sooner = is_elliptic && jacobi > cost::of_amg(traits_, profile);
 
   const auto add_amg = [&](const std::string& reason) {
@@ -195,9 +201,9 @@ void Plan::add_last_resorts() {
     if (step.rung.preconditioner != "ilut") continue;
     step.rung.most_multiplications = Rung{}.most_multiplications;
     step.rung.reason = "nothing cheaper has solved it";
-    steps_.push_back({step.rung, When::unless_singular});
+    steps_.push_back({step.rung, When::whatever_it_costs});
   }
-  if (may_factorise) add(When::unless_singular, "direct", "none", "nothing else has solved it", patience);
+  if (may_factorise) add(When::whatever_it_costs, "direct", "none", "nothing else has solved it", patience);
 }
 
 /// Float saves little beside a factorisation, and a system that needs one is often beyond it.

@@ -18,6 +18,7 @@ struct Traits {
   std::optional<Profile> profile = std::nullopt;  ///< none if A's entries can't be seen
   bool is_complex = false;
   bool on_gpu = false;
+  double default_rtol = 0;
   std::optional<bool> given_suits_cg = std::nullopt;  ///< of the caller's preconditioner, if there is one
 };
 
@@ -52,7 +53,7 @@ class Plan {
     after_set_up,  ///< the last trial got that far
     unless_indefinite,
     if_indefinite,
-    unless_singular,
+    whatever_it_costs,
     resumption,  ///< stands for the most promising of the abandoned trials
   };
 

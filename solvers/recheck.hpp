@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "solvers/autopsy.hpp"
+#include "solvers/stage.hpp"
 
 namespace krylith::detail {
 
@@ -11,20 +12,19 @@ namespace krylith::detail {
 template <Scalar T>
 class Recheck {
  public:
-  /// Both must outlive it.
-  Recheck(const Operator<T>& A, const SolveOptions& options) : A_(A), options_(options) {}
+  /// The task must outlive it.
+  explicit Recheck(const Task<T>& task) : task_(task), rtol_(task.options.rtol.value_or(default_rtol<T>)) {}
 
-  /// Reads A only if an outcome's estimate of the condition leaves room for doubt.
-  void if_ill_conditioned(Outcomes& outcomes, const Dense<T>& b, const Dense<T>& x);
-
-  void always(Outcomes& outcomes, const Dense<T>& b, const Dense<T>& x, const Autopsy<T>& autopsy) const;
+  /// Reads A only if x is large enough to leave room for doubt.
+  void if_in_doubt(Outcomes& outcomes, const Dense<T>& b, const Dense<T>& x);
 
  private:
-  long double threshold(const Outcome& outcome) const;
-  bool is_in_doubt(const Outcome& outcome, double cancellation) const;
+  bool passes(const Outcome& outcome, const Norms& relative) const;
+  bool rests_on_gradient(const Outcome& outcome) const;
+  bool is_in_doubt(const Outcome& outcome, const Norms& cancellation) const;
 
-  const Operator<T>& A_;
-  const SolveOptions& options_;
+  const Task<T>& task_;
+  double rtol_;
   std::optional<Autopsy<T>> autopsy_;  ///< kept, so that later solves allocate nothing
 };
 

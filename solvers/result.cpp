@@ -46,6 +46,10 @@ Outcome Outcomes::summary() const {
     const Outcome& one = (*this)[j];
     all.iterations = std::max(all.iterations, one.iterations);
     all.relative_residual = worse(all.relative_residual, one.relative_residual);
+    all.equilibrated_residual = worse(all.equilibrated_residual, one.equilibrated_residual);
+    all.main_residual = worse(all.main_residual, one.main_residual);
+    all.error_estimate = worse(all.error_estimate, one.error_estimate);
+    all.is_unverified |= one.is_unverified;
     all.removed_fraction = std::max(all.removed_fraction, one.removed_fraction);
     all.condition = worse(all.condition, one.condition);
     if (one.normal_residual) all.normal_residual = worse(all.normal_residual.value_or(0), *one.normal_residual);
@@ -77,6 +81,7 @@ bool Result::converged() const { return status() == Status::converged; }
 Status Result::status() const { return outcomes_.summary().status; }
 std::int64_t Result::iterations() const { return outcomes_.summary().iterations; }
 double Result::relative_residual() const { return outcomes_.summary().relative_residual; }
+double Result::error_estimate() const { return outcomes_.summary().error_estimate; }
 std::optional<double> Result::normal_residual() const { return outcomes_.summary().normal_residual; }
 double Result::removed_fraction() const { return outcomes_.summary().removed_fraction; }
 double Result::condition_estimate() const { return outcomes_.summary().condition; }
@@ -112,6 +117,9 @@ std::string Result::diagnosis() const {
   return text.empty() || cols() == 1 ? text : fmt::format("in column {}, counting from 0, {}", j, text);
 }
 
+std::string Result::note() const { return detail::note_on_rounding(outcomes_); }
+std::string Result::accuracy_warning() const { return detail::warning_of_error(outcomes_); }
+
 std::ostream& operator<<(std::ostream& stream, Status status) { return stream << to_string(status); }
 
 std::ostream& operator<<(std::ostream& stream, const Attempt& attempt) {
@@ -127,6 +135,7 @@ std::ostream& operator<<(std::ostream& stream, const Result& result) {
   stream << fmt::format("{} after {} of {}, relative residual {:.3g}", to_string(result.status()),
                         iterations_text(result.iterations()), method, result.relative_residual());
   if (const auto normal = result.normal_residual()) stream << fmt::format(", normal residual {:.3g}", *normal);
+  if (result.converged()) stream << fmt::format(", estimated error {:.1g}", result.error_estimate());
   if (!result.options().null_space.empty()) {
     stream << fmt::format("\n  removed the part of b in the null space, {:.3g} of its norm", result.removed_fraction());
   }
@@ -136,6 +145,7 @@ std::ostream& operator<<(std::ostream& stream, const Result& result) {
     stream << "\n  chose " << method << " because " << result.reason();
   }
   if (!result.converged()) stream << "\n  " << result.diagnosis();
+  if (const std::string note = result.note(); !note.empty()) stream << "\n  " << note;
   for (const std::string& warning : result.warnings()) stream << "\n  warning: " << warning;
   return stream;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ struct Setup {
   std::string reason;
   std::optional<AmgSummary> amg;
   bool in_float = false;
+  double rtol = 0;  ///< as named, or the default
 
   std::string format = {};
   std::string runner = {};
@@ -25,9 +27,10 @@ struct Setup {
   std::string suspicion = {};          ///< a diagnosis that knows more than the status tells
 };
 
-/// The lower of the residuals that rtol applies to.
+/// The least rtol that the outcome would meet.
 inline double lowest_residual(const Outcome& outcome) {
-  return std::min(outcome.relative_residual, outcome.normal_residual.value_or(1));
+  return std::min(std::max(outcome.relative_residual, outcome.equilibrated_residual),
+                  outcome.normal_residual.value_or(HUGE_VAL));
 }
 
 }  // namespace krylith::detail

@@ -6,8 +6,8 @@
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "core/interruption.hpp"
+#include "formats/conversion/mirror.hpp"
 #include "krylith/error.hpp"
-#include "solvers/condition.hpp"
 #include "solvers/diagnosis.hpp"
 #include "solvers/ladder.hpp"
 #include "solvers/options.hpp"
@@ -45,8 +45,10 @@ template <Scalar T>
 class Solver<T>::Impl {
  public:
   Impl(const Operator<T>& A, const std::optional<Operator<T>>& M, const SolveOptions& options)
-      : task_{A, M, options,
-              options.null_space.empty() ? nullptr : std::make_unique<Projector<T>>(options.null_space, A)},
+      : whole_(options.mirror == Mirror::none ? std::nullopt : std::optional(MirroredCopy<T>(A, options.mirror))),
+        task_{whole_ ? whole_->matrix() : A, M, options,
+              options.null_space.empty() ? nullptr : std::make_unique<Projector<T>>(options.null_space, A),
+              RowWeights(impl(A))},
         ladder_(task_) {}
 
   Share share() const { return impl(task_.A).share(); }
@@ -59,8 +61,15 @@ class Solver<T>::Impl {
       share().require_same({{"the number of right-hand sides", std::to_string(b.cols())}});
       task_.A.refresh();  // it multiplies by copies of the caller's values
     }
+    if (whole_) whole_->follow_values();
+    task_.weights.follow_values(impl(task_.A));
     Outcomes outcomes = task_.projector && b.cols() > 0 ? solve_singular(b, x) : ladder_.solve(b, x);
-    warn(outcomes, warn_of_hidden_error(outcomes));
+    if (std::string warning = warning_of_error(outcomes); !warning.empty()) warn(outcomes, std::move(warning));
+    if (task_.weights.show_one_triangle() && task_.A.rows() == task_.A.cols() && !share().is_split()) {
+      warn(outcomes,
+           "A is triangular, and was solved so; if it is one stored triangle of a symmetric matrix, mirror it with the "
+           "option mirror = symmetric, or --mirror symmetric");
+    }
     return Access::make<Result>(std::move(outcomes));
   }
 
@@ -68,6 +77,7 @@ class Solver<T>::Impl {
 
   void refresh() {
     const Claim claim(busy_);
+    if (whole_) whole_->follow_values();
     task_.A.refresh();
     ladder_.refresh();
   }
@@ -88,6 +98,7 @@ class Solver<T>::Impl {
     return outcomes;
   }
 
+  std::optional<MirroredCopy<T>> whole_;  ///< if A is one triangle of it
   Task<T> task_;
   Ladder<T> ladder_;
   std::atomic_flag busy_;
@@ -134,7 +145,7 @@ template <Scalar T>
 Choice choose(const Operator<T>& A, SolveOptions options) {
   return impl(A).share().together([&] {
     options = settled_options<T>("auto", A, std::nullopt, std::move(options));
-    const Rung first = Plan(traits_of(A), options).first();
+    const Rung first = Plan(traits_of(whole_matrix(A, options.mirror)), options).first();
     return Choice{first.solver, first.preconditioner, first.reason};
   });
 }
@@ -145,6 +156,8 @@ Operator<T> make_preconditioner(const Operator<T>& A, SolveOptions options) {
     return impl(A).share().together([&] {
       if (options.solver == "lsmr" || options.solver == "direct")
         throw InvalidArgument("the solver " + options.solver + " takes no preconditioner that is made from A; drop it");
+      if (options.mirror != Mirror::none)
+        throw InvalidArgument("only a solver takes the option mirror; make the preconditioner from mirrored(A)");
       options = settled_options<T>("auto", A, std::nullopt, std::move(options));
       if (options.preconditioner == "auto") options.preconditioner = choose(A, options).preconditioner;
       Watch watch(options, std::numeric_limits<double>::infinity(), impl(A).share());

@@ -10,8 +10,11 @@
 #include "solvers/agreed_preconditioner.hpp"
 #include "solvers/condition.hpp"
 #include "solvers/driver.hpp"
+#include "solvers/equilibration.hpp"
+#include "solvers/error_rule.hpp"
 #include "solvers/float_copy.hpp"
 #include "solvers/given_diagonal.hpp"
+#include "solvers/methods.hpp"
 #include "solvers/options.hpp"
 #include "solvers/packing.hpp"
 #include "solvers/preconditioners.hpp"
@@ -36,6 +39,13 @@ std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, Passes<Inner>&
     if (problem.A.executor().is_gpu()) return cuda::make_driver(problem, passes);
   }
   return cpu::make_driver(problem, passes);
+}
+
+bool needs_hermitian(std::string_view method) {
+  bool needs = false;
+  for_each_method<double>(
+      [&]<class Method>(std::type_identity<Method>) { needs |= Method::name == method && Method::needs_hermitian; });
+  return needs;
 }
 
 /// The caller's preconditioner, or else the one that the options name.
@@ -67,10 +77,11 @@ struct PlainOperands {
   double hidden_condition() const { return adjoint ? adjoint->spread() : impl(made.M).hidden_condition(); }
   const OperatorImpl<Native<T>>* adjoint_matrix() const { return adjoint ? &adjoint->matrix() : nullptr; }
 
-  void follow_values(StoppingRule& rule) {
-    if (!adjoint) return;
-    adjoint->follow_values();
-    rule.norm_of_A = adjoint->frobenius_norm();
+  static double scale() { return 1; }
+  double frobenius_norm() const { return adjoint ? adjoint->frobenius_norm() : 0; }
+
+  void follow_values() {
+    if (adjoint) adjoint->follow_values();
   }
 
   std::unique_ptr<Adjoint<T>> adjoint;
@@ -93,11 +104,10 @@ struct FloatOperands {
   double hidden_condition() const { return impl(made.M).hidden_condition(); }
   static std::nullptr_t adjoint_matrix() { return nullptr; }
 
-  void follow_values(StoppingRule& rule) {
-    copy.follow_values();
-    rule.inner_scale = copy.scale();
-    rule.is_mixed = true;
-  }
+  double scale() const { return copy.scale(); }
+  static double frobenius_norm() { return 0; }
+
+  void follow_values() { copy.follow_values(); }
 
   FloatCopy<T> copy;
   Operator<Inner> A;
@@ -109,27 +119,20 @@ class StageWith final : public Stage<T> {
  public:
   using Inner = Native<typename Operands::Inner>;
 
-  StageWith(const Task<T>& task, const Rung& rung, const factor::Limits& limits)
-      : options_(rung.applied_to(task.options)), operands_(task, options_, limits) {
+  StageWith(const Task<T>& task, const Rung& rung, const Profile& profile)
+      : task_(task),
+        profile_(profile),
+        patience_(rung.patience),
+        options_(rung.applied_to(task.options)),
+        operands_(task, options_, {rung.most_multiplications}) {
     const bool is_direct = rung.solver == "direct";
     setup_ = std::make_shared<Setup>(Setup{options_, is_direct ? "none" : std::string(M().name()), rung.reason,
-                                           operands_.made.amg, std::is_same_v<Real<T>, float>});
-    if (is_direct) options_.solver = operands_.adjoint_matrix() == nullptr ? "fgmres" : "lsmr";  // as its refinement
+                                           operands_.made.amg, in_float, options_.rtol.value_or(default_rtol<T>)});
+    if (is_direct) options_.solver = is_least_squares() ? "lsmr" : "fgmres";  // as its refinement
     if (M().is_costly()) options_.pack = false;
     const auto* split = SplitMatrix<Inner>::behind(operands_.A);
     in_place_of_A_ = split != nullptr ? split->for_method(options_, M()) : Packing<Inner>::of(operands_.A, options_);
-    passes_ = make_passes<Inner>({A(), M(), operands_.adjoint_matrix(), options_});
-    driver_ = make_driver<Native<T>>({impl(task.A), operands_.adjoint_matrix(), task.projector.get()}, *passes_);
-    rule_ = {.rtol = options_.rtol.value_or(0),
-             .atol = options_.atol,
-             .max_iterations = options_.max_iterations,
-             .epsilon = epsilon<Inner>,
-             .error_always_falls = passes_->error_always_falls(),
-             .keeps_history = options_.history,
-             .projects = task.projector != nullptr,
-             .patience = rung.patience,
-             // Frobenius's norm makes the test on the gradient lax, and beside the factors more steps cost little.
-             .gradient_margin = is_direct ? 1e-4 : 1};
+    make_method(std::make_unique<Equilibration<Inner>>(A(), M()));
   }
 
   /// The work vectors come before a packed copy.
@@ -143,9 +146,14 @@ class StageWith final : public Stage<T> {
   }
 
   Outcomes solve(const Dense<T>& b, Dense<T>& x, Watch& watch) override {
-    operands_.follow_values(rule_);
+    operands_.follow_values();
     if (in_place_of_A_) in_place_of_A_->follow_values();
-    rule_.magnification = M().magnification();
+    if (!is_least_squares() && !equilibration_->follow_values(task_.weights, operands_.scale())) {
+      make_method(std::make_unique<Equilibration<Inner>>(A(), M(), task_.weights, operands_.scale(),
+                                                         needs_hermitian(options_.solver)));
+      reserve(b.cols());
+    }
+    rule_ = stopping_rule();
     update_setup(b.cols());
 
     Outcomes outcomes(setup_, b.cols());
@@ -159,20 +167,68 @@ class StageWith final : public Stage<T> {
   Dense<T> current_x() override { return driver_->current_x(rule_); }
 
   void refresh() override {
-    operands_.follow_values(rule_);
+    operands_.follow_values();
     operands_.made.M.refresh();
   }
 
   bool finds_singular() const override { return M().magnification() > 0 || std::isinf(operands_.hidden_condition()); }
 
  private:
+  static constexpr bool in_float = std::is_same_v<Real<T>, float>;
+
+  bool is_least_squares() const { return operands_.adjoint_matrix() != nullptr; }
+  bool is_direct() const { return setup_->options.solver == "direct"; }
+
+  /// In place of any before, but only once nothing can fail.
+  void make_method(std::unique_ptr<Equilibration<Inner>> operands) {
+    const double* weights = task_.weights.view().values;
+    auto passes = make_passes<Inner>({operands->A(), operands->M(), operands_.adjoint_matrix(), options_, weights});
+    driver_ = make_driver<Native<T>>({impl(task_.A), operands_.adjoint_matrix(), task_.projector.get(), task_.weights},
+                                     *passes);
+    passes_ = std::move(passes);
+    equilibration_ = std::move(operands);
+  }
+
+  StoppingRule stopping_rule() const {
+    const RowWeights& weights = task_.weights;
+    MethodNorm norm = equilibration_->scales_rows() ? MethodNorm::equilibrated : MethodNorm::plain;
+    if (weights.exist() && needs_hermitian(options_.solver)) norm = MethodNorm::both;
+    StoppingRule rule{.rtol = setup_->rtol,
+                      .atol = options_.atol,
+                      .max_iterations = options_.max_iterations,
+                      .epsilon = epsilon<Inner>,
+                      .epsilon_of_x = epsilon<T>,
+                      .error_always_falls = passes_->error_always_falls(),
+                      .is_direct = is_direct(),
+                      .keeps_history = options_.history,
+                      .projects = task_.projector != nullptr,
+                      .magnification = M().magnification(),
+                      .patience = patience_,
+                      .is_mixed = !std::is_same_v<Inner, Native<T>>,
+                      .inner_scale = norm == MethodNorm::equilibrated ? 1 : operands_.scale(),
+                      .has_weights = weights.exist(),
+                      .has_uneven_rows = weights.are_uneven(),
+                      .norm = norm,
+                      .error = error_rule(M(), weights, profile_, is_direct(), operands_.hidden_condition())};
+    // A few cheap iterations more cost less than a second check and a restart.
+    if (norm == MethodNorm::plain && !M().is_costly() && !is_least_squares() && options_.atol == 0)
+      rule.margin = std::max(std::pow(weights.spread(), -0.4), 0.5);
+    if (!names_tolerance(options_)) rule.error.aim = error_aim(in_float);
+    if (options_.solver == "bicgstab") rule.error.products = 2;
+    if (!is_least_squares()) return rule;
+    rule.error.uses_preconditioner = rule.error.trusts_estimate = false;
+    // Frobenius's norm makes the test on the gradient lax, and beside the factors more steps cost little.
+    rule.gradient = {operands_.frobenius_norm(), weights.equilibrated_norm(), weights.typical_weight(),
+                     static_cast<double>(A().cols()), is_direct() ? 1e-4 : 1};
+    return rule;
+  }
+
   const OperatorImpl<Inner>& A() const { return in_place_of_A_ ? *in_place_of_A_ : impl(operands_.A); }
   const OperatorImpl<Inner>& M() const { return impl(operands_.made.M); }
 
   /// Damped factors of least squares need more than a few steps only if A has singular values below their damping.
   double hidden_condition(const Outcome& outcome) const {
-    const bool is_below_damping =
-        setup_->options.solver == "direct" && outcome.normal_residual && outcome.iterations > 8;
+    const bool is_below_damping = is_direct() && outcome.normal_residual && outcome.iterations > 8;
     return operands_.hidden_condition() *
            (is_below_damping ? static_cast<double>(outcome.iterations) / factor::damping<T>() : 1);
   }
@@ -190,9 +246,13 @@ class StageWith final : public Stage<T> {
     setup_->runner = runner;
   }
 
+  const Task<T>& task_;
+  Profile profile_;
+  std::int64_t patience_;
   SolveOptions options_;
   Operands operands_;
   std::unique_ptr<MethodMatrix<Inner>> in_place_of_A_;
+  std::unique_ptr<Equilibration<Inner>> equilibration_;
   std::unique_ptr<Passes<Inner>> passes_;
   std::unique_ptr<Driver<Native<T>>> driver_;
   StoppingRule rule_;
@@ -202,12 +262,11 @@ class StageWith final : public Stage<T> {
 }  // namespace
 
 template <Scalar T>
-std::unique_ptr<Stage<T>> Stage<T>::make(const Task<T>& task, const Rung& rung) {
-  const factor::Limits limits{rung.most_multiplications};
+std::unique_ptr<Stage<T>> Stage<T>::make(const Task<T>& task, const Rung& rung, const Profile& profile) {
   if constexpr (std::is_same_v<Real<T>, double>) {
-    if (rung.mixed_precision) return std::make_unique<StageWith<T, FloatOperands<T>>>(task, rung, limits);
+    if (rung.mixed_precision) return std::make_unique<StageWith<T, FloatOperands<T>>>(task, rung, profile);
   }
-  return std::make_unique<StageWith<T, PlainOperands<T>>>(task, rung, limits);
+  return std::make_unique<StageWith<T, PlainOperands<T>>>(task, rung, profile);
 }
 
 #define KRYLITH_INSTANTIATE(T) template class Stage<T>;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "solvers/projector.hpp"
+#include "solvers/row_weights.hpp"
 #include "solvers/rung.hpp"
 #include "solvers/watch.hpp"
 
@@ -14,8 +15,9 @@ template <Scalar T>
 struct Task {
   Operator<T> A;
   std::optional<Operator<T>> M;
-  SolveOptions options;                     ///< checked, and with an rtol
+  SolveOptions options;                     ///< checked
   std::unique_ptr<Projector<T>> projector;  ///< null without a null space
+  RowWeights weights;                       ///< of A's present values, during a solve
 };
 
 /// A rung that is set up: a method with its preconditioner and its work vectors.
@@ -23,7 +25,7 @@ template <Scalar T>
 class Stage {
  public:
   /// The task must outlive it. It throws factor::Abandoned if a factorisation is too costly.
-  static std::unique_ptr<Stage> make(const Task<T>& task, const Rung& rung);
+  static std::unique_ptr<Stage> make(const Task<T>& task, const Rung& rung, const Profile& profile);
 
   Stage() = default;
   Stage(const Stage&) = delete;

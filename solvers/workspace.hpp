@@ -56,8 +56,9 @@ class Workspace {
     fill_adjacent(A.executor(), scalars_.data(), scalars_.size(), 0);
   }
 
-  Vectors<T> vectors() const {
+  Vectors<T> vectors(const double* weights = nullptr) const {
     Vectors<T> vectors = memory_.vectors();
+    vectors.weights = weights;
     vectors.scaling = scaling_;
     return vectors;
   }

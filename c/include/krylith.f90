@@ -6,7 +6,7 @@ module krylith
   private
 
   public :: krylith_csr, krylith_create, krylith_solve, krylith_solve_many, krylith_refresh, krylith_destroy
-  public :: krylith_iterations, krylith_relative_residual, krylith_status, krylith_explanation
+  public :: krylith_iterations, krylith_relative_residual, krylith_error_estimate, krylith_status, krylith_explanation
   public :: krylith_message, krylith_gpu_count
 
   integer(c_int), parameter, public :: krylith_ok = 0, krylith_not_converged = 1, krylith_invalid_argument = 2, &
@@ -68,6 +68,11 @@ module krylith
     end function
 
     real(c_double) function krylith_relative_residual(solver) bind(c)
+      import
+      type(c_ptr), value :: solver
+    end function
+
+    real(c_double) function krylith_error_estimate(solver) bind(c)
       import
       type(c_ptr), value :: solver
     end function

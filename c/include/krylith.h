@@ -69,6 +69,9 @@ int64_t krylith_iterations(const krylith_solver* solver);
 /* |b - Ax| / |b|, computed from the x that was returned. */
 double krylith_relative_residual(const krylith_solver* solver);
 
+/* An estimate of x's relative error. */
+double krylith_error_estimate(const krylith_solver* solver);
+
 /* "converged", "iteration_limit", "time_limit", "stagnated", "breakdown", "indefinite" or "non_finite". */
 const char* krylith_status(const krylith_solver* solver);
 

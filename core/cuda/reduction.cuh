@@ -28,7 +28,7 @@ __device__ __forceinline__ Value shuffled(Value value, Shuffle shuffle) {
 /// interleaved sums, which end in its first `apart` threads.
 template <class Sums>
 __device__ __forceinline__ Sums sum_lanes(Sums sums, int lanes = warp_size, int apart = 1) {
-  [[maybe_unused]] constexpr int unrolled = sizeof(Sums) <= 16 ? 5 : 1;  // wide sums would only swell the code
+  [[maybe_unused]] constexpr int unrolled = sizeof(Sums) <= 24 ? 5 : 1;  // wide sums would only swell the code
 #pragma unroll unrolled
   for (int distance = lanes / 2; distance >= apart; distance /= 2) {
     sums += shuffled(sums, [=](int word) { return __shfl_down_sync(whole_warp, word, distance); });

@@ -3,6 +3,7 @@
 #include "formats/conversion/canonical.hpp"
 #include "formats/conversion/dia_steps.hpp"
 #include "formats/conversion/entry_loop.hpp"
+#include "formats/conversion/mirror_steps.hpp"
 #include "formats/conversion/moves.hpp"
 #include "formats/conversion/pattern_steps.hpp"
 #include "formats/conversion/sliced_steps.hpp"
@@ -24,6 +25,7 @@ KRYLITH_FOR_INDICES(KRYLITH_INSTANTIATE_FOR_INDEX)
 #define KRYLITH_INSTANTIATE_FOR_SCALAR(T)                   \
   KRYLITH_COMPILE_FOR_EACH(Gather<Native<T>, std::int32_t>) \
   KRYLITH_COMPILE_FOR_EACH(Gather<Native<T>, std::int64_t>) \
+  KRYLITH_COMPILE_FOR_EACH(GatherMirrored<Native<T>>)       \
   KRYLITH_COMPILE_FOR_EACH(Scatter<Native<T>>)              \
   KRYLITH_COMPILE_FOR_EACH(SumRuns<Native<T>>)              \
   KRYLITH_COMPILE_FOR_EACH(FlagEntries<Native<T>>)
@@ -37,6 +39,7 @@ KRYLITH_FOR_LAYOUTS_WITH(KRYLITH_INSTANTIATE_FOR_LAYOUT, std::int32_t)
 KRYLITH_COMPILE_FOR_EACH(FlagDiagonals)
 KRYLITH_COMPILE_FOR_EACH(Invert)
 KRYLITH_COMPILE_FOR_EACH(ListFlagged)
+KRYLITH_COMPILE_FOR_EACH(ListWithMirror)
 KRYLITH_COMPILE_FOR_EACH(Scatter<std::int32_t>)
 KRYLITH_COMPILE_FOR_EACH(SortRows)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<BlockOf>)

@@ -105,6 +105,8 @@ void bind_result(nb::module_& core) {
       .def_prop_ro("explanation", [](const Result& result) { return (std::ostringstream() << result).str(); })
       .def_prop_ro("iterations", &Result::iterations)
       .def_prop_ro("relative_residual", &Result::relative_residual)
+      .def_prop_ro("error_estimate", &Result::error_estimate)
+      .def_prop_ro("accuracy_warning", &Result::accuracy_warning)
       .def_prop_ro("normal_residual", &Result::normal_residual)
       .def_prop_ro("removed_fraction", &Result::removed_fraction)
       .def_prop_ro("condition_estimate", &Result::condition_estimate)

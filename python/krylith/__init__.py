@@ -10,11 +10,12 @@ from krylith._matrices import Matrix
 from krylith._operators import Function, Operator
 from krylith._options import AmgOptions, BlockJacobiOptions, FactorOptions, Options
 from krylith._preconditioners import Preconditioner
-from krylith._results import ConvergenceWarning, Progress, Result
+from krylith._results import AccuracyWarning, ConvergenceWarning, Progress, Result
 from krylith._solvers import Solver, solve
 from krylith._sources import gallery, read_matrix
 
 __all__ = [
+    "AccuracyWarning",
     "AmgOptions",
     "BlockJacobiOptions",
     "ConvergenceWarning",

@@ -40,6 +40,8 @@ class Result:
     explanation: str
     iterations: int
     relative_residual: float
+    error_estimate: float
+    accuracy_warning: str
     normal_residual: float | None
     removed_fraction: float
     condition_estimate: float

@@ -64,6 +64,7 @@ class Options(PreconditionerOptions, total=False):
     allow_direct: bool
     mixed_precision: bool
     shadow_vectors: int
+    mirror: str
 
 
 _NAMES = (*_core.option_names(), "amg.near_null_space")

@@ -17,6 +17,10 @@ class ConvergenceWarning(RuntimeWarning):
     """A solve ended without converging."""
 
 
+class AccuracyWarning(RuntimeWarning):
+    """A solve converged, but x may have a large error."""
+
+
 class Progress(NamedTuple):
     """Where a solve stands. Each attempt counts its iterations from 0."""
 
@@ -37,6 +41,8 @@ class Result:
     iterations: int
     relative_residual: float
     """|b - Ax| / |b|, computed from x."""
+    error_estimate: float
+    """An estimate of |x - x*| / |x|, where x* is the exact solution."""
     history: NDArray[np.float64]
     """The relative residual after 0, 1, 2, ... iterations: true where it was checked, and estimated in between."""
     explanation: str
@@ -46,6 +52,8 @@ class Result:
     device: str
     warnings: tuple[str, ...]
     """What is suspect about the system, even if the solve converged."""
+    accuracy_warning: str
+    """The one among those that says that x may have a large error. Otherwise empty."""
     condition_estimate: float
     """A's condition number, which may be off by orders of magnitude."""
     normal_residual: float | None
@@ -55,7 +63,7 @@ class Result:
 
     @property
     def converged(self) -> bool:
-        """Whether the true residual was computed, and is small enough."""
+        """Whether x was checked, and is right: by its true residual and, unless a tolerance was named, its error."""
         return self.status == "converged"
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -84,12 +92,14 @@ def result_of(core: _core.Result, x: Array, device: str) -> Result:
         status=core.status,
         iterations=core.iterations,
         relative_residual=core.relative_residual,
+        error_estimate=core.error_estimate,
         history=np.array(core.history),
         explanation=core.explanation,
         solver=core.solver,
         preconditioner=core.preconditioner,
         device=device,
         warnings=tuple(core.warnings),
+        accuracy_warning=core.accuracy_warning,
         condition_estimate=core.condition_estimate,
         normal_residual=core.normal_residual,
         removed_fraction=core.removed_fraction,

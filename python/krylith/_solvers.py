@@ -14,7 +14,7 @@ from krylith._matrices import Matrix
 from krylith._operands import preconditioning_operator, system_operator
 from krylith._operators import Operator
 from krylith._options import Options, core_options
-from krylith._results import ConvergenceWarning, Progress, Result, result_of
+from krylith._results import AccuracyWarning, ConvergenceWarning, Progress, Result, result_of
 
 Callback: TypeAlias = Callable[[Progress], object]
 
@@ -96,6 +96,8 @@ def _solve_and_warn(engine: Engine, b: Vectors, x0: Array | None, callback: Call
     result = engine.solve(b, None if x0 is None else Vectors("x0", x0), callback)
     if not result.converged:
         warnings.warn(result.explanation, ConvergenceWarning, stacklevel=3)
+    elif result.accuracy_warning:
+        warnings.warn(result.accuracy_warning, AccuracyWarning, stacklevel=3)
     return result
 
 

@@ -17,6 +17,10 @@ KRYLITH_FOR_PRECISIONS(KRYLITH_INSTANTIATE)
 
 #define KRYLITH_COMPILE(T)                                \
   KRYLITH_COMPILE_REDUCE(MeasureValues<Native<T>>)        \
+  KRYLITH_COMPILE_FOR_EACH(ApplyWeights<Native<T>>)       \
+  KRYLITH_COMPILE_FOR_EACH(FillAtRandom<Native<T>>)       \
+  KRYLITH_COMPILE_REDUCE(MeasureVector<Native<T>>)        \
+  KRYLITH_COMPILE_REDUCE(SumEntries<Native<T>>)           \
   KRYLITH_COMPILE_REDUCE(FindFaults<Native<T>>)           \
   KRYLITH_COMPILE_REDUCE(MeasureTerms<Native<T>>)         \
   KRYLITH_COMPILE_REDUCE(MeasureExactResidual<Native<T>>) \

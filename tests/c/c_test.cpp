@@ -58,6 +58,8 @@ void expect_the_answer(const Executor& exec, int base) {
   const double residual = true_residual(system.A, system.b, x);
   EXPECT_LE(residual, default_rtol<T>);
   EXPECT_NEAR(krylith_relative_residual(solver.get()), residual, 0.01 * residual + 1e-15);
+  EXPECT_NEAR(std::log10(krylith_error_estimate(solver.get())),
+              std::log10(relative_error(numbers_in(x), widen(narrow<T>(system.answer)))), 1.5);
 }
 
 SCALAR_TEST(C, SolvesWithEitherIndexTypeAndBase) {
@@ -171,6 +173,20 @@ TEST(COnHost, KeepsAMessageForEachThread) {
     krylith_create(&none, nullptr, nullptr);
   }).join();
   EXPECT_STREQ(krylith_message(), "solver is null");
+}
+
+TEST(C, MirrorsOneTriangleWithAPenaltyInIt) {
+  // The upper triangle of [1e30 -1 0; -1 2 -1; 0 -1 1e30], counting from 1, as PARDISO takes it.
+  const std::array row_offsets{1, 3, 5, 6};
+  const std::array columns{1, 2, 2, 3, 3};
+  const std::array values{1e30, -1.0, 2.0, -1.0, 1e30};
+  const std::array b{1e30, 0.0, 1e30};
+  const krylith_csr A{3, 3, row_offsets.data(), columns.data(), values.data(), 0, 0, 1, 0, 0, 0, nullptr};
+  for (const char* options : {"mirror=symmetric", "mirror=symmetric rtol=1e-8"}) {
+    std::array<double, 3> x{};
+    EXPECT_EQ(krylith_solve(created(A, options).get(), b.data(), x.data()), KRYLITH_OK) << krylith_message();
+    EXPECT_TRUE(match({x.begin(), x.end()}, {1, 1, 1}, 1e-8));
+  }
 }
 
 }  // namespace

@@ -50,8 +50,11 @@ TEST_F(CliChoice, SaysWhatIsWrongWithASingularSystem) {
   const Ending run = solve("gap.mtx bS.txt --json");
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(run.text("diagnosis"), HasSubstr("row 1, counting from 0, is empty"));
-  EXPECT_THAT(run.out, HasSubstr("--solver direct"));
-  EXPECT_THAT(solve("gap.mtx bS.txt --json --no-direct").out, testing::Not(HasSubstr("--solver direct")));
+  EXPECT_FALSE(run.has("attempts/1"));
+
+  write("twice.mtx", "%%MatrixMarket matrix coordinate real general\n3 3 4\n1 1 1\n2 1 1\n3 2 1\n3 3 1\n");
+  EXPECT_THAT(solve("twice.mtx bS.txt --json").out, HasSubstr("--solver direct"));
+  EXPECT_THAT(solve("twice.mtx bS.txt --json --no-direct").out, testing::Not(HasSubstr("--solver direct")));
 }
 
 TEST_F(CliChoice, FitsALineByLeastSquares) {

@@ -27,6 +27,32 @@ TEST_F(CliSolve, PrintsAFewLinesAndWritesX) {
   EXPECT_THAT(entries("x.mtx"), near({1, 2, 3}));
 }
 
+TEST_F(CliSolve, AnswersForTheErrorUnlessAToleranceIsNamed) {
+  // Rounding x leaves 1e-5 in the middle row, where b has nothing.
+  write("stiff.mtx",
+        "%%MatrixMarket matrix coordinate real general\n3 3 5\n1 1 1\n2 1 -2e11\n2 2 6e11\n2 3 -2e11\n3 3 1\n");
+  write("walls.txt", "1\n0\n3\n");
+  const Ending run = solve("stiff.mtx walls.txt --json -o x.txt");
+  EXPECT_EQ(run.status, 0);
+  EXPECT_THAT(entries("x.txt"), near({1, 4.0 / 3, 3}));
+  EXPECT_GT(run.number("relative_residual"), 1e-8);
+  EXPECT_LE(run.number("error_estimate"), 1e-12);
+  EXPECT_THAT(solve("stiff.mtx walls.txt").out, HasSubstr(run.text("note")));
+  EXPECT_THAT(run.text("note"), HasSubstr("rounding keeps"));
+  EXPECT_EQ(solve("stiff.mtx walls.txt --rtol 1e-8").status, 1);
+}
+
+TEST_F(CliSolve, MirrorsOneTriangleIfAsked) {
+  write("upper.mtx", "%%MatrixMarket matrix coordinate real general\n3 3 5\n1 1 4\n1 2 1\n2 2 3\n2 3 1\n3 3 2\n");
+  const Ending as_stored = solve("upper.mtx bS.txt -o x.txt");
+  EXPECT_THAT(entries("x.txt"), near({1, 2, 4}));
+  EXPECT_THAT(as_stored.err, HasSubstr("--mirror symmetric"));
+
+  EXPECT_EQ(solve("upper.mtx bS.txt --mirror symmetric -o x.txt").err, "");
+  EXPECT_THAT(entries("x.txt"), near({1, 2, 3}));
+  EXPECT_EQ(solve("S.mtx bS.txt --mirror symmetric").status, 2);
+}
+
 TEST_F(CliSolve, JsonNamesWhatReallyRan) {
   const Ending run = solve("S.mtx bS.txt --json --device cpu --threads 3 --no-direct --format auto --repeat 2");
   EXPECT_EQ(run.text("status"), "converged");

@@ -101,7 +101,9 @@ EXECUTOR_TEST(SplitSolver, RemovesANullSpace) {
 
 EXECUTOR_TEST(SplitSolver, ClimbsTogetherAndClaimsNoFalseSuccess) {
   Matrix singular = diffusion(10);
-  std::fill(singular.values.begin() + singular.row_offsets[99], singular.values.end(), 0);
+  for (std::size_t k = 0; k < singular.values.size(); ++k) {
+    if (singular.columns[k] == 99) singular.values[k] = 0;
+  }
   SplitSystem<double> system(exec, singular);
   fill(system.b, 1);
   fill(system.whole.b, 1);
@@ -112,6 +114,26 @@ EXECUTOR_TEST(SplitSolver, ClimbsTogetherAndClaimsNoFalseSuccess) {
   EXPECT_GT(result.relative_residual(), 0.99 * residual);
   EXPECT_FALSE(result.converged());
   EXPECT_GT(result.attempts().size(), 1);
+}
+
+EXECUTOR_TEST(SplitSolver, LetsNoRanksEquationsHide) {
+  for (const bool by_penalty : {true, false}) {
+    // Only the first rank has heavy rows.
+    Matrix matrix = diffusion(12);
+    for (std::int64_t k = 0; k < matrix.row_offsets[1]; ++k) {
+      if (!by_penalty || matrix.columns[k] == 0) matrix.values[k] *= 1e30;
+    }
+    for (const std::optional<double> tolerance : {std::optional<double>(), std::optional(1e-8)}) {
+      for (const std::string preconditioner : {"auto", "none", "amg"}) {
+        SplitSystem<double> system(exec, matrix);
+        const Result result =
+            solve(system.A, system.b, system.x, {.preconditioner = preconditioner, .rtol = tolerance});
+        EXPECT_TRUE(converged(result));
+        EXPECT_TRUE(same_on_all_ranks(result));
+        EXPECT_TRUE(holds(whole_of(system.x, system.own, 144), system.whole.answer, 1e-6)) << result;
+      }
+    }
+  }
 }
 
 EXECUTOR_TEST(SplitSolver, SetsEveryPreconditionerUpFromTheCurrentValues) {

@@ -78,6 +78,16 @@ EXECUTOR_TEST(EigenSolvers, CgReadsTheTriangleThatEigensWould) {
   EXPECT_ERROR(eigen::ConjugateGradient<Complex>(upper, exec), InvalidArgument, "Eigen::Upper");
 }
 
+EXECUTOR_TEST(EigenSolvers, LetNoEquationHideBehindAPenalty) {
+  const ByColumn A = in_eigen(from_rows({{1e30, -1, 0}, {-1, 2, -1}, {0, -1, 1e30}}));
+  eigen::ConjugateGradient<ByColumn> solver(A, exec);
+  const Eigen::VectorXd b = Eigen::Vector3d(1e30, 0, 1e30);
+  EXPECT_TRUE(Eigen::VectorXd(solver.solve(b)).isOnes(1e-8));
+  EXPECT_LE(solver.result().error_estimate(), 1e-8);
+  EXPECT_TRUE(Eigen::VectorXd(solver.setTolerance(1e-6).solve(b)).isOnes(1e-6));
+  EXPECT_EQ(solver.info(), Eigen::Success);
+}
+
 EXECUTOR_TEST(EigenSolvers, FollowEigensProtocol) {
   const ByColumn A = in_eigen(convection(8));
   const Eigen::VectorXd b = Eigen::VectorXd::Ones(64);

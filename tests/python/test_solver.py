@@ -47,6 +47,34 @@ def test_options_reach_the_library():
     assert iterations(atol=np.linalg.norm(b) + 1) == 0
 
 
+def test_a_penalty_hides_no_equation(kind):
+    A = scipy.sparse.csr_array(np.array([[1e30, -1, 0], [-1, 2, -1], [0, -1, 1e30]]))
+    A, b = kind.matrix(A), kind.array(np.array([1e30, 0, 1e30]))
+    result = krylith.solve(A, b, device=kind.solves_on)
+    np.testing.assert_allclose(to_numpy(result.x), 1, rtol=1e-8)
+    assert result.error_estimate <= 1e-8
+    for method in (krylith.scipy.cg, krylith.scipy.bicgstab, krylith.scipy.gmres, krylith.scipy.minres):
+        x, info = method(A, b, device=kind.solves_on)
+        assert info == 0
+        np.testing.assert_allclose(to_numpy(x), 1, rtol=1e-4)
+
+
+def test_warns_of_an_error_that_stays_large():
+    A = 1 / (np.arange(14) + np.arange(14)[:, None] + 1)
+    with pytest.warns(krylith.AccuracyWarning, match="relative error may be"):
+        result = krylith.solve(A, A @ random_vectors(14), solver="gmres", preconditioner="jacobi")
+    assert result.converged
+    assert result.error_estimate > 1e-2
+    assert result.accuracy_warning in result.warnings
+
+
+def test_mirrors_one_triangle(kind):
+    A, b = diffusion(), random_vectors(49)
+    upper = kind.matrix(scipy.sparse.triu(A, format="csr"))
+    result = krylith.solve(upper, kind.array(b), mirror="symmetric", device=kind.solves_on)
+    assert residual(A, b, result.x) <= 1e-8
+
+
 def test_null_spaces(kind):
     A = diffusion()
     A = scipy.sparse.csr_array(A - scipy.sparse.diags(A @ np.ones(49)))

@@ -100,7 +100,7 @@ SOLVER_TEST(Allocation, NoneForANullSpace, "cg") {
   EXPECT_TRUE(converged(result));
 }
 
-SOLVER_TEST(Allocation, CgNeedsAtMostFiveWorkVectors, "cg") {
+SOLVER_TEST(Allocation, CgNeedsAtMostFiveWorkVectorsAndTheWeightsOfTheRows, "cg") {
   const System<double> system(exec, diffusion(200));
   const auto vector_bytes = static_cast<double>(system.b.rows() * sizeof(double));
   const auto x = system.zeros();
@@ -111,7 +111,7 @@ SOLVER_TEST(Allocation, CgNeedsAtMostFiveWorkVectors, "cg") {
     const auto before = detail::allocation_count().bytes;
     Solver<double>(system.A, preconditioner, options).solve(system.b, x);
     const double vectors = static_cast<double>(detail::allocation_count().bytes - before) / vector_bytes;
-    EXPECT_LT(vectors, 5.5) << preconditioner.name() << "; the half is for scalars and partial sums";
+    EXPECT_LT(vectors, 6.5) << preconditioner.name() << "; the half is for scalars and partial sums";
     EXPECT_GE(vectors, 3) << "the count misses something";
   }
 }

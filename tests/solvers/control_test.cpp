@@ -71,7 +71,7 @@ SCALAR_SOLVER_TEST(GivenDiagonal, IsFoldedInLikeJacobi) {
 EXECUTOR_TEST(GivenDiagonal, IsToldFromAPermutation) {
   const System<double> system(exec, from_rows({{0, 2, 0}, {0, 0, 4}, {8, 0, 0}}));
   const auto inverse = csr<double>(exec, from_rows({{0, 0, 0.125}, {0.5, 0, 0}, {0, 0.25, 0}}));
-  EXPECT_EQ(Gmres<double>(system.A, inverse).solve(system.b, system.zeros()).iterations(), 1);
+  EXPECT_EQ(Gmres<double>(system.A, inverse, {.rtol = 1e-8}).solve(system.b, system.zeros()).iterations(), 1);
 }
 
 SOLVER_TEST(History, FollowsTheTrueResidual) {

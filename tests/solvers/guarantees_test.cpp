@@ -29,9 +29,15 @@ SOLVER_TEST(Tolerance, IsTheLargerOfRelativeAndAbsolute) {
   const Result loose = solve(1e-3, 0);
   EXPECT_TRUE(converged(loose));
   EXPECT_GT(loose.relative_residual(), 1e-5) << "it should have stopped sooner";
-  EXPECT_TRUE(same_course(solve(0, 1e-3), loose));
-  EXPECT_TRUE(same_course(solve(1e-9, 1e-3), loose));
-  EXPECT_TRUE(same_course(solve(1e-3, 1e-9), loose));
+  EXPECT_TRUE(same_course(solve(1e-3, 1e-9), solve(1e-3, 1e-12)));
+  EXPECT_LE(solve(1e-3, 1e-9).iterations(), loose.iterations() + 1);
+
+  // It bounds only the plain residual, so it is met no later.
+  const Result absolute = solve(0, 1e-3);
+  EXPECT_TRUE(converged(absolute));
+  EXPECT_LE(absolute.relative_residual(), 1e-3);
+  EXPECT_LE(absolute.iterations(), loose.iterations());
+  EXPECT_TRUE(same_course(solve(1e-9, 1e-3), absolute));
 }
 
 SOLVER_TEST(Tolerance, IsRelativeToBAndNotToTheFirstResidual) {
@@ -163,9 +169,8 @@ SOLVER_TEST(Outcome, TimeLimit) {
 SCALAR_SOLVER_TEST(Outcome, ZeroMatrixFailsAtOnce) {
   const auto x = dense<T>(exec, {5, 6});
   const Result result = kl::solve(csr<T>(exec, diagonal({0, 0})), dense<T>(exec, {1, 2}), x, options);
-  EXPECT_FALSE(result.converged());
-  EXPECT_TRUE(options.solver != "bicgstab" || result.status() == Status::breakdown) << result;
-  EXPECT_LE(result.iterations(), 4);
+  EXPECT_TRUE(ended(result, Status::stagnated));
+  EXPECT_EQ(result.iterations(), 0);
   EXPECT_EQ(result.relative_residual(), 1);
   EXPECT_TRUE(holds(x, {5, 6}));
 }

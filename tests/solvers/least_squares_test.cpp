@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include <cmath>
 
 #include "krylith/krylith.hpp"
@@ -198,14 +200,14 @@ Matrix second_differences(std::int64_t cols) {
   return tall;
 }
 
-EXECUTOR_TEST(LeastSquares, WarnIfTheDirectSolverMeetsItsDamping) {
-  const auto warnings_at = [&](std::int64_t cols) {
+EXECUTOR_TEST(LeastSquares, AreRefinedBelowTheDampingOfTheDirectSolver) {
+  for (const std::int64_t cols : {10, 1000}) {
     const Matrix tall = second_differences(cols);
     const auto b = dense<float>(exec, reference_product<float>(tall, Numbers(cols, 1)));
-    return Direct<float>(csr<float>(exec, tall)).solve(b, Dense<float>::zeros(exec, cols)).warnings().size();
-  };
-  EXPECT_EQ(warnings_at(1000), 1);
-  EXPECT_EQ(warnings_at(10), 0);
+    const auto x = Dense<float>::zeros(exec, cols);
+    EXPECT_TRUE(converged(Direct<float>(csr<float>(exec, tall)).solve(b, x)));
+    EXPECT_TRUE(holds(x, Numbers(cols, 1), 1e-2));
+  }
 }
 
 EXECUTOR_TEST(LeastSquares, FallBackToTheDirectSolverIfAllowed) {
@@ -222,13 +224,25 @@ EXECUTOR_TEST(LeastSquares, FallBackToTheDirectSolverIfAllowed) {
   EXPECT_EQ(kl::solve(A, b, x, {.max_iterations = 50, .allow_direct = false}).attempts().size(), 1);
 }
 
-EXECUTOR_TEST(LeastSquares, WarnIfAHeavyRowHidesTheRest) {
-  const auto warnings_with = [&](double weight) {
+EXECUTOR_TEST(LeastSquares, LetNoHeavyRowHideTheRest) {
+  for (const double weight : {10.0, 1e5, 1e9, 1e12}) {
+    SCOPED_TRACE(weight);
     const auto A = csr<double>(exec, from_rows({{weight, weight}, {1, 0}, {0, 1}}));
-    return kl::solve(A, dense<double>(exec, {0, 1, -1}), Dense<double>::zeros(exec, 2)).warnings().size();
-  };
-  EXPECT_EQ(warnings_with(1e9), 1);
-  EXPECT_EQ(warnings_with(10), 0);
+    // The heavy row holds x's sum at 0, and then at 0.6, where rounding it swamps the gradient.
+    for (const double sum : {0.0, 0.6}) {
+      const auto b = dense<double>(exec, {weight * sum, 1, -1});
+      const double half = sum * weight * weight / (2 * weight * weight + 1);
+      const auto x = Dense<double>::zeros(exec, 2);
+      const Result result = kl::solve(A, b, x);
+      EXPECT_TRUE(converged(result));
+      EXPECT_TRUE(holds(x, {half + 1, half - 1}, 1e-5)) << result;
+      EXPECT_THAT(result.warnings(), testing::IsEmpty());
+
+      fill(x, 0);
+      const Result named = kl::solve(A, b, x, {.rtol = 1e-8});
+      EXPECT_TRUE(!named.converged() || holds(x, {half + 1, half - 1}, 1e-5)) << named;
+    }
+  }
 }
 
 EXECUTOR_TEST(LeastSquares, RefusesWhatItCannotUse) {

@@ -88,7 +88,10 @@ SCALAR_SOLVER_TEST(Method, NeedsNoMatrix) {
     const Result result = Solver<T>(A, M, options).solve(system.b, x);
     EXPECT_TRUE(converged(result));
     EXPECT_TRUE(holds(x, system.answer, accuracy<T>));
-    EXPECT_TRUE(as_quick(result, Solver<T>(system.A, M, options).solve(system.b, system.zeros())));
+    SolveOptions plain_rule = options;
+    plain_rule.rtol = 0;
+    plain_rule.atol = rtol<T> * kl::norm(system.b);
+    EXPECT_TRUE(as_quick(result, Solver<T>(system.A, M, plain_rule).solve(system.b, system.zeros())));
 
     // Here the true residual is the one that the callable gives, in its own precision.
     const auto r = system.b.clone();

@@ -3,6 +3,7 @@
 #include <Eigen/QR>
 #include <cmath>
 #include <cstdio>
+#include <map>
 
 #include "solvers/real_matrices.hpp"
 
@@ -17,7 +18,7 @@ struct Answer {
 
 /// For the krylith command's x*. It prints a line of the table.
 template <class T>
-Answer solve_for_known_x(const Executor& exec, const std::string& name, const SolveOptions& options) {
+Answer solve_for_known_x(const Executor& exec, const std::string& name) {
   SCOPED_TRACE(name);
   const Csr<T> A = real_matrix<T>(name);
   std::vector<T> values(A.cols());
@@ -26,52 +27,49 @@ Answer solve_for_known_x(const Executor& exec, const std::string& name, const So
   const auto b = Dense<T>::zeros(A.executor(), A.rows());
   A.apply(known, b);
   const auto x = Dense<T>::zeros(exec, A.cols());
-  const Result result = kl::solve(A.to(exec), b.to(exec), x, options);
-  EXPECT_EQ(result.converged(), true_residual(A, b, x) <= 1e-8) << result;
+  const Result result = kl::solve(A.to(exec), b.to(exec), x);
+  EXPECT_LE(true_residual(A, b, x), 1e-8) << result;
 
   const Dense<T> difference = x.to(A.executor());
   axpy(-1, known, difference);
-  const auto mentions_error = [](const std::string& text) { return text.find("error") != std::string::npos; };
-  const Answer answer{result.converged(), norm(difference) / norm(known),
-                      std::ranges::any_of(result.warnings(), mentions_error)};
+  const Answer answer{result.converged(), norm(difference) / norm(known), !result.accuracy_warning().empty()};
   std::printf("%-16s %zu attempts, %-8s %-6s %5ld iterations, error %.0e%s\n", name.c_str(), result.attempts().size(),
               result.solver().c_str(), result.preconditioner().c_str(), result.iterations(), answer.error,
               answer.warned ? ", warned" : "");
   return answer;
 }
 
-TEST_P(RealMatrices, NeedNoSettingsAndWarnOfLargeErrors) {
+/// The error that a system may have. Most get 1e-4. SciPy 1.18's SuperLU finds two of them singular, and leaves more
+/// than a tenth of that on four, which get ten times its error.
+double allowed_error(const std::string& name) {
+  const std::map<std::string, double> of_superlu = {{"bloweya", 5e-3},         {"cryg2500", 8e-5},
+                                                    {"nnc1374", 6e-4},         {"plsk1919", infinity},
+                                                    {"reorientation_1", 4e-4}, {"saylr3", infinity}};
+  return of_superlu.contains(name) ? 10 * of_superlu.at(name) : 1e-4;
+}
+
+TEST_P(RealMatrices, AreRightWithNoSettings) {
   SKIP_WITHOUT_TEST_DATA("matrices");
   const std::vector<std::string> names = real_square_matrices();
   ASSERT_EQ(names.size(), 55);
-  int needing_direct = 0;
-  std::vector<Answer> wrong;
-  std::vector<Answer> right;
+  int right = 0;
+  int needless_warnings = 0;
   for (const std::string& name : names) {
-    Answer answer = solve_for_known_x<double>(exec, name, {.allow_direct = false});
-    if (!answer.converged) {
-      ++needing_direct;
-      answer = solve_for_known_x<double>(exec, name, {});
-    }
+    const Answer answer = solve_for_known_x<double>(exec, name);
     EXPECT_TRUE(answer.converged) << name;
-    if (answer.error > 0.01) wrong.push_back(answer);
-    if (answer.error < 1e-6) right.push_back(answer);
+    EXPECT_LE(answer.error, allowed_error(name)) << name;
+    right += answer.error < 1e-6 ? 1 : 0;
+    needless_warnings += answer.error < 1e-6 && answer.warned ? 1 : 0;
   }
-  const auto warned = [](const std::vector<Answer>& answers) {
-    return std::ranges::count_if(answers, &Answer::warned);
-  };
-  std::printf("%d need the direct solver; warned of %ld of %zu large errors, and %ld of %zu small ones\n",
-              needing_direct, warned(wrong), wrong.size(), warned(right), right.size());
-  EXPECT_LE(needing_direct, 1);
-  EXPECT_GE(5 * warned(wrong), 4 * std::ssize(wrong));
-  EXPECT_LE(5 * warned(right), std::ssize(right));
+  std::printf("warned of %d of the %d errors below 1e-6\n", needless_warnings, right);
+  EXPECT_LE(20 * needless_warnings, right);
 }
 
 TEST_P(RealMatrices, NeedNoSettingsIfComplex) {
   SKIP_WITHOUT_TEST_DATA("matrices");
   const std::vector<std::string> names = matrices_of_kind({"complex"});
   ASSERT_EQ(names.size(), 4);
-  for (const std::string& name : names) EXPECT_TRUE(solve_for_known_x<Number>(exec, name, {}).converged) << name;
+  for (const std::string& name : names) EXPECT_TRUE(solve_for_known_x<Number>(exec, name).converged) << name;
 }
 
 TEST_P(RealMatrices, GiveTheLeastSquaresOfADenseQr) {
@@ -92,7 +90,7 @@ TEST_P(RealMatrices, GiveTheLeastSquaresOfADenseQr) {
     const Eigen::VectorXd expected = full.colPivHouseholderQr().solve(Eigen::VectorXd::Map(b.data(), b.rows()));
     const double error = (Eigen::VectorXd::Map(x.to_vector().data(), x.rows()) - expected).norm() / expected.norm();
     std::printf("%-16s differs by %.1e\n", name.c_str(), error);
-    EXPECT_LE(error, 1e-3) << name;
+    EXPECT_LE(error, 1e-5) << name;
   }
 }
 

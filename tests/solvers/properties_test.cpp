@@ -2,10 +2,10 @@
 
 #include <cmath>
 #include <complex>
-#include <cstdlib>
 #include <numeric>
 
 #include "krylith/krylith.hpp"
+#include "solvers/dice.hpp"
 #include "solvers/random_systems.hpp"
 #include "support/executors.hpp"
 #include "support/solver_test.hpp"
@@ -135,9 +135,6 @@ void expect_same_bits(const Solved& actual, const Solved& expected) {
 /// Each scalar type gets systems of its own.
 template <class T>
 constexpr unsigned first_seed = 1'000'000 * (sizeof(T) + is_complex<T>);
-
-/// compute-sanitizer is too slow for all the systems.
-unsigned count_to_run(unsigned all) { return std::getenv("KRYLITH_FEW_SYSTEMS") == nullptr ? all : all / 25; }
 
 SCALAR_TEST(RandomSystems, NeverGiveAFalseSuccessOrAnXThatIsNotFinite) {
   const unsigned count = count_to_run(2500);

@@ -82,7 +82,9 @@ bool solves(const Executor& exec, const std::string& method, const std::string& 
   const auto A = real_matrix<double>(name);
   const auto b = Dense<double>::from_vector(exec, right_hand_side(A));
   const auto x = Dense<double>::zeros(exec, A.cols());
-  const Result result = kl::solve(A.to(exec), b, x, {.solver = method, .preconditioner = "jacobi"});
+  // By the plain residual alone, as in the textbook and in SciPy.
+  const Result result = kl::solve(
+      A.to(exec), b, x, {.solver = method, .preconditioner = "jacobi", .rtol = 0, .atol = tolerance * kl::norm(b)});
 
   const double residual = true_residual(A, b, x);
   EXPECT_EQ(result.converged(), residual <= tolerance) << result;

@@ -45,6 +45,16 @@ testing::AssertionResult honest(const Result& result, const Csr<T>& A, const Den
                                      << result.relative_residual() << ": " << result;
 }
 
+double relative_error(const Numbers& x, const Numbers& expected) {
+  long double error = 0;
+  long double size = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    error += std::norm(std::complex<long double>(x.at(i) - expected[i]));
+    size += std::norm(std::complex<long double>(expected[i]));
+  }
+  return static_cast<double>(std::sqrt(error / size));
+}
+
 testing::AssertionResult ended(const Result& result, Status status) {
   const bool success = status == Status::converged;
   if (result.status() == status && result.converged() == success && result.diagnosis().empty() == success) {

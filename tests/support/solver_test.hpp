@@ -36,6 +36,9 @@ Matrix worth_packing(const Executor& exec);
 template <class T>
 double true_residual(const Csr<T>& A, const Dense<T>& b, const Dense<T>& x);
 
+/// |x - expected| / |expected|.
+double relative_error(const Numbers& x, const Numbers& expected);
+
 /// What holds after any solve: x is finite, the reported residual is x's own, and "converged" means below `tolerance`.
 template <class T>
 testing::AssertionResult honest(const Result& result, const Csr<T>& A, const Dense<T>& b, const Dense<T>& x,

@@ -32,6 +32,7 @@
 #include "krylith/jacobi.hpp"
 #include "krylith/lsmr.hpp"
 #include "krylith/minres.hpp"
+#include "krylith/mirror.hpp"
 #include "krylith/null_space.hpp"
 #include "krylith/operator.hpp"
 #include "krylith/packed.hpp"

@@ -15,7 +15,7 @@ namespace krylith {
 
 /// How a solve ended. After any of these x is finite, and the reported residual is x's own.
 enum class Status {
-  converged,        ///< the true residual was computed, and is small enough
+  converged,        ///< x was checked, and is right: see SolveOptions
   iteration_limit,  ///< `max_iterations` was reached, or the automatic choice found the attempt too slow
   time_limit,       ///< `time_limit` was reached
   stagnated,        ///< the true residual stopped falling
@@ -56,6 +56,9 @@ struct Attempt {
 
   /// With `SolveOptions::history`: see `Result::history`.
   std::vector<double> history = {};
+
+  /// See `Result::error_estimate`.
+  double error_estimate = std::numeric_limits<double>::quiet_NaN();
 };
 
 namespace detail {
@@ -65,13 +68,20 @@ struct Setup;
 /// How one right-hand side ended.
 struct Outcome {
   Status status = Status::converged;
-  bool rounding_limited = false;
-  bool abandoned = false;  ///< as too slow
+  bool rounding_limited = false;  ///< whether rounding keeps the residual above the tolerance
+  bool abandoned = false;         ///< as too slow
+  bool is_unverified = false;     ///< whether the method failed to bring the error down to the aim, or to show that
+  bool has_no_solution = false;   ///< as is known for certain
   std::int64_t iterations = 0;
   double first_residual = 0;
   double relative_residual = 0;
+  double equilibrated_residual = 0;
+  double main_residual = 0;  ///< the one of those two that suits the method
   std::optional<double> normal_residual = std::nullopt;
+  double error_estimate = 0;
+  long double norm_of_x = 0;
   long double norm_of_b = 0;
+  long double equilibrated_norm_of_b = 0;
   double removed_fraction = 0;
   double condition = 1;
   std::vector<double> history = {};
@@ -119,6 +129,10 @@ class Result {
   /// The largest |b - Ax| / |b|, computed from the x that was returned. 0 for b = 0.
   double relative_residual() const;
 
+  /// The largest estimate of |x - x*| / |x|, where x* is the exact solution, or the nearest of many. If a tolerance was
+  /// named, it is only what the iterations have shown, and may be far too low for an ill-conditioned A.
+  double error_estimate() const;
+
   /// For least squares, the largest |A^H r| / (|A|_F |r|) with r = b - Ax. That too has converged at rtol.
   std::optional<double> normal_residual() const;
 
@@ -160,7 +174,13 @@ class Result {
   /// Why the solve failed, and what to try. Empty if it converged.
   std::string diagnosis() const;
 
+  /// Why the solve counts as converged, if its residual is above the default tolerance. Otherwise empty.
+  std::string note() const;
+
   const std::vector<std::string>& warnings() const;
+
+  /// The one among the warnings that says that x has converged, but may have a large error. Otherwise empty.
+  std::string accuracy_warning() const;
 
  private:
   friend struct detail::Access;

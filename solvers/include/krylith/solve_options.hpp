@@ -11,6 +11,7 @@
 #include "krylith/amg.hpp"
 #include "krylith/block_jacobi.hpp"
 #include "krylith/factor_options.hpp"
+#include "krylith/mirror.hpp"
 #include "krylith/null_space.hpp"
 #include "krylith/scalar.hpp"
 
@@ -37,7 +38,11 @@ struct SchwarzOptions {
   std::optional<int> aggregates = std::nullopt;
 };
 
-/// The options of every solver. A solve has converged when |b - Ax| <= max(rtol |b|, atol), in the 2-norm.
+/// The options of every solver.
+///
+/// With r = b - Ax, a residual passes when |r| <= atol, or when |r| <= rtol |b| holds both as it stands and with each
+/// row of a matrix divided by its largest entry. If you name rtol or atol, that is what "converged" means. If you name
+/// neither, the solver also answers for the error of x, and aims at 1e-5 (5e-3 in float).
 struct SolveOptions {
   /// One of `solver_names()`. A class such as Cg is its own method.
   std::string solver = "auto";
@@ -45,7 +50,7 @@ struct SolveOptions {
   /// One of `preconditioner_names()`, where no operator is passed. For a class such as Cg, "auto" means none.
   std::string preconditioner = "auto";
 
-  /// By default `default_rtol`.
+  /// By default `default_rtol`. Naming even that value leaves only the test on the residual.
   std::optional<double> rtol = std::nullopt;
   double atol = 0;
 
@@ -93,6 +98,10 @@ struct SolveOptions {
   BlockJacobiOptions block_jacobi = {};
   FactorOptions factor = {};
   SchwarzOptions schwarz = {};
+
+  /// For an A that stores one triangle of a symmetric or Hermitian matrix. The solver keeps a whole copy, which follows
+  /// A's values.
+  Mirror mirror = Mirror::none;
 };
 
 /// Sets a member by its name, from text: ("rtol", "1e-10"), ("pack", "false"), ("amg.smoother", "chebyshev") or
