@@ -12,12 +12,21 @@ TEST_F(Docs, TimeSteps) {
   EXPECT_LT(error(0.25), solved);
 }
 
+TEST_F(DocsAlone, OneTriangle) {
+  const auto b = Dense<double>::from_vector(exec, {6, 5});
+  const auto x = Dense<double>::zeros(exec, 2);
+#include "solvers_2.inc"
+  EXPECT_TRUE(result.converged());
+  EXPECT_THAT(x.to_vector(), testing::Pointwise(testing::DoubleNear(1e-8), {1, 2}));
+  EXPECT_EQ(whole.nnz(), 4);
+}
+
 TEST_F(DocsAlone, ASingularSystem) {
   const auto A = Csr<double>::from_triplets(exec, 2, 2, {{0, 0, 1}, {0, 1, -1}, {1, 0, -1}, {1, 1, 1}});
   const auto b = Dense<double>::from_vector(exec, {2, 0});
   const auto x = Dense<double>::zeros(exec, 2);
   const auto basis = Dense<double>::filled(exec, 2, 1);
-#include "solvers_2.inc"
+#include "solvers_3.inc"
   EXPECT_NEAR(inconsistency, std::sqrt(0.5), 1e-15);
   EXPECT_TRUE(cg.solve(b, Dense<double>::zeros(exec, 2)).converged());
 }
