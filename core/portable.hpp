@@ -15,6 +15,13 @@
 #define KRYLITH_ANY_RUNNER
 #endif
 
+/// Before a loop whose loads a GPU should have in flight together.
+#ifdef __CUDA_ARCH__
+#define KRYLITH_UNROLL_FOUR _Pragma("unroll 4")
+#else
+#define KRYLITH_UNROLL_FOUR
+#endif
+
 namespace krylith::detail {
 
 inline constexpr bool has_cuda = KRYLITH_HAS_CUDA;

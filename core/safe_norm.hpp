@@ -22,6 +22,8 @@ class SafeNorm {
     big_ += other.big_;
   }
 
+  bool operator==(const SafeNorm&) const = default;
+
   /// The norm of finite doubles can exceed the largest double.
   long double value() const {
     const auto unscaled = [](long double sum, long double factor) { return sum / factor / factor; };

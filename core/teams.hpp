@@ -21,6 +21,12 @@ struct Solo {
   static constexpr double sum(double value) { return value; }
   static constexpr double max(double value) { return value; }
 
+  /// For a value with a `+=`. Every lane gets the total.
+  template <class Sums>
+  static constexpr Sums total(const Sums& sums) {
+    return sums;
+  }
+
   /// Numbers the lanes that pass true from `count` on, and adds them to it.
   static constexpr int enlist(bool joins, int& count) {
     count += joins ? 1 : 0;
@@ -36,7 +42,10 @@ inline int team_size(double work, double share) {
 namespace cuda {
 template <class Body>
 void for_each_team(const Executor& exec, std::int64_t size, int lanes, const Body& body);
-}
+
+template <class Body>
+Body::Sums reduce_teams(const Executor& exec, std::int64_t size, int lanes, const Body& body);
+}  // namespace cuda
 
 template <class Body>
 void for_each_team(const Executor& exec, std::int64_t size, [[maybe_unused]] int lanes, const Body& body) {
@@ -48,6 +57,16 @@ void for_each_team(const Executor& exec, std::int64_t size, [[maybe_unused]] int
     const Body own = body;  // which no store can alias
     for (std::int64_t i = ranges.begin(chunk), end = ranges.end(chunk); i < end; ++i) own(Solo{}, i);
   });
+}
+
+/// Calls body(team, i, counts, sums), and waits for the total of the sums. For each i, `counts` is true in one call.
+template <class Body>
+Body::Sums reduce_teams(const Executor& exec, std::int64_t size, [[maybe_unused]] int lanes, const Body& body) {
+  using Sums = Body::Sums;
+  if constexpr (has_cuda) {
+    if (exec.is_gpu()) return cuda::reduce_teams(exec, size, lanes, body);
+  }
+  return cpu::reduce<Sums>(exec, size, [body](std::int64_t i, Sums& sums) { body(Solo{}, i, true, sums); });
 }
 
 }  // namespace krylith::detail

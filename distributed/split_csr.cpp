@@ -85,6 +85,7 @@ SplitCsr<T>::SplitCsr(std::shared_ptr<Communicator> comm, Partition rows, SplitP
       comm_(std::move(comm)),
       rows_(std::move(rows)),
       pattern_(std::move(pattern)),
+      ghosts_(Array<std::int64_t>::from_vector(values.executor(), pattern_.ghosts)),
       routes_(*comm_, rows_, pattern_.ghosts),
       all_entries_(Partition(*comm_, values.size()).total()),
       values_(std::move(values)),
@@ -182,17 +183,15 @@ Profile SplitCsr<T>::profile() const {
   copy_diagonal(own_diagonal.data());
   const Dense<Public<T>> diagonal = with_ghosts({own_diagonal.data()});
 
-  const auto ghosts = Array<std::int64_t>::from_vector(exec, pattern_.ghosts);
-  const ProbeSplitRows<T> probe{pattern_.all.view(as_native(values_.data())),
-                                as_native(diagonal.data()),
-                                {rows_.first(), this->rows(), ghosts.data()}};
+  const ProbeSplitRows<T> probe{pattern_.all.view(as_native(values_.data())), as_native(diagonal.data()),
+                                global_numbers()};
   return profile_from<T>(share().total(reduce(exec, this->rows(), probe)), rows_.total());
 }
 
 template <class T>
 RowStatistics SplitCsr<T>::weigh_rows(double* weights) const {
-  const WeighRows<T, CsrView<T, std::int32_t>> weigh{pattern_.all.view(as_native(values_.data())), weights};
-  return share().total(reduce(this->executor(), this->rows(), weigh));
+  return share().total(
+      detail::weigh_rows<T>(this->executor(), pattern_.all.view(as_native(values_.data())), weights, global_numbers()));
 }
 
 // Fused, |y|^2 is the block's and a correction, which cancel if x is very smooth. Only a strong M makes it so.

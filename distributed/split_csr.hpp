@@ -48,6 +48,7 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   class ForApply;
   class ForMethod;
 
+  GlobalNumbers global_numbers() const { return {rows_.first(), this->rows(), ghosts_.data()}; }
   void copy_with_ghosts(Column<const T> x, Dense<Public<T>>& all) const;
 
   /// `block` stands for the own block.
@@ -60,6 +61,7 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   std::shared_ptr<Communicator> comm_;
   Partition rows_;
   SplitPattern pattern_;
+  Array<std::int64_t> ghosts_;  ///< the pattern's, on the executor
   Routes routes_;
   std::int64_t all_entries_;
   Values values_;

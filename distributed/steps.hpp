@@ -5,6 +5,7 @@
 #include "core/product.hpp"
 #include "distributed/global_numbers.hpp"
 #include "formats/inspection.hpp"
+#include "formats/weigh_rows.hpp"
 
 // The loop bodies of a split matrix.
 
@@ -95,5 +96,8 @@ struct SumDots {
 
 template <class T>
 using ProbeSplitRows = ProbeRows<T, CsrView<T, std::int32_t>, GlobalNumbers>;
+
+template <class T>
+using WeighSplitRows = WeighRows<T, CsrView<T, std::int32_t>, GlobalNumbers>;
 
 }  // namespace krylith::detail::distributed

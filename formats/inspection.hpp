@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <utility>
 
 #include "core/hash.hpp"
@@ -94,53 +93,6 @@ struct CountWeakDiagonals {
       if (j != i) rest += magnitude(a);
     });
     sums.value += !(rest <= 0.8 * magnitude(diagonal));
-  }
-};
-
-/// Over rows. See Entries::weigh_rows.
-template <class T, class View>
-struct WeighRows {
-  using Sums = RowStatistics;
-  static constexpr bool walks_rows = true;
-  View A;
-  double* weights;
-
-  /// Beside a row's size. Such a tie can leave an eigenvalue far below the rest. Yet smaller ones are only rounding.
-  static constexpr bool is_weak(double tie, double size) { return tie < 1e-5 * size && tie > 16 * epsilon<T> * size; }
-
-  KRYLITH_PORTABLE void operator()(std::int64_t position, Sums& sums) const {
-    const std::int64_t i = A.target(position);
-    Wide<T> diagonal = 0;
-    Wide<T> sum = 0;
-    double size = 0;
-    double lower = 0;
-    double upper = 0;
-    for_each_in_row(A, position, [&](std::int64_t j, T value) {
-      const double a = magnitude(value);
-      size = a > size ? a : size;
-      sum += wide(value);
-      diagonal += j == i ? wide(value) : Wide<T>{0};
-      lower += j < i ? a : 0;
-      upper += j > i ? a : 0;
-    });
-    constexpr double heaviest = std::numeric_limits<double>::max();
-    const double weight = weights[i] = size == 0 ? 0 : (1 / size < heaviest ? 1 / size : heaviest);
-    bool has_weak_tie = is_weak(magnitude(sum), size);
-    double squares = 0;
-    for_each_in_row(A, position, [&](std::int64_t /*j*/, T value) {
-      const double a = magnitude(value);
-      has_weak_tie |= is_weak(a, size);
-      squares += squared(weight * a);
-    });
-    sums.sizes.add(size);
-    sums.weights.add(weight);
-    sums.squares += squares;
-    sums.empty += size == 0;
-    sums.dominant += lower + upper < 0.99 * magnitude(diagonal);
-    sums.regular += magnitude(diagonal) >= size && !has_weak_tie;
-    sums.positive += real(diagonal) > 0;
-    sums.lower += lower > 0;
-    sums.upper += upper > 0;
   }
 };
 

@@ -4,6 +4,7 @@
 #include "formats/inspection.hpp"
 #include "formats/product_kernel.hpp"
 #include "formats/sparse_impl.hpp"
+#include "formats/weigh_rows.hpp"
 
 namespace krylith::detail {
 
@@ -43,7 +44,7 @@ class KernelMatrix : public SparseImpl<T> {
   }
 
   RowStatistics weigh_rows(double* weights) const final {
-    return reduce(this->executor(), this->rows(), WeighRows<T, View>{view_, weights});
+    return detail::weigh_rows<T>(this->executor(), view_, weights);
   }
 
  private:

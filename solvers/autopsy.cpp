@@ -55,9 +55,7 @@ std::string Autopsy<T>::blame_a_row() const {
 
 template <Scalar T>
 std::string Autopsy<T>::blame_constants() const {
-  if (!A_ || whole_.rows() != whole_.cols()) return "";
-  const Profile profile = whole_.entries()->profile();
-  if (profile.leaking > 0 || profile.leak > 16 * epsilon<T>) return "";
+  if (!annihilates_constants()) return "";
   return "A's rows sum to zero, as with Neumann walls, so it is singular, and b seems inconsistent with it; give the "
          "constants as its null space, or use lsmr for the least residual";
 }
@@ -65,9 +63,7 @@ std::string Autopsy<T>::blame_constants() const {
 template <Scalar T>
 long double Autopsy<T>::unreachable_part(const Dense<T>& b) const {
   const Share share = whole_.share();
-  if (!A_ || whole_.rows() != whole_.cols()) return 0;
-  const Profile profile = whole_.entries()->profile();
-  if (!profile.hermitian || profile.leaking > 0 || profile.leak > 16 * epsilon<T>) return 0;
+  if (!annihilates_constants() || !whole_.entries()->profile().hermitian) return 0;
   const Dots<Native<T>> sums = share.total(reduce(A_->executor(), b.rows(), SumEntries<Native<T>>{input(b).column(0)}));
   return magnitude(sums.cross) / std::sqrt(static_cast<long double>(share.all_rows));
 }

@@ -38,6 +38,9 @@ class Autopsy {
   bool ran_out_of_memory() const { return ran_out_of_memory_; }
 
  private:
+  bool annihilates_constants() const {
+    return A_ && whole_.rows() == whole_.cols() && weights_.statistics().leaking == 0;
+  }
   Dense<T> with_ghosts(const Dense<T>& x) const;
 
   const OperatorImpl<Native<T>>& whole_;

@@ -42,7 +42,7 @@ double ErrorEstimator::estimate(const Candidate& x, std::optional<long double> p
 double ErrorEstimator::pessimistic(const Candidate& x) const {
   const double residual = std::min(test_.relative(test_.watched(x.residual)), x.gradient ? x.gradient->worse() : 1);
   // What resists the method is a null vector, or else belongs to a very small eigenvalue.
-  const double least = rule_.error.is_singular ? 1 : 1 / std::sqrt(rule_.epsilon_of_x);
+  const double least = rule_.error.is_singular || rule_.magnification > 0 ? 1 : 1 / std::sqrt(rule_.epsilon_of_x);
   return std::min(std::max(rule_.error.hidden_condition * pace_, least) * residual, 1.0);
 }
 

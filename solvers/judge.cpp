@@ -44,6 +44,7 @@ void Judge::observe(const Check& check) {
     estimator_.follow(previous_, candidate_, outcome_.iterations - iterations_before_pass_, correction);
     correction_ = correction == 0 ? 0 : static_cast<double>(correction / candidate_.norm);
     moved_from_x_ += correction_;
+    if (test_.is_at_floor(previous_, /*slack=*/100)) sensitivity_ = std::max(sensitivity_, 10 * correction_);
     if (std::isnormal(pass_.step_ratio))
       preconditioned_ = pass_.step_ratio * rule_.inner_scale * unscaled(pass_.residual);
   }
@@ -124,12 +125,10 @@ Judge::Decision Judge::lower_residual(std::optional<Status> interruption) {
                            rule_.norm == MethodNorm::plain || is_near_rounding(candidate_);
   const bool keep = is_guess || passes || (is_new_low() && is_harmless && !x_passes);
   if (rule_.error.aim && (passes || is_limited_by_rounding())) {
-    if (candidate_.is_exact && is_near_rounding(candidate_)) return {true, Status::converged};
     error_ = std::max(error_, doubt_of_floor());
+    if (candidate_.is_exact && error_ < useless_error) return {true, Status::converged};
     refinement_.emplace(rule_, test_, candidate_, error_);
-    // The method may never get there, but a restart takes about as long as the way so far, and any other starts afresh.
-    patience_ = Patience(rule_.patience > 0 ? std::max(rule_.patience, 4 * outcome_.iterations) : rule_.max_iterations,
-                         outcome_.iterations, test_.watched(candidate_.residual));
+    patience_ = Patience(allowance_for_refining(), outcome_.iterations, test_.watched(candidate_.residual));
     misses_ = 0;
     if (may_go_on) return {keep, std::nullopt};
     return give_up_refining(keep, interruption.value_or(Status::iteration_limit));
@@ -151,6 +150,8 @@ Judge::Decision Judge::lower_residual(std::optional<Status> interruption) {
 Judge::Decision Judge::refine(std::optional<Status> interruption) {
   using enum Refinement::Finding;
   if (!candidate_.is_finite) return give_up_refining(false, Status::non_finite);
+  // What is left of the residual has no solution, and x would only run along the null space.
+  if (rule_.error.is_singular && test_.passes(*x_) && candidate_.norm > 2 * x_->norm) return {false, Status::converged};
   const bool was_below_floor = refinement_->is_below_floor();
   const long double share = test_.main(previous_.residual) / test_.watched(previous_.residual);
   const auto reached = pass_.stop == Stop::on_target ? std::optional(share * unscaled(pass_.watched)) : std::nullopt;
@@ -179,6 +180,12 @@ Judge::Decision Judge::refine(std::optional<Status> interruption) {
   return status ? give_up_refining(keep, *status) : Decision{keep, std::nullopt};
 }
 
+/// See Patience. A restart takes about as long as the way so far, and any other method would start afresh.
+std::int64_t Judge::allowance_for_refining() const {
+  if (rule_.error.is_singular) return std::max<std::int64_t>(outcome_.iterations, 10);  // it may never get there
+  return rule_.patience > 0 ? std::max(rule_.patience, 4 * outcome_.iterations) : 0;
+}
+
 /// `is_final` says that the refinement ran its course, so that no method would do better.
 Judge::Decision Judge::give_up_refining(bool keep, Status obstacle, bool is_final) {
   outcome_.is_unverified = true;
@@ -188,10 +195,14 @@ Judge::Decision Judge::give_up_refining(bool keep, Status obstacle, bool is_fina
   const bool is_evidence = is_final || (candidate_.is_finite && candidate_.norm <= 2 * x.norm &&
                                         test_.main(candidate_.residual) <= 100 * test_.main(x.residual));
   if (!keep && is_evidence) error = std::max(error, moved_from_x_);
+  if (!test_.passes(x)) error = std::max(error, doubt_of_floor());
   if (!rule_.error.trusts_estimate && !refinement_->is_below_floor())
     error = std::max(error, estimator_.pessimistic(x));
 
-  const bool is_useful = error < useless_error;
+  // Where only the caller's limit stands in the way, the aim is still within reach.
+  const bool meets_a_limit =
+      obstacle == Status::time_limit || obstacle == Status::cancelled || outcome_.iterations >= rule_.max_iterations;
+  const bool is_useful = error < (meets_a_limit ? 10 * rule_.error.aim.value_or(0) : useless_error);
   if (test_.passes(x)) return {keep, is_useful || is_final || test_.is_at_floor(x) ? Status::converged : obstacle};
   const bool has_solution = refinement_->finds_solution() || test_.main(x.residual) <= test_.main_tolerance();
   return {keep, is_useful && has_solution && test_.fails_only_by_rounding(x) ? Status::converged : obstacle};
@@ -215,11 +226,13 @@ void Judge::conclude(Status status) {
   outcome_.norm_of_x = x_->norm;
   outcome_.norm_of_b = test_.b().plain;
   outcome_.equilibrated_norm_of_b = test_.b().equilibrated;
+  outcome_.is_upset_by_rounding = sensitivity_ >= 0.5;
   outcome_.has_no_solution = has_no_solution_;
   if (status == Status::converged) {
     outcome_.rounding_limited = !test_.passes(*x_);
     return;
   }
+  if (!x_->gradient) outcome_.error_estimate = std::max(outcome_.error_estimate, std::min(outcome_.main_residual, 1.0));
   const bool has_stalled = status == Status::stagnated || status == Status::breakdown || outcome_.abandoned;
   outcome_.rounding_limited = has_stalled && !test_.passes(*x_) && is_rounding_to_blame();
   if (outcome_.rounding_limited) outcome_.status = Status::stagnated;
@@ -247,10 +260,13 @@ bool Judge::is_accurate() const {
   return rule_.error.trusts_estimate && error_ <= *rule_.error.aim;
 }
 
-/// A high floor may only show that x is nearly a null vector. Unless A is known to have none, it counts as an error.
+/// Rounding can make a singular A regular, and refinement then finds a huge x that the next rounding would change
+/// altogether. So a candidate that fails the test is no better than rounding has moved it, nor than its residual.
 double Judge::doubt_of_floor() const {
-  if (test_.passes(candidate_) || candidate_.gradient || (rule_.error.trusts_estimate && !rule_.is_direct)) return 0;
-  return static_cast<double>(test_.main(test_.relative(candidate_.residual)));
+  const long double residual = test_.main(candidate_.residual);
+  if (candidate_.gradient || test_.passes(candidate_) || residual <= test_.main_tolerance()) return 0;
+  const bool is_known_regular = rule_.error.trusts_estimate && !rule_.is_direct;
+  return std::max(sensitivity_, is_known_regular ? 0 : static_cast<double>(residual / test_.main(test_.b())));
 }
 
 bool Judge::is_new_low() const {

@@ -59,6 +59,7 @@ class Judge {
   Decision lower_residual(std::optional<Status> interruption);
   Decision refine(std::optional<Status> interruption);
   Decision give_up_refining(bool keep, Status obstacle, bool is_final = false);
+  std::int64_t allowance_for_refining() const;
   void keep_candidate();
   void conclude(Status status);
 
@@ -88,7 +89,8 @@ class Judge {
   Candidate lowest_;
   std::optional<long double> preconditioned_;  ///< the candidate's |M r|
   double correction_ = 0;                      ///< that led to it, over its norm
-  double error_ = 1;                           ///< its estimate
+  double sensitivity_ = 0;  ///< to rounding: the largest correction at the floor, with a margin for luck
+  double error_ = 1;        ///< its estimate
 
   std::optional<Candidate> x_;  ///< the one that was kept
   double moved_from_x_ = 0;     ///< the corrections since

@@ -1,6 +1,7 @@
 #include "solvers/ladder.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -15,11 +16,22 @@
 namespace krylith::detail {
 namespace {
 
+template <class Holds>
+bool in_every_column(const Outcomes& outcomes, const Holds& holds) {
+  for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+    if (!holds(outcomes[j])) return false;
+  }
+  return true;
+}
+
 bool has_fault(const Outcomes& outcomes) {
   const Status status = outcomes.summary().status;
   return status == Status::stagnated || status == Status::breakdown || status == Status::indefinite ||
          status == Status::non_finite;
 }
+
+/// Whether it counts as converged with its residual above the tolerance.
+bool is_excused(const Outcome& outcome) { return outcome.status == Status::converged && outcome.rounding_limited; }
 
 /// Whether no other method could do better. Without a named tolerance, one that can refine x might.
 bool is_settled(const Outcome& outcome, const SolveOptions& options) {
@@ -30,29 +42,20 @@ bool is_settled(const Outcome& outcome, const SolveOptions& options) {
 }
 
 bool are_settled(const Outcomes& outcomes) {
-  for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
-    if (!is_settled(outcomes[j], outcomes.setup->options)) return false;
-  }
-  return true;
+  return in_every_column(outcomes, [&](const Outcome& one) { return is_settled(one, outcomes.setup->options); });
 }
 
 /// Whether its status and its own diagnosis stand, whatever else has happened.
 bool is_explained(const Outcome& outcome) { return outcome.status == Status::converged || outcome.rounding_limited; }
 
-bool are_explained(const Outcomes& outcomes) {
-  for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
-    if (!is_explained(outcomes[j])) return false;
-  }
-  return true;
-}
-
-/// Marks each failure for which b's sum alone keeps the residual above the tolerance.
+/// Marks each column for which b's sum alone keeps the residual above the tolerance.
 template <Scalar T>
 void find_inconsistency(Outcomes& outcomes, const Task<T>& task, const Dense<T>& b, const Autopsy<T>& autopsy) {
   const SolveOptions& options = task.options;
   for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
     Outcome& outcome = outcomes[j];
-    if (outcome.status == Status::converged || outcome.normal_residual || task.projector) continue;
+    const bool passes = outcome.status == Status::converged && !outcome.rounding_limited;
+    if (passes || outcome.normal_residual || task.projector) continue;
     // Rounding leaves about so much in the sum of a b that was meant to have none.
     const double least = std::max(outcomes.setup->rtol, 16 * epsilon<T>);
     if (autopsy.unreachable_part(b.column(j)) <= std::max<long double>(least * outcome.norm_of_b, options.atol))
@@ -132,7 +135,7 @@ class Ladder<T>::Climb {
 
   /// For a result, when the first set-up was interrupted. The watch stops the method before it begins.
   void judge_the_guess() {
-    const auto stage = Stage<T>::make(task_, {task_.A.rows() == task_.A.cols() ? "cg" : "lsmr", "none", ""}, {});
+    const auto stage = Stage<T>::make(task_, {task_.A.rows() == task_.A.cols() ? "cg" : "lsmr", "none", ""}, false);
     stage->reserve(b_.cols());
     best_ = stage->solve(b_, x_, watch_);
     Setup& setup = own_setup(*best_);
@@ -141,8 +144,8 @@ class Ladder<T>::Climb {
   }
 
   void take(const Outcomes& outcomes, const Dense<T>& x) {
-    bool takes_all = true;
-    for (std::int64_t j = 0; best_ && j < b_.cols(); ++j) takes_all &= standing(outcomes[j]) == Standing::verified;
+    const bool takes_all =
+        !best_ || in_every_column(outcomes, [&](const Outcome& one) { return standing(one) == Standing::verified; });
     if (!best_) best_ = outcomes;
     for (std::int64_t j = 0; j < b_.cols(); ++j) {
       if (!takes_all && !is_better(outcomes[j], (*best_)[j])) continue;
@@ -158,7 +161,7 @@ class Ladder<T>::Climb {
   /// If any x passes, another whose floor is far higher has only run along a null space.
   Standing standing(const Outcome& outcome) const {
     if (outcome.status != Status::converged) return Standing::failed;
-    if (outcome.rounding_limited && outcome.main_residual > 100 * default_rtol<T> && !outcome.normal_residual)
+    if (is_excused(outcome) && outcome.main_residual > 100 * default_rtol<T> && !outcome.normal_residual)
       return Standing::far_above_tolerance;
     return outcome.is_unverified ? Standing::unverified : Standing::verified;
   }
@@ -167,12 +170,28 @@ class Ladder<T>::Climb {
     if (standing(outcome) != standing(best)) return standing(outcome) > standing(best);
     if (standing(best) == Standing::verified) return false;
     if (standing(best) == Standing::far_above_tolerance) return outcome.error_estimate < best.error_estimate;
+    // An x that has run along a null space is worth less than one that nearly passes.
+    const bool both_are_near = std::max(outcome.main_residual, best.main_residual) < std::pow(epsilon<T>, 0.25);
+    if (both_are_near && outcome.norm_of_x > 1e3 * best.norm_of_x) return false;
+    if (both_are_near && best.norm_of_x > 1e3 * outcome.norm_of_x) return true;
     if (outcome.main_residual == best.main_residual) return best.abandoned;
     return outcome.main_residual < best.main_residual;
   }
 
+  /// What rounding has done to one attempt's x, it has only spared another's by luck.
+  void withdraw_excuses(Outcomes& outcomes) {
+    is_upset_.resize(outcomes.cols());
+    for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+      Outcome& outcome = outcomes[j];
+      if (outcome.is_upset_by_rounding) is_upset_[j] = true;
+      if (is_upset_[j] && is_excused(outcome) && outcome.main_residual > default_rtol<T> && !outcome.normal_residual)
+        outcome.status = Status::stagnated;
+    }
+  }
+
   void record(Outcomes& outcomes) {
-    if (trials_.empty()) find_inconsistency(outcomes, task_, b_, autopsy_);
+    find_inconsistency(outcomes, task_, b_, autopsy_);
+    withdraw_excuses(outcomes);
     const Outcome summary = outcomes.summary();
     trials_.push_back(
         {ladder_.rung_, summary.status, summary.abandoned, ladder_.stage_->finds_singular(), summary.main_residual});
@@ -200,7 +219,7 @@ class Ladder<T>::Climb {
       if (!interruption && outcomes.summary().is_unverified) ladder_.settle_for(best_rung_);
     } else if (interruption == Status::time_limit && attempts_.size() > 1) {
       setup.suspicion = "the time limit was reached on the way to a stronger method; try a higher one";
-    } else if (!interruption && !are_explained(outcomes)) {
+    } else if (!interruption && !in_every_column(outcomes, is_explained)) {
       setup.suspicion = autopsy_.blame_a_row();
       if (setup.suspicion.empty() && task_.options.null_space.empty() &&
           (trials_.size() > 1 || outcomes[outcomes.first_failure()].has_no_solution))
@@ -224,6 +243,7 @@ class Ladder<T>::Climb {
   std::vector<Attempt> attempts_;
   std::optional<Outcomes> best_;
   Rung best_rung_;
+  std::vector<bool> is_upset_;  ///< for each column, in any attempt so far
   bool last_is_settled_ = false;
 };
 
@@ -257,13 +277,18 @@ template <Scalar T>
 Outcomes Ladder<T>::solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch) {
   Outcomes outcomes = stage_->solve(b, x, watch);
   recheck_.if_in_doubt(outcomes, b, x);
+  if (task_.weights.statistics().leaking == 0 && !in_every_column(outcomes, std::not_fn(is_excused))) {
+    const Autopsy<T> autopsy(task_.A, task_.weights);
+    find_inconsistency(outcomes, task_, b, autopsy);
+    if (outcomes.summary().status != Status::converged) own_setup(outcomes).suspicion = autopsy.blame_constants();
+  }
   const Outcome summary = outcomes.summary();
   const bool is_content = summary.status == Status::converged && (!may_climb_ || has_settled_ || are_settled(outcomes));
   if (is_content || watch.interruption()) return outcomes;
   if (may_climb_) return Climb(*this, b, x, watch).run(std::move(outcomes));
-  if (has_fault(outcomes) && !are_explained(outcomes)) {
+  if (has_fault(outcomes) && !in_every_column(outcomes, is_explained)) {
     const Autopsy<T> autopsy(task_.A, task_.weights);
-    own_setup(outcomes).suspicion = autopsy.blame_a_row();
+    if (std::string row = autopsy.blame_a_row(); !row.empty()) own_setup(outcomes).suspicion = std::move(row);
   }
   return outcomes;
 }
@@ -293,8 +318,10 @@ void Ladder<T>::settle_for(const Rung& rung) {
 
 template <Scalar T>
 Plan Ladder<T>::plan() {
-  Traits traits = traits_of(task_.A, /*with_profile=*/may_climb_ || !names_tolerance(task_.options));
-  profile_ = traits.profile.value_or(Profile{});
+  // Error control asks whether A is Hermitian, unless the method implies it.
+  const bool asks = !names_tolerance(task_.options) && !needs_hermitian(task_.options.solver);
+  Traits traits = traits_of(task_.A, /*with_profile=*/may_climb_ || asks);
+  is_hermitian_ = traits.profile && traits.profile->hermitian;
   if (!may_climb_) traits.profile.reset();
   if (task_.M) traits.given_suits_cg = impl(task_.A).share().all(impl(*task_.M).suits_cg());
   return {traits, task_.options};
@@ -314,7 +341,7 @@ std::optional<std::string> Ladder<T>::set_up(const Rung& rung, std::int64_t colu
   try {
     stage_ = impl(task_.A).share().together([&] {
       const Interruptible interruptible([&] { return watch.interrupts(); });
-      auto stage = Stage<T>::make(task_, rung, profile_);
+      auto stage = Stage<T>::make(task_, rung, is_hermitian_);
       stage->reserve(columns);
       return stage;
     });

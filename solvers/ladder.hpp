@@ -26,7 +26,7 @@ class Ladder {
  private:
   class Climb;
 
-  /// It also renews the profile.
+  /// It also finds whether A is Hermitian now.
   Plan plan();
   Outcomes solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch);
   void keep_guess(const Dense<T>& x);
@@ -41,7 +41,7 @@ class Ladder {
   Recheck<T> recheck_;
   bool chooses_preconditioner_;
   bool may_climb_;
-  Profile profile_;
+  bool is_hermitian_ = false;
   Rung rung_;
   std::unique_ptr<Stage<T>> stage_;  ///< the rung's; null if none has worked
   bool stage_has_served_ = false;

@@ -100,6 +100,13 @@ void check_for_ranks(const SolveOptions& options, const Share& of_A, const std::
 
 }  // namespace
 
+bool needs_hermitian(std::string_view method) {
+  bool needs = false;
+  for_each_method<double>(
+      [&]<class Method>(std::type_identity<Method>) { needs |= Method::name == method && Method::needs_hermitian; });
+  return needs;
+}
+
 void check_options(const SchwarzOptions& options) {
   require_within("schwarz.overlap", options.overlap.value_or(0), 0, 100);
   require_within("schwarz.aggregates", options.aggregates.value_or(0), 0, 4096);

@@ -19,6 +19,9 @@ inline bool is_least_squares(const SolveOptions& options, Shape shape) {
   return options.solver == "lsmr" || shape.rows != shape.cols;
 }
 
+/// Of the method with this name. See Method.
+bool needs_hermitian(std::string_view method);
+
 /// If not, the solver answers for the error of x, and aims at `error_aim`.
 inline bool names_tolerance(const SolveOptions& options) { return options.rtol || options.atol > 0; }
 inline double error_aim(bool in_float) { return in_float ? 5e-3 : 1e-5; }

@@ -32,8 +32,8 @@ void Refinement::begin_round(const Candidate& x, double estimate) {
   const long double residual = test_.main(x.residual);
   is_conclusive_ = is_below_floor_ = test_.is_at_floor(x);
   if (is_below_floor_) {
-    // If the estimate will do, the round need only show that a solution lies near.
-    const bool is_accurate = rule_.error.trusts_estimate && estimate <= aim_;
+    // If the estimate will do and the test is nearly passed, the round need only show that a solution lies near.
+    const bool is_accurate = rule_.error.trusts_estimate && estimate <= aim_ && residual <= 10 * test_.main_tolerance();
     goal_ = std::min(is_accurate ? residual / 2 : below_floor * residual, depth_ / 2);
   } else {
     goal_ = test_.main(x.floor.value_or(Norms{})) / 2;

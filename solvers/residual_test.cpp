@@ -72,8 +72,8 @@ long double ResidualTest::main(const Norms& norms) const {
   return goes_by_weights ? norms.equilibrated : norms.plain;
 }
 
-bool ResidualTest::is_at_floor(const Candidate& x) const {
-  return x.floor && main(x.residual) <= near_floor * main(*x.floor);
+bool ResidualTest::is_at_floor(const Candidate& x, double slack) const {
+  return x.floor && main(x.residual) <= slack * near_floor * main(*x.floor);
 }
 
 long double ResidualTest::of_method(const Norms& norms) const {

@@ -57,7 +57,7 @@ class ResidualTest {
   /// The norm that suits the method, and so measures progress. Then rtol times b's.
   long double main(const Norms& norms) const;
   long double main_tolerance() const { return rule_.rtol * main(b_); }
-  bool is_at_floor(const Candidate& x) const;
+  bool is_at_floor(const Candidate& x, double slack = 1) const;
 
   /// The norm of the residual that the method is given.
   long double of_method(const Norms& norms) const;

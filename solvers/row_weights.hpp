@@ -59,9 +59,8 @@ class RowWeights {
   /// |W A|_F.
   double equilibrated_norm() const { return std::sqrt(statistics_.squares); }
 
-  // See RowStatistics.
-  bool are_all_dominant() const { return statistics_.dominant == rows_; }
-  bool are_all_regular() const { return statistics_.regular == rows_; }
+  const RowStatistics& statistics() const { return statistics_; }
+  double rows() const { return rows_; }
 
   /// Whether A has a positive diagonal, and values on only one side of it.
   bool show_one_triangle() const {

@@ -58,7 +58,7 @@ class Solver<T>::Impl {
       : whole_(options.mirror == Mirror::none ? std::nullopt : std::optional(MirroredCopy<T>(A, options.mirror))),
         task_{whole_ ? whole_->matrix() : A, M, options,
               options.null_space.empty() ? nullptr : std::make_unique<Projector<T>>(options.null_space, A),
-              RowWeights(impl(A))},
+              first_weights(whole_ ? whole_->matrix() : A, options)},
         ladder_(task_) {}
 
   Share share() const { return impl(task_.A).share(); }
@@ -76,7 +76,7 @@ class Solver<T>::Impl {
     task_.weights.follow_values(impl(task_.A));
     Outcomes outcomes = task_.projector && b.cols() > 0 ? solve_singular(b, x) : ladder_.solve(b, x);
     if (std::string warning = warning_of_error(outcomes); !warning.empty()) warn(outcomes, std::move(warning));
-    if (task_.weights.show_one_triangle() && task_.A.rows() == task_.A.cols() && !share().is_split()) {
+    if (task_.weights.show_one_triangle() && task_.A.rows() == task_.A.cols()) {
       warn(outcomes,
            "A is triangular, and was solved so; if it is one stored triangle of a symmetric matrix, mirror it with the "
            "option mirror = symmetric, or --mirror symmetric");
@@ -90,10 +90,18 @@ class Solver<T>::Impl {
     const Claim claim(busy_);
     if (whole_) whole_->follow_values();
     task_.A.refresh();
+    if (!names_tolerance(task_.options)) task_.weights.follow_values(impl(task_.A));
     ladder_.refresh();
   }
 
  private:
+  /// Error control must know whether the values have changed since a preconditioner was made from them.
+  static RowWeights first_weights(const Operator<T>& A, const SolveOptions& options) {
+    RowWeights weights(impl(A));
+    if (!names_tolerance(options)) weights.follow_values(impl(A));
+    return weights;
+  }
+
   static void warn(Outcomes& outcomes, std::optional<std::string> warning) {
     if (warning) own_setup(outcomes).warnings.push_back(*std::move(warning));
   }

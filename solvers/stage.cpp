@@ -14,7 +14,6 @@
 #include "solvers/error_rule.hpp"
 #include "solvers/float_copy.hpp"
 #include "solvers/given_diagonal.hpp"
-#include "solvers/methods.hpp"
 #include "solvers/options.hpp"
 #include "solvers/packing.hpp"
 #include "solvers/preconditioners.hpp"
@@ -39,13 +38,6 @@ std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, Passes<Inner>&
     if (problem.A.executor().is_gpu()) return cuda::make_driver(problem, passes);
   }
   return cpu::make_driver(problem, passes);
-}
-
-bool needs_hermitian(std::string_view method) {
-  bool needs = false;
-  for_each_method<double>(
-      [&]<class Method>(std::type_identity<Method>) { needs |= Method::name == method && Method::needs_hermitian; });
-  return needs;
 }
 
 /// The caller's preconditioner, or else the one that the options name.
@@ -119,9 +111,10 @@ class StageWith final : public Stage<T> {
  public:
   using Inner = Native<typename Operands::Inner>;
 
-  StageWith(const Task<T>& task, const Rung& rung, const Profile& profile)
+  StageWith(const Task<T>& task, const Rung& rung, bool is_hermitian)
       : task_(task),
-        profile_(profile),
+        at_set_up_(task.weights.statistics()),
+        was_hermitian_(is_hermitian),
         patience_(rung.patience),
         options_(rung.applied_to(task.options)),
         operands_(task, options_, {rung.most_multiplications}) {
@@ -169,6 +162,9 @@ class StageWith final : public Stage<T> {
   void refresh() override {
     operands_.follow_values();
     operands_.made.M.refresh();
+    if (!is_direct()) return;  // multigrid keeps the coarsening that suited the old values
+    at_set_up_ = task_.weights.statistics();
+    was_hermitian_ = false;
   }
 
   bool finds_singular() const override { return M().magnification() > 0 || std::isinf(operands_.hidden_condition()); }
@@ -187,6 +183,18 @@ class StageWith final : public Stage<T> {
                                      *passes);
     passes_ = std::move(passes);
     equilibration_ = std::move(operands);
+  }
+
+  ErrorRule rule_for_error() const {
+    const RowWeights& rows = task_.weights;
+    if (!rows.exist()) return {.trusts_estimate = true};
+    const bool is_unchanged = rows.statistics() == at_set_up_;
+    Provenance provenance = Provenance::other;
+    if (is_unchanged && is_direct()) provenance = Provenance::complete_factors;
+    if (is_unchanged && options_.preconditioner == "amg") provenance = Provenance::multigrid;
+    const bool is_hermitian = needs_hermitian(options_.solver) || (was_hermitian_ && is_unchanged);
+    return error_rule(spectrum_hints(rows.statistics(), rows.rows(), is_hermitian, rows.are_uneven()), M(), provenance,
+                      operands_.hidden_condition());
   }
 
   StoppingRule stopping_rule() const {
@@ -209,7 +217,7 @@ class StageWith final : public Stage<T> {
                       .has_weights = weights.exist(),
                       .has_uneven_rows = weights.are_uneven(),
                       .norm = norm,
-                      .error = error_rule(M(), weights, profile_, is_direct(), operands_.hidden_condition())};
+                      .error = rule_for_error()};
     // A few cheap iterations more cost less than a second check and a restart.
     if (norm == MethodNorm::plain && !M().is_costly() && !is_least_squares() && options_.atol == 0)
       rule.margin = std::max(std::pow(weights.spread(), -0.4), 0.5);
@@ -247,7 +255,8 @@ class StageWith final : public Stage<T> {
   }
 
   const Task<T>& task_;
-  Profile profile_;
+  RowStatistics at_set_up_;  ///< they change with nearly any change in the values
+  bool was_hermitian_;
   std::int64_t patience_;
   SolveOptions options_;
   Operands operands_;
@@ -262,11 +271,11 @@ class StageWith final : public Stage<T> {
 }  // namespace
 
 template <Scalar T>
-std::unique_ptr<Stage<T>> Stage<T>::make(const Task<T>& task, const Rung& rung, const Profile& profile) {
+std::unique_ptr<Stage<T>> Stage<T>::make(const Task<T>& task, const Rung& rung, bool is_hermitian) {
   if constexpr (std::is_same_v<Real<T>, double>) {
-    if (rung.mixed_precision) return std::make_unique<StageWith<T, FloatOperands<T>>>(task, rung, profile);
+    if (rung.mixed_precision) return std::make_unique<StageWith<T, FloatOperands<T>>>(task, rung, is_hermitian);
   }
-  return std::make_unique<StageWith<T, PlainOperands<T>>>(task, rung, profile);
+  return std::make_unique<StageWith<T, PlainOperands<T>>>(task, rung, is_hermitian);
 }
 
 #define KRYLITH_INSTANTIATE(T) template class Stage<T>;

@@ -25,7 +25,8 @@ template <Scalar T>
 class Stage {
  public:
   /// The task must outlive it. It throws factor::Abandoned if a factorisation is too costly.
-  static std::unique_ptr<Stage> make(const Task<T>& task, const Rung& rung, const Profile& profile);
+  /// `is_hermitian` says that A is known to be so at present.
+  static std::unique_ptr<Stage> make(const Task<T>& task, const Rung& rung, bool is_hermitian);
 
   Stage() = default;
   Stage(const Stage&) = delete;

@@ -31,7 +31,7 @@ struct ErrorRule {
   bool trusts_estimate = false;
 
   bool uses_preconditioner = false;  ///< whether M r stands for the error better than W r does
-  bool is_singular = false;          ///< whether A is known to be
+  bool is_singular = false;          ///< whether A is known to be, by its rows' sums
   double least_condition = 1;        ///< of M A, as far as A's entries show it
   double hidden_condition = 1;       ///< the preconditioner's
   int products = 1;                  ///< in an iteration, that raise the degree of its polynomial

@@ -13,7 +13,7 @@ namespace krylith::detail::cuda {
 /// Where one reduction at a time keeps its sums.
 class ReductionScratch {
  public:
-  static constexpr std::size_t slot_size = 128;
+  static constexpr std::size_t slot_size = 192;
 
   explicit ReductionScratch(Gpu& gpu) : gpu_(gpu), slots_(static_cast<std::byte*>(gpu.allocate(size))) {
     if (slots_ == nullptr) throw OutOfMemory("out of memory on " + gpu.identity().name);

@@ -1,4 +1,4 @@
-#include "core/cuda/loops.cuh"
+#include "core/cuda/teams.cuh"
 #include "core/instantiate.hpp"
 #include "distributed/steps.hpp"
 #include "distributed/subdomain_steps.hpp"
@@ -14,6 +14,7 @@ namespace krylith::detail {
   KRYLITH_COMPILE_REDUCE_INTO(distributed::AddHaloWithDots<Native<T>>)          \
   KRYLITH_COMPILE_REDUCE_INTO(distributed::SumDots<Native<T>>)                  \
   KRYLITH_COMPILE_REDUCE(distributed::ProbeSplitRows<Native<T>>)                \
+  KRYLITH_COMPILE_REDUCE_TEAMS(distributed::WeighSplitRows<Native<T>>)          \
   KRYLITH_COMPILE_FOR_EACH(distributed::TakeSubdomainValues<Native<T>>)         \
   KRYLITH_COMPILE_FOR_EACH(distributed::EnterSubdomain<Native<T>>)              \
   KRYLITH_COMPILE_FOR_EACH(distributed::LeaveSubdomain<Native<T>>)

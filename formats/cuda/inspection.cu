@@ -1,7 +1,8 @@
-#include "core/cuda/loops.cuh"
+#include "core/cuda/teams.cuh"
 #include "formats/inspection.hpp"
 #include "formats/layouts/all.hpp"
 #include "formats/merge_path.hpp"
+#include "formats/weigh_rows.hpp"
 
 namespace krylith::detail {
 
@@ -12,9 +13,9 @@ namespace krylith::detail {
   KRYLITH_COMPILE_FOR_EACH(FindFirstRows<I>)
 KRYLITH_FOR_INDICES(KRYLITH_INSTANTIATE_FOR_INDEX)
 
-#define KRYLITH_INSTANTIATE(T, ...)                              \
-  KRYLITH_COMPILE_FOR_EACH(CopyDiagonal<Native<T>, __VA_ARGS__>) \
-  KRYLITH_COMPILE_REDUCE(WeighRows<Native<T>, __VA_ARGS__>)      \
+#define KRYLITH_INSTANTIATE(T, ...)                               \
+  KRYLITH_COMPILE_FOR_EACH(CopyDiagonal<Native<T>, __VA_ARGS__>)  \
+  KRYLITH_COMPILE_REDUCE_TEAMS(WeighRows<Native<T>, __VA_ARGS__>) \
   KRYLITH_COMPILE_REDUCE(ProbeRows<Native<T>, __VA_ARGS__>)
 KRYLITH_FOR_SCALARS_AND_VIEWS(KRYLITH_INSTANTIATE)
 

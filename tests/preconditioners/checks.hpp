@@ -16,7 +16,8 @@ Numbers applied(const Operator<T>& M, const Numbers& r) {
 template <class T>
 std::int64_t iterations_with(const Operator<T>& M, const System<T>& system, const std::string& solver = "auto") {
   const auto x = system.zeros();
-  const Result result = Solver<T>(system.A, M, {.solver = solver, .max_iterations = 300}).solve(system.b, x);
+  const SolveOptions options{.solver = solver, .rtol = default_rtol<T>, .max_iterations = 300};
+  const Result result = Solver<T>(system.A, M, options).solve(system.b, x);
   EXPECT_TRUE(converged(result));
   EXPECT_TRUE(honest(result, system.A, system.b, x, default_rtol<T>));
   return result.iterations();

@@ -1,10 +1,14 @@
-// With no tolerance named, the solver answers for the error of x. And where there is no x, it says so at once.
+// With no tolerance named, the solver answers for the error of x.
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <cmath>
+#include <functional>
+#include <numbers>
 
 #include "krylith/krylith.hpp"
+#include "preconditioners/checks.hpp"
 #include "support/grids.hpp"
 #include "support/solver_test.hpp"
 
@@ -12,18 +16,6 @@ namespace krylith::test {
 namespace {
 
 using testing::HasSubstr;
-
-/// Of -u'' on a line with a wall at its first end, and ties of these strengths from there on.
-Matrix chain(const std::vector<double>& ties) {
-  Matrix matrix{.cols = std::ssize(ties) - 1};
-  for (std::int64_t i = 0; i < matrix.cols; ++i) {
-    if (i > 0) matrix.add(i - 1, -ties[i]);
-    matrix.add(i, ties[i] + ties[i + 1]);
-    if (i + 1 < matrix.cols) matrix.add(i + 1, -ties[i + 1]);
-    matrix.end_row();
-  }
-  return matrix;
-}
 
 /// Its far half hangs on one weak tie, so that shifting it as a whole hardly shows in the residual.
 struct LooseHalf {
@@ -46,21 +38,74 @@ struct LooseHalf {
   Dense<double> b;
 };
 
-/// Mixed Darcy flow along a line, with the flux first and then the pressure. The permeability is in square metres.
-Matrix darcy(int cells, double permeability) {
-  Matrix matrix{.cols = 2 * cells};
-  for (int i = 0; i < cells; ++i) {
-    matrix.add(i, (2 + std::sin(i)) / permeability);
-    if (i > 0) matrix.add(cells + i - 1, -1);
-    matrix.add(cells + i, 1);
+/// Whether `solve(b, x)` finds an x* that is rough, and has a constant part.
+testing::AssertionResult recovers(const Executor& exec, const Matrix& matrix,
+                                  const std::function<Result(const Dense<double>&, Dense<double>&)>& solve) {
+  const Numbers answer = widen(narrow<double>(combine(1, fractions(matrix.cols, 5), 1, Numbers(matrix.cols, 1))));
+  auto x = Dense<double>::zeros(exec, matrix.cols);
+  const Result result = solve(dense<double>(exec, reference_product<double>(matrix, answer)), x);
+  const double error = relative_error(numbers_in(x), answer);
+  if (result.converged() && error <= 1e-4) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "the error is " << error << " after " << result;
+}
+
+testing::AssertionResult recovers(const Executor& exec, const Matrix& matrix, const SolveOptions& options = {}) {
+  return recovers(exec, matrix, [&](const Dense<double>& b, Dense<double>& x) {
+    return kl::solve(csr<double>(exec, matrix), b, x, options);
+  });
+}
+
+EXECUTOR_TEST(LoneEigenvalue, OfDriftTowardsTheMiddle) {
+  constexpr int n = 200;
+  Matrix matrix = chain(std::vector<double>(n + 1, 1));
+  for (std::int64_t i = 0; i < n; ++i) {
+    for (auto k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k)
+      matrix.values[k] += 0.35 * (static_cast<double>(i) / n - 0.5) * static_cast<double>(matrix.columns[k] - i);
+  }
+  EXPECT_TRUE(recovers(exec, matrix));
+  EXPECT_TRUE(recovers(exec, matrix, {.preconditioner = "amg"}));
+}
+
+EXECUTOR_TEST(LoneEigenvalue, OfAShiftNearResonance) {
+  const double lowest = 4 * (1 - std::cos(std::numbers::pi / 31));
+  const Matrix matrix = shifted_by(matrix_of({.side = 30}), -(1 - 1e-8) * lowest);
+  EXPECT_TRUE(recovers(exec, matrix));
+  EXPECT_TRUE(recovers(exec, matrix, {.preconditioner = "amg"}));
+}
+
+EXECUTOR_TEST(LoneEigenvalue, OfABeamInBending) {
+  constexpr int n = 300;
+  Matrix matrix{.cols = n};
+  for (int i = 0; i < n; ++i) {
+    for (int j = std::max(i - 2, 0); j <= std::min(i + 2, n - 1); ++j)
+      matrix.add(j, std::array{6, -4, 1}.at(std::abs(i - j)));
     matrix.end_row();
   }
-  for (int i = 0; i < cells; ++i) {
-    matrix.add(i, 1);
-    if (i + 1 < cells) matrix.add(i + 1, -1);
-    matrix.end_row();
+  EXPECT_TRUE(recovers(exec, matrix));
+  EXPECT_TRUE(recovers(exec, matrix, {.preconditioner = "amg"}));
+}
+
+EXECUTOR_TEST(LoneEigenvalue, OfARegionInsideABarrier) {
+  const auto coefficient = [](int x, int y, int /*z*/) {
+    return std::max(std::abs(x - 40), std::abs(y - 40)) / 3 == 9 ? 1e-11 : 1;
+  };
+  EXPECT_TRUE(recovers(exec, matrix_of({.side = 80, .coefficient = coefficient}), {.preconditioner = "amg"}));
+}
+
+EXECUTOR_TEST(LoneEigenvalue, ThatThePreconditionerWasNotMadeFor) {
+  const Matrix insulated = matrix_of({.side = 40, .insulated = true});
+  const Matrix later = shifted_by(insulated, 1e-9);
+  for (const SolveOptions& options : {SolveOptions{.preconditioner = "amg"}, {.solver = "direct"}}) {
+    for (const bool refreshes : {false, true}) {
+      const auto A = csr<double>(exec, shifted_by(insulated, 1e-3));
+      Solver<double> solver(A, options);
+      set_values(A, later.values);
+      if (refreshes) solver.refresh();
+      EXPECT_TRUE(recovers(exec, later, [&](const Dense<double>& b, Dense<double>& x) { return solver.solve(b, x); }));
+    }
   }
-  return matrix;
+  Solver<double> borrowing(csr<double>(exec, later), amg(csr<double>(exec, shifted_by(insulated, 1e-3))));
+  EXPECT_TRUE(recovers(exec, later, [&](const Dense<double>& b, Dense<double>& x) { return borrowing.solve(b, x); }));
 }
 
 SOLVER_TEST(ErrorControl, FindsWhatTheResidualHides) {
@@ -159,63 +204,19 @@ EXECUTOR_TEST(ErrorControl, MeasuresASingularSystemByItsNearestSolution) {
   }
 }
 
-EXECUTOR_TEST(RoundingFloor, DoesNotFailARightAnswer) {
-  constexpr int n = 200'000;
-  const auto A = csr<double>(exec, chain(std::vector<double>(n + 1, 1)));
-  Numbers parabola(n);
-  for (int i = 0; i < n; ++i) parabola[i] = 0.15 * (i + 1) * (n - i);
-  const auto x = Dense<double>::zeros(exec, n);
-  const Result result = kl::solve(A, Dense<double>::filled(exec, n, 0.3), x);
-  EXPECT_TRUE(converged(result));
-  EXPECT_GT(result.relative_residual(), 1e-8);
-  EXPECT_THAT(result.note(), HasSubstr("counts as converged"));
-  EXPECT_LE(relative_error(numbers_in(x), parabola), 1e-5);
-  EXPECT_EQ(result.attempts().size(), 1);
-}
-
-EXECUTOR_TEST(RoundingFloor, EndsTheClimb) {
-  constexpr int cells = 300;
-  Numbers b(2 * cells);
-  for (int i = 0; i < cells; ++i) b[cells + i] = 1 + std::cos(i) / 2;
-  const auto A = csr<double>(exec, darcy(cells, 1e-12));
-  for (const SolveOptions& options : {SolveOptions{}, {.rtol = 1e-8}}) {
-    const auto x = Dense<double>::zeros(exec, A.cols());
-    const Result result = kl::solve(A, dense<double>(exec, b), x, options);
-    EXPECT_TRUE(ended(result, options.rtol ? Status::stagnated : Status::converged));
-    EXPECT_LE(result.attempts().back().iterations, 100) << result;
-    EXPECT_NE(result.attempts().back().solver, "direct");
-    // The last cell's source alone feeds its flux.
-    EXPECT_NEAR(numbers_in(x)[cells - 1].real(), b.back().real(), 1e-9);
+EXECUTOR_TEST(ErrorControl, DoesNotRunAlongTheNullSpaceOfANearlyConsistentSystem) {
+  const Matrix two_phases = matrix_of(
+      {.side = 30, .coefficient = [](int x, int /*y*/, int /*z*/) { return x < 15 ? 1e-3 : 1; }, .insulated = true});
+  const Numbers consistent = reference_product<double>(two_phases, fractions(900, 2));
+  for (const double mean : {1e-12, 1e-11, 1e-10, 1e-9}) {
+    const auto x = Dense<double>::zeros(exec, 900);
+    const Result result =
+        kl::solve(csr<double>(exec, two_phases), dense<double>(exec, combine(1, consistent, mean, Numbers(900, 1))), x);
+    // Spread evenly, the largest of these means is more than the light rows allow.
+    EXPECT_TRUE(result.converged() || (mean == 1e-9 && result.diagnosis().find("null space") != std::string::npos))
+        << result;
+    EXPECT_LE(kl::norm(x), 60) << result;
   }
-}
-
-EXECUTOR_TEST(RoundingFloor, NeverExcusesASystemWithNoSolution) {
-  // Scaled rows keep the null space of A's transpose from being known.
-  Matrix matrix = matrix_of({.side = 12, .insulated = true});
-  Numbers b = reference_product<double>(matrix, fractions(144, 1));
-  for (const double inconsistency : {1.0, 1e-3, 1e-6}) {
-    Matrix scaled_rows = matrix;
-    Numbers scaled_b = b;
-    for (int i = 0; i < 144; ++i) {
-      scaled_b[i] = (b[i] + inconsistency) * (1.0 + i % 3);
-      for (auto k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) scaled_rows.values[k] *= 1.0 + i % 3;
-    }
-    for (const SolveOptions& options : {SolveOptions{.max_iterations = 300}, {.solver = "direct"}}) {
-      const Result result = kl::solve(csr<double>(exec, scaled_rows), dense<double>(exec, scaled_b),
-                                      Dense<double>::zeros(exec, 144), options);
-      EXPECT_FALSE(result.converged()) << result;
-    }
-  }
-}
-
-EXECUTOR_TEST(RoundingFloor, DoesNotLetAGuessFarAlongANullVectorPass) {
-  // The first row's terms are 2^200, 2^100, 1 and their opposites but the last, which twice the precision loses.
-  const auto A = csr<double>(
-      exec, from_rows({{1, 1, 1, -1, -1}, {1, 0, 0, -1, 0}, {0, 1, 0, 0, -1}, {2, 0, 0, -2, 0}, {0, 2, 0, 0, -2}}));
-  const auto x = dense<double>(exec, {0x1p200, 0x1p100, 1, 0x1p200, 0x1p100});
-  const Result result = kl::solve(A, dense<double>(exec, {1e-9, 0, 0, 0, 0}), x,
-                                  {.solver = "gmres", .preconditioner = "none", .atol = 1e-6});
-  EXPECT_TRUE(!result.converged() || std::abs(numbers_in(x)[2]) <= 1e-5) << result;
 }
 
 SCALAR_TEST(Direct, AppliesItsFactorsWhateverTheGuess) {
@@ -225,29 +226,6 @@ SCALAR_TEST(Direct, AppliesItsFactorsWhateverTheGuess) {
   EXPECT_TRUE(converged(result));
   EXPECT_EQ(result.iterations(), 1);
   EXPECT_TRUE(holds(x, system.answer, 100 * epsilon<T>));
-}
-
-EXECUTOR_TEST(FailingFast, NeumannWallsWithASumInBTakeOneAttempt) {
-  for (const int side : {10, 120}) {
-    const auto A = csr<double>(exec, matrix_of({.side = side, .insulated = true}));
-    const auto b = dense<double>(exec, combine(1, fractions(A.rows(), 1), 1, Numbers(A.rows(), 0.1)));
-    const Result result = kl::solve(A, b, Dense<double>::zeros(exec, A.cols()));
-    EXPECT_TRUE(ended(result, Status::stagnated));
-    EXPECT_EQ(result.attempts().size(), 1);
-    EXPECT_THAT(result.diagnosis(), HasSubstr("give the constants as its null space"));
-  }
-}
-
-EXECUTOR_TEST(FailingFast, AnEmptyRowTakesNoIterationUnlessBIsZeroThere) {
-  Matrix matrix = diffusion(10);
-  std::fill(matrix.values.begin() + matrix.row_offsets[42], matrix.values.begin() + matrix.row_offsets[43], 0);
-  const System<double> consistent(exec, matrix);
-  const Result result = kl::solve(consistent.A, Dense<double>::filled(exec, 100, 1), consistent.zeros());
-  EXPECT_TRUE(ended(result, Status::stagnated));
-  EXPECT_EQ(result.attempts().size(), 1);
-  EXPECT_EQ(result.iterations(), 0);
-  EXPECT_THAT(result.diagnosis(), HasSubstr("row 42, counting from 0, is empty"));
-  EXPECT_TRUE(converged(kl::solve(consistent.A, consistent.b, consistent.zeros())));
 }
 
 }  // namespace

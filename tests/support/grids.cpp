@@ -35,6 +35,25 @@ Matrix from_gallery(const std::string& name, int size) {
   return arrays_of(gallery<double>(name, size, Executor::cpu()));
 }
 
+Matrix chain(const std::vector<double>& ties) {
+  Matrix matrix{.cols = std::ssize(ties) - 1};
+  for (std::int64_t i = 0; i < matrix.cols; ++i) {
+    if (i > 0) matrix.add(i - 1, -ties[i]);
+    matrix.add(i, ties[i] + ties[i + 1]);
+    if (i + 1 < matrix.cols) matrix.add(i + 1, -ties[i + 1]);
+    matrix.end_row();
+  }
+  return matrix;
+}
+
+Matrix shifted_by(Matrix matrix, double shift, double factor) {
+  for (std::int64_t i = 0; i < matrix.rows(); ++i) {
+    for (auto k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k)
+      matrix.values[k] = factor * matrix.values[k] + (matrix.columns[k] == i ? shift : 0);
+  }
+  return matrix;
+}
+
 Matrix shuffled(const Matrix& matrix, unsigned seed) {
   std::vector<std::int64_t> old_row(matrix.rows());
   std::iota(old_row.begin(), old_row.end(), 0);

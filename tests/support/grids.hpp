@@ -20,6 +20,12 @@ struct Medium {
 Matrix matrix_of(const Medium& medium);
 Matrix from_gallery(const std::string& name, int size);
 
+/// Of -u'' on a line between two walls, whose points have ties of these strengths, the walls' included.
+Matrix chain(const std::vector<double>& ties);
+
+/// With `shift` added to its diagonal, after all of it is multiplied by `factor`.
+Matrix shifted_by(Matrix matrix, double shift, double factor = 1);
+
 /// With its rows and columns in a random order.
 Matrix shuffled(const Matrix& matrix, unsigned seed = 1);
 

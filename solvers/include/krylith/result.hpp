@@ -68,10 +68,11 @@ struct Setup;
 /// How one right-hand side ended.
 struct Outcome {
   Status status = Status::converged;
-  bool rounding_limited = false;  ///< whether rounding keeps the residual above the tolerance
-  bool abandoned = false;         ///< as too slow
-  bool is_unverified = false;     ///< whether the method failed to bring the error down to the aim, or to show that
-  bool has_no_solution = false;   ///< as is known for certain
+  bool rounding_limited = false;      ///< whether rounding keeps the residual above the tolerance
+  bool abandoned = false;             ///< as too slow
+  bool is_unverified = false;         ///< whether the method failed to bring the error down to the aim, or to show that
+  bool has_no_solution = false;       ///< as is known for certain
+  bool is_upset_by_rounding = false;  ///< whether rounding alone has moved x far, as it does if A is singular
   std::int64_t iterations = 0;
   double first_residual = 0;
   double relative_residual = 0;
