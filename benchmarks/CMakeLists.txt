@@ -29,7 +29,7 @@ target_compile_options(krylith_bench_growth PRIVATE -O0)
 
 if(KRYLITH_HAS_MPI)
   add_executable(krylith_bench_ranks over_ranks.cpp)
-  target_link_libraries(krylith_bench_ranks PRIVATE krylith::krylith MPI::MPI_CXX fmt::fmt)
+  target_link_libraries(krylith_bench_ranks PRIVATE krylith::krylith MPI::MPI_CXX fmt::fmt OpenMP::OpenMP_CXX)
   # It reaches the library's private split matrix.
   target_include_directories(krylith_bench_ranks PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(krylith_bench_ranks PRIVATE $<TARGET_PROPERTY:krylith_core,INTERFACE_COMPILE_DEFINITIONS>)
