@@ -265,6 +265,7 @@ bool Judge::is_accurate() const {
 double Judge::doubt_of_floor() const {
   const long double residual = test_.main(candidate_.residual);
   if (candidate_.gradient || test_.passes(candidate_) || residual <= test_.main_tolerance()) return 0;
+  if (std::isinf(rule_.error.hidden_condition)) return 1;  // the factors have found A singular
   const bool is_known_regular = rule_.error.trusts_estimate && !rule_.is_direct;
   return std::max(sensitivity_, is_known_regular ? 0 : static_cast<double>(residual / test_.main(test_.b())));
 }

@@ -81,7 +81,7 @@ EXECUTOR_TEST(RoundingFloor, NeverExcusesASystemWithNoSolution) {
 }
 
 EXECUTOR_TEST(RoundingFloor, NeverExcusesASystemThatOnlyRoundingMakesRegular) {
-  for (const int side : {5, 10, 20}) {
+  for (const int side : {3, 5, 8, 10, 15, 20}) {
     const Matrix tenth = shifted_by(matrix_of({.side = side, .insulated = true}), 0, 0.1);
     for (const Matrix& matrix : {tenth, side_by_side(tenth, matrix_of({.side = side}))}) {
       Numbers b(matrix.cols);
