@@ -52,7 +52,8 @@ struct WeighRows {
     KRYLITH_UNROLL_FOUR
     for (auto k = static_cast<decltype(row.length)>(team.lane); k < row.length; k += team.size) {
       const auto column = row.column(k);
-      const Wide<T> value = column < 0 ? Wide<T>{0} : wide(A.values[row.slot(k)]);
+      const Wide<T> stored = wide(A.values[row.slot(k)]);  // even of padding, so that no load waits for another
+      const Wide<T> value = column < 0 ? Wide<T>{0} : stored;
       const std::int64_t offset = column < 0 ? 0 : in_whole(column) - i;
       const double a = magnitude(value);
       totals += {a,
