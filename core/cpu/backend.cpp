@@ -14,7 +14,7 @@ namespace krylith::detail::cpu {
 namespace {
 
 /// Enough for any element of a pattern's product.
-constexpr std::size_t alignment = 128;
+constexpr std::size_t array_alignment = 128;
 
 /// With small pages, the first touch of a large array costs more than the work on it, and a gather misses the TLB.
 void ask_for_huge_pages(void* memory, std::size_t bytes) {
@@ -37,7 +37,7 @@ class Host final : public Backend {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
   void* allocate(std::size_t bytes) override {
-    void* const memory = allocate_block(alignment, bytes);
+    void* const memory = allocate_block(array_alignment, bytes);
     ask_for_huge_pages(memory, bytes);
     return memory;
   }

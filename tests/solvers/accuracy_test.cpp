@@ -155,7 +155,7 @@ EXECUTOR_TEST(ErrorControl, TreatsEachColumnByItself) {
 EXECUTOR_TEST(ErrorControl, CostsNoIterationsOnTheGallery) {
   for (const std::string name : {"diffusion7", "convection7", "block3", "elasticity"}) {
     for (const std::string preconditioner : {"jacobi", "amg"}) {
-      SCOPED_TRACE(name + " " + preconditioner);
+      SCOPED_TRACE(testing::Message() << name << " " << preconditioner);
       const System<double> system(exec, from_gallery(name, 9));
       const auto x = system.zeros();
       const Result result = kl::solve(system.A, system.b, x, {.preconditioner = preconditioner});

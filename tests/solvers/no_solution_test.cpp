@@ -16,7 +16,7 @@ using testing::HasSubstr;
 
 /// Mixed Darcy flow along a line, with the flux first and then the pressure. The permeability is in square metres.
 Matrix darcy(int cells, double permeability) {
-  Matrix matrix{.cols = 2 * cells};
+  Matrix matrix{.cols = std::int64_t{2} * cells};
   for (int i = 0; i < cells; ++i) {
     matrix.add(i, (2 + std::sin(i)) / permeability);
     if (i > 0) matrix.add(cells + i - 1, -1);
@@ -47,7 +47,7 @@ EXECUTOR_TEST(RoundingFloor, DoesNotFailARightAnswer) {
 
 EXECUTOR_TEST(RoundingFloor, EndsTheClimb) {
   constexpr int cells = 300;
-  Numbers b(2 * cells);
+  Numbers b(std::size_t{2} * cells);
   for (int i = 0; i < cells; ++i) b[cells + i] = 1 + std::cos(i) / 2;
   const auto A = csr<double>(exec, darcy(cells, 1e-12));
   for (const SolveOptions& options : {SolveOptions{}, {.rtol = 1e-8}}) {
