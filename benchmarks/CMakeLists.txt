@@ -1,8 +1,9 @@
 find_package(CLI11 2 REQUIRED)
+include_directories(.)
 
-add_executable(krylith_bench main.cpp amg_table.cpp choice_tables.cpp format_table.cpp host_platform.cpp host_xor.cpp
-                             pattern_table.cpp problem.cpp race.cpp solver_table.cpp spmm_table.cpp spmv_table.cpp
-                             system.cpp table.cpp textbook_cg.cpp whole_solve_table.cpp)
+add_executable(krylith_bench main.cpp tables/amg_table.cpp tables/choice_tables.cpp tables/format_table.cpp host_platform.cpp baselines/host_xor.cpp
+                             tables/pattern_table.cpp problem.cpp race.cpp tables/solver_table.cpp tables/spmm_table.cpp tables/spmv_table.cpp
+                             system.cpp table.cpp baselines/textbook_cg.cpp tables/whole_solve_table.cpp)
 # With OpenMP, Eigen's sparse product gets as many threads as ours.
 target_link_libraries(krylith_bench PRIVATE krylith::krylith CLI11::CLI11 Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
 krylith_precompile(krylith_bench fmt/format.h)
@@ -17,7 +18,7 @@ krylith_source_options(main.cpp -O0)
 target_include_directories(krylith_bench PRIVATE ${PROJECT_SOURCE_DIR})
 
 if(KRYLITH_HAS_CUDA)
-  target_sources(krylith_bench PRIVATE cuda_platform.cpp cuda_xor.cu cusparse_products.cpp)
+  target_sources(krylith_bench PRIVATE cuda_platform.cpp baselines/cuda_xor.cu baselines/cusparse_products.cpp)
   target_compile_definitions(krylith_bench PRIVATE KRYLITH_BENCH_CUDA)
   target_link_libraries(krylith_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusparse)
 endif()

@@ -1,5 +1,5 @@
-#include "cuda_calls.hpp"
-#include "cusparse_products.hpp"
+#include "baselines/cuda_calls.hpp"
+#include "baselines/cusparse_products.hpp"
 #include "platform.hpp"
 
 namespace bench {

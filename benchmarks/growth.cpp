@@ -11,7 +11,7 @@
 #include <limits>
 #include <optional>
 
-#include "core/allocation_count.hpp"
+#include "core/memory/allocation_count.hpp"
 #include "core/timing.hpp"
 #include "krylith/krylith.hpp"
 

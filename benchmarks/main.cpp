@@ -9,15 +9,15 @@
 #include <string>
 #include <vector>
 
-#include "amg_table.hpp"
-#include "choice_tables.hpp"
-#include "format_table.hpp"
 #include "krylith/error.hpp"
-#include "pattern_table.hpp"
-#include "solver_table.hpp"
-#include "spmm_table.hpp"
-#include "spmv_table.hpp"
-#include "whole_solve_table.hpp"
+#include "tables/amg_table.hpp"
+#include "tables/choice_tables.hpp"
+#include "tables/format_table.hpp"
+#include "tables/pattern_table.hpp"
+#include "tables/solver_table.hpp"
+#include "tables/spmm_table.hpp"
+#include "tables/spmv_table.hpp"
+#include "tables/whole_solve_table.hpp"
 
 namespace bench {
 namespace {

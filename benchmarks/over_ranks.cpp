@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "distributed/cuda_aware.hpp"
-#include "distributed/split_csr.hpp"
+#include "distributed/matrix/split_csr.hpp"
 #include "krylith/mpi.hpp"
 
 namespace kl = krylith;

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <optional>
 
+#include "baselines/textbook_cg.hpp"
 #include "krylith/jacobi.hpp"
 #include "krylith/solver.hpp"
-#include "textbook_cg.hpp"
 
 namespace bench {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "report.hpp"
+#include "report/report.hpp"
 
 // What a command has to tell, in labelled lines. The terminal and the page show the same ones.
 

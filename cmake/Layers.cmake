@@ -1,14 +1,19 @@
-# krylith_layer(<name> [ABOVE <layer>] SOURCES <file>... [CUDA_SOURCES <file>...])
+# krylith_layer(<name> [ABOVE <layer>...])
 #
-# Makes the current folder the object library krylith_<name>, a part of libkrylith. Private headers are included by
-# their path, as "core/step.hpp". A layer sees its own folder and those below it, each through a link in the build
-# tree, so an include that points the wrong way fails to compile.
+# Makes the current folder's sources the object library krylith_<name>, a part of libkrylith. Those in cuda/ need the
+# toolkit. Private headers are included by their path, as "core/loops/loops.hpp". A layer sees its own folder and those
+# below it, each through a link in the build tree, so an include that points the wrong way fails to compile.
 function(krylith_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ABOVE" "SOURCES;CUDA_SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ABOVE")
   set(target krylith_${name})
-  add_library(${target} OBJECT ${arg_SOURCES})
-  if(KRYLITH_HAS_CUDA)
-    target_sources(${target} PRIVATE ${arg_CUDA_SOURCES})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
+  if(NOT KRYLITH_HAS_CUDA)
+    list(FILTER sources EXCLUDE REGEX "^cuda/")
+  endif()
+  add_library(${target} OBJECT ${sources})
+  set_property(GLOBAL APPEND PROPERTY KRYLITH_LAYERS ${target})
+  if(KRYLITH_BATCH_LIBRARY)
+    krylith_batch(${target})
   endif()
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
   # Kernels read std::complex arrays through a complex type of their own. Left to fuse multiplications and additions,
@@ -19,9 +24,8 @@ function(krylith_layer name)
   file(MAKE_DIRECTORY ${private_headers})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${private_headers}/${name} SYMBOLIC)
   target_include_directories(${target} PUBLIC include ${private_headers})
-  if(arg_ABOVE)
-    target_link_libraries(${target} PUBLIC krylith_${arg_ABOVE})
-  endif()
+  list(TRANSFORM arg_ABOVE PREPEND krylith_)
+  target_link_libraries(${target} PUBLIC ${arg_ABOVE})
 
   target_link_libraries(krylith PRIVATE $<BUILD_INTERFACE:${target}>)
   target_include_directories(krylith PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

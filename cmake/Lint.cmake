@@ -2,14 +2,13 @@
 
 if(KRYLITH_HAS_CUDA)
   cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda)
-  set(top krylith_solvers)
-  if(KRYLITH_HAS_MPI)
-    set(top krylith_distributed)
-  endif()
+  get_property(layers GLOBAL PROPERTY KRYLITH_LAYERS)
+  list(TRANSFORM layers REPLACE ".+" "$<TARGET_PROPERTY:\\0,INTERFACE_INCLUDE_DIRECTORIES>")
+  list(JOIN layers $<SEMICOLON> folders)
   set(flags -std=c++20 -xcuda --cuda-host-only --cuda-path=${cuda} -Wno-unknown-cuda-version
             -isystem${cuda}/include -isystem${cuda}/include/cccl
-            "-I$<JOIN:$<TARGET_PROPERTY:${top},INTERFACE_INCLUDE_DIRECTORIES>,\n-I>"
-            "-D$<JOIN:$<TARGET_PROPERTY:${top},INTERFACE_COMPILE_DEFINITIONS>,\n-D>")
+            -I${PROJECT_SOURCE_DIR}/include "-I$<JOIN:$<REMOVE_DUPLICATES:${folders}>,\n-I>"
+            "-D$<JOIN:$<TARGET_PROPERTY:krylith_core,INTERFACE_COMPILE_DEFINITIONS>,\n-D>")
   list(JOIN flags "\n" lines)
   file(GENERATE OUTPUT clang-cuda/compile_flags.txt CONTENT "${lines}\n")
 endif()

@@ -1,10 +1,4 @@
-krylith_layer(core
-  SOURCES array.cpp callable.cpp checks.cpp dense.cpp device_scope.cpp executor.cpp indices.cpp interruption.cpp
-          operator.cpp share.cpp timing.cpp vector_operations.cpp
-          cpu/backend.cpp cpu/indices.cpp cpu/memory_budget.cpp cpu/memory_limits.cpp cpu/parallel_for.cpp
-          cpu/scheduler.cpp cpu/threads.cpp cpu/vector_width.cpp cpu/wrapped_allocation.cpp
-  CUDA_SOURCES cuda/backend.cpp cuda/devices.cpp cuda/elementwise.cu cuda/indices.cu cuda/pointers.cpp cuda/probe.cu
-               cuda/status.cpp)
+krylith_layer(core)
 
 krylith_precompile(krylith_core fmt/format.h)
 target_compile_definitions(krylith_core PUBLIC KRYLITH_HAS_CUDA=$<BOOL:${KRYLITH_HAS_CUDA}>)

@@ -6,7 +6,7 @@
 #include <exception>
 #include <memory>
 
-#include "core/share.hpp"
+#include "core/ranks/row_distribution.hpp"
 
 namespace krylith::detail::distributed {
 

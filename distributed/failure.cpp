@@ -6,8 +6,8 @@
 #include <new>
 
 #include "core/interruption.hpp"
+#include "direct/factorisation.hpp"
 #include "krylith/error.hpp"
-#include "preconditioners/factor/factorisation.hpp"
 
 namespace krylith::detail::distributed {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/checks.hpp"
-#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
+#include "core/memory/host_memory.hpp"
 #include "formats/parts.hpp"
 #include "formats/sparse_impl.hpp"
 #include "formats/structure_checks.hpp"

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/checks.hpp"
-#include "core/host_memory.hpp"
+#include "core/memory/host_memory.hpp"
 #include "formats/assembly.hpp"
 #include "formats/csr_impl.hpp"
 #include "formats/structure_checks.hpp"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/instantiate.hpp"
-#include "formats/kernel_choice.hpp"
-#include "formats/kernel_matrix.hpp"
+#include "formats/kernels/kernel_choice.hpp"
+#include "formats/kernels/kernel_matrix.hpp"
 #include "formats/layouts/csr.hpp"
 
 namespace krylith::detail {

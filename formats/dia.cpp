@@ -4,8 +4,8 @@
 
 #include <limits>
 
-#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
+#include "core/memory/host_memory.hpp"
 #include "formats/conversion/dia_steps.hpp"
 #include "formats/conversion/entries.hpp"
 #include "formats/conversion/moves.hpp"

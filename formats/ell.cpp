@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
+#include "core/memory/host_memory.hpp"
 #include "formats/conversion/entries.hpp"
 #include "formats/conversion/moves.hpp"
 #include "formats/conversion/slot_steps.hpp"

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/hash.hpp"
-#include "core/operator_impl.hpp"
-#include "core/sums.hpp"
+#include "core/numbers/hash.hpp"
+#include "core/numbers/sums.hpp"
+#include "core/operator/operator_impl.hpp"
 #include "formats/layouts/csr.hpp"
 
 // Loop bodies that look at a matrix where it lives. All allow unsorted and repeated columns.

@@ -2,8 +2,8 @@
 
 #include "core/backend.hpp"
 #include "formats/conversion/padding.hpp"
-#include "formats/kernel_choice.hpp"
-#include "formats/kernel_matrix.hpp"
+#include "formats/kernels/kernel_choice.hpp"
+#include "formats/kernels/kernel_matrix.hpp"
 
 namespace krylith::detail {
 

@@ -4,8 +4,8 @@
 
 #include <bit>
 
-#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
+#include "core/memory/host_memory.hpp"
 #include "formats/conversion/entries.hpp"
 #include "formats/conversion/moves.hpp"
 #include "formats/conversion/sliced_steps.hpp"

@@ -1,7 +1,7 @@
 #include "krylith/sparse.hpp"
 
-#include "core/indices.hpp"
 #include "core/instantiate.hpp"
+#include "core/loops/indices.hpp"
 #include "formats/sparse_impl.hpp"
 
 namespace krylith {

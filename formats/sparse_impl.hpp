@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/operator_impl.hpp"
+#include "core/operator/operator_impl.hpp"
 #include "formats/conversion/pattern.hpp"
 #include "krylith/csr.hpp"
 #include "krylith/format.hpp"

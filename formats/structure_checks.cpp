@@ -7,7 +7,7 @@
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
-#include "core/loops.hpp"
+#include "core/loops/loops.hpp"
 #include "formats/inspection.hpp"
 #include "krylith/error.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "core/row_statistics.hpp"
-#include "core/teams.hpp"
+#include "core/loops/teams.hpp"
+#include "core/operator/row_statistics.hpp"
 #include "formats/inspection.hpp"
 
 namespace krylith::detail {

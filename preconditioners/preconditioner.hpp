@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/operator_impl.hpp"
+#include "core/operator/operator_impl.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith::detail {

@@ -9,10 +9,10 @@
 #include "formats/conversion/mirror.hpp"
 #include "krylith/detail/device_scope.hpp"
 #include "krylith/error.hpp"
-#include "solvers/diagnosis.hpp"
-#include "solvers/ladder.hpp"
-#include "solvers/options.hpp"
-#include "solvers/preconditioners.hpp"
+#include "solvers/automatic/automatic_solver.hpp"
+#include "solvers/outcome/diagnosis.hpp"
+#include "solvers/setup/options.hpp"
+#include "solvers/setup/preconditioners.hpp"
 
 namespace krylith {
 namespace {

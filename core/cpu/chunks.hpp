@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "core/cpu/threads.hpp"
-#include "core/sums.hpp"
+#include "core/numbers/sums.hpp"
 #include "krylith/executor.hpp"
 
 // Work on the CPU is cut into chunks that depend on its size alone, and their sums are added in order. The bits are

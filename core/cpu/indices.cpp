@@ -1,4 +1,4 @@
-#include "core/indices.hpp"
+#include "core/loops/indices.hpp"
 
 #include <numeric>
 #include <utility>

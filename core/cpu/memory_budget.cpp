@@ -19,7 +19,7 @@
 #include <utility>
 
 #include "core/cpu/memory_limits.hpp"
-#include "core/host_capacity.hpp"
+#include "core/memory/host_capacity.hpp"
 #include "core/portable.hpp"
 #include "krylith/error.hpp"
 

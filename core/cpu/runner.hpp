@@ -5,7 +5,7 @@
 
 #include "core/cpu/chunks.hpp"
 #include "core/cpu/vector_width.hpp"
-#include "core/runner.hpp"
+#include "core/loops/runner.hpp"
 
 namespace krylith::detail::cpu {
 

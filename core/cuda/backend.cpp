@@ -6,7 +6,7 @@
 
 #include "core/cpu/memory_budget.hpp"
 #include "core/cuda/once_for.hpp"
-#include "core/host_capacity.hpp"
+#include "core/memory/host_capacity.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith::detail::cuda {

@@ -1,7 +1,7 @@
-#include "core/blas_steps.hpp"
 #include "core/cuda/loops.cuh"
-#include "core/elementwise.hpp"
 #include "core/instantiate.hpp"
+#include "core/loops/blas_steps.hpp"
+#include "core/loops/elementwise.hpp"
 
 namespace krylith::detail {
 

@@ -3,8 +3,8 @@
 #include <cub/device/device_scan.cuh>
 
 #include "core/cuda/loops.cuh"
-#include "core/indices.hpp"
 #include "core/instantiate.hpp"
+#include "core/loops/indices.hpp"
 
 namespace krylith::detail::cuda {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 #include "krylith/error.hpp"
 
 // Our scalars as cuSPARSE knows them.

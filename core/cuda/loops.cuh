@@ -3,10 +3,10 @@
 #include <cstddef>
 
 #include "core/cuda/reduction.cuh"
-#include "core/loops.hpp"
+#include "core/loops/loops.hpp"
 #include "krylith/error.hpp"
 
-// The GPU's side of core/loops.hpp.
+// The GPU's side of core/loops/loops.hpp.
 
 namespace krylith::detail::cuda {
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/cuda/shared_state.cuh"
-#include "core/runner.hpp"
+#include "core/loops/runner.hpp"
 
 namespace krylith::detail::cuda {
 

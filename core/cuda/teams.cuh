@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/cuda/loops.cuh"
-#include "core/teams.hpp"
+#include "core/loops/teams.hpp"
 
-// The GPU's side of core/teams.hpp.
+// The GPU's side of core/loops/teams.hpp.
 
 namespace krylith::detail::cuda {
 

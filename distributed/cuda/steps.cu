@@ -1,7 +1,7 @@
 #include "core/cuda/teams.cuh"
 #include "core/instantiate.hpp"
-#include "distributed/steps.hpp"
-#include "distributed/subdomain_steps.hpp"
+#include "distributed/matrix/steps.hpp"
+#include "distributed/schwarz/subdomain_steps.hpp"
 
 namespace krylith::detail {
 

@@ -4,10 +4,10 @@
 #include <array>
 #include <cstdint>
 
-#include "core/divisor.hpp"
-#include "core/hash.hpp"
-#include "core/indices.hpp"
-#include "core/sums.hpp"
+#include "core/loops/indices.hpp"
+#include "core/numbers/divisor.hpp"
+#include "core/numbers/hash.hpp"
+#include "core/numbers/sums.hpp"
 
 // The loop bodies that find the blocks of a canonical pattern.
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/loops.hpp"
+#include "core/loops/loops.hpp"
 
 namespace krylith::detail {
 namespace {

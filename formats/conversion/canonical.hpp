@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/sums.hpp"
+#include "core/numbers/sums.hpp"
 #include "formats/conversion/pattern.hpp"
 
 // A matrix of any format as sorted rows without repeats, whose values stay where they are.

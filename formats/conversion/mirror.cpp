@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
-#include "core/loops.hpp"
+#include "core/loops/loops.hpp"
+#include "core/memory/host_memory.hpp"
 #include "formats/conversion/mirror_steps.hpp"
 #include "formats/structure_checks.hpp"
 #include "krylith/error.hpp"

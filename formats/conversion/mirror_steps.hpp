@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 
 // A source k stands for the stored value k, and ~k for its mirror image.
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "core/fill.hpp"
-#include "core/loops.hpp"
+#include "core/loops/fill.hpp"
+#include "core/loops/loops.hpp"
 #include "krylith/array.hpp"
 
 // The steps of a conversion that touch values.

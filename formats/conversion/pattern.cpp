@@ -1,7 +1,7 @@
 #include "formats/conversion/pattern.hpp"
 
-#include "core/fill.hpp"
 #include "core/instantiate.hpp"
+#include "core/loops/fill.hpp"
 #include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/moves.hpp"
 #include "formats/conversion/pattern_steps.hpp"

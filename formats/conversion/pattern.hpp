@@ -4,8 +4,8 @@
 #include <optional>
 #include <variant>
 
-#include "core/indices.hpp"
-#include "formats/kernel_choice.hpp"
+#include "core/loops/indices.hpp"
+#include "formats/kernels/kernel_choice.hpp"
 #include "formats/layouts/csr.hpp"
 
 // Conversions are worked out on indices alone, for every scalar type at once. The values move at the end.

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "core/indices.hpp"
-#include "core/sums.hpp"
+#include "core/loops/indices.hpp"
+#include "core/numbers/sums.hpp"
 
 // The loop bodies of pattern.cpp.
 

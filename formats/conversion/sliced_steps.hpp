@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/sums.hpp"
+#include "core/numbers/sums.hpp"
 
 // The loop bodies that shape SELL-P and HYB from the lengths of the rows.
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/sums.hpp"
+#include "core/numbers/sums.hpp"
 
 // Loop bodies that go between compressed rows and the slots of any layout.
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/loops.hpp"
+#include "core/loops/loops.hpp"
 #include "krylith/array.hpp"
 
 namespace krylith::detail {

@@ -1,5 +1,5 @@
-#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
+#include "core/memory/host_memory.hpp"
 #include "formats/conversion/entries.hpp"
 #include "formats/conversion/moves.hpp"
 #include "formats/sparse_impl.hpp"

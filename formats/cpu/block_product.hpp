@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/product.hpp"
+#include "core/operator/product.hpp"
 #include "formats/layouts/layout.hpp"
 
 // Some rows of a matrix in any layout, times several columns.

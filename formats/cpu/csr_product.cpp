@@ -3,11 +3,11 @@
 #include <vector>
 
 #include "core/cpu/vector_width.hpp"
-#include "core/hash.hpp"
 #include "core/instantiate.hpp"
+#include "core/numbers/hash.hpp"
 #include "formats/cpu/block_product.hpp"
-#include "formats/merge_path.hpp"
-#include "formats/product_kernel.hpp"
+#include "formats/kernels/merge_path.hpp"
+#include "formats/kernels/product_kernel.hpp"
 
 namespace krylith::detail::cpu {
 namespace {

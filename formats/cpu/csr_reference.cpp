@@ -2,7 +2,7 @@
 #include <Eigen/SparseCore>
 
 #include "core/instantiate.hpp"
-#include "formats/product_kernel.hpp"
+#include "formats/kernels/product_kernel.hpp"
 
 namespace krylith::detail::cpu {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "core/cpu/chunks.hpp"
 #include "core/cpu/vector_width.hpp"
-#include "core/indices.hpp"
 #include "core/instantiate.hpp"
+#include "core/loops/indices.hpp"
 #include "formats/packed/product.hpp"
 
 namespace krylith::detail::packed {

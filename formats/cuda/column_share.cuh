@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "core/cuda/launch.cuh"
-#include "core/product.hpp"
+#include "core/operator/product.hpp"
 
 // One thread's part of the columns in a product with several.
 

@@ -3,13 +3,13 @@
 #include <optional>
 #include <string>
 
-#include "core/contiguous.hpp"
 #include "core/cuda/backend.hpp"
 #include "core/cuda/find_function.hpp"
 #include "core/cuda/library_types.hpp"
 #include "core/instantiate.hpp"
-#include "formats/kernel_choice.hpp"
-#include "formats/product_kernel.hpp"
+#include "core/operator/contiguous.hpp"
+#include "formats/kernels/kernel_choice.hpp"
+#include "formats/kernels/product_kernel.hpp"
 
 namespace krylith::detail::cuda {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "core/instantiate.hpp"
 #include "formats/cuda/merge_walk.cuh"
-#include "formats/product_kernel.hpp"
+#include "formats/kernels/product_kernel.hpp"
 
 namespace krylith::detail::cuda {
 namespace {

@@ -1,8 +1,8 @@
 #include <bit>
 
 #include "core/cuda/reduction.cuh"
-#include "core/elementwise.hpp"
 #include "core/instantiate.hpp"
+#include "core/loops/elementwise.hpp"
 #include "formats/cuda/column_share.cuh"
 #include "formats/cuda/merge_piece.cuh"
 

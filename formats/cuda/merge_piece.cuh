@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/cuda/reduction.cuh"
-#include "core/product.hpp"
+#include "core/operator/product.hpp"
+#include "formats/kernels/merge_path.hpp"
 #include "formats/layouts/csr.hpp"
-#include "formats/merge_path.hpp"
 
 // What the merge kernels for one column and for several have in common.
 

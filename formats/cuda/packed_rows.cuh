@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/divisor.hpp"
+#include "core/numbers/divisor.hpp"
 #include "formats/cuda/rows.cuh"
 #include "formats/packed/product.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/cuda/rows.cuh"
-#include "formats/product_kernel.hpp"
+#include "formats/kernels/product_kernel.hpp"
 
 // A fixed number of threads to each row: CSR's scalar and vector kernels, and that of each padded layout.
 

@@ -4,8 +4,8 @@
 #include <type_traits>
 
 #include "core/cuda/reduction.cuh"
-#include "core/strided.hpp"
-#include "core/sums.hpp"
+#include "core/memory/strided.hpp"
+#include "core/numbers/sums.hpp"
 #include "formats/layouts/csr.hpp"
 
 namespace krylith::detail::cuda {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/divisor.hpp"
-#include "core/indices.hpp"
+#include "core/loops/indices.hpp"
+#include "core/numbers/divisor.hpp"
 #include "formats/layouts/layout.hpp"
 
 namespace krylith::detail {

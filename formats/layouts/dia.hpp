@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/indices.hpp"
+#include "core/loops/indices.hpp"
 #include "formats/layouts/layout.hpp"
 
 namespace krylith::detail {

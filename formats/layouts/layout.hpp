@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "core/strided.hpp"
+#include "core/memory/strided.hpp"
 
 // A layout says where a format keeps each row. Products, inspections and conversions are written once against it.
 //

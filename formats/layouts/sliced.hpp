@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/divisor.hpp"
+#include "core/numbers/divisor.hpp"
 #include "formats/layouts/layout.hpp"
 
 namespace krylith::detail {

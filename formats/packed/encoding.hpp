@@ -4,8 +4,8 @@
 #include <variant>
 #include <vector>
 
-#include "core/indices.hpp"
-#include "formats/packed/odd_marks.hpp"
+#include "core/loops/indices.hpp"
+#include "formats/packed/odd/odd_marks.hpp"
 #include "formats/packed/sample.hpp"
 
 // The structure of a packed matrix, and the rule that chooses it. Neither depends on the scalar type.

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <variant>
 
-#include "core/number.hpp"
+#include "core/numbers/number.hpp"
 
 // Where the packed encodings keep each row. An entry that has a slot is "regular"; the others are "odd", and are held
 // apart. Each layout offers:

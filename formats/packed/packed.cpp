@@ -4,11 +4,11 @@
 
 #include <limits>
 
-#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
+#include "core/memory/host_memory.hpp"
 #include "formats/packed/encoded.hpp"
+#include "formats/packed/hot/in_hot_csr.hpp"
 #include "formats/packed/in_csr.hpp"
-#include "formats/packed/in_hot_csr.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "core/product.hpp"
+#include "core/operator/product.hpp"
 #include "formats/packed/layouts.hpp"
-#include "formats/packed/odd_marks.hpp"
+#include "formats/packed/odd/odd_marks.hpp"
 #include "formats/packed/values.hpp"
 #include "krylith/executor.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/hash.hpp"
-#include "core/loops.hpp"
+#include "core/loops/loops.hpp"
+#include "core/numbers/hash.hpp"
 #include "formats/conversion/canonical.hpp"
 #include "formats/packed/layouts.hpp"
 

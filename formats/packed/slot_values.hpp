@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/fill.hpp"
+#include "core/loops/fill.hpp"
 #include "formats/packed/encoding.hpp"
 #include "formats/packed/value_steps.hpp"
 

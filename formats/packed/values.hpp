@@ -7,8 +7,8 @@
 #include <limits>
 #include <type_traits>
 
-#include "core/hash.hpp"
-#include "core/number.hpp"
+#include "core/numbers/hash.hpp"
+#include "core/numbers/number.hpp"
 
 // The ways to keep the values of a packed matrix. Each has
 //

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "core/host_memory.hpp"
 #include "core/instantiate.hpp"
+#include "core/memory/host_memory.hpp"
 #include "preconditioners/amg/hierarchy.hpp"
 #include "preconditioners/amg/input.hpp"
 #include "preconditioners/option_checks.hpp"

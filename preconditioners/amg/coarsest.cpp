@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/fill.hpp"
+#include "core/loops/fill.hpp"
 
 namespace krylith::detail::multigrid {
 

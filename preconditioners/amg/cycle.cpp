@@ -4,7 +4,7 @@
 
 #include "core/backend.hpp"
 #include "preconditioners/amg/coarsest.hpp"
-#include "preconditioners/lanczos.hpp"
+#include "preconditioners/simple/lanczos.hpp"
 
 namespace krylith::detail::multigrid {
 namespace {

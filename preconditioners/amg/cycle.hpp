@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "krylith/amg.hpp"
+#include "preconditioners/amg/galerkin/transfer.hpp"
+#include "preconditioners/amg/input_scaling.hpp"
 #include "preconditioners/amg/level_matrix.hpp"
-#include "preconditioners/amg/passage.hpp"
-#include "preconditioners/amg/transfer.hpp"
 
 namespace krylith::detail::multigrid {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "preconditioners/relaxation.hpp"
+#include "preconditioners/simple/relaxation.hpp"
 
 // What the cycle does with row i of each product, beside Relax. A GPU does it in the product's own kernel.
 

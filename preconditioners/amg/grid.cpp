@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "formats/sparse_impl.hpp"
-#include "preconditioners/lanczos.hpp"
+#include "preconditioners/simple/lanczos.hpp"
 
 namespace krylith::detail::multigrid {
 

@@ -2,9 +2,9 @@
 
 #include <variant>
 
-#include "preconditioners/amg/coarsener.hpp"
+#include "preconditioners/amg/coarsening/coarsener.hpp"
 #include "preconditioners/amg/cycle.hpp"
-#include "preconditioners/amg/findings.hpp"
+#include "preconditioners/amg/hierarchy_diagnostics.hpp"
 
 namespace krylith::detail::multigrid {
 

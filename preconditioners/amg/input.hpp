@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "algebra/canonical_rows.hpp"
 #include "krylith/amg.hpp"
 #include "preconditioners/amg/matrix.hpp"
-#include "preconditioners/canonical_rows.hpp"
 
 namespace krylith::detail::multigrid {
 

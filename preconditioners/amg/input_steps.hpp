@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/strided.hpp"
+#include "core/memory/strided.hpp"
 #include "formats/conversion/canonical.hpp"
 
 // The caller's matrix and vectors as the real numbers in double that a hierarchy is built from.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/strided.hpp"
+#include "core/memory/strided.hpp"
 
 // Scaling by powers of two, without the library calls that would slow a loop.
 

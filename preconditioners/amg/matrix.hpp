@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/teams.hpp"
+#include "core/loops/teams.hpp"
 #include "formats/conversion/pattern.hpp"
 #include "formats/layouts/csr.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/hash.hpp"
+#include "core/numbers/hash.hpp"
 #include "formats/conversion/canonical.hpp"
 #include "preconditioners/amg/matrix.hpp"
 

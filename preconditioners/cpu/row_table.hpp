@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "core/cpu/threads.hpp"
-#include "preconditioners/amg/summed_rows.hpp"
+#include "preconditioners/amg/galerkin/summed_rows.hpp"
 
 namespace krylith::detail::multigrid {
 

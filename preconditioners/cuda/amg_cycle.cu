@@ -2,8 +2,8 @@
 #include "core/cuda/teams.cuh"
 #include "formats/cuda/packed_rows.cuh"
 #include "preconditioners/amg/coarsest.hpp"
+#include "preconditioners/amg/input_scaling.hpp"
 #include "preconditioners/amg/level_matrix.hpp"
-#include "preconditioners/amg/passage.hpp"
 
 namespace krylith::detail {
 namespace multigrid {

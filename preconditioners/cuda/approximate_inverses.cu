@@ -1,9 +1,9 @@
 #include "core/cuda/loops.cuh"
 #include "core/instantiate.hpp"
-#include "preconditioners/block_jacobi_steps.hpp"
-#include "preconditioners/diagonal_spread.hpp"
-#include "preconditioners/fsai_steps.hpp"
-#include "preconditioners/invert_diagonal.hpp"
+#include "preconditioners/incomplete/fsai_steps.hpp"
+#include "preconditioners/simple/block_jacobi_steps.hpp"
+#include "preconditioners/simple/diagonal_spread.hpp"
+#include "preconditioners/simple/invert_diagonal.hpp"
 
 namespace krylith::detail {
 

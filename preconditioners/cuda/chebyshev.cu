@@ -1,6 +1,6 @@
 #include "core/cuda/loops.cuh"
 #include "core/instantiate.hpp"
-#include "preconditioners/lanczos.hpp"
+#include "preconditioners/simple/lanczos.hpp"
 
 namespace krylith::detail {
 

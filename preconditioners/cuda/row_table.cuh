@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/cuda/teams.cuh"
-#include "preconditioners/amg/summed_rows.hpp"
+#include "preconditioners/amg/galerkin/summed_rows.hpp"
 
 namespace krylith::detail::multigrid {
 

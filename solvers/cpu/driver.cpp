@@ -1,5 +1,5 @@
 #include "core/cpu/runner.hpp"
-#include "solvers/driver_loop.hpp"
+#include "solvers/driver/driver_loop.hpp"
 
 namespace krylith::detail::cpu {
 

@@ -1,8 +1,8 @@
 #include "core/cuda/loops.cuh"
 #include "core/cuda/stream_runner.cuh"
 #include "core/instantiate.hpp"
-#include "solvers/driver_loop.hpp"
-#include "solvers/matrix_steps.hpp"
+#include "solvers/driver/driver_loop.hpp"
+#include "solvers/operands/matrix_steps.hpp"
 
 namespace krylith::detail {
 

@@ -4,7 +4,7 @@
 
 #include "formats/csr_impl.hpp"
 #include "formats/cuda/packed_rows.cuh"
-#include "solvers/packing.hpp"
+#include "solvers/operands/packing.hpp"
 
 namespace krylith::detail::cuda {
 

@@ -7,7 +7,7 @@
 
 #include "core/cpu/memory_budget.hpp"
 #include "core/cpu/memory_limits.hpp"
-#include "formats/io/scratch.hpp"
+#include "io/scratch.hpp"
 #include "krylith/krylith.hpp"
 #include "support/errors.hpp"
 

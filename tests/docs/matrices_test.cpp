@@ -1,5 +1,5 @@
 #include "docs/setting.hpp"
-#include "formats/io/scratch.hpp"
+#include "io/scratch.hpp"
 
 namespace krylith::test {
 namespace {

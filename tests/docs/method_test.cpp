@@ -1,7 +1,7 @@
-#include "solvers/method.hpp"
+#include "solvers/methods/method.hpp"
 #include "core/cpu/runner.hpp"
 #include "docs/setting.hpp"
-#include "solvers/workspace.hpp"
+#include "solvers/driver/workspace.hpp"
 
 namespace krylith::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/allocation_count.hpp"
+#include "core/memory/allocation_count.hpp"
 #include "krylith/krylith.hpp"
 #include "support/errors.hpp"
 #include "support/executors.hpp"

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <ranges>
 
-#include "formats/io/packers.hpp"
 #include "fuzz/reading.hpp"
+#include "io/packers.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   constexpr std::size_t longest_path = 99;

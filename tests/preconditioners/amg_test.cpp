@@ -1,6 +1,6 @@
 #include <sstream>
 
-#include "core/allocation_count.hpp"
+#include "core/memory/allocation_count.hpp"
 #include "preconditioners/checks.hpp"
 #include "support/errors.hpp"
 #include "support/grids.hpp"

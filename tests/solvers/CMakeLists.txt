@@ -1,7 +1,7 @@
-krylith_test(solvers accuracy_test.cpp by_name_test.cpp choice_test.cpp columns_test.cpp compare_test.cpp control_test.cpp
-             guarantees_test.cpp iterate_test.cpp known_answers_test.cpp ladder_test.cpp least_squares_test.cpp
-             methods_test.cpp mirror_test.cpp misuse_test.cpp mixed_precision_test.cpp no_solution_test.cpp
-             null_space_test.cpp packing_test.cpp singular_test.cpp uneven_rows_test.cpp)
+krylith_test(solvers driver/accuracy_test.cpp by_name_test.cpp automatic/choice_test.cpp methods/columns_test.cpp automatic/compare_test.cpp driver/control_test.cpp
+             driver/guarantees_test.cpp driver/iterate_test.cpp methods/known_answers_test.cpp automatic/fallback_test.cpp methods/least_squares_test.cpp
+             methods/methods_test.cpp operands/mirror_test.cpp misuse_test.cpp operands/mixed_precision_test.cpp driver/no_solution_test.cpp
+             operands/null_space_test.cpp operands/packing_test.cpp driver/singular_test.cpp operands/uneven_rows_test.cpp)
 target_link_libraries(test_solvers PRIVATE krylith_test_problems)
 # One test lowers the library's private vector width.
 target_include_directories(test_solvers PRIVATE ${PROJECT_SOURCE_DIR})

@@ -1,6 +1,6 @@
 #include <cstdint>
 
-#include "core/allocation_count.hpp"
+#include "core/memory/allocation_count.hpp"
 #include "krylith/krylith.hpp"
 #include "solvers/time_steps.hpp"
 #include "support/heap.hpp"

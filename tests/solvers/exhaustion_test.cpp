@@ -5,8 +5,8 @@
 #include <functional>
 #include <optional>
 
-#include "formats/io/packers.hpp"
-#include "formats/io/scratch.hpp"
+#include "io/packers.hpp"
+#include "io/scratch.hpp"
 #include "krylith/krylith.hpp"
 #include "support/errors.hpp"
 #include "support/grids.hpp"

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/allocation_count.hpp"
+#include "core/memory/allocation_count.hpp"
 #include "krylith/krylith.hpp"
 #include "solvers/time_steps.hpp"
 #include "support/errors.hpp"

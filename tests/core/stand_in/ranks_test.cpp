@@ -7,7 +7,7 @@
 #include <set>
 
 #include "cuda_stand_in.hpp"
-#include "distributed/halo.hpp"
+#include "distributed/matrix/halo.hpp"
 #include "krylith/mpi.hpp"
 
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/product_kernel.hpp"
+#include "formats/kernels/product_kernel.hpp"
 #include "krylith/coo.hpp"
 #include "shapes.hpp"
 #include "support/layouts.hpp"

@@ -1,0 +1,1 @@
+krylith_layer(algebra ABOVE formats)

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/loops/loops.hpp"
+#include "formats/conversion/canonical.hpp"
+#include "formats/sparse_impl.hpp"
+
+namespace krylith::detail {
+
+/// Over entries: a copy in another precision, times a factor.
+template <class T, class To>
+struct TakeValues {
+  SortedValues<T> from;
+  To* to;
+  double factor;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k) const {
+    to[k] = static_cast<To>(factor * wide(from[static_cast<std::int32_t>(k)]));
+  }
+};
+
+/// The caller's matrix, in any format, as rows that are sorted and have no repeats. It shares whatever is so already.
+template <class T>
+class CanonicalRows {
+ public:
+  /// Throws, in the name of `user`, if A is no matrix or too large.
+  CanonicalRows(const Operator<Public<T>>& A, std::string_view user);
+
+  /// Whether A is a matrix, and small enough.
+  static bool takes(const OperatorImpl<T>& A);
+
+  const Executor& executor() const { return source_.executor(); }
+  const SparseImpl<T>& matrix() const { return matrix_; }
+  const CsrPattern32& pattern() const { return source_.pattern(); }
+  SortedRows rows() const { return source_.rows(); }
+
+  /// They follow the matrix's own.
+  SortedValues<T> values() const { return source_.values(as_native(matrix_.values().data())); }
+
+  template <class To>
+  void copy_values(To* to, double factor = 1) const {
+    for_each(executor(), pattern().nnz(), TakeValues<T, To>{values(), to, factor});
+  }
+
+ private:
+  Operator<Public<T>> owner_;
+  const SparseImpl<T>& matrix_;
+  CanonicalPattern source_;
+};
+
+}  // namespace krylith::detail

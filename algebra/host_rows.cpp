@@ -1,0 +1,59 @@
+#include "algebra/host_rows.hpp"
+
+#include <numeric>
+
+namespace krylith::detail::factor {
+namespace {
+
+/// Its rows are sorted.
+template <class W>
+HostRows<W> adjoint_of(const HostRows<W>& A) {
+  HostRows<W> adjoint{std::vector<std::int64_t>(A.offsets.size()), A.columns, A.values};
+  for (const std::int32_t j : A.columns) ++adjoint.offsets[j + 1];
+  std::partial_sum(adjoint.offsets.begin(), adjoint.offsets.end(), adjoint.offsets.begin());
+  std::vector<std::int64_t> next = adjoint.offsets;
+  for (std::int32_t i = 0; i < A.rows(); ++i) {
+    A.for_each_in(i, [&](std::int32_t j, W a) {
+      adjoint.columns[next[j]] = i;
+      adjoint.values[next[j]++] = conj(a);
+    });
+  }
+  return adjoint;
+}
+
+}  // namespace
+
+template <class W>
+HostRows<double> magnitudes(const HostRows<W>& A) {
+  HostRows<double> sizes{A.offsets, A.columns, std::vector<double>(A.nnz())};
+  std::ranges::transform(A.values, sizes.values.begin(), [](W a) { return magnitude(a); });
+  return sizes;
+}
+
+template <class W>
+HostRows<W> hermitian_part(const HostRows<W>& A) {
+  const HostRows<W> adjoint = adjoint_of(A);
+  HostRows<W> sum;
+  std::vector<std::int64_t> place(A.rows(), -1);
+  for (std::int32_t i = 0; i < A.rows(); ++i) {
+    const auto add_half = [&](std::int32_t j, W a) {
+      if (place[j] < sum.offsets.back()) {
+        place[j] = sum.nnz();
+        sum.add(j, 0);
+      }
+      sum.values[place[j]] += 0.5 * a;
+    };
+    add_half(i, 0);
+    A.for_each_in(i, add_half);
+    adjoint.for_each_in(i, add_half);
+    sum.end_row();
+  }
+  return adjoint_of(sum);
+}
+
+#define KRYLITH_INSTANTIATE(W)                              \
+  template HostRows<double> magnitudes(const HostRows<W>&); \
+  template HostRows<W> hermitian_part(const HostRows<W>&);
+KRYLITH_FOR_WIDE(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail::factor

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "core/interruption.hpp"
+#include "core/numbers/number.hpp"
+
+// Factorisations work on the host, and in double whatever the matrix's precision: W is double or Complex<double>.
+
+#define KRYLITH_FOR_WIDE(MACRO) MACRO(double) MACRO(Complex<double>)
+
+namespace krylith::detail::factor {
+
+/// What stands at each position.
+using Permutation = std::vector<std::int32_t>;
+
+inline Permutation inverse(const Permutation& permutation) {
+  Permutation positions(permutation.size());
+  for (std::int32_t p = 0; p < std::ssize(permutation); ++p) positions[permutation[p]] = p;
+  return positions;
+}
+
+inline Permutation unpermuted(std::int32_t size) {
+  Permutation same(size);
+  for (std::int32_t p = 0; p < size; ++p) same[p] = p;
+  return same;
+}
+
+template <class W>
+struct Entry {
+  std::int32_t column;
+  W value;
+};
+
+/// A matrix that grows row by row.
+template <class W>
+struct HostRows {
+  std::vector<std::int64_t> offsets = {0};
+  std::vector<std::int32_t> columns = {};
+  std::vector<W> values = {};
+
+  std::int32_t rows() const { return static_cast<std::int32_t>(offsets.size() - 1); }
+  std::int64_t nnz() const { return std::ssize(columns); }
+  std::int64_t begin(std::int32_t i) const { return offsets[i]; }
+  std::int64_t end(std::int32_t i) const { return offsets[i + 1]; }
+
+  /// Calls visit(column, value) along row i, which must not add entries meanwhile.
+  template <class Visit>
+  void for_each_in(std::int32_t i, const Visit& visit) const {
+    const std::int32_t* const column = columns.data();
+    const W* const value = values.data();
+    for (std::int64_t k = begin(i), stop = end(i); k < stop; ++k) visit(column[k], value[k]);
+  }
+
+  void add(std::int32_t column, W value) {
+    columns.push_back(column);
+    values.push_back(value);
+  }
+
+  void end_row() {
+    offsets.push_back(nnz());
+    if (offsets.size() % (1U << 16U) == 0) interruption_point();
+  }
+
+  void add_row(std::span<const Entry<W>> entries) {
+    for (const auto& [column, value] : entries) add(column, value);
+    end_row();
+  }
+};
+
+/// The size of an entry, within a factor of 1.5, without a square root.
+template <class W>
+double size_of(W value) {
+  return std::abs(real(value)) + std::abs(imag(value));
+}
+
+/// The largest size in row i, or 1 if that is zero.
+template <class W>
+double row_size(const HostRows<W>& A, std::int32_t i) {
+  double largest = 0;
+  A.for_each_in(i, [&](std::int32_t /*j*/, W a) { largest = std::max(largest, size_of(a)); });
+  return largest > 0 ? largest : 1;
+}
+
+template <class W>
+HostRows<double> magnitudes(const HostRows<W>& A);
+
+/// (A + A^H) / 2, in sorted rows with a whole diagonal.
+template <class W>
+HostRows<W> hermitian_part(const HostRows<W>& A);
+
+}  // namespace krylith::detail::factor

@@ -1,0 +1,1 @@
+krylith_layer(benchmark ABOVE formats)

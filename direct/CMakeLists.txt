@@ -1,0 +1,1 @@
+krylith_layer(direct ABOVE ordering)

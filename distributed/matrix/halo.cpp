@@ -1,0 +1,68 @@
+#include "distributed/matrix/halo.hpp"
+
+#include "core/backend.hpp"
+#include "core/instantiate.hpp"
+#include "core/loops/loops.hpp"
+#include "distributed/cuda_aware.hpp"
+#include "distributed/matrix/steps.hpp"
+#include "krylith/detail/device_scope.hpp"
+
+namespace krylith::detail::distributed {
+namespace {
+
+bool needs_staging(const Executor& exec) {
+  const DeviceScope scope(exec.device());  // MPI may start its CUDA support when it is asked
+  return exec.is_gpu() && !is_cuda_aware();
+}
+
+}  // namespace
+
+template <class T>
+Halo<T>::Halo(const Executor& exec, const Routes& routes)
+    : exec_(exec),
+      comm_(routes.communicator()),
+      is_staged_(needs_staging(exec)),
+      legs_(routes.outgoing()),
+      wanted_(Array<std::int32_t>::from_vector(exec, routes.wanted())),
+      own_buffer_(buffer(wanted_.size())),
+      ghost_buffer_(buffer(routes.ghost_count())),
+      ghosts_(is_staged_ ? Array<T>::uninitialized(exec, routes.ghost_count())
+                         : Array<T>::view(exec, ghost_buffer_.get(), routes.ghost_count(), Validate::no)),
+      own_messages_(messages_along(routes.outgoing(), own_buffer_.get())),
+      ghost_messages_(messages_along(routes.incoming(), ghost_buffer_.get())) {}
+
+template <class T>
+std::shared_ptr<T> Halo<T>::buffer(std::int64_t size) const {
+  if constexpr (has_cuda) {
+    if (is_staged_) return std::static_pointer_cast<T>(cuda::allocate_pinned(exec_, size * sizeof(T)));
+    if (exec_.is_gpu()) return std::static_pointer_cast<T>(cuda::allocate_unpooled(exec_, size * sizeof(T)));
+  }
+  return std::static_pointer_cast<T>(allocate(exec_, size, sizeof(T)));
+}
+
+// MPI knows nothing of streams. Waiting for the executor also frees the buffers from the kernels that read them last.
+// A CUDA-aware MPI works on whichever GPU is current.
+
+template <class T>
+void Halo<T>::fetch(Column<const T> x, const std::function<void()>& meanwhile) {
+  const DeviceScope scope(exec_.device());
+  for_each(exec_, wanted_.size(), Pick<T>{x, wanted_.data(), own_buffer_.get()});
+  exec_.synchronize();
+  comm_.exchange(own_messages_, ghost_messages_, meanwhile);
+  if (is_staged_ && ghosts_.size() > 0) backend(exec_).copy(ghost_buffer_.get(), ghosts(), ghosts_.size() * sizeof(T));
+}
+
+template <class T>
+void Halo<T>::add_back(T* y) {
+  const DeviceScope scope(exec_.device());
+  if (is_staged_ && ghosts_.size() > 0) backend(exec_).copy(ghosts(), ghost_buffer_.get(), ghosts_.size() * sizeof(T));
+  exec_.synchronize();
+  comm_.exchange(ghost_messages_, own_messages_);
+  for (const Leg& leg : legs_)
+    for_each(exec_, leg.count, AddAt<T>{own_buffer_.get() + leg.first, wanted_.data() + leg.first, y});
+}
+
+#define KRYLITH_INSTANTIATE(T) template class Halo<Native<T>>;
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail::distributed

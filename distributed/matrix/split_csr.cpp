@@ -1,0 +1,211 @@
+#include "distributed/matrix/split_csr.hpp"
+
+#include <fmt/format.h>
+
+#include "core/instantiate.hpp"
+#include "core/loops/loops.hpp"
+#include "distributed/schwarz/schwarz.hpp"
+#include "solvers/operands/packing.hpp"
+
+namespace krylith::detail::distributed {
+
+/// The caller's own values times x and its ghosts. Copying x costs less than parting the values again.
+template <class T>
+class SplitCsr<T>::ForApply final : public OperatorImpl<T> {
+ public:
+  explicit ForApply(const SplitCsr& A)
+      : OperatorImpl<T>(A.executor(), A.rows(), A.cols()),
+        A_(A),
+        rows_(A.own_rows()),
+        x_(Dense<Public<T>>::uninitialized(A.executor(), rows_.cols())) {}
+
+  std::string_view name() const override { return A_.name(); }
+  Share share() const override { return A_.share(); }
+
+  void multiply(const Product<T>& product) const override {
+    A_.copy_with_ghosts(product.x, x_);
+    impl(rows_).multiply({input(x_).column(0), product.y, product.alpha, product.beta});
+  }
+
+ private:
+  const SplitCsr& A_;
+  Handle rows_;
+  mutable Dense<Public<T>> x_;
+};
+
+/// The matrix with its own block packed, if that pays.
+template <class T>
+class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
+ public:
+  ForMethod(const SplitCsr& A, const SolveOptions& options, bool fuses_dots)
+      : MethodMatrix<T>(A.executor(), A.rows(), A.cols()),
+        A_(A),
+        packing_(Packing<T>::of(A.own_, options)),
+        fuses_dots_(fuses_dots) {}
+
+  std::string_view name() const override { return ranks_.packed > 0 ? "packed" : A_.name(); }
+  Share share() const override { return A_.share(); }
+  void multiply(const Product<T>& product) const override { A_.multiply_by(block(), product); }
+
+  int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
+    if (fuses_dots_) A_.multiply_by(block(), product, dots);
+    return fuses_dots_ ? 1 : 0;
+  }
+
+  std::vector<std::string> warnings() const override {
+    if (ranks_.short_of_memory == 0) return {};
+    return {fmt::format("on {} of the ranks {}", ranks_.short_of_memory, no_room_to_pack)};
+  }
+
+  void follow_values() override {
+    if (packing_) packing_->follow_values();
+    const bool is_packed = packing_ && &packing_->current() != &impl(A_.own_);
+    ranks_ = share().total(RankCounts{is_packed ? 1.0 : 0.0, packing_ && !is_packed ? 1.0 : 0.0});
+  }
+
+  bool give_up() override { return packing_ && packing_->give_up(); }
+
+ private:
+  struct RankCounts {
+    double packed = 0;
+    double short_of_memory = 0;
+  };
+
+  const OperatorImpl<T>& block() const { return packing_ ? *packing_ : impl(A_.own_); }
+
+  const SplitCsr& A_;
+  std::unique_ptr<Packing<T>> packing_;
+  RankCounts ranks_;
+  bool fuses_dots_;
+};
+
+template <class T>
+SplitCsr<T>::SplitCsr(std::shared_ptr<Communicator> comm, Partition rows, SplitPattern pattern, Values values)
+    : SplitMatrix<T>(values.executor(), rows.count(), rows.count()),
+      comm_(std::move(comm)),
+      rows_(std::move(rows)),
+      pattern_(std::move(pattern)),
+      ghosts_(Array<std::int64_t>::from_vector(values.executor(), pattern_.ghosts)),
+      routes_(*comm_, rows_, pattern_.ghosts),
+      all_entries_(Partition(*comm_, values.size()).total()),
+      values_(std::move(values)),
+      parted_values_(pattern_.ghosts.empty() ? values_ : Values::uninitialized(this->executor(), values_.size())),
+      own_(csr_around(pattern_.own, parted_values_.slice(0, pattern_.own.nnz()))),
+      halo_(this->executor(), routes_) {
+  refresh();
+}
+
+template <class T>
+SplitCsr<T>::~SplitCsr() = default;
+
+template <class T>
+const OperatorImpl<T>* SplitCsr<T>::for_apply() const {
+  if (pattern_.ghosts.empty()) return this;
+  if (!for_apply_) for_apply_ = std::make_unique<ForApply>(*this);
+  return for_apply_.get();
+}
+
+template <class T>
+void SplitCsr<T>::refresh() {
+  if (pattern_.ghosts.empty()) return;
+  T* const own = as_native(parted_values_.data());
+  for_each(this->executor(), this->rows(),
+           PartValues<T>{pattern_.all.view(as_native(values().data())), pattern_.own.offsets.data(), own,
+                         own + pattern_.own.nnz()});
+}
+
+template <class T>
+template <class Y>
+AddHalo<T, Y> SplitCsr<T>::halo_product(const Product<T, Y>& product) const {
+  return {pattern_.halo.view(as_native(parted_values_.data()) + pattern_.own.nnz()), pattern_.halo_rows.data(),
+          halo_.ghosts(), product};
+}
+
+template <class T>
+void SplitCsr<T>::multiply_by(const OperatorImpl<T>& block, const Product<T>& product) const {
+  const auto multiply_block = [&] {
+    if (this->rows() > 0) block.multiply(product);
+  };
+  halo_.fetch(product.x, std::cref(multiply_block));  // by value, std::function would allocate
+  for_each(this->executor(), pattern_.halo.rows, halo_product(product));
+}
+
+template <class T>
+void SplitCsr<T>::multiply_by(const OperatorImpl<T>& block, const Product<T>& product, const FusedDots<T>& dots) const {
+  int parts = 0;
+  const auto multiply_block = [&] {
+    if (this->rows() > 0) parts = block.multiply_with_dots(product, dots);
+    if (this->rows() == 0 || parts > 0) return;
+    block.multiply(product);
+    reduce_into(this->executor(), this->rows(), SumDots<T>{dots.w, product.y.data}, dots.partials);
+    parts = 1;
+  };
+  halo_.fetch(product.x, std::cref(multiply_block));
+  reduce_into(this->executor(), std::max<std::int64_t>(pattern_.halo.rows, parts),
+              AddHaloWithDots<T>{halo_product(product), dots.w, dots.partials, parts}, dots.partials);
+}
+
+template <class T>
+bool SplitCsr<T>::multiply_precisely(const Product<T, Precise<T>>& product) const {
+  halo_.fetch(product.x, [&] {
+    if (this->rows() > 0) impl(own_).multiply_precisely(product);
+  });
+  for_each(this->executor(), pattern_.halo.rows, halo_product(product));
+  return true;
+}
+
+template <class T>
+void SplitCsr<T>::copy_diagonal(T* diagonal) const {
+  for_each(this->executor(), this->rows(),
+           CopyDiagonal<T, CsrView<T, std::int32_t>>{pattern_.all.view(as_native(values_.data())), diagonal});
+}
+
+template <class T>
+Dense<Public<T>> SplitCsr<T>::with_ghosts(Column<const T> x) const {
+  auto all = Dense<Public<T>>::uninitialized(this->executor(), pattern_.all.cols);
+  copy_with_ghosts(x, all);
+  return all;
+}
+
+template <class T>
+void SplitCsr<T>::copy_with_ghosts(Column<const T> x, Dense<Public<T>>& all) const {
+  const Executor& exec = this->executor();
+  const std::int64_t n = this->rows();
+  const auto copy_own = [&] { for_each(exec, n, Copy<T>{n, {x.data, {.row = x.stride}}, output(all)}); };
+  halo_.fetch(x, std::cref(copy_own));
+  copy_bytes(exec, halo_.ghosts(), exec, all.data() + n, pattern_.ghosts.size() * sizeof(T));
+}
+
+template <class T>
+Profile SplitCsr<T>::profile() const {
+  const Executor& exec = this->executor();
+  auto own_diagonal = Array<T>::uninitialized(exec, this->rows());
+  copy_diagonal(own_diagonal.data());
+  const Dense<Public<T>> diagonal = with_ghosts({own_diagonal.data()});
+
+  const ProbeSplitRows<T> probe{pattern_.all.view(as_native(values_.data())), as_native(diagonal.data()),
+                                global_numbers()};
+  return profile_from<T>(share().total(reduce(exec, this->rows(), probe)), rows_.total());
+}
+
+template <class T>
+RowStatistics SplitCsr<T>::weigh_rows(double* weights) const {
+  return share().total(
+      detail::weigh_rows<T>(this->executor(), pattern_.all.view(as_native(values_.data())), weights, global_numbers()));
+}
+
+// Fused, |y|^2 is the block's and a correction, which cancel if x is very smooth. Only a strong M makes it so.
+template <class T>
+std::unique_ptr<MethodMatrix<T>> SplitCsr<T>::for_method(const SolveOptions& options, const OperatorImpl<T>& M) const {
+  return std::make_unique<ForMethod>(*this, options, /*fuses_dots=*/M.as_scaling().has_value());
+}
+
+template <class T>
+auto SplitCsr<T>::schwarz(const SplitMatrix<T>::MakeLocal& make_local, const SolveOptions& options) const -> Handle {
+  return make_schwarz<T>(std::const_pointer_cast<SplitCsr>(this->shared_from_this()), make_local, options);
+}
+
+#define KRYLITH_INSTANTIATE(T) template class SplitCsr<Native<T>>;
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail::distributed

@@ -1,0 +1,48 @@
+#include "distributed/matrix/split_pattern.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "krylith/error.hpp"
+
+namespace krylith::detail::distributed {
+
+SplitPattern SplitPattern::of(const HostIndices& offsets, const HostIndices& columns, const Partition& rows,
+                              const Executor& exec) {
+  const std::int64_t n = rows.count();
+  if (n + columns.size() > std::numeric_limits<std::int32_t>::max()) {
+    throw InvalidArgument(
+        fmt::format("a rank takes fewer than 2^31 rows and entries together, but has {} and {}; use more ranks", n,
+                    columns.size()));
+  }
+  std::vector<std::int64_t> ghosts;
+  for (std::int64_t k = 0; k < columns.size(); ++k) {
+    if (!rows.owns(columns[k])) ghosts.push_back(columns[k]);
+  }
+  GrowingPattern all;
+  GrowingPattern own;
+  GrowingPattern halo;
+  all.columns.reserve(columns.size());
+  own.columns.reserve(columns.size() - ghosts.size());
+  sort_without_repeats(ghosts);
+
+  std::vector<std::int32_t> halo_rows;
+  for (std::int32_t i = 0; i < n; ++i) {
+    for (std::int64_t k = offsets[i]; k < offsets[i + 1]; ++k) {
+      const bool is_own = rows.owns(columns[k]);
+      const std::int64_t column = is_own ? columns[k] - rows.first() : place_in(ghosts, columns[k]);
+      (is_own ? own : halo).add(column);
+      all.add(is_own ? column : n + column);
+    }
+    all.end_row();
+    own.end_row();
+    if (std::ssize(halo.columns) == halo.offsets.back()) continue;
+    halo.end_row();
+    halo_rows.push_back(i);
+  }
+  return {ghosts, all.finish(exec, n + std::ssize(ghosts)), own.finish(exec, n), halo.finish(exec, std::ssize(ghosts)),
+          Array<std::int32_t>::from_vector(exec, std::move(halo_rows))};
+}
+
+}  // namespace krylith::detail::distributed

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "distributed/matrix/routes.hpp"
+#include "distributed/matrix/split_pattern.hpp"
+
+namespace krylith::detail::distributed {
+
+/// A rank's rows and some layers of their neighbours, in the order of the whole matrix, so that a band stays a band.
+struct Overlap {
+  /// Without `layers`, it takes as many as are cheap. A layer holds whole nodes of `block_size` rows.
+  static Overlap of(Communicator& comm, const Partition& rows, const SplitPattern& split, std::optional<int> layers,
+                    int block_size);
+
+  Routes rows;
+  Routes entries;
+  std::int64_t below;  ///< the ghost rows that come before this rank's
+  CsrPattern32 pattern;
+
+  /// For each entry, its place among the rank's values, or beyond those among the ghost entries.
+  Indices sources;
+};
+
+}  // namespace krylith::detail::distributed

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "io/collector.hpp"
+
+namespace krylith::detail {
+
+/// A PetscScalar as a file holds it: one or two big-endian IEEE 754 numbers.
+struct PetscScalar {
+  /// Throws InvalidArgument unless it is one of ReadOptions::petsc_scalar's types.
+  static PetscScalar named(std::string_view name);
+
+  std::string_view name;
+  std::string_view description;  ///< in the words of PETSc's configure
+  std::int64_t real_size = 0;
+  bool is_complex = false;
+
+  std::int64_t size() const { return is_complex ? 2 * real_size : real_size; }
+  PetscScalar real_part() const { return {name, description, real_size, false}; }
+
+  /// Scalar k of an array, rounded to double.
+  Value value(std::string_view bytes, std::int64_t k) const;
+};
+
+/// A binary floating-point number of any precision.
+struct IeeeNumber {
+  /// From 2, 4, 8 or 16 big-endian bytes.
+  explicit IeeeNumber(std::string_view bytes);
+
+  long double value = 0;  ///< cut so that it rounds to the nearest double
+  int fraction_bits = 0;
+  int used_bits = 0;  ///< of those, up to the last that is set
+};
+
+}  // namespace krylith::detail

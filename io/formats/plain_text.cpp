@@ -1,0 +1,107 @@
+#include "io/formats/plain_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "io/text/numbers.hpp"
+#include "io/text/pipeline.hpp"
+#include "io/text/table_comments.hpp"
+#include "io/text/table_layout.hpp"
+
+namespace krylith::detail {
+namespace {
+
+bool is_imaginary(std::string_view cell) {
+  return cell.size() >= 2 && (cell.back() == 'i' || cell.back() == 'j') && !is_letter(cell[cell.size() - 2]);
+}
+
+Value parse_cell(const NumberParser& numbers, std::string_view cell) {
+  if (!is_imaginary(cell)) return numbers.real(cell);
+  cell.remove_suffix(1);
+  const auto sign = std::ranges::adjacent_find(
+      cell, [](char before, char c) { return (c == '+' || c == '-') && (is_digit(before) || before == '.'); });
+  const std::size_t real_length = sign == cell.end() ? 0 : sign - cell.begin() + 1;
+  return {real_length == 0 ? 0 : numbers.real(cell.substr(0, real_length)), numbers.real(cell.substr(real_length))};
+}
+
+/// Rows are only counted once there are more lines than the limit allows of them.
+Source read_rows(Lines& lines, std::int64_t max_order) {
+  std::size_t counted = 0;
+  std::int64_t rows = 0;
+  Source table = lines.read_all([&](const Source& so_far) {
+    if (lines.next_line() <= max_order) return;
+    std::string_view text = std::string_view(so_far.bytes).substr(std::exchange(counted, so_far.bytes.size()));
+    for (auto line = take_data_line(text); !line.empty(); line = take_data_line(text)) {
+      // One may be a heading.
+      if (is_digit(line.front()) || line.front() == '-') check_order({rows++, 1, 0, so_far.name}, max_order);
+    }
+  });
+  erase_comments(table.bytes);
+  return table;
+}
+
+class PlainText {
+ public:
+  explicit PlainText(Source source) : source_(std::move(source)), layout_(source_) {
+    if (layout_.body.find('i') == std::string_view::npos && layout_.body.find('j') == std::string_view::npos) return;
+    layout_.for_each_row(layout_.body, [&](std::string_view, const Cells& cells) {
+      is_complex_ = is_complex_ || std::ranges::any_of(cells, is_imaginary);
+    });
+  }
+
+  Description description() const { return {source_.name, "plain text", is_complex_, true}; }
+
+  void read(Collector& collector) const {
+    struct Piece {
+      std::string_view text;
+      Table values;
+    };
+    Cells first;
+    layout_.split(layout_.first_row, first);
+    std::string_view rest = layout_.body;
+    const auto fetch = [&](Piece& piece) {
+      piece = {rest.substr(0, rest.find_first_of("\r\n", 1U << 18U)), {is_complex_}};
+      rest.remove_prefix(piece.text.size());
+      return !piece.text.empty();
+    };
+    const auto parse = [&](Piece& piece) { parse_rows(piece.text, first.size(), collector.in_float(), piece.values); };
+    Table table{.is_complex = is_complex_, .by_rows = true};
+    run_pipeline<Piece>(collector.host(), fetch, parse, [&](const Piece& piece) {
+      table.numbers.insert(table.numbers.end(), piece.values.numbers.begin(), piece.values.numbers.end());
+    });
+    const std::int64_t cols = std::ssize(first) - (layout_.has_row_numbers ? 1 : 0);
+    if (cols < 1) source_.fail(layout_.first_row, "the row has no numbers");
+    collector.begin({std::ssize(table.numbers) / (is_complex_ ? 2 : 1) / cols, cols, 0, source_.name});
+    collector.take(std::move(table));
+  }
+
+ private:
+  void parse_rows(std::string_view text, std::size_t length, bool in_float, Table& values) const {
+    const NumberParser numbers{source_, in_float};
+    layout_.for_each_row(text, [&](std::string_view line, const Cells& cells) {
+      layout_.check_tabs(line);
+      for (std::size_t j = layout_.has_row_numbers ? 1 : 0; j < cells.size(); ++j) {
+        if (cells[j].empty()) source_.fail(line, fmt::format("a value is missing in column {}", j + 1));
+        values.push_back(parse_cell(numbers, cells[j]));
+      }
+      if (cells.size() == length) return;
+      source_.fail(line, fmt::format("rows must be equally long, but this one has length {} and line {} has length {}",
+                                     cells.size(), source_.line_of(layout_.first_row), length));
+    });
+  }
+
+  Source source_;
+  TableLayout layout_;
+  bool is_complex_ = false;
+};
+
+}  // namespace
+
+Reader read_plain_text(Lines lines, const ReadOptions& options) {
+  const auto file = std::make_shared<const PlainText>(read_rows(lines, options.max_order));
+  return {file->description(), std::bind_front(&PlainText::read, file)};
+}
+
+}  // namespace krylith::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/collector.hpp"
+#include "io/streams/file_name.hpp"
+#include "io/streams/stream.hpp"
+
+namespace krylith::detail {
+
+/// What a file's header tells.
+struct Description {
+  std::string name;
+  std::string format;
+  bool is_complex = false;
+  bool is_dense = false;
+  std::optional<InputFile::Size> size = std::nullopt;
+  std::string comments = {};
+
+  /// Why it can't be read as a matrix, if it can't.
+  std::string objection = {};
+};
+
+/// Throws FileError. A reader that holds its file calls this before it reads on from the header.
+void check_order(const StatedSize& size, std::int64_t max_order);
+
+inline constexpr std::size_t most_comments = 1U << 16U;
+
+struct Reader;
+
+/// Gives a new reader of the same file each time. Null if there is no such file.
+using Opener = std::function<Reader()>;
+
+/// A file whose header has been parsed. Each function may be called once, and in this order.
+/// Make the description first: GCC 12 destroys one in nested braces twice if a later member throws.
+struct Reader {
+  Description description;
+  std::function<void(Collector&)> read;
+  std::function<Opener()> right_hand_side = [] { return nullptr; };
+};
+
+/// Goes by the content, except that a name can rule plain text out. A format with no reader is a FileError.
+Reader open_reader(Stream stream, const FileName& name, const ReadOptions& options);
+
+/// The same for a file in an archive, which can't be another archive.
+Reader open_member(Stream stream, const FileName& name, const ReadOptions& options);
+
+}  // namespace krylith::detail

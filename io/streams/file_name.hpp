@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "io/text/text.hpp"
+
+namespace krylith::detail {
+
+enum class Compression : std::uint8_t { none, gzip, bzip2, xz, zstd, lz4 };
+
+/// Such as "rua", for real, unsymmetric and assembled.
+inline bool is_harwell_boeing_type(std::string_view word) {
+  const auto has = [&](std::size_t i, std::string_view letters) { return letters.find(word[i]) != std::string::npos; };
+  return word.size() == 3 && has(0, "rcpiq") && has(1, "suhzr") && has(2, "ae");
+}
+
+/// What a name such as "A.mtx.gz" says about its file.
+struct FileName {
+  explicit FileName(std::filesystem::path path) : extension(lower_case(path.extension().native())) {
+    if (extension == ".gz") compression = Compression::gzip;
+    if (extension == ".bz2") compression = Compression::bzip2;
+    if (extension == ".xz") compression = Compression::xz;
+    if (extension == ".zst") compression = Compression::zstd;
+    if (extension == ".lz4") compression = Compression::lz4;
+    if (compression != Compression::none) path = path.stem();
+    extension = lower_case(path.extension().native());
+    stem = path.stem();
+  }
+
+  bool is_matrix_market() const { return extension == ".mtx" || extension == ".mm"; }
+  bool is_plain_text() const { return extension == ".txt" || extension == ".csv" || extension == ".tsv"; }
+
+  bool is_harwell_boeing() const {
+    return extension == ".hb" || extension == ".rb" || (!extension.empty() && is_harwell_boeing_type(&extension[1]));
+  }
+
+  std::string stem;
+  std::string extension;  ///< the format's, in lower case
+  Compression compression = Compression::none;
+};
+
+}  // namespace krylith::detail

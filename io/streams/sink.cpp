@@ -1,0 +1,98 @@
+#include "io/streams/sink.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <new>
+
+#include "io/streams/file_name.hpp"
+
+namespace krylith::detail {
+namespace {
+
+int filter_code(Compression compression) {
+  switch (compression) {
+    case Compression::gzip:
+      return ARCHIVE_FILTER_GZIP;
+    case Compression::bzip2:
+      return ARCHIVE_FILTER_BZIP2;
+    case Compression::xz:
+      return ARCHIVE_FILTER_XZ;
+    case Compression::zstd:
+      return ARCHIVE_FILTER_ZSTD;
+    case Compression::lz4:
+      return ARCHIVE_FILTER_LZ4;
+    default:
+      return ARCHIVE_FILTER_NONE;
+  }
+}
+
+}  // namespace
+
+Sink::Sink(const std::filesystem::path& path, WriteOptions options)
+    : destination_(path),
+      name_(path),
+      options_(std::move(options)),
+      compressor_(archive_write_new(), archive_write_free) {
+  if (!compressor_) throw std::bad_alloc();
+  const auto deliver = [](archive*, void* client, const void* bytes, std::size_t count) {
+    Sink& sink = *static_cast<Sink*>(client);
+    try {
+      if (!sink.failure_) sink.pass_on({static_cast<const char*>(bytes), count});
+    } catch (...) {
+      sink.failure_ = std::current_exception();
+    }
+    return static_cast<la_ssize_t>(count);
+  };
+  const FileName name(path);
+  const bool is_zip = name.extension == ".npz";
+  if (name.compression == Compression::zstd) zstd_checksum_.emplace();
+  archive* const writer = compressor_.get();
+  check(archive_write_add_filter(writer, filter_code(name.compression)) >= ARCHIVE_WARN &&
+        (is_zip ? archive_write_set_format_zip(writer) : archive_write_set_format_raw(writer)) == ARCHIVE_OK &&
+        // Deflating would take many times as long as the rest, and gain little on the values.
+        (!is_zip || archive_write_zip_set_compression_store(writer) == ARCHIVE_OK) &&
+        archive_write_set_bytes_per_block(writer, 0) == ARCHIVE_OK &&
+        archive_write_open(writer, this, nullptr, deliver, nullptr) == ARCHIVE_OK);
+  if (!is_zip) begin_member(nullptr, 0);
+}
+
+void Sink::pass_on(std::string_view compressed) {
+  zstd_checksum_ ? destination_.write(zstd_checksum_->flagged(compressed)) : destination_.write(compressed);
+}
+
+void Sink::begin_member(const char* name, std::int64_t size) {
+  const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
+  if (!entry) throw std::bad_alloc();
+  archive_entry_set_mode(entry.get(), AE_IFREG | 0644U);
+  archive_entry_set_pathname(entry.get(), name);
+  archive_entry_set_size(entry.get(), size);
+  check(archive_write_header(compressor_.get(), entry.get()) == ARCHIVE_OK);
+}
+
+void Sink::write(std::string_view bytes) {
+  check(archive_write_data(compressor_.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
+  if (zstd_checksum_) zstd_checksum_->add(bytes);
+  written_ += std::ssize(bytes);
+}
+
+void Sink::report(double fraction) const {
+  if (options_.progress && !options_.progress({written_, fraction}))
+    throw Cancelled("writing " + name_ + " was cancelled");
+}
+
+void Sink::commit() {
+  check(archive_write_close(compressor_.get()) == ARCHIVE_OK);
+  if (zstd_checksum_) destination_.write(zstd_checksum_->trailer());
+  report(1);
+  destination_.commit();
+}
+
+void Sink::check(bool succeeded) const {
+  if (failure_) std::rethrow_exception(failure_);
+  if (succeeded) return;
+  const char* cause = archive_error_string(compressor_.get());
+  destination_.fail(cause != nullptr ? cause : "the data could not be compressed");
+}
+
+}  // namespace krylith::detail

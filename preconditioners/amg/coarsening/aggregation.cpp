@@ -1,0 +1,110 @@
+#include <utility>
+
+#include "formats/conversion/tabulate.hpp"
+#include "preconditioners/amg/coarsening/aggregate_steps.hpp"
+#include "preconditioners/amg/coarsening/coarsener.hpp"
+#include "preconditioners/amg/coarsening/prolongator_steps.hpp"
+#include "preconditioners/amg/galerkin/sum_rows.hpp"
+
+namespace krylith::detail::multigrid {
+namespace {
+
+struct Aggregates {
+  Indices of_node;
+  std::int32_t count;
+};
+
+Indices number_roots(const Executor& exec, const NodeGraph& graph) {
+  const std::int64_t nodes = graph.C.rows;
+  auto keys = Array<std::uint64_t>::uninitialized(exec, nodes);
+  auto highest = Array<std::uint64_t>::uninitialized(exec, nodes);
+  for_each(exec, nodes, DrawKeys{graph, keys.data()});
+  do {
+    for_each(exec, nodes, SpreadKeys{graph, keys.data(), highest.data()});
+  } while (reduce(exec, nodes, ChooseRoots{{graph, highest.data(), nullptr}, keys.data()}).value > 0);
+  return prefix_sums(tabulated(exec, nodes, IsRoot{keys.data()}));
+}
+
+Aggregates aggregate(const Matrix<double>& couplings, double threshold) {
+  const Executor& exec = couplings.executor();
+  const std::int64_t nodes = couplings.rows();
+  auto largest = Array<double>::uninitialized(exec, nodes);
+  for_each(exec, nodes, FindLargestCoupling{couplings.view(), largest.data()});
+  const Indices numbers = number_roots(exec, {couplings.view(), largest.data(), threshold});
+
+  const std::int32_t count = last(numbers);
+  Indices of_node = tabulated(exec, nodes, AggregateOfRoot{numbers.data(), count});
+  // Two strong links from the roots, and then whatever link is left to a node that has no strong one.
+  for (const double least : {threshold, threshold, 0.0}) {
+    of_node = tabulated(exec, nodes, JoinAggregate{{couplings.view(), largest.data(), least}, of_node.data(), count});
+  }
+  return {of_node, count};
+}
+
+Array<double> constants(const Grid& grid, int kinds) {
+  auto vectors = Array<double>::uninitialized(grid.executor(), grid.rows() * kinds);
+  for_each(grid.executor(), vectors.size(), FillConstants{kinds, vectors.data()});
+  return vectors;
+}
+
+class Aggregation final : public Coarsener {
+ public:
+  Aggregation(double threshold, int block_size, Array<double> vectors)
+      : threshold_(threshold), block_size_(block_size), vectors_(std::move(vectors)) {}
+
+  std::optional<Matrix<float>> interpolation_to(const Grid& grid, std::int64_t budget) override {
+    const Executor& exec = grid.executor();
+    const Matrix<double>& A = grid.matrix();
+    const std::int64_t nodes = A.rows() / block_size_;
+    const auto count = static_cast<int>(vectors_.size() / A.rows());
+
+    const std::optional<Matrix<double>> couplings =
+        sum_rows(exec, {nodes, nodes, block_size_ * A.mean_length()},
+                 CouplingTerms{A.view(), grid.facts(), block_size_}, A.nnz());
+    if (!couplings) return std::nullopt;
+    Aggregates aggregates = aggregate(*couplings, threshold_);
+    // Aggregates too small for their vectors would make the next level denser than this one.
+    for (const double lower : {threshold_ / 3, 0.0}) {
+      if (count > 1 && 4.0 * aggregates.count * count > static_cast<double>(A.rows()))
+        aggregates = aggregate(*couplings, lower);
+    }
+    const std::int64_t cols = std::int64_t{aggregates.count} * count;
+    if (cols > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
+
+    const auto [sorted, members] = stable_sort(aggregates.of_node, aggregates.count + 1);
+    auto coarse_vectors = Array<double>::uninitialized(exec, cols * count);
+    for_each_team(exec, aggregates.count, 16,
+                  Orthonormalise{sorted.data(), members.data(), nodes, block_size_, count, vectors_.data(),
+                                 coarse_vectors.data()});
+    const SmoothedTerms terms{A.view(),
+                              grid.facts(),
+                              grid.rounding(),
+                              4 / (3 * grid.largest_eigenvalue()),
+                              aggregates.of_node.data(),
+                              aggregates.count,
+                              block_size_,
+                              count,
+                              vectors_.data()};
+    const std::optional<Matrix<double>> P = sum_rows(exec, {A.rows(), cols, count * A.mean_length()}, terms, budget);
+    if (!P) return std::nullopt;
+    vectors_ = coarse_vectors;
+    block_size_ = count;
+    auto weights = Array<float>::uninitialized(exec, P->nnz());
+    for_each(exec, P->nnz(), RoundToFloat{P->values.data(), weights.data(), 1});
+    return Matrix<float>{P->pattern, weights};
+  }
+
+ private:
+  double threshold_;
+  int block_size_;
+  Array<double> vectors_;
+};
+
+}  // namespace
+
+std::unique_ptr<Coarsener> make_aggregation(const Grid& finest, double strength, int block_size,
+                                            const std::optional<Array<double>>& vectors) {
+  return std::make_unique<Aggregation>(strength, block_size, vectors ? *vectors : constants(finest, block_size));
+}
+
+}  // namespace krylith::detail::multigrid

@@ -1,0 +1,103 @@
+#include "formats/conversion/moves.hpp"
+#include "formats/conversion/tabulate.hpp"
+#include "preconditioners/amg/coarsening/coarsener.hpp"
+#include "preconditioners/amg/coarsening/interpolation_steps.hpp"
+
+namespace krylith::detail::multigrid {
+namespace {
+
+/// The arrays behind StrongLinks, and what is found beside them.
+struct Strength {
+  explicit Strength(const Matrix<double>& A)
+      : counts(Indices::uninitialized(A.executor(), A.rows())),
+        columns(Indices::uninitialized(A.executor(), A.nnz())),
+        strengths(Array<float>::uninitialized(A.executor(), A.nnz())),
+        excess(Array<float>::uninitialized(A.executor(), A.rows())),
+        influence(filled(A.executor(), A.rows(), 0)),
+        links{A.pattern.offsets.data(), counts.data(), columns.data(), strengths.data()} {}
+
+  Indices counts;
+  Indices columns;
+  Array<float> strengths;
+  Array<float> excess;
+  Indices influence;
+  StrongLinks links;
+};
+
+using States = Array<std::uint32_t>;
+
+States split(const Strength& S, int block_size) {
+  const Executor& exec = S.counts.executor();
+  const std::int64_t n = S.counts.size();
+  auto states = States::uninitialized(exec, n);
+  auto beaten = Array<std::uint8_t>::uninitialized(exec, n);
+  for_each(exec, n, DrawPriorities{S.counts.data(), S.influence.data(), block_size, states.data(), beaten.data()});
+  for (std::uint8_t round = 1;; ++round) {
+    for_each(exec, n, Compete{S.links, states.data(), beaten.data(), round});
+    if (reduce(exec, n, Decide{S.links, states.data(), beaten.data(), round}).value == 0) return states;
+  }
+}
+
+/// Nothing if it has more weights than 32-bit offsets can count.
+std::optional<Matrix<float>> interpolate(const Grid& grid, const Strength& S, const States& states,
+                                         const Indices& numbers) {
+  const Executor& exec = grid.executor();
+  const std::int64_t n = grid.rows();
+  auto direct = Array<NarrowRow>::uninitialized(exec, n);
+  auto slack = Array<double>::uninitialized(exec, n);
+  for_each(exec, n,
+           InterpolateDirectly{S.links, grid.facts(), numbers.data(), states.data(), direct.data(), slack.data()});
+
+  auto rows = Array<NarrowRow>::uninitialized(exec, n);
+  auto lengths = Indices::uninitialized(exec, n);
+  const Total weights = reduce(exec, n,
+                               InterpolateFurther{S.links, grid.facts(), S.excess.data(), states.data(), direct.data(),
+                                                  slack.data(), rows.data(), lengths.data()});
+  if (weights.value > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
+
+  Matrix<float> P{{n, last(numbers), prefix_sums(lengths), Indices::uninitialized(exec, weights.value)},
+                  Array<float>::uninitialized(exec, weights.value)};
+  for_each(exec, n, ListWeights{rows.data(), P.pattern.offsets.data(), P.pattern.columns.data(), P.values.data()});
+  return P;
+}
+
+class Classical final : public Coarsener {
+ public:
+  Classical(const Grid& finest, double threshold, int block_size) : threshold_(threshold), block_size_(block_size) {
+    if (block_size > 1) kinds_ = tabulated(finest.executor(), finest.rows(), KindOf{block_size});
+  }
+
+  /// No row of P is longer than 4, so it needs no budget.
+  std::optional<Matrix<float>> interpolation_to(const Grid& grid, std::int64_t /*budget*/) override {
+    const Strength S = find_strength(grid);
+    const States states = split(S, block_size_);
+    const Indices numbers = prefix_sums(tabulated(grid.executor(), grid.rows(), IsCoarse{states.data()}));
+    if (kinds_) kinds_ = gathered(*kinds_, flagged_places(numbers));
+    return interpolate(grid, S, states, numbers);
+  }
+
+ private:
+  Strength find_strength(const Grid& grid) const {
+    const Matrix<double>& A = grid.matrix();
+    const Executor& exec = A.executor();
+    const auto longest = static_cast<std::int64_t>(std::max(256.0, 16 * A.mean_length()));
+    Strength S(A);
+    for_each_team(
+        exec, A.rows(), A.lanes(),
+        FindStrongLinks{A.view(), grid.facts(), kinds_ ? kinds_->data() : nullptr, threshold_, grid.rounding(), longest,
+                        exec.threads() == 1, S.links, S.excess.data(), S.influence.data()});
+    return S;
+  }
+
+  double threshold_;
+  int block_size_;
+  std::optional<Indices> kinds_;
+};
+
+}  // namespace
+
+std::unique_ptr<Coarsener> make_classical(const Grid& finest, double strength, int block_size) {
+  return std::make_unique<Classical>(finest, strength, block_size);
+}
+
+}  // namespace krylith::detail::multigrid

@@ -1,0 +1,199 @@
+#pragma once
+
+#include <atomic>
+
+#include "core/numbers/hash.hpp"
+#include "preconditioners/amg/grid.hpp"
+
+// Classical strength, and the split into coarse and fine points by PMIS (De Sterck, Yang and Heys, 2006).
+
+namespace krylith::detail::multigrid {
+
+/// The points that each strongly depends on. A row's links start where its entries do, and leave a gap.
+struct StrongLinks {
+  const std::int32_t* offsets;
+  std::int32_t* counts;
+  std::int32_t* columns;
+  float* strengths;  ///< -a_ij / a_ii
+
+  constexpr std::int32_t begin(std::int64_t i) const { return offsets[i]; }
+  constexpr std::int32_t end(std::int64_t i) const { return offsets[i] + counts[i]; }
+};
+
+/// A point's state is one of these, or while it is undecided its priority, which lies between the last two.
+namespace point {
+inline constexpr std::uint32_t anchored = 0;  ///< depends on none, so smoothing alone removes its error
+inline constexpr std::uint32_t fine = 1;
+inline constexpr std::uint32_t coarse = ~0U;
+
+constexpr bool is_undecided(std::uint32_t state) { return state > fine && state < coarse; }
+}  // namespace point
+
+// Threads may meet at these places, but what comes of it doesn't depend on their order.
+
+template <class Word>
+KRYLITH_PORTABLE Word load_shared(Word& place) {
+#ifdef __CUDA_ARCH__
+  return place;
+#else
+  return std::atomic_ref(place).load(std::memory_order_relaxed);
+#endif
+}
+
+template <class Word>
+KRYLITH_PORTABLE void store_shared(Word& place, Word value) {
+#ifdef __CUDA_ARCH__
+  place = value;
+#else
+  std::atomic_ref(place).store(value, std::memory_order_relaxed);
+#endif
+}
+
+KRYLITH_PORTABLE void increment_shared(std::int32_t& count, [[maybe_unused]] bool is_alone) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(&count, 1);
+#else
+  is_alone ? ++count : std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed);
+#endif
+}
+
+/// Over teams of rows. In a system, an unknown depends only on others of its kind (Ruge and Stueben, 1987).
+struct FindStrongLinks {
+  static constexpr double negligible = 1e-6;  ///< a few roundings of the floats that strengths are kept in
+
+  Rows<double> A;
+  const RowFacts* facts;
+  const std::int32_t* kinds;  ///< null for a scalar problem
+  double threshold;
+  double rounding;
+  std::int64_t longest;  ///< a row beyond this would make its coarse neighbours dense
+  bool on_one_thread;
+  StrongLinks S;
+  float* excess;            ///< the row's sum over its diagonal
+  std::int32_t* influence;  ///< zero at first
+
+  /// Positive for a link of the usual sign, and zero for another kind.
+  KRYLITH_PORTABLE double strength(std::int64_t i, std::int64_t k, double factor) const {
+    const std::int32_t j = A.columns[k];
+    return j == i || (kinds != nullptr && kinds[j] != kinds[i]) ? 0 : factor * A.values[k];
+  }
+
+  KRYLITH_ANY_RUNNER
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i) const {
+    const std::int64_t first = A.offsets[i];
+    std::int64_t end = A.offsets[i + 1];
+    const RowFacts row = facts[i];
+    const bool lacks_diagonal = is_null(row, rounding) || std::abs(row.diagonal) < negligible * row.l1;
+    if (lacks_diagonal || is_dominant(row, 0.1) || end - first > longest) end = first;
+    const double factor = end == first ? 0 : -1 / row.diagonal;
+
+    double largest = 0;
+    double contrary = 0;
+    double sum = 0;
+    for (std::int64_t k = first + team.lane; k < end; k += team.size) {
+      const double s = strength(i, k, factor);
+      largest = std::max(largest, s);
+      contrary = std::max(contrary, -s);
+      sum += s;
+    }
+    largest = team.max(largest);
+    sum = team.sum(sum);
+    contrary = team.max(contrary);
+    // Stretched bilinear elements couple their corners by a quarter of the largest entry, though the error isn't smooth
+    // that way. Large entries of the other sign give them away.
+    const double bar = (contrary > 0.3 * largest ? std::max(threshold, 0.45) : threshold) * largest;
+
+    int count = 0;
+    for (std::int64_t k = first + team.lane; team.any(k < end); k += team.size) {
+      const double s = k < end ? strength(i, k, factor) : 0;
+      // A tie, as on a regular grid, mustn't be decided by rounding.
+      const bool is_strong = s > (1 + negligible) * bar + squared(negligible);
+      const std::int64_t place = first + team.enlist(is_strong, count);
+      if (!is_strong) continue;
+      S.columns[place] = A.columns[k];
+      S.strengths[place] = static_cast<float>(s);
+      increment_shared(influence[A.columns[k]], on_one_thread);
+    }
+    if (team.lane != 0) return;
+    S.counts[i] = count;
+    excess[i] = static_cast<float>(1 - sum);
+  }
+};
+
+/// Over points. The unknowns of a node draw the same number, so that like kinds coarsen alike.
+struct DrawPriorities {
+  const std::int32_t* counts;
+  const std::int32_t* influence;
+  int block_size;
+  std::uint32_t* states;
+  std::uint8_t* beaten;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+    const auto draw = static_cast<std::uint32_t>(mix(static_cast<std::int32_t>(i) / block_size) >> 40U);
+    const std::uint32_t priority = static_cast<std::uint32_t>(std::min(influence[i], 254)) << 24U | draw;
+    states[i] = counts[i] == 0 ? point::anchored : (influence[i] == 0 ? point::fine : priority);
+    beaten[i] = 0;
+  }
+};
+
+/// Over points: of two undecided ones with a link, the lower is beaten in this round.
+struct Compete {
+  StrongLinks S;
+  const std::uint32_t* states;
+  std::uint8_t* beaten;
+  std::uint8_t round;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+    const std::uint32_t own = states[i];
+    if (!point::is_undecided(own)) return;
+    bool loses = false;
+    for (std::int32_t k = S.begin(i), end = S.end(i); k < end; ++k) {
+      const std::int32_t j = S.columns[k];
+      const std::uint32_t other = states[j];
+      if (!point::is_undecided(other)) continue;
+      if (other > own || (other == own && j > i)) {
+        loses = true;
+      } else {
+        store_shared(beaten[j], round);
+      }
+    }
+    if (loses) store_shared(beaten[i], round);
+  }
+};
+
+/// Over points: the unbeaten become coarse, and those that depend on one fine. It counts the rest.
+struct Decide {
+  using Sums = Total;
+  StrongLinks S;
+  std::uint32_t* states;
+  const std::uint8_t* beaten;
+  std::uint8_t round;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    if (!point::is_undecided(states[i])) return;
+    if (beaten[i] != round) return store_shared(states[i], point::coarse);
+    for (std::int32_t k = S.begin(i), end = S.end(i); k < end; ++k) {
+      const std::int32_t j = S.columns[k];
+      const std::uint32_t other = load_shared(states[j]);
+      if (other == point::coarse || (other > point::fine && beaten[j] != round)) {
+        return store_shared(states[i], point::fine);
+      }
+    }
+    ++sums.value;
+  }
+};
+
+struct IsCoarse {
+  const std::uint32_t* states;
+
+  constexpr std::int32_t operator()(std::int32_t i) const { return states[i] == point::coarse ? 1 : 0; }
+};
+
+struct KindOf {
+  int block_size;
+
+  constexpr std::int32_t operator()(std::int32_t i) const { return i % block_size; }
+};
+
+}  // namespace krylith::detail::multigrid

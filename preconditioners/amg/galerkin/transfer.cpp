@@ -1,0 +1,77 @@
+#include "preconditioners/amg/galerkin/transfer.hpp"
+
+#include <utility>
+
+#include "formats/conversion/moves.hpp"
+#include "preconditioners/amg/galerkin/galerkin_steps.hpp"
+#include "preconditioners/amg/galerkin/sum_rows.hpp"
+
+namespace krylith::detail::multigrid {
+namespace {
+
+Matrix<float> transpose_of(const Matrix<float>& P) {
+  CsrPattern32 pattern = transposed(P.pattern);
+  const std::optional<Indices> sources = std::exchange(pattern.sources, std::nullopt);
+  return {pattern, sources ? gathered(P.values, *sources) : P.values};
+}
+
+/// The lanes that walk a row together, as a power of two. Groups of 8 waste fewer lanes on long rows than whole warps.
+template <class V>
+int shift_for(const Matrix<V>& right) {
+  return std::countr_zero<unsigned>(std::min(team_size(right.mean_length(), 1), 8));
+}
+
+/// Finds the pattern and keeps it in `known`, unless it is there.
+template <class Terms>
+std::optional<Matrix<double>> sum_on(std::optional<CsrPattern32>& known, const Executor& exec, const Extent& extent,
+                                     const Terms& terms, std::int64_t budget) {
+  if (known) return sum_rows_again(*known, extent, terms);
+  std::optional<Matrix<double>> sums = sum_rows(exec, extent, terms, budget);
+  if (sums) known = sums->pattern;
+  return sums;
+}
+
+template <class L, class R>
+std::optional<Matrix<double>> product(std::optional<CsrPattern32>& known, const Matrix<L>& left, const Matrix<R>& right,
+                                      std::int64_t budget) {
+  auto sizes = Array<double>::uninitialized(right.executor(), right.rows());
+  for_each_team(right.executor(), right.rows(), right.lanes(), MeasureRows<R>{right.view(), sizes.data()});
+  return sum_on(known, left.executor(), {left.rows(), right.cols(), left.mean_length() * right.mean_length()},
+                ProductTerms<L, R>{left.view(), right.view(), sizes.data(), shift_for(right)}, budget);
+}
+
+}  // namespace
+
+Transfer::Transfer(Matrix<float> P, bool is_classical)
+    : P_(std::move(P)), R_(transpose_of(P_)), is_classical_(is_classical) {}
+
+std::int64_t Transfer::bytes() const {
+  return bytes_of(P_.pattern) + bytes_of(R_.pattern) + 2 * P_.nnz() * std::int64_t{sizeof(float)} +
+         (of_AP_ ? bytes_of(*of_AP_) : 0) + (of_RAP_ ? bytes_of(*of_RAP_) : 0);
+}
+
+std::optional<Grid> Transfer::coarsen(const Grid& fine, std::int64_t budget) {
+  auto sizes = Array<double>::uninitialized(fine.executor(), R_.rows());
+  auto masses = Array<double>::uninitialized(fine.executor(), R_.rows());
+  for_each_team(fine.executor(), R_.rows(), R_.lanes(),
+                RestrictFacts{R_.view(), fine.facts(), sizes.data(), masses.data(), is_classical_});
+  std::optional<Matrix<double>> coarse =
+      is_classical_ ? in_one_product(fine.matrix(), sizes.data(), budget) : in_two_products(fine.matrix(), budget);
+  if (!coarse) return std::nullopt;
+  return Grid(std::move(*coarse), masses.data(), fine);
+}
+
+std::optional<Matrix<double>> Transfer::in_one_product(const Matrix<double>& A, const double* sizes,
+                                                       std::int64_t budget) {
+  auto P = Array<NarrowRow>::uninitialized(A.executor(), A.rows());
+  for_each(A.executor(), A.rows(), MakeNarrow{P_.view(), P.data()});
+  return sum_on(of_RAP_, A.executor(), {R_.rows(), R_.rows(), R_.mean_length() * A.mean_length() * P_.mean_length()},
+                TripleTerms{R_.view(), A.view(), P.data(), sizes, shift_for(A)}, budget);
+}
+
+std::optional<Matrix<double>> Transfer::in_two_products(const Matrix<double>& A, std::int64_t budget) {
+  const std::optional<Matrix<double>> AP = product(of_AP_, A, P_, budget);
+  return AP ? product(of_RAP_, R_, *AP, budget) : std::nullopt;
+}
+
+}  // namespace krylith::detail::multigrid

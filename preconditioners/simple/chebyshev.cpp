@@ -1,0 +1,144 @@
+#include "krylith/chebyshev.hpp"
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "core/instantiate.hpp"
+#include "core/loops/fill.hpp"
+#include "core/loops/loops.hpp"
+#include "formats/packed/packed_impl.hpp"
+#include "preconditioners/option_checks.hpp"
+#include "preconditioners/preconditioner.hpp"
+#include "preconditioners/simple/invert_diagonal.hpp"
+#include "preconditioners/simple/lanczos.hpp"
+
+namespace krylith {
+namespace detail {
+namespace {
+
+void check_bounds_and_steps(const ChebyshevOptions& options) {
+  require_within("steps", options.steps, 1, 1000);
+  for (const std::optional<double>& bound : {options.smallest_eigenvalue, options.largest_eigenvalue}) {
+    if (!bound || (*bound > 0 && std::isfinite(*bound))) continue;
+    throw InvalidArgument(fmt::format("a bound on the eigenvalues is {}, but must be positive and finite", *bound));
+  }
+}
+
+template <class T>
+class Chebyshev final : public Preconditioner<T> {
+ public:
+  Chebyshev(const Operator<Public<T>>& A, const ChebyshevOptions& options)
+      : Preconditioner<T>(impl(A)),
+        A_(A),
+        options_(options),
+        vectors_(Array<T>::uninitialized(A.executor(), 5 * A.rows())) {
+    // Other threads may be multiplying by a packed matrix, unless its values have changed.
+    if (const auto* packed = PackedImpl<T>::behind(impl(A)); packed == nullptr || !packed->is_current()) A_.refresh();
+    set_up();
+  }
+
+  std::string_view name() const override { return "chebyshev"; }
+  Share share() const override { return impl(A_).share(); }
+  bool calls_user() const override { return impl(A_).calls_user(); }
+  bool suits_cg() const override { return true; }
+  double hidden_condition() const override { return spread_.condition() * options_.steps * options_.steps; }
+  std::vector<std::string> warnings() const override { return warnings_; }
+
+  void multiply(const Product<T>& product) const override {
+    const Executor& exec = this->executor();
+    const std::int64_t n = this->rows();
+    const std::lock_guard lock(vectors_mutex_);
+    const T* const w = vectors_.data();
+    T* const b = vectors_.data() + n;
+    T* const y = b + n;
+    T* x = y + n;
+    T* next = x + n;
+    for_each(exec, n, Scale<T>{{}, {.x = product.x, .y = {b}}});
+    for_each(exec, n, Scale<T>{{w}, {.x = {b}, .y = {x}, .alpha = static_cast<Real<T>>(steps_[0].weight)}});
+    for (std::size_t k = 1; k < steps_.size(); ++k, std::swap(x, next)) {
+      impl(A_).multiply({.x = {x}, .y = {y}, .control = product.control});
+      const Relax<T> relax{
+          w, b, x, next, static_cast<Real<T>>(steps_[k].weight), static_cast<Real<T>>(steps_[k].momentum), k == 1};
+      for_each(exec, n, UseProduct<T, Relax<T>>{y, relax});
+    }
+    for_each(exec, n, Scale<T>{{}, {{x}, product.y, product.alpha, product.beta}});
+  }
+
+  void refresh() override {
+    A_.refresh();
+    set_up();
+  }
+
+ private:
+  void set_up() {
+    warnings_.clear();
+    invert_diagonal();
+    const Interval eigenvalues = bounds();
+    if (eigenvalues.lower > eigenvalues.upper) {
+      throw InvalidArgument(fmt::format("smallest_eigenvalue is {}, but must be at most the largest, {:.3g}",
+                                        eigenvalues.lower, eigenvalues.upper));
+    }
+    steps_ = chebyshev_steps(eigenvalues, options_.steps);
+  }
+
+  void invert_diagonal() {
+    const std::int64_t n = this->rows();
+    const Entries<T>* entries = impl(A_).entries();
+    if (entries == nullptr) return fill_adjacent(this->executor(), vectors_.data(), n, 1);
+    entries->copy_diagonal(vectors_.data());
+    const auto [zeros, spread] = reduce(this->executor(), n, InvertDiagonal<T>{vectors_.data()});
+    spread_ = spread;
+    const bool is_hermitian = entries->profile().hermitian;
+    if (zeros.count > 0) {
+      warnings_.push_back(
+          fmt::format("chebyshev suits definite matrices, but row {} has no diagonal to divide by", zeros.first));
+    } else if (!is_hermitian) {
+      warnings_.emplace_back("chebyshev suits Hermitian matrices, and A isn't one");
+    }
+  }
+
+  Interval bounds() {
+    if (options_.smallest_eigenvalue && options_.largest_eigenvalue)
+      return {*options_.smallest_eigenvalue, *options_.largest_eigenvalue};
+    const Interval ritz = estimate_eigenvalues(impl(A_), vectors_.data(), 20);
+    if (ritz.lower < -1e-3 * ritz.upper && warnings_.empty()) {
+      warnings_.emplace_back("chebyshev suits definite matrices, but D^-1 A has a negative eigenvalue");
+    }
+    const double largest = std::max(ritz.upper, -ritz.lower);
+    const double upper = options_.largest_eigenvalue.value_or(largest > 0 ? lanczos_margin * largest : 1);
+    // Reaching lower than the steps can resolve would only fold large eigenvalues down to near zero.
+    const double resolved = upper / (4.0 * options_.steps * options_.steps);
+    const double lower = options_.smallest_eigenvalue.value_or(std::clamp(ritz.lower, resolved, upper));
+    return {lower, upper};
+  }
+
+  Operator<Public<T>> A_;
+  ChebyshevOptions options_;
+  std::vector<RelaxationStep> steps_;
+  DiagonalSpread spread_;
+  std::vector<std::string> warnings_;
+  mutable Array<T> vectors_;  ///< W, then four to work in
+  mutable std::mutex vectors_mutex_;
+};
+
+}  // namespace
+}  // namespace detail
+
+template <Scalar T>
+Operator<T> chebyshev(const Operator<T>& A, const ChebyshevOptions& options) {
+  const detail::Share share = detail::impl(A).share();
+  return share.together([&] {
+    detail::check_bounds_and_steps(options);
+    const auto text = [](std::optional<double> bound) { return bound ? fmt::format("{}", *bound) : "not given"; };
+    share.require_same({{"steps", std::to_string(options.steps)},
+                        {"smallest_eigenvalue", text(options.smallest_eigenvalue)},
+                        {"largest_eigenvalue", text(options.largest_eigenvalue)}});
+    return detail::Access::make<Operator<T>>(std::make_shared<detail::Chebyshev<detail::Native<T>>>(A, options));
+  });
+}
+
+#define KRYLITH_INSTANTIATE(T) template Operator<T> chebyshev(const Operator<T>&, const ChebyshevOptions&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith

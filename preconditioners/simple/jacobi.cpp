@@ -1,0 +1,72 @@
+#include "krylith/jacobi.hpp"
+
+#include <fmt/format.h>
+
+#include "algebra/canonical_rows.hpp"
+#include "core/instantiate.hpp"
+#include "core/memory/host_memory.hpp"
+#include "krylith/error.hpp"
+#include "preconditioners/simple/diagonal_operator.hpp"
+#include "preconditioners/simple/invert_diagonal.hpp"
+
+namespace krylith {
+namespace detail {
+namespace {
+
+template <class T>
+class Jacobi final : public DiagonalOperator<T> {
+ public:
+  explicit Jacobi(const Operator<Public<T>>& A)
+      : DiagonalOperator<T>(impl(A)), A_(A), inverse_(Array<T>::uninitialized(A.executor(), A.rows())) {
+    refresh();
+  }
+
+  std::string_view name() const override { return "jacobi"; }
+  double hidden_condition() const override { return found_.spread.condition(); }
+
+  void refresh() override {
+    impl(A_).entries()->copy_diagonal(inverse_.data());
+    found_ = reduce(this->executor(), this->rows(), InvertDiagonal<T>{inverse_.data()});
+    if (found_.unscaled.count == 0 || !CanonicalRows<T>::takes(impl(A_))) return;
+    if (!rows_) rows_.emplace(A_, name());
+    found_.spread = reduce(this->executor(), this->rows(), MeasureDiagonal<T>{rows_->rows(), rows_->values()});
+  }
+
+  std::vector<std::string> warnings() const override {
+    const auto [count, first] = found_.unscaled;
+    if (count == 0) return {};
+    return {
+        fmt::format("jacobi leaves {} {} unscaled for a zero or non-invertible diagonal; the first is row {}, "
+                    "counting from 0",
+                    count, count == 1 ? "row" : "rows", first)};
+  }
+
+ private:
+  Scaling<T> scaling() const override { return {inverse_.data()}; }
+
+  Operator<Public<T>> A_;
+  Array<T> inverse_;
+  InvertedDiagonal found_;
+  std::optional<CanonicalRows<T>> rows_;  ///< only if the diagonal has zeros, which say nothing of their rows' sizes
+};
+
+}  // namespace
+}  // namespace detail
+
+template <Scalar T>
+Operator<T> jacobi(const Operator<T>& A) {
+  if (detail::impl(A).entries() == nullptr) {
+    throw InvalidArgument(
+        fmt::format("jacobi needs the diagonal of a matrix, but A is a {} operator; pass a "
+                    "preconditioner of your own, or none",
+                    A.name()));
+  }
+  return detail::with_host_memory("setting up jacobi", [&] {
+    return detail::Access::make<Operator<T>>(std::make_shared<detail::Jacobi<detail::Native<T>>>(A));
+  });
+}
+
+#define KRYLITH_INSTANTIATE(T) template Operator<T> jacobi(const Operator<T>&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith

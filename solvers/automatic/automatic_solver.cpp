@@ -1,0 +1,370 @@
+#include "solvers/automatic/automatic_solver.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <utility>
+
+#include "core/instantiate.hpp"
+#include "core/interruption.hpp"
+#include "direct/factorisation.hpp"
+#include "krylith/error.hpp"
+#include "solvers/outcome/diagnosis.hpp"
+#include "solvers/outcome/matrix_diagnostics.hpp"
+#include "solvers/setup/options.hpp"
+
+namespace krylith::detail {
+namespace {
+
+template <class Holds>
+bool in_every_column(const Outcomes& outcomes, const Holds& holds) {
+  for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+    if (!holds(outcomes[j])) return false;
+  }
+  return true;
+}
+
+bool has_fault(const Outcomes& outcomes) {
+  const Status status = outcomes.summary().status;
+  return status == Status::stagnated || status == Status::breakdown || status == Status::indefinite ||
+         status == Status::non_finite;
+}
+
+/// Whether it counts as converged with its residual above the tolerance.
+bool is_excused(const Outcome& outcome) { return outcome.status == Status::converged && outcome.rounding_limited; }
+
+/// Whether no other method could do better. Without a named tolerance, one that can refine x might.
+bool is_settled(const Outcome& outcome, const SolveOptions& options) {
+  if (outcome.has_no_solution) return true;
+  const bool has_ended = outcome.status == Status::converged || outcome.rounding_limited;
+  if (names_tolerance(options) || options.solver == "direct") return has_ended;
+  return outcome.status == Status::converged && !outcome.is_unverified;
+}
+
+bool are_settled(const Outcomes& outcomes) {
+  return in_every_column(outcomes, [&](const Outcome& one) { return is_settled(one, outcomes.setup->options); });
+}
+
+/// Whether its status and its own diagnosis stand, whatever else has happened.
+bool is_explained(const Outcome& outcome) { return outcome.status == Status::converged || outcome.rounding_limited; }
+
+/// Marks each column for which b's sum alone keeps the residual above the tolerance.
+template <Scalar T>
+void find_inconsistency(Outcomes& outcomes, const Task<T>& task, const Dense<T>& b, const Autopsy<T>& autopsy) {
+  const SolveOptions& options = task.options;
+  for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+    Outcome& outcome = outcomes[j];
+    const bool passes = outcome.status == Status::converged && !outcome.rounding_limited;
+    if (passes || outcome.normal_residual || task.projector) continue;
+    // Rounding leaves about so much in the sum of a b that was meant to have none.
+    const double least = std::max(outcomes.setup->rtol, 16 * epsilon<T>);
+    if (autopsy.unreachable_part(b.column(j)) <= std::max<long double>(least * outcome.norm_of_b, options.atol))
+      continue;
+    outcome.has_no_solution = true;
+    outcome.rounding_limited = false;
+    const bool was_interrupted = outcome.status == Status::cancelled || outcome.status == Status::time_limit;
+    if (outcome.abandoned || (!was_interrupted && outcome.status != Status::iteration_limit))
+      outcome.status = Status::stagnated;
+    outcome.abandoned = false;
+  }
+}
+
+}  // namespace
+
+/// One solve's way up. x holds the best answer so far for each column.
+template <Scalar T>
+class Ladder<T>::Climb {
+ public:
+  Climb(Ladder& ladder, const Dense<T>& b, Dense<T>& x, Watch& watch)
+      : ladder_(ladder), task_(ladder.task_), b_(b), x_(x), watch_(watch), autopsy_(task_.A, task_.weights) {}
+
+  /// `first` is what the remembered rung has left in x, if there was one.
+  Outcomes run(std::optional<Outcomes> first) {
+    if (first) {
+      record(*first);
+      // It may have been set up for other values, and then says nothing about its rung.
+      if (ladder_.stage_has_served_ && ladder_.chooses_preconditioner_ && !ladder_.rung_.is_cheap()) trials_.clear();
+      take(*first, x_);
+    }
+    for (Plan plan = ladder_.plan(); should_go_on();) {
+      const std::optional<Rung> rung = plan.next(trials_);
+      if (!rung) break;
+      attempt(*rung);
+    }
+    if (!best_ && !watch_.interruption())
+      throw OutOfMemory("no method could be set up; the first " + attempts_.front().ending);
+    if (!best_) judge_the_guess();
+    return conclude(*std::move(best_));
+  }
+
+ private:
+  bool should_go_on() const {
+    if (attempts_.empty()) return true;
+    if (watch_.interruption()) return false;
+    if (!best_) return true;
+    // Complete factors have the last word on rounding, even if an earlier attempt's x is kept.
+    return ((!are_settled(*best_) && !last_is_settled_) || doubts_rounding()) && !autopsy_.finds_non_finite() &&
+           task_.options.max_iterations > 0;
+  }
+
+  /// Incomplete factors of a singular A blow x up along a null vector, and a high floor is then their own doing.
+  bool doubts_rounding() const {
+    const std::string& preconditioner = best_->setup->options.preconditioner;
+    return (preconditioner == "ilu0" || preconditioner == "ilut") && best_->summary().status != Status::converged &&
+           best_->summary().rounding_limited && !ran_direct() &&
+           best_->summary().main_residual > std::max(std::pow(epsilon<T>, 0.75), best_->setup->rtol);
+  }
+
+  bool ran_direct() const {
+    return std::ranges::any_of(trials_,
+                               [](const Trial& trial) { return trial.status && trial.rung.solver == "direct"; });
+  }
+
+  void attempt(const Rung& rung) {
+    if (auto obstacle = ladder_.set_up(rung, b_.cols(), watch_, /*is_fallback=*/best_.has_value())) {
+      trials_.push_back({rung});
+      attempts_.push_back(unmade_attempt(rung.applied_to(task_.options), rung.reason, *std::move(obstacle)));
+      return;
+    }
+    Dense<T> trial = (best_ ? first_columns(ladder_.guess_, b_.cols()) : x_).clone();
+    Outcomes outcomes = ladder_.stage_->solve(b_, trial, watch_);
+    ladder_.recheck_.if_in_doubt(outcomes, b_, trial);
+    record(outcomes);
+    take(outcomes, trial);
+  }
+
+  /// For a result, when the first set-up was interrupted. The watch stops the method before it begins.
+  void judge_the_guess() {
+    const auto stage = Stage<T>::make(task_, {task_.A.rows() == task_.A.cols() ? "cg" : "lsmr", "none", ""}, false);
+    stage->reserve(b_.cols());
+    best_ = stage->solve(b_, x_, watch_);
+    Setup& setup = own_setup(*best_);
+    setup.options = attempts_.front().options;
+    setup.preconditioner = attempts_.front().preconditioner;
+  }
+
+  void take(const Outcomes& outcomes, const Dense<T>& x) {
+    const bool takes_all =
+        !best_ || in_every_column(outcomes, [&](const Outcome& one) { return standing(one) == Standing::verified; });
+    if (!best_) best_ = outcomes;
+    for (std::int64_t j = 0; j < b_.cols(); ++j) {
+      if (!takes_all && !is_better(outcomes[j], (*best_)[j])) continue;
+      if (&x != &x_) copy(x.column(j), x_.column(j));
+      (*best_)[j] = outcomes[j];
+      best_->setup = outcomes.setup;
+      best_rung_ = ladder_.rung_;
+    }
+  }
+
+  enum class Standing { failed, far_above_tolerance, unverified, verified };
+
+  /// If any x passes, another whose floor is far higher has only run along a null space.
+  Standing standing(const Outcome& outcome) const {
+    if (outcome.status != Status::converged) return Standing::failed;
+    if (is_excused(outcome) && outcome.main_residual > 100 * default_rtol<T> && !outcome.normal_residual)
+      return Standing::far_above_tolerance;
+    return outcome.is_unverified ? Standing::unverified : Standing::verified;
+  }
+
+  bool is_better(const Outcome& outcome, const Outcome& best) const {
+    if (standing(outcome) != standing(best)) return standing(outcome) > standing(best);
+    if (standing(best) == Standing::verified) return false;
+    if (standing(best) == Standing::far_above_tolerance) return outcome.error_estimate < best.error_estimate;
+    // An x that has run along a null space is worth less than one that nearly passes.
+    const bool both_are_near = std::max(outcome.main_residual, best.main_residual) < std::pow(epsilon<T>, 0.25);
+    if (both_are_near && outcome.norm_of_x > 1e3 * best.norm_of_x) return false;
+    if (both_are_near && best.norm_of_x > 1e3 * outcome.norm_of_x) return true;
+    if (outcome.main_residual == best.main_residual) return best.abandoned;
+    return outcome.main_residual < best.main_residual;
+  }
+
+  /// What rounding has done to one attempt's x, it has only spared another's by luck.
+  void withdraw_excuses(Outcomes& outcomes) {
+    is_upset_.resize(outcomes.cols());
+    for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+      Outcome& outcome = outcomes[j];
+      if (outcome.is_upset_by_rounding) is_upset_[j] = true;
+      if (is_upset_[j] && is_excused(outcome) && outcome.main_residual > default_rtol<T> && !outcome.normal_residual)
+        outcome.status = Status::stagnated;
+    }
+  }
+
+  void record(Outcomes& outcomes) {
+    find_inconsistency(outcomes, task_, b_, autopsy_);
+    withdraw_excuses(outcomes);
+    const Outcome summary = outcomes.summary();
+    trials_.push_back(
+        {ladder_.rung_, summary.status, summary.abandoned, ladder_.stage_->finds_singular(), summary.main_residual});
+    attempts_.push_back(attempt_of(outcomes));
+    last_is_settled_ = are_settled(outcomes);
+  }
+
+  bool tried_other_methods() const {
+    return std::ranges::any_of(
+        trials_, [&](const Trial& trial) { return trial.status && trial.rung.solver != trials_.front().rung.solver; });
+  }
+
+  Outcomes conclude(Outcomes outcomes) {
+    Setup& setup = own_setup(outcomes);
+    for (std::int64_t j = 0; j < outcomes.cols(); ++j)
+      outcomes[j].condition =
+          std::max(outcomes[j].condition, static_cast<double>(autopsy_.cancellation(outcomes[j], x_.column(j)).plain));
+    const std::optional<Status> interruption = watch_.interruption();
+    for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+      if (is_explained(outcomes[j])) continue;
+      if (outcomes[j].status == Status::indefinite && tried_other_methods()) outcomes[j].status = Status::stagnated;
+      outcomes[j].status = interruption.value_or(outcomes[j].status);
+    }
+    if (outcomes.summary().status == Status::converged) {
+      if (!interruption && outcomes.summary().is_unverified) ladder_.settle_for(best_rung_);
+    } else if (interruption == Status::time_limit && attempts_.size() > 1) {
+      setup.suspicion = "the time limit was reached on the way to a stronger method; try a higher one";
+    } else if (!interruption && !in_every_column(outcomes, is_explained)) {
+      setup.suspicion = autopsy_.blame_a_row();
+      if (setup.suspicion.empty() && task_.options.null_space.empty() &&
+          (trials_.size() > 1 || outcomes[outcomes.first_failure()].has_no_solution))
+        setup.suspicion = autopsy_.blame_constants();
+      if (setup.suspicion.empty()) setup.suspicion = explain_climb(trials_, task_.options, outcomes);
+      if (!setup.suspicion.empty() && !autopsy_.finds_non_finite() && impl(task_.A).share().is_split())
+        setup.suspicion += " (for lsmr or the direct solver, use one process)";
+      if (trials_.size() > 1) ladder_.stage_.reset();
+    }
+    setup.attempts = std::move(attempts_);
+    return outcomes;
+  }
+
+  Ladder& ladder_;
+  const Task<T>& task_;
+  const Dense<T>& b_;
+  Dense<T>& x_;
+  Watch& watch_;
+  Autopsy<T> autopsy_;
+  std::vector<Trial> trials_;
+  std::vector<Attempt> attempts_;
+  std::optional<Outcomes> best_;
+  Rung best_rung_;
+  std::vector<bool> is_upset_;  ///< for each column, in any attempt so far
+  bool last_is_settled_ = false;
+};
+
+template <Scalar T>
+Ladder<T>::Ladder(const Task<T>& task)
+    : task_(task), recheck_(task), guess_(Dense<T>::uninitialized(task.A.executor(), 0, 0)) {
+  const SolveOptions& options = task.options;
+  const bool is_square = task.A.rows() == task.A.cols();
+  const bool has_rungs = options.solver != "lsmr" && options.solver != "direct";
+  chooses_preconditioner_ =
+      has_rungs && options.preconditioner == "auto" && !task.M && impl(task.A).entries() != nullptr;
+  may_climb_ = chooses_preconditioner_ || (is_square && options.solver == "auto");
+  Watch watch(options, std::numeric_limits<double>::infinity(), impl(task.A).share());
+  set_up(plan().first(), 0, watch, /*is_fallback=*/false);
+  is_cancelled_ = watch.interruption().has_value();
+}
+
+template <Scalar T>
+Outcomes Ladder<T>::solve(const Dense<T>& b, Dense<T>& x) {
+  Watch& watch = watch_.emplace(task_.options, task_.options.time_limit, impl(task_.A).share());
+  if (std::exchange(is_cancelled_, false)) watch.cancel();
+  if (!stage_ && has_settled_) set_up(rung_, b.cols(), watch, /*is_fallback=*/true);
+  if (stage_) stage_->reserve(b.cols());
+  if (may_climb_) keep_guess(x);
+  Outcomes outcomes = stage_ ? solve_by_stage(b, x, watch) : Climb(*this, b, x, watch).run(std::nullopt);
+  stage_has_served_ = true;
+  return outcomes;
+}
+
+template <Scalar T>
+Outcomes Ladder<T>::solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch) {
+  Outcomes outcomes = stage_->solve(b, x, watch);
+  recheck_.if_in_doubt(outcomes, b, x);
+  if (task_.weights.statistics().leaking == 0 && !in_every_column(outcomes, std::not_fn(is_excused))) {
+    const Autopsy<T> autopsy(task_.A, task_.weights);
+    find_inconsistency(outcomes, task_, b, autopsy);
+    if (outcomes.summary().status != Status::converged) own_setup(outcomes).suspicion = autopsy.blame_constants();
+  }
+  const Outcome summary = outcomes.summary();
+  const bool is_content = summary.status == Status::converged && (!may_climb_ || has_settled_ || are_settled(outcomes));
+  if (is_content || watch.interruption()) return outcomes;
+  if (may_climb_) return Climb(*this, b, x, watch).run(std::move(outcomes));
+  if (has_fault(outcomes) && !in_every_column(outcomes, is_explained)) {
+    const Autopsy<T> autopsy(task_.A, task_.weights);
+    if (std::string row = autopsy.blame_a_row(); !row.empty()) own_setup(outcomes).suspicion = std::move(row);
+  }
+  return outcomes;
+}
+
+template <Scalar T>
+Dense<T> Ladder<T>::current_x() {
+  if (!watch_ || !watch_->is_reporting())
+    throw InvalidArgument("there is no iterate now; ask for it from the progress callback, once iterations have begun");
+  return stage_->current_x();
+}
+
+template <Scalar T>
+void Ladder<T>::refresh() {
+  if (stage_) {
+    stage_->refresh();
+  } else if (std::optional<Operator<T>> M = task_.M) {
+    M->refresh();
+  }
+}
+
+template <Scalar T>
+void Ladder<T>::settle_for(const Rung& rung) {
+  has_settled_ = true;
+  if (!rung.solves_like(rung_)) stage_.reset();
+  rung_ = rung;
+}
+
+template <Scalar T>
+Plan Ladder<T>::plan() {
+  // Error control asks whether A is Hermitian, unless the method implies it.
+  const bool asks = !names_tolerance(task_.options) && !needs_hermitian(task_.options.solver);
+  Traits traits = traits_of(task_.A, /*with_profile=*/may_climb_ || asks);
+  is_hermitian_ = traits.profile && traits.profile->hermitian;
+  if (!may_climb_) traits.profile.reset();
+  if (task_.M) traits.given_suits_cg = impl(task_.A).share().all(impl(*task_.M).suits_cg());
+  return {traits, task_.options};
+}
+
+template <Scalar T>
+void Ladder<T>::keep_guess(const Dense<T>& x) {
+  if (x.cols() > guess_.cols()) guess_ = Dense<T>::uninitialized(x.executor(), x.rows(), x.cols());
+  if (x.cols() > 0) copy(x, first_columns(guess_, x.cols()));
+}
+
+template <Scalar T>
+std::optional<std::string> Ladder<T>::set_up(const Rung& rung, std::int64_t columns, Watch& watch, bool is_fallback) {
+  stage_.reset();
+  rung_ = rung;
+  watch.begin_set_up();
+  try {
+    stage_ = impl(task_.A).share().together([&] {
+      const Interruptible interruptible([&] { return watch.interrupts(); });
+      auto stage = Stage<T>::make(task_, rung, is_hermitian_);
+      stage->reserve(columns);
+      return stage;
+    });
+    return std::nullopt;
+  } catch (const factor::Abandoned&) {
+    watch.agree();
+    return "would have cost too much";
+  } catch (const Interrupted&) {
+    watch.agree();
+    return "was interrupted in its set-up";
+  } catch (const DeviceError&) {
+    throw;
+  } catch (const RankError&) {
+    throw;
+  } catch (const Error& error) {
+    watch.agree();
+    const bool is_callers_wish = !chooses_preconditioner_ || rung.is_cheap();
+    if (is_callers_wish && !is_fallback) throw;
+    return std::string("could not be set up: ") + error.what();
+  }
+}
+
+#define KRYLITH_INSTANTIATE(T) template class Ladder<T>;
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "solvers/automatic/fallback_plan.hpp"
+#include "solvers/outcome/recheck.hpp"
+#include "solvers/setup/configured_solver.hpp"
+
+namespace krylith::detail {
+
+/// Solves by the rung that worked last, or at first by the lowest, and climbs when that fails. Every attempt starts
+/// from the caller's guess, so that its options reproduce it.
+template <Scalar T>
+class Ladder {
+ public:
+  /// Sets the lowest rung up. The task must outlive this.
+  explicit Ladder(const Task<T>& task);
+
+  Outcomes solve(const Dense<T>& b, Dense<T>& x);
+  void refresh();
+
+  /// Throws unless a solve is reporting a batch of iterations.
+  Dense<T> current_x();
+
+ private:
+  class Climb;
+
+  /// It also finds whether A is Hermitian now.
+  Plan plan();
+  Outcomes solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch);
+  void keep_guess(const Dense<T>& x);
+
+  /// No rung could verify its x, so later solves take this one's as it comes.
+  void settle_for(const Rung& rung);
+
+  /// In place of the stage before. If it can't, and another rung might do, it returns why.
+  std::optional<std::string> set_up(const Rung& rung, std::int64_t columns, Watch& watch, bool is_fallback);
+
+  const Task<T>& task_;
+  Recheck<T> recheck_;
+  bool chooses_preconditioner_;
+  bool may_climb_;
+  bool is_hermitian_ = false;
+  Rung rung_;
+  std::unique_ptr<Stage<T>> stage_;  ///< the rung's; null if none has worked
+  bool stage_has_served_ = false;
+  bool has_settled_ = false;
+  bool is_cancelled_ = false;  ///< in the first set-up, which the first solve is to report
+  Dense<T> guess_;
+  std::optional<Watch> watch_;  ///< of the latest solve
+};
+
+}  // namespace krylith::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/operator/operator_impl.hpp"
+#include "krylith/result.hpp"
+#include "solvers/methods/method.hpp"
+#include "solvers/setup/solver_config.hpp"
+
+namespace krylith::detail {
+
+/// What the automatic choice goes by.
+struct Traits {
+  Shape shape{};
+  std::int64_t nnz = 0;
+  std::optional<Profile> profile = std::nullopt;  ///< none if A's entries can't be seen
+  bool is_complex = false;
+  bool on_gpu = false;
+  double default_rtol = 0;
+  std::optional<bool> given_suits_cg = std::nullopt;  ///< of the caller's preconditioner, if there is one
+};
+
+/// The profile costs a pass over a square matrix.
+template <Scalar T>
+Traits traits_of(const Operator<T>& A, bool with_profile = true);
+
+/// How a rung has fared.
+struct Trial {
+  Rung rung;
+  std::optional<Status> status = std::nullopt;  ///< none if it couldn't be set up
+  bool abandoned = false;
+  bool finds_singular = false;
+  double residual = 0;
+};
+
+/// The rungs for one matrix, from the one that is likely to finish soonest. Options that name a solver or a
+/// preconditioner are kept to, and only the rest is chosen.
+class Plan {
+ public:
+  Plan(const Traits& traits, const SolveOptions& options);
+
+  const Rung& first() const { return steps_.front().rung; }
+
+  /// The next that is worth trying, if any.
+  std::optional<Rung> next(std::span<const Trial> trials);
+
+ private:
+  enum class When {
+    always,
+    after_fault,   ///< the last trial did worse than run out of iterations
+    after_set_up,  ///< the last trial got that far
+    unless_indefinite,
+    if_indefinite,
+    whatever_it_costs,
+    resumption,  ///< stands for the most promising of the abandoned trials
+  };
+
+  struct Step {
+    Rung rung;
+    When when;
+  };
+
+  Rung& add(When when, std::string solver, std::string preconditioner, std::string reason, double patience = 0);
+  void add_least_squares();
+  void add_methods(const std::string& preconditioner);
+  void add_cheap_rungs(const std::string& solver, const std::string& finding);
+  void add_factorisations(When first);
+  void add_last_resorts();
+  void mix_precision();
+
+  bool seems_definite() const;
+  std::string finding() const;
+
+  Traits traits_;
+  const SolveOptions& options_;
+  std::vector<Step> steps_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace krylith::detail

@@ -1,7 +1,0 @@
-#include "solvers/cuda/passes.cuh"
-
-namespace krylith::detail::cuda {
-
-template std::unique_ptr<Passes<double>> make_passes(const InnerProblem<double>&);
-
-}  // namespace krylith::detail::cuda

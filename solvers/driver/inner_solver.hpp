@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "core/loops/vectors.hpp"
+#include "core/operator/operator_impl.hpp"
+#include "solvers/driver/progress_monitor.hpp"
+#include "solvers/driver/stopping_criterion.hpp"
+
+namespace krylith::detail {
+
+/// What a method works with. All of it outlives the Passes, and the options name the method.
+template <class T>
+struct InnerProblem {
+  const OperatorImpl<T>& A;
+  const OperatorImpl<T>& M;
+  const OperatorImpl<T>* adjoint;  ///< null unless it is for least squares
+  const SolveOptions& options;
+  const double* weights;  ///< see Vectors
+};
+
+/// One method on one runner, with their types erased.
+template <class T>
+class Passes {
+ public:
+  Passes() = default;
+  Passes(const Passes&) = delete;
+  Passes& operator=(const Passes&) = delete;
+  virtual ~Passes() = default;
+
+  virtual std::string_view runner(std::int64_t columns) const = 0;
+  virtual bool error_always_falls() const = 0;
+
+  /// Allocates the work vectors for so many right-hand sides, in place of any before.
+  virtual Vectors<T> allocate(std::int64_t columns) = 0;
+
+  /// d = M r, for one right-hand side.
+  virtual void precondition(std::int64_t column) = 0;
+
+  /// Runs the method on A d = r for each judge that isn't done, until it stops or the watch interrupts it.
+  virtual void run(std::span<Judge> judges, Watch& watch) = 0;
+};
+
+namespace cpu {
+template <class T>
+std::unique_ptr<Passes<T>> make_passes(const InnerProblem<T>& problem);
+}
+
+namespace cuda {
+template <class T>
+std::unique_ptr<Passes<T>> make_passes(const InnerProblem<T>& problem);
+}
+
+}  // namespace krylith::detail

@@ -1,0 +1,46 @@
+#include "solvers/operands/given_diagonal.hpp"
+
+#include "core/instantiate.hpp"
+#include "formats/csr_impl.hpp"
+#include "formats/inspection.hpp"
+#include "preconditioners/simple/diagonal_operator.hpp"
+
+namespace krylith::detail {
+namespace {
+
+template <class T>
+class GivenDiagonal final : public DiagonalOperator<T> {
+ public:
+  GivenDiagonal(const Operator<Public<T>>& M, const T* values) : DiagonalOperator<T>(impl(M)), M_(M), values_(values) {}
+
+  std::string_view name() const override { return impl(M_).name(); }
+
+ private:
+  Scaling<T> scaling() const override { return {values_}; }
+
+  Operator<Public<T>> M_;
+  const T* values_;
+};
+
+/// Null unless M is a diagonal CSR matrix with these indices.
+template <class T, class I>
+const T* diagonal_values(const OperatorImpl<T>& M) {
+  const auto* csr = dynamic_cast<const CsrImpl<T, I>*>(&M);
+  if (csr == nullptr || csr->lengths().longest != 1 || csr->lengths().total != M.rows()) return nullptr;
+  const CsrView<T, I> view = csr->view();
+  return reduce(M.executor(), M.rows(), FindDisplaced<I>{view.columns}).count == 0 ? view.values : nullptr;
+}
+
+}  // namespace
+
+template <Scalar T>
+Operator<T> folded_if_diagonal(const Operator<T>& M) {
+  const Native<T>* values = diagonal_values<Native<T>, std::int32_t>(impl(M));
+  if (values == nullptr) values = diagonal_values<Native<T>, std::int64_t>(impl(M));
+  return values == nullptr ? M : Access::make<Operator<T>>(std::make_shared<GivenDiagonal<Native<T>>>(M, values));
+}
+
+#define KRYLITH_INSTANTIATE(T) template Operator<T> folded_if_diagonal(const Operator<T>&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include "formats/packed/packed_impl.hpp"
+#include "krylith/solve_options.hpp"
+#include "solvers/operands/method_matrix.hpp"
+
+namespace krylith::detail {
+
+/// What a method multiplies by where packing is involved: the packed copy if that has the matrix's current values, and
+/// otherwise the matrix.
+template <class T>
+class Packing final : public MethodMatrix<T> {
+ public:
+  /// Null unless the caller has packed A, or packing it is allowed and should pay.
+  static std::unique_ptr<Packing> of(const Operator<Public<T>>& A, const SolveOptions& options);
+
+  /// A must outlive this. Without a copy of its own, A is the caller's packed matrix, or memory has run short.
+  Packing(const OperatorImpl<T>& A, PackedPtr<T> own);
+
+  /// A stale copy of its own is refreshed. The caller's may be in use elsewhere, and is passed over.
+  void follow_values() override;
+  bool give_up() override;
+
+  /// What multiplies until the next `follow_values` or `give_up`.
+  const OperatorImpl<T>& current() const { return *current_; }
+
+  std::string_view name() const override { return current_->name(); }
+  void multiply(const Product<T>& product) const override { current_->multiply(product); }
+  int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
+    return current_->multiply_with_dots(product, dots);
+  }
+  const OperatorImpl<T>* for_columns(std::int64_t columns) const override { return current_->for_columns(columns); }
+  std::vector<std::string> warnings() const override;
+
+ private:
+  const OperatorImpl<T>& A_;
+  PackedPtr<T> own_;
+  const OperatorImpl<T>* current_;
+};
+
+/// The operator that does A's products at present.
+template <class T>
+const OperatorImpl<T>* multiplier_of(const OperatorImpl<T>* A) {
+  const auto* packing = dynamic_cast<const Packing<T>*>(A);
+  return packing == nullptr ? A : &packing->current();
+}
+
+}  // namespace krylith::detail

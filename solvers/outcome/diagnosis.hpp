@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "solvers/automatic/fallback_plan.hpp"
+#include "solvers/outcome/setup.hpp"
+
+// How solves and attempts ended, in words.
+
+namespace krylith::detail {
+
+/// Why it failed, and what to try. Empty if it converged.
+std::string explain(const Setup& setup, const Outcome& outcome);
+
+/// The same for a climb on which every rung failed. Empty if the best attempt's own account says as much.
+std::string explain_climb(std::span<const Trial> trials, const SolveOptions& options, const Outcomes& best);
+
+/// See Result.
+std::string note_on_rounding(const Outcomes& outcomes);
+std::string warning_of_error(const Outcomes& outcomes);
+
+Attempt attempt_of(const Outcomes& outcomes);
+Attempt unmade_attempt(SolveOptions options, std::string reason, std::string obstacle);
+
+/// A copy of the shared Setup, which takes its place in these outcomes alone.
+Setup& own_setup(Outcomes& outcomes);
+
+}  // namespace krylith::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "solvers/outcome/matrix_diagnostics.hpp"
+#include "solvers/setup/configured_solver.hpp"
+
+namespace krylith::detail {
+
+/// The driver checks in twice the working precision, and the terms of A x can outgrow b by even more than that.
+/// This takes back a success that exact arithmetic doesn't bear out.
+template <Scalar T>
+class Recheck {
+ public:
+  /// The task must outlive it.
+  explicit Recheck(const Task<T>& task) : task_(task), rtol_(task.options.rtol.value_or(default_rtol<T>)) {}
+
+  /// Reads A only if x is large enough to leave room for doubt.
+  void if_in_doubt(Outcomes& outcomes, const Dense<T>& b, const Dense<T>& x);
+
+ private:
+  bool passes(const Outcome& outcome, const Norms& relative) const;
+  bool rests_on_gradient(const Outcome& outcome) const;
+  bool is_in_doubt(const Outcome& outcome, const Norms& cancellation) const;
+
+  const Task<T>& task_;
+  double rtol_;
+  std::optional<Autopsy<T>> autopsy_;  ///< kept, so that later solves allocate nothing
+};
+
+}  // namespace krylith::detail

@@ -1,0 +1,151 @@
+#include "solvers/setup/options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/checks.hpp"
+#include "core/instantiate.hpp"
+#include "core/listing.hpp"
+#include "core/loops/control.hpp"
+#include "krylith/error.hpp"
+#include "krylith/solver.hpp"
+#include "preconditioners/option_checks.hpp"
+#include "solvers/methods/methods.hpp"
+
+namespace krylith {
+namespace detail {
+namespace {
+
+template <class Number>
+void require(bool holds, std::string_view name, Number value, std::string_view rule) {
+  if (!holds) throw InvalidArgument(fmt::format("{} is {}, but must be {}", name, value, rule));
+}
+
+void require_listed(std::string_view kind, const std::string& name, const std::vector<std::string>& names) {
+  if (std::ranges::find(names, name) != names.end()) return;
+  throw InvalidArgument(fmt::format("there is no {} named \"{}\"; choose from {}", kind, name, comma_separated(names)));
+}
+
+void check_values(const SolveOptions& options) {
+  require_listed("solver", options.solver, solver_names());
+  require_listed("preconditioner", options.preconditioner, preconditioner_names());
+  const double rtol = options.rtol.value_or(0);
+  require(rtol >= 0 && std::isfinite(rtol), "rtol", rtol, "finite and at least 0");
+  require(options.atol >= 0 && std::isfinite(options.atol), "atol", options.atol, "finite and at least 0");
+  require(options.max_iterations >= 0, "max_iterations", options.max_iterations, "at least 0");
+  require(options.restart >= 1, "restart", options.restart, "at least 1");
+  require(options.time_limit >= 0, "time_limit", options.time_limit, "at least 0 seconds");
+  require_within("batch", options.batch, 0, max_batch);
+  require_within("shadow_vectors", options.shadow_vectors, 1, IdrMethod<double>::widest);
+  check_options(options.block_jacobi);
+  check_options(options.factor);
+  check_options(options.schwarz);
+}
+
+void name_method(std::string_view method, bool has_operator, SolveOptions& options) {
+  if (has_operator && options.preconditioner != "auto") {
+    throw InvalidArgument(
+        fmt::format("the preconditioner is given twice, as an operator and as \"{}\" in the options; drop one",
+                    options.preconditioner));
+  }
+  if (method == "auto") return;
+  if (options.solver != "auto" && options.solver != method) {
+    throw InvalidArgument(
+        fmt::format("the options name the solver \"{}\", but this class is {}; use Solver to choose by name",
+                    options.solver, method));
+  }
+  options.solver = method;
+  if (options.preconditioner == "auto" && !has_operator) options.preconditioner = "none";
+}
+
+void check_least_squares(const SolveOptions& options, Shape shape) {
+  if (options.solver != "auto" && options.solver != "lsmr" && options.solver != "direct") {
+    throw InvalidArgument(fmt::format("A is {} x {}, but {} needs a square matrix; use lsmr for least squares",
+                                      shape.rows, shape.cols, options.solver));
+  }
+  const std::string& preconditioner = options.preconditioner;
+  if (preconditioner != "auto" && preconditioner != "none" && preconditioner != "jacobi") {
+    throw InvalidArgument(
+        fmt::format("least squares takes the preconditioner none, or jacobi, which scales A's columns, but not {}",
+                    preconditioner));
+  }
+  if (!options.null_space.empty()) throw InvalidArgument("least squares needs no null_space, and takes none; drop it");
+}
+
+void check_for_ranks(const SolveOptions& options, const Share& of_A, const std::optional<Share>& of_M,
+                     const std::string& name_of_M) {
+  if (of_M && of_M->is_split() && of_M->ranks != of_A.ranks)
+    throw InvalidArgument("the preconditioner M is distributed, but A isn't on its communicator; make M from this A");
+  if (!of_A.is_split()) return;
+  if (options.solver == "lsmr" || options.solver == "direct") {
+    throw InvalidArgument(
+        fmt::format("the solver {} doesn't run over several ranks; use gmres, or one process", options.solver));
+  }
+  if (options.mixed_precision) throw InvalidArgument("mixed precision doesn't run over several ranks; drop it");
+  const auto text = [](auto value) { return fmt::format("{}", value); };
+  of_A.require_same({{"solver", options.solver},
+                     {"preconditioner", of_M ? (of_M->is_split() ? "a distributed " + name_of_M : "a local operator")
+                                             : options.preconditioner},
+                     {"rtol", options.rtol ? text(*options.rtol) : "the default"},
+                     {"atol", text(options.atol)},
+                     {"max_iterations", text(options.max_iterations)},
+                     {"restart", text(options.restart)},
+                     {"batch", text(options.batch)},
+                     {"shadow_vectors", text(options.shadow_vectors)},
+                     {"null_space", options.null_space.empty() ? "empty" : "given"},
+                     {"amg.near_null_space", options.amg.near_null_space ? "given" : "empty"}});
+}
+
+}  // namespace
+
+bool needs_hermitian(std::string_view method) {
+  bool needs = false;
+  for_each_method<double>(
+      [&]<class Method>(std::type_identity<Method>) { needs |= Method::name == method && Method::needs_hermitian; });
+  return needs;
+}
+
+void check_options(const SchwarzOptions& options) {
+  require_within("schwarz.overlap", options.overlap.value_or(0), 0, 100);
+  require_within("schwarz.aggregates", options.aggregates.value_or(0), 0, 4096);
+}
+
+template <Scalar T>
+SolveOptions settled_options(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M,
+                             SolveOptions options) {
+  check_values(options);
+  check_options(options.amg, A.executor(), A.rows());
+  name_method(method, M.has_value(), options);
+  const Shape shape{A.rows(), A.cols()};
+  if (is_least_squares(options, shape)) check_least_squares(options, shape);
+  if (options.solver == "direct" && (M || (options.preconditioner != "auto" && options.preconditioner != "none")))
+    throw InvalidArgument("the direct solver takes no preconditioner; drop it");
+  if (M) check_same_executor("M", M->executor(), "A", A.executor());
+  if (M && (M->rows() != A.cols() || M->cols() != A.cols())) {
+    throw InvalidArgument(fmt::format("the preconditioner M is {} x {} but A is {} x {}; M must be {} x {}", M->rows(),
+                                      M->cols(), A.rows(), A.cols(), A.cols(), A.cols()));
+  }
+  if (is_least_squares(options, shape) || std::is_same_v<Real<T>, float>) options.mixed_precision = false;
+  const Share share = impl(A).share();
+  check_for_ranks(options, share, M ? std::optional(impl(*M).share()) : std::nullopt, M ? M->name() : "");
+  if (share.is_split()) options.allow_direct = false;
+  return options;
+}
+
+#define KRYLITH_INSTANTIATE(T)                                                                                   \
+  template SolveOptions settled_options(std::string_view, const Operator<T>&, const std::optional<Operator<T>>&, \
+                                        SolveOptions);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace detail
+
+std::vector<std::string> solver_names() {
+  std::vector<std::string> names{"auto"};
+  detail::for_each_method<double>([&]<class Method>(std::type_identity<Method>) { names.emplace_back(Method::name); });
+  names.emplace_back("direct");
+  return names;
+}
+
+}  // namespace krylith
