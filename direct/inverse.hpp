@@ -3,7 +3,7 @@
 #include "core/loops/loops.hpp"
 #include "direct/elimination.hpp"
 #include "direct/factorisation.hpp"
-#include "direct/passage.hpp"
+#include "direct/permute_steps.hpp"
 #include "direct/preparation.hpp"
 #include "direct/triangle.hpp"
 

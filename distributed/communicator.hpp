@@ -46,7 +46,7 @@ class Communicator final : public Ranks {
   /// Returns work(), or throws on every rank.
   template <class Work>
   auto agreed(const Work& work) {
-    return Share{this}.together(work);
+    return RowDistribution{this}.together(work);
   }
 
   /// Calls `meanwhile` while the messages travel. Those between two ranks arrive in order.

@@ -16,7 +16,7 @@ Executor best_executor(MPI_Comm comm) {
     const std::vector<int> gpus = detail::candidate_gpus();
     const int own = gpus.empty() ? -1 : gpus[ranks->rank_on_node() % gpus.size()];
     const bool has_gpu = own >= 0 && detail::is_usable_gpu(own);
-    return detail::Share{ranks.get()}.all(has_gpu) ? Executor::cuda(own) : cpu_executor(comm);
+    return detail::RowDistribution{ranks.get()}.all(has_gpu) ? Executor::cuda(own) : cpu_executor(comm);
   });
 }
 
@@ -30,7 +30,7 @@ Executor cpu_executor(MPI_Comm comm) {
 
 double sum(MPI_Comm comm, double own) {
   Communicator& ranks = *Communicator::of(comm);
-  return ranks.agreed([&] { return detail::Share{&ranks}.total(own); });
+  return ranks.agreed([&] { return detail::RowDistribution{&ranks}.total(own); });
 }
 
 void together(MPI_Comm comm, const std::function<void()>& work) { Communicator::of(comm)->together(work); }

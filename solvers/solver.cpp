@@ -28,7 +28,7 @@ Impl& present(const std::unique_ptr<Impl>& impl) {
 /// Returns work(), or throws on every rank. The caller's callbacks find A's GPU current.
 template <Scalar T, class Work>
 auto working_on(const Operator<T>& A, const Work& work) {
-  return impl(A).share().together([&] {
+  return impl(A).distribution().together([&] {
     const DeviceScope scope(A.executor().device());
     return work();
   });
@@ -61,15 +61,15 @@ class Solver<T>::Impl {
               first_weights(whole_ ? whole_->matrix() : A, options)},
         ladder_(task_) {}
 
-  Share share() const { return impl(task_.A).share(); }
+  RowDistribution distribution() const { return impl(task_.A).distribution(); }
   const Operator<T>& matrix() const { return task_.A; }
 
   Result solve(const Dense<T>& b, Dense<T>& x) {
     const Claim claim(busy_);
     check_system({"A", task_.A.executor(), task_.A.rows(), task_.A.cols()}, {"x", x}, {"b", b});
     check_writable({"x", x});
-    if (share().is_split()) {
-      share().require_same({{"the number of right-hand sides", std::to_string(b.cols())}});
+    if (distribution().is_split()) {
+      distribution().require_same({{"the number of right-hand sides", std::to_string(b.cols())}});
       task_.A.refresh();  // it multiplies by copies of the caller's values
     }
     if (whole_) whole_->follow_values();
@@ -179,7 +179,7 @@ Operator<T> make_preconditioner(const Operator<T>& A, SolveOptions options) {
         throw InvalidArgument("only a solver takes the option mirror; make the preconditioner from mirrored(A)");
       options = settled_options<T>("auto", A, std::nullopt, std::move(options));
       if (options.preconditioner == "auto") options.preconditioner = choose(A, options).preconditioner;
-      Watch watch(options, std::numeric_limits<double>::infinity(), impl(A).share());
+      Watch watch(options, std::numeric_limits<double>::infinity(), impl(A).distribution());
       watch.begin_set_up();
       const Interruptible interruptible([&] { return watch.interrupts(); });
       return detail::make_preconditioner(A, options, {}).M;

@@ -17,8 +17,8 @@ class Steps {
   static constexpr int default_batch = 1;
   static constexpr bool sums_in_registers = false;
 
-  Steps(Executor exec, const Share& share, const Vectors<T>& vectors, std::int64_t /*max_columns*/)
-      : exec_(std::move(exec)), share_(share), vectors_(vectors) {}
+  Steps(Executor exec, const RowDistribution& distribution, const Vectors<T>& vectors, std::int64_t /*max_columns*/)
+      : exec_(std::move(exec)), distribution_(distribution), vectors_(vectors) {}
 
   void upload(std::span<const State> /*states*/) {}
   void download(std::span<State> /*states*/) {}
@@ -36,7 +36,7 @@ class Steps {
           sum_chunks<Sums>(exec_, vectors_.rows, [&](std::int64_t begin, std::int64_t end) {
             return vectorised<T>([&] { return sum_range<Sums>(begin, end, body); });
           });
-      if constexpr (HasFinish<Step, State>) step.finish(states[j], share_.total(sums));
+      if constexpr (HasFinish<Step, State>) step.finish(states[j], distribution_.total(sums));
     }
   }
 
@@ -46,12 +46,12 @@ class Steps {
   template <class Use>
   void finish_dots(std::span<State> states, std::int64_t column, std::int64_t /*columns*/, int parts, Use use) {
     for (int part = 1; part < parts; ++part) dots_[0] += dots_[part];
-    use.finish(states[column], share_.total(dots_[0]));
+    use.finish(states[column], distribution_.total(dots_[0]));
   }
 
  private:
   Executor exec_;
-  Share share_;
+  RowDistribution distribution_;
   Vectors<T> vectors_;
   std::array<Dots<T>, max_chunks> dots_;
 };

@@ -122,9 +122,9 @@ class Steps {
   static constexpr int default_batch = 16;
   static constexpr bool sums_in_registers = true;
 
-  Steps(const Executor& exec, const Share& share, const Vectors<T>& vectors, std::int64_t max_columns)
+  Steps(const Executor& exec, const RowDistribution& distribution, const Vectors<T>& vectors, std::int64_t max_columns)
       : exec_(exec),
-        share_(share),
+        distribution_(distribution),
         vectors_(vectors),
         partials_size_(std::min(blocks_for(vectors.rows), max_blocks) * State::max_sums_size),
         states_(Array<State>::uninitialized(exec, max_columns)),
@@ -132,7 +132,7 @@ class Steps {
         partials_(Array<std::byte>::uninitialized(exec, max_columns * partials_size_)),
         dots_(Array<Dots<T>>::uninitialized(exec,
                                             std::min(max_columns, columns_a_pass) * room_for_dots(max_columns > 1))),
-        exchanged_(allocate_pinned(exec, share.is_split() ? max_columns * State::max_sums_size : 0)) {}
+        exchanged_(allocate_pinned(exec, distribution.is_split() ? max_columns * State::max_sums_size : 0)) {}
 
   void upload(std::span<const State> states) { gpu(exec_).copy(states.data(), states_.data(), states.size_bytes()); }
   void download(std::span<State> states) {
@@ -151,7 +151,7 @@ class Steps {
              {states_.data(), arrivals_.data(), partials_.data(), partials_size_, own_sums, all_sums}, step);
     };
     over(vectors_, exchanged_.get(), nullptr);
-    if (share_.is_split() && !std::is_empty_v<Sums>) over({}, nullptr, add_up_ranks<Sums>(states));
+    if (distribution_.is_split() && !std::is_empty_v<Sums>) over({}, nullptr, add_up_ranks<Sums>(states));
   }
 
   FusedDots<T> dots_with(const T* w, bool is_shared) {
@@ -169,7 +169,7 @@ class Steps {
              arrivals_.data(), use, own_dots);
     };
     over(dots_with(nullptr, columns > 1), parts, static_cast<Dots<T>*>(exchanged_.get()));
-    if (share_.is_split()) over({nullptr, add_up_ranks<Dots<T>>(states.subspan(first, columns)), 1}, 1, nullptr);
+    if (distribution_.is_split()) over({nullptr, add_up_ranks<Dots<T>>(states.subspan(first, columns)), 1}, 1, nullptr);
   }
 
  private:
@@ -179,7 +179,7 @@ class Steps {
     exec_.synchronize();
     auto* const sums = static_cast<Sums*>(exchanged_.get());
     for (std::size_t j = 0; j < states.size(); ++j) {
-      if (!states[j].stopped()) sums[j] = share_.total(sums[j]);
+      if (!states[j].stopped()) sums[j] = distribution_.total(sums[j]);
     }
     return sums;
   }
@@ -191,7 +191,7 @@ class Steps {
   }
 
   Executor exec_;
-  Share share_;
+  RowDistribution distribution_;
   Vectors<T> vectors_;
   std::int64_t partials_size_;
   Array<State> states_;

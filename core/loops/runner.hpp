@@ -63,14 +63,14 @@ class HostRunner {
 
   /// Ranks end each batch with an all-reduce of its own, to agree on whether to go on.
   static int default_batch(const OperatorImpl<T>& A, std::int64_t /*columns*/) {
-    return std::max(Steps::default_batch, A.share().is_split() ? 8 : 1);
+    return std::max(Steps::default_batch, A.distribution().is_split() ? 8 : 1);
   }
 
   static constexpr bool sums_in_registers = Steps::sums_in_registers;
 
   HostRunner(const System<T>& system, std::int64_t max_columns)
       : system_(system),
-        steps_(system.A.executor(), system.A.share(), system.vectors, max_columns),
+        steps_(system.A.executor(), system.A.distribution(), system.vectors, max_columns),
         states_(max_columns) {}
 
   /// The host's copy of the states, and its exchange with the executor's. `download` waits for the work enqueued.

@@ -28,9 +28,9 @@ void multiply(const Operator<T>& A, detail::Form form, T alpha, const Dense<T>& 
         "operator for that form, and apply it",
         A.name()));
   }
-  const detail::Share share = B->share();
-  if (share.is_split()) share.require_same({{"the number of columns of x", std::to_string(x.cols())}});
-  if ((y.rows() == 0 && !share.is_split()) || y.cols() == 0) return;
+  const detail::RowDistribution distribution = B->distribution();
+  if (distribution.is_split()) distribution.require_same({{"the number of columns of x", std::to_string(x.cols())}});
+  if ((y.rows() == 0 && !distribution.is_split()) || y.cols() == 0) return;
   const detail::BlockProduct<detail::Native<T>> product{detail::input(x), detail::output(y), x.cols(),
                                                         detail::to_native(alpha), detail::to_native(beta)};
   product.columns == 1 ? B->multiply(product.column(0)) : B->multiply_block(product);
@@ -72,7 +72,7 @@ void Operator<T>::apply(const Dense<T>& x, Dense<T> y, Op op) const {
 
 template <Scalar T>
 void Operator<T>::apply(T alpha, const Dense<T>& x, T beta, Dense<T> y, Op op) const {
-  impl_->share().together([&] {
+  impl_->distribution().together([&] {
     detail::check_product(factor(*this, op), {"x", x}, {"y", y});
     multiply(*this, {.transposed = op != Op::none, .conjugated = op == Op::conjugate_transpose}, alpha, x, beta,
              std::move(y));
@@ -86,7 +86,7 @@ void Operator<T>::apply_right(const Dense<T>& x, Dense<T> y, Op op) const {
 
 template <Scalar T>
 void Operator<T>::apply_right(T alpha, const Dense<T>& x, T beta, Dense<T> y, Op op) const {
-  impl_->share().together([&] {
+  impl_->distribution().together([&] {
     detail::check_product({"x", x}, factor(*this, op), {"y", y});
     multiply(*this, {.transposed = op == Op::none, .conjugated = op == Op::conjugate_transpose}, alpha, x.transposed(),
              beta, y.transposed());
@@ -95,7 +95,7 @@ void Operator<T>::apply_right(T alpha, const Dense<T>& x, T beta, Dense<T> y, Op
 
 template <Scalar T>
 void Operator<T>::refresh() {
-  impl_->share().together([&] { impl_->refresh(); });
+  impl_->distribution().together([&] { impl_->refresh(); });
 }
 
 #define KRYLITH_INSTANTIATE(T) template class Operator<T>;

@@ -93,7 +93,7 @@ class OperatorImpl {
   virtual const Entries<T>* entries() const { return nullptr; }
 
   /// If its rows are split over ranks, all of them multiply together, and `rows` and `cols` count this one's.
-  virtual Share share() const { return {.all_rows = rows_}; }
+  virtual RowDistribution distribution() const { return {.all_rows = rows_}; }
 
   /// Whether a product runs the caller's code.
   virtual bool calls_user() const { return false; }

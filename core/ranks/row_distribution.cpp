@@ -7,7 +7,7 @@
 namespace krylith::detail {
 
 // Unless all hashes are equal, one of them differs from their mean, and that rank's error reaches the rest.
-void Share::require_same(std::initializer_list<Term> terms) const {
+void RowDistribution::require_same(std::initializer_list<Term> terms) const {
   if (!is_split()) return;
   const auto hash_of = [](const Term& term) -> double {
     return static_cast<std::uint32_t>(std::hash<std::string>{}(term.value));

@@ -47,8 +47,8 @@ struct Term {
   std::string value;
 };
 
-/// This process's share of an operator's rows. Without ranks it has them all, and each call here is trivial.
-struct Share {
+/// Which of an operator's rows this process has. Without ranks it has them all, and each call here is trivial.
+struct RowDistribution {
   Ranks* ranks = nullptr;
   std::int64_t first_row = 0;
   std::int64_t all_rows = 0;

@@ -1,7 +1,7 @@
 #include "algebra/canonical_rows.hpp"
 #include "core/cuda/loops.cuh"
 #include "core/instantiate.hpp"
-#include "direct/passage.hpp"
+#include "direct/permute_steps.hpp"
 #include "direct/triangle.hpp"
 
 // A triangular system in one launch (Liu, Li, Hogg, Duff and Vinter, 2016). Each unknown starts as a NaN that no

@@ -42,8 +42,8 @@ template <Index I>
 Matrix<T> Matrix<T>::from_rows(MPI_Comm comm, const Csr<T, I>& rows) {
   const std::shared_ptr<Communicator> ranks = Communicator::of(comm);
   return ranks->agreed([&] {
-    Share{ranks.get()}.require_same({{"the scalar type", std::string(scalar_name<T>())},
-                                     {"the executor", rows.executor().is_gpu() ? "a GPU" : "the CPU"}});
+    RowDistribution{ranks.get()}.require_same({{"the scalar type", std::string(scalar_name<T>())},
+                                               {"the executor", rows.executor().is_gpu() ? "a GPU" : "the CPU"}});
     const Partition partition(*ranks, rows.rows());
     if (rows.rows() > 0 && rows.cols() != partition.total()) {
       throw InvalidArgument(
@@ -79,7 +79,7 @@ Matrix<T> Matrix<T>::view(MPI_Comm comm, const Executor& exec, std::int64_t rows
 
 template <Scalar T>
 Operator<T> schwarz(const Matrix<T>& A, const MakeLocal<T>& make_local, const SchwarzOptions& options) {
-  return impl(A).share().together([&] {
+  return impl(A).distribution().together([&] {
     if (!make_local) throw InvalidArgument("make_local is empty; pass a function that preconditions a subdomain");
     check_options(options);
     const DeviceScope scope(A.executor().device());  // for make_local

@@ -47,7 +47,7 @@ std::int64_t balanced_count(Communicator& comm, const HostIndices& offsets, cons
 
 /// The columns of the ranks that have rows, which must agree.
 std::int64_t common_width(Communicator& comm, std::int64_t rows, std::int64_t cols) {
-  const bool counts = Share{&comm}.all(rows == 0) || rows > 0;
+  const bool counts = RowDistribution{&comm}.all(rows == 0) || rows > 0;
   const std::int64_t widest = std::ranges::max(comm.gather(counts ? cols : 0));
   if (rows == 0 || cols == widest) return widest;
   throw InvalidArgument(fmt::format("these rows have {} columns, but another rank's have {}", cols, widest));
@@ -60,9 +60,9 @@ Csr<T, I> balance(MPI_Comm comm, const Csr<T, I>& rows, int block_size) {
   Communicator& ranks = *Communicator::of(comm);
   return ranks.agreed([&] {
     if (block_size < 1) throw InvalidArgument(fmt::format("block_size is {}, but must be at least 1", block_size));
-    Share{&ranks}.require_same({{"block_size", std::to_string(block_size)},
-                                {"the scalar type", std::string(scalar_name<T>())},
-                                {"the size of an index", std::to_string(sizeof(I))}});
+    RowDistribution{&ranks}.require_same({{"block_size", std::to_string(block_size)},
+                                          {"the scalar type", std::string(scalar_name<T>())},
+                                          {"the size of an index", std::to_string(sizeof(I))}});
     const std::int64_t cols = common_width(ranks, rows.rows(), rows.cols());
     if (ranks.size() == 1) return rows;
 
@@ -93,7 +93,7 @@ template <Scalar T>
 Dense<T> redistribute(MPI_Comm comm, const Dense<T>& x, std::int64_t rows) {
   Communicator& ranks = *Communicator::of(comm);
   return ranks.agreed([&] {
-    Share{&ranks}.require_same({{"the scalar type", std::string(scalar_name<T>())}});
+    RowDistribution{&ranks}.require_same({{"the scalar type", std::string(scalar_name<T>())}});
     const std::int64_t cols = common_width(ranks, x.rows(), x.cols());
     auto target = Dense<T>::uninitialized(host_of(x.executor()), rows, cols);
     const Partition from(ranks, x.rows());
@@ -111,7 +111,7 @@ template <Scalar T, Index I>
 Csr<T, I> gallery_rows(MPI_Comm comm, std::string_view name, std::int64_t size, const Executor& exec) {
   Communicator& ranks = *Communicator::of(comm);
   return ranks.agreed([&] {
-    Share{&ranks}.require_same({{"the gallery matrix", fmt::format("{}:{}", name, size)}});
+    RowDistribution{&ranks}.require_same({{"the gallery matrix", fmt::format("{}:{}", name, size)}});
     const Csr<T, I> rows = balance(comm, gallery_part<T, I>(name, size, {ranks.rank(), ranks.size()}, host_of(exec)),
                                    gallery_block_size(name));
     return exec.is_gpu() ? rows.to(exec) : rows;

@@ -20,7 +20,7 @@ class SplitCsr<T>::ForApply final : public OperatorImpl<T> {
         x_(Dense<Public<T>>::uninitialized(A.executor(), rows_.cols())) {}
 
   std::string_view name() const override { return A_.name(); }
-  Share share() const override { return A_.share(); }
+  RowDistribution distribution() const override { return A_.distribution(); }
 
   void multiply(const Product<T>& product) const override {
     A_.copy_with_ghosts(product.x, x_);
@@ -44,7 +44,7 @@ class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
         fuses_dots_(fuses_dots) {}
 
   std::string_view name() const override { return ranks_.packed > 0 ? "packed" : A_.name(); }
-  Share share() const override { return A_.share(); }
+  RowDistribution distribution() const override { return A_.distribution(); }
   void multiply(const Product<T>& product) const override { A_.multiply_by(block(), product); }
 
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
@@ -60,7 +60,7 @@ class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
   void follow_values() override {
     if (packing_) packing_->follow_values();
     const bool is_packed = packing_ && &packing_->current() != &impl(A_.own_);
-    ranks_ = share().total(RankCounts{is_packed ? 1.0 : 0.0, packing_ && !is_packed ? 1.0 : 0.0});
+    ranks_ = distribution().total(RankCounts{is_packed ? 1.0 : 0.0, packing_ && !is_packed ? 1.0 : 0.0});
   }
 
   bool give_up() override { return packing_ && packing_->give_up(); }
@@ -185,12 +185,12 @@ Profile SplitCsr<T>::profile() const {
 
   const ProbeSplitRows<T> probe{pattern_.all.view(as_native(values_.data())), as_native(diagonal.data()),
                                 global_numbers()};
-  return profile_from<T>(share().total(reduce(exec, this->rows(), probe)), rows_.total());
+  return profile_from<T>(distribution().total(reduce(exec, this->rows(), probe)), rows_.total());
 }
 
 template <class T>
 RowStatistics SplitCsr<T>::weigh_rows(double* weights) const {
-  return share().total(
+  return distribution().total(
       detail::weigh_rows<T>(this->executor(), pattern_.all.view(as_native(values_.data())), weights, global_numbers()));
 }
 

@@ -28,7 +28,7 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   const Values& values() const { return values_; }
 
   std::string_view name() const override { return "csr"; }
-  Share share() const override { return {comm_.get(), rows_.first(), rows_.total()}; }
+  RowDistribution distribution() const override { return {comm_.get(), rows_.first(), rows_.total()}; }
   void multiply(const Product<T>& product) const override { multiply_by(impl(own_), product); }
   const OperatorImpl<T>* for_apply() const override;
   bool multiply_precisely(const Product<T, Precise<T>>& product) const override;

@@ -34,7 +34,7 @@ class Builder {
     std::vector<std::int64_t> reached = split_.ghosts;
     for (int count = 1; !layers || count <= *layers; ++count) {
       const std::vector<std::int64_t> layer = new_among(reached, block_size);
-      const double ghosts = Share{&comm_}.total(static_cast<double>(numbers_.size() + layer.size()));
+      const double ghosts = RowDistribution{&comm_}.total(static_cast<double>(numbers_.size() + layer.size()));
       if (!layers && !is_worth_having(count, ghosts / static_cast<double>(rows_.total() + 1))) return;
       reached = add_layer(layer);
     }

@@ -52,7 +52,7 @@ class Schwarz final : public Preconditioner<T> {
   }
 
   std::string_view name() const override { return name_.empty() ? std::string_view("none") : name_; }
-  Share share() const override { return A_->share(); }
+  RowDistribution distribution() const override { return A_->distribution(); }
   bool is_costly() const override { return coarse_ || (local_ && impl(*local_).is_costly()); }
   bool calls_user() const override { return local_ && impl(*local_).calls_user(); }
   bool suits_cg() const override { return !local_ || impl(*local_).suits_cg(); }
@@ -129,9 +129,9 @@ template <class T>
 Operator<Public<T>> make_schwarz(std::shared_ptr<SplitCsr<T>> A, const typename SplitMatrix<T>::MakeLocal& make_local,
                                  const SolveOptions& options) {
   const auto text = [](std::optional<int> count) { return count ? std::to_string(*count) : "not given"; };
-  A->share().require_same({{"schwarz.overlap", text(options.schwarz.overlap)},
-                           {"schwarz.aggregates", text(options.schwarz.aggregates)},
-                           {"the number of near-null vectors", std::to_string(near_null_count(options.amg))}});
+  A->distribution().require_same({{"schwarz.overlap", text(options.schwarz.overlap)},
+                                  {"schwarz.aggregates", text(options.schwarz.aggregates)},
+                                  {"the number of near-null vectors", std::to_string(near_null_count(options.amg))}});
   return Access::make<Operator<Public<T>>>(std::make_shared<Schwarz<T>>(std::move(A), make_local, options));
 }
 

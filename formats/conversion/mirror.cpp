@@ -17,7 +17,7 @@ namespace {
 
 template <class T>
 const SparseImpl<T>& triangle_behind(const OperatorImpl<T>& A) {
-  if (A.share().is_split())
+  if (A.distribution().is_split())
     throw InvalidArgument("mirror works within one rank, but A is distributed; mirror it before you split its rows");
   const auto* matrix = dynamic_cast<const SparseImpl<T>*>(A.entries());
   if (matrix == nullptr)

@@ -21,16 +21,16 @@ class Multigrid final : public Preconditioner<T> {
       : Preconditioner<T>(impl(A)),
         A_(A, "amg"),
         hierarchy_(real_matrix(A_), epsilon<T>, options, near_null_vectors(options, A.executor(), A.rows())),
-        passage_(Array<Passage>::from_vector(A.executor(), {Passage{}})) {}
+        scaling_(Array<InputScaling>::from_vector(A.executor(), {InputScaling{}})) {}
 
   const Hierarchy& hierarchy() const { return hierarchy_; }
 
   std::string_view name() const override { return "amg"; }
   bool suits_cg() const override { return true; }
   bool is_costly() const override { return true; }
-  double magnification() const override { return hierarchy_.findings().magnification(); }
-  double hidden_condition() const override { return hierarchy_.findings().condition(); }
-  std::vector<std::string> warnings() const override { return hierarchy_.findings().warnings(); }
+  double magnification() const override { return hierarchy_.diagnostics().magnification(); }
+  double hidden_condition() const override { return hierarchy_.diagnostics().condition(); }
+  std::vector<std::string> warnings() const override { return hierarchy_.diagnostics().warnings(); }
 
   void multiply(const Product<T>& product) const override {
     with_cycle(product, [&]<class V>(Cycle<V>& cycle) {
@@ -55,7 +55,7 @@ class Multigrid final : public Preconditioner<T> {
   void refresh() override {
     is_whole_ = false;
     with_host_memory("refreshing amg", [&] { hierarchy_.refresh(real_matrix(A_)); });
-    passage_ = Array<Passage>::from_vector(this->executor(), {Passage{}});
+    scaling_ = Array<InputScaling>::from_vector(this->executor(), {InputScaling{}});
     is_whole_ = true;
   }
 
@@ -64,7 +64,7 @@ class Multigrid final : public Preconditioner<T> {
   void with_cycle(const Product<T>& product, const Use& use) const {
     if (!is_whole_) throw InvalidArgument("the last refresh of this amg failed; refresh it again before using it");
     const std::lock_guard lock(cycle_mutex_);
-    reduce_into(this->executor(), this->rows(), MeasureInput<T>{product.x}, &passage_.data()->magnitude);
+    reduce_into(this->executor(), this->rows(), MeasureInput<T>{product.x}, &scaling_.data()->magnitude);
     std::visit(use, hierarchy_.cycle());
   }
 
@@ -75,13 +75,13 @@ class Multigrid final : public Preconditioner<T> {
                                   product.x.stride * (is_complex<T> ? 2 : 1)};
     const Executor& exec = this->executor();
     const std::int64_t n = this->rows();
-    Passage* const passage = passage_.data();
-    const Input<Real<T>> input{x, passage};
-    const bool centres = hierarchy_.findings().annihilates_constants();
-    if (centres) reduce_into(exec, n, AverageInput<Real<T>>{input, 1 / static_cast<double>(n)}, &passage->of_input);
+    InputScaling* const scaling = scaling_.data();
+    const Input<Real<T>> input{x, scaling};
+    const bool centres = hierarchy_.diagnostics().annihilates_constants();
+    if (centres) reduce_into(exec, n, AverageInput<Real<T>>{input, 1 / static_cast<double>(n)}, &scaling->of_input);
     for_each(exec, n, Enter<Real<T>, V>{input, cycle.begin()});
-    const Answer<V> answer = cycle.run(passage, product.control);
-    if (centres) reduce_into(exec, n, AverageAnswer<V>{answer.x, 1 / static_cast<double>(n)}, &passage->of_answer);
+    const Answer<V> answer = cycle.run(scaling, product.control);
+    if (centres) reduce_into(exec, n, AverageAnswer<V>{answer.x, 1 / static_cast<double>(n)}, &scaling->of_answer);
     return answer;
   }
 
@@ -90,7 +90,7 @@ class Multigrid final : public Preconditioner<T> {
 
   mutable std::mutex cycle_mutex_;  ///< for the vectors that it works in
   mutable Hierarchy hierarchy_;
-  mutable Array<Passage> passage_;
+  mutable Array<InputScaling> scaling_;
 };
 
 }  // namespace

@@ -39,7 +39,7 @@ class Cycle {
   /// What to do with each entry of the right-hand side, before `run`.
   Begin<V> begin() { return begin(0); }
 
-  Answer<V> run(const Passage* passage, const Control* control) { return {descend(0, control), scale_, passage}; }
+  Answer<V> run(const InputScaling* scaling, const Control* control) { return {descend(0, control), scale_, scaling}; }
 
  private:
   struct Level {

@@ -37,7 +37,7 @@ Hierarchy::Hierarchy(const Matrix<double>& A, double epsilon, const AmgOptions& 
       block_size_(options.block_size),
       coarsest_rows_(options.coarsest_rows),
       cycle_(Cycle<float>(smoothing_)),
-      findings_(epsilon) {
+      diagnostics_(epsilon) {
   if (precision_ == AmgPrecision::in_double) cycle_ = Cycle<double>(smoothing_);
   Grid finest = take_finest(A);
   if (block_size_ == 0) block_size_ = detect_block_size(A);
@@ -45,7 +45,7 @@ Hierarchy::Hierarchy(const Matrix<double>& A, double epsilon, const AmgOptions& 
                              ? make_classical(finest, options.strength.value_or(0.25), block_size_)
                              : make_aggregation(finest, options.strength.value_or(0.1), block_size_, vectors);
   const Ending ending = coarsen(std::move(finest), *coarsener);
-  findings_.end(ending, levels_.back().rows);
+  diagnostics_.end(ending, levels_.back().rows);
   finish(A);
 }
 
@@ -56,13 +56,13 @@ void Hierarchy::refresh(const Matrix<double>& A) {
 
 void Hierarchy::finish(const Matrix<double>& A) {
   if (leave_float_if_it_would_cost()) load_levels(take_finest(A));
-  findings_.look_for_constants(A);
+  diagnostics_.look_for_constants(A);
   std::visit([](auto& cycle) { cycle.pack_finest(); }, cycle_);
 }
 
 Grid Hierarchy::take_finest(const Matrix<double>& A) {
-  Grid grid(A, findings_.rounding());
-  findings_.begin(grid);
+  Grid grid(A, diagnostics_.rounding());
+  diagnostics_.begin(grid);
   leave_float_if_it_would_cost();
   return grid;
 }
@@ -99,7 +99,7 @@ void Hierarchy::load_levels(Grid grid) {
 }
 
 void Hierarchy::load_level(std::size_t index, const Grid& grid) {
-  findings_.see(index, grid);
+  diagnostics_.see(index, grid);
   const Transfer* transfer = index < transfers_.size() ? &transfers_[index] : nullptr;
   std::visit([&](auto& cycle) { cycle.set_level(index, grid, transfer); }, cycle_);
 }
@@ -108,14 +108,14 @@ void Hierarchy::load_last(const Grid& grid) {
   load_level(transfers_.size(), grid);
   if (grid.rows() > coarsest_rows_) return;
   const DenseInverse inverse = invert(grid);
-  findings_.see(inverse);
+  diagnostics_.see(inverse);
   std::visit([&](auto& cycle) { cycle.set_inverse(inverse.rows); }, cycle_);
 }
 
 /// Returns whether it did, which leaves the cycle with no levels.
 bool Hierarchy::leave_float_if_it_would_cost() {
   const bool may = precision_ == AmgPrecision::automatic && std::holds_alternative<Cycle<float>>(cycle_);
-  if (!may || !findings_.float_would_cost_iterations()) return false;
+  if (!may || !diagnostics_.float_would_cost_iterations()) return false;
   cycle_ = Cycle<double>(smoothing_);
   return true;
 }
@@ -127,7 +127,7 @@ AmgSummary Hierarchy::summary() const {
                      .coarsening = coarsening_,
                      .smoother = smoothing_.smoother,
                      .precision = cycle_.index() == 0 ? AmgPrecision::in_float : AmgPrecision::in_double,
-                     .warnings = findings_.warnings()};
+                     .warnings = diagnostics_.warnings()};
   for (std::size_t index = 1; index < levels_.size(); ++index) {
     summary.grid_complexity += static_cast<double>(levels_[index].rows) / static_cast<double>(levels_[0].rows);
     summary.operator_complexity += static_cast<double>(levels_[index].nnz) / static_cast<double>(levels_[0].nnz);

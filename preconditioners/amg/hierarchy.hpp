@@ -22,7 +22,7 @@ class Hierarchy {
   void refresh(const Matrix<double>& A);
 
   AnyCycle& cycle() { return cycle_; }
-  const Findings& findings() const { return findings_; }
+  const HierarchyDiagnostics& diagnostics() const { return diagnostics_; }
   AmgSummary summary() const;
 
  private:
@@ -43,7 +43,7 @@ class Hierarchy {
   std::vector<AmgSummary::Level> levels_;
   std::vector<Transfer> transfers_;
   AnyCycle cycle_;
-  Findings findings_;
+  HierarchyDiagnostics diagnostics_;
 };
 
 }  // namespace krylith::detail::multigrid

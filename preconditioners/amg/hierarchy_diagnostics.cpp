@@ -32,9 +32,9 @@ std::string_view reason_for(Ending ending, bool is_dominant) {
 }  // namespace
 
 // Beside the matrix's own rounding, P's floats give a null vector an energy of about 2^-50.
-double Findings::rounding() const { return std::max(epsilon_, 1e-14); }
+double HierarchyDiagnostics::rounding() const { return std::max(epsilon_, 1e-14); }
 
-void Findings::begin(const Grid& finest) {
+void HierarchyDiagnostics::begin(const Grid& finest) {
   if (const Flagged& rows = finest.survey().non_finite; rows.count > 0) {
     throw InvalidArgument(fmt::format(
         "amg needs a finite matrix, but row {} of A, counting from 0, has an infinity or a NaN", rows.first));
@@ -47,7 +47,7 @@ void Findings::begin(const Grid& finest) {
   mixed_level_.reset();
 }
 
-void Findings::see(std::size_t index, const Grid& grid) {
+void HierarchyDiagnostics::see(std::size_t index, const Grid& grid) {
   const Survey& rows = grid.survey();
   condition_ = std::max(condition_, rows.condition);
   is_singular_ |= rows.null > 0;
@@ -55,29 +55,29 @@ void Findings::see(std::size_t index, const Grid& grid) {
   if (!mixed_level_ && (finest_.sign() > 0 ? rows.negative : rows.positive) > 0) mixed_level_ = index;
 }
 
-void Findings::see(const DenseInverse& inverse) {
+void HierarchyDiagnostics::see(const DenseInverse& inverse) {
   condition_ = std::max(condition_, inverse.condition);
   is_singular_ |= inverse.is_singular;
 }
 
-void Findings::look_for_constants(const Matrix<double>& finest) {
+void HierarchyDiagnostics::look_for_constants(const Matrix<double>& finest) {
   annihilates_constants_ = is_singular_ && is_symmetric_ &&
                            reduce(finest.executor(), finest.rows(), CountRowsWithASum{finest.view()}).value == 0;
 }
 
-void Findings::end(Ending ending, std::int64_t rows) {
+void HierarchyDiagnostics::end(Ending ending, std::int64_t rows) {
   ending_ = ending;
   last_rows_ = rows;
 }
 
-bool Findings::float_would_cost_iterations() const {
+bool HierarchyDiagnostics::float_would_cost_iterations() const {
   // GMRES applies the cycle once more to its whole answer, and would have to restart to remove the noise of that.
   const bool restarts = !is_symmetric_ && epsilon_ < epsilon<float>;
   return restarts || condition_ > worst_condition_for_float ||
          finest_.largest_l1 / widest_range_for_float > finest_.least_l1;
 }
 
-std::vector<std::string> Findings::warnings() const {
+std::vector<std::string> HierarchyDiagnostics::warnings() const {
   std::vector<std::string> warnings;
   if (const int others = finest_.zero + std::min(finest_.positive, finest_.negative); others > 0) {
     warnings.push_back(fmt::format(

@@ -12,10 +12,10 @@ namespace krylith::detail::multigrid {
 enum class Ending { small, dominant, weakly_connected, too_dense };
 
 /// What the levels show of the matrix's present values, and what the user should hear of that.
-class Findings {
+class HierarchyDiagnostics {
  public:
   /// `epsilon` is that of the caller's scalars.
-  explicit Findings(double epsilon) : epsilon_(epsilon) {}
+  explicit HierarchyDiagnostics(double epsilon) : epsilon_(epsilon) {}
 
   /// An energy below this times its mass is zero.
   double rounding() const;

@@ -15,7 +15,7 @@ struct Mean {
 
 /// The input is brought near 1 by a power of two, so floats serve any scale. Where A annihilates constants, the input
 /// and the answer lose their means, or CG would chase the constant that rounding leaves in its residual.
-struct Passage {
+struct InputScaling {
   Magnitude magnitude;
   Mean of_input;
   Mean of_answer;
@@ -25,9 +25,9 @@ struct Passage {
 template <class R>
 struct Input {
   Column<const R> x;
-  const Passage* passage;
+  const InputScaling* scaling;
 
-  KRYLITH_PORTABLE double scaled(std::int64_t i) const { return power_of_two(-passage->magnitude.exponent) * x[i]; }
+  KRYLITH_PORTABLE double scaled(std::int64_t i) const { return power_of_two(-scaling->magnitude.exponent) * x[i]; }
 };
 
 template <class R>
@@ -54,7 +54,7 @@ struct Enter {
   Begin<V> begin;
 
   KRYLITH_PORTABLE void operator()(std::int64_t i) const {
-    begin(i, static_cast<V>(input.scaled(i) - input.passage->of_input.value));
+    begin(i, static_cast<V>(input.scaled(i) - input.scaling->of_input.value));
   }
 };
 
@@ -63,10 +63,10 @@ template <class V>
 struct Answer {
   const V* x;
   double scale;
-  const Passage* passage;
+  const InputScaling* scaling;
 
   KRYLITH_PORTABLE double operator[](std::int64_t i) const {
-    return scale * (x[i] - passage->of_answer.value) * power_of_two(passage->magnitude.exponent);
+    return scale * (x[i] - scaling->of_answer.value) * power_of_two(scaling->magnitude.exponent);
   }
 };
 

@@ -39,7 +39,7 @@ class Chebyshev final : public Preconditioner<T> {
   }
 
   std::string_view name() const override { return "chebyshev"; }
-  Share share() const override { return impl(A_).share(); }
+  RowDistribution distribution() const override { return impl(A_).distribution(); }
   bool calls_user() const override { return impl(A_).calls_user(); }
   bool suits_cg() const override { return true; }
   double hidden_condition() const override { return spread_.condition() * options_.steps * options_.steps; }
@@ -127,13 +127,13 @@ class Chebyshev final : public Preconditioner<T> {
 
 template <Scalar T>
 Operator<T> chebyshev(const Operator<T>& A, const ChebyshevOptions& options) {
-  const detail::Share share = detail::impl(A).share();
-  return share.together([&] {
+  const detail::RowDistribution distribution = detail::impl(A).distribution();
+  return distribution.together([&] {
     detail::check_bounds_and_steps(options);
     const auto text = [](std::optional<double> bound) { return bound ? fmt::format("{}", *bound) : "not given"; };
-    share.require_same({{"steps", std::to_string(options.steps)},
-                        {"smallest_eigenvalue", text(options.smallest_eigenvalue)},
-                        {"largest_eigenvalue", text(options.largest_eigenvalue)}});
+    distribution.require_same({{"steps", std::to_string(options.steps)},
+                               {"smallest_eigenvalue", text(options.smallest_eigenvalue)},
+                               {"largest_eigenvalue", text(options.largest_eigenvalue)}});
     return detail::Access::make<Operator<T>>(std::make_shared<detail::Chebyshev<detail::Native<T>>>(A, options));
   });
 }

@@ -56,11 +56,11 @@ Interval estimate_eigenvalues(const OperatorImpl<T>& A, const T* w, int steps) {
   T* const input = v + 2 * n;
   T* const y = v + 3 * n;
 
-  const Share share = A.share();
-  const auto dots_of = [&](const auto& body) { return share.total(reduce(exec, n, body)); };
+  const RowDistribution distribution = A.distribution();
+  const auto dots_of = [&](const auto& body) { return distribution.total(reduce(exec, n, body)); };
 
   Tridiagonal projected;
-  double norm = std::sqrt(dots_of(StartLanczos<T>{w, v, previous, input, share.first_row}).square);
+  double norm = std::sqrt(dots_of(StartLanczos<T>{w, v, previous, input, distribution.first_row}).square);
   double previous_norm = 1;
   for (int k = 0; k < steps && norm > 100 * epsilon<T> * projected.radius; ++k) {
     A.multiply({.x = {input}, .y = {y}});

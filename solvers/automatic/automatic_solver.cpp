@@ -225,7 +225,7 @@ class Ladder<T>::Climb {
           (trials_.size() > 1 || outcomes[outcomes.first_failure()].has_no_solution))
         setup.suspicion = autopsy_.blame_constants();
       if (setup.suspicion.empty()) setup.suspicion = explain_climb(trials_, task_.options, outcomes);
-      if (!setup.suspicion.empty() && !autopsy_.finds_non_finite() && impl(task_.A).share().is_split())
+      if (!setup.suspicion.empty() && !autopsy_.finds_non_finite() && impl(task_.A).distribution().is_split())
         setup.suspicion += " (for lsmr or the direct solver, use one process)";
       if (trials_.size() > 1) ladder_.stage_.reset();
     }
@@ -256,14 +256,14 @@ Ladder<T>::Ladder(const Task<T>& task)
   chooses_preconditioner_ =
       has_rungs && options.preconditioner == "auto" && !task.M && impl(task.A).entries() != nullptr;
   may_climb_ = chooses_preconditioner_ || (is_square && options.solver == "auto");
-  Watch watch(options, std::numeric_limits<double>::infinity(), impl(task.A).share());
+  Watch watch(options, std::numeric_limits<double>::infinity(), impl(task.A).distribution());
   set_up(plan().first(), 0, watch, /*is_fallback=*/false);
   is_cancelled_ = watch.interruption().has_value();
 }
 
 template <Scalar T>
 Outcomes Ladder<T>::solve(const Dense<T>& b, Dense<T>& x) {
-  Watch& watch = watch_.emplace(task_.options, task_.options.time_limit, impl(task_.A).share());
+  Watch& watch = watch_.emplace(task_.options, task_.options.time_limit, impl(task_.A).distribution());
   if (std::exchange(is_cancelled_, false)) watch.cancel();
   if (!stage_ && has_settled_) set_up(rung_, b.cols(), watch, /*is_fallback=*/true);
   if (stage_) stage_->reserve(b.cols());
@@ -323,7 +323,7 @@ Plan Ladder<T>::plan() {
   Traits traits = traits_of(task_.A, /*with_profile=*/may_climb_ || asks);
   is_hermitian_ = traits.profile && traits.profile->hermitian;
   if (!may_climb_) traits.profile.reset();
-  if (task_.M) traits.given_suits_cg = impl(task_.A).share().all(impl(*task_.M).suits_cg());
+  if (task_.M) traits.given_suits_cg = impl(task_.A).distribution().all(impl(*task_.M).suits_cg());
   return {traits, task_.options};
 }
 
@@ -339,7 +339,7 @@ std::optional<std::string> Ladder<T>::set_up(const Rung& rung, std::int64_t colu
   rung_ = rung;
   watch.begin_set_up();
   try {
-    stage_ = impl(task_.A).share().together([&] {
+    stage_ = impl(task_.A).distribution().together([&] {
       const Interruptible interruptible([&] { return watch.interrupts(); });
       auto stage = Stage<T>::make(task_, rung, is_hermitian_);
       stage->reserve(columns);

@@ -174,7 +174,7 @@ template <Scalar T>
 Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<OwnPreconditioner<T>>& own,
                    const CompareOptions& options) {
   using namespace detail;
-  if (impl(A).share().is_split()) throw InvalidArgument("compare runs in one process, but A is distributed");
+  if (impl(A).distribution().is_split()) throw InvalidArgument("compare runs in one process, but A is distributed");
   require_within("time_limit", options.time_limit, 0, HUGE_VAL);
   require_within("patience", options.patience, 1, HUGE_VAL);
   std::vector<std::string> names;

@@ -174,7 +174,7 @@ class DriverLoop final : public Driver<T> {
 
   void measure_noise() {
     Runner& checks = work_->checks;
-    checks(Perturb<T>{problem_.A.share().first_row, shape_});
+    checks(Perturb<T>{problem_.A.distribution().first_row, shape_});
     // One column after another, so that each has the bits that it would have alone.
     const Vectors<T> vectors = work_->vectors();
     for (std::int64_t j = 0; j < std::ssize(judges_); ++j) {

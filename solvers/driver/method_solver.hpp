@@ -68,7 +68,7 @@ class MethodPasses final : public Passes<T> {
       state.scalars = work_->memory.scalars(j++);
       state.scalar_count = method_.scalars();
       state.magnification = problem_.M.magnification();
-      state.first_row = problem_.A.share().first_row;
+      state.first_row = problem_.A.distribution().first_row;
     }
     run.upload();
     method_.start(run);

@@ -16,8 +16,8 @@ namespace krylith::detail {
 /// Keeps one solve's time, over all its attempts, and reports its progress to the caller.
 class Watch {
  public:
-  Watch(const SolveOptions& options, double time_limit, const Share& share = {})
-      : options_(options), time_limit_(time_limit), share_(share) {}
+  Watch(const SolveOptions& options, double time_limit, const RowDistribution& distribution = {})
+      : options_(options), time_limit_(time_limit), distribution_(distribution) {}
 
   /// Why the solve should end early, if it should.
   std::optional<Status> interruption() const { return interruption_; }
@@ -41,7 +41,8 @@ class Watch {
   /// One rank's interruption becomes that of all.
   void agree() {
     const auto votes = [&](Status status) { return interruption_ == status ? 1.0 : 0.0; };
-    const auto [too_late, cancelled] = share_.total(std::array{votes(Status::time_limit), votes(Status::cancelled)});
+    const auto [too_late, cancelled] =
+        distribution_.total(std::array{votes(Status::time_limit), votes(Status::cancelled)});
     if (too_late > 0) interruption_ = Status::time_limit;
     if (cancelled > 0) interruption_ = Status::cancelled;
   }
@@ -54,7 +55,7 @@ class Watch {
     progress_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
     if (progress_.seconds >= time_limit_) interruption_ = Status::time_limit;
     // In a set-up ranks would call at different moments, and a callback that talks to the others would hang.
-    const bool asks = options_.progress && (is_reporting_ || !share_.is_split());
+    const bool asks = options_.progress && (is_reporting_ || !distribution_.is_split());
     if (asks && !options_.progress(progress_)) interruption_ = Status::cancelled;
     return interruption_.has_value();
   }
@@ -71,7 +72,7 @@ class Watch {
 
   const SolveOptions& options_;
   double time_limit_;
-  Share share_;
+  RowDistribution distribution_;
   Clock::time_point start_ = Clock::now();
   Progress progress_;
   std::optional<Status> interruption_;

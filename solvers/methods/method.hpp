@@ -33,8 +33,8 @@ struct Shape {
 /// Over all ranks.
 template <class T>
 Shape whole_shape(const OperatorImpl<T>& A) {
-  const Share share = A.share();
-  return {share.all_rows, share.is_split() ? share.all_rows : A.cols()};
+  const RowDistribution distribution = A.distribution();
+  return {distribution.all_rows, distribution.is_split() ? distribution.all_rows : A.cols()};
 }
 
 /// The sums of a step that forms a residual, in a method that needs a Hermitian A.

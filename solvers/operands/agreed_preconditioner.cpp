@@ -13,13 +13,13 @@ namespace krylith::detail {
 namespace {
 
 /// One rank speaks for the rest, or a thousand would say nearly the same.
-std::vector<std::string> joint_warnings(const Share& share, const std::vector<std::string>& own) {
+std::vector<std::string> joint_warnings(const RowDistribution& distribution, const std::vector<std::string>& own) {
   std::vector<std::string> warnings;
-  for (std::size_t k = 0; share.any(k < own.size()); ++k) {
-    const std::vector<std::string> texts =
-        share.ranks->collect(k < own.size() ? fmt::format("rank {}, whose first row is row {} of the whole: {}",
-                                                          share.ranks->rank(), share.first_row, own[k])
-                                            : "");
+  for (std::size_t k = 0; distribution.any(k < own.size()); ++k) {
+    const std::vector<std::string> texts = distribution.ranks->collect(
+        k < own.size() ? fmt::format("rank {}, whose first row is row {} of the whole: {}", distribution.ranks->rank(),
+                                     distribution.first_row, own[k])
+                       : "");
     const auto first = std::ranges::find_if_not(texts, &std::string::empty);
     const auto others = std::ssize(texts) - std::ranges::count(texts, "") - 1;
     warnings.push_back(*first + (others > 0 ? fmt::format(" (other ranks that warn: {})", others) : ""));
@@ -34,7 +34,7 @@ double spread_of_diagonal(const OperatorImpl<T>& A) {
   A.entries()->copy_diagonal(diagonal.data());
   const DiagonalSpread own = reduce(A.executor(), A.rows(), InvertDiagonal<T>{diagonal.data()}).spread;
   const auto [sizes, inverses, count] =
-      A.share().total(std::array{own.sizes, own.inverses, static_cast<double>(own.count)});
+      A.distribution().total(std::array{own.sizes, own.inverses, static_cast<double>(own.count)});
   return DiagonalSpread{sizes, inverses, static_cast<std::int64_t>(count)}.condition();
 }
 
@@ -42,15 +42,15 @@ double spread_of_diagonal(const OperatorImpl<T>& A) {
 template <class T>
 class AgreedPreconditioner final : public Preconditioner<T> {
  public:
-  AgreedPreconditioner(const Operator<Public<T>>& A, const Operator<Public<T>>& M, const Share& share)
+  AgreedPreconditioner(const Operator<Public<T>>& A, const Operator<Public<T>>& M, const RowDistribution& distribution)
       : Preconditioner<T>(impl(M)),
         A_(A),
         M_(M),
-        share_(share),
-        name_(share.ranks->collect(M.name()).front()),
-        is_scaling_(share.all(impl(M).as_scaling() || M.rows() == 0)),
-        calls_user_(share.any(impl(M).calls_user())),
-        is_costly_(share.any(impl(M).is_costly())) {
+        distribution_(distribution),
+        name_(distribution.ranks->collect(M.name()).front()),
+        is_scaling_(distribution.all(impl(M).as_scaling() || M.rows() == 0)),
+        calls_user_(distribution.any(impl(M).calls_user())),
+        is_costly_(distribution.any(impl(M).is_costly())) {
     agree_on_findings();
   }
 
@@ -73,15 +73,15 @@ class AgreedPreconditioner final : public Preconditioner<T> {
 
  private:
   void agree_on_findings() {
-    magnification_ = share_.ranks->largest(impl(M_).magnification());
-    hidden_condition_ = share_.ranks->largest(impl(M_).hidden_condition());
+    magnification_ = distribution_.ranks->largest(impl(M_).magnification());
+    hidden_condition_ = distribution_.ranks->largest(impl(M_).hidden_condition());
     if (name_ != "none" && !calls_user_) hidden_condition_ = std::max(hidden_condition_, spread_of_diagonal(impl(A_)));
-    warnings_ = joint_warnings(share_, impl(M_).warnings());
+    warnings_ = joint_warnings(distribution_, impl(M_).warnings());
   }
 
   Operator<Public<T>> A_;
   Operator<Public<T>> M_;
-  Share share_;
+  RowDistribution distribution_;
   std::string name_;
   bool is_scaling_;
   bool calls_user_;
@@ -95,9 +95,10 @@ class AgreedPreconditioner final : public Preconditioner<T> {
 
 template <Scalar T>
 Operator<T> agreed_preconditioner(const Operator<T>& A, const Operator<T>& M) {
-  const Share share = impl(A).share();
-  return share.is_split() ? Access::make<Operator<T>>(std::make_shared<AgreedPreconditioner<Native<T>>>(A, M, share))
-                          : M;
+  const RowDistribution distribution = impl(A).distribution();
+  return distribution.is_split()
+             ? Access::make<Operator<T>>(std::make_shared<AgreedPreconditioner<Native<T>>>(A, M, distribution))
+             : M;
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> agreed_preconditioner(const Operator<T>&, const Operator<T>&);

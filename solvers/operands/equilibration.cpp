@@ -14,10 +14,10 @@ long double stretch(const OperatorImpl<T>& A, const OperatorImpl<T>& M) {
   const std::int64_t n = A.rows();
   auto x = Array<T>::uninitialized(A.executor(), n);
   auto y = Array<T>::uninitialized(A.executor(), n);
-  for_each(A.executor(), n, FillAtRandom<T>{A.share().first_row, x.data()});
+  for_each(A.executor(), n, FillAtRandom<T>{A.distribution().first_row, x.data()});
   M.multiply({.x = {x.data()}, .y = {y.data()}});
   A.multiply({.x = {y.data()}, .y = {x.data()}});
-  return A.share().total(reduce(A.executor(), n, MeasureVector<T>{x.data()})).value();
+  return A.distribution().total(reduce(A.executor(), n, MeasureVector<T>{x.data()})).value();
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ class Equilibration<T>::WeightedMatrix final : public OperatorImpl<T> {
   }
 
   std::string_view name() const override { return A_.name(); }
-  Share share() const override { return A_.share(); }
+  RowDistribution distribution() const override { return A_.distribution(); }
   void multiply(const Product<T>& product) const override {
     A_.multiply(product);
     for_each(this->executor(), this->rows(), ApplyWeights<T>{weights_, factor_, false, product.y.data, product.y.data});

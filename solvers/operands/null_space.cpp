@@ -33,7 +33,7 @@ template <class T>
 Dense<T> copy_of_basis(const NullSpace& space, const Operator<T>& A) {
   const auto& given = Access::impl(space);
   if (!given.basis.has_value())
-    return Dense<T>::filled(A.executor(), A.rows(), impl(A).share().all_rows > 0 ? 1 : 0, T{1});
+    return Dense<T>::filled(A.executor(), A.rows(), impl(A).distribution().all_rows > 0 ? 1 : 0, T{1});
   const auto* basis = std::any_cast<Dense<T>>(&given.basis);
   if (basis == nullptr) {
     throw InvalidArgument(fmt::format("null_space holds {} but A holds {}; they need the same scalar type",
@@ -59,21 +59,21 @@ Dense<T> random_vector(const Executor& exec, std::int64_t first_row, std::int64_
 
 template <Scalar T>
 Projector<T>::Projector(const NullSpace& space, const Operator<T>& A)
-    : share_(impl(A).share()),
+    : distribution_(impl(A).distribution()),
       basis_(copy_of_basis(space, A)),
-      probe_(random_vector<T>(A.executor(), share_.first_row, A.rows())),
+      probe_(random_vector<T>(A.executor(), distribution_.first_row, A.rows())),
       b_(Dense<T>::uninitialized(A.executor(), A.rows(), 0)) {
-  share_.require_same({{"the number of columns of null_space", std::to_string(basis_.cols())}});
-  if (share_.all_rows > 0) scale(1 / length_of(probe_), probe_);
+  distribution_.require_same({{"the number of columns of null_space", std::to_string(basis_.cols())}});
+  if (distribution_.all_rows > 0) scale(1 / length_of(probe_), probe_);
   orthonormalise();
 }
 
 template <Scalar T>
 Real<T> Projector<T>::length_of(const Dense<T>& x) const {
-  if (!share_.is_split()) return krylith::norm(x);
+  if (!distribution_.is_split()) return krylith::norm(x);
   SafeNorm own;
   own.add(krylith::norm(x));
-  return static_cast<Real<T>>(share_.total(own).value());
+  return static_cast<Real<T>>(distribution_.total(own).value());
 }
 
 template <Scalar T>
@@ -101,7 +101,8 @@ double Projector<T>::remove(const Dense<T>& x, std::int64_t count) const {
   // The first pass leaves a rounding error the size of x as it was, which can dwarf the rest of it.
   for (int pass = 0; pass < 2; ++pass) {
     for (std::int64_t k = 0; k < count; ++k) {
-      const auto part = to_public(static_cast<Native<T>>(share_.total(wide(to_native(dot(basis_.column(k), x))))));
+      const auto part =
+          to_public(static_cast<Native<T>>(distribution_.total(wide(to_native(dot(basis_.column(k), x))))));
       axpy(-part, basis_.column(k), x);
       removed = std::hypot(removed, std::abs(part));
     }

@@ -39,7 +39,7 @@ class Projector {
   void orthonormalise();
   Real<T> length_of(const Dense<T>& x) const;
 
-  Share share_;
+  RowDistribution distribution_;
   Dense<T> basis_;
   Dense<T> probe_;  ///< a random unit vector, whose product gives A's scale
   Dense<T> b_;

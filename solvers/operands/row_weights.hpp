@@ -26,7 +26,7 @@ class RowWeights {
   template <class T>
   explicit RowWeights(const OperatorImpl<T>& A)
       : values_(Array<double>::uninitialized(A.executor(), A.entries() != nullptr ? A.rows() : 0)),
-        rows_(static_cast<double>(A.share().all_rows)),
+        rows_(static_cast<double>(A.distribution().all_rows)),
         exist_(A.entries() != nullptr) {}
 
   /// Before each solve, since A's values may change without a refresh.

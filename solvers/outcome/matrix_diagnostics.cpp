@@ -9,11 +9,11 @@ namespace krylith::detail {
 
 namespace {
 
-Flagged over_ranks(const Share& share, Flagged own) {
-  if (!share.is_split()) return own;
-  const double count = share.total(static_cast<double>(own.count));
-  const double first =
-      -share.ranks->largest(own.count > 0 ? -static_cast<double>(share.first_row + own.first) : -HUGE_VAL);
+Flagged over_ranks(const RowDistribution& distribution, Flagged own) {
+  if (!distribution.is_split()) return own;
+  const double count = distribution.total(static_cast<double>(own.count));
+  const double first = -distribution.ranks->largest(
+      own.count > 0 ? -static_cast<double>(distribution.first_row + own.first) : -HUGE_VAL);
   return count > 0 ? Flagged{static_cast<std::int64_t>(count), static_cast<std::int64_t>(first)} : Flagged{};
 }
 
@@ -28,15 +28,15 @@ Autopsy<T>::Autopsy(const Operator<T>& A, const RowWeights& weights)
   } catch (const OutOfMemory&) {
     ran_out_of_memory_ = true;  // the Result is worth more than its diagnosis
   }
-  const Share share = whole_.share();
-  if (share.any(!A_)) {
+  const RowDistribution distribution = whole_.distribution();
+  if (distribution.any(!A_)) {
     A_.reset();
-    ran_out_of_memory_ = share.any(ran_out_of_memory_);
+    ran_out_of_memory_ = distribution.any(ran_out_of_memory_);
     return;
   }
   const auto own = reduce(A.executor(), A.rows(), FindFaults<Native<T>>{A_->rows(), A_->values()});
-  faults_.non_finite = over_ranks(share, own.non_finite);
-  if (A.rows() == A.cols()) faults_.empty = over_ranks(share, own.empty);
+  faults_.non_finite = over_ranks(distribution, own.non_finite);
+  if (A.rows() == A.cols()) faults_.empty = over_ranks(distribution, own.empty);
 }
 
 template <Scalar T>
@@ -62,10 +62,11 @@ std::string Autopsy<T>::blame_constants() const {
 
 template <Scalar T>
 long double Autopsy<T>::unreachable_part(const Dense<T>& b) const {
-  const Share share = whole_.share();
+  const RowDistribution distribution = whole_.distribution();
   if (!annihilates_constants() || !whole_.entries()->profile().hermitian) return 0;
-  const Dots<Native<T>> sums = share.total(reduce(A_->executor(), b.rows(), SumEntries<Native<T>>{input(b).column(0)}));
-  return magnitude(sums.cross) / std::sqrt(static_cast<long double>(share.all_rows));
+  const Dots<Native<T>> sums =
+      distribution.total(reduce(A_->executor(), b.rows(), SumEntries<Native<T>>{input(b).column(0)}));
+  return magnitude(sums.cross) / std::sqrt(static_cast<long double>(distribution.all_rows));
 }
 
 template <Scalar T>
@@ -73,7 +74,7 @@ Norms Autopsy<T>::cancellation(const Outcome& outcome, const Dense<T>& x) const 
   if (!A_ || outcome.norm_of_b == 0) return {1, 1};
   const Dense<T> reached = with_ghosts(x);
   const MeasureTerms<Native<T>> terms{A_->rows(), A_->values(), input(reached).column(0), weights_.view()};
-  const Norms norms = values_of(whole_.share().total(reduce(A_->executor(), A_->rows().rows, terms)));
+  const Norms norms = values_of(whole_.distribution().total(reduce(A_->executor(), A_->rows().rows, terms)));
   return {norms.plain / outcome.norm_of_b, norms.equilibrated / outcome.equilibrated_norm_of_b};
 }
 
@@ -83,7 +84,7 @@ Norms Autopsy<T>::exact_residual(const Dense<T>& b, const Dense<T>& x) const {
   const Dense<T> reached = with_ghosts(x);
   const MeasureExactResidual<Native<T>> residual{A_->rows(), A_->values(), input(b).column(0), input(reached).column(0),
                                                  weights_.view()};
-  return values_of(whole_.share().total(reduce(A_->executor(), A_->rows().rows, residual)));
+  return values_of(whole_.distribution().total(reduce(A_->executor(), A_->rows().rows, residual)));
 }
 
 template <Scalar T>

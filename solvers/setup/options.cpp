@@ -74,8 +74,8 @@ void check_least_squares(const SolveOptions& options, Shape shape) {
   if (!options.null_space.empty()) throw InvalidArgument("least squares needs no null_space, and takes none; drop it");
 }
 
-void check_for_ranks(const SolveOptions& options, const Share& of_A, const std::optional<Share>& of_M,
-                     const std::string& name_of_M) {
+void check_for_ranks(const SolveOptions& options, const RowDistribution& of_A,
+                     const std::optional<RowDistribution>& of_M, const std::string& name_of_M) {
   if (of_M && of_M->is_split() && of_M->ranks != of_A.ranks)
     throw InvalidArgument("the preconditioner M is distributed, but A isn't on its communicator; make M from this A");
   if (!of_A.is_split()) return;
@@ -128,9 +128,9 @@ SolveOptions settled_options(std::string_view method, const Operator<T>& A, cons
                                       M->cols(), A.rows(), A.cols(), A.cols(), A.cols()));
   }
   if (is_least_squares(options, shape) || std::is_same_v<Real<T>, float>) options.mixed_precision = false;
-  const Share share = impl(A).share();
-  check_for_ranks(options, share, M ? std::optional(impl(*M).share()) : std::nullopt, M ? M->name() : "");
-  if (share.is_split()) options.allow_direct = false;
+  const RowDistribution distribution = impl(A).distribution();
+  check_for_ranks(options, distribution, M ? std::optional(impl(*M).distribution()) : std::nullopt, M ? M->name() : "");
+  if (distribution.is_split()) options.allow_direct = false;
   return options;
 }
 
