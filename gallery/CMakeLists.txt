@@ -1,1 +1,1 @@
-krylith_layer(gallery ABOVE formats)
+krylith_layer(gallery ABOVE semiring)

@@ -20,7 +20,7 @@ class Callable final : public OperatorImpl<T> {
       : OperatorImpl<T>(exec, rows, cols), function_(std::move(function)) {}
 
   std::string_view name() const override { return "callable"; }
-  bool calls_user() const override { return true; }
+  OperatorTraits traits() const override { return {.calls_user = true}; }
 
   void multiply(const Product<T>& product) const override {
     const DeviceScope scope(this->executor().device());

@@ -9,6 +9,13 @@
 #include "krylith/error.hpp"
 
 namespace krylith {
+
+void detail::refuse_transpose(std::string_view name) {
+  throw InvalidArgument(fmt::format(
+      "this needs a product with the transpose of a {} operator, which has none; give its constructor an `adjoint`",
+      name));
+}
+
 namespace {
 
 template <class T>

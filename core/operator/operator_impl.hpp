@@ -44,6 +44,27 @@ class Entries {
   ~Entries() = default;
 };
 
+/// What a solver should know of an operator, and above all of a preconditioner.
+struct OperatorTraits {
+  bool calls_user = false;   ///< a product runs the caller's code
+  bool suits_cg = false;     ///< it is Hermitian and definite if A is
+  bool is_variable = false;  ///< it isn't linear, as an inner iteration isn't, so the method must be flexible
+
+  /// It leaves few and slow iterations. A solver then looks at its progress after each, and doesn't pack A.
+  bool is_costly = false;
+
+  /// If it has found A singular, how much it magnifies the trace of the null space that rounding leaves in a
+  /// recurrence. Otherwise 0.
+  double magnification = 0;
+
+  /// An estimate of |A| |M|: the part of A's condition number that it hides from the method.
+  double hidden_condition = 1;
+
+  std::vector<std::string> warnings = {};
+};
+
+[[noreturn]] void refuse_transpose(std::string_view name);
+
 /// What stands behind an Operator. Only `name` and `multiply` are required: callers have a plain way around each hook.
 template <class T>
 class OperatorImpl {
@@ -73,8 +94,15 @@ class OperatorImpl {
   /// renews.
   virtual const OperatorImpl* for_apply() const { return this; }
 
-  /// This operator transposed or conjugated, for as long as it lives. Null if it has no such form.
+  /// A matrix transposed or conjugated, for as long as it lives. Null for other operators.
   virtual const OperatorImpl* in_form(Form /*form*/) const { return nullptr; }
+
+  /// The product with the conjugate transpose. By default it is that of `in_form`, and throws if there is none.
+  virtual void multiply_adjoint(const Product<T>& product) const {
+    const OperatorImpl* const adjoint = in_form({.transposed = true, .conjugated = is_complex<Public<T>>});
+    if (adjoint == nullptr) refuse_transpose(name());
+    adjoint->multiply(product);
+  }
 
   /// A plain product with its dots. Returns how many partial sums it wrote, or 0 if it did nothing.
   virtual int multiply_with_dots(const Product<T>& /*product*/, const FusedDots<T>& /*dots*/) const { return 0; }
@@ -95,27 +123,10 @@ class OperatorImpl {
   /// If its rows are split over ranks, all of them multiply together, and `rows` and `cols` count this one's.
   virtual RowDistribution distribution() const { return {.all_rows = rows_}; }
 
-  /// Whether a product runs the caller's code.
-  virtual bool calls_user() const { return false; }
-
-  /// Whether this is a preconditioner that CG can use if A is Hermitian and definite.
-  virtual bool suits_cg() const { return as_scaling().has_value(); }
-
-  /// Whether this is a preconditioner that leaves few and slow iterations. A solver then looks at its progress after
-  /// each, and doesn't pack A.
-  virtual bool is_costly() const { return false; }
-
-  /// For a preconditioner that has found A singular, how much it magnifies the trace of the null space that rounding
-  /// leaves in a recurrence. Otherwise 0.
-  virtual double magnification() const { return 0; }
-
-  /// For a preconditioner, an estimate of |A| |M|: the part of A's condition number that it hides from the method.
-  virtual double hidden_condition() const { return 1; }
+  virtual OperatorTraits traits() const { return {}; }
 
   /// Recomputes what was derived from a matrix's values.
   virtual void refresh() {}
-
-  virtual std::vector<std::string> warnings() const { return {}; }
 
  private:
   Executor exec_;

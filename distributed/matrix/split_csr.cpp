@@ -52,7 +52,8 @@ class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
     return fuses_dots_ ? 1 : 0;
   }
 
-  std::vector<std::string> warnings() const override {
+  OperatorTraits traits() const override { return {.warnings = warnings()}; }
+  std::vector<std::string> warnings() const {
     if (ranks_.short_of_memory == 0) return {};
     return {fmt::format("on {} of the ranks {}", ranks_.short_of_memory, no_room_to_pack)};
   }

@@ -53,21 +53,15 @@ class Schwarz final : public Preconditioner<T> {
 
   std::string_view name() const override { return name_.empty() ? std::string_view("none") : name_; }
   RowDistribution distribution() const override { return A_->distribution(); }
-  bool is_costly() const override { return coarse_ || (local_ && impl(*local_).is_costly()); }
-  bool calls_user() const override { return local_ && impl(*local_).calls_user(); }
-  bool suits_cg() const override { return !local_ || impl(*local_).suits_cg(); }
 
-  // A singular subdomain says nothing of A, unless it is all of it.
-  double magnification() const override { return has_all_rows() ? impl(*local_).magnification() : 0; }
-  double hidden_condition() const override {
-    const double of_local = local_ ? impl(*local_).hidden_condition() : 1;
-    return std::isfinite(of_local) || has_all_rows() ? of_local : 1;
-  }
-
-  std::vector<std::string> warnings() const override {
-    std::vector<std::string> all = local_ ? impl(*local_).warnings() : std::vector<std::string>();
-    for (std::string& warning : all) warning.insert(0, in_subdomain);
-    return all;
+  OperatorTraits traits() const override {
+    OperatorTraits traits = local_ ? impl(*local_).traits() : OperatorTraits{.suits_cg = true};
+    traits.is_costly |= static_cast<bool>(coarse_);
+    // A singular subdomain says nothing of A, unless it is all of it.
+    if (!has_all_rows()) traits.magnification = 0;
+    if (!has_all_rows() && !std::isfinite(traits.hidden_condition)) traits.hidden_condition = 1;
+    for (std::string& warning : traits.warnings) warning.insert(0, in_subdomain);
+    return traits;
   }
 
   void multiply(const Product<T>& product) const override {

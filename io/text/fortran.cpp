@@ -254,8 +254,9 @@ std::vector<std::int64_t> FortranArray::indices(const Executor& exec, std::int64
 
 /// The first line tells whether the program that wrote them kept to the format, and so meant what that implies.
 std::vector<double> FortranArray::reals(const Executor& exec, bool in_float) const {
+  if (count_ == 0) return {};
   Card first;
-  if (count_ > 0) split(first_line_, std::min(format_.per_line(), count_), first);
+  split(first_line_, std::min(format_.per_line(), count_), first);
   const NumberParser numbers{*source_, in_float};
   return parse_all<double>(exec, [&](const Card& card, std::size_t k) {
     const std::string_view word = card.words[k];

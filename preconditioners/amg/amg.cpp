@@ -26,11 +26,14 @@ class Multigrid final : public Preconditioner<T> {
   const Hierarchy& hierarchy() const { return hierarchy_; }
 
   std::string_view name() const override { return "amg"; }
-  bool suits_cg() const override { return true; }
-  bool is_costly() const override { return true; }
-  double magnification() const override { return hierarchy_.diagnostics().magnification(); }
-  double hidden_condition() const override { return hierarchy_.diagnostics().condition(); }
-  std::vector<std::string> warnings() const override { return hierarchy_.diagnostics().warnings(); }
+  OperatorTraits traits() const override {
+    const HierarchyDiagnostics& found = hierarchy_.diagnostics();
+    return {.suits_cg = true,
+            .is_costly = true,
+            .magnification = found.magnification(),
+            .hidden_condition = found.condition(),
+            .warnings = found.warnings()};
+  }
 
   void multiply(const Product<T>& product) const override {
     with_cycle(product, [&]<class V>(Cycle<V>& cycle) {

@@ -69,13 +69,14 @@ class Factorisation final : public Preconditioner<T> {
         inverse_(A_.executor(), rows, preparation_, kind, options, limits) {}
 
   std::string_view name() const override { return name_of(kind_); }
-  bool suits_cg() const override { return kind_ == Kind::ic0; }
-  bool is_costly() const override { return true; }
 
-  double hidden_condition() const override {
+  OperatorTraits traits() const override {
     const bool is_singular =
         preparation_.unmatched().count > 0 || (kind_ == Kind::complete && inverse_.replaced().count > 0);
-    return is_singular ? std::numeric_limits<double>::infinity() : inverse_.condition();
+    return {.suits_cg = kind_ == Kind::ic0,
+            .is_costly = true,
+            .hidden_condition = is_singular ? std::numeric_limits<double>::infinity() : inverse_.condition(),
+            .warnings = warnings()};
   }
 
   void multiply(const Product<T>& product) const override {
@@ -91,7 +92,7 @@ class Factorisation final : public Preconditioner<T> {
     });
   }
 
-  std::vector<std::string> warnings() const override {
+  std::vector<std::string> warnings() const {
     if (const auto [count, first] = preparation_.unmatched(); count > 0) {
       return {
           fmt::format("A is structurally singular: its nonzeros allow a rank of at most {} of {}, and row {}, "

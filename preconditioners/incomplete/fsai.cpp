@@ -45,8 +45,9 @@ class Fsai final : public Preconditioner<T> {
   }
 
   std::string_view name() const override { return "fsai"; }
-  bool suits_cg() const override { return true; }
-  double hidden_condition() const override { return spread_.condition(); }
+  OperatorTraits traits() const override {
+    return {.suits_cg = true, .hidden_condition = spread_.condition(), .warnings = warnings()};
+  }
 
   void multiply(const Product<T>& product) const override {
     const std::lock_guard lock(between_mutex_);
@@ -63,7 +64,7 @@ class Fsai final : public Preconditioner<T> {
     gather_into(G_.values(), adjoint_pattern_.sources, values, /*conjugate=*/true);
   }
 
-  std::vector<std::string> warnings() const override {
+  std::vector<std::string> warnings() const {
     if (!is_hermitian_) return {"fsai suits Hermitian matrices, and reads only the lower triangle of this A"};
     if (indefinite_.count == 0) return {};
     return {

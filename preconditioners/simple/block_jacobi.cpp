@@ -54,8 +54,9 @@ class BlockJacobi final : public Preconditioner<T> {
   }
 
   std::string_view name() const override { return "block-jacobi"; }
-  bool suits_cg() const override { return true; }
-  double hidden_condition() const override { return spread_.condition(); }
+  OperatorTraits traits() const override {
+    return {.suits_cg = true, .hidden_condition = spread_.condition(), .warnings = warnings()};
+  }
 
   void multiply(const Product<T>& product) const override {
     for_each(A_.executor(), this->rows(),
@@ -68,7 +69,7 @@ class BlockJacobi final : public Preconditioner<T> {
     spread_ = reduce(A_.executor(), this->rows(), MeasureDiagonal<T>{A_.rows(), A_.values()});
   }
 
-  std::vector<std::string> warnings() const override {
+  std::vector<std::string> warnings() const {
     if (singular_.count == 0) return {};
     return {
         fmt::format("block-jacobi uses only the diagonal of {} singular block{}; the first begins at row {}, "

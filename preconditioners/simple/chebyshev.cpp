@@ -40,10 +40,12 @@ class Chebyshev final : public Preconditioner<T> {
 
   std::string_view name() const override { return "chebyshev"; }
   RowDistribution distribution() const override { return impl(A_).distribution(); }
-  bool calls_user() const override { return impl(A_).calls_user(); }
-  bool suits_cg() const override { return true; }
-  double hidden_condition() const override { return spread_.condition() * options_.steps * options_.steps; }
-  std::vector<std::string> warnings() const override { return warnings_; }
+  OperatorTraits traits() const override {
+    return {.calls_user = impl(A_).traits().calls_user,
+            .suits_cg = true,
+            .hidden_condition = spread_.condition() * options_.steps * options_.steps,
+            .warnings = warnings_};
+  }
 
   void multiply(const Product<T>& product) const override {
     const Executor& exec = this->executor();

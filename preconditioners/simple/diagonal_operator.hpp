@@ -11,6 +11,7 @@ class DiagonalOperator : public Preconditioner<T> {
  public:
   using Preconditioner<T>::Preconditioner;
 
+  OperatorTraits traits() const override { return {.suits_cg = true}; }
   std::optional<Scaling<T>> as_scaling() const final { return scaling(); }
   void multiply(const Product<T>& product) const final {
     for_each(this->executor(), this->rows(), Scale<T>{scaling(), product});

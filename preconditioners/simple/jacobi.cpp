@@ -22,7 +22,9 @@ class Jacobi final : public DiagonalOperator<T> {
   }
 
   std::string_view name() const override { return "jacobi"; }
-  double hidden_condition() const override { return found_.spread.condition(); }
+  OperatorTraits traits() const override {
+    return {.suits_cg = true, .hidden_condition = found_.spread.condition(), .warnings = warnings()};
+  }
 
   void refresh() override {
     impl(A_).entries()->copy_diagonal(inverse_.data());
@@ -32,7 +34,7 @@ class Jacobi final : public DiagonalOperator<T> {
     found_.spread = reduce(this->executor(), this->rows(), MeasureDiagonal<T>{rows_->rows(), rows_->values()});
   }
 
-  std::vector<std::string> warnings() const override {
+  std::vector<std::string> warnings() const {
     const auto [count, first] = found_.unscaled;
     if (count == 0) return {};
     return {

@@ -323,7 +323,7 @@ Plan Ladder<T>::plan() {
   Traits traits = traits_of(task_.A, /*with_profile=*/may_climb_ || asks);
   is_hermitian_ = traits.profile && traits.profile->hermitian;
   if (!may_climb_) traits.profile.reset();
-  if (task_.M) traits.given_suits_cg = impl(task_.A).distribution().all(impl(*task_.M).suits_cg());
+  if (task_.M) traits.given_suits_cg = impl(task_.A).distribution().all(impl(*task_.M).traits().suits_cg);
   return {traits, task_.options};
 }
 

@@ -49,14 +49,14 @@ enum class Provenance {
 template <class T>
 ErrorRule error_rule(const SpectrumHints& A, const OperatorImpl<T>& M, Provenance provenance, double hidden_condition) {
   // Multigrid resolves what weak ties and uneven rows leave, until it takes such a mode for a null vector.
-  const bool resolves_all = (M.magnification() == 0 || A.annihilates_constants) && hidden_condition < 1e11;
+  const bool resolves_all = (M.traits().magnification == 0 || A.annihilates_constants) && hidden_condition < 1e11;
   const bool is_strong =
       provenance == Provenance::complete_factors
           ? std::isfinite(hidden_condition)
-          : provenance == Provenance::multigrid && A.is_diffusive && resolves_all && M.warnings().empty();
+          : provenance == Provenance::multigrid && A.is_diffusive && resolves_all && M.traits().warnings.empty();
   // The caller's own M may have any scale, W r stands for a diagonal one, and factors magnify a null vector.
-  const bool shows_error = !M.as_scaling() && !M.calls_user() && M.entries() == nullptr &&
-                           (!A.annihilates_constants || M.magnification() > 0);
+  const bool shows_error = !M.as_scaling() && !M.traits().calls_user && M.entries() == nullptr &&
+                           (!A.annihilates_constants || M.traits().magnification > 0);
   const bool is_weak = !is_strong && !A.is_dominant && M.name() != "amg";
   return {.trusts_estimate = A.is_dominant || A.is_regular || is_strong,
           .uses_preconditioner = shows_error,

@@ -67,7 +67,7 @@ class MethodPasses final : public Passes<T> {
       state.history = work_->memory.ring(j);
       state.scalars = work_->memory.scalars(j++);
       state.scalar_count = method_.scalars();
-      state.magnification = problem_.M.magnification();
+      state.magnification = problem_.M.traits().magnification;
       state.first_row = problem_.A.distribution().first_row;
     }
     run.upload();
@@ -91,7 +91,8 @@ class MethodPasses final : public Passes<T> {
 
   /// It ends at a checkpoint, so that patience runs out at the same iteration whatever the batch.
   int next_batch(std::span<const Judge> judges, std::int64_t done) {
-    const bool looks_often = problem_.A.calls_user() || problem_.M.calls_user() || problem_.M.is_costly();
+    const bool looks_often =
+        problem_.A.traits().calls_user || problem_.M.traits().calls_user || problem_.M.traits().is_costly;
     std::int64_t batch = looks_often ? 1 : Runner::default_batch(problem_.A, std::ssize(judges));
     if (problem_.options.batch > 0) batch = problem_.options.batch;
     std::int64_t left = 0;

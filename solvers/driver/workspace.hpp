@@ -51,7 +51,7 @@ class Workspace {
                                      : Array<double>::view(A.executor(), host_rings_.data(), std::ssize(host_rings_))) {
     // A vector that a stopped method never wrote may be handed to any operator by the rest of a GPU's batch, to a
     // caller's function, and to a shared product.
-    if (A.executor().is_gpu() || A.calls_user() || M.calls_user() || columns > 1) memory_.clear();
+    if (A.executor().is_gpu() || A.traits().calls_user || M.traits().calls_user || columns > 1) memory_.clear();
     // The one-kernel runner stages all the scalars, written yet or not.
     fill_adjacent(A.executor(), scalars_.data(), scalars_.size(), 0);
   }

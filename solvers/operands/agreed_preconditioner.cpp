@@ -48,10 +48,8 @@ class AgreedPreconditioner final : public Preconditioner<T> {
         M_(M),
         distribution_(distribution),
         name_(distribution.ranks->collect(M.name()).front()),
-        is_scaling_(distribution.all(impl(M).as_scaling() || M.rows() == 0)),
-        calls_user_(distribution.any(impl(M).calls_user())),
-        is_costly_(distribution.any(impl(M).is_costly())) {
-    agree_on_findings();
+        is_scaling_(distribution.all(impl(M).as_scaling() || M.rows() == 0)) {
+    agree_on_traits();
   }
 
   std::string_view name() const override { return name_; }
@@ -60,23 +58,24 @@ class AgreedPreconditioner final : public Preconditioner<T> {
   std::optional<Scaling<T>> as_scaling() const override {
     return is_scaling_ ? std::optional(impl(M_).as_scaling().value_or(Scaling<T>{})) : std::nullopt;
   }
-  bool calls_user() const override { return calls_user_; }
-  bool is_costly() const override { return is_costly_; }
-  double magnification() const override { return magnification_; }
-  double hidden_condition() const override { return hidden_condition_; }
-  std::vector<std::string> warnings() const override { return warnings_; }
+  OperatorTraits traits() const override { return traits_; }
 
   void refresh() override {
     M_.refresh();
-    agree_on_findings();
+    agree_on_traits();
   }
 
  private:
-  void agree_on_findings() {
-    magnification_ = distribution_.ranks->largest(impl(M_).magnification());
-    hidden_condition_ = distribution_.ranks->largest(impl(M_).hidden_condition());
-    if (name_ != "none" && !calls_user_) hidden_condition_ = std::max(hidden_condition_, spread_of_diagonal(impl(A_)));
-    warnings_ = joint_warnings(distribution_, impl(M_).warnings());
+  void agree_on_traits() {
+    const OperatorTraits own = impl(M_).traits();
+    traits_ = {.calls_user = distribution_.any(own.calls_user),
+               .is_variable = distribution_.any(own.is_variable),
+               .is_costly = distribution_.any(own.is_costly),
+               .magnification = distribution_.ranks->largest(own.magnification),
+               .hidden_condition = distribution_.ranks->largest(own.hidden_condition),
+               .warnings = joint_warnings(distribution_, own.warnings)};
+    if (name_ != "none" && !traits_.calls_user)
+      traits_.hidden_condition = std::max(traits_.hidden_condition, spread_of_diagonal(impl(A_)));
   }
 
   Operator<Public<T>> A_;
@@ -84,11 +83,7 @@ class AgreedPreconditioner final : public Preconditioner<T> {
   RowDistribution distribution_;
   std::string name_;
   bool is_scaling_;
-  bool calls_user_;
-  bool is_costly_;
-  double magnification_ = 0;
-  double hidden_condition_ = 1;
-  std::vector<std::string> warnings_;
+  OperatorTraits traits_;
 };
 
 }  // namespace

@@ -64,9 +64,7 @@ class Equilibration<T>::WeightedPreconditioner final : public OperatorImpl<T> {
   }
 
   std::string_view name() const override { return M_.name(); }
-  bool calls_user() const override { return M_.calls_user(); }
-  bool is_costly() const override { return M_.is_costly(); }
-  double magnification() const override { return M_.magnification(); }
+  OperatorTraits traits() const override { return M_.traits(); }
 
   std::optional<Scaling<T>> as_scaling() const override {
     return M_.as_scaling() ? std::optional(Scaling<T>{is_identity_ ? nullptr : vector_.data()}) : std::nullopt;

@@ -32,9 +32,11 @@ class Packing final : public MethodMatrix<T> {
     return current_->multiply_with_dots(product, dots);
   }
   const OperatorImpl<T>* for_columns(std::int64_t columns) const override { return current_->for_columns(columns); }
-  std::vector<std::string> warnings() const override;
+  OperatorTraits traits() const override { return {.warnings = warnings()}; }
 
  private:
+  std::vector<std::string> warnings() const;
+
   const OperatorImpl<T>& A_;
   PackedPtr<T> own_;
   const OperatorImpl<T>* current_;

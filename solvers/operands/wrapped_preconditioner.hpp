@@ -12,11 +12,7 @@ class WrappedPreconditioner : public OperatorImpl<T> {
   explicit WrappedPreconditioner(const Operator<Inner>& M) : OperatorImpl<T>(M.executor(), M.rows(), M.cols()), M_(M) {}
 
   std::string_view name() const final { return inner().name(); }
-  bool calls_user() const final { return inner().calls_user(); }
-  bool is_costly() const final { return inner().is_costly(); }
-  double magnification() const final { return inner().magnification(); }
-  double hidden_condition() const final { return inner().hidden_condition(); }
-  std::vector<std::string> warnings() const final { return inner().warnings(); }
+  OperatorTraits traits() const final { return inner().traits(); }
   void refresh() final { M_.refresh(); }
 
  protected:

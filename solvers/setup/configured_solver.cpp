@@ -47,7 +47,7 @@ MadePreconditioner<T> preconditioner_for(const Task<T>& task, const SolveOptions
   MadePreconditioner<T> made =
       task.M ? MadePreconditioner<T>{folded_if_diagonal(*task.M)} : make_preconditioner(task.A, options, limits);
   made.M = agreed_preconditioner(task.A, made.M);
-  if (task.projector && impl(made.M).is_costly())
+  if (task.projector && impl(made.M).traits().is_costly)
     made.M = Access::make<Operator<T>>(std::make_shared<ProjectedPreconditioner<T>>(made.M, *task.projector));
   return made;
 }
@@ -66,7 +66,7 @@ struct PlainOperands {
                  ? MadePreconditioner<T>{adjoint->preconditioner(options.preconditioner == "jacobi")}
                  : preconditioner_for(task, options, limits)) {}
 
-  double hidden_condition() const { return adjoint ? adjoint->spread() : impl(made.M).hidden_condition(); }
+  double hidden_condition() const { return adjoint ? adjoint->spread() : impl(made.M).traits().hidden_condition; }
   const OperatorImpl<Native<T>>* adjoint_matrix() const { return adjoint ? &adjoint->matrix() : nullptr; }
 
   static double scale() { return 1; }
@@ -93,7 +93,7 @@ struct FloatOperands {
 
   MadePreconditioner<Inner> adapted(const MadePreconditioner<T>& wide) const { return {copy.adapt(wide.M), wide.amg}; }
 
-  double hidden_condition() const { return impl(made.M).hidden_condition(); }
+  double hidden_condition() const { return impl(made.M).traits().hidden_condition; }
   static std::nullptr_t adjoint_matrix() { return nullptr; }
 
   double scale() const { return copy.scale(); }
@@ -122,7 +122,7 @@ class StageWith final : public Stage<T> {
     setup_ = std::make_shared<Setup>(Setup{options_, is_direct ? "none" : std::string(M().name()), rung.reason,
                                            operands_.made.amg, in_float, options_.rtol.value_or(default_rtol<T>)});
     if (is_direct) options_.solver = is_least_squares() ? "lsmr" : "fgmres";  // as its refinement
-    if (M().is_costly()) options_.pack = false;
+    if (M().traits().is_costly) options_.pack = false;
     const auto* split = SplitMatrix<Inner>::behind(operands_.A);
     in_place_of_A_ = split != nullptr ? split->for_method(options_, M()) : Packing<Inner>::of(operands_.A, options_);
     make_method(std::make_unique<Equilibration<Inner>>(A(), M()));
@@ -167,7 +167,9 @@ class StageWith final : public Stage<T> {
     was_hermitian_ = false;
   }
 
-  bool finds_singular() const override { return M().magnification() > 0 || std::isinf(operands_.hidden_condition()); }
+  bool finds_singular() const override {
+    return M().traits().magnification > 0 || std::isinf(operands_.hidden_condition());
+  }
 
  private:
   static constexpr bool in_float = std::is_same_v<Real<T>, float>;
@@ -210,7 +212,7 @@ class StageWith final : public Stage<T> {
                       .is_direct = is_direct(),
                       .keeps_history = options_.history,
                       .projects = task_.projector != nullptr,
-                      .magnification = M().magnification(),
+                      .magnification = M().traits().magnification,
                       .patience = patience_,
                       .is_mixed = !std::is_same_v<Inner, Native<T>>,
                       .inner_scale = norm == MethodNorm::equilibrated ? 1 : operands_.scale(),
@@ -219,7 +221,7 @@ class StageWith final : public Stage<T> {
                       .norm = norm,
                       .error = rule_for_error()};
     // A few cheap iterations more cost less than a second check and a restart.
-    if (norm == MethodNorm::plain && !M().is_costly() && !is_least_squares() && options_.atol == 0)
+    if (norm == MethodNorm::plain && !M().traits().is_costly && !is_least_squares() && options_.atol == 0)
       rule.margin = std::max(std::pow(weights.spread(), -0.4), 0.5);
     if (!names_tolerance(options_)) rule.error.aim = error_aim(in_float);
     if (options_.solver == "bicgstab") rule.error.products = 2;
@@ -242,8 +244,8 @@ class StageWith final : public Stage<T> {
   }
 
   void update_setup(std::int64_t columns) {
-    std::vector<std::string> warnings = M().warnings();
-    if (in_place_of_A_) std::ranges::move(in_place_of_A_->warnings(), std::back_inserter(warnings));
+    std::vector<std::string> warnings = M().traits().warnings;
+    if (in_place_of_A_) std::ranges::move(in_place_of_A_->traits().warnings, std::back_inserter(warnings));
     const auto* shared = columns > 1 ? A().for_columns(std::min(columns, columns_a_pass)) : nullptr;
     const std::string_view format = (shared != nullptr ? *shared : A()).name();
     const std::string_view runner = passes_->runner(columns);
