@@ -2,12 +2,12 @@
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
+#include "core/option_table.hpp"
 #include "distributed/matrix/split_csr.hpp"
 #include "formats/sparse_impl.hpp"
 #include "formats/structure_checks.hpp"
 #include "krylith/detail/device_scope.hpp"
 #include "krylith/mpi.hpp"
-#include "solvers/setup/options.hpp"
 
 namespace krylith::mpi {
 namespace {
@@ -81,7 +81,7 @@ template <Scalar T>
 Operator<T> schwarz(const Matrix<T>& A, const MakeLocal<T>& make_local, const SchwarzOptions& options) {
   return impl(A).distribution().together([&] {
     if (!make_local) throw InvalidArgument("make_local is empty; pass a function that preconditions a subdomain");
-    check_options(options);
+    check_ranges(options);
     const DeviceScope scope(A.executor().device());  // for make_local
     const auto* split = SplitMatrix<Native<T>>::behind(A);
     if (split == nullptr) return make_local(A);

@@ -6,7 +6,6 @@
 #include "core/memory/host_memory.hpp"
 #include "preconditioners/amg/hierarchy.hpp"
 #include "preconditioners/amg/input.hpp"
-#include "preconditioners/option_checks.hpp"
 #include "preconditioners/preconditioner.hpp"
 
 namespace krylith {
@@ -112,7 +111,7 @@ AmgSummary Amg<T>::summary() const {
 template <Scalar T>
 Amg<T> amg(const Operator<T>& A, const AmgOptions& options) {
   using namespace detail;
-  check_options(options, A.executor(), A.rows());
+  check_amg_options(options, A.executor(), A.rows());
   const auto M =
       with_host_memory("setting up amg", [&] { return std::make_shared<multigrid::Multigrid<Native<T>>>(A, options); });
   return Access::make<Amg<T>>(M, M->hierarchy());

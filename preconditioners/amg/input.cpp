@@ -4,20 +4,17 @@
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
+#include "core/option_table.hpp"
 #include "krylith/error.hpp"
 #include "preconditioners/amg/input_steps.hpp"
 #include "preconditioners/amg/magnitude.hpp"
-#include "preconditioners/option_checks.hpp"
 
 namespace krylith::detail {
 
 constexpr int most_vectors = 32;
 
-void check_options(const AmgOptions& options, const Executor& exec, std::int64_t rows) {
-  require_within("block_size", options.block_size, 0, most_vectors);
-  require_within("strength", options.strength.value_or(0), 0, 0.99);
-  require_within("smoothing_steps", options.smoothing_steps, 0, 100);
-  require_within("coarsest_rows", options.coarsest_rows, 1, 2000);
+void check_amg_options(const AmgOptions& options, const Executor& exec, std::int64_t rows) {
+  check_ranges(options);
   if (options.block_size > 0 && rows % options.block_size != 0) {
     throw InvalidArgument(fmt::format("block_size is {}, which doesn't divide A's {} rows", options.block_size, rows));
   }

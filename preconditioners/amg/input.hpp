@@ -6,6 +6,13 @@
 #include "krylith/amg.hpp"
 #include "preconditioners/amg/matrix.hpp"
 
+namespace krylith::detail {
+
+/// Throws unless they are possible for a matrix with so many rows.
+void check_amg_options(const AmgOptions& options, const Executor& exec, std::int64_t rows);
+
+}  // namespace krylith::detail
+
 namespace krylith::detail::multigrid {
 
 /// In double, row by row.

@@ -8,11 +8,11 @@
 #include "algebra/canonical_rows.hpp"
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
+#include "core/option_table.hpp"
 #include "direct/augmented.hpp"
 #include "direct/inverse.hpp"
 #include "krylith/ic.hpp"
 #include "krylith/ilu.hpp"
-#include "preconditioners/option_checks.hpp"
 #include "preconditioners/preconditioner.hpp"
 
 namespace krylith {
@@ -119,7 +119,7 @@ class Factorisation final : public Preconditioner<T> {
 
 template <Scalar T>
 Operator<T> factorise(const Operator<T>& A, Kind kind, const FactorOptions& options, const Limits& limits) {
-  check_options(options);
+  check_ranges(options);
   if (kind != Kind::normal) require_square(impl(A));
   return with_host_memory("factorising", [&] {
     const CanonicalRows<Native<T>> rows(A, name_of(kind));
@@ -129,12 +129,6 @@ Operator<T> factorise(const Operator<T>& A, Kind kind, const FactorOptions& opti
 }
 
 }  // namespace factor
-
-void check_options(const FactorOptions& options) {
-  require_within("drop_tolerance", options.drop_tolerance, 0, 1);
-  require_within("fill_limit", options.fill_limit, 1, std::numeric_limits<double>::infinity());
-  require_within("pivot_threshold", options.pivot_threshold.value_or(0), 0, 1);
-}
 
 }  // namespace detail
 

@@ -4,9 +4,9 @@
 
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
+#include "core/option_table.hpp"
 #include "preconditioners/amg/input.hpp"
 #include "preconditioners/amg/samples.hpp"
-#include "preconditioners/option_checks.hpp"
 #include "preconditioners/preconditioner.hpp"
 #include "preconditioners/simple/block_jacobi_steps.hpp"
 #include "preconditioners/simple/diagonal_spread.hpp"
@@ -94,16 +94,12 @@ class BlockJacobi final : public Preconditioner<T> {
 
 }  // namespace
 
-void check_options(const BlockJacobiOptions& options) {
-  require_within("block_size", options.block_size, 0, largest_jacobi_block);
-}
-
 }  // namespace detail
 
 template <Scalar T>
 Operator<T> block_jacobi(const Operator<T>& A, const BlockJacobiOptions& options) {
   using namespace detail;
-  check_options(options);
+  check_ranges(options);
   require_square(impl(A));
   return with_host_memory("setting up block-jacobi", [&] {
     CanonicalRows<Native<T>> rows(A, "block-jacobi");

@@ -7,8 +7,8 @@
 #include "core/instantiate.hpp"
 #include "core/loops/fill.hpp"
 #include "core/loops/loops.hpp"
+#include "core/option_table.hpp"
 #include "formats/packed/packed_impl.hpp"
-#include "preconditioners/option_checks.hpp"
 #include "preconditioners/preconditioner.hpp"
 #include "preconditioners/simple/invert_diagonal.hpp"
 #include "preconditioners/simple/lanczos.hpp"
@@ -16,14 +16,6 @@
 namespace krylith {
 namespace detail {
 namespace {
-
-void check_bounds_and_steps(const ChebyshevOptions& options) {
-  require_within("steps", options.steps, 1, 1000);
-  for (const std::optional<double>& bound : {options.smallest_eigenvalue, options.largest_eigenvalue}) {
-    if (!bound || (*bound > 0 && std::isfinite(*bound))) continue;
-    throw InvalidArgument(fmt::format("a bound on the eigenvalues is {}, but must be positive and finite", *bound));
-  }
-}
 
 template <class T>
 class Chebyshev final : public Preconditioner<T> {
@@ -131,7 +123,7 @@ template <Scalar T>
 Operator<T> chebyshev(const Operator<T>& A, const ChebyshevOptions& options) {
   const detail::RowDistribution distribution = detail::impl(A).distribution();
   return distribution.together([&] {
-    detail::check_bounds_and_steps(options);
+    detail::check_ranges(options);
     const auto text = [](std::optional<double> bound) { return bound ? fmt::format("{}", *bound) : "not given"; };
     distribution.require_same({{"steps", std::to_string(options.steps)},
                                {"smallest_eigenvalue", text(options.smallest_eigenvalue)},

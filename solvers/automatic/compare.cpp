@@ -13,11 +13,11 @@
 #include "core/instantiate.hpp"
 #include "core/interruption.hpp"
 #include "core/listing.hpp"
+#include "core/option_table.hpp"
 #include "formats/conversion/mirror.hpp"
 #include "krylith/detail/device_scope.hpp"
 #include "krylith/error.hpp"
 #include "krylith/solver.hpp"
-#include "preconditioners/option_checks.hpp"
 #include "solvers/automatic/pairs.hpp"
 #include "solvers/outcome/diagnosis.hpp"
 #include "solvers/setup/options.hpp"
@@ -175,8 +175,8 @@ Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<Ow
                    const CompareOptions& options) {
   using namespace detail;
   if (impl(A).distribution().is_split()) throw InvalidArgument("compare runs in one process, but A is distributed");
-  require_within("time_limit", options.time_limit, 0, HUGE_VAL);
-  require_within("patience", options.patience, 1, HUGE_VAL);
+  Range{0}.require("time_limit", options.time_limit);
+  Range{1}.require("patience", options.patience);
   std::vector<std::string> names;
   for (const auto& [name, make] : own) {
     if (!make) throw InvalidArgument(fmt::format("the preconditioner \"{}\" has no function to make it", name));

@@ -26,6 +26,10 @@ struct NullSpace::Impl {
   std::string_view scalar;
 };
 
+std::string_view to_string(const NullSpace& space) {
+  return space.empty() ? "none" : space.impl_->basis.has_value() ? "given" : "constant";
+}
+
 namespace detail {
 namespace {
 

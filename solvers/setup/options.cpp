@@ -7,42 +7,14 @@
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
-#include "core/listing.hpp"
-#include "core/loops/control.hpp"
 #include "krylith/error.hpp"
 #include "krylith/solver.hpp"
-#include "preconditioners/option_checks.hpp"
+#include "preconditioners/amg/input.hpp"
 #include "solvers/methods/methods.hpp"
 
 namespace krylith {
 namespace detail {
 namespace {
-
-template <class Number>
-void require(bool holds, std::string_view name, Number value, std::string_view rule) {
-  if (!holds) throw InvalidArgument(fmt::format("{} is {}, but must be {}", name, value, rule));
-}
-
-void require_listed(std::string_view kind, const std::string& name, const std::vector<std::string>& names) {
-  if (std::ranges::find(names, name) != names.end()) return;
-  throw InvalidArgument(fmt::format("there is no {} named \"{}\"; choose from {}", kind, name, comma_separated(names)));
-}
-
-void check_values(const SolveOptions& options) {
-  require_listed("solver", options.solver, solver_names());
-  require_listed("preconditioner", options.preconditioner, preconditioner_names());
-  const double rtol = options.rtol.value_or(0);
-  require(rtol >= 0 && std::isfinite(rtol), "rtol", rtol, "finite and at least 0");
-  require(options.atol >= 0 && std::isfinite(options.atol), "atol", options.atol, "finite and at least 0");
-  require(options.max_iterations >= 0, "max_iterations", options.max_iterations, "at least 0");
-  require(options.restart >= 1, "restart", options.restart, "at least 1");
-  require(options.time_limit >= 0, "time_limit", options.time_limit, "at least 0 seconds");
-  require_within("batch", options.batch, 0, max_batch);
-  require_within("shadow_vectors", options.shadow_vectors, 1, IdrMethod<double>::widest);
-  check_options(options.block_jacobi);
-  check_options(options.factor);
-  check_options(options.schwarz);
-}
 
 void name_method(std::string_view method, bool has_operator, SolveOptions& options) {
   if (has_operator && options.preconditioner != "auto") {
@@ -107,16 +79,11 @@ bool needs_hermitian(std::string_view method) {
   return needs;
 }
 
-void check_options(const SchwarzOptions& options) {
-  require_within("schwarz.overlap", options.overlap.value_or(0), 0, 100);
-  require_within("schwarz.aggregates", options.aggregates.value_or(0), 0, 4096);
-}
-
 template <Scalar T>
 SolveOptions settled_options(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M,
                              SolveOptions options) {
-  check_values(options);
-  check_options(options.amg, A.executor(), A.rows());
+  check_options(options);
+  check_amg_options(options.amg, A.executor(), A.rows());
   name_method(method, M.has_value(), options);
   const Shape shape{A.rows(), A.cols()};
   if (is_least_squares(options, shape)) check_least_squares(options, shape);

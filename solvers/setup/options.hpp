@@ -26,6 +26,4 @@ bool needs_hermitian(std::string_view method);
 inline bool names_tolerance(const SolveOptions& options) { return options.rtol || options.atol > 0; }
 inline double error_aim(bool in_float) { return in_float ? 5e-3 : 1e-5; }
 
-void check_options(const SchwarzOptions& options);
-
 }  // namespace krylith::detail

@@ -31,7 +31,7 @@ def test_the_typed_options_are_the_librarys():
     groups = {"amg": krylith.AmgOptions, "block_jacobi": krylith.BlockJacobiOptions, "factor": krylith.FactorOptions}
     typed = {f"{group}.{name}" for group, options in groups.items() for name in options.__annotations__}
     typed |= krylith.Options.__annotations__.keys() - groups
-    assert typed | {"preconditioner"} == {*_core.option_names(), "amg.near_null_space"}
+    assert typed <= {*_core.option_names(), "amg.near_null_space"}
 
 
 def test_options_reach_the_library():

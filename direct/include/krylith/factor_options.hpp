@@ -8,23 +8,27 @@ namespace krylith {
 
 /// For ic0, ilu0, ilut and the direct solver. Scalings and permutations stay inside the preconditioner.
 struct FactorOptions {
-  /// Whether to scale rows and columns until the largest entry of each is near 1.
   bool equilibration = true;
-
-  /// Whether to permute the columns so that the diagonal has the largest product. Not for ic0, which keeps symmetry.
-  bool matching = true;
-
+  bool matching = true;  ///< not for ic0, which keeps symmetry
   Ordering ordering = Ordering::automatic;
-
-  /// For ilut: entries are dropped below this share of the largest in their row.
   double drop_tolerance = 1e-4;
-
-  /// For ilut: the factors have at most about so many times A's entries.
   double fill_limit = 10;
 
-  /// For ilut and the direct solver: a pivot below this share of the largest in its row is exchanged for that. 0 to 1.
   /// Exchanges spoil the ordering, so by default it is the root of the drop tolerance, and at least 1e-6.
   std::optional<double> pivot_threshold = std::nullopt;
+
+  template <class Table>
+  void describe(const Table& table) {
+    table.add("equilibration", equilibration, "Scale rows and columns until the largest entry of each is near 1");
+    table.add("matching", matching, "Permute the columns so that the diagonal has the largest product");
+    table.add("ordering", ordering, {Ordering::automatic, Ordering::natural, Ordering::rcm, Ordering::amd},
+              "The order of elimination; auto is natural for ic0 and ilu0, and amd where there is fill");
+    table.add("drop_tolerance", drop_tolerance, {0, 1},
+              "For ilut: drop entries below this share of their row's largest");
+    table.add("fill_limit", fill_limit, {1}, "For ilut: keep at most about so many times A's entries");
+    table.add("pivot_threshold", pivot_threshold, {0, 1},
+              "For ilut and direct: exchange a pivot below this share of its row's largest entry");
+  }
 
   bool operator==(const FactorOptions&) const = default;
 };

@@ -17,13 +17,8 @@ namespace detail::multigrid {
 class Hierarchy;
 }
 
-/// `automatic` is aggregation where there are near-null vectors, and otherwise classical.
 enum class AmgCoarsening { automatic, classical, aggregation };
-
-/// `automatic` is l1-Jacobi under classical coarsening, and Chebyshev under aggregation.
 enum class AmgSmoother { automatic, l1_jacobi, chebyshev };
-
-/// `automatic` is float wherever that should cost no iterations.
 enum class AmgPrecision { automatic, in_float, in_double };
 
 /// "auto", "classical" or "aggregation"; "auto", "l1-jacobi" or "chebyshev"; "auto", "float" or "double".
@@ -34,27 +29,35 @@ std::string_view to_string(AmgPrecision precision);
 struct AmgOptions {
   using Vectors = std::variant<Dense<float>, Dense<double>, Dense<std::complex<float>>, Dense<std::complex<double>>>;
 
-  /// The unknowns of each node, which must be numbered together. With 0 it is detected.
   int block_size = 0;
 
   /// Real vectors that A nearly annihilates away from the boundary, such as `rigid_body_modes`, on A's executor.
   std::optional<Vectors> near_null_space = std::nullopt;
 
   AmgCoarsening coarsening = AmgCoarsening::automatic;
-
-  /// How large a connection must be to count as strong, as a share of its row's largest. By default 0.25, or under
-  /// aggregation 0.1.
   std::optional<double> strength = std::nullopt;
-
   AmgSmoother smoother = AmgSmoother::automatic;
-
-  /// The smoother's steps before the coarse correction, and again after it. With 0: 1 for l1-Jacobi, 2 for Chebyshev.
   int smoothing_steps = 0;
-
   AmgPrecision precision = AmgPrecision::automatic;
-
-  /// A level with no more rows than this is the last, and is solved by its dense inverse. At most 2,000.
   int coarsest_rows = 200;
+
+  template <class Table>
+  void describe(const Table& table) {
+    table.add("block_size", block_size, {0, 32}, "The unknowns of each node, numbered together; 0 detects them");
+    table.add("coarsening", coarsening,
+              {AmgCoarsening::automatic, AmgCoarsening::classical, AmgCoarsening::aggregation},
+              "auto is aggregation if there are near-null vectors, and otherwise classical");
+    table.add("strength", strength, {0, 0.99},
+              "The share of its row's largest entry at which a connection is strong; 0.25, or 0.1 under aggregation");
+    table.add("smoother", smoother, {AmgSmoother::automatic, AmgSmoother::l1_jacobi, AmgSmoother::chebyshev},
+              "auto is l1-jacobi under classical coarsening, and chebyshev under aggregation");
+    table.add("smoothing_steps", smoothing_steps, {0, 100},
+              "The steps before and after the coarse correction; 0 means 1 for l1-jacobi, and 2 for chebyshev");
+    table.add("precision", precision, {AmgPrecision::automatic, AmgPrecision::in_float, AmgPrecision::in_double},
+              "Of the cycle; auto is float wherever that should cost no iterations");
+    table.add("coarsest_rows", coarsest_rows, {1, 2000},
+              "A level with no more rows is the last, and is solved exactly");
+  }
 };
 
 /// What a hierarchy came to. None of its choices is `automatic`.

@@ -5,8 +5,12 @@
 namespace krylith {
 
 struct BlockJacobiOptions {
-  /// The rows of each block, at most 32; the last may have fewer. With 0 the blocks are detected, and may differ.
   int block_size = 0;
+
+  template <class Table>
+  void describe(const Table& table) {
+    table.add("block_size", block_size, {0, 32}, "The rows of each block but the last; 0 detects blocks of any sizes");
+  }
 };
 
 /// Multiplies by the inverses of the blocks along A's diagonal. A singular block is left to Jacobi, with a warning.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
 #include "krylith/dense.hpp"
 
@@ -23,6 +24,10 @@ class NullSpace {
 
  private:
   friend struct detail::Access;
+
+  /// "none", "constant" or "given".
+  friend std::string_view to_string(const NullSpace& space);
+
   struct Impl;
 
   std::shared_ptr<const Impl> impl_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cfloat>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -10,6 +11,7 @@
 
 #include "krylith/amg.hpp"
 #include "krylith/block_jacobi.hpp"
+#include "krylith/chebyshev.hpp"
 #include "krylith/factor_options.hpp"
 #include "krylith/mirror.hpp"
 #include "krylith/null_space.hpp"
@@ -30,13 +32,20 @@ inline constexpr double default_rtol = std::same_as<Real<T>, float> ? 1e-5 : 1e-
 
 /// For a matrix whose rows are split over MPI ranks.
 struct SchwarzOptions {
-  /// The layers of neighbouring rows in each rank's subdomain. By default 1 to 8, as far as they add few rows.
-  std::optional<int> overlap = std::nullopt;
+  std::optional<int> overlap = std::nullopt;     ///< by default 1 to 8, as far as they add few rows
+  std::optional<int> aggregates = std::nullopt;  ///< by default up to 64, if A is Hermitian or diffusive
 
-  /// The most patches on each rank that the coarse correction resolves; 0 turns it off. By default up to 64 if A is
-  /// Hermitian or diffusive, with a diagonal of one sign.
-  std::optional<int> aggregates = std::nullopt;
+  template <class Table>
+  void describe(const Table& table) {
+    table.add("overlap", overlap, {0, 100}, "The layers of neighbouring rows in each rank's subdomain");
+    table.add("aggregates", aggregates, {0, 4096},
+              "The most patches on each rank in the coarse correction; 0 for none");
+  }
 };
+
+/// What `SolveOptions::solver` and `SolveOptions::preconditioner` accept, "auto" first.
+std::vector<std::string> solver_names();
+std::vector<std::string> preconditioner_names();
 
 /// The options of every solver.
 ///
@@ -44,64 +53,70 @@ struct SchwarzOptions {
 /// row of a matrix divided by its largest entry. If you name rtol or atol, that is what "converged" means. If you name
 /// neither, the solver also answers for the error of x, and aims at 1e-5 (5e-3 in float).
 struct SolveOptions {
-  /// One of `solver_names()`. A class such as Cg is its own method.
-  std::string solver = "auto";
-
-  /// One of `preconditioner_names()`, where no operator is passed. For a class such as Cg, "auto" means none.
-  std::string preconditioner = "auto";
-
-  /// By default `default_rtol`. Naming even that value leaves only the test on the residual.
-  std::optional<double> rtol = std::nullopt;
+  std::string solver = "auto";                ///< a class such as Cg is its own method
+  std::string preconditioner = "auto";        ///< for such a class, "auto" means none
+  std::optional<double> rtol = std::nullopt;  ///< by default `default_rtol`, beside the test on the error
   double atol = 0;
-
-  /// For each attempt.
   std::int64_t max_iterations = 10'000;
-
-  /// The length of a GMRES cycle.
   std::int64_t restart = 30;
-
-  /// In seconds, checked between batches of iterations.
   double time_limit = std::numeric_limits<double>::infinity();
-
-  /// Whether the Result keeps the residual of every iteration.
   bool history = false;
 
   /// Called between batches of iterations, and during a long set-up. Returns true to go on, or false to cancel.
   std::function<bool(const Progress&)> progress = nullptr;
 
-  /// The iterations, at most 256, between two looks at their progress. It never changes the answer. With 0 the solver
-  /// chooses, and takes 1 if an operator is a callable, which would otherwise be called after the method has stopped.
+  /// It never changes the answer. With 0 the solver chooses, and takes 1 if an operator is a callable, which would
+  /// otherwise be called after the method has stopped.
   int batch = 0;
 
-  /// Whether a GPU may run each batch as one cooperative launch, where that is faster.
   bool one_kernel = true;
-
-  /// Whether the solver may iterate on a packed copy of A, where that pays and memory allows.
   bool pack = true;
 
-  /// For a singular A. The solver takes b without its part in this space for the right-hand side, and returns an x that
-  /// has no such part. If A isn't Hermitian, this must be a null space of both A and its conjugate transpose.
+  /// The solver takes b without its part in this space for the right-hand side, and returns an x that has no such part.
+  /// If A isn't Hermitian, this must be a null space of both A and its conjugate transpose.
   NullSpace null_space = {};
 
-  /// Whether the automatic choice may fall back to the direct solver.
   bool allow_direct = true;
-
-  /// Whether to iterate in float, on a copy of A. x and the check of its residual stay in double. In float, and for
-  /// least squares, it does nothing.
-  bool mixed_precision = false;
-
-  /// IDR's s, from 1 to 8.
+  bool mixed_precision = false;  ///< in float, and for least squares, it does nothing
   int shadow_vectors = 4;
 
-  /// For the preconditioners that the solver makes itself, whether named or chosen.
+  // For the preconditioners that the solver makes itself, whether named or chosen.
   AmgOptions amg = {};
   BlockJacobiOptions block_jacobi = {};
   FactorOptions factor = {};
   SchwarzOptions schwarz = {};
+  ChebyshevOptions chebyshev = {};
 
-  /// For an A that stores one triangle of a symmetric or Hermitian matrix. The solver keeps a whole copy, which follows
-  /// A's values.
-  Mirror mirror = Mirror::none;
+  Mirror mirror = Mirror::none;  ///< the solver keeps a whole copy of A, which follows its values
+
+  /// The one table of names, ranges and help, which C++, C, Python and the command all read.
+  template <class Table>
+  void describe(const Table& table) {
+    table.add("solver", solver, solver_names, "The method");
+    table.add("preconditioner", preconditioner, preconditioner_names, "The preconditioner");
+    table.add("rtol", rtol, {0, DBL_MAX},
+              "Stop at |b - Ax| <= rtol |b|, whatever the error; by default x's error counts too");
+    table.add("atol", atol, {0, DBL_MAX}, "Stop at |b - Ax| <= atol");
+    table.add("max_iterations", max_iterations, {0}, "Give an attempt up after so many iterations");
+    table.add("restart", restart, {1}, "The length of a GMRES cycle");
+    table.add("time_limit", time_limit, {0}, "Give up after so many seconds of solving");
+    table.add("history", history, "Keep the residual of every iteration");
+    table.add("batch", batch, {0, 256}, "The iterations between two looks at their progress; 0 lets the solver choose");
+    table.add("one_kernel", one_kernel, "Let a GPU run each batch as one launch, where that is faster");
+    table.add("pack", pack, "Iterate on a packed copy of A, where that pays and memory allows");
+    table.add("null_space", null_space, {NullSpace(), NullSpace::constant()},
+              "For a singular A: remove this space from b and x");
+    table.add("allow_direct", allow_direct, "Let the automatic choice fall back to the direct solver");
+    table.add("mixed_precision", mixed_precision, "Iterate in float on a copy of A, and check x in double");
+    table.add("shadow_vectors", shadow_vectors, {1, 8}, "IDR's s");
+    table.add("mirror", mirror, {Mirror::none, Mirror::symmetric, Mirror::hermitian},
+              "A holds only one triangle of such a matrix");
+    table.nest("amg", amg);
+    table.nest("block_jacobi", block_jacobi);
+    table.nest("chebyshev", chebyshev);
+    table.nest("factor", factor);
+    table.nest("schwarz", schwarz);
+  }
 };
 
 /// Sets a member by its name, from text: ("rtol", "1e-10"), ("pack", "false"), ("amg.smoother", "chebyshev") or
@@ -110,5 +125,20 @@ void set_option(SolveOptions& options, std::string_view name, std::string_view v
 
 /// What `set_option` accepts.
 std::vector<std::string> option_names();
+
+struct OptionInfo {
+  std::string name;
+  std::string type;                  ///< "flag", "integer", "number" or "choice"
+  std::vector<std::string> choices;  ///< of a choice
+  std::string range;                 ///< of an integer or a number, in words
+  std::string value;                 ///< as `set_option` reads it, or empty if that is left to Krylith
+  std::string help;
+};
+
+/// Each option that `set_option` accepts, with its value in `options`.
+std::vector<OptionInfo> list_options(SolveOptions options = {});
+
+/// Throws an InvalidArgument for the first option that is out of its range.
+void check_options(const SolveOptions& options);
 
 }  // namespace krylith

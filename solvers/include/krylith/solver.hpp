@@ -70,8 +70,4 @@ Choice choose(const Operator<T>& A, SolveOptions options = {});
 template <Scalar T>
 Operator<T> make_preconditioner(const Operator<T>& A, SolveOptions options = {});
 
-/// What `SolveOptions::solver` and `SolveOptions::preconditioner` accept, "auto" first.
-std::vector<std::string> solver_names();
-std::vector<std::string> preconditioner_names();
-
 }  // namespace krylith
