@@ -2,6 +2,7 @@
 #include "core/instantiate.hpp"
 #include "core/loops/blas_steps.hpp"
 #include "core/loops/elementwise.hpp"
+#include "core/operator/conjugate.hpp"
 
 namespace krylith::detail {
 
@@ -14,6 +15,8 @@ namespace krylith::detail {
   KRYLITH_COMPILE_REDUCE(blas::Dot<Native<T>>)     \
   KRYLITH_COMPILE_REDUCE(blas::Norm<Native<T>>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+KRYLITH_COMPILE_FOR_EACH(Conjugate<Complex<float>>)
+KRYLITH_COMPILE_FOR_EACH(Conjugate<Complex<double>>)
 KRYLITH_COMPILE_FOR_EACH(Fill<std::int32_t>)
 KRYLITH_COMPILE_FOR_EACH(Fill<std::int64_t>)
 

@@ -1,5 +1,7 @@
 #include "core/operator/callable.hpp"
 
+#include <utility>
+
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "core/operator/contiguous.hpp"
@@ -15,18 +17,32 @@ class Callable final : public OperatorImpl<T> {
  public:
   using Vector = Dense<Public<T>>;
   using Function = Operator<Public<T>>::Function;
+  using Hooks = Operator<Public<T>>::Hooks;
 
-  Callable(const Executor& exec, std::int64_t rows, std::int64_t cols, Function function)
-      : OperatorImpl<T>(exec, rows, cols), function_(std::move(function)) {}
+  Callable(const Executor& exec, std::int64_t rows, std::int64_t cols, Function function, Hooks hooks)
+      : OperatorImpl<T>(exec, rows, cols), function_(std::move(function)), hooks_(std::move(hooks)) {}
 
   std::string_view name() const override { return "callable"; }
   OperatorTraits traits() const override { return {.calls_user = true}; }
 
-  void multiply(const Product<T>& product) const override {
+  void multiply(const Product<T>& product) const override { call(function_, this->rows(), this->cols(), product); }
+
+  void multiply_adjoint(const Product<T>& product) const override {
+    if (!hooks_.adjoint) refuse_transpose(name());
+    call(hooks_.adjoint, this->cols(), this->rows(), product);
+  }
+
+  void refresh() override {
     const DeviceScope scope(this->executor().device());
-    multiply_contiguously(this->executor(), this->rows(), this->cols(), product, [this](const T* x, T* y) {
-      Vector result = Vector::view(this->executor(), as_public(y), this->rows(), 1, {}, Validate::no);
-      function_(Vector::view(this->executor(), as_public(x), this->cols(), 1, {}, Validate::no), result);
+    if (hooks_.refresh) hooks_.refresh();
+  }
+
+ private:
+  void call(const Function& function, std::int64_t rows, std::int64_t cols, const Product<T>& product) const {
+    const DeviceScope scope(this->executor().device());
+    multiply_contiguously(this->executor(), rows, cols, product, [&](const T* x, T* y) {
+      Vector result = Vector::view(this->executor(), as_public(y), rows, 1, {}, Validate::no);
+      function(Vector::view(this->executor(), as_public(x), cols, 1, {}, Validate::no), result);
       if (std::as_const(result).data() != as_public(y)) {
         throw InvalidArgument(
             "an operator's function assigned to y, which only rebinds the handle; write into y, "
@@ -35,23 +51,24 @@ class Callable final : public OperatorImpl<T> {
     });
   }
 
- private:
   Function function_;
+  Hooks hooks_;
 };
 
 }  // namespace
 
 template <Scalar T>
 std::shared_ptr<OperatorImpl<Native<T>>> make_callable(const Executor& exec, std::int64_t rows, std::int64_t cols,
-                                                       typename Operator<T>::Function function) {
+                                                       typename Operator<T>::Function function,
+                                                       typename Operator<T>::Hooks hooks) {
   check_dimensions(rows, cols);
   if (!function) throw InvalidArgument("an operator's function is empty; pass one that writes y = A x");
-  return std::make_shared<Callable<Native<T>>>(exec, rows, cols, std::move(function));
+  return std::make_shared<Callable<Native<T>>>(exec, rows, cols, std::move(function), std::move(hooks));
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                                                    \
   template std::shared_ptr<OperatorImpl<Native<T>>> make_callable<T>(const Executor&, std::int64_t, std::int64_t, \
-                                                                     Operator<T>::Function);
+                                                                     Operator<T>::Function, Operator<T>::Hooks);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail

@@ -9,6 +9,7 @@
 #include "krylith/cg.hpp"
 #include "krylith/chebyshev.hpp"
 #include "krylith/compare.hpp"
+#include "krylith/compose.hpp"
 #include "krylith/coo.hpp"
 #include "krylith/csr.hpp"
 #include "krylith/dense.hpp"
