@@ -28,7 +28,7 @@ Traits traits_of(const Operator<T>& A, bool with_profile = true);
 
 /// How a rung has fared.
 struct Trial {
-  Rung rung;
+  Rung rung = {};
   std::optional<Status> status = std::nullopt;  ///< none if it couldn't be set up
   bool abandoned = false;
   bool finds_singular = false;

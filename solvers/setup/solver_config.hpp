@@ -10,9 +10,9 @@ namespace krylith::detail {
 
 /// One way to solve a system.
 struct Rung {
-  std::string solver;
-  std::string preconditioner;  ///< "auto" for the caller's operator
-  std::string reason;
+  std::string solver = {};
+  std::string preconditioner = {};  ///< "auto" for the caller's operator
+  std::string reason = {};
   std::int64_t patience = 0;  ///< see Patience
   FactorOptions factor = {};
   bool mixed_precision = false;

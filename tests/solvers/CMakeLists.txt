@@ -6,6 +6,12 @@ target_link_libraries(test_solvers PRIVATE krylith_test_problems)
 # One test lowers the library's private vector width.
 target_include_directories(test_solvers PRIVATE ${PROJECT_SOURCE_DIR})
 
+# These call the library's private classes.
+krylith_test(solver_parts automatic/plan_test.cpp driver/stopping_test.cpp)
+target_include_directories(test_solver_parts PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(test_solver_parts PRIVATE $<TARGET_PROPERTY:krylith_core,INTERFACE_COMPILE_DEFINITIONS>)
+set_target_properties(test_solver_parts PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+
 krylith_test(properties properties_test.cpp random_systems.cpp scaled_systems_test.cpp)
 target_link_libraries(test_properties PRIVATE krylith_test_problems)
 

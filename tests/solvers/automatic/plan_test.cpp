@@ -1,0 +1,105 @@
+// The order of the automatic choice's attempts, from a description of A alone. Nothing is solved.
+
+#include <gmock/gmock.h>
+
+#include <string>
+#include <vector>
+
+#include "solvers/automatic/fallback_plan.hpp"
+
+namespace krylith::detail {
+namespace {
+
+using Names = std::vector<std::string>;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Not;
+
+Traits square(std::int64_t rows, const Profile& profile) {
+  return {.shape = {rows, rows}, .nnz = 7 * rows, .profile = profile, .default_rtol = 1e-8};
+}
+
+Traits diffusion(std::int64_t rows) {
+  return square(rows, {.hermitian = true, .diagonal_sign = 1, .diffusive = 1, .leaking = 0.01, .leak = 0.001});
+}
+Traits stiffness() { return square(1000, {.hermitian = true, .diagonal_sign = 1}); }
+Traits saddle_point() { return square(1000, {.hermitian = true}); }
+Traits circuit() { return square(1000, {}); }
+
+std::string name_of(const Rung& config) {
+  return config.solver + " " + config.preconditioner + (config.mixed_precision ? " mixed" : "");
+}
+
+/// Every attempt, if each ends like `ending`.
+Names attempts(const Traits& A, const SolveOptions& options, Trial ending = {.status = Status::stagnated}) {
+  Plan plan(A, options);
+  std::vector<Trial> trials;
+  Names names;
+  while (const auto next = plan.next(trials)) {
+    names.push_back(name_of(*next));
+    ending.rung = *next;
+    trials.push_back(ending);
+  }
+  return names;
+}
+
+TEST(FallbackPlan, TakesMultigridFirstOnlyForALargeEllipticProblem) {
+  EXPECT_THAT(attempts(diffusion(1'000'000), {}),
+              ElementsAre("cg amg", "cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut", "direct none"));
+  EXPECT_THAT(attempts(diffusion(1000), {}),
+              ElementsAre("cg jacobi", "cg amg", "cg ic0", "fgmres ilut", "fgmres ilut", "direct none"));
+  EXPECT_THAT(attempts(stiffness(), {}),
+              ElementsAre("cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut", "direct none"));
+}
+
+TEST(FallbackPlan, PrefersFsaiToIncompleteCholeskyOnALargeGpuSystem) {
+  Traits A = diffusion(100'000);
+  A.on_gpu = true;
+  EXPECT_THAT(attempts(A, {}), Contains("cg fsai"));
+  EXPECT_THAT(attempts(A, {}), Not(Contains("cg ic0")));
+}
+
+TEST(FallbackPlan, LeavesCgOnceAHasProvedIndefinite) {
+  EXPECT_THAT(attempts(stiffness(), {}, {.status = Status::indefinite}),
+              ElementsAre("cg jacobi", "minres jacobi", "gmres ilu0", "fgmres ilut", "fgmres ilut", "direct none"));
+}
+
+TEST(FallbackPlan, StrengthensTheFactorsOfAMatrixThatIsNotDefinite) {
+  EXPECT_THAT(attempts(saddle_point(), {}),
+              ElementsAre("minres jacobi", "gmres ilu0", "fgmres ilut", "fgmres ilut", "direct none"));
+  EXPECT_THAT(attempts(circuit(), {}), ElementsAre("bicgstab jacobi", "gmres ilu0", "gmres jacobi", "fgmres ilut",
+                                                   "fgmres ilut", "direct none"));
+}
+
+TEST(FallbackPlan, KeepsToWhatTheOptionsName) {
+  EXPECT_THAT(attempts(circuit(), {.solver = "idr", .preconditioner = "ilu0"}), ElementsAre("idr ilu0"));
+  EXPECT_THAT(attempts(circuit(), {.solver = "direct"}), ElementsAre("direct none"));
+  EXPECT_THAT(attempts(stiffness(), {.solver = "cg"}), ElementsAre("cg jacobi", "cg ic0"));
+  EXPECT_THAT(attempts(stiffness(), {.preconditioner = "ic0"}), ElementsAre("cg ic0", "gmres ic0"));
+  EXPECT_THAT(attempts(stiffness(), {.preconditioner = "ilut"}), ElementsAre("gmres ilut", "bicgstab ilut"));
+  EXPECT_THAT(attempts(circuit(), {.allow_direct = false}), Not(Contains("direct none")));
+}
+
+TEST(FallbackPlan, AsksNothingOfAnOperatorWithoutEntries) {
+  EXPECT_THAT(attempts({.shape = {10, 10}}, {}), ElementsAre("gmres none", "bicgstab none"));
+}
+
+TEST(FallbackPlan, ScalesColumnsOnlyWhereTheSolutionIsUnique) {
+  EXPECT_THAT(attempts({.shape = {20, 10}, .nnz = 40, .profile = Profile{}}, {}),
+              ElementsAre("lsmr jacobi", "direct none"));
+  EXPECT_THAT(attempts({.shape = {10, 20}, .nnz = 40, .profile = Profile{}}, {}),
+              ElementsAre("lsmr none", "direct none"));
+}
+
+TEST(FallbackPlan, ResumesAnAttemptThatWasCutShort) {
+  const Names names = attempts(stiffness(), {}, {.status = Status::iteration_limit, .abandoned = true, .residual = 1});
+  EXPECT_THAT(names, ElementsAre("cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut", "direct none", "cg jacobi"));
+}
+
+TEST(FallbackPlan, RepeatsAMixedAttemptInDouble) {
+  EXPECT_THAT(attempts(stiffness(), {.solver = "cg", .mixed_precision = true}),
+              ElementsAre("cg jacobi mixed", "cg jacobi", "cg ic0"));
+}
+
+}  // namespace
+}  // namespace krylith::detail
