@@ -56,27 +56,27 @@ class Solver<T>::Impl {
  public:
   Impl(const Operator<T>& A, const std::optional<Operator<T>>& M, const SolveOptions& options)
       : whole_(options.mirror == Mirror::none ? std::nullopt : std::optional(MirroredCopy<T>(A, options.mirror))),
-        task_{whole_ ? whole_->matrix() : A, M, options,
-              options.null_space.empty() ? nullptr : std::make_unique<Projector<T>>(options.null_space, A),
-              first_weights(whole_ ? whole_->matrix() : A, options)},
-        ladder_(task_) {}
+        system_{whole_ ? whole_->matrix() : A, M, options,
+                options.null_space.empty() ? nullptr : std::make_unique<Projector<T>>(options.null_space, A),
+                first_weights(whole_ ? whole_->matrix() : A, options)},
+        ladder_(system_) {}
 
-  RowDistribution distribution() const { return impl(task_.A).distribution(); }
-  const Operator<T>& matrix() const { return task_.A; }
+  RowDistribution distribution() const { return impl(system_.A).distribution(); }
+  const Operator<T>& matrix() const { return system_.A; }
 
   Result solve(const Dense<T>& b, Dense<T>& x) {
     const Claim claim(busy_);
-    check_system({"A", task_.A.executor(), task_.A.rows(), task_.A.cols()}, {"x", x}, {"b", b});
+    check_system({"A", system_.A.executor(), system_.A.rows(), system_.A.cols()}, {"x", x}, {"b", b});
     check_writable({"x", x});
     if (distribution().is_split()) {
       distribution().require_same({{"the number of right-hand sides", std::to_string(b.cols())}});
-      task_.A.refresh();  // it multiplies by copies of the caller's values
+      system_.A.refresh();  // it multiplies by copies of the caller's values
     }
     if (whole_) whole_->follow_values();
-    task_.weights.follow_values(impl(task_.A));
-    Outcomes outcomes = task_.projector && b.cols() > 0 ? solve_singular(b, x) : ladder_.solve(b, x);
+    system_.weights.follow_values(impl(system_.A));
+    Outcomes outcomes = system_.projector && b.cols() > 0 ? solve_singular(b, x) : ladder_.solve(b, x);
     if (std::string warning = warning_of_error(outcomes); !warning.empty()) warn(outcomes, std::move(warning));
-    if (task_.weights.show_one_triangle() && task_.A.rows() == task_.A.cols()) {
+    if (system_.weights.show_one_triangle() && system_.A.rows() == system_.A.cols()) {
       warn(outcomes,
            "A is triangular, and was solved so; if it is one stored triangle of a symmetric matrix, mirror it with the "
            "option mirror = symmetric, or --mirror symmetric");
@@ -89,8 +89,8 @@ class Solver<T>::Impl {
   void refresh() {
     const Claim claim(busy_);
     if (whole_) whole_->follow_values();
-    task_.A.refresh();
-    if (!names_tolerance(task_.options)) task_.weights.follow_values(impl(task_.A));
+    system_.A.refresh();
+    if (!names_tolerance(system_.options)) system_.weights.follow_values(impl(system_.A));
     ladder_.refresh();
   }
 
@@ -107,10 +107,10 @@ class Solver<T>::Impl {
   }
 
   Outcomes solve_singular(const Dense<T>& b, Dense<T>& x) {
-    Projector<T>& projector = *task_.projector;
+    Projector<T>& projector = *system_.projector;
     projector.reserve(b.cols());
     // At every solve, since A's values may change without a refresh.
-    std::optional<std::string> warning = projector.check_against(task_.A);
+    std::optional<std::string> warning = projector.check_against(system_.A);
     Outcomes outcomes = ladder_.solve(projector.consistent_part(b), x);
     for (std::int64_t j = 0; j < b.cols(); ++j) outcomes[j].removed_fraction = projector.removed_fraction(j);
     warn(outcomes, std::move(warning));
@@ -118,8 +118,8 @@ class Solver<T>::Impl {
   }
 
   std::optional<MirroredCopy<T>> whole_;  ///< if A is one triangle of it
-  Task<T> task_;
-  Ladder<T> ladder_;
+  LinearSystem<T> system_;
+  AutomaticSolver<T> ladder_;
   std::atomic_flag busy_;
 };
 
@@ -164,7 +164,7 @@ template <Scalar T>
 Choice choose(const Operator<T>& A, SolveOptions options) {
   return working_on(A, [&] {
     options = settled_options<T>("auto", A, std::nullopt, std::move(options));
-    const Rung first = Plan(traits_of(whole_matrix(A, options.mirror)), options).first();
+    const SolverConfig first = FallbackPlan(traits_of(whole_matrix(A, options.mirror)), options).first();
     return Choice{first.solver, first.preconditioner, first.reason};
   });
 }
@@ -179,9 +179,9 @@ Operator<T> make_preconditioner(const Operator<T>& A, SolveOptions options) {
         throw InvalidArgument("only a solver takes the option mirror; make the preconditioner from mirrored(A)");
       options = settled_options<T>("auto", A, std::nullopt, std::move(options));
       if (options.preconditioner == "auto") options.preconditioner = choose(A, options).preconditioner;
-      Watch watch(options, std::numeric_limits<double>::infinity(), impl(A).distribution());
-      watch.begin_set_up();
-      const Interruptible interruptible([&] { return watch.interrupts(); });
+      ProgressMonitor monitor(options, std::numeric_limits<double>::infinity(), impl(A).distribution());
+      monitor.begin_set_up();
+      const Interruptible interruptible([&] { return monitor.interrupts(); });
       return detail::make_preconditioner(A, options, {}).M;
     });
   } catch (const Interrupted&) {

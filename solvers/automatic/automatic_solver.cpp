@@ -50,15 +50,16 @@ bool is_explained(const Outcome& outcome) { return outcome.status == Status::con
 
 /// Marks each column for which b's sum alone keeps the residual above the tolerance.
 template <Scalar T>
-void find_inconsistency(Outcomes& outcomes, const Task<T>& task, const Dense<T>& b, const Autopsy<T>& autopsy) {
-  const SolveOptions& options = task.options;
+void find_inconsistency(Outcomes& outcomes, const LinearSystem<T>& system, const Dense<T>& b,
+                        const MatrixDiagnostics<T>& diagnostics) {
+  const SolveOptions& options = system.options;
   for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
     Outcome& outcome = outcomes[j];
     const bool passes = outcome.status == Status::converged && !outcome.rounding_limited;
-    if (passes || outcome.normal_residual || task.projector) continue;
+    if (passes || outcome.normal_residual || system.projector) continue;
     // Rounding leaves about so much in the sum of a b that was meant to have none.
     const double least = std::max(outcomes.setup->rtol, 16 * epsilon<T>);
-    if (autopsy.unreachable_part(b.column(j)) <= std::max<long double>(least * outcome.norm_of_b, options.atol))
+    if (diagnostics.unreachable_part(b.column(j)) <= std::max<long double>(least * outcome.norm_of_b, options.atol))
       continue;
     outcome.has_no_solution = true;
     outcome.rounding_limited = false;
@@ -73,25 +74,30 @@ void find_inconsistency(Outcomes& outcomes, const Task<T>& task, const Dense<T>&
 
 /// One solve's way up. x holds the best answer so far for each column.
 template <Scalar T>
-class Ladder<T>::Climb {
+class AutomaticSolver<T>::Climb {
  public:
-  Climb(Ladder& ladder, const Dense<T>& b, Dense<T>& x, Watch& watch)
-      : ladder_(ladder), task_(ladder.task_), b_(b), x_(x), watch_(watch), autopsy_(task_.A, task_.weights) {}
+  Climb(AutomaticSolver& ladder, const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor)
+      : ladder_(ladder),
+        system_(ladder.system_),
+        b_(b),
+        x_(x),
+        monitor_(monitor),
+        diagnostics_(system_.A, system_.weights) {}
 
   /// `first` is what the remembered rung has left in x, if there was one.
   Outcomes run(std::optional<Outcomes> first) {
     if (first) {
       record(*first);
       // It may have been set up for other values, and then says nothing about its rung.
-      if (ladder_.stage_has_served_ && ladder_.chooses_preconditioner_ && !ladder_.rung_.is_cheap()) trials_.clear();
+      if (ladder_.stage_has_served_ && ladder_.chooses_preconditioner_ && !ladder_.config_.is_cheap()) trials_.clear();
       take(*first, x_);
     }
-    for (Plan plan = ladder_.plan(); should_go_on();) {
-      const std::optional<Rung> rung = plan.next(trials_);
-      if (!rung) break;
-      attempt(*rung);
+    for (FallbackPlan plan = ladder_.plan(); should_go_on();) {
+      const std::optional<SolverConfig> config = plan.next(trials_);
+      if (!config) break;
+      attempt(*config);
     }
-    if (!best_ && !watch_.interruption())
+    if (!best_ && !monitor_.interruption())
       throw OutOfMemory("no method could be set up; the first " + attempts_.front().ending);
     if (!best_) judge_the_guess();
     return conclude(*std::move(best_));
@@ -100,11 +106,11 @@ class Ladder<T>::Climb {
  private:
   bool should_go_on() const {
     if (attempts_.empty()) return true;
-    if (watch_.interruption()) return false;
+    if (monitor_.interruption()) return false;
     if (!best_) return true;
     // Complete factors have the last word on rounding, even if an earlier attempt's x is kept.
-    return ((!are_settled(*best_) && !last_is_settled_) || doubts_rounding()) && !autopsy_.finds_non_finite() &&
-           task_.options.max_iterations > 0;
+    return ((!are_settled(*best_) && !last_is_settled_) || doubts_rounding()) && !diagnostics_.finds_non_finite() &&
+           system_.options.max_iterations > 0;
   }
 
   /// Incomplete factors of a singular A blow x up along a null vector, and a high floor is then their own doing.
@@ -117,17 +123,17 @@ class Ladder<T>::Climb {
 
   bool ran_direct() const {
     return std::ranges::any_of(trials_,
-                               [](const Trial& trial) { return trial.status && trial.rung.solver == "direct"; });
+                               [](const Trial& trial) { return trial.status && trial.config.solver == "direct"; });
   }
 
-  void attempt(const Rung& rung) {
-    if (auto obstacle = ladder_.set_up(rung, b_.cols(), watch_, /*is_fallback=*/best_.has_value())) {
-      trials_.push_back({rung});
-      attempts_.push_back(unmade_attempt(rung.applied_to(task_.options), rung.reason, *std::move(obstacle)));
+  void attempt(const SolverConfig& config) {
+    if (auto obstacle = ladder_.set_up(config, b_.cols(), monitor_, /*is_fallback=*/best_.has_value())) {
+      trials_.push_back({config});
+      attempts_.push_back(unmade_attempt(config.applied_to(system_.options), config.reason, *std::move(obstacle)));
       return;
     }
     Dense<T> trial = (best_ ? first_columns(ladder_.guess_, b_.cols()) : x_).clone();
-    Outcomes outcomes = ladder_.stage_->solve(b_, trial, watch_);
+    Outcomes outcomes = ladder_.stage_->solve(b_, trial, monitor_);
     ladder_.recheck_.if_in_doubt(outcomes, b_, trial);
     record(outcomes);
     take(outcomes, trial);
@@ -135,9 +141,10 @@ class Ladder<T>::Climb {
 
   /// For a result, when the first set-up was interrupted. The watch stops the method before it begins.
   void judge_the_guess() {
-    const auto stage = Stage<T>::make(task_, {task_.A.rows() == task_.A.cols() ? "cg" : "lsmr", "none", ""}, false);
+    const auto stage =
+        ConfiguredSolver<T>::make(system_, {system_.A.rows() == system_.A.cols() ? "cg" : "lsmr", "none", ""}, false);
     stage->reserve(b_.cols());
-    best_ = stage->solve(b_, x_, watch_);
+    best_ = stage->solve(b_, x_, monitor_);
     Setup& setup = own_setup(*best_);
     setup.options = attempts_.front().options;
     setup.preconditioner = attempts_.front().preconditioner;
@@ -152,7 +159,7 @@ class Ladder<T>::Climb {
       if (&x != &x_) copy(x.column(j), x_.column(j));
       (*best_)[j] = outcomes[j];
       best_->setup = outcomes.setup;
-      best_rung_ = ladder_.rung_;
+      best_config_ = ladder_.config_;
     }
   }
 
@@ -190,181 +197,185 @@ class Ladder<T>::Climb {
   }
 
   void record(Outcomes& outcomes) {
-    find_inconsistency(outcomes, task_, b_, autopsy_);
+    find_inconsistency(outcomes, system_, b_, diagnostics_);
     withdraw_excuses(outcomes);
     const Outcome summary = outcomes.summary();
     trials_.push_back(
-        {ladder_.rung_, summary.status, summary.abandoned, ladder_.stage_->finds_singular(), summary.main_residual});
+        {ladder_.config_, summary.status, summary.abandoned, ladder_.stage_->finds_singular(), summary.main_residual});
     attempts_.push_back(attempt_of(outcomes));
     last_is_settled_ = are_settled(outcomes);
   }
 
   bool tried_other_methods() const {
-    return std::ranges::any_of(
-        trials_, [&](const Trial& trial) { return trial.status && trial.rung.solver != trials_.front().rung.solver; });
+    return std::ranges::any_of(trials_, [&](const Trial& trial) {
+      return trial.status && trial.config.solver != trials_.front().config.solver;
+    });
   }
 
   Outcomes conclude(Outcomes outcomes) {
     Setup& setup = own_setup(outcomes);
     for (std::int64_t j = 0; j < outcomes.cols(); ++j)
-      outcomes[j].condition =
-          std::max(outcomes[j].condition, static_cast<double>(autopsy_.cancellation(outcomes[j], x_.column(j)).plain));
-    const std::optional<Status> interruption = watch_.interruption();
+      outcomes[j].condition = std::max(outcomes[j].condition,
+                                       static_cast<double>(diagnostics_.cancellation(outcomes[j], x_.column(j)).plain));
+    const std::optional<Status> interruption = monitor_.interruption();
     for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
       if (is_explained(outcomes[j])) continue;
       if (outcomes[j].status == Status::indefinite && tried_other_methods()) outcomes[j].status = Status::stagnated;
       outcomes[j].status = interruption.value_or(outcomes[j].status);
     }
     if (outcomes.summary().status == Status::converged) {
-      if (!interruption && outcomes.summary().is_unverified) ladder_.settle_for(best_rung_);
+      if (!interruption && outcomes.summary().is_unverified) ladder_.settle_for(best_config_);
     } else if (interruption == Status::time_limit && attempts_.size() > 1) {
-      setup.suspicion = "the time limit was reached on the way to a stronger method; try a higher one";
+      setup.diagnosis = "the time limit was reached on the way to a stronger method; try a higher one";
     } else if (!interruption && !in_every_column(outcomes, is_explained)) {
-      setup.suspicion = autopsy_.blame_a_row();
-      if (setup.suspicion.empty() && task_.options.null_space.empty() &&
+      setup.diagnosis = diagnostics_.diagnose_rows();
+      if (setup.diagnosis.empty() && system_.options.null_space.empty() &&
           (trials_.size() > 1 || outcomes[outcomes.first_failure()].has_no_solution))
-        setup.suspicion = autopsy_.blame_constants();
-      if (setup.suspicion.empty()) setup.suspicion = explain_climb(trials_, task_.options, outcomes);
-      if (!setup.suspicion.empty() && !autopsy_.finds_non_finite() && impl(task_.A).distribution().is_split())
-        setup.suspicion += " (for lsmr or the direct solver, use one process)";
+        setup.diagnosis = diagnostics_.diagnose_constants();
+      if (setup.diagnosis.empty()) setup.diagnosis = explain_attempts(trials_, system_.options, outcomes);
+      if (!setup.diagnosis.empty() && !diagnostics_.finds_non_finite() && impl(system_.A).distribution().is_split())
+        setup.diagnosis += " (for lsmr or the direct solver, use one process)";
       if (trials_.size() > 1) ladder_.stage_.reset();
     }
     setup.attempts = std::move(attempts_);
     return outcomes;
   }
 
-  Ladder& ladder_;
-  const Task<T>& task_;
+  AutomaticSolver& ladder_;
+  const LinearSystem<T>& system_;
   const Dense<T>& b_;
   Dense<T>& x_;
-  Watch& watch_;
-  Autopsy<T> autopsy_;
+  ProgressMonitor& monitor_;
+  MatrixDiagnostics<T> diagnostics_;
   std::vector<Trial> trials_;
   std::vector<Attempt> attempts_;
   std::optional<Outcomes> best_;
-  Rung best_rung_;
+  SolverConfig best_config_;
   std::vector<bool> is_upset_;  ///< for each column, in any attempt so far
   bool last_is_settled_ = false;
 };
 
 template <Scalar T>
-Ladder<T>::Ladder(const Task<T>& task)
-    : task_(task), recheck_(task), guess_(Dense<T>::uninitialized(task.A.executor(), 0, 0)) {
-  const SolveOptions& options = task.options;
-  const bool is_square = task.A.rows() == task.A.cols();
+AutomaticSolver<T>::AutomaticSolver(const LinearSystem<T>& system)
+    : system_(system), recheck_(system), guess_(Dense<T>::uninitialized(system.A.executor(), 0, 0)) {
+  const SolveOptions& options = system.options;
+  const bool is_square = system.A.rows() == system.A.cols();
   const bool has_rungs = options.solver != "lsmr" && options.solver != "direct";
   chooses_preconditioner_ =
-      has_rungs && options.preconditioner == "auto" && !task.M && impl(task.A).entries() != nullptr;
+      has_rungs && options.preconditioner == "auto" && !system.M && impl(system.A).entries() != nullptr;
   may_climb_ = chooses_preconditioner_ || (is_square && options.solver == "auto");
-  Watch watch(options, std::numeric_limits<double>::infinity(), impl(task.A).distribution());
-  set_up(plan().first(), 0, watch, /*is_fallback=*/false);
-  is_cancelled_ = watch.interruption().has_value();
+  ProgressMonitor monitor(options, std::numeric_limits<double>::infinity(), impl(system.A).distribution());
+  set_up(plan().first(), 0, monitor, /*is_fallback=*/false);
+  is_cancelled_ = monitor.interruption().has_value();
 }
 
 template <Scalar T>
-Outcomes Ladder<T>::solve(const Dense<T>& b, Dense<T>& x) {
-  Watch& watch = watch_.emplace(task_.options, task_.options.time_limit, impl(task_.A).distribution());
-  if (std::exchange(is_cancelled_, false)) watch.cancel();
-  if (!stage_ && has_settled_) set_up(rung_, b.cols(), watch, /*is_fallback=*/true);
+Outcomes AutomaticSolver<T>::solve(const Dense<T>& b, Dense<T>& x) {
+  ProgressMonitor& monitor =
+      monitor_.emplace(system_.options, system_.options.time_limit, impl(system_.A).distribution());
+  if (std::exchange(is_cancelled_, false)) monitor.cancel();
+  if (!stage_ && has_settled_) set_up(config_, b.cols(), monitor, /*is_fallback=*/true);
   if (stage_) stage_->reserve(b.cols());
   if (may_climb_) keep_guess(x);
-  Outcomes outcomes = stage_ ? solve_by_stage(b, x, watch) : Climb(*this, b, x, watch).run(std::nullopt);
+  Outcomes outcomes = stage_ ? solve_by_stage(b, x, monitor) : Climb(*this, b, x, monitor).run(std::nullopt);
   stage_has_served_ = true;
   return outcomes;
 }
 
 template <Scalar T>
-Outcomes Ladder<T>::solve_by_stage(const Dense<T>& b, Dense<T>& x, Watch& watch) {
-  Outcomes outcomes = stage_->solve(b, x, watch);
+Outcomes AutomaticSolver<T>::solve_by_stage(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) {
+  Outcomes outcomes = stage_->solve(b, x, monitor);
   recheck_.if_in_doubt(outcomes, b, x);
-  if (task_.weights.statistics().leaking == 0 && !in_every_column(outcomes, std::not_fn(is_excused))) {
-    const Autopsy<T> autopsy(task_.A, task_.weights);
-    find_inconsistency(outcomes, task_, b, autopsy);
-    if (outcomes.summary().status != Status::converged) own_setup(outcomes).suspicion = autopsy.blame_constants();
+  if (system_.weights.statistics().leaking == 0 && !in_every_column(outcomes, std::not_fn(is_excused))) {
+    const MatrixDiagnostics<T> diagnostics(system_.A, system_.weights);
+    find_inconsistency(outcomes, system_, b, diagnostics);
+    if (outcomes.summary().status != Status::converged)
+      own_setup(outcomes).diagnosis = diagnostics.diagnose_constants();
   }
   const Outcome summary = outcomes.summary();
   const bool is_content = summary.status == Status::converged && (!may_climb_ || has_settled_ || are_settled(outcomes));
-  if (is_content || watch.interruption()) return outcomes;
-  if (may_climb_) return Climb(*this, b, x, watch).run(std::move(outcomes));
+  if (is_content || monitor.interruption()) return outcomes;
+  if (may_climb_) return Climb(*this, b, x, monitor).run(std::move(outcomes));
   if (has_fault(outcomes) && !in_every_column(outcomes, is_explained)) {
-    const Autopsy<T> autopsy(task_.A, task_.weights);
-    if (std::string row = autopsy.blame_a_row(); !row.empty()) own_setup(outcomes).suspicion = std::move(row);
+    const MatrixDiagnostics<T> diagnostics(system_.A, system_.weights);
+    if (std::string row = diagnostics.diagnose_rows(); !row.empty()) own_setup(outcomes).diagnosis = std::move(row);
   }
   return outcomes;
 }
 
 template <Scalar T>
-Dense<T> Ladder<T>::current_x() {
-  if (!watch_ || !watch_->is_reporting())
+Dense<T> AutomaticSolver<T>::current_x() {
+  if (!monitor_ || !monitor_->is_reporting())
     throw InvalidArgument("there is no iterate now; ask for it from the progress callback, once iterations have begun");
   return stage_->current_x();
 }
 
 template <Scalar T>
-void Ladder<T>::refresh() {
+void AutomaticSolver<T>::refresh() {
   if (stage_) {
     stage_->refresh();
-  } else if (std::optional<Operator<T>> M = task_.M) {
+  } else if (std::optional<Operator<T>> M = system_.M) {
     M->refresh();
   }
 }
 
 template <Scalar T>
-void Ladder<T>::settle_for(const Rung& rung) {
+void AutomaticSolver<T>::settle_for(const SolverConfig& config) {
   has_settled_ = true;
-  if (!rung.solves_like(rung_)) stage_.reset();
-  rung_ = rung;
+  if (!config.solves_like(config_)) stage_.reset();
+  config_ = config;
 }
 
 template <Scalar T>
-Plan Ladder<T>::plan() {
+FallbackPlan AutomaticSolver<T>::plan() {
   // Error control asks whether A is Hermitian, unless the method implies it.
-  const bool asks = !names_tolerance(task_.options) && !needs_hermitian(task_.options.solver);
-  Traits traits = traits_of(task_.A, /*with_profile=*/may_climb_ || asks);
+  const bool asks = !names_tolerance(system_.options) && !needs_hermitian(system_.options.solver);
+  MatrixTraits traits = traits_of(system_.A, /*with_profile=*/may_climb_ || asks);
   is_hermitian_ = traits.profile && traits.profile->hermitian;
   if (!may_climb_) traits.profile.reset();
-  if (task_.M) traits.given_suits_cg = impl(task_.A).distribution().all(impl(*task_.M).traits().suits_cg);
-  return {traits, task_.options};
+  if (system_.M) traits.given_suits_cg = impl(system_.A).distribution().all(impl(*system_.M).traits().suits_cg);
+  return {traits, system_.options};
 }
 
 template <Scalar T>
-void Ladder<T>::keep_guess(const Dense<T>& x) {
+void AutomaticSolver<T>::keep_guess(const Dense<T>& x) {
   if (x.cols() > guess_.cols()) guess_ = Dense<T>::uninitialized(x.executor(), x.rows(), x.cols());
   if (x.cols() > 0) copy(x, first_columns(guess_, x.cols()));
 }
 
 template <Scalar T>
-std::optional<std::string> Ladder<T>::set_up(const Rung& rung, std::int64_t columns, Watch& watch, bool is_fallback) {
+std::optional<std::string> AutomaticSolver<T>::set_up(const SolverConfig& config, std::int64_t columns,
+                                                      ProgressMonitor& monitor, bool is_fallback) {
   stage_.reset();
-  rung_ = rung;
-  watch.begin_set_up();
+  config_ = config;
+  monitor.begin_set_up();
   try {
-    stage_ = impl(task_.A).distribution().together([&] {
-      const Interruptible interruptible([&] { return watch.interrupts(); });
-      auto stage = Stage<T>::make(task_, rung, is_hermitian_);
+    stage_ = impl(system_.A).distribution().together([&] {
+      const Interruptible interruptible([&] { return monitor.interrupts(); });
+      auto stage = ConfiguredSolver<T>::make(system_, config, is_hermitian_);
       stage->reserve(columns);
       return stage;
     });
     return std::nullopt;
   } catch (const factor::Abandoned&) {
-    watch.agree();
+    monitor.agree();
     return "would have cost too much";
   } catch (const Interrupted&) {
-    watch.agree();
+    monitor.agree();
     return "was interrupted in its set-up";
   } catch (const DeviceError&) {
     throw;
   } catch (const RankError&) {
     throw;
   } catch (const Error& error) {
-    watch.agree();
-    const bool is_callers_wish = !chooses_preconditioner_ || rung.is_cheap();
+    monitor.agree();
+    const bool is_callers_wish = !chooses_preconditioner_ || config.is_cheap();
     if (is_callers_wish && !is_fallback) throw;
     return std::string("could not be set up: ") + error.what();
   }
 }
 
-#define KRYLITH_INSTANTIATE(T) template class Ladder<T>;
+#define KRYLITH_INSTANTIATE(T) template class AutomaticSolver<T>;
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail

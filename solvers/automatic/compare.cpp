@@ -55,7 +55,7 @@ class Contest {
 
   Contest(const CompareOptions& options, Run run) : options_(options), run_(std::move(run)) {}
 
-  Comparison hold(const Traits& traits, const std::vector<std::string>& own) {
+  Comparison hold(const MatrixTraits& traits, const std::vector<std::string>& own) {
     if (options_.solve.solver == "auto" && options_.solve.preconditioner == "auto") enter({"auto", "auto"});
     for (const Pair& pair : sensible_pairs(traits, false, own, options_.solve)) enter(pair);
     // Other preconditioners can be indefinite where A isn't.

@@ -11,13 +11,13 @@
 namespace krylith::detail::cost {
 
 /// Set-up and solve. On a GPU, its many small launches weigh more the smaller the matrix is.
-inline double of_amg(const Traits& A, const Profile& profile) {
+inline double of_amg(const MatrixTraits& A, const Profile& profile) {
   const double microseconds_an_iteration = 8 + 6.5e-6 * static_cast<double>(A.nnz);
   return (A.on_gpu ? 170 + 5000 / microseconds_an_iteration : 400) * (profile.hermitian ? 1 : 2);
 }
 
 /// Of a diffusive matrix. An error must travel to a row that leaks, one neighbour an iteration, unless all rows leak.
-inline double of_jacobi(const Traits& A, const Profile& profile, double rtol) {
+inline double of_jacobi(const MatrixTraits& A, const Profile& profile, double rtol) {
   const double across_a_plane = 5 * std::sqrt(static_cast<double>(A.shape.rows));
   const double for_eight_digits = std::max(24 / profile.leaking, 13 / std::sqrt(profile.leak));
   const double digits = -std::log10(std::clamp(rtol, 1e-16, 0.1));
@@ -25,11 +25,11 @@ inline double of_jacobi(const Traits& A, const Profile& profile, double rtol) {
 }
 
 /// A factorisation with fill, and a solve with it. It is computed on the host, which a GPU's iterations outrun.
-inline double of_factors(const Traits& A) {
+inline double of_factors(const MatrixTraits& A) {
   return std::max(1000.0, 8 * std::sqrt(static_cast<double>(A.shape.rows))) * (A.on_gpu ? 2 : 1);
 }
 
 /// In multiplications: what a factorisation may take before an iteration that was cut short is given its full length.
-inline double of_cheap_factors(const Traits& A) { return 1e9 + 1e3 * static_cast<double>(A.nnz); }
+inline double of_cheap_factors(const MatrixTraits& A) { return 1e9 + 1e3 * static_cast<double>(A.nnz); }
 
 }  // namespace krylith::detail::cost

@@ -14,35 +14,35 @@ namespace {
 
 /// Multigrid's own indefiniteness says nothing of A's.
 bool shows_indefinite(const Trial& trial) {
-  return trial.status == Status::indefinite && trial.rung.preconditioner != "amg";
+  return trial.status == Status::indefinite && trial.config.preconditioner != "amg";
 }
 
 /// Costly factors are for a system that may have a solution, and has none yet.
 bool makes_factors_needless(const Trial& trial) { return trial.finds_singular || trial.status == Status::converged; }
 
 /// An iteration with factors is so much dearer that it must have got much further.
-std::optional<Rung> resumed(std::span<const Trial> trials) {
-  const auto handicapped = [](const Trial& trial) { return trial.residual * (trial.rung.is_cheap() ? 1 : 100); };
+std::optional<SolverConfig> resumed(std::span<const Trial> trials) {
+  const auto handicapped = [](const Trial& trial) { return trial.residual * (trial.config.is_cheap() ? 1 : 100); };
   const Trial* best = nullptr;
   for (const Trial& trial : trials) {
     if (trial.abandoned && (best == nullptr || handicapped(trial) < handicapped(*best))) best = &trial;
   }
   if (best == nullptr) return std::nullopt;
-  Rung rung = best->rung;
-  rung.patience = 0;
-  rung.most_multiplications = Rung{}.most_multiplications;
-  rung.reason = "it is the most promising of the attempts that were cut short, and now has all its iterations";
-  return rung;
+  SolverConfig config = best->config;
+  config.allowance = 0;
+  config.most_multiplications = SolverConfig{}.most_multiplications;
+  config.reason = "it is the most promising of the attempts that were cut short, and now has all its iterations";
+  return config;
 }
 
 }  // namespace
 
 template <Scalar T>
-Traits traits_of(const Operator<T>& A, bool with_profile) {
-  Traits traits{.shape = whole_shape(impl(A)),
-                .is_complex = is_complex<T>,
-                .on_gpu = A.executor().is_gpu(),
-                .default_rtol = default_rtol<T>};
+MatrixTraits traits_of(const Operator<T>& A, bool with_profile) {
+  MatrixTraits traits{.shape = whole_shape(impl(A)),
+                      .is_complex = is_complex<T>,
+                      .on_gpu = A.executor().is_gpu(),
+                      .default_rtol = default_rtol<T>};
   const Entries<Native<T>>* entries = impl(A).entries();
   if (entries != nullptr && with_profile) {
     traits.nnz = entries->count();
@@ -51,10 +51,11 @@ Traits traits_of(const Operator<T>& A, bool with_profile) {
   return traits;
 }
 
-#define KRYLITH_INSTANTIATE(T) template Traits traits_of(const Operator<T>&, bool);
+#define KRYLITH_INSTANTIATE(T) template MatrixTraits traits_of(const Operator<T>&, bool);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
-Plan::Plan(const Traits& traits, const SolveOptions& options) : traits_(traits), options_(options) {
+FallbackPlan::FallbackPlan(const MatrixTraits& traits, const SolveOptions& options)
+    : traits_(traits), options_(options) {
   const std::string& solver = options.solver;
   if (solver == "direct") {
     add(When::always, solver, "none", "");
@@ -65,7 +66,7 @@ Plan::Plan(const Traits& traits, const SolveOptions& options) : traits_(traits),
   } else if (!traits.profile) {
     add_methods("none");
   } else if (solver == "cg" || (solver == "auto" && seems_definite())) {
-    add_cheap_rungs("cg", finding());
+    add_cheap_attempts("cg", finding());
     const bool is_wide = traits.on_gpu && traits.shape.rows > 20'000;
     add(When::unless_indefinite, "cg", is_wide ? "fsai" : "ic0", "it is a stronger preconditioner for a definite A",
         cost::of_factors(traits) / 4);
@@ -75,21 +76,21 @@ Plan::Plan(const Traits& traits, const SolveOptions& options) : traits_(traits),
     }
     add_last_resorts();
   } else {
-    add_cheap_rungs(traits.profile->hermitian ? "minres" : "bicgstab", finding());
+    add_cheap_attempts(traits.profile->hermitian ? "minres" : "bicgstab", finding());
     if (solver != "minres") add_factorisations(When::always);
     add_last_resorts();
   }
   if (options.mixed_precision) mix_precision();
 }
 
-std::optional<Rung> Plan::next(std::span<const Trial> trials) {
+std::optional<SolverConfig> FallbackPlan::next(std::span<const Trial> trials) {
   while (taken_ < steps_.size()) {
-    const auto& [rung, when] = steps_[taken_++];
+    const auto& [config, when] = steps_[taken_++];
     if (when == When::resumption) {
       if (auto again = resumed(trials)) return again;
       continue;
     }
-    const auto repeats = [&rung](const Trial& trial) { return trial.status && trial.rung.solves_like(rung); };
+    const auto repeats = [&config](const Trial& trial) { return trial.status && trial.config.solves_like(config); };
     const bool indefinite = std::ranges::any_of(trials, shows_indefinite);
     const bool ran_out = !trials.empty() && trials.back().status == Status::iteration_limit;
     const bool is_futile = std::ranges::any_of(trials, repeats) || (when == When::after_fault && ran_out) ||
@@ -97,20 +98,21 @@ std::optional<Rung> Plan::next(std::span<const Trial> trials) {
                            (when == When::unless_indefinite && indefinite) ||
                            (when == When::if_indefinite && !indefinite) ||
                            (when == When::whatever_it_costs && std::ranges::any_of(trials, makes_factors_needless));
-    if (!is_futile) return rung;
+    if (!is_futile) return config;
   }
   return std::nullopt;
 }
 
-Rung& Plan::add(When when, std::string solver, std::string preconditioner, std::string reason, double patience) {
+SolverConfig& FallbackPlan::add(When when, std::string solver, std::string preconditioner, std::string reason,
+                                double allowance) {
   if (options_.solver != "auto") solver = options_.solver;
-  if (solver == "bicgstab" || solver == "lsmr") patience /= 2;  // an iteration is two products
-  const Rung rung{std::move(solver), std::move(preconditioner), std::move(reason), std::llround(patience),
-                  options_.factor};
-  return steps_.emplace_back(Step{rung, when}).rung;
+  if (solver == "bicgstab" || solver == "lsmr") allowance /= 2;  // an iteration is two products
+  const SolverConfig config{std::move(solver), std::move(preconditioner), std::move(reason), std::llround(allowance),
+                            options_.factor};
+  return steps_.emplace_back(Step{config, when}).config;
 }
 
-void Plan::add_least_squares() {
+void FallbackPlan::add_least_squares() {
   const auto [rows, cols] = traits_.shape;
   std::string preconditioner = options_.preconditioner;
   // Scaled columns would give another x than the shortest.
@@ -124,7 +126,7 @@ void Plan::add_least_squares() {
   if (may_factorise) add_last_resorts();
 }
 
-void Plan::add_methods(const std::string& preconditioner) {
+void FallbackPlan::add_methods(const std::string& preconditioner) {
   if (options_.solver != "auto") {
     add(When::always, options_.solver, preconditioner, "");
     return;
@@ -152,7 +154,7 @@ void Plan::add_methods(const std::string& preconditioner) {
   }
 }
 
-void Plan::add_cheap_rungs(const std::string& solver, const std::string& finding) {
+void FallbackPlan::add_cheap_attempts(const std::string& solver, const std::string& finding) {
   const Profile profile = traits_.profile.value_or(Profile{});
   const bool is_elliptic = profile.diagonal_sign != 0 && (profile.diffusive > 0.9 || options_.amg.near_null_space);
   // A large stiffness matrix gains less from multigrid, but a factorisation of it would cost far more.
@@ -175,58 +177,59 @@ void Plan::add_cheap_rungs(const std::string& solver, const std::string& finding
   }
 }
 
-void Plan::add_factorisations(When first) {
-  const double patience = cost::of_factors(traits_) / 6;
-  add(first, "gmres", "ilu0", "matching and scaling give it a strong diagonal to eliminate with", patience);
+void FallbackPlan::add_factorisations(When first) {
+  const double allowance = cost::of_factors(traits_) / 6;
+  add(first, "gmres", "ilu0", "matching and scaling give it a strong diagonal to eliminate with", allowance);
   if (traits_.profile && !traits_.profile->hermitian)
-    add(When::always, "gmres", "jacobi", "it is steadier than bicgstab, and far cheaper than fill", 2 * patience);
-  add(When::always, "fgmres", "ilut", "fill and pivoting make a factorisation more exact", patience)
+    add(When::always, "gmres", "jacobi", "it is steadier than bicgstab, and far cheaper than fill", 2 * allowance);
+  add(When::always, "fgmres", "ilut", "fill and pivoting make a factorisation more exact", allowance)
       .most_multiplications = cost::of_cheap_factors(traits_);
-  Rung& stronger = add(When::after_set_up, "fgmres", "ilut", "it now drops less, and keeps more fill", patience);
+  SolverConfig& stronger =
+      add(When::after_set_up, "fgmres", "ilut", "it now drops less, and keeps more fill", allowance);
   stronger.factor.drop_tolerance /= 1e4;
   stronger.factor.fill_limit *= 4;
   stronger.most_multiplications = cost::of_cheap_factors(traits_);
 }
 
-void Plan::add_last_resorts() {
+void FallbackPlan::add_last_resorts() {
   const bool may_factorise = options_.solver == "auto" && options_.allow_direct;
-  const double patience = cost::of_factors(traits_);
+  const double allowance = cost::of_factors(traits_);
   if (may_factorise) {
-    add(When::always, "direct", "none", "no iteration has done, and complete factors may be cheap", patience)
+    add(When::always, "direct", "none", "no iteration has done, and complete factors may be cheap", allowance)
         .most_multiplications = cost::of_cheap_factors(traits_);
   }
   const std::vector<Step> so_far = steps_;
   add(When::resumption, "", "", "");
   for (Step step : so_far) {
-    if (step.rung.preconditioner != "ilut") continue;
-    step.rung.most_multiplications = Rung{}.most_multiplications;
-    step.rung.reason = "nothing cheaper has solved it";
-    steps_.push_back({step.rung, When::whatever_it_costs});
+    if (step.config.preconditioner != "ilut") continue;
+    step.config.most_multiplications = SolverConfig{}.most_multiplications;
+    step.config.reason = "nothing cheaper has solved it";
+    steps_.push_back({step.config, When::whatever_it_costs});
   }
-  if (may_factorise) add(When::whatever_it_costs, "direct", "none", "nothing else has solved it", patience);
+  if (may_factorise) add(When::whatever_it_costs, "direct", "none", "nothing else has solved it", allowance);
 }
 
 /// Float saves little beside a factorisation, and a system that needs one is often beyond it.
-void Plan::mix_precision() {
+void FallbackPlan::mix_precision() {
   const bool is_named = options_.solver != "auto" && steps_.size() == 1;
   std::vector<Step> mixed;
   for (const Step& step : steps_) {
-    const std::string& preconditioner = step.rung.preconditioner;
+    const std::string& preconditioner = step.config.preconditioner;
     mixed.push_back(step);
     if (mixed.size() > 1 && preconditioner != "jacobi" && preconditioner != "amg") continue;
-    mixed.back().rung.mixed_precision = true;
+    mixed.back().config.mixed_precision = true;
     if (is_named) break;
-    mixed.push_back({step.rung, When::after_fault});
-    mixed.back().rung.reason = "float may have been too coarse";
+    mixed.push_back({step.config, When::after_fault});
+    mixed.back().config.reason = "float may have been too coarse";
   }
   steps_ = std::move(mixed);
 }
 
-bool Plan::seems_definite() const {
+bool FallbackPlan::seems_definite() const {
   return traits_.profile && traits_.profile->hermitian && traits_.profile->diagonal_sign != 0;
 }
 
-std::string Plan::finding() const {
+std::string FallbackPlan::finding() const {
   if (!traits_.profile) return "A's entries can't be seen, so it may not be Hermitian";
   const std::string_view kind = traits_.is_complex ? "Hermitian" : "symmetric";
   if (!traits_.profile->hermitian) return fmt::format("A is not {}", kind);

@@ -12,7 +12,7 @@
 namespace krylith::detail {
 
 /// What the automatic choice goes by.
-struct Traits {
+struct MatrixTraits {
   Shape shape{};
   std::int64_t nnz = 0;
   std::optional<Profile> profile = std::nullopt;  ///< none if A's entries can't be seen
@@ -24,11 +24,11 @@ struct Traits {
 
 /// The profile costs a pass over a square matrix.
 template <Scalar T>
-Traits traits_of(const Operator<T>& A, bool with_profile = true);
+MatrixTraits traits_of(const Operator<T>& A, bool with_profile = true);
 
 /// How a rung has fared.
 struct Trial {
-  Rung rung = {};
+  SolverConfig config = {};
   std::optional<Status> status = std::nullopt;  ///< none if it couldn't be set up
   bool abandoned = false;
   bool finds_singular = false;
@@ -37,14 +37,14 @@ struct Trial {
 
 /// The rungs for one matrix, from the one that is likely to finish soonest. Options that name a solver or a
 /// preconditioner are kept to, and only the rest is chosen.
-class Plan {
+class FallbackPlan {
  public:
-  Plan(const Traits& traits, const SolveOptions& options);
+  FallbackPlan(const MatrixTraits& traits, const SolveOptions& options);
 
-  const Rung& first() const { return steps_.front().rung; }
+  const SolverConfig& first() const { return steps_.front().config; }
 
   /// The next that is worth trying, if any.
-  std::optional<Rung> next(std::span<const Trial> trials);
+  std::optional<SolverConfig> next(std::span<const Trial> trials);
 
  private:
   enum class When {
@@ -58,14 +58,15 @@ class Plan {
   };
 
   struct Step {
-    Rung rung;
+    SolverConfig config;
     When when;
   };
 
-  Rung& add(When when, std::string solver, std::string preconditioner, std::string reason, double patience = 0);
+  SolverConfig& add(When when, std::string solver, std::string preconditioner, std::string reason,
+                    double allowance = 0);
   void add_least_squares();
   void add_methods(const std::string& preconditioner);
-  void add_cheap_rungs(const std::string& solver, const std::string& finding);
+  void add_cheap_attempts(const std::string& solver, const std::string& finding);
   void add_factorisations(When first);
   void add_last_resorts();
   void mix_precision();
@@ -73,7 +74,7 @@ class Plan {
   bool seems_definite() const;
   std::string finding() const;
 
-  Traits traits_;
+  MatrixTraits traits_;
   const SolveOptions& options_;
   std::vector<Step> steps_;
   std::size_t taken_ = 0;

@@ -16,7 +16,7 @@ struct Family {
   bool takes_own = false;
 };
 
-std::vector<Family> families_for(const Traits& A, bool proved_indefinite) {
+std::vector<Family> families_for(const MatrixTraits& A, bool proved_indefinite) {
   const Family direct{{"direct"}, {"none"}};
   if (A.shape.rows != A.shape.cols) return {{{"lsmr"}, {"jacobi", "none"}, true}, direct};
   if (!A.profile) return {{{"cg", "bicgstab", "gmres", "idr"}, {"none"}, true}};
@@ -47,7 +47,7 @@ bool is_possible(const Pair& pair, const SolveOptions& options) {
 
 }  // namespace
 
-std::vector<Pair> sensible_pairs(const Traits& A, bool proved_indefinite, const Names& own,
+std::vector<Pair> sensible_pairs(const MatrixTraits& A, bool proved_indefinite, const Names& own,
                                  const SolveOptions& options) {
   std::vector<Pair> pairs;
   const auto add = [&](const Pair& pair) {

@@ -17,7 +17,7 @@ struct Pair {
 
 /// Those worth comparing on such a matrix, the likeliest winners first, among those that the options allow.
 /// `own` has the names of the caller's preconditioners.
-std::vector<Pair> sensible_pairs(const Traits& A, bool proved_indefinite, const std::vector<std::string>& own,
+std::vector<Pair> sensible_pairs(const MatrixTraits& A, bool proved_indefinite, const std::vector<std::string>& own,
                                  const SolveOptions& options);
 
 }  // namespace krylith::detail

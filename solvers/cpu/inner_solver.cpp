@@ -6,16 +6,17 @@
 namespace krylith::detail::cpu {
 
 template <class T>
-std::unique_ptr<Passes<T>> make_passes(const InnerProblem<T>& problem) {
-  std::unique_ptr<Passes<T>> passes;
+std::unique_ptr<InnerSolver<T>> make_inner_solver(const InnerProblem<T>& problem) {
+  std::unique_ptr<InnerSolver<T>> solver;
   for_each_method<T>([&]<class Method>(std::type_identity<Method>) {
     if (Method::name != problem.options.solver) return;
-    passes = std::make_unique<MethodPasses<T, Method, Runner<T, typename Method::State>>>(problem);
+    solver = std::make_unique<MethodSolver<T, Method, Runner<T, typename Method::State>>>(problem);
   });
-  return passes;
+  return solver;
 }
 
-#define KRYLITH_INSTANTIATE(T) template std::unique_ptr<Passes<Native<T>>> make_passes(const InnerProblem<Native<T>>&);
+#define KRYLITH_INSTANTIATE(T) \
+  template std::unique_ptr<InnerSolver<Native<T>>> make_inner_solver(const InnerProblem<Native<T>>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::cpu

@@ -7,12 +7,12 @@
 namespace krylith::detail {
 
 template <class T, class Inner>
-std::unique_ptr<Driver<T>> cuda::make_driver(const Problem<T>& problem, Passes<Inner>& passes) {
-  return std::make_unique<DriverLoop<T, Inner, StreamRunner<T, Check>>>(problem, passes);
+std::unique_ptr<Driver<T>> cuda::make_driver(const Problem<T>& problem, InnerSolver<Inner>& solver) {
+  return std::make_unique<DriverLoop<T, Inner, StreamRunner<T, Check>>>(problem, solver);
 }
 
 #define KRYLITH_INSTANTIATE(T, Inner) \
-  template std::unique_ptr<Driver<T>> cuda::make_driver(const Problem<T>&, Passes<Inner>&);
+  template std::unique_ptr<Driver<T>> cuda::make_driver(const Problem<T>&, InnerSolver<Inner>&);
 KRYLITH_FOR_PRECISIONS(KRYLITH_INSTANTIATE)
 
 #define KRYLITH_COMPILE(T)                                \

@@ -2,7 +2,7 @@
 
 namespace krylith::detail::cuda {
 
-template std::unique_ptr<Passes<Complex<float>>> make_passes(const InnerProblem<Complex<float>>&);
-template std::unique_ptr<Passes<Complex<double>>> make_passes(const InnerProblem<Complex<double>>&);
+template std::unique_ptr<InnerSolver<Complex<float>>> make_inner_solver(const InnerProblem<Complex<float>>&);
+template std::unique_ptr<InnerSolver<Complex<double>>> make_inner_solver(const InnerProblem<Complex<double>>&);
 
 }  // namespace krylith::detail::cuda

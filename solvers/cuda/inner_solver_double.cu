@@ -2,6 +2,6 @@
 
 namespace krylith::detail::cuda {
 
-template std::unique_ptr<Passes<double>> make_passes(const InnerProblem<double>&);
+template std::unique_ptr<InnerSolver<double>> make_inner_solver(const InnerProblem<double>&);
 
 }  // namespace krylith::detail::cuda

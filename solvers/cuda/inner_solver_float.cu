@@ -2,6 +2,6 @@
 
 namespace krylith::detail::cuda {
 
-template std::unique_ptr<Passes<float>> make_passes(const InnerProblem<float>&);
+template std::unique_ptr<InnerSolver<float>> make_inner_solver(const InnerProblem<float>&);
 
 }  // namespace krylith::detail::cuda

@@ -31,8 +31,8 @@ class Driver {
   virtual void reserve(std::int64_t columns) = 0;
 
   /// After `reserve`. Returns how each column ended, which stays valid until the next solve.
-  virtual std::span<Judge> solve(Block<const T> b, Block<T> x, std::int64_t columns, const StoppingRule& rule,
-                                 Watch& watch) = 0;
+  virtual std::span<StoppingCriterion> solve(Block<const T> b, Block<T> x, std::int64_t columns,
+                                             const StoppingRule& rule, ProgressMonitor& monitor) = 0;
 
   /// Between two batches of that solve.
   virtual Dense<Public<T>> current_x(const StoppingRule& rule) = 0;
@@ -42,12 +42,12 @@ class Driver {
 
 namespace cpu {
 template <class T, class Inner>
-std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, Passes<Inner>& passes);
+std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, InnerSolver<Inner>& solver);
 }
 
 namespace cuda {
 template <class T, class Inner>
-std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, Passes<Inner>& passes);
+std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, InnerSolver<Inner>& solver);
 }
 
 }  // namespace krylith::detail

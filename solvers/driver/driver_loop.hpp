@@ -15,37 +15,37 @@ namespace krylith::detail {
 template <class T, class Inner, class Runner>
 class DriverLoop final : public Driver<T> {
  public:
-  DriverLoop(const Problem<T>& problem, Passes<Inner>& passes)
-      : problem_(problem), shape_{problem.A.rows(), problem.A.cols()}, passes_(passes) {}
+  DriverLoop(const Problem<T>& problem, InnerSolver<Inner>& solver)
+      : problem_(problem), shape_{problem.A.rows(), problem.A.cols()}, inner_(solver) {}
 
   void reserve(std::int64_t columns) override {
     if (columns <= (work_ ? work_->columns : 0)) return;
     work_.reset();
-    with_host_memory("setting up a solver", [&] { work_.emplace(problem_.A, passes_.allocate(columns), columns); });
+    with_host_memory("setting up a solver", [&] { work_.emplace(problem_.A, inner_.allocate(columns), columns); });
   }
 
-  std::span<Judge> solve(Block<const T> b, Block<T> x, std::int64_t columns, const StoppingRule& rule,
-                         Watch& watch) override {
-    judges_.clear();
-    if (columns == 0) return judges_;
+  std::span<StoppingCriterion> solve(Block<const T> b, Block<T> x, std::int64_t columns, const StoppingRule& rule,
+                                     ProgressMonitor& monitor) override {
+    criteria_.clear();
+    if (columns == 0) return criteria_;
 
     answers_ = x;
     survey(b, x, columns, rule);
-    while (check(b, x, rule, watch.interruption())) {
-      passes_.run(judges_, watch);
+    while (check(b, x, rule, monitor.interruption())) {
+      inner_.run(criteria_, monitor);
       work_->checks(correction(rule));
     }
     problem_.A.executor().synchronize();
-    return judges_;
+    return criteria_;
   }
 
   Dense<Public<T>> current_x(const StoppingRule& rule) override {
     using Iterate = Dense<Public<T>>;
     const Executor& exec = problem_.A.executor();
-    auto x = Iterate::uninitialized(exec, shape_.cols, std::ssize(judges_));
+    auto x = Iterate::uninitialized(exec, shape_.cols, std::ssize(criteria_));
     // A step passes over the columns that are done.
     for (std::int64_t j = 0; j < x.cols(); ++j) {
-      if (!judges_[j].done()) continue;
+      if (!criteria_[j].done()) continue;
       copy(Iterate::view(exec, as_public(answers_.column(j).data), x.rows(), 1, answers_.strides, Validate::no),
            x.column(j));
     }
@@ -96,17 +96,17 @@ class DriverLoop final : public Driver<T> {
     checks(Survey<T>{b, x, problem_.weights.view(), shape_});
     checks.download();
     for (Check& check : checks.states()) {
-      check.verdict.keep = judges_.emplace_back(rule, check.input, std::ssize(judges_)).b_is_zero();
+      check.verdict.keep = criteria_.emplace_back(rule, check.input, std::ssize(criteria_)).b_is_zero();
     }
-    if (std::ranges::none_of(judges_, &Judge::b_is_zero)) return;
+    if (std::ranges::none_of(criteria_, &StoppingCriterion::b_is_zero)) return;
     checks.upload();
     checks(ClearGuess<T>{});
   }
 
   /// Projecting x afterwards would change the residual that was reported for it.
   void project_candidates() {
-    for (std::int64_t j = 0; j < std::ssize(judges_); ++j) {
-      if (!judges_[j].done()) problem_.projector->project(candidate(j));
+    for (std::int64_t j = 0; j < std::ssize(criteria_); ++j) {
+      if (!criteria_[j].done()) problem_.projector->project(candidate(j));
     }
   }
 
@@ -124,15 +124,16 @@ class DriverLoop final : public Driver<T> {
     if constexpr (!is_mixed) {
       if (problem_.adjoint != nullptr) measure_gradient(follow_verdict);
     }
-    for_each_open([](Judge& judge, Check& check) { judge.observe(check); });
-    if (std::ranges::any_of(judges_, &Judge::wants_preconditioned)) measure_preconditioned(follow_verdict);
-    if (std::ranges::any_of(judges_, &Judge::wants_noise)) measure_noise();
+    for_each_open([](StoppingCriterion& criterion, Check& check) { criterion.observe(check); });
+    if (std::ranges::any_of(criteria_, &StoppingCriterion::wants_preconditioned))
+      measure_preconditioned(follow_verdict);
+    if (std::ranges::any_of(criteria_, &StoppingCriterion::wants_noise)) measure_noise();
 
-    for_each_open([&](Judge& judge, Check& check) { check.verdict = judge.judge(interruption); });
+    for_each_open([&](StoppingCriterion& criterion, Check& check) { check.verdict = criterion.decide(interruption); });
     checks.upload();
     checks(follow_verdict);
 
-    if (std::ranges::all_of(judges_, &Judge::done)) return false;
+    if (std::ranges::all_of(criteria_, &StoppingCriterion::done)) return false;
     for (Check& check : checks.states()) check.stop_if(!check.verdict.resume, Stop::idle);
     checks.upload();
     return true;
@@ -142,7 +143,7 @@ class DriverLoop final : public Driver<T> {
   template <class Visit>
   void for_each_open(const Visit& visit) {
     for (std::size_t j = 0; Check& check : work_->checks.states()) {
-      if (Judge& judge = judges_[j++]; !judge.done()) visit(judge, check);
+      if (StoppingCriterion& criterion = criteria_[j++]; !criterion.done()) visit(criterion, check);
     }
   }
 
@@ -159,16 +160,18 @@ class DriverLoop final : public Driver<T> {
 
   void measure_preconditioned(const FollowVerdict<T, Inner>& follow_verdict) {
     Runner& checks = work_->checks;
-    for_each_open([](Judge& judge, Check& check) { check.verdict = {.resume = true, .scale = judge.next_scale()}; });
+    for_each_open([](StoppingCriterion& criterion, Check& check) {
+      check.verdict = {.resume = true, .scale = criterion.next_scale()};
+    });
     checks.upload();
     checks(follow_verdict);
-    for (std::int64_t j = 0; j < std::ssize(judges_); ++j) {
-      if (judges_[j].wants_preconditioned()) passes_.precondition(j);
+    for (std::int64_t j = 0; j < std::ssize(criteria_); ++j) {
+      if (criteria_[j].wants_preconditioned()) inner_.precondition(j);
     }
     checks(MeasurePreconditioned<T, Inner>{work_->inner});
     checks.download();
-    for_each_open([](Judge& judge, Check& check) {
-      if (judge.wants_preconditioned()) judge.observe_preconditioned(check.preconditioned);
+    for_each_open([](StoppingCriterion& criterion, Check& check) {
+      if (criterion.wants_preconditioned()) criterion.observe_preconditioned(check.preconditioned);
     });
   }
 
@@ -177,14 +180,14 @@ class DriverLoop final : public Driver<T> {
     checks(Perturb<T>{problem_.A.distribution().first_row, shape_});
     // One column after another, so that each has the bits that it would have alone.
     const Vectors<T> vectors = work_->vectors();
-    for (std::int64_t j = 0; j < std::ssize(judges_); ++j) {
-      if (judges_[j].wants_noise())
+    for (std::int64_t j = 0; j < std::ssize(criteria_); ++j) {
+      if (criteria_[j].wants_noise())
         problem_.A.multiply({.x = {vectors.vector(j, slot::r)}, .y = {vectors.vector(j, slot::d)}});
     }
     checks(MeasureNoise<T>{problem_.weights.view(), shape_});
     checks.download();
-    for_each_open([](Judge& judge, Check& check) {
-      if (judge.wants_noise()) judge.observe_noise(check.noise);
+    for_each_open([](StoppingCriterion& criterion, Check& check) {
+      if (criterion.wants_noise()) criterion.observe_noise(check.noise);
     });
   }
 
@@ -194,9 +197,9 @@ class DriverLoop final : public Driver<T> {
 
   Problem<T> problem_;
   Shape shape_;
-  Passes<Inner>& passes_;
+  InnerSolver<Inner>& inner_;
   std::optional<Work> work_;
-  std::vector<Judge> judges_;
+  std::vector<StoppingCriterion> criteria_;
   Block<T> answers_;  ///< the x of the solve under way, which has no candidate that was refused
 };
 

@@ -23,12 +23,12 @@ struct InnerProblem {
 
 /// One method on one runner, with their types erased.
 template <class T>
-class Passes {
+class InnerSolver {
  public:
-  Passes() = default;
-  Passes(const Passes&) = delete;
-  Passes& operator=(const Passes&) = delete;
-  virtual ~Passes() = default;
+  InnerSolver() = default;
+  InnerSolver(const InnerSolver&) = delete;
+  InnerSolver& operator=(const InnerSolver&) = delete;
+  virtual ~InnerSolver() = default;
 
   virtual std::string_view runner(std::int64_t columns) const = 0;
   virtual bool error_always_falls() const = 0;
@@ -40,17 +40,17 @@ class Passes {
   virtual void precondition(std::int64_t column) = 0;
 
   /// Runs the method on A d = r for each judge that isn't done, until it stops or the watch interrupts it.
-  virtual void run(std::span<Judge> judges, Watch& watch) = 0;
+  virtual void run(std::span<StoppingCriterion> criteria, ProgressMonitor& monitor) = 0;
 };
 
 namespace cpu {
 template <class T>
-std::unique_ptr<Passes<T>> make_passes(const InnerProblem<T>& problem);
+std::unique_ptr<InnerSolver<T>> make_inner_solver(const InnerProblem<T>& problem);
 }
 
 namespace cuda {
 template <class T>
-std::unique_ptr<Passes<T>> make_passes(const InnerProblem<T>& problem);
+std::unique_ptr<InnerSolver<T>> make_inner_solver(const InnerProblem<T>& problem);
 }
 
 }  // namespace krylith::detail

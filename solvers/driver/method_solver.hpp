@@ -11,9 +11,9 @@ namespace krylith::detail {
 
 /// Runs a method in batches of iterations, and lets the judges follow it between them.
 template <class T, class Method, class Runner>
-class MethodPasses final : public Passes<T> {
+class MethodSolver final : public InnerSolver<T> {
  public:
-  explicit MethodPasses(const InnerProblem<T>& problem)
+  explicit MethodSolver(const InnerProblem<T>& problem)
       : problem_(problem), method_(problem.options, whole_shape(problem.A)) {}
 
   std::string_view runner(std::int64_t columns) const override { return Runner::name(problem_.A, columns); }
@@ -28,21 +28,21 @@ class MethodPasses final : public Passes<T> {
     problem_.M.multiply({.x = {vectors.vector(column, slot::r)}, .y = {vectors.vector(column, slot::d)}});
   }
 
-  void run(std::span<Judge> judges, Watch& watch) override {
+  void run(std::span<StoppingCriterion> criteria, ProgressMonitor& monitor) override {
     Runner& run = work_->run;
-    start(judges);
+    start(criteria);
     std::int64_t done = 0;
     do {
-      const int count = next_batch(judges, done);
+      const int count = next_batch(criteria, done);
       run.iterate(method_, done, count);
       done += count;
-      follow(judges);
-      watch.report(judges);
-    } while (!std::ranges::all_of(run.states(), &Control::stopped) && !watch.interruption());
+      follow(criteria);
+      monitor.report(criteria);
+    } while (!std::ranges::all_of(run.states(), &Control::stopped) && !monitor.interruption());
 
     if constexpr (requires { method_.conclude(run); }) {
-      for (std::size_t j = 0; j < judges.size(); ++j) {
-        if (!judges[j].done()) run.states()[j].stop = Stop::running;
+      for (std::size_t j = 0; j < criteria.size(); ++j) {
+        if (!criteria[j].done()) run.states()[j].stop = Stop::running;
       }
       run.upload();
       method_.conclude(run);
@@ -59,11 +59,11 @@ class MethodPasses final : public Passes<T> {
     Runner run;
   };
 
-  void start(std::span<const Judge> judges) {
+  void start(std::span<const StoppingCriterion> criteria) {
     Runner& run = work_->run;
-    run.reset(std::ssize(judges));
+    run.reset(std::ssize(criteria));
     for (std::int64_t j = 0; auto& state : run.states()) {
-      static_cast<Control&>(state) = judges[j].next_pass();
+      static_cast<Control&>(state) = criteria[j].next_pass();
       state.history = work_->memory.ring(j);
       state.scalars = work_->memory.scalars(j++);
       state.scalar_count = method_.scalars();
@@ -74,15 +74,15 @@ class MethodPasses final : public Passes<T> {
     method_.start(run);
   }
 
-  void follow(std::span<Judge> judges) {
+  void follow(std::span<StoppingCriterion> criteria) {
     Runner& run = work_->run;
     run.download();
     work_->memory.download_rings();
     bool gives_up = false;
     for (std::int64_t j = 0; Control& state : run.states()) {
-      Judge& judge = judges[j];
-      judge.follow(state, work_->memory.host_ring(j++));
-      if (state.stopped() || !judge.patience().has_run_out()) continue;
+      StoppingCriterion& criterion = criteria[j];
+      criterion.follow(state, work_->memory.host_ring(j++));
+      if (state.stopped() || !criterion.progress_test().has_run_out()) continue;
       state.stop = Stop::limit;
       gives_up = true;
     }
@@ -90,14 +90,14 @@ class MethodPasses final : public Passes<T> {
   }
 
   /// It ends at a checkpoint, so that patience runs out at the same iteration whatever the batch.
-  int next_batch(std::span<const Judge> judges, std::int64_t done) {
+  int next_batch(std::span<const StoppingCriterion> criteria, std::int64_t done) {
     const bool looks_often =
         problem_.A.traits().calls_user || problem_.M.traits().calls_user || problem_.M.traits().is_costly;
-    std::int64_t batch = looks_often ? 1 : Runner::default_batch(problem_.A, std::ssize(judges));
+    std::int64_t batch = looks_often ? 1 : Runner::default_batch(problem_.A, std::ssize(criteria));
     if (problem_.options.batch > 0) batch = problem_.options.batch;
     std::int64_t left = 0;
     for (std::int64_t j = 0; const Control& state : work_->run.states()) {
-      const std::int64_t checkpoint = judges[j++].patience().checkpoint();
+      const std::int64_t checkpoint = criteria[j++].progress_test().checkpoint();
       if (state.stopped()) continue;
       left = std::max(left, state.limit - state.iterations);
       batch = std::min(batch, checkpoint - state.iterations);

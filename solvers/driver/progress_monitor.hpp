@@ -14,9 +14,9 @@
 namespace krylith::detail {
 
 /// Keeps one solve's time, over all its attempts, and reports its progress to the caller.
-class Watch {
+class ProgressMonitor {
  public:
-  Watch(const SolveOptions& options, double time_limit, const RowDistribution& distribution = {})
+  ProgressMonitor(const SolveOptions& options, double time_limit, const RowDistribution& distribution = {})
       : options_(options), time_limit_(time_limit), distribution_(distribution) {}
 
   /// Why the solve should end early, if it should.
@@ -27,11 +27,11 @@ class Watch {
   /// The last attempt's figures say nothing of the next.
   void begin_set_up() { progress_ = {.relative_residual = std::numeric_limits<double>::infinity()}; }
 
-  void report(std::span<const Judge> judges) {
+  void report(std::span<const StoppingCriterion> criteria) {
     progress_ = {};
-    for (const Judge& judge : judges) {
-      progress_.iterations = std::max(progress_.iterations, judge.iterations());
-      if (!judge.done()) progress_.relative_residual = std::max(progress_.relative_residual, judge.estimate());
+    for (const StoppingCriterion& criterion : criteria) {
+      progress_.iterations = std::max(progress_.iterations, criterion.iterations());
+      if (!criterion.done()) progress_.relative_residual = std::max(progress_.relative_residual, criterion.estimate());
     }
     const Raised reporting(is_reporting_);
     interrupts();

@@ -9,11 +9,11 @@ namespace krylith::detail {
 
 /// Notices early that a method is too slow. At checkpoints, each twice as far as the last, it extends the latest rate
 /// of progress to the goal. It counts iterations and not seconds, so it always decides alike.
-class Patience {
+class SlowProgressTest {
  public:
   /// `allowance` is the most iterations that may still seem to lie ahead, or 0 for any number. It starts from this
   /// residual, after so many iterations.
-  Patience(std::int64_t allowance, std::int64_t iterations, long double residual)
+  SlowProgressTest(std::int64_t allowance, std::int64_t iterations, long double residual)
       : allowance_(allowance),
         start_(iterations),
         checkpoint_(allowance > 0 ? iterations + std::clamp<std::int64_t>(allowance / 2, 1, 1000)

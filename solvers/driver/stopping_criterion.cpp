@@ -21,7 +21,7 @@ constexpr double useless_error = 1e-2;
 
 }  // namespace
 
-Judge::Judge(const StoppingRule& rule, const Input& input, std::int64_t column)
+StoppingCriterion::StoppingCriterion(const StoppingRule& rule, const Input& input, std::int64_t column)
     : rule_(rule),
       test_(rule, input),
       estimator_(rule, test_),
@@ -36,7 +36,7 @@ Judge::Judge(const StoppingRule& rule, const Input& input, std::int64_t column)
   if (rule.keeps_history) outcome_.history.resize(1);
 }
 
-void Judge::observe(const Check& check) {
+void StoppingCriterion::observe(const Check& check) {
   previous_ = std::exchange(candidate_, test_.candidate(check));
   preconditioned_.reset();
   if (x_ && candidate_.is_finite) {
@@ -51,19 +51,19 @@ void Judge::observe(const Check& check) {
   error_ = estimator_.estimate(candidate_, preconditioned_);
 }
 
-bool Judge::wants_preconditioned() const {
+bool StoppingCriterion::wants_preconditioned() const {
   return !done_ && rule_.error.uses_preconditioner && !preconditioned_ && !candidate_.is_exact &&
          test_.passes(candidate_) && (!refinement_ || rule_.error.trusts_estimate);
 }
 
-void Judge::observe_preconditioned(const SafeNorm& norm) {
+void StoppingCriterion::observe_preconditioned(const SafeNorm& norm) {
   const long double value = norm.value() * rule_.inner_scale / next_scale();
   if (!std::isfinite(value)) return;
   preconditioned_ = value;
   error_ = estimator_.estimate(candidate_, preconditioned_);
 }
 
-bool Judge::wants_noise() const {
+bool StoppingCriterion::wants_noise() const {
   if (done_ || !candidate_.is_finite) return false;
   if (test_.passes(candidate_)) return !is_accurate() || refinement_;
   // A cycle of GMRES that has gained says nothing of a floor.
@@ -72,7 +72,7 @@ bool Judge::wants_noise() const {
                 test_.main(candidate_.residual) <= test_.main_tolerance());
 }
 
-void Judge::observe_noise(const BothNorms& noise) {
+void StoppingCriterion::observe_noise(const BothNorms& noise) {
   const Norms norms = values_of(noise);
   if (!std::isfinite(norms.plain) || !std::isfinite(norms.equilibrated)) return;
   Norms floor{rule_.epsilon_of_x * norms.plain, rule_.epsilon_of_x * norms.equilibrated};
@@ -84,12 +84,12 @@ void Judge::observe_noise(const BothNorms& noise) {
   candidate_.floor = floor;
 }
 
-Verdict Judge::judge(std::optional<Status> interruption) {
+Verdict StoppingCriterion::decide(std::optional<Status> interruption) {
   const bool is_guess = !x_;
   const auto relative_residual = static_cast<double>(test_.relative(candidate_.residual).plain);
   if (is_guess) {
     outcome_.first_residual = relative_residual;
-    patience_ = Patience(rule_.patience, 0, test_.watched(candidate_.residual));
+    progress_test_ = SlowProgressTest(rule_.allowance, 0, test_.watched(candidate_.residual));
   }
   if (rule_.keeps_history) outcome_.history.back() = relative_residual;
   const bool new_low = is_guess || is_new_low();
@@ -109,7 +109,7 @@ Verdict Judge::judge(std::optional<Status> interruption) {
   return {.keep = keep && replaces_x, .resume = !done_, .scale = scale_};
 }
 
-Judge::Decision Judge::lower_residual(std::optional<Status> interruption) {
+StoppingCriterion::Decision StoppingCriterion::lower_residual(std::optional<Status> interruption) {
   const bool is_guess = !x_;
   const bool passes = test_.passes(candidate_);
   const bool x_passes = x_ && test_.passes(*x_);
@@ -128,7 +128,8 @@ Judge::Decision Judge::lower_residual(std::optional<Status> interruption) {
     error_ = std::max(error_, doubt_of_floor());
     if (candidate_.is_exact && error_ < useless_error) return {true, Status::converged};
     refinement_.emplace(rule_, test_, candidate_, error_);
-    patience_ = Patience(allowance_for_refining(), outcome_.iterations, test_.watched(candidate_.residual));
+    progress_test_ =
+        SlowProgressTest(allowance_for_refining(), outcome_.iterations, test_.watched(candidate_.residual));
     misses_ = 0;
     if (may_go_on) return {keep, std::nullopt};
     return give_up_refining(keep, interruption.value_or(Status::iteration_limit));
@@ -147,7 +148,7 @@ Judge::Decision Judge::lower_residual(std::optional<Status> interruption) {
           status};
 }
 
-Judge::Decision Judge::refine(std::optional<Status> interruption) {
+StoppingCriterion::Decision StoppingCriterion::refine(std::optional<Status> interruption) {
   using enum Refinement::Finding;
   if (!candidate_.is_finite) return give_up_refining(false, Status::non_finite);
   // What is left of the residual has no solution, and x would only run along the null space.
@@ -181,13 +182,13 @@ Judge::Decision Judge::refine(std::optional<Status> interruption) {
 }
 
 /// See Patience. A restart takes about as long as the way so far, and any other method would start afresh.
-std::int64_t Judge::allowance_for_refining() const {
+std::int64_t StoppingCriterion::allowance_for_refining() const {
   if (rule_.error.is_singular) return std::max<std::int64_t>(outcome_.iterations, 10);  // it may never get there
-  return rule_.patience > 0 ? std::max(rule_.patience, 4 * outcome_.iterations) : 0;
+  return rule_.allowance > 0 ? std::max(rule_.allowance, 4 * outcome_.iterations) : 0;
 }
 
 /// `is_final` says that the refinement ran its course, so that no method would do better.
-Judge::Decision Judge::give_up_refining(bool keep, Status obstacle, bool is_final) {
+StoppingCriterion::Decision StoppingCriterion::give_up_refining(bool keep, Status obstacle, bool is_final) {
   outcome_.is_unverified = true;
   const Candidate& x = keep ? candidate_ : *x_;
   double& error = keep ? error_ : outcome_.error_estimate;
@@ -208,13 +209,13 @@ Judge::Decision Judge::give_up_refining(bool keep, Status obstacle, bool is_fina
   return {keep, is_useful && has_solution && test_.fails_only_by_rounding(x) ? Status::converged : obstacle};
 }
 
-void Judge::keep_candidate() {
+void StoppingCriterion::keep_candidate() {
   x_ = candidate_;
   moved_from_x_ = 0;
   outcome_.error_estimate = error_;
 }
 
-void Judge::conclude(Status status) {
+void StoppingCriterion::conclude(Status status) {
   done_ = true;
   const Norms relative = test_.relative(x_->residual);
   outcome_.status = status;
@@ -239,7 +240,7 @@ void Judge::conclude(Status status) {
 }
 
 /// Why no further pass should follow, short of success.
-std::optional<Status> Judge::obstacle(std::optional<Status> interruption) const {
+std::optional<Status> StoppingCriterion::obstacle(std::optional<Status> interruption) const {
   if (!candidate_.is_finite || pass_.stop == Stop::non_finite) return Status::non_finite;
   // If the residual that plain double finds is large, x has rather run away along a null space.
   if (has_no_solution_ || (candidate_.is_exact && is_near_rounding(candidate_)) || has_lost_gradient())
@@ -249,12 +250,12 @@ std::optional<Status> Judge::obstacle(std::optional<Status> interruption) const 
   if (outcome_.iterations >= rule_.max_iterations) return Status::iteration_limit;
   if (interruption) return interruption;
   if (misses_ >= max_misses) return pass_.stop == Stop::breakdown ? Status::breakdown : Status::stagnated;
-  if (patience_.has_run_out()) return Status::iteration_limit;
+  if (progress_test_.has_run_out()) return Status::iteration_limit;
   return std::nullopt;
 }
 
 /// Of a candidate that passes: whether it needs no refinement, or none could show anything.
-bool Judge::is_accurate() const {
+bool StoppingCriterion::is_accurate() const {
   if (!rule_.error.aim || candidate_.is_exact) return true;
   if (candidate_.gradient) return candidate_.gradient->worse() <= 2 * rule_.epsilon;
   return rule_.error.trusts_estimate && error_ <= *rule_.error.aim;
@@ -262,7 +263,7 @@ bool Judge::is_accurate() const {
 
 /// Rounding can make a singular A regular, and refinement then finds a huge x that the next rounding would change
 /// altogether. So a candidate that fails the test is no better than rounding has moved it, nor than its residual.
-double Judge::doubt_of_floor() const {
+double StoppingCriterion::doubt_of_floor() const {
   const long double residual = test_.main(candidate_.residual);
   if (candidate_.gradient || test_.passes(candidate_) || residual <= test_.main_tolerance()) return 0;
   if (std::isinf(rule_.error.hidden_condition)) return 1;  // the factors have found A singular
@@ -270,7 +271,7 @@ double Judge::doubt_of_floor() const {
   return std::max(sensitivity_, is_known_regular ? 0 : static_cast<double>(residual / test_.main(test_.b())));
 }
 
-bool Judge::is_new_low() const {
+bool StoppingCriterion::is_new_low() const {
   if (!candidate_.is_finite) return false;
   const long double main = test_.main(candidate_.residual);
   return main < test_.main(lowest_.residual) || lowers_gradient() ||
@@ -278,13 +279,13 @@ bool Judge::is_new_low() const {
 }
 
 /// Near the least residual, what is left to gain is lost in its rounding, and only the gradient shows it.
-bool Judge::lowers_gradient() const {
+bool StoppingCriterion::lowers_gradient() const {
   return candidate_.gradient && lowest_.gradient && 2 * candidate_.gradient->worse() < lowest_.gradient->worse() &&
          candidate_.residual.plain < (1 + std::sqrt(rule_.epsilon)) * lowest_.residual.plain;
 }
 
 /// At the attainable residual, pass after pass can meet its target and gain a thousandth, which is only noise.
-bool Judge::is_creeping() const {
+bool StoppingCriterion::is_creeping() const {
   const bool claims_success = pass_.stop == Stop::on_target || has_met_null_space();
   if (!claims_success || lowers_gradient()) return false;
   const long double gain = 1 - std::min(test_.main(candidate_.residual) / test_.main(lowest_.residual),
@@ -294,31 +295,31 @@ bool Judge::is_creeping() const {
 
 /// Near the attainable residual, what is left of a singular system lies along the null space, whose curvature is only
 /// rounding, of either sign.
-bool Judge::has_met_null_space() const {
+bool StoppingCriterion::has_met_null_space() const {
   return pass_.stop == Stop::indefinite && rule_.magnification > 0 &&
          (is_near_rounding(candidate_) || is_near_rounding(*x_));
 }
 
 /// No check can vouch for a gradient below the rounding of r.
-bool Judge::has_lost_gradient() const {
+bool StoppingCriterion::has_lost_gradient() const {
   return candidate_.gradient && candidate_.gradient->worse() <= rule_.epsilon && rule_.rtol <= rule_.epsilon / 2;
 }
 
 /// Whether the residual is low enough to put down to rounding, and not to a system without a solution.
-bool Judge::is_near_rounding(const Candidate& x) const {
+bool StoppingCriterion::is_near_rounding(const Candidate& x) const {
   const long double residual = test_.main(test_.relative(x.residual));
   return std::min<long double>(residual, x.gradient ? x.gradient->plain : 1) < std::pow(rule_.epsilon, 0.25);
 }
 
 /// Whether the candidate fails the test only because it has been rounded, as far as one check can tell.
-bool Judge::is_limited_by_rounding() const {
+bool StoppingCriterion::is_limited_by_rounding() const {
   if (!x_ || !candidate_.is_finite || !(test_.main(candidate_.residual) < test_.main(test_.b()))) return false;
   if (test_.fails_only_by_rounding(candidate_)) return true;
   return candidate_.gradient && previous_.gradient && pass_.stop == Stop::on_target &&
          2 * candidate_.gradient->worse() > previous_.gradient->worse();
 }
 
-bool Judge::is_rounding_to_blame() const {
+bool StoppingCriterion::is_rounding_to_blame() const {
   // An x that has grown along a null vector has a high floor of its own making.
   if (has_no_solution_ || !is_near_rounding(*x_)) return false;
   if (candidate_.is_exact || has_lost_gradient()) return true;
@@ -332,17 +333,17 @@ bool Judge::is_rounding_to_blame() const {
   return drifted && !rule_.is_mixed && (rule_.gradient || !rule_.has_weights);
 }
 
-double Judge::next_scale() const { return scale_for(test_.of_method(candidate_.residual)); }
+double StoppingCriterion::next_scale() const { return scale_for(test_.of_method(candidate_.residual)); }
 
 /// For the method's estimate of the residual. All its norms are taken to fall alike.
-long double Judge::goal() const {
+long double StoppingCriterion::goal() const {
   const Norms& residual = candidate_.residual;
   const long double share =
       refinement_ ? refinement_->goal() / test_.main(residual) : aim_ / std::max(test_.shortfall(residual), 1.0L);
   return share * test_.watched(residual);
 }
 
-Control Judge::next_pass() const {
+Control StoppingCriterion::next_pass() const {
   if (done_) return {.stop = Stop::idle};
   // The exact norm, since GMRES and LSMR normalise r by it.
   const Norms& norms = candidate_.exact.plain > 0 ? candidate_.exact : candidate_.residual;
@@ -369,14 +370,14 @@ Control Judge::next_pass() const {
 }
 
 /// For |A^H r| / |r|.
-double Judge::gradient_goal() const {
+double StoppingCriterion::gradient_goal() const {
   if (!rule_.gradient || !candidate_.gradient) return 0;
   if (refinement_) return refinement_->gradient_goal();
   const double ratio = std::max(rule_.rtol * rule_.gradient->margin * aim_, rule_.epsilon / 8);
   return ratio * rule_.gradient->norm_of_A * candidate_.gradient->plain / candidate_.gradient->worse();
 }
 
-void Judge::follow(const Control& pass, const double* ring) {
+void StoppingCriterion::follow(const Control& pass, const double* ring) {
   if (done_) return;
   pass_ = pass;
   for (std::int64_t k = outcome_.iterations; rule_.keeps_history && k < pass.iterations; ++k) {
@@ -384,8 +385,8 @@ void Judge::follow(const Control& pass, const double* ring) {
   }
   outcome_.iterations = pass.iterations;
   constexpr double attainable = std::numeric_limits<double>::epsilon();
-  patience_.follow(pass.iterations, unscaled(pass.lowest),
-                   refinement_ ? goal() : std::max(goal() / aim_, attainable * test_.watched(test_.b())));
+  progress_test_.follow(pass.iterations, unscaled(pass.lowest),
+                        refinement_ ? goal() : std::max(goal() / aim_, attainable * test_.watched(test_.b())));
 }
 
 }  // namespace krylith::detail

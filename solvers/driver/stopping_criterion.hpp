@@ -13,14 +13,14 @@ namespace krylith::detail {
 /// The stopping rule at work on one right-hand side. It lives on the host, and alone decides a Status.
 /// The method runs in passes, each from a true residual that was judged here. They first lower the residual, and then,
 /// if no tolerance was named and the estimate leaves doubt, refine x.
-class Judge {
+class StoppingCriterion {
  public:
   /// Throws if b or the guess isn't finite.
-  Judge(const StoppingRule& rule, const Input& input, std::int64_t column);
+  StoppingCriterion(const StoppingRule& rule, const Input& input, std::int64_t column);
 
   bool b_is_zero() const { return test_.b().plain == 0; }
   bool done() const { return done_; }
-  const Patience& patience() const { return patience_; }
+  const SlowProgressTest& progress_test() const { return progress_test_; }
 
   // A check, in this order. The two measurements that cost a product are made only if they are wanted.
 
@@ -33,7 +33,7 @@ class Judge {
   void observe_noise(const BothNorms& noise);
 
   /// `interruption` is why the caller wants no further pass, if so.
-  Verdict judge(std::optional<Status> interruption);
+  Verdict decide(std::optional<Status> interruption);
 
   /// The power of two that brings the candidate's residual near 1, as the method gets it.
   double next_scale() const;
@@ -100,7 +100,7 @@ class Judge {
   int misses_ = 0;  ///< checks in a row with no new low worth the name
   Control pass_;
   std::int64_t iterations_before_pass_ = 0;
-  Patience patience_{0, 0, 0};
+  SlowProgressTest progress_test_{0, 0, 0};
   bool done_ = false;
   Outcome outcome_;
 };

@@ -62,7 +62,7 @@ std::string explain(const Setup& setup, const Outcome& outcome) {
         "or too ill-conditioned; ask for an rtol above that if the residual is all that matters{}",
         lowest_residual(outcome), or_in_double);
   }
-  if (!setup.suspicion.empty()) return setup.suspicion;
+  if (!setup.diagnosis.empty()) return setup.diagnosis;
   if (outcome.is_unverified && lowest_residual(outcome) <= setup.rtol && outcome.status != Status::cancelled) {
     return fmt::format(
         "the residual is small, but x's relative error may be {:.1g}, and the method {} while lowering that; try {}, "
@@ -99,8 +99,8 @@ std::string explain(const Setup& setup, const Outcome& outcome) {
   return "";
 }
 
-std::string explain_climb(std::span<const Trial> trials, const SolveOptions& options, const Outcomes& best) {
-  const auto ran_direct = [](const Trial& trial) { return trial.status && trial.rung.solver == "direct"; };
+std::string explain_attempts(std::span<const Trial> trials, const SolveOptions& options, const Outcomes& best) {
+  const auto ran_direct = [](const Trial& trial) { return trial.status && trial.config.solver == "direct"; };
   const auto ran_out = [](const Trial& trial) { return trial.status == Status::iteration_limit && !trial.abandoned; };
   const bool in_float = best.setup->in_float;
   const std::string_view or_in_double = in_float ? ", or solve in double" : "";

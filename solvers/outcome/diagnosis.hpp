@@ -14,7 +14,7 @@ namespace krylith::detail {
 std::string explain(const Setup& setup, const Outcome& outcome);
 
 /// The same for a climb on which every rung failed. Empty if the best attempt's own account says as much.
-std::string explain_climb(std::span<const Trial> trials, const SolveOptions& options, const Outcomes& best);
+std::string explain_attempts(std::span<const Trial> trials, const SolveOptions& options, const Outcomes& best);
 
 /// See Result.
 std::string note_on_rounding(const Outcomes& outcomes);

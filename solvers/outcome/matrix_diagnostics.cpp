@@ -20,7 +20,7 @@ Flagged over_ranks(const RowDistribution& distribution, Flagged own) {
 }  // namespace
 
 template <Scalar T>
-Autopsy<T>::Autopsy(const Operator<T>& A, const RowWeights& weights)
+MatrixDiagnostics<T>::MatrixDiagnostics(const Operator<T>& A, const RowWeights& weights)
     : whole_(impl(A)), weights_(weights), split_(SplitMatrix<Native<T>>::behind(A)) {
   try {
     const Operator<T> rows = split_ != nullptr ? split_->own_rows() : A;
@@ -40,7 +40,7 @@ Autopsy<T>::Autopsy(const Operator<T>& A, const RowWeights& weights)
 }
 
 template <Scalar T>
-std::string Autopsy<T>::blame_a_row() const {
+std::string MatrixDiagnostics<T>::diagnose_rows() const {
   if (finds_non_finite()) {
     return fmt::format("row {} of A, counting from 0, has an infinity or a NaN; look at how A was made",
                        faults_.non_finite.first);
@@ -54,14 +54,14 @@ std::string Autopsy<T>::blame_a_row() const {
 }
 
 template <Scalar T>
-std::string Autopsy<T>::blame_constants() const {
+std::string MatrixDiagnostics<T>::diagnose_constants() const {
   if (!annihilates_constants()) return "";
   return "A's rows sum to zero, as with Neumann walls, so it is singular, and b seems inconsistent with it; give the "
          "constants as its null space, or use lsmr for the least residual";
 }
 
 template <Scalar T>
-long double Autopsy<T>::unreachable_part(const Dense<T>& b) const {
+long double MatrixDiagnostics<T>::unreachable_part(const Dense<T>& b) const {
   const RowDistribution distribution = whole_.distribution();
   if (!annihilates_constants() || !whole_.entries()->profile().hermitian) return 0;
   const Dots<Native<T>> sums =
@@ -70,7 +70,7 @@ long double Autopsy<T>::unreachable_part(const Dense<T>& b) const {
 }
 
 template <Scalar T>
-Norms Autopsy<T>::cancellation(const Outcome& outcome, const Dense<T>& x) const {
+Norms MatrixDiagnostics<T>::cancellation(const Outcome& outcome, const Dense<T>& x) const {
   if (!A_ || outcome.norm_of_b == 0) return {1, 1};
   const Dense<T> reached = with_ghosts(x);
   const MeasureTerms<Native<T>> terms{A_->rows(), A_->values(), input(reached).column(0), weights_.view()};
@@ -79,7 +79,7 @@ Norms Autopsy<T>::cancellation(const Outcome& outcome, const Dense<T>& x) const 
 }
 
 template <Scalar T>
-Norms Autopsy<T>::exact_residual(const Dense<T>& b, const Dense<T>& x) const {
+Norms MatrixDiagnostics<T>::exact_residual(const Dense<T>& b, const Dense<T>& x) const {
   if (!A_) return {};
   const Dense<T> reached = with_ghosts(x);
   const MeasureExactResidual<Native<T>> residual{A_->rows(), A_->values(), input(b).column(0), input(reached).column(0),
@@ -88,11 +88,11 @@ Norms Autopsy<T>::exact_residual(const Dense<T>& b, const Dense<T>& x) const {
 }
 
 template <Scalar T>
-Dense<T> Autopsy<T>::with_ghosts(const Dense<T>& x) const {
+Dense<T> MatrixDiagnostics<T>::with_ghosts(const Dense<T>& x) const {
   return split_ != nullptr ? split_->with_ghosts(input(x).column(0)) : x;
 }
 
-#define KRYLITH_INSTANTIATE(T) template class Autopsy<T>;
+#define KRYLITH_INSTANTIATE(T) template class MatrixDiagnostics<T>;
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail

@@ -12,18 +12,18 @@ namespace krylith::detail {
 
 /// What A's entries say about a solve that has failed, or is in doubt. Of an operator without any, it says nothing.
 template <Scalar T>
-class Autopsy {
+class MatrixDiagnostics {
  public:
   /// The weights must outlive it.
-  Autopsy(const Operator<T>& A, const RowWeights& weights);
+  MatrixDiagnostics(const Operator<T>& A, const RowWeights& weights);
 
   bool finds_non_finite() const { return faults_.non_finite.count > 0; }
 
   /// A diagnosis, or nothing if no row is to blame.
-  std::string blame_a_row() const;
+  std::string diagnose_rows() const;
 
   /// Likewise if A takes constants to zero.
-  std::string blame_constants() const;
+  std::string diagnose_constants() const;
 
   /// |sum of b| / sqrt(n), if A's columns sum to zero, since no x then has a lower residual. Otherwise 0.
   long double unreachable_part(const Dense<T>& b) const;

@@ -20,19 +20,19 @@ constexpr double margin_of_recheck = 1e4;
 
 template <Scalar T>
 void Recheck<T>::if_in_doubt(Outcomes& outcomes, const Dense<T>& b, const Dense<T>& x) {
-  if (!task_.weights.exist()) return;
+  if (!system_.weights.exist()) return;
   for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
     Outcome& outcome = outcomes[j];
-    const Norms most{task_.weights.size() * outcome.norm_of_x / outcome.norm_of_b,
-                     task_.weights.equilibrated_norm() * outcome.norm_of_x / outcome.equilibrated_norm_of_b};
+    const Norms most{system_.weights.size() * outcome.norm_of_x / outcome.norm_of_b,
+                     system_.weights.equilibrated_norm() * outcome.norm_of_x / outcome.equilibrated_norm_of_b};
     if (!is_in_doubt(outcome, most)) continue;
-    if (!autopsy_ || autopsy_->ran_out_of_memory()) autopsy_.emplace(task_.A, task_.weights);
-    if (autopsy_->ran_out_of_memory())
+    if (!diagnostics_ || diagnostics_->ran_out_of_memory()) diagnostics_.emplace(system_.A, system_.weights);
+    if (diagnostics_->ran_out_of_memory())
       throw OutOfMemory("there is too little memory to check an ill-conditioned solve");
-    const Norms terms = autopsy_->cancellation(outcome, x.column(j));
+    const Norms terms = diagnostics_->cancellation(outcome, x.column(j));
     if (!is_in_doubt(outcome, terms)) continue;
 
-    const Norms residual = autopsy_->exact_residual(b.column(j), x.column(j));
+    const Norms residual = diagnostics_->exact_residual(b.column(j), x.column(j));
     const Norms relative{residual.plain / outcome.norm_of_b, residual.equilibrated / outcome.equilibrated_norm_of_b};
     if (passes(outcome, relative)) continue;
     // A gradient is as exact as the residual that it was taken from.
@@ -48,7 +48,7 @@ void Recheck<T>::if_in_doubt(Outcomes& outcomes, const Dense<T>& b, const Dense<
 
 template <Scalar T>
 bool Recheck<T>::passes(const Outcome& outcome, const Norms& relative) const {
-  return relative.plain * outcome.norm_of_b <= task_.options.atol ||
+  return relative.plain * outcome.norm_of_b <= system_.options.atol ||
          (relative.plain <= rtol_ && relative.equilibrated <= rtol_);
 }
 

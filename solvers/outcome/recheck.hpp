@@ -13,7 +13,8 @@ template <Scalar T>
 class Recheck {
  public:
   /// The task must outlive it.
-  explicit Recheck(const Task<T>& task) : task_(task), rtol_(task.options.rtol.value_or(default_rtol<T>)) {}
+  explicit Recheck(const LinearSystem<T>& system)
+      : system_(system), rtol_(system.options.rtol.value_or(default_rtol<T>)) {}
 
   /// Reads A only if x is large enough to leave room for doubt.
   void if_in_doubt(Outcomes& outcomes, const Dense<T>& b, const Dense<T>& x);
@@ -23,9 +24,9 @@ class Recheck {
   bool rests_on_gradient(const Outcome& outcome) const;
   bool is_in_doubt(const Outcome& outcome, const Norms& cancellation) const;
 
-  const Task<T>& task_;
+  const LinearSystem<T>& system_;
   double rtol_;
-  std::optional<Autopsy<T>> autopsy_;  ///< kept, so that later solves allocate nothing
+  std::optional<MatrixDiagnostics<T>> diagnostics_;  ///< kept, so that later solves allocate nothing
 };
 
 }  // namespace krylith::detail

@@ -24,7 +24,7 @@ struct Setup {
   std::vector<std::string> warnings = {};
 
   std::vector<Attempt> attempts = {};  ///< empty if there was only the one
-  std::string suspicion = {};          ///< a diagnosis that knows more than the status tells
+  std::string diagnosis = {};          ///< a diagnosis that knows more than the status tells
 };
 
 /// The least rtol that the outcome would meet.

@@ -25,30 +25,30 @@ namespace krylith::detail {
 namespace {
 
 template <class T>
-std::unique_ptr<Passes<T>> make_passes(const InnerProblem<T>& problem) {
+std::unique_ptr<InnerSolver<T>> make_inner_solver(const InnerProblem<T>& problem) {
   if constexpr (has_cuda) {
-    if (problem.A.executor().is_gpu()) return cuda::make_passes(problem);
+    if (problem.A.executor().is_gpu()) return cuda::make_inner_solver(problem);
   }
-  return cpu::make_passes(problem);
+  return cpu::make_inner_solver(problem);
 }
 
 template <class T, class Inner>
-std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, Passes<Inner>& passes) {
+std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, InnerSolver<Inner>& solver) {
   if constexpr (has_cuda) {
-    if (problem.A.executor().is_gpu()) return cuda::make_driver(problem, passes);
+    if (problem.A.executor().is_gpu()) return cuda::make_driver(problem, solver);
   }
-  return cpu::make_driver(problem, passes);
+  return cpu::make_driver(problem, solver);
 }
 
 /// The caller's preconditioner, or else the one that the options name.
 template <Scalar T>
-MadePreconditioner<T> preconditioner_for(const Task<T>& task, const SolveOptions& options,
+MadePreconditioner<T> preconditioner_for(const LinearSystem<T>& system, const SolveOptions& options,
                                          const factor::Limits& limits) {
   MadePreconditioner<T> made =
-      task.M ? MadePreconditioner<T>{folded_if_diagonal(*task.M)} : make_preconditioner(task.A, options, limits);
-  made.M = agreed_preconditioner(task.A, made.M);
-  if (task.projector && impl(made.M).traits().is_costly)
-    made.M = Access::make<Operator<T>>(std::make_shared<ProjectedPreconditioner<T>>(made.M, *task.projector));
+      system.M ? MadePreconditioner<T>{folded_if_diagonal(*system.M)} : make_preconditioner(system.A, options, limits);
+  made.M = agreed_preconditioner(system.A, made.M);
+  if (system.projector && impl(made.M).traits().is_costly)
+    made.M = Access::make<Operator<T>>(std::make_shared<ProjectedPreconditioner<T>>(made.M, *system.projector));
   return made;
 }
 
@@ -58,13 +58,13 @@ template <Scalar T>
 struct PlainOperands {
   using Inner = T;
 
-  PlainOperands(const Task<T>& task, const SolveOptions& options, const factor::Limits& limits)
-      : adjoint(is_least_squares(options, {task.A.rows(), task.A.cols()}) ? std::make_unique<Adjoint<T>>(task.A)
-                                                                          : nullptr),
-        A(task.A),
-        made(options.solver == "lsmr" && !task.M
+  PlainOperands(const LinearSystem<T>& system, const SolveOptions& options, const factor::Limits& limits)
+      : adjoint(is_least_squares(options, {system.A.rows(), system.A.cols()}) ? std::make_unique<Adjoint<T>>(system.A)
+                                                                              : nullptr),
+        A(system.A),
+        made(options.solver == "lsmr" && !system.M
                  ? MadePreconditioner<T>{adjoint->preconditioner(options.preconditioner == "jacobi")}
-                 : preconditioner_for(task, options, limits)) {}
+                 : preconditioner_for(system, options, limits)) {}
 
   double hidden_condition() const { return adjoint ? adjoint->spread() : impl(made.M).traits().hidden_condition; }
   const OperatorImpl<Native<T>>* adjoint_matrix() const { return adjoint ? &adjoint->matrix() : nullptr; }
@@ -85,11 +85,11 @@ template <Scalar T>
 struct FloatOperands {
   using Inner = InFloat<T>;
 
-  FloatOperands(const Task<T>& task, const SolveOptions& options, const factor::Limits& limits)
-      : copy(task.A),
+  FloatOperands(const LinearSystem<T>& system, const SolveOptions& options, const factor::Limits& limits)
+      : copy(system.A),
         A(copy.matrix()),
-        made(task.M || task.projector ? adapted(preconditioner_for(task, options, limits))
-                                      : make_preconditioner(A, options, limits)) {}
+        made(system.M || system.projector ? adapted(preconditioner_for(system, options, limits))
+                                          : make_preconditioner(A, options, limits)) {}
 
   MadePreconditioner<Inner> adapted(const MadePreconditioner<T>& wide) const { return {copy.adapt(wide.M), wide.amg}; }
 
@@ -107,19 +107,19 @@ struct FloatOperands {
 };
 
 template <Scalar T, class Operands>
-class StageWith final : public Stage<T> {
+class ConfiguredSolverIn final : public ConfiguredSolver<T> {
  public:
   using Inner = Native<typename Operands::Inner>;
 
-  StageWith(const Task<T>& task, const Rung& rung, bool is_hermitian)
-      : task_(task),
-        at_set_up_(task.weights.statistics()),
+  ConfiguredSolverIn(const LinearSystem<T>& system, const SolverConfig& config, bool is_hermitian)
+      : system_(system),
+        at_set_up_(system.weights.statistics()),
         was_hermitian_(is_hermitian),
-        patience_(rung.patience),
-        options_(rung.applied_to(task.options)),
-        operands_(task, options_, {rung.most_multiplications}) {
-    const bool is_direct = rung.solver == "direct";
-    setup_ = std::make_shared<Setup>(Setup{options_, is_direct ? "none" : std::string(M().name()), rung.reason,
+        progress_test_(config.allowance),
+        options_(config.applied_to(system.options)),
+        operands_(system, options_, {config.most_multiplications}) {
+    const bool is_direct = config.solver == "direct";
+    setup_ = std::make_shared<Setup>(Setup{options_, is_direct ? "none" : std::string(M().name()), config.reason,
                                            operands_.made.amg, in_float, options_.rtol.value_or(default_rtol<T>)});
     if (is_direct) options_.solver = is_least_squares() ? "lsmr" : "fgmres";  // as its refinement
     if (M().traits().is_costly) options_.pack = false;
@@ -138,11 +138,11 @@ class StageWith final : public Stage<T> {
     }
   }
 
-  Outcomes solve(const Dense<T>& b, Dense<T>& x, Watch& watch) override {
+  Outcomes solve(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) override {
     operands_.follow_values();
     if (in_place_of_A_) in_place_of_A_->follow_values();
-    if (!is_least_squares() && !equilibration_->follow_values(task_.weights, operands_.scale())) {
-      make_method(std::make_unique<Equilibration<Inner>>(A(), M(), task_.weights, operands_.scale(),
+    if (!is_least_squares() && !equilibration_->follow_values(system_.weights, operands_.scale())) {
+      make_method(std::make_unique<Equilibration<Inner>>(A(), M(), system_.weights, operands_.scale(),
                                                          needs_hermitian(options_.solver)));
       reserve(b.cols());
     }
@@ -150,8 +150,9 @@ class StageWith final : public Stage<T> {
     update_setup(b.cols());
 
     Outcomes outcomes(setup_, b.cols());
-    for (std::int64_t j = 0; Judge& judge : driver_->solve(input(b), output(x), b.cols(), rule_, watch)) {
-      Outcome& outcome = outcomes[j++] = judge.take_outcome();
+    for (std::int64_t j = 0;
+         StoppingCriterion& criterion : driver_->solve(input(b), output(x), b.cols(), rule_, monitor)) {
+      Outcome& outcome = outcomes[j++] = criterion.take_outcome();
       outcome.condition = estimate_condition(outcome, options_.solver, hidden_condition(outcome));
     }
     return outcomes;
@@ -163,7 +164,7 @@ class StageWith final : public Stage<T> {
     operands_.follow_values();
     operands_.made.M.refresh();
     if (!is_direct()) return;  // multigrid keeps the coarsening that suited the old values
-    at_set_up_ = task_.weights.statistics();
+    at_set_up_ = system_.weights.statistics();
     was_hermitian_ = false;
   }
 
@@ -179,16 +180,17 @@ class StageWith final : public Stage<T> {
 
   /// In place of any before, but only once nothing can fail.
   void make_method(std::unique_ptr<Equilibration<Inner>> operands) {
-    const double* weights = task_.weights.view().values;
-    auto passes = make_passes<Inner>({operands->A(), operands->M(), operands_.adjoint_matrix(), options_, weights});
-    driver_ = make_driver<Native<T>>({impl(task_.A), operands_.adjoint_matrix(), task_.projector.get(), task_.weights},
-                                     *passes);
-    passes_ = std::move(passes);
+    const double* weights = system_.weights.view().values;
+    auto solver =
+        make_inner_solver<Inner>({operands->A(), operands->M(), operands_.adjoint_matrix(), options_, weights});
+    driver_ = make_driver<Native<T>>(
+        {impl(system_.A), operands_.adjoint_matrix(), system_.projector.get(), system_.weights}, *solver);
+    inner_ = std::move(solver);
     equilibration_ = std::move(operands);
   }
 
   ErrorRule rule_for_error() const {
-    const RowWeights& rows = task_.weights;
+    const RowWeights& rows = system_.weights;
     if (!rows.exist()) return {.trusts_estimate = true};
     const bool is_unchanged = rows.statistics() == at_set_up_;
     Provenance provenance = Provenance::other;
@@ -200,7 +202,7 @@ class StageWith final : public Stage<T> {
   }
 
   StoppingRule stopping_rule() const {
-    const RowWeights& weights = task_.weights;
+    const RowWeights& weights = system_.weights;
     MethodNorm norm = equilibration_->scales_rows() ? MethodNorm::equilibrated : MethodNorm::plain;
     if (weights.exist() && needs_hermitian(options_.solver)) norm = MethodNorm::both;
     StoppingRule rule{.rtol = setup_->rtol,
@@ -208,12 +210,12 @@ class StageWith final : public Stage<T> {
                       .max_iterations = options_.max_iterations,
                       .epsilon = epsilon<Inner>,
                       .epsilon_of_x = epsilon<T>,
-                      .error_always_falls = passes_->error_always_falls(),
+                      .error_always_falls = inner_->error_always_falls(),
                       .is_direct = is_direct(),
                       .keeps_history = options_.history,
-                      .projects = task_.projector != nullptr,
+                      .projects = system_.projector != nullptr,
                       .magnification = M().traits().magnification,
-                      .patience = patience_,
+                      .allowance = progress_test_,
                       .is_mixed = !std::is_same_v<Inner, Native<T>>,
                       .inner_scale = norm == MethodNorm::equilibrated ? 1 : operands_.scale(),
                       .has_weights = weights.exist(),
@@ -248,7 +250,7 @@ class StageWith final : public Stage<T> {
     if (in_place_of_A_) std::ranges::move(in_place_of_A_->traits().warnings, std::back_inserter(warnings));
     const auto* shared = columns > 1 ? A().for_columns(std::min(columns, columns_a_pass)) : nullptr;
     const std::string_view format = (shared != nullptr ? *shared : A()).name();
-    const std::string_view runner = passes_->runner(columns);
+    const std::string_view runner = inner_->runner(columns);
     if (warnings == setup_->warnings && format == setup_->format && runner == setup_->runner) return;
     if (setup_.use_count() > 1) setup_ = std::make_shared<Setup>(*setup_);  // earlier Results keep theirs
     setup_->warnings = std::move(warnings);
@@ -256,15 +258,15 @@ class StageWith final : public Stage<T> {
     setup_->runner = runner;
   }
 
-  const Task<T>& task_;
+  const LinearSystem<T>& system_;
   RowStatistics at_set_up_;  ///< they change with nearly any change in the values
   bool was_hermitian_;
-  std::int64_t patience_;
+  std::int64_t progress_test_;
   SolveOptions options_;
   Operands operands_;
   std::unique_ptr<MethodMatrix<Inner>> in_place_of_A_;
   std::unique_ptr<Equilibration<Inner>> equilibration_;
-  std::unique_ptr<Passes<Inner>> passes_;
+  std::unique_ptr<InnerSolver<Inner>> inner_;
   std::unique_ptr<Driver<Native<T>>> driver_;
   StoppingRule rule_;
   std::shared_ptr<Setup> setup_;
@@ -273,14 +275,16 @@ class StageWith final : public Stage<T> {
 }  // namespace
 
 template <Scalar T>
-std::unique_ptr<Stage<T>> Stage<T>::make(const Task<T>& task, const Rung& rung, bool is_hermitian) {
+std::unique_ptr<ConfiguredSolver<T>> ConfiguredSolver<T>::make(const LinearSystem<T>& system,
+                                                               const SolverConfig& config, bool is_hermitian) {
   if constexpr (std::is_same_v<Real<T>, double>) {
-    if (rung.mixed_precision) return std::make_unique<StageWith<T, FloatOperands<T>>>(task, rung, is_hermitian);
+    if (config.mixed_precision)
+      return std::make_unique<ConfiguredSolverIn<T, FloatOperands<T>>>(system, config, is_hermitian);
   }
-  return std::make_unique<StageWith<T, PlainOperands<T>>>(task, rung, is_hermitian);
+  return std::make_unique<ConfiguredSolverIn<T, PlainOperands<T>>>(system, config, is_hermitian);
 }
 
-#define KRYLITH_INSTANTIATE(T) template class Stage<T>;
+#define KRYLITH_INSTANTIATE(T) template class ConfiguredSolver<T>;
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail

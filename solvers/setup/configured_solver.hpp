@@ -12,7 +12,7 @@ namespace krylith::detail {
 
 /// What a solver is given.
 template <Scalar T>
-struct Task {
+struct LinearSystem {
   Operator<T> A;
   std::optional<Operator<T>> M;
   SolveOptions options;                     ///< checked
@@ -22,22 +22,23 @@ struct Task {
 
 /// A rung that is set up: a method with its preconditioner and its work vectors.
 template <Scalar T>
-class Stage {
+class ConfiguredSolver {
  public:
   /// The task must outlive it. It throws factor::Abandoned if a factorisation is too costly.
   /// `is_hermitian` says that A is known to be so at present.
-  static std::unique_ptr<Stage> make(const Task<T>& task, const Rung& rung, bool is_hermitian);
+  static std::unique_ptr<ConfiguredSolver> make(const LinearSystem<T>& system, const SolverConfig& config,
+                                                bool is_hermitian);
 
-  Stage() = default;
-  Stage(const Stage&) = delete;
-  Stage& operator=(const Stage&) = delete;
-  virtual ~Stage() = default;
+  ConfiguredSolver() = default;
+  ConfiguredSolver(const ConfiguredSolver&) = delete;
+  ConfiguredSolver& operator=(const ConfiguredSolver&) = delete;
+  virtual ~ConfiguredSolver() = default;
 
   /// Allocates for so many right-hand sides, unless it has the room.
   virtual void reserve(std::int64_t columns) = 0;
 
   /// After `reserve`.
-  virtual Outcomes solve(const Dense<T>& b, Dense<T>& x, Watch& watch) = 0;
+  virtual Outcomes solve(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) = 0;
 
   /// Between two batches of that solve.
   virtual Dense<T> current_x() = 0;

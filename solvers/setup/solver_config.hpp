@@ -9,18 +9,18 @@
 namespace krylith::detail {
 
 /// One way to solve a system.
-struct Rung {
+struct SolverConfig {
   std::string solver = {};
   std::string preconditioner = {};  ///< "auto" for the caller's operator
   std::string reason = {};
-  std::int64_t patience = 0;  ///< see Patience
+  std::int64_t allowance = 0;  ///< see Patience
   FactorOptions factor = {};
   bool mixed_precision = false;
   double most_multiplications = std::numeric_limits<double>::infinity();  ///< in a factorisation
 
   bool is_cheap() const { return solver != "direct" && (preconditioner == "jacobi" || preconditioner == "none"); }
 
-  bool solves_like(const Rung& other) const {
+  bool solves_like(const SolverConfig& other) const {
     return solver == other.solver && preconditioner == other.preconditioner && factor == other.factor &&
            mixed_precision == other.mixed_precision;
   }

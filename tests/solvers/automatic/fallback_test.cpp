@@ -38,7 +38,7 @@ bool warns_of_error(const Result& result) {
                              [](const std::string& text) { return text.find("error") != std::string::npos; });
 }
 
-EXECUTOR_TEST(Ladder, ClimbsEarlyAndListsItsAttempts) {
+EXECUTOR_TEST(Fallback, FallsBackEarlyAndListsItsAttempts) {
   const System<double> system(exec, waves(3.1, 40));
   const auto x = system.zeros();
   const Result result = kl::solve(system.A, system.b, x);
@@ -56,7 +56,7 @@ EXECUTOR_TEST(Ladder, ClimbsEarlyAndListsItsAttempts) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "tried bicgstab with jacobi, because A is not symmetric: ", text.str());
 }
 
-EXECUTOR_TEST(Ladder, GivesOptionsThatReproduceTheWinner) {
+EXECUTOR_TEST(Fallback, GivesOptionsThatReproduceTheWinner) {
   const System<double> system(exec, waves());
   const auto guess = dense<double>(exec, fractions(system.A.rows(), 1));
   const auto x = guess.clone();
@@ -67,7 +67,7 @@ EXECUTOR_TEST(Ladder, GivesOptionsThatReproduceTheWinner) {
   EXPECT_TRUE(same_bits(numbers_in(guess), numbers_in(x)));
 }
 
-EXECUTOR_TEST(Ladder, DecidesAlikeWhateverTheBatch) {
+EXECUTOR_TEST(Fallback, DecidesAlikeWhateverTheBatch) {
   const System<double> system(exec, waves());
   const auto counts = [&](int batch) {
     std::vector<std::int64_t> iterations;
@@ -78,7 +78,7 @@ EXECUTOR_TEST(Ladder, DecidesAlikeWhateverTheBatch) {
   EXPECT_EQ(counts(7), counts(256));
 }
 
-EXECUTOR_TEST(Ladder, RemembersTheRungThatWorkedUntilItFails) {
+EXECUTOR_TEST(Fallback, RemembersTheAttemptThatWorkedUntilItFails) {
   const System<double> easy(exec, waves(-4));
   const System<double> hard(exec, waves());
   const auto A = csr<double>(exec, waves(-4));
@@ -98,7 +98,7 @@ EXECUTOR_TEST(Ladder, RemembersTheRungThatWorkedUntilItFails) {
   EXPECT_EQ(course(stale), "fgmres ilut, bicgstab jacobi");
 }
 
-EXECUTOR_TEST(Ladder, SetsAStaleWinnerUpAgain) {
+EXECUTOR_TEST(Fallback, SetsAStaleWinnerUpAgain) {
   const auto A = csr<double>(exec, waves());
   const auto b = dense<double>(exec, fractions(A.rows(), 1));
   Solver<double> solver(A, {.factor = feeble});
@@ -113,7 +113,7 @@ EXECUTOR_TEST(Ladder, SetsAStaleWinnerUpAgain) {
   EXPECT_EQ(result.solver(), "direct");
 }
 
-EXECUTOR_TEST(Ladder, FollowsGmresWithBicgstabIfMatrixFree) {
+EXECUTOR_TEST(Fallback, FollowsGmresWithBicgstabIfMatrixFree) {
   const System<double> system(exec, matrix_of({.side = 20}));
   const Result result =
       kl::solve(as_callable<double>(system.A), system.b, system.zeros(), {.max_iterations = 100, .restart = 1});
@@ -121,7 +121,7 @@ EXECUTOR_TEST(Ladder, FollowsGmresWithBicgstabIfMatrixFree) {
   EXPECT_EQ(course(result), "gmres none, bicgstab none");
 }
 
-EXECUTOR_TEST(Ladder, LeavesTheGuessIfItsFirstFactorisationIsCancelled) {
+EXECUTOR_TEST(Fallback, LeavesTheGuessIfItsFirstFactorisationIsCancelled) {
   const System<double> system(exec, convection(9));
   int calls = 0;
   Direct<double> solver(system.A, {.progress = [&](const Progress&) { return ++calls > 1; }});
@@ -134,7 +134,7 @@ EXECUTOR_TEST(Ladder, LeavesTheGuessIfItsFirstFactorisationIsCancelled) {
   EXPECT_TRUE(converged(solver.solve(system.b, x)));
 }
 
-EXECUTOR_TEST(Ladder, EndsAtTheDirectSolverOnlyIfAllowed) {
+EXECUTOR_TEST(Fallback, EndsAtTheDirectSolverOnlyIfAllowed) {
   const System<double> system(exec, waves());
   SolveOptions options{.max_iterations = 3, .factor = feeble};
   const Result direct = kl::solve(system.A, system.b, system.zeros(), options);
@@ -153,7 +153,7 @@ EXECUTOR_TEST(Ladder, EndsAtTheDirectSolverOnlyIfAllowed) {
   }
 }
 
-EXECUTOR_TEST(Ladder, KeepsToANamedSolverOrPreconditioner) {
+EXECUTOR_TEST(Fallback, KeepsToANamedSolverOrPreconditioner) {
   const System<double> system(exec, waves());
   const auto course_with = [&](const SolveOptions& options) {
     return course(kl::solve(system.A, system.b, system.zeros(), options));
@@ -163,7 +163,7 @@ EXECUTOR_TEST(Ladder, KeepsToANamedSolverOrPreconditioner) {
   EXPECT_EQ(course_with({.preconditioner = "jacobi", .max_iterations = 5}), "bicgstab jacobi");
 }
 
-SCALAR_TEST(Ladder, TurnsToMinresWhenCgFindsAIndefinite) {
+SCALAR_TEST(Fallback, TurnsToMinresWhenCgFindsAIndefinite) {
   const auto A = csr<T>(exec, from_rows({{1, 2}, {2, 1}}));
   const auto x = Dense<T>::zeros(exec, 2);
   const Result result = kl::solve(A, dense<T>(exec, {1, -1.5}), x);
@@ -172,7 +172,7 @@ SCALAR_TEST(Ladder, TurnsToMinresWhenCgFindsAIndefinite) {
   EXPECT_TRUE(holds(x, {-4. / 3, 3.5 / 3}, accuracy<T>));
 }
 
-EXECUTOR_TEST(Ladder, StartsALargeEllipticProblemWithAmg) {
+EXECUTOR_TEST(Fallback, StartsALargeEllipticProblemWithAmg) {
   const System<double> system(exec, matrix_of({.side = exec.is_gpu() ? 700 : 150}));
   const Result result = kl::solve(system.A, system.b, system.zeros());
   EXPECT_EQ(course(result), "cg amg");
@@ -180,12 +180,12 @@ EXECUTOR_TEST(Ladder, StartsALargeEllipticProblemWithAmg) {
   EXPECT_FALSE(warns_of_error(result));
 }
 
-EXECUTOR_TEST(Ladder, KeepsTheBestXOfEachColumn) {
+EXECUTOR_TEST(Fallback, KeepsTheBestXOfEachColumn) {
   const System<double> system(exec, side_by_side(waves(), diagonal({2, 0})));
   const std::int64_t n = system.A.rows();
   Numbers columns(3 * n);
   std::ranges::copy(numbers_in(system.b), columns.begin());
-  columns[2 * n - 2] = 1;  // for the first rung
+  columns[2 * n - 2] = 1;  // for the first attempt
   columns[3 * n - 1] = 1;  // for none
   const auto b = dense<double>(exec, columns, 3);
   const auto x = Dense<double>::zeros(exec, n, 3);
@@ -196,7 +196,7 @@ EXECUTOR_TEST(Ladder, KeepsTheBestXOfEachColumn) {
   }
 }
 
-EXECUTOR_TEST(Ladder, StopsClimbingWhenCancelled) {
+EXECUTOR_TEST(Fallback, StopsWhenCancelled) {
   const System<double> system(exec, waves());
   const auto until_the_first_set_up = [](const Progress& progress) { return !std::isinf(progress.relative_residual); };
   const auto x = system.zeros();

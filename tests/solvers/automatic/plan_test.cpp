@@ -15,29 +15,29 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::Not;
 
-Traits square(std::int64_t rows, const Profile& profile) {
+MatrixTraits square(std::int64_t rows, const Profile& profile) {
   return {.shape = {rows, rows}, .nnz = 7 * rows, .profile = profile, .default_rtol = 1e-8};
 }
 
-Traits diffusion(std::int64_t rows) {
+MatrixTraits diffusion(std::int64_t rows) {
   return square(rows, {.hermitian = true, .diagonal_sign = 1, .diffusive = 1, .leaking = 0.01, .leak = 0.001});
 }
-Traits stiffness() { return square(1000, {.hermitian = true, .diagonal_sign = 1}); }
-Traits saddle_point() { return square(1000, {.hermitian = true}); }
-Traits circuit() { return square(1000, {}); }
+MatrixTraits stiffness() { return square(1000, {.hermitian = true, .diagonal_sign = 1}); }
+MatrixTraits saddle_point() { return square(1000, {.hermitian = true}); }
+MatrixTraits circuit() { return square(1000, {}); }
 
-std::string name_of(const Rung& config) {
+std::string name_of(const SolverConfig& config) {
   return config.solver + " " + config.preconditioner + (config.mixed_precision ? " mixed" : "");
 }
 
 /// Every attempt, if each ends like `ending`.
-Names attempts(const Traits& A, const SolveOptions& options, Trial ending = {.status = Status::stagnated}) {
-  Plan plan(A, options);
+Names attempts(const MatrixTraits& A, const SolveOptions& options, Trial ending = {.status = Status::stagnated}) {
+  FallbackPlan plan(A, options);
   std::vector<Trial> trials;
   Names names;
   while (const auto next = plan.next(trials)) {
     names.push_back(name_of(*next));
-    ending.rung = *next;
+    ending.config = *next;
     trials.push_back(ending);
   }
   return names;
@@ -53,7 +53,7 @@ TEST(FallbackPlan, TakesMultigridFirstOnlyForALargeEllipticProblem) {
 }
 
 TEST(FallbackPlan, PrefersFsaiToIncompleteCholeskyOnALargeGpuSystem) {
-  Traits A = diffusion(100'000);
+  MatrixTraits A = diffusion(100'000);
   A.on_gpu = true;
   EXPECT_THAT(attempts(A, {}), Contains("cg fsai"));
   EXPECT_THAT(attempts(A, {}), Not(Contains("cg ic0")));

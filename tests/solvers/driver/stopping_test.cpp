@@ -52,12 +52,12 @@ class Script {
     measured.measurement.in_double = measured.measurement.exact;
     measured.measurement.candidate.add(residual == 1 ? 0.0 : 1.0);
     criterion_.observe(measured);
-    const Verdict verdict = criterion_.judge(interruption);
+    const Verdict verdict = criterion_.decide(interruption);
     scale_ = verdict.scale;
     return verdict;
   }
 
-  Judge criterion_;
+  StoppingCriterion criterion_;
   double scale_ = 1;
 };
 
@@ -121,12 +121,12 @@ TEST(StoppingCriterion, RefinesAnXThatPassesUnlessItsEstimateIsTrusted) {
 }
 
 TEST(StoppingCriterion, RefusesAGuessThatIsNotFinite) {
-  EXPECT_THROW(Judge({}, {.non_finite = 1}, 0), InvalidArgument);
+  EXPECT_THROW(StoppingCriterion({}, {.non_finite = 1}, 0), InvalidArgument);
 }
 
 TEST(SlowProgressTest, ExtendsTheLatestRateToTheGoal) {
   for (const double gain : {0.5, 1e-4}) {
-    Patience test(/*allowance=*/100, /*iterations=*/0, /*residual=*/1);
+    SlowProgressTest test(/*allowance=*/100, /*iterations=*/0, /*residual=*/1);
     test.follow(test.checkpoint() - 1, gain, 1e-8);
     EXPECT_FALSE(test.has_run_out());
     test.follow(test.checkpoint(), gain, 1e-8);
