@@ -6,13 +6,12 @@
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "core/interruption.hpp"
-#include "formats/conversion/mirror.hpp"
+#include "core/operator/contiguous.hpp"
+#include "krylith/compose.hpp"
 #include "krylith/detail/device_scope.hpp"
 #include "krylith/error.hpp"
 #include "solvers/automatic/automatic_solver.hpp"
 #include "solvers/outcome/diagnosis.hpp"
-#include "solvers/setup/options.hpp"
-#include "solvers/setup/preconditioners.hpp"
 
 namespace krylith {
 namespace {
@@ -20,7 +19,7 @@ namespace {
 using namespace detail;
 
 template <class Impl>
-Impl& present(const std::unique_ptr<Impl>& impl) {
+Impl& present(const std::shared_ptr<Impl>& impl) {
   if (!impl) throw InvalidArgument("this solver has been moved from; use the one that it was moved to");
   return *impl;
 }
@@ -52,29 +51,22 @@ class Claim {
 }  // namespace
 
 template <Scalar T>
-class Solver<T>::Impl {
+class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
  public:
   Impl(const Operator<T>& A, const std::optional<Operator<T>>& M, const SolveOptions& options)
-      : whole_(options.mirror == Mirror::none ? std::nullopt : std::optional(MirroredCopy<T>(A, options.mirror))),
-        system_{whole_ ? whole_->matrix() : A, M, options,
-                options.null_space.empty() ? nullptr : std::make_unique<Projector<T>>(options.null_space, A),
-                first_weights(whole_ ? whole_->matrix() : A, options)},
-        ladder_(system_) {}
+      : OperatorImpl<Native<T>>(A.executor(), A.cols(), A.rows()), system_(A, M, options), automatic_(system_) {}
 
-  RowDistribution distribution() const { return impl(system_.A).distribution(); }
   const Operator<T>& matrix() const { return system_.A; }
 
   Result solve(const Dense<T>& b, Dense<T>& x) {
     const Claim claim(busy_);
     check_system({"A", system_.A.executor(), system_.A.rows(), system_.A.cols()}, {"x", x}, {"b", b});
     check_writable({"x", x});
-    if (distribution().is_split()) {
+    if (distribution().is_split())
       distribution().require_same({{"the number of right-hand sides", std::to_string(b.cols())}});
-      system_.A.refresh();  // it multiplies by copies of the caller's values
-    }
-    if (whole_) whole_->follow_values();
-    system_.weights.follow_values(impl(system_.A));
-    Outcomes outcomes = system_.projector && b.cols() > 0 ? solve_singular(b, x) : ladder_.solve(b, x);
+    has_new_values_ = true;
+    system_.follow_values();
+    Outcomes outcomes = system_.projector && b.cols() > 0 ? solve_singular(b, x) : automatic_.solve(b, x);
     if (std::string warning = warning_of_error(outcomes); !warning.empty()) warn(outcomes, std::move(warning));
     if (system_.weights.show_one_triangle() && system_.A.rows() == system_.A.cols()) {
       warn(outcomes,
@@ -84,22 +76,90 @@ class Solver<T>::Impl {
     return Access::make<Result>(std::move(outcomes));
   }
 
-  Dense<T> current_x() { return ladder_.current_x(); }
+  Dense<T> current_x() { return automatic_.current_x(); }
 
-  void refresh() {
+  void refresh() override {
     const Claim claim(busy_);
-    if (whole_) whole_->follow_values();
-    system_.A.refresh();
-    if (!names_tolerance(system_.options)) system_.weights.follow_values(impl(system_.A));
-    ladder_.refresh();
+    system_.refresh();
+    automatic_.refresh();
+    has_new_values_ = true;
+    adjoint_.reset();
+  }
+
+  std::string_view name() const override {
+    return method_in(system_.options) != nullptr ? std::string_view(system_.options.solver) : "solver";
+  }
+  RowDistribution distribution() const override {
+    return impl(system_.A).distribution().is_split() ? impl(system_.A).distribution()
+                                                     : RowDistribution{.all_rows = this->rows()};
+  }
+
+  /// An iteration runs on the host's schedule, as a caller's function does.
+  OperatorTraits traits() const override {
+    if (const auto inverse = factors()) return impl(*inverse).traits();
+    return {.calls_user = true, .is_variable = true, .is_costly = true};
+  }
+
+  void multiply(const Product<Native<T>>& product) const override {
+    if (const auto inverse = factors()) return impl(*inverse).multiply(product);
+    const Executor& exec = this->executor();
+    multiply_contiguously(exec, this->rows(), this->cols(), product, [&](const Native<T>* b, Native<T>* x) {
+      // Its work vectors are no part of its value as an operator.
+      const_cast<Impl*>(this)->iterate(Dense<T>::view(exec, as_public(b), this->cols(), 1, {}, Validate::no),
+                                       Dense<T>::view(exec, as_public(x), this->rows(), 1, {}, Validate::no));
+    });
+  }
+
+  void multiply_adjoint(const Product<Native<T>>& product) const override {
+    if (const auto inverse = factors()) return impl(*inverse).multiply_adjoint(product);
+    if (!adjoint_) adjoint_ = make_adjoint();
+    adjoint_->multiply(product);
   }
 
  private:
-  /// Error control must know whether the values have changed since a preconditioner was made from them.
-  static RowWeights first_weights(const Operator<T>& A, const SolveOptions& options) {
-    RowWeights weights(impl(A));
-    if (!names_tolerance(options)) weights.follow_values(impl(A));
-    return weights;
+  /// Of a named direct solver, if applying them once is all that it takes.
+  std::optional<Operator<T>> factors() const {
+    const bool suffice =
+        method_in(system_.options) == methods::direct && this->rows() == this->cols() && !system_.projector;
+    return suffice && automatic_.settled() != nullptr ? automatic_.settled()->preconditioner() : std::nullopt;
+  }
+
+  void iterate(const Dense<T>& b, Dense<T> x) {
+    ConfiguredSolver<T>* const configured = automatic_.settled();
+    if (configured == nullptr) {
+      fill(x, T{0});
+      solve(b, x);
+      return;
+    }
+    const Claim claim(busy_);
+    if (has_new_values_) system_.follow_values();
+    Projector<T>* const projector = system_.projector.get();
+    if (projector != nullptr) projector->reserve(1);
+    ProgressMonitor monitor(system_.options, system_.options.time_limit, impl(system_.A).distribution());
+    configured->apply(projector != nullptr ? projector->consistent_part(b) : b, x, monitor, has_new_values_);
+    has_new_values_ = false;
+    if (projector != nullptr) projector->project(x.data());
+  }
+
+  /// The same method on A^H, under the adjoint of the same preconditioner.
+  std::unique_ptr<Impl> make_adjoint() const {
+    const SolverConfig& config = automatic_.config();
+    SolveOptions options = config.applied_to(system_.options);
+    options.mirror = Mirror::none;
+    options.mixed_precision = false;
+    std::optional<Operator<T>> M = system_.M;
+    if (is_least_squares(config.method, {system_.A.rows(), system_.A.cols()})) {
+      options.solver = methods::lsmr->name;
+      M.reset();  // it is for A's other side
+    } else if (!M) {
+      if (automatic_.settled() != nullptr) M = automatic_.settled()->preconditioner();
+      if (!M)
+        M = config.is_direct() ? Solver(system_.A, {.solver = options.solver, .factor = options.factor})
+                               : make_preconditioner(*config.preconditioner, system_.A, options, {}).M;
+      if (config.is_direct()) options.solver = methods::fgmres->name;
+    }
+    options.preconditioner = name_of(M ? nullptr : preconditioners::none);
+    return std::make_unique<Impl>(adjoint(system_.A), M ? std::optional(adjoint(*M)) : std::nullopt, options);
   }
 
   static void warn(Outcomes& outcomes, std::optional<std::string> warning) {
@@ -111,23 +171,28 @@ class Solver<T>::Impl {
     projector.reserve(b.cols());
     // At every solve, since A's values may change without a refresh.
     std::optional<std::string> warning = projector.check_against(system_.A);
-    Outcomes outcomes = ladder_.solve(projector.consistent_part(b), x);
+    Outcomes outcomes = automatic_.solve(projector.consistent_part(b), x);
     for (std::int64_t j = 0; j < b.cols(); ++j) outcomes[j].removed_fraction = projector.removed_fraction(j);
     warn(outcomes, std::move(warning));
     return outcomes;
   }
 
-  std::optional<MirroredCopy<T>> whole_;  ///< if A is one triangle of it
   LinearSystem<T> system_;
-  AutomaticSolver<T> ladder_;
+  AutomaticSolver<T> automatic_;
+  mutable std::unique_ptr<Impl> adjoint_;  ///< made at the first need
+  bool has_new_values_ = true;             ///< since it was last applied as an operator
   std::atomic_flag busy_;
 };
 
 template <Scalar T>
+Solver<T>::Solver(std::shared_ptr<Impl> impl) : Operator<T>(impl), impl_(std::move(impl)) {}
+
+template <Scalar T>
 Solver<T>::Solver(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M,
                   SolveOptions options)
-    : impl_(working_on(
-          A, [&] { return std::make_unique<Impl>(A, M, settled_options(method, A, M, std::move(options))); })) {}
+    : Solver(working_on(A, [&] {
+        return std::make_shared<Impl>(A, M, settled_options(method_named(method), A, M, std::move(options)));
+      })) {}
 
 template <Scalar T>
 Solver<T>::Solver(const Operator<T>& A, SolveOptions options) : Solver("auto", A, std::nullopt, std::move(options)) {}
@@ -163,9 +228,9 @@ void Solver<T>::refresh() {
 template <Scalar T>
 Choice choose(const Operator<T>& A, SolveOptions options) {
   return working_on(A, [&] {
-    options = settled_options<T>("auto", A, std::nullopt, std::move(options));
+    options = settled_options<T>(nullptr, A, std::nullopt, std::move(options));
     const SolverConfig first = FallbackPlan(traits_of(whole_matrix(A, options.mirror)), options).first();
-    return Choice{first.solver, first.preconditioner, first.reason};
+    return Choice{std::string(first.method->name), std::string(name_of(first.preconditioner)), first.reason};
   });
 }
 
@@ -173,16 +238,16 @@ template <Scalar T>
 Operator<T> make_preconditioner(const Operator<T>& A, SolveOptions options) {
   try {
     return working_on(A, [&] {
-      if (options.solver == "lsmr" || options.solver == "direct")
+      if (takes_any_shape(method_in(options)))
         throw InvalidArgument("the solver " + options.solver + " takes no preconditioner that is made from A; drop it");
       if (options.mirror != Mirror::none)
         throw InvalidArgument("only a solver takes the option mirror; make the preconditioner from mirrored(A)");
-      options = settled_options<T>("auto", A, std::nullopt, std::move(options));
-      if (options.preconditioner == "auto") options.preconditioner = choose(A, options).preconditioner;
+      options = settled_options<T>(nullptr, A, std::nullopt, std::move(options));
+      if (preconditioner_in(options) == nullptr) options.preconditioner = choose(A, options).preconditioner;
       ProgressMonitor monitor(options, std::numeric_limits<double>::infinity(), impl(A).distribution());
       monitor.begin_set_up();
       const Interruptible interruptible([&] { return monitor.interrupts(); });
-      return detail::make_preconditioner(A, options, {}).M;
+      return detail::make_preconditioner(*preconditioner_in(options), A, options, {}).M;
     });
   } catch (const Interrupted&) {
     throw Cancelled("the set-up of " + options.preconditioner + " was cancelled");

@@ -27,6 +27,12 @@ class SplitCsr<T>::ForApply final : public OperatorImpl<T> {
     impl(rows_).multiply({input(x_).column(0), product.y, product.alpha, product.beta});
   }
 
+  /// The adjoint of this rank's rows times x: first for its own columns, and then for the ghosts.
+  T* adjoint_terms(Column<const T> x) const {
+    if (x_.rows() > 0) impl(rows_).multiply_adjoint({x, output(x_).column(0)});
+    return as_native(x_.data());
+  }
+
  private:
   const SplitCsr& A_;
   Handle rows_;
@@ -35,10 +41,10 @@ class SplitCsr<T>::ForApply final : public OperatorImpl<T> {
 
 /// The matrix with its own block packed, if that pays.
 template <class T>
-class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
+class SplitCsr<T>::ForMethod final : public OperatorImpl<T>, public MethodMatrix<T> {
  public:
   ForMethod(const SplitCsr& A, const SolveOptions& options, bool fuses_dots)
-      : MethodMatrix<T>(A.executor(), A.rows(), A.cols()),
+      : OperatorImpl<T>(A.executor(), A.rows(), A.cols()),
         A_(A),
         packing_(Packing<T>::of(A.own_, options)),
         fuses_dots_(fuses_dots) {}
@@ -52,8 +58,9 @@ class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
     return fuses_dots_ ? 1 : 0;
   }
 
-  OperatorTraits traits() const override { return {.warnings = warnings()}; }
-  std::vector<std::string> warnings() const {
+  const OperatorImpl<T>& current() const override { return *this; }
+
+  std::vector<std::string> warnings() const override {
     if (ranks_.short_of_memory == 0) return {};
     return {fmt::format("on {} of the ranks {}", ranks_.short_of_memory, no_room_to_pack)};
   }
@@ -64,7 +71,7 @@ class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
     ranks_ = distribution().total(RankCounts{is_packed ? 1.0 : 0.0, packing_ && !is_packed ? 1.0 : 0.0});
   }
 
-  bool give_up() override { return packing_ && packing_->give_up(); }
+  bool release() override { return packing_ && packing_->release(); }
 
  private:
   struct RankCounts {
@@ -72,7 +79,7 @@ class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
     double short_of_memory = 0;
   };
 
-  const OperatorImpl<T>& block() const { return packing_ ? *packing_ : impl(A_.own_); }
+  const OperatorImpl<T>& block() const { return packing_ ? packing_->current() : impl(A_.own_); }
 
   const SplitCsr& A_;
   std::unique_ptr<Packing<T>> packing_;
@@ -104,6 +111,18 @@ const OperatorImpl<T>* SplitCsr<T>::for_apply() const {
   if (pattern_.ghosts.empty()) return this;
   if (!for_apply_) for_apply_ = std::make_unique<ForApply>(*this);
   return for_apply_.get();
+}
+
+/// Each rank's rows give a term for every column that they reach, and the ghosts' terms go back to their owners.
+template <class T>
+void SplitCsr<T>::multiply_adjoint(const Product<T>& product) const {
+  if (!for_apply_) for_apply_ = std::make_unique<ForApply>(*this);
+  const Executor& exec = this->executor();
+  const std::int64_t n = this->rows();
+  T* const terms = for_apply_->adjoint_terms(product.x);
+  copy_bytes(exec, terms + n, exec, halo_.ghosts(), pattern_.ghosts.size() * sizeof(T));
+  halo_.add_back(terms);
+  for_each(exec, n, Scale<T>{{}, {{terms}, product.y, product.alpha, product.beta}});
 }
 
 template <class T>

@@ -31,6 +31,7 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   RowDistribution distribution() const override { return {comm_.get(), rows_.first(), rows_.total()}; }
   void multiply(const Product<T>& product) const override { multiply_by(impl(own_), product); }
   const OperatorImpl<T>* for_apply() const override;
+  void multiply_adjoint(const Product<T>& product) const override;
   bool multiply_precisely(const Product<T, Precise<T>>& product) const override;
   void refresh() override;
 

@@ -85,7 +85,7 @@ Operator<Public<T>> CoarseSpace<T>::factorised() const {
 }
 
 template <class T>
-void CoarseSpace<T>::add_correction(const T* x, T* y) {
+void CoarseSpace<T>::add_correction(const T* x, T* y, bool adjoint) {
   const Executor host = inverse_.executor();
   const std::int64_t first = aggregates_.partition.first() * aggregates_.width();
   const std::size_t bytes = own_part_.size() * sizeof(T);
@@ -93,7 +93,8 @@ void CoarseSpace<T>::add_correction(const T* x, T* y) {
   copy_bytes(A_.executor(), own_part_.data(), host, input_.data() + first, bytes);
   A_.communicator().complete(input_.data(), aggregates_.width() * sizeof(T), aggregates_.partition.starts());
   if (bytes == 0) return;
-  impl(inverse_).multiply({.x = {input_.data()}, .y = {output_.data()}});
+  const Product<T> product{.x = {input_.data()}, .y = {output_.data()}};
+  adjoint ? impl(inverse_).multiply_adjoint(product) : impl(inverse_).multiply(product);
   copy_bytes(host, output_.data() + first, A_.executor(), own_part_.data(), bytes);
   impl(prolongation_).multiply({.x = {own_part_.data()}, .y = {y}, .beta = 1});
 }

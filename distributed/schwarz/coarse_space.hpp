@@ -14,8 +14,8 @@ class CoarseSpace {
 
   void refresh() { inverse_ = factorised(); }
 
-  /// y += Q x.
-  void add_correction(const T* x, T* y);
+  /// y += Q x, or Q^H x.
+  void add_correction(const T* x, T* y, bool adjoint);
 
  private:
   using Matrix = Csr<Public<T>>;

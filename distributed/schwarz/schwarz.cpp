@@ -64,17 +64,8 @@ class Schwarz final : public Preconditioner<T> {
     return traits;
   }
 
-  void multiply(const Product<T>& product) const override {
-    const std::int64_t n = this->rows();
-    multiply_contiguously(this->executor(), n, n, product, [&](const T* x, T* y) {
-      const OperatorImpl<T>* M = local_ ? &impl(*local_) : nullptr;
-      fill_adjacent(this->executor(), y, n, 0);
-      if (!coarse_) return subdomain_.add_solution(M, x, y);
-      coarse_->add_correction(x, y);
-      subdomain_.add_solution(M, residual(x, y), y);
-      coarse_->add_correction(residual(x, y), y);
-    });
-  }
+  void multiply(const Product<T>& product) const override { apply(product, false); }
+  void multiply_adjoint(const Product<T>& product) const override { apply(product, true); }
 
   void refresh() override {
     A_->refresh();
@@ -102,10 +93,24 @@ class Schwarz final : public Preconditioner<T> {
     }
   }
 
-  /// x - A y.
-  const T* residual(const T* x, const T* y) const {
+  /// The steps read the same backwards, so the adjoint takes the same ones.
+  void apply(const Product<T>& product, bool adjoint) const {
+    const std::int64_t n = this->rows();
+    multiply_contiguously(this->executor(), n, n, product, [&](const T* x, T* y) {
+      const OperatorImpl<T>* M = local_ ? &impl(*local_) : nullptr;
+      fill_adjacent(this->executor(), y, n, 0);
+      if (!coarse_) return subdomain_.add_solution(M, x, y, adjoint);
+      coarse_->add_correction(x, y, adjoint);
+      subdomain_.add_solution(M, residual(x, y, adjoint), y, adjoint);
+      coarse_->add_correction(residual(x, y, adjoint), y, adjoint);
+    });
+  }
+
+  /// x - A y, or x - A^H y.
+  const T* residual(const T* x, const T* y, bool adjoint) const {
     for_each(this->executor(), this->rows(), Copy<T>{this->rows(), {x, {}}, {residual_.data(), {}}});
-    A_->multiply({.x = {y}, .y = {residual_.data()}, .alpha = -1, .beta = 1});
+    const Product<T> product{.x = {y}, .y = {residual_.data()}, .alpha = -1, .beta = 1};
+    adjoint ? A_->multiply_adjoint(product) : A_->multiply(product);
     return residual_.data();
   }
 

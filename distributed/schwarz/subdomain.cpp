@@ -48,14 +48,15 @@ AmgOptions::Vectors Subdomain<T>::extended(const AmgOptions::Vectors& vectors) c
 }
 
 template <class T>
-void Subdomain<T>::add_solution(const OperatorImpl<T>* M, const T* x, T* y) {
+void Subdomain<T>::add_solution(const OperatorImpl<T>* M, const T* x, T* y, bool adjoint) {
   const std::int64_t order = weights_.size();
   const SubdomainRows<T> rows{overlap_.below, A_.rows(), weights_.data(), row_halo_.ghosts()};
   T* const input = vectors_.data();
   T* const output = input + order;
   row_halo_.fetch({x});
   for_each(A_.executor(), order, EnterSubdomain<T>{rows, x, input});
-  if (M != nullptr) M->multiply({.x = {input}, .y = {output}});
+  const Product<T> product{.x = {input}, .y = {output}};
+  if (M != nullptr) adjoint ? M->multiply_adjoint(product) : M->multiply(product);
   for_each(A_.executor(), order, LeaveSubdomain<T>{rows, output, y});
   row_halo_.add_back(y);
 }

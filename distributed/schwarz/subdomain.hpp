@@ -19,8 +19,8 @@ class Subdomain {
   /// Vectors on this rank's rows, with their ghost rows added.
   AmgOptions::Vectors extended(const AmgOptions::Vectors& vectors) const;
 
-  /// y += the sum over all ranks of R^T W M W R x. M is null on a rank without rows.
-  void add_solution(const OperatorImpl<T>* M, const T* x, T* y);
+  /// y += the sum over all ranks of R^T W M W R x, or with M^H. M is null on a rank without rows.
+  void add_solution(const OperatorImpl<T>* M, const T* x, T* y, bool adjoint);
 
  private:
   const SplitCsr<T>& A_;

@@ -11,7 +11,6 @@
 #include "krylith/error.hpp"
 #include "solvers/outcome/diagnosis.hpp"
 #include "solvers/outcome/matrix_diagnostics.hpp"
-#include "solvers/setup/options.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -25,20 +24,20 @@ bool in_every_column(const Outcomes& outcomes, const Holds& holds) {
 }
 
 bool has_fault(const Outcomes& outcomes) {
-  const Status status = outcomes.summary().status;
+  const Status status = outcomes.summary().status();
   return status == Status::stagnated || status == Status::breakdown || status == Status::indefinite ||
          status == Status::non_finite;
 }
 
 /// Whether it counts as converged with its residual above the tolerance.
-bool is_excused(const Outcome& outcome) { return outcome.status == Status::converged && outcome.rounding_limited; }
+bool is_excused(const Outcome& outcome) { return outcome.status() == Status::converged && outcome.rounding_limited; }
 
 /// Whether no other method could do better. Without a named tolerance, one that can refine x might.
 bool is_settled(const Outcome& outcome, const SolveOptions& options) {
-  if (outcome.has_no_solution) return true;
-  const bool has_ended = outcome.status == Status::converged || outcome.rounding_limited;
-  if (names_tolerance(options) || options.solver == "direct") return has_ended;
-  return outcome.status == Status::converged && !outcome.is_unverified;
+  if (outcome.has_no_solution()) return true;
+  const bool has_ended = outcome.status() == Status::converged || outcome.rounding_limited;
+  if (names_tolerance(options) || method_in(options) == methods::direct) return has_ended;
+  return outcome.status() == Status::converged && !outcome.is_unverified;
 }
 
 bool are_settled(const Outcomes& outcomes) {
@@ -46,7 +45,7 @@ bool are_settled(const Outcomes& outcomes) {
 }
 
 /// Whether its status and its own diagnosis stand, whatever else has happened.
-bool is_explained(const Outcome& outcome) { return outcome.status == Status::converged || outcome.rounding_limited; }
+bool is_explained(const Outcome& outcome) { return outcome.status() == Status::converged || outcome.rounding_limited; }
 
 /// Marks each column for which b's sum alone keeps the residual above the tolerance.
 template <Scalar T>
@@ -55,51 +54,47 @@ void find_inconsistency(Outcomes& outcomes, const LinearSystem<T>& system, const
   const SolveOptions& options = system.options;
   for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
     Outcome& outcome = outcomes[j];
-    const bool passes = outcome.status == Status::converged && !outcome.rounding_limited;
+    const bool passes = outcome.status() == Status::converged && !outcome.rounding_limited;
     if (passes || outcome.normal_residual || system.projector) continue;
     // Rounding leaves about so much in the sum of a b that was meant to have none.
     const double least = std::max(outcomes.setup->rtol, 16 * epsilon<T>);
     if (diagnostics.unreachable_part(b.column(j)) <= std::max<long double>(least * outcome.norm_of_b, options.atol))
       continue;
-    outcome.has_no_solution = true;
+    outcome.is_inconsistent = true;
     outcome.rounding_limited = false;
-    const bool was_interrupted = outcome.status == Status::cancelled || outcome.status == Status::time_limit;
-    if (outcome.abandoned || (!was_interrupted && outcome.status != Status::iteration_limit))
-      outcome.status = Status::stagnated;
-    outcome.abandoned = false;
   }
 }
 
 }  // namespace
 
-/// One solve's way up. x holds the best answer so far for each column.
+/// One solve's attempts. x holds the best answer so far for each column.
 template <Scalar T>
-class AutomaticSolver<T>::Climb {
+class AutomaticSolver<T>::Fallback {
  public:
-  Climb(AutomaticSolver& ladder, const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor)
-      : ladder_(ladder),
-        system_(ladder.system_),
+  Fallback(AutomaticSolver& owner, const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor)
+      : owner_(owner),
+        system_(owner.system_),
         b_(b),
         x_(x),
         monitor_(monitor),
         diagnostics_(system_.A, system_.weights) {}
 
-  /// `first` is what the remembered rung has left in x, if there was one.
+  /// `first` is what the remembered configuration has left in x, if there was one.
   Outcomes run(std::optional<Outcomes> first) {
     if (first) {
       record(*first);
-      // It may have been set up for other values, and then says nothing about its rung.
-      if (ladder_.stage_has_served_ && ladder_.chooses_preconditioner_ && !ladder_.config_.is_cheap()) trials_.clear();
+      // It may have been set up for other values, and then says nothing about its method.
+      if (owner_.has_served_ && owner_.chooses_preconditioner_ && !owner_.config_.is_cheap()) trials_.clear();
       take(*first, x_);
     }
-    for (FallbackPlan plan = ladder_.plan(); should_go_on();) {
+    for (FallbackPlan plan = owner_.plan(); should_go_on();) {
       const std::optional<SolverConfig> config = plan.next(trials_);
       if (!config) break;
       attempt(*config);
     }
     if (!best_ && !monitor_.interruption())
       throw OutOfMemory("no method could be set up; the first " + attempts_.front().ending);
-    if (!best_) judge_the_guess();
+    if (!best_) check_the_guess();
     return conclude(*std::move(best_));
   }
 
@@ -115,36 +110,35 @@ class AutomaticSolver<T>::Climb {
 
   /// Incomplete factors of a singular A blow x up along a null vector, and a high floor is then their own doing.
   bool doubts_rounding() const {
-    const std::string& preconditioner = best_->setup->options.preconditioner;
-    return (preconditioner == "ilu0" || preconditioner == "ilut") && best_->summary().status != Status::converged &&
-           best_->summary().rounding_limited && !ran_direct() &&
+    const PreconditionerInfo* const preconditioner = preconditioner_in(best_->setup->options);
+    return (preconditioner == preconditioners::ilu0 || preconditioner == preconditioners::ilut) &&
+           best_->summary().status() != Status::converged && best_->summary().rounding_limited && !ran_direct() &&
            best_->summary().main_residual > std::max(std::pow(epsilon<T>, 0.75), best_->setup->rtol);
   }
 
   bool ran_direct() const {
-    return std::ranges::any_of(trials_,
-                               [](const Trial& trial) { return trial.status && trial.config.solver == "direct"; });
+    return std::ranges::any_of(trials_, [](const Trial& trial) { return trial.status && trial.config.is_direct(); });
   }
 
   void attempt(const SolverConfig& config) {
-    if (auto obstacle = ladder_.set_up(config, b_.cols(), monitor_, /*is_fallback=*/best_.has_value())) {
+    if (auto obstacle = owner_.set_up(config, b_.cols(), monitor_, /*is_fallback=*/best_.has_value())) {
       trials_.push_back({config});
       attempts_.push_back(unmade_attempt(config.applied_to(system_.options), config.reason, *std::move(obstacle)));
       return;
     }
-    Dense<T> trial = (best_ ? first_columns(ladder_.guess_, b_.cols()) : x_).clone();
-    Outcomes outcomes = ladder_.stage_->solve(b_, trial, monitor_);
-    ladder_.recheck_.if_in_doubt(outcomes, b_, trial);
+    Dense<T> trial = (best_ ? first_columns(owner_.guess_, b_.cols()) : x_).clone();
+    Outcomes outcomes = owner_.configured_->solve(b_, trial, monitor_);
+    owner_.recheck_.if_in_doubt(outcomes, b_, trial);
     record(outcomes);
     take(outcomes, trial);
   }
 
-  /// For a result, when the first set-up was interrupted. The watch stops the method before it begins.
-  void judge_the_guess() {
-    const auto stage =
-        ConfiguredSolver<T>::make(system_, {system_.A.rows() == system_.A.cols() ? "cg" : "lsmr", "none", ""}, false);
-    stage->reserve(b_.cols());
-    best_ = stage->solve(b_, x_, monitor_);
+  /// For a result, when the first set-up was interrupted. The monitor stops the method before it begins.
+  void check_the_guess() {
+    const auto configured = ConfiguredSolver<T>::make(
+        system_, {system_.A.rows() == system_.A.cols() ? methods::cg : methods::lsmr, preconditioners::none}, false);
+    configured->reserve(b_.cols());
+    best_ = configured->solve(b_, x_, monitor_);
     Setup& setup = own_setup(*best_);
     setup.options = attempts_.front().options;
     setup.preconditioner = attempts_.front().preconditioner;
@@ -159,7 +153,7 @@ class AutomaticSolver<T>::Climb {
       if (&x != &x_) copy(x.column(j), x_.column(j));
       (*best_)[j] = outcomes[j];
       best_->setup = outcomes.setup;
-      best_config_ = ladder_.config_;
+      best_config_ = owner_.config_;
     }
   }
 
@@ -167,7 +161,7 @@ class AutomaticSolver<T>::Climb {
 
   /// If any x passes, another whose floor is far higher has only run along a null space.
   Standing standing(const Outcome& outcome) const {
-    if (outcome.status != Status::converged) return Standing::failed;
+    if (outcome.status() != Status::converged) return Standing::failed;
     if (is_excused(outcome) && outcome.main_residual > 100 * default_rtol<T> && !outcome.normal_residual)
       return Standing::far_above_tolerance;
     return outcome.is_unverified ? Standing::unverified : Standing::verified;
@@ -181,7 +175,7 @@ class AutomaticSolver<T>::Climb {
     const bool both_are_near = std::max(outcome.main_residual, best.main_residual) < std::pow(epsilon<T>, 0.25);
     if (both_are_near && outcome.norm_of_x > 1e3 * best.norm_of_x) return false;
     if (both_are_near && best.norm_of_x > 1e3 * outcome.norm_of_x) return true;
-    if (outcome.main_residual == best.main_residual) return best.abandoned;
+    if (outcome.main_residual == best.main_residual) return best.abandoned();
     return outcome.main_residual < best.main_residual;
   }
 
@@ -192,7 +186,7 @@ class AutomaticSolver<T>::Climb {
       Outcome& outcome = outcomes[j];
       if (outcome.is_upset_by_rounding) is_upset_[j] = true;
       if (is_upset_[j] && is_excused(outcome) && outcome.main_residual > default_rtol<T> && !outcome.normal_residual)
-        outcome.status = Status::stagnated;
+        outcome.floor_is_doubted = true;
     }
   }
 
@@ -200,15 +194,15 @@ class AutomaticSolver<T>::Climb {
     find_inconsistency(outcomes, system_, b_, diagnostics_);
     withdraw_excuses(outcomes);
     const Outcome summary = outcomes.summary();
-    trials_.push_back(
-        {ladder_.config_, summary.status, summary.abandoned, ladder_.stage_->finds_singular(), summary.main_residual});
+    trials_.push_back({owner_.config_, summary.status(), summary.abandoned(), owner_.configured_->finds_singular(),
+                       summary.main_residual});
     attempts_.push_back(attempt_of(outcomes));
     last_is_settled_ = are_settled(outcomes);
   }
 
   bool tried_other_methods() const {
     return std::ranges::any_of(trials_, [&](const Trial& trial) {
-      return trial.status && trial.config.solver != trials_.front().config.solver;
+      return trial.status && trial.config.method != trials_.front().config.method;
     });
   }
 
@@ -219,29 +213,28 @@ class AutomaticSolver<T>::Climb {
                                        static_cast<double>(diagnostics_.cancellation(outcomes[j], x_.column(j)).plain));
     const std::optional<Status> interruption = monitor_.interruption();
     for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
-      if (is_explained(outcomes[j])) continue;
-      if (outcomes[j].status == Status::indefinite && tried_other_methods()) outcomes[j].status = Status::stagnated;
-      outcomes[j].status = interruption.value_or(outcomes[j].status);
+      outcomes[j].other_methods_failed = tried_other_methods();
+      outcomes[j].interruption = interruption;
     }
-    if (outcomes.summary().status == Status::converged) {
-      if (!interruption && outcomes.summary().is_unverified) ladder_.settle_for(best_config_);
+    if (outcomes.summary().status() == Status::converged) {
+      if (!interruption && outcomes.summary().is_unverified) owner_.settle_for(best_config_);
     } else if (interruption == Status::time_limit && attempts_.size() > 1) {
       setup.diagnosis = "the time limit was reached on the way to a stronger method; try a higher one";
     } else if (!interruption && !in_every_column(outcomes, is_explained)) {
       setup.diagnosis = diagnostics_.diagnose_rows();
       if (setup.diagnosis.empty() && system_.options.null_space.empty() &&
-          (trials_.size() > 1 || outcomes[outcomes.first_failure()].has_no_solution))
+          (trials_.size() > 1 || outcomes[outcomes.first_failure()].has_no_solution()))
         setup.diagnosis = diagnostics_.diagnose_constants();
       if (setup.diagnosis.empty()) setup.diagnosis = explain_attempts(trials_, system_.options, outcomes);
       if (!setup.diagnosis.empty() && !diagnostics_.finds_non_finite() && impl(system_.A).distribution().is_split())
         setup.diagnosis += " (for lsmr or the direct solver, use one process)";
-      if (trials_.size() > 1) ladder_.stage_.reset();
+      if (trials_.size() > 1) owner_.configured_.reset();
     }
     setup.attempts = std::move(attempts_);
     return outcomes;
   }
 
-  AutomaticSolver& ladder_;
+  AutomaticSolver& owner_;
   const LinearSystem<T>& system_;
   const Dense<T>& b_;
   Dense<T>& x_;
@@ -259,11 +252,12 @@ template <Scalar T>
 AutomaticSolver<T>::AutomaticSolver(const LinearSystem<T>& system)
     : system_(system), recheck_(system), guess_(Dense<T>::uninitialized(system.A.executor(), 0, 0)) {
   const SolveOptions& options = system.options;
+  const MethodInfo* const method = method_in(options);
   const bool is_square = system.A.rows() == system.A.cols();
-  const bool has_rungs = options.solver != "lsmr" && options.solver != "direct";
+  const bool has_choice = !takes_any_shape(method);
   chooses_preconditioner_ =
-      has_rungs && options.preconditioner == "auto" && !system.M && impl(system.A).entries() != nullptr;
-  may_climb_ = chooses_preconditioner_ || (is_square && options.solver == "auto");
+      has_choice && preconditioner_in(options) == nullptr && !system.M && impl(system.A).entries() != nullptr;
+  may_fall_back_ = chooses_preconditioner_ || (is_square && method == nullptr);
   ProgressMonitor monitor(options, std::numeric_limits<double>::infinity(), impl(system.A).distribution());
   set_up(plan().first(), 0, monitor, /*is_fallback=*/false);
   is_cancelled_ = monitor.interruption().has_value();
@@ -274,28 +268,30 @@ Outcomes AutomaticSolver<T>::solve(const Dense<T>& b, Dense<T>& x) {
   ProgressMonitor& monitor =
       monitor_.emplace(system_.options, system_.options.time_limit, impl(system_.A).distribution());
   if (std::exchange(is_cancelled_, false)) monitor.cancel();
-  if (!stage_ && has_settled_) set_up(config_, b.cols(), monitor, /*is_fallback=*/true);
-  if (stage_) stage_->reserve(b.cols());
-  if (may_climb_) keep_guess(x);
-  Outcomes outcomes = stage_ ? solve_by_stage(b, x, monitor) : Climb(*this, b, x, monitor).run(std::nullopt);
-  stage_has_served_ = true;
+  if (!configured_ && has_settled_) set_up(config_, b.cols(), monitor, /*is_fallback=*/true);
+  if (configured_) configured_->reserve(b.cols());
+  if (may_fall_back_) keep_guess(x);
+  Outcomes outcomes =
+      configured_ ? solve_as_configured(b, x, monitor) : Fallback(*this, b, x, monitor).run(std::nullopt);
+  has_served_ = true;
   return outcomes;
 }
 
 template <Scalar T>
-Outcomes AutomaticSolver<T>::solve_by_stage(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) {
-  Outcomes outcomes = stage_->solve(b, x, monitor);
+Outcomes AutomaticSolver<T>::solve_as_configured(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) {
+  Outcomes outcomes = configured_->solve(b, x, monitor);
   recheck_.if_in_doubt(outcomes, b, x);
   if (system_.weights.statistics().leaking == 0 && !in_every_column(outcomes, std::not_fn(is_excused))) {
     const MatrixDiagnostics<T> diagnostics(system_.A, system_.weights);
     find_inconsistency(outcomes, system_, b, diagnostics);
-    if (outcomes.summary().status != Status::converged)
+    if (outcomes.summary().status() != Status::converged)
       own_setup(outcomes).diagnosis = diagnostics.diagnose_constants();
   }
   const Outcome summary = outcomes.summary();
-  const bool is_content = summary.status == Status::converged && (!may_climb_ || has_settled_ || are_settled(outcomes));
+  const bool is_content =
+      summary.status() == Status::converged && (!may_fall_back_ || has_settled_ || are_settled(outcomes));
   if (is_content || monitor.interruption()) return outcomes;
-  if (may_climb_) return Climb(*this, b, x, monitor).run(std::move(outcomes));
+  if (may_fall_back_) return Fallback(*this, b, x, monitor).run(std::move(outcomes));
   if (has_fault(outcomes) && !in_every_column(outcomes, is_explained)) {
     const MatrixDiagnostics<T> diagnostics(system_.A, system_.weights);
     if (std::string row = diagnostics.diagnose_rows(); !row.empty()) own_setup(outcomes).diagnosis = std::move(row);
@@ -307,13 +303,13 @@ template <Scalar T>
 Dense<T> AutomaticSolver<T>::current_x() {
   if (!monitor_ || !monitor_->is_reporting())
     throw InvalidArgument("there is no iterate now; ask for it from the progress callback, once iterations have begun");
-  return stage_->current_x();
+  return configured_->current_x();
 }
 
 template <Scalar T>
 void AutomaticSolver<T>::refresh() {
-  if (stage_) {
-    stage_->refresh();
+  if (configured_) {
+    configured_->refresh();
   } else if (std::optional<Operator<T>> M = system_.M) {
     M->refresh();
   }
@@ -322,18 +318,24 @@ void AutomaticSolver<T>::refresh() {
 template <Scalar T>
 void AutomaticSolver<T>::settle_for(const SolverConfig& config) {
   has_settled_ = true;
-  if (!config.solves_like(config_)) stage_.reset();
+  if (!config.solves_like(config_)) configured_.reset();
   config_ = config;
 }
 
 template <Scalar T>
 FallbackPlan AutomaticSolver<T>::plan() {
   // Error control asks whether A is Hermitian, unless the method implies it.
-  const bool asks = !names_tolerance(system_.options) && !needs_hermitian(system_.options.solver);
-  MatrixTraits traits = traits_of(system_.A, /*with_profile=*/may_climb_ || asks);
+  const MethodInfo* const method = method_in(system_.options);
+  const bool asks = !names_tolerance(system_.options) && (method == nullptr || !method->needs_hermitian);
+  MatrixTraits traits = traits_of(system_.A, /*with_profile=*/may_fall_back_ || asks);
   is_hermitian_ = traits.profile && traits.profile->hermitian;
-  if (!may_climb_) traits.profile.reset();
-  if (system_.M) traits.given_suits_cg = impl(system_.A).distribution().all(impl(*system_.M).traits().suits_cg);
+  if (!may_fall_back_) traits.profile.reset();
+  if (system_.M) {
+    using enum MatrixTraits::Given;
+    const RowDistribution distribution = impl(system_.A).distribution();
+    const OperatorTraits of_M = impl(*system_.M).traits();
+    traits.given = distribution.any(of_M.is_variable) ? variable : distribution.all(of_M.suits_cg) ? definite : general;
+  }
   return {traits, system_.options};
 }
 
@@ -346,15 +348,15 @@ void AutomaticSolver<T>::keep_guess(const Dense<T>& x) {
 template <Scalar T>
 std::optional<std::string> AutomaticSolver<T>::set_up(const SolverConfig& config, std::int64_t columns,
                                                       ProgressMonitor& monitor, bool is_fallback) {
-  stage_.reset();
+  configured_.reset();
   config_ = config;
   monitor.begin_set_up();
   try {
-    stage_ = impl(system_.A).distribution().together([&] {
+    configured_ = impl(system_.A).distribution().together([&] {
       const Interruptible interruptible([&] { return monitor.interrupts(); });
-      auto stage = ConfiguredSolver<T>::make(system_, config, is_hermitian_);
-      stage->reserve(columns);
-      return stage;
+      auto configured = ConfiguredSolver<T>::make(system_, config, is_hermitian_);
+      configured->reserve(columns);
+      return configured;
     });
     return std::nullopt;
   } catch (const factor::Abandoned&) {

@@ -47,20 +47,22 @@ Attempt attempt_that_gave_x(const Result& result) {
           result.error_estimate()};
 }
 
-/// Gives the pairs their turns, and the time for them.
-class Contest {
+/// Runs the pairs in turn, each within its time limit.
+class Comparer {
  public:
   /// Sets up with these options, calls `lap`, and solves.
   using Run = std::function<Result(const Pair&, const SolveOptions&, const std::function<void()>& lap)>;
 
-  Contest(const CompareOptions& options, Run run) : options_(options), run_(std::move(run)) {}
+  Comparer(const CompareOptions& options, std::vector<std::string> own, Run run)
+      : options_(options), own_(std::move(own)), run_(std::move(run)) {}
 
-  Comparison hold(const MatrixTraits& traits, const std::vector<std::string>& own) {
-    if (options_.solve.solver == "auto" && options_.solve.preconditioner == "auto") enter({"auto", "auto"});
+  Comparison compare_all(const MatrixTraits& traits) {
+    const auto own = static_cast<int>(own_.size());
+    if (method_in(options_.solve) == nullptr && preconditioner_in(options_.solve) == nullptr) enter({});
     for (const Pair& pair : sensible_pairs(traits, false, own, options_.solve)) enter(pair);
     // Other preconditioners can be indefinite where A isn't.
     const auto shows_indefinite = [](const Ranked& entry) {
-      return entry.status == Status::indefinite && (entry.preconditioner == "none" || entry.preconditioner == "jacobi");
+      return entry.status == Status::indefinite && is_diagonal(preconditioner_in(entry.options));
     };
     const bool is_indefinite = std::ranges::any_of(entries_, shows_indefinite);
     for (const Pair& pair : sensible_pairs(traits, is_indefinite, own, options_.solve)) enter(pair);
@@ -104,8 +106,8 @@ class Contest {
 
     Ranked entry = run(pair, options);
     if (callers_failure_) std::rethrow_exception(callers_failure_);
-    entry.automatic = pair.solver == "auto";
-    if (pair.own >= 0) entry.preconditioner = pair.preconditioner;
+    entry.automatic = pair.method == nullptr;
+    if (pair.own >= 0) entry.preconditioner = own_[pair.own];
     if (entry.status == Status::cancelled && !is_cancelled_) {
       entry.status = Status::time_limit;
       entry.cut_short = allowed < limit;
@@ -136,9 +138,10 @@ class Contest {
 
   /// What the callback throws mustn't pass for a pair's own failure.
   void tell_caller(const Pair& pair, const Progress& progress) {
+    const std::string_view preconditioner = pair.own >= 0 ? own_[pair.own] : name_of(pair.preconditioner);
     try {
       is_cancelled_ =
-          is_cancelled_ || (options_.progress && !options_.progress(pair.solver, pair.preconditioner, progress));
+          is_cancelled_ || (options_.progress && !options_.progress(name_of(pair.method), preconditioner, progress));
     } catch (...) {
       callers_failure_ = std::current_exception();
       is_cancelled_ = true;
@@ -149,8 +152,8 @@ class Contest {
 
   SolveOptions options_for(const Pair& pair) const {
     SolveOptions options = options_.solve;
-    options.solver = pair.solver;
-    options.preconditioner = pair.own >= 0 ? "auto" : pair.preconditioner;
+    options.solver = name_of(pair.method);
+    options.preconditioner = name_of(pair.preconditioner);
     options.time_limit = HUGE_VAL;
     options.history = true;
     options.progress = nullptr;
@@ -158,6 +161,7 @@ class Contest {
   }
 
   const CompareOptions& options_;
+  std::vector<std::string> own_;  ///< the names of the caller's preconditioners
   Run run_;
   std::vector<Pair> entered_;
   std::vector<Ranked> entries_;
@@ -185,7 +189,7 @@ Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<Ow
   const DeviceScope scope(A.executor().device());  // for the caller's functions
   const auto x = Dense<T>::zeros(A.executor(), A.cols(), b.cols());
   // Misuse would fail every pair alike, and is thrown here instead.
-  settled_options<T>("auto", A, std::nullopt, options.solve);
+  settled_options<T>(nullptr, A, std::nullopt, options.solve);
   solve(A, b, x,
         {.solver = A.rows() == A.cols() ? "cg" : "lsmr",
          .preconditioner = "none",
@@ -206,7 +210,7 @@ Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<Ow
     fill(x, T{0});
     return solver.solve(b, x);
   };
-  return Contest(options, run).hold(traits_of(whole), names);
+  return Comparer(options, names, run).compare_all(traits_of(whole));
 }
 
 std::ostream& operator<<(std::ostream& stream, const Comparison& comparison) {
@@ -217,7 +221,7 @@ std::ostream& operator<<(std::ostream& stream, const Comparison& comparison) {
   for (int rank = 0; const Comparison::Entry& entry : comparison.entries) {
     std::vector<std::string> remarks;
     if (entry.automatic) remarks.emplace_back("with no settings");
-    if (entry.ending != "converged") remarks.push_back(entry.ending);
+    if (entry.ending != to_string(Status::converged)) remarks.push_back(entry.ending);
     if (entry.normal_residual) remarks.push_back(fmt::format("normal residual {:.1e}", *entry.normal_residual));
     const std::string remark = detail::comma_separated(remarks);
     stream << fmt::format("{:>4}  {:<8}  {:<{}}  {:>10.2f}  {:>10.2f}  {:>10.2f}  {:>10}  {:>8}{}{}\n",

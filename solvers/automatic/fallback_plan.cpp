@@ -7,14 +7,15 @@
 #include "core/instantiate.hpp"
 #include "solvers/automatic/costs.hpp"
 #include "solvers/setup/options.hpp"
-#include "solvers/setup/preconditioners.hpp"
 
 namespace krylith::detail {
 namespace {
 
+using Given = MatrixTraits::Given;
+
 /// Multigrid's own indefiniteness says nothing of A's.
 bool shows_indefinite(const Trial& trial) {
-  return trial.status == Status::indefinite && trial.config.preconditioner != "amg";
+  return trial.status == Status::indefinite && trial.config.preconditioner != preconditioners::amg;
 }
 
 /// Costly factors are for a system that may have a solution, and has none yet.
@@ -40,6 +41,7 @@ std::optional<SolverConfig> resumed(std::span<const Trial> trials) {
 template <Scalar T>
 MatrixTraits traits_of(const Operator<T>& A, bool with_profile) {
   MatrixTraits traits{.shape = whole_shape(impl(A)),
+                      .has_entries = impl(A).entries() != nullptr,
                       .is_complex = is_complex<T>,
                       .on_gpu = A.executor().is_gpu(),
                       .default_rtol = default_rtol<T>};
@@ -55,29 +57,32 @@ MatrixTraits traits_of(const Operator<T>& A, bool with_profile) {
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 FallbackPlan::FallbackPlan(const MatrixTraits& traits, const SolveOptions& options)
-    : traits_(traits), options_(options) {
-  const std::string& solver = options.solver;
-  if (solver == "direct") {
-    add(When::always, solver, "none", "");
-  } else if (is_least_squares(options, traits.shape)) {
+    : traits_(traits),
+      options_(options),
+      named_method_(method_in(options)),
+      named_preconditioner_(preconditioner_in(options)) {
+  if (named_method_ == methods::direct) {
+    add(When::always, methods::direct, preconditioners::none, "");
+  } else if (is_least_squares(named_method_, traits.shape)) {
     add_least_squares();
-  } else if (traits.given_suits_cg || options.preconditioner != "auto") {
-    add_methods(options.preconditioner);
+  } else if (traits.given != Given::none || named_preconditioner_ != nullptr) {
+    add_methods(named_preconditioner_);
   } else if (!traits.profile) {
-    add_methods("none");
-  } else if (solver == "cg" || (solver == "auto" && seems_definite())) {
-    add_cheap_attempts("cg", finding());
+    add_methods(preconditioners::none);
+  } else if (named_method_ == methods::cg || (named_method_ == nullptr && seems_definite())) {
+    add_cheap_attempts(methods::cg);
     const bool is_wide = traits.on_gpu && traits.shape.rows > 20'000;
-    add(When::unless_indefinite, "cg", is_wide ? "fsai" : "ic0", "it is a stronger preconditioner for a definite A",
-        cost::of_factors(traits) / 4);
-    if (solver == "auto") {
-      add(When::if_indefinite, "minres", "jacobi", "A has proved indefinite", cost::of_factors(traits));
+    add(When::unless_indefinite, methods::cg, is_wide ? preconditioners::fsai : preconditioners::ic0,
+        "it is a stronger preconditioner for a definite A", cost::of_factors(traits) / 4);
+    if (named_method_ == nullptr) {
+      add(When::if_indefinite, methods::minres, preconditioners::jacobi, "A has proved indefinite",
+          cost::of_factors(traits));
       add_factorisations(When::if_indefinite);
     }
     add_last_resorts();
   } else {
-    add_cheap_attempts(traits.profile->hermitian ? "minres" : "bicgstab", finding());
-    if (solver != "minres") add_factorisations(When::always);
+    add_cheap_attempts(traits.profile->hermitian ? methods::minres : methods::bicgstab);
+    if (named_method_ == nullptr || !named_method_->needs_hermitian) add_factorisations(When::always);
     add_last_resorts();
   }
   if (options.mixed_precision) mix_precision();
@@ -94,6 +99,7 @@ std::optional<SolverConfig> FallbackPlan::next(std::span<const Trial> trials) {
     const bool indefinite = std::ranges::any_of(trials, shows_indefinite);
     const bool ran_out = !trials.empty() && trials.back().status == Status::iteration_limit;
     const bool is_futile = std::ranges::any_of(trials, repeats) || (when == When::after_fault && ran_out) ||
+                           (when == When::after_float && (ran_out || !trials.back().config.mixed_precision)) ||
                            (when == When::after_set_up && !trials.back().status) ||
                            (when == When::unless_indefinite && indefinite) ||
                            (when == When::if_indefinite && !indefinite) ||
@@ -103,58 +109,60 @@ std::optional<SolverConfig> FallbackPlan::next(std::span<const Trial> trials) {
   return std::nullopt;
 }
 
-SolverConfig& FallbackPlan::add(When when, std::string solver, std::string preconditioner, std::string reason,
-                                double allowance) {
-  if (options_.solver != "auto") solver = options_.solver;
-  if (solver == "bicgstab" || solver == "lsmr") allowance /= 2;  // an iteration is two products
-  const SolverConfig config{std::move(solver), std::move(preconditioner), std::move(reason), std::llround(allowance),
+SolverConfig& FallbackPlan::add(When when, const MethodInfo* method, const PreconditionerInfo* preconditioner,
+                                std::string reason, double allowance) {
+  if (named_method_ != nullptr) method = named_method_;
+  if (method == methods::gmres && traits_.given == Given::variable) {
+    method = methods::fgmres;
+    reason = "the preconditioner is an iteration itself, and so needs a flexible method";
+  }
+  const SolverConfig config{method, preconditioner, std::move(reason), std::llround(allowance / method->products),
                             options_.factor};
   return steps_.emplace_back(Step{config, when}).config;
 }
 
 void FallbackPlan::add_least_squares() {
   const auto [rows, cols] = traits_.shape;
-  std::string preconditioner = options_.preconditioner;
+  const PreconditionerInfo* preconditioner = named_preconditioner_;
   // Scaled columns would give another x than the shortest.
-  if (preconditioner == "auto" && !traits_.given_suits_cg) preconditioner = rows > cols ? "jacobi" : "none";
+  if (preconditioner == nullptr && traits_.given == Given::none)
+    preconditioner = rows > cols && traits_.has_entries ? preconditioners::jacobi : preconditioners::none;
   const std::string_view aim = rows > cols ? "the least residual" : "the shortest x with the least residual";
-  const bool may_factorise = options_.solver == "auto" && options_.preconditioner == "auto" &&
-                             !traits_.given_suits_cg && options_.allow_direct;
-  add(When::always, "lsmr", preconditioner,
-      options_.solver == "auto" ? fmt::format("A is {} x {}, which calls for {}", rows, cols, aim) : "",
+  const bool may_factorise = has_no_settings() && traits_.has_entries && options_.allow_direct;
+  add(When::always, methods::lsmr, preconditioner,
+      named_method_ == nullptr ? fmt::format("A is {} x {}, which calls for {}", rows, cols, aim) : "",
       may_factorise ? 4 * cost::of_factors(traits_) : 0);
   if (may_factorise) add_last_resorts();
 }
 
-void FallbackPlan::add_methods(const std::string& preconditioner) {
-  if (options_.solver != "auto") {
-    add(When::always, options_.solver, preconditioner, "");
-    return;
-  }
-  const bool is_definite = traits_.given_suits_cg ? *traits_.given_suits_cg : suits_cg(preconditioner);
-  const bool is_diagonal = preconditioner == "none" || preconditioner == "jacobi";
+void FallbackPlan::add_methods(const PreconditionerInfo* preconditioner) {
+  const auto add_method = [&](When when, const MethodInfo* method, const std::string& reason) {
+    add(when, method, preconditioner, reason);
+  };
+  if (named_method_ != nullptr) return add_method(When::always, named_method_, "");
+  const bool is_definite = preconditioner != nullptr ? preconditioner->suits_cg() : traits_.given == Given::definite;
   const bool is_hermitian = traits_.profile && traits_.profile->hermitian;
-  std::string reason = finding();
+  const std::string is_general = "it needs neither A nor M to be Hermitian or definite";
   if (seems_definite() && is_definite) {
-    add(When::always, "cg", preconditioner, reason);
-    add(When::if_indefinite, is_diagonal ? "minres" : "gmres", preconditioner, "A or M has proved indefinite");
-    add(When::after_fault, "gmres", preconditioner, "it asks nothing of A or M");
-  } else if (is_hermitian && is_diagonal) {
-    add(When::always, "minres", preconditioner, reason);
-    add(When::after_fault, "gmres", preconditioner, "it asks nothing of A or M");
-  } else if (traits_.profile && is_diagonal) {
-    add(When::always, "bicgstab", preconditioner, reason);
-    add(When::after_fault, "gmres", preconditioner, "its residual never grows");
+    add_method(When::always, methods::cg, finding());
+    add_method(When::if_indefinite, is_diagonal(preconditioner) ? methods::minres : methods::gmres,
+               "A or M has proved indefinite");
+    add_method(When::after_fault, methods::gmres, is_general);
+  } else if (is_hermitian && is_diagonal(preconditioner)) {
+    add_method(When::always, methods::minres, finding());
+    add_method(When::after_fault, methods::gmres, is_general);
+  } else if (traits_.profile && is_diagonal(preconditioner)) {
+    add_method(When::always, methods::bicgstab, finding());
+    add_method(When::after_fault, methods::gmres, "its residual never grows");
   } else {
-    if (seems_definite()) reason = "the preconditioner isn't known to be Hermitian and definite";
-    add(When::always, "gmres", preconditioner, reason);
-    const bool has_no_settings = options_.preconditioner == "auto" && !traits_.given_suits_cg;
-    add(has_no_settings ? When::always : When::after_fault, "bicgstab", preconditioner,
-        "it has no restarts to stall at");
+    add_method(When::always, methods::gmres,
+               seems_definite() ? "the preconditioner isn't known to be Hermitian and definite" : finding());
+    add_method(has_no_settings() ? When::always : When::after_fault, methods::bicgstab,
+               "it has no restarts to stall at");
   }
 }
 
-void FallbackPlan::add_cheap_attempts(const std::string& solver, const std::string& finding) {
+void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
   const Profile profile = traits_.profile.value_or(Profile{});
   const bool is_elliptic = profile.diagonal_sign != 0 && (profile.diffusive > 0.9 || options_.amg.near_null_space);
   // A large stiffness matrix gains less from multigrid, but a factorisation of it would cost far more.
@@ -162,67 +170,85 @@ void FallbackPlan::add_cheap_attempts(const std::string& solver, const std::stri
   const double jacobi = cost::of_jacobi(traits_, profile, options_.rtol.value_or(traits_.default_rtol));
   const bool amg_is_sooner = is_elliptic && jacobi > cost::of_amg(traits_, profile);
 
+  const auto add_jacobi = [&](const std::string& reason, double allowance) {
+    add(When::always, method, preconditioners::jacobi, reason, allowance);
+  };
   const auto add_amg = [&](const std::string& reason) {
-    add(When::unless_indefinite, solver == "cg" ? "cg" : "gmres", "amg", reason, cost::of_factors(traits_) / 8);
+    add(When::unless_indefinite, method == methods::cg ? method : methods::gmres, preconditioners::amg, reason,
+        cost::of_factors(traits_) / 8);
   };
   if (amg_is_sooner) {
-    add_amg(fmt::format("{}, and so large an elliptic problem that jacobi would take some {:.0f} iterations", finding,
+    add_amg(fmt::format("{}, and so large an elliptic problem that jacobi would take some {:.0f} iterations", finding(),
                         100 * std::ceil(jacobi / 100)));
-    add(When::always, solver, "jacobi", "it can converge where multigrid doesn't", cost::of_factors(traits_));
+    add_jacobi("it can converge where multigrid doesn't", cost::of_factors(traits_));
   } else if (has_amg) {
-    add(When::always, solver, "jacobi", finding, cost::of_amg(traits_, profile) * (is_elliptic ? 1 : 4));
+    add_jacobi(finding(), cost::of_amg(traits_, profile) * (is_elliptic ? 1 : 4));
     add_amg(is_elliptic ? "A looks like an elliptic problem" : "A is large and definite");
   } else {
-    add(When::always, solver, "jacobi", finding, cost::of_factors(traits_));
+    add_jacobi(finding(), cost::of_factors(traits_));
   }
 }
 
 void FallbackPlan::add_factorisations(When first) {
   const double allowance = cost::of_factors(traits_) / 6;
-  add(first, "gmres", "ilu0", "matching and scaling give it a strong diagonal to eliminate with", allowance);
-  if (traits_.profile && !traits_.profile->hermitian)
-    add(When::always, "gmres", "jacobi", "it is steadier than bicgstab, and far cheaper than fill", 2 * allowance);
-  add(When::always, "fgmres", "ilut", "fill and pivoting make a factorisation more exact", allowance)
+  add(first, methods::gmres, preconditioners::ilu0, "matching and scaling give it a strong diagonal to eliminate with",
+      allowance);
+  if (traits_.profile && !traits_.profile->hermitian) {
+    add(When::always, methods::gmres, preconditioners::jacobi,
+        "it is steadier than bicgstab, and far cheaper than a factorisation with fill", 2 * allowance);
+  }
+  add(When::always, methods::fgmres, preconditioners::ilut, "fill and pivoting make a factorisation more exact",
+      allowance)
       .most_multiplications = cost::of_cheap_factors(traits_);
+  const double tolerance = options_.factor.drop_tolerance;
   SolverConfig& stronger =
-      add(When::after_set_up, "fgmres", "ilut", "it now drops less, and keeps more fill", allowance);
+      add(When::after_set_up, methods::fgmres, preconditioners::ilut,
+          fmt::format("a drop tolerance of {:g} didn't converge, and {:g} keeps more fill", tolerance, tolerance / 1e4),
+          allowance);
   stronger.factor.drop_tolerance /= 1e4;
   stronger.factor.fill_limit *= 4;
   stronger.most_multiplications = cost::of_cheap_factors(traits_);
 }
 
 void FallbackPlan::add_last_resorts() {
-  const bool may_factorise = options_.solver == "auto" && options_.allow_direct;
-  const double allowance = cost::of_factors(traits_);
+  const bool may_factorise = named_method_ == nullptr && options_.allow_direct;
+  const auto add_direct = [&](When when, const std::string& reason) -> SolverConfig& {
+    return add(when, methods::direct, preconditioners::none, reason, cost::of_factors(traits_));
+  };
   if (may_factorise) {
-    add(When::always, "direct", "none", "no iteration has done, and complete factors may be cheap", allowance)
+    add_direct(When::always, "no iterative method has converged, and complete factors may be cheap")
         .most_multiplications = cost::of_cheap_factors(traits_);
   }
   const std::vector<Step> so_far = steps_;
-  add(When::resumption, "", "", "");
+  steps_.push_back({{}, When::resumption});
   for (Step step : so_far) {
-    if (step.config.preconditioner != "ilut") continue;
+    if (step.config.preconditioner != preconditioners::ilut) continue;
     step.config.most_multiplications = SolverConfig{}.most_multiplications;
     step.config.reason = "nothing cheaper has solved it";
     steps_.push_back({step.config, When::whatever_it_costs});
   }
-  if (may_factorise) add(When::whatever_it_costs, "direct", "none", "nothing else has solved it", allowance);
+  if (may_factorise) add_direct(When::whatever_it_costs, "nothing else has solved it");
 }
 
 /// Float saves little beside a factorisation, and a system that needs one is often beyond it.
 void FallbackPlan::mix_precision() {
-  const bool is_named = options_.solver != "auto" && steps_.size() == 1;
+  const bool is_named = named_method_ != nullptr && steps_.size() == 1;
   std::vector<Step> mixed;
   for (const Step& step : steps_) {
-    const std::string& preconditioner = step.config.preconditioner;
+    const PreconditionerInfo* const preconditioner = step.config.preconditioner;
     mixed.push_back(step);
-    if (mixed.size() > 1 && preconditioner != "jacobi" && preconditioner != "amg") continue;
+    if (mixed.size() > 1 && preconditioner != preconditioners::jacobi && preconditioner != preconditioners::amg)
+      continue;
     mixed.back().config.mixed_precision = true;
     if (is_named) break;
-    mixed.push_back({step.config, When::after_fault});
+    mixed.push_back({step.config, When::after_float});
     mixed.back().config.reason = "float may have been too coarse";
   }
   steps_ = std::move(mixed);
+}
+
+bool FallbackPlan::has_no_settings() const {
+  return named_method_ == nullptr && named_preconditioner_ == nullptr && traits_.given == Given::none;
 }
 
 bool FallbackPlan::seems_definite() const {

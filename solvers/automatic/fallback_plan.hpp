@@ -14,19 +14,23 @@ namespace krylith::detail {
 /// What the automatic choice goes by.
 struct MatrixTraits {
   Shape shape{};
+  bool has_entries = true;
   std::int64_t nnz = 0;
-  std::optional<Profile> profile = std::nullopt;  ///< none if A's entries can't be seen
+  std::optional<Profile> profile = std::nullopt;  ///< none if it wasn't taken
   bool is_complex = false;
   bool on_gpu = false;
   double default_rtol = 0;
-  std::optional<bool> given_suits_cg = std::nullopt;  ///< of the caller's preconditioner, if there is one
+
+  /// What is known of the caller's preconditioner.
+  enum class Given { none, definite, general, variable };
+  Given given = Given::none;
 };
 
 /// The profile costs a pass over a square matrix.
 template <Scalar T>
 MatrixTraits traits_of(const Operator<T>& A, bool with_profile = true);
 
-/// How a rung has fared.
+/// How an attempt has fared.
 struct Trial {
   SolverConfig config = {};
   std::optional<Status> status = std::nullopt;  ///< none if it couldn't be set up
@@ -35,7 +39,7 @@ struct Trial {
   double residual = 0;
 };
 
-/// The rungs for one matrix, from the one that is likely to finish soonest. Options that name a solver or a
+/// The attempts to make on one matrix, from the one that is likely to finish soonest. Options that name a solver or a
 /// preconditioner are kept to, and only the rest is chosen.
 class FallbackPlan {
  public:
@@ -50,6 +54,7 @@ class FallbackPlan {
   enum class When {
     always,
     after_fault,   ///< the last trial did worse than run out of iterations
+    after_float,   ///< the same, and it was in mixed precision
     after_set_up,  ///< the last trial got that far
     unless_indefinite,
     if_indefinite,
@@ -62,20 +67,23 @@ class FallbackPlan {
     When when;
   };
 
-  SolverConfig& add(When when, std::string solver, std::string preconditioner, std::string reason,
+  SolverConfig& add(When when, const MethodInfo* method, const PreconditionerInfo* preconditioner, std::string reason,
                     double allowance = 0);
   void add_least_squares();
-  void add_methods(const std::string& preconditioner);
-  void add_cheap_attempts(const std::string& solver, const std::string& finding);
+  void add_methods(const PreconditionerInfo* preconditioner);
+  void add_cheap_attempts(const MethodInfo* method);
   void add_factorisations(When first);
   void add_last_resorts();
   void mix_precision();
 
+  bool has_no_settings() const;
   bool seems_definite() const;
   std::string finding() const;
 
   MatrixTraits traits_;
   const SolveOptions& options_;
+  const MethodInfo* named_method_;
+  const PreconditionerInfo* named_preconditioner_;
   std::vector<Step> steps_;
   std::size_t taken_ = 0;
 };

@@ -2,63 +2,77 @@
 
 #include <algorithm>
 
-#include "solvers/setup/preconditioners.hpp"
+#include "solvers/setup/options.hpp"
 
 namespace krylith::detail {
 namespace {
 
-using Names = std::vector<std::string>;
+using Preconditioners = std::vector<const PreconditionerInfo*>;
 
-/// Each of the solvers with each of the preconditioners.
+/// Each of the methods with each of the preconditioners.
 struct Family {
-  Names solvers;
-  Names preconditioners;
+  std::vector<const MethodInfo*> methods;
+  Preconditioners preconditioners;
   bool takes_own = false;
 };
 
-std::vector<Family> families_for(const MatrixTraits& A, bool proved_indefinite) {
-  const Family direct{{"direct"}, {"none"}};
-  if (A.shape.rows != A.shape.cols) return {{{"lsmr"}, {"jacobi", "none"}, true}, direct};
-  if (!A.profile) return {{{"cg", "bicgstab", "gmres", "idr"}, {"none"}, true}};
-  if (!A.profile->hermitian) {
-    return {{{"bicgstab", "gmres", "idr"}, {"jacobi", "ilu0"}, true},
-            {{"bicgstab", "gmres"}, {"amg", "block-jacobi", "ilut", "none"}},
-            direct};
+/// `first`, and then the whole table apart from those that have this symmetry.
+Preconditioners all_but(PreconditionerInfo::Symmetry symmetry, Preconditioners first) {
+  for (const PreconditionerInfo& info : all_preconditioners()) {
+    if (info.symmetry != symmetry) first.push_back(&info);
   }
+  return first;
+}
+
+std::vector<Family> families_for(const MatrixTraits& A, bool proved_indefinite) {
+  using enum PreconditionerInfo::Symmetry;
+  using methods::cg, methods::bicgstab, methods::gmres, methods::idr, methods::minres;
+  using preconditioners::none, preconditioners::jacobi, preconditioners::ilu0, preconditioners::ilut,
+      preconditioners::amg;
+  const Family direct{{methods::direct}, {none}};
+  const bool is_square = A.shape.rows == A.shape.cols;
+  if (!A.has_entries)
+    return {{is_square ? std::vector{cg, bicgstab, gmres, idr} : std::vector{methods::lsmr}, {none}, true}};
+  if (!is_square) return {{{methods::lsmr}, {jacobi, none}, true}, direct};
+  if (!A.profile->hermitian)
+    return {{{bicgstab, gmres, idr}, {jacobi, ilu0}, true}, {{bicgstab, gmres}, all_but(needed, {amg})}, direct};
   if (A.profile->diagonal_sign == 0 || proved_indefinite)
-    return {{{"minres"}, {"jacobi", "none"}, true}, {{"gmres", "bicgstab"}, {"ilu0", "ilut"}, true}, direct};
-  return {{{"cg"}, {"jacobi", "amg", "ic0", "fsai", "block-jacobi", "chebyshev", "none"}, true},
-          {{"minres"}, {"jacobi"}},
-          {{"gmres"}, {"ilut"}, true},
+    return {{{minres}, {jacobi, none}, true}, {{gmres, bicgstab}, {ilu0, ilut}, true}, direct};
+  return {{{cg}, all_but(lost, {jacobi, amg, preconditioners::ic0, preconditioners::fsai}), true},
+          {{minres}, {jacobi}},
+          {{gmres}, {ilut}, true},
           direct};
 }
 
-/// A name in the options takes the place of the family's own.
-Names unless_named(const std::string& name, const Names& otherwise) { return name == "auto" ? otherwise : Names{name}; }
+/// What the options name takes the place of the family's own.
+template <class Info>
+std::vector<const Info*> unless_named(const Info* named, const std::vector<const Info*>& otherwise) {
+  return named == nullptr ? otherwise : std::vector{named};
+}
 
 bool is_possible(const Pair& pair, const SolveOptions& options) {
-  const auto& [solver, preconditioner, own] = pair;
-  if (solver == "direct")
-    return own < 0 && preconditioner == "none" && (options.allow_direct || options.solver == solver);
-  if (own >= 0 || (solver == options.solver && preconditioner == options.preconditioner)) return true;
-  if (solver == "lsmr") return preconditioner == "none" || preconditioner == "jacobi";
-  return (solver != "cg" && solver != "minres") || suits_cg(preconditioner);
+  const auto& [method, preconditioner, own] = pair;
+  const bool is_named = method == method_in(options);
+  if (method == methods::direct) return preconditioner == preconditioners::none && (options.allow_direct || is_named);
+  if (own >= 0 || (is_named && preconditioner == preconditioner_in(options))) return true;
+  if (method->is_least_squares) return is_diagonal(preconditioner);
+  return !method->needs_hermitian || preconditioner->suits_cg();
 }
 
 }  // namespace
 
-std::vector<Pair> sensible_pairs(const MatrixTraits& A, bool proved_indefinite, const Names& own,
-                                 const SolveOptions& options) {
+std::vector<Pair> sensible_pairs(const MatrixTraits& A, bool proved_indefinite, int own, const SolveOptions& options) {
   std::vector<Pair> pairs;
   const auto add = [&](const Pair& pair) {
     if (is_possible(pair, options) && std::ranges::find(pairs, pair) == pairs.end()) pairs.push_back(pair);
   };
-  for (const auto& [solvers, preconditioners, takes_own] : families_for(A, proved_indefinite)) {
-    for (const std::string& solver : unless_named(options.solver, solvers)) {
-      for (int k = 0; takes_own && k < std::ssize(own); ++k) add({solver, own[k], k});
+  for (const Family& family : families_for(A, proved_indefinite)) {
+    const auto candidates = unless_named(method_in(options), family.methods);
+    for (const MethodInfo* method : candidates) {
+      for (int k = 0; family.takes_own && k < own; ++k) add({method, nullptr, k});
     }
-    for (const std::string& preconditioner : unless_named(options.preconditioner, preconditioners)) {
-      for (const std::string& solver : unless_named(options.solver, solvers)) add({solver, preconditioner});
+    for (const PreconditionerInfo* preconditioner : unless_named(preconditioner_in(options), family.preconditioners)) {
+      for (const MethodInfo* method : candidates) add({method, preconditioner});
     }
   }
   return pairs;

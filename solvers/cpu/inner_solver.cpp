@@ -9,7 +9,7 @@ template <class T>
 std::unique_ptr<InnerSolver<T>> make_inner_solver(const InnerProblem<T>& problem) {
   std::unique_ptr<InnerSolver<T>> solver;
   for_each_method<T>([&]<class Method>(std::type_identity<Method>) {
-    if (Method::name != problem.options.solver) return;
+    if (Method::info.name != problem.method.name) return;
     solver = std::make_unique<MethodSolver<T, Method, Runner<T, typename Method::State>>>(problem);
   });
   return solver;

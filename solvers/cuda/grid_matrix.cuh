@@ -4,7 +4,7 @@
 
 #include "formats/csr_impl.hpp"
 #include "formats/cuda/packed_rows.cuh"
-#include "solvers/operands/packing.hpp"
+#include "formats/packed/packed_impl.hpp"
 
 namespace krylith::detail::cuda {
 
@@ -14,8 +14,7 @@ template <class T>
 class GridMatrix {
  public:
   /// Nothing if the operator is of another kind, or in CSR and so large that separate kernels are as fast.
-  static std::optional<GridMatrix> of(const OperatorImpl<T>& any) {
-    const OperatorImpl<T>& A = *multiplier_of(&any);
+  static std::optional<GridMatrix> of(const OperatorImpl<T>& A) {
     if (const auto* packed = dynamic_cast<const PackedImpl<T>*>(&A)) {
       const auto diagonals = packed->as_diagonals();
       if (!diagonals) return std::nullopt;

@@ -22,7 +22,7 @@ template <class T>
 std::unique_ptr<InnerSolver<T>> make_inner_solver(const InnerProblem<T>& problem) {
   std::unique_ptr<InnerSolver<T>> solver;
   for_each_method<T>([&]<class Method>(std::type_identity<Method>) {
-    if (Method::name == problem.options.solver) solver = make_inner_solver_of<T, Method>(problem);
+    if (Method::info.name == problem.method.name) solver = make_inner_solver_of<T, Method>(problem);
   });
   return solver;
 }

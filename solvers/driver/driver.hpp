@@ -34,6 +34,9 @@ class Driver {
   virtual std::span<StoppingCriterion> solve(Block<const T> b, Block<T> x, std::int64_t columns,
                                              const StoppingRule& rule, ProgressMonitor& monitor) = 0;
 
+  /// After `reserve`, as a preconditioner: from a zero x, by the method's own estimate. Only a restart costs a check.
+  virtual void apply(const T* b, T* x, const StoppingRule& rule, ProgressMonitor& monitor) = 0;
+
   /// Between two batches of that solve.
   virtual Dense<Public<T>> current_x(const StoppingRule& rule) = 0;
 };

@@ -29,14 +29,30 @@ class DriverLoop final : public Driver<T> {
     criteria_.clear();
     if (columns == 0) return criteria_;
 
-    answers_ = x;
-    survey(b, x, columns, rule);
+    survey(b, x, columns);
+    begin(rule);
     while (check(b, x, rule, monitor.interruption())) {
       inner_.run(criteria_, monitor);
       work_->checks(correction(rule));
     }
     problem_.A.executor().synchronize();
     return criteria_;
+  }
+
+  void apply(const T* b, T* x, const StoppingRule& rule, ProgressMonitor& monitor) override {
+    const Executor& exec = problem_.A.executor();
+    criteria_.clear();
+    fill_adjacent(exec, x, shape_.cols, 0);
+    survey({b, {}}, {x, {}}, 1);
+    // As any other operator would, so that the outer method reports it.
+    if (!std::isfinite(work_->checks.states()[0].input.b.plain.value()))
+      return fill_adjacent(exec, x, shape_.cols, std::numeric_limits<Real<T>>::quiet_NaN());
+    begin(rule);
+    for (bool is_zero = true; check({b, {}}, answers_, rule, monitor.interruption(), is_zero); is_zero = false) {
+      inner_.run(criteria_, monitor);
+      if (criteria_[0].method_has_finished()) return work_->checks(FormIterate<T, Inner>{correction(rule), answers_});
+      work_->checks(correction(rule));
+    }
   }
 
   Dense<Public<T>> current_x(const StoppingRule& rule) override {
@@ -89,12 +105,17 @@ class DriverLoop final : public Driver<T> {
     return {work_->inner, shape_, rule.inner_scale};
   }
 
-  void survey(Block<const T> b, Block<T> x, std::int64_t columns, const StoppingRule& rule) {
+  void survey(Block<const T> b, Block<T> x, std::int64_t columns) {
     Runner& checks = work_->checks;
+    answers_ = x;
     checks.reset(columns);
     checks.upload();
     checks(Survey<T>{b, x, problem_.weights.view(), shape_});
     checks.download();
+  }
+
+  void begin(const StoppingRule& rule) {
+    Runner& checks = work_->checks;
     for (Check& check : checks.states()) {
       check.verdict.keep = criteria_.emplace_back(rule, check.input, std::ssize(criteria_)).b_is_zero();
     }
@@ -110,12 +131,14 @@ class DriverLoop final : public Driver<T> {
     }
   }
 
-  /// Judges each candidate by its true residual, and returns whether any goes on.
-  bool check(Block<const T> b, Block<T> x, const StoppingRule& rule, std::optional<Status> interruption) {
+  /// Checks each candidate by its true residual, and returns whether any goes on.
+  bool check(Block<const T> b, Block<T> x, const StoppingRule& rule, std::optional<Status> interruption,
+             bool is_zero = false) {
     if (problem_.projector != nullptr) project_candidates();
     Runner& checks = work_->checks;
     const WeightsView weights = problem_.weights.view();
-    const TrueResidual<T> residual{b, multiply_precisely(problem_.A, slot::candidate, product)};
+    const TrueResidual<T> residual{b,
+                                   is_zero ? zero_product() : multiply_precisely(problem_.A, slot::candidate, product)};
     const FollowVerdict<T, Inner> follow_verdict{
         residual, rule.norm == MethodNorm::equilibrated ? weights : WeightsView{}, x, work_->inner, shape_};
 
@@ -189,6 +212,11 @@ class DriverLoop final : public Driver<T> {
     for_each_open([](StoppingCriterion& criterion, Check& check) {
       if (criterion.wants_noise()) criterion.observe_noise(check.noise);
     });
+  }
+
+  PreciseProduct<T> zero_product() {
+    fill_adjacent(problem_.A.executor(), work_->vectors().vector(0, product), shape_.rows, 0);
+    return {product, shape_.rows, false};
   }
 
   PreciseProduct<T> multiply_precisely(const OperatorImpl<T>& A, int x, int y) {

@@ -5,6 +5,7 @@
 
 #include "core/operator/operator_impl.hpp"
 #include "solvers/driver/stopping_rule.hpp"
+#include "solvers/setup/preconditioners.hpp"
 
 // A method's pace reveals the low end of M A's spectrum only if there is no wide gap in it. This file lists the cases
 // in which there is reason to think so. In all others the error is solved for.
@@ -48,16 +49,17 @@ enum class Provenance {
 /// For a matrix A with these hints.
 template <class T>
 ErrorRule error_rule(const SpectrumHints& A, const OperatorImpl<T>& M, Provenance provenance, double hidden_condition) {
+  const OperatorTraits of_M = M.traits();
   // Multigrid resolves what weak ties and uneven rows leave, until it takes such a mode for a null vector.
-  const bool resolves_all = (M.traits().magnification == 0 || A.annihilates_constants) && hidden_condition < 1e11;
+  const bool resolves_all = (of_M.magnification == 0 || A.annihilates_constants) && hidden_condition < 1e11;
   const bool is_strong =
       provenance == Provenance::complete_factors
           ? std::isfinite(hidden_condition)
-          : provenance == Provenance::multigrid && A.is_diffusive && resolves_all && M.traits().warnings.empty();
+          : provenance == Provenance::multigrid && A.is_diffusive && resolves_all && of_M.warnings.empty();
   // The caller's own M may have any scale, W r stands for a diagonal one, and factors magnify a null vector.
-  const bool shows_error = !M.as_scaling() && !M.traits().calls_user && M.entries() == nullptr &&
-                           (!A.annihilates_constants || M.traits().magnification > 0);
-  const bool is_weak = !is_strong && !A.is_dominant && M.name() != "amg";
+  const bool shows_error = !M.as_scaling() && !of_M.calls_user && M.entries() == nullptr &&
+                           (!A.annihilates_constants || of_M.magnification > 0);
+  const bool is_weak = !is_strong && !A.is_dominant && preconditioner_named(M.name()) != preconditioners::amg;
   return {.trusts_estimate = A.is_dominant || A.is_regular || is_strong,
           .uses_preconditioner = shows_error,
           .is_singular = A.annihilates_constants,

@@ -8,12 +8,14 @@
 #include "core/operator/operator_impl.hpp"
 #include "solvers/driver/progress_monitor.hpp"
 #include "solvers/driver/stopping_criterion.hpp"
+#include "solvers/methods/method_info.hpp"
 
 namespace krylith::detail {
 
-/// What a method works with. All of it outlives the Passes, and the options name the method.
+/// What a method works with. All of it outlives the InnerSolver.
 template <class T>
 struct InnerProblem {
+  const MethodInfo& method;
   const OperatorImpl<T>& A;
   const OperatorImpl<T>& M;
   const OperatorImpl<T>* adjoint;  ///< null unless it is for least squares
@@ -31,7 +33,6 @@ class InnerSolver {
   virtual ~InnerSolver() = default;
 
   virtual std::string_view runner(std::int64_t columns) const = 0;
-  virtual bool error_always_falls() const = 0;
 
   /// Allocates the work vectors for so many right-hand sides, in place of any before.
   virtual Vectors<T> allocate(std::int64_t columns) = 0;
@@ -39,7 +40,7 @@ class InnerSolver {
   /// d = M r, for one right-hand side.
   virtual void precondition(std::int64_t column) = 0;
 
-  /// Runs the method on A d = r for each judge that isn't done, until it stops or the watch interrupts it.
+  /// Runs the method on A d = r for each criterion that isn't done, until it stops or is interrupted.
   virtual void run(std::span<StoppingCriterion> criteria, ProgressMonitor& monitor) = 0;
 };
 

@@ -9,15 +9,16 @@
 
 namespace krylith::detail {
 
-/// Runs a method in batches of iterations, and lets the judges follow it between them.
+/// Runs a method in batches of iterations, and lets the stopping criteria follow it between them.
 template <class T, class Method, class Runner>
 class MethodSolver final : public InnerSolver<T> {
  public:
   explicit MethodSolver(const InnerProblem<T>& problem)
-      : problem_(problem), method_(problem.options, whole_shape(problem.A)) {}
+      : problem_(problem),
+        method_(problem.options, whole_shape(problem.A)),
+        looks_often_(problem.A.traits().calls_user || problem.M.traits().calls_user || problem.M.traits().is_costly) {}
 
   std::string_view runner(std::int64_t columns) const override { return Runner::name(problem_.A, columns); }
-  bool error_always_falls() const override { return Method::error_always_falls; }
 
   Vectors<T> allocate(std::int64_t columns) override {
     return work_.emplace(problem_, method_, columns).memory.vectors();
@@ -89,11 +90,9 @@ class MethodSolver final : public InnerSolver<T> {
     if (gives_up) run.upload();
   }
 
-  /// It ends at a checkpoint, so that patience runs out at the same iteration whatever the batch.
+  /// It ends at a checkpoint, so that a slow method is stopped at the same iteration whatever the batch.
   int next_batch(std::span<const StoppingCriterion> criteria, std::int64_t done) {
-    const bool looks_often =
-        problem_.A.traits().calls_user || problem_.M.traits().calls_user || problem_.M.traits().is_costly;
-    std::int64_t batch = looks_often ? 1 : Runner::default_batch(problem_.A, std::ssize(criteria));
+    std::int64_t batch = looks_often_ ? 1 : Runner::default_batch(problem_.A, std::ssize(criteria));
     if (problem_.options.batch > 0) batch = problem_.options.batch;
     std::int64_t left = 0;
     for (std::int64_t j = 0; const Control& state : work_->run.states()) {
@@ -107,6 +106,7 @@ class MethodSolver final : public InnerSolver<T> {
 
   InnerProblem<T> problem_;
   Method method_;
+  bool looks_often_;
   std::optional<Work> work_;
 };
 

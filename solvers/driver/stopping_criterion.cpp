@@ -181,7 +181,7 @@ StoppingCriterion::Decision StoppingCriterion::refine(std::optional<Status> inte
   return status ? give_up_refining(keep, *status) : Decision{keep, std::nullopt};
 }
 
-/// See Patience. A restart takes about as long as the way so far, and any other method would start afresh.
+/// See SlowProgressTest. A restart takes about as long as the way so far, and any other method would start afresh.
 std::int64_t StoppingCriterion::allowance_for_refining() const {
   if (rule_.error.is_singular) return std::max<std::int64_t>(outcome_.iterations, 10);  // it may never get there
   return rule_.allowance > 0 ? std::max(rule_.allowance, 4 * outcome_.iterations) : 0;
@@ -218,8 +218,8 @@ void StoppingCriterion::keep_candidate() {
 void StoppingCriterion::conclude(Status status) {
   done_ = true;
   const Norms relative = test_.relative(x_->residual);
-  outcome_.status = status;
-  outcome_.abandoned = status == Status::iteration_limit && outcome_.iterations < rule_.max_iterations;
+  outcome_.stop = status;
+  outcome_.is_too_slow = status == Status::iteration_limit && outcome_.iterations < rule_.max_iterations;
   outcome_.relative_residual = static_cast<double>(relative.plain);
   outcome_.equilibrated_residual = static_cast<double>(relative.equilibrated);
   outcome_.main_residual = static_cast<double>(test_.main(relative));
@@ -228,15 +228,14 @@ void StoppingCriterion::conclude(Status status) {
   outcome_.norm_of_b = test_.b().plain;
   outcome_.equilibrated_norm_of_b = test_.b().equilibrated;
   outcome_.is_upset_by_rounding = sensitivity_ >= 0.5;
-  outcome_.has_no_solution = has_no_solution_;
+  outcome_.misses_empty_row = has_no_solution_;
   if (status == Status::converged) {
     outcome_.rounding_limited = !test_.passes(*x_);
     return;
   }
   if (!x_->gradient) outcome_.error_estimate = std::max(outcome_.error_estimate, std::min(outcome_.main_residual, 1.0));
-  const bool has_stalled = status == Status::stagnated || status == Status::breakdown || outcome_.abandoned;
+  const bool has_stalled = status == Status::stagnated || status == Status::breakdown || outcome_.is_too_slow;
   outcome_.rounding_limited = has_stalled && !test_.passes(*x_) && is_rounding_to_blame();
-  if (outcome_.rounding_limited) outcome_.status = Status::stagnated;
 }
 
 /// Why no further pass should follow, short of success.
@@ -341,6 +340,10 @@ long double StoppingCriterion::goal() const {
   const long double share =
       refinement_ ? refinement_->goal() / test_.main(residual) : aim_ / std::max(test_.shortfall(residual), 1.0L);
   return share * test_.watched(residual);
+}
+
+bool StoppingCriterion::method_has_finished() const {
+  return pass_.stop == Stop::limit || unscaled(pass_.watched) <= goal();
 }
 
 Control StoppingCriterion::next_pass() const {

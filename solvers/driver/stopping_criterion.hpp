@@ -10,8 +10,8 @@
 
 namespace krylith::detail {
 
-/// The stopping rule at work on one right-hand side. It lives on the host, and alone decides a Status.
-/// The method runs in passes, each from a true residual that was judged here. They first lower the residual, and then,
+/// The stopping rule at work on one right-hand side. It lives on the host.
+/// The method runs in passes, each from a true residual that was checked here. They first lower the residual, and then,
 /// if no tolerance was named and the estimate leaves doubt, refine x.
 class StoppingCriterion {
  public:
@@ -43,6 +43,9 @@ class StoppingCriterion {
 
   /// Follows that pass from batch to batch. `ring` is the host's copy of Control::history.
   void follow(const Control& pass, const double* ring);
+
+  /// Whether, by its own estimate, the method has met the tolerance or the iteration limit.
+  bool method_has_finished() const;
 
   std::int64_t iterations() const { return outcome_.iterations; }
   double estimate() const { return test_.relative(unscaled(pass_.residual)); }

@@ -48,7 +48,7 @@ struct StoppingRule {
   bool keeps_history = false;
   bool projects = false;       ///< whether b and every candidate have lost their parts in a null space
   double magnification = 0;    ///< the preconditioner's
-  std::int64_t allowance = 0;  ///< see Patience
+  std::int64_t allowance = 0;  ///< see SlowProgressTest
   bool is_mixed = false;       ///< whether the method works in a lower precision than x
   double inner_scale = 1;      ///< the method's matrix is A, or W A, times this
   bool has_weights = false;    ///< whether A is a matrix

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "core/numbers/hash.hpp"
 #include "solvers/methods/method.hpp"
 
@@ -11,7 +9,7 @@ namespace krylith::detail {
 template <class T>
 struct BicgstabMethod : Method<T> {
   using Method<T>::Method;
-  static constexpr std::string_view name = "bicgstab";
+  static constexpr MethodInfo info{.name = "bicgstab", .products = 2};
   static constexpr bool one_kernel = !is_complex<T>;
 
   // s takes r's place. The textbook's v is q here, and its shadow residual w.

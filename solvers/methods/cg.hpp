@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "solvers/methods/method.hpp"
 
 namespace krylith::detail {
@@ -10,9 +8,11 @@ namespace krylith::detail {
 template <class T>
 struct CgMethod : Method<T> {
   using Method<T>::Method;
-  static constexpr std::string_view name = "cg";
-  static constexpr bool error_always_falls = true;
-  static constexpr bool needs_hermitian = true;
+  static constexpr MethodInfo info{
+      .name = "cg",
+      .needs_hermitian = true,
+      .error_always_falls = true,
+      .advice = "a stronger preconditioner, or gmres if A may not be Hermitian and definite"};
   static constexpr bool one_kernel = !is_complex<T>;
 
   enum : int { r = slot::r, d = slot::d, p = slot::first_free, q };

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "solvers/methods/gmres.hpp"
 
 namespace krylith::detail {
@@ -13,7 +11,7 @@ struct FgmresMethod : GmresMethod<T> {
   using Gmres = GmresMethod<T>;
   using Gmres::Gmres;
   using State = Gmres::State;
-  static constexpr std::string_view name = "fgmres";
+  static constexpr MethodInfo info{.name = "fgmres", .advice = Gmres::info.advice};
   static constexpr bool one_kernel = false;
 
   int Z() const { return Gmres::vectors(); }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <string_view>
 
 #include "solvers/methods/hessenberg.hpp"
 #include "solvers/methods/method.hpp"
@@ -17,7 +16,8 @@ namespace krylith::detail {
 /// A M U = V H, and since each u_j's coordinates in V are known, U needs no memory.
 template <class T>
 struct GmresMethod : Method<T> {
-  static constexpr std::string_view name = "gmres";
+  static constexpr MethodInfo info{.name = "gmres",
+                                   .advice = "a longer restart, bicgstab or a stronger preconditioner"};
   static constexpr bool one_kernel = !is_complex<T>;
 
   GmresMethod(const SolveOptions& options, Shape shape)

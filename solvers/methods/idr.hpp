@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <string_view>
 
 #include "core/numbers/hash.hpp"
 #include "solvers/methods/method.hpp"
@@ -14,7 +13,7 @@ namespace krylith::detail {
 /// and takes no memory: a row of it is the bytes of a hash.
 template <class T>
 struct IdrMethod : Method<T> {
-  static constexpr std::string_view name = "idr";
+  static constexpr MethodInfo info{.name = "idr"};
   static constexpr int widest = 8;
   using Shadows = Projections<T, widest>;
 

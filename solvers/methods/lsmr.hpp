@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "solvers/methods/method.hpp"
 
 namespace krylith::detail {
@@ -12,7 +10,10 @@ namespace krylith::detail {
 /// Every vector has room for A's longer side. Steps keep to the part that is in use.
 template <class T>
 struct LsmrMethod : Method<T> {
-  static constexpr std::string_view name = "lsmr";
+  static constexpr MethodInfo info{.name = "lsmr",
+                                   .is_least_squares = true,
+                                   .products = 2,
+                                   .advice = "a higher rtol, or a preconditioner for A^H A"};
 
   LsmrMethod(const SolveOptions& options, Shape of_A) : Method<T>(options, of_A), shape(of_A) {}
 

@@ -8,10 +8,11 @@
 #include "core/numbers/sums.hpp"
 #include "core/operator/operator_impl.hpp"
 #include "krylith/solve_options.hpp"
+#include "solvers/methods/method_info.hpp"
 
 // A method solves A d = r from d = 0, where |r| is near 1. It derives from Method, and adds:
 //
-//   name               as in SolveOptions::solver
+//   info               its MethodInfo
 //   State              its scalars, derived from MethodState
 //   vectors()          how many work vectors it needs, r and d included
 //   start(run)         its steps before the first iteration; its own vectors hold anything at that point
@@ -59,13 +60,6 @@ struct MethodState : Control {
 
 template <class T>
 struct Method {
-  /// Whether the error falls at every iteration, even when the residual doesn't.
-  static constexpr bool error_always_falls = false;
-
-  /// Such a method is never given A with its rows scaled. It watches its residual's equilibrated norm
-  /// instead, by Row::balanced_square.
-  static constexpr bool needs_hermitian = false;
-
   /// Whether to compile it for the one-kernel runner, which needs an `iterate` that is KRYLITH_PORTABLE.
   static constexpr bool one_kernel = false;
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "solvers/methods/method.hpp"
 
 namespace krylith::detail {
@@ -11,8 +9,9 @@ namespace krylith::detail {
 template <class T>
 struct MinresMethod : Method<T> {
   using Method<T>::Method;
-  static constexpr std::string_view name = "minres";
-  static constexpr bool needs_hermitian = true;
+  static constexpr MethodInfo info{.name = "minres",
+                                   .needs_hermitian = true,
+                                   .advice = "a stronger preconditioner, or gmres if A may not be Hermitian"};
 
   // The Lanczos vectors q and the directions w each take turns in two slots.
   enum : int { r = slot::r, d = slot::d, z = slot::first_free, t, Q };

@@ -8,7 +8,7 @@ namespace krylith::detail {
 template <Scalar T>
 class Adjoint {
  public:
-  /// Throws unless A is a matrix.
+  /// Throws if A is an operator without an adjoint.
   explicit Adjoint(const Operator<T>& A);
 
   /// Takes A's present values.
@@ -25,9 +25,18 @@ class Adjoint {
   Operator<T> preconditioner(bool scales);
 
  private:
-  CanonicalRows<Native<T>> A_;
-  CsrPattern32 pattern_;
-  Array<T> values_;
+  /// A^H, stored.
+  struct Stored {
+    CanonicalRows<Native<T>> A;
+    CsrPattern32 pattern = transposed(A.pattern());
+    Array<T> values = Array<T>::uninitialized(A.executor(), pattern.nnz());
+  };
+
+  void follow_entries();
+  void estimate_norm();
+
+  Operator<T> A_;
+  std::optional<Stored> stored_;  ///< none if A has no entries
   Operator<T> matrix_;
   std::optional<Array<Native<T>>> factors_;
   double norm_ = 0;

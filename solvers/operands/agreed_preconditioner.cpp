@@ -8,6 +8,7 @@
 #include "core/loops/loops.hpp"
 #include "preconditioners/preconditioner.hpp"
 #include "preconditioners/simple/invert_diagonal.hpp"
+#include "solvers/setup/preconditioners.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -54,6 +55,7 @@ class AgreedPreconditioner final : public Preconditioner<T> {
 
   std::string_view name() const override { return name_; }
   void multiply(const Product<T>& product) const override { impl(M_).multiply(product); }
+  void multiply_adjoint(const Product<T>& product) const override { impl(M_).multiply_adjoint(product); }
 
   std::optional<Scaling<T>> as_scaling() const override {
     return is_scaling_ ? std::optional(impl(M_).as_scaling().value_or(Scaling<T>{})) : std::nullopt;
@@ -74,7 +76,7 @@ class AgreedPreconditioner final : public Preconditioner<T> {
                .magnification = distribution_.ranks->largest(own.magnification),
                .hidden_condition = distribution_.ranks->largest(own.hidden_condition),
                .warnings = joint_warnings(distribution_, own.warnings)};
-    if (name_ != "none" && !traits_.calls_user)
+    if (preconditioner_named(name_) != preconditioners::none && !traits_.calls_user && impl(A_).entries() != nullptr)
       traits_.hidden_condition = std::max(traits_.hidden_condition, spread_of_diagonal(impl(A_)));
   }
 

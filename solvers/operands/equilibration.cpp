@@ -3,6 +3,7 @@
 #include "core/instantiate.hpp"
 #include "core/loops/loops.hpp"
 #include "solvers/operands/equilibration_steps.hpp"
+#include "solvers/setup/preconditioners.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -90,13 +91,9 @@ class Equilibration<T>::WeightedPreconditioner final : public OperatorImpl<T> {
 };
 
 template <class T>
-Equilibration<T>::Equilibration(const OperatorImpl<T>& A, const OperatorImpl<T>& M) : A_(A), M_(M) {}
-
-template <class T>
 Equilibration<T>::Equilibration(const OperatorImpl<T>& A, const OperatorImpl<T>& M, const RowWeights& weights,
                                 double scale, bool needs_hermitian)
     : A_(A), M_(M), need_(need(weights)) {
-  if (need_ == Need::nothing) return;
   const bool preconditions = need_ == Need::preconditioner;
   if (needs_hermitian) {
     if (preconditions) weighted_M_ = std::make_unique<WeightedPreconditioner>(M, false, false);
@@ -126,7 +123,8 @@ template <class T>
 auto Equilibration<T>::need(const RowWeights& weights) const -> Need {
   if (!weights.are_uneven()) return Need::nothing;
   // No method gets through such rows unaided.
-  return M_.name() == "none" && weights.spread() > 1e6 ? Need::preconditioner : Need::norm;
+  return preconditioner_named(M_.name()) == preconditioners::none && weights.spread() > 1e6 ? Need::preconditioner
+                                                                                            : Need::norm;
 }
 
 template <class T>

@@ -8,9 +8,8 @@ namespace krylith::detail {
 
 /// A and M as a method is to see them, so that it attends to the light rows too.
 ///
-/// Where the rows are even, they are the operators themselves. Otherwise most methods get W A and M W^-1, which have
-/// the same Krylov space under a fairer norm. Those that need a Hermitian A keep it, and only watch the residual
-/// through W.
+/// It is for uneven rows. Most methods get W A and M W^-1, which have the same Krylov space under a fairer norm. Those
+/// that need a Hermitian A keep it, and only watch the residual through W.
 template <class T>
 class Equilibration {
  public:
@@ -18,9 +17,6 @@ class Equilibration {
   Equilibration(const OperatorImpl<T>& A, const OperatorImpl<T>& M, const RowWeights& weights, double scale,
                 bool needs_hermitian);
   ~Equilibration();
-
-  /// For even rows.
-  Equilibration(const OperatorImpl<T>& A, const OperatorImpl<T>& M);
 
   /// Before each solve. Returns false if the weights have changed so much that it must be made anew.
   bool follow_values(const RowWeights& weights, double scale);
@@ -39,7 +35,7 @@ class Equilibration {
 
   const OperatorImpl<T>& A_;
   const OperatorImpl<T>& M_;
-  Need need_ = Need::nothing;
+  Need need_;
   std::unique_ptr<WeightedMatrix> weighted_A_;
   std::unique_ptr<WeightedPreconditioner> weighted_M_;
 };

@@ -4,17 +4,24 @@
 
 namespace krylith::detail {
 
-/// What a method multiplies by in A's place, where that may be a packed copy.
+/// Supplies what a method multiplies by in A's place, where that may be a packed copy.
 template <class T>
-class MethodMatrix : public OperatorImpl<T> {
+class MethodMatrix {
  public:
-  using OperatorImpl<T>::OperatorImpl;
+  MethodMatrix() = default;
+  MethodMatrix(const MethodMatrix&) = delete;
+  MethodMatrix& operator=(const MethodMatrix&) = delete;
+  virtual ~MethodMatrix() = default;
 
-  /// Before each solve.
+  /// Valid until the next `follow_values` or `release`.
+  virtual const OperatorImpl<T>& current() const = 0;
+
   virtual void follow_values() = 0;
 
   /// Frees this process's copy for good, and returns whether there was one.
-  virtual bool give_up() = 0;
+  virtual bool release() = 0;
+
+  virtual std::vector<std::string> warnings() const = 0;
 };
 
 inline constexpr const char* no_room_to_pack =

@@ -71,13 +71,6 @@ std::unique_ptr<Packing<T>> Packing<T>::of(const Operator<Public<T>>& A, const S
 }
 
 template <class T>
-Packing<T>::Packing(const OperatorImpl<T>& A, PackedPtr<T> own)
-    : MethodMatrix<T>(A.executor(), A.rows(), A.cols()),
-      A_(A),
-      own_(std::move(own)),
-      current_(own_ ? own_.get() : &A) {}
-
-template <class T>
 void Packing<T>::follow_values() {
   if (own_ && !own_->is_current()) own_->refresh();
   if (const auto* callers = PackedImpl<T>::behind(A_)) {
@@ -86,7 +79,7 @@ void Packing<T>::follow_values() {
 }
 
 template <class T>
-bool Packing<T>::give_up() {
+bool Packing<T>::release() {
   if (!own_) return false;
   current_ = &A_;
   own_.reset();

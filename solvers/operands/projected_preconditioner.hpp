@@ -16,14 +16,19 @@ class ProjectedPreconditioner final : public WrappedPreconditioner<Native<T>, T>
         projector_(projector),
         input_(Array<T>::uninitialized(M.executor(), M.rows())) {}
 
-  void multiply(const Product<Native<T>>& product) const override {
+  void multiply(const Product<Native<T>>& product) const override { apply(&Inner::multiply, product); }
+  void multiply_adjoint(const Product<Native<T>>& product) const override { apply(&Inner::multiply_adjoint, product); }
+
+ private:
+  using Inner = OperatorImpl<Native<T>>;
+
+  void apply(void (Inner::*form)(const Product<Native<T>>&) const, const Product<Native<T>>& product) const {
     copy_bytes(this->executor(), product.x.data, this->executor(), input_.data(), input_.size() * sizeof(T));
     projector_.project(input_.data());
-    this->inner().multiply({.x = {as_native(input_.data())}, .y = product.y, .control = product.control});
+    (this->inner().*form)({.x = {as_native(input_.data())}, .y = product.y, .control = product.control});
     projector_.project(as_public(product.y.data));
   }
 
- private:
   const Projector<T>& projector_;
   mutable Array<T> input_;
 };

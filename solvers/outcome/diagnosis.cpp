@@ -12,16 +12,11 @@ namespace krylith::detail {
 namespace {
 
 std::string other_method(const Setup& setup) {
-  const std::string& solver = setup.options.solver;
-  if (solver == "lsmr") return "a higher rtol, or a preconditioner for A^H A";
-  if (solver == "direct") return "a higher rtol, or for a square A a higher pivot_threshold";
-  if (setup.preconditioner == "amg" && solver != "cg") {
+  const MethodInfo* const method = method_in(setup.options);
+  if (preconditioner_named(setup.preconditioner) == preconditioners::amg && method != methods::cg &&
+      !takes_any_shape(method))
     return "jacobi or a longer restart, since amg's cycle can diverge where A is indefinite or far from symmetric";
-  }
-  if (solver.ends_with("gmres")) return "a longer restart, bicgstab or a stronger preconditioner";
-  if (solver == "minres") return "a stronger preconditioner, or gmres if A may not be Hermitian";
-  return solver == "cg" ? "a stronger preconditioner, or gmres if A may not be Hermitian and definite"
-                        : "gmres or a stronger preconditioner";
+  return std::string(method->advice);
 }
 
 std::string unless_singular(const SolveOptions& options) {
@@ -30,11 +25,11 @@ std::string unless_singular(const SolveOptions& options) {
 }
 
 std::string ending_of(const Outcome& outcome) {
-  if (outcome.status == Status::converged && outcome.is_unverified)
+  if (outcome.status() == Status::converged && outcome.is_unverified)
     return "met the residual, but left the error in doubt";
-  if (outcome.status == Status::converged) return "converged";
+  if (outcome.status() == Status::converged) return "converged";
   if (outcome.rounding_limited) return "got as far as rounding allows";
-  if (outcome.abandoned) return "was too slow";
+  if (outcome.abandoned()) return "was too slow";
   constexpr std::array endings{"converged",
                                "reached the iteration limit",
                                "reached the time limit",
@@ -43,14 +38,14 @@ std::string ending_of(const Outcome& outcome) {
                                "found A or M indefinite",
                                "overflowed",
                                "was cancelled"};
-  return endings.at(static_cast<std::size_t>(outcome.status));
+  return endings.at(static_cast<std::size_t>(outcome.status()));
 }
 
 }  // namespace
 
 std::string explain(const Setup& setup, const Outcome& outcome) {
   const SolveOptions& options = setup.options;
-  if (outcome.status == Status::converged) return "";
+  if (outcome.status() == Status::converged) return "";
   if (outcome.rounding_limited) {
     const std::string_view or_in_double = setup.in_float ? ", or solve in double" : "";
     if (names_tolerance(options)) {
@@ -63,14 +58,14 @@ std::string explain(const Setup& setup, const Outcome& outcome) {
         lowest_residual(outcome), or_in_double);
   }
   if (!setup.diagnosis.empty()) return setup.diagnosis;
-  if (outcome.is_unverified && lowest_residual(outcome) <= setup.rtol && outcome.status != Status::cancelled) {
+  if (outcome.is_unverified && lowest_residual(outcome) <= setup.rtol && outcome.status() != Status::cancelled) {
     return fmt::format(
         "the residual is small, but x's relative error may be {:.1g}, and the method {} while lowering that; try {}, "
         "or name an rtol if the residual is all that matters",
         outcome.error_estimate, ending_of(outcome), other_method(setup));
   }
   const std::string_view finer = setup.in_float || options.mixed_precision ? "double precision, " : "";
-  switch (outcome.status) {
+  switch (outcome.status()) {
     case Status::converged:
       break;
     case Status::iteration_limit:
@@ -84,7 +79,7 @@ std::string explain(const Setup& setup, const Outcome& outcome) {
       return fmt::format("{} broke down again after each restart; {}, try {}", options.solver, unless_singular(options),
                          other_method(setup));
     case Status::indefinite:
-      if (options.solver != "cg")
+      if (method_in(options) != methods::cg)
         return options.solver + " needs a Hermitian definite preconditioner, and this isn't one; try jacobi";
       return "cg needs a Hermitian definite matrix and preconditioner, and one of them isn't; try minres, gmres or "
              "bicgstab, or if A is singular, give its null space";
@@ -100,7 +95,7 @@ std::string explain(const Setup& setup, const Outcome& outcome) {
 }
 
 std::string explain_attempts(std::span<const Trial> trials, const SolveOptions& options, const Outcomes& best) {
-  const auto ran_direct = [](const Trial& trial) { return trial.status && trial.config.solver == "direct"; };
+  const auto ran_direct = [](const Trial& trial) { return trial.status && trial.config.is_direct(); };
   const auto ran_out = [](const Trial& trial) { return trial.status == Status::iteration_limit && !trial.abandoned; };
   const bool in_float = best.setup->in_float;
   const std::string_view or_in_double = in_float ? ", or solve in double" : "";
@@ -126,7 +121,7 @@ std::string explain_attempts(std::span<const Trial> trials, const SolveOptions& 
         "an rtol above that{}",
         best.summary().relative_residual, or_in_double);
   }
-  if (trials.size() < 2 || options.solver != "auto" || options.preconditioner != "auto") return "";
+  if (trials.size() < 2 || method_in(options) != nullptr || preconditioner_in(options) != nullptr) return "";
   return fmt::format("none of {} attempts converged; {}, try {}{}{}or a preconditioner made for this problem",
                      trials.size(), unless_singular(options), options.allow_direct ? "" : "the direct solver, ",
                      in_float ? "double precision, " : "",
@@ -136,7 +131,7 @@ std::string explain_attempts(std::span<const Trial> trials, const SolveOptions& 
 std::string note_on_rounding(const Outcomes& outcomes) {
   for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
     const Outcome& outcome = outcomes[j];
-    if (outcome.status != Status::converged || !outcome.rounding_limited) continue;
+    if (outcome.status() != Status::converged || !outcome.rounding_limited) continue;
     const std::string residual = outcome.normal_residual
                                      ? "the gradient from vanishing"
                                      : fmt::format("the relative residual at {:.2g}", lowest_residual(outcome));
@@ -153,7 +148,7 @@ std::string warning_of_error(const Outcomes& outcomes) {
     const Outcome& outcome = outcomes[j];
     // A caller who names a loose tolerance expects an error to match.
     const double expected = is_named ? std::max(1e-2, 100 * lowest_residual(outcome)) : 10 * error_aim(setup.in_float);
-    if (outcome.status != Status::converged || outcome.error_estimate <= expected) continue;
+    if (outcome.status() != Status::converged || outcome.error_estimate <= expected) continue;
     return fmt::format("x's relative error may be as large as {:.1g}, though its residual is small; {}",
                        outcome.error_estimate,
                        is_named ? "lower the tolerance, or name none and leave the error to the solver"
@@ -167,7 +162,7 @@ Attempt attempt_of(const Outcomes& outcomes) {
   const Outcome summary = outcomes.summary();
   return {setup.options.solver, setup.preconditioner,
           setup.options,        setup.reason,
-          summary.status,       summary.abandoned && !summary.rounding_limited,
+          summary.status(),     summary.abandoned() && !summary.rounding_limited,
           summary.iterations,   summary.relative_residual,
           ending_of(summary),   summary.normal_residual,
           outcomes.history(),   summary.error_estimate};

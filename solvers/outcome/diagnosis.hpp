@@ -13,7 +13,7 @@ namespace krylith::detail {
 /// Why it failed, and what to try. Empty if it converged.
 std::string explain(const Setup& setup, const Outcome& outcome);
 
-/// The same for a climb on which every rung failed. Empty if the best attempt's own account says as much.
+/// The same after several attempts have all failed. Empty if the best attempt's own account says as much.
 std::string explain_attempts(std::span<const Trial> trials, const SolveOptions& options, const Outcomes& best);
 
 /// See Result.

@@ -37,7 +37,7 @@ void Recheck<T>::if_in_doubt(Outcomes& outcomes, const Dense<T>& b, const Dense<
     if (passes(outcome, relative)) continue;
     // A gradient is as exact as the residual that it was taken from.
     if (rests_on_gradient(outcome) && unseen<T> * terms.plain <= rtol_ * relative.plain) continue;
-    outcome.status = Status::stagnated;
+    outcome.is_refuted = true;
     outcome.relative_residual = static_cast<double>(relative.plain);
     outcome.equilibrated_residual = static_cast<double>(relative.equilibrated);
     outcome.main_residual = std::max(outcome.relative_residual, outcome.equilibrated_residual);
@@ -60,7 +60,7 @@ bool Recheck<T>::rests_on_gradient(const Outcome& outcome) const {
 /// A success at the rounding floor rests on its refinement instead.
 template <Scalar T>
 bool Recheck<T>::is_in_doubt(const Outcome& outcome, const Norms& cancellation) const {
-  if (outcome.status != Status::converged || outcome.rounding_limited || outcome.norm_of_b == 0) return false;
+  if (outcome.status() != Status::converged || outcome.rounding_limited || outcome.norm_of_b == 0) return false;
   constexpr double share = margin_of_recheck * unseen<T>;
   if (rests_on_gradient(outcome)) return share * cancellation.plain > rtol_ * outcome.relative_residual;
   return !passes(outcome, {share * cancellation.plain, share * cancellation.equilibrated});

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "solvers/operands/linear_system.hpp"
 #include "solvers/outcome/matrix_diagnostics.hpp"
-#include "solvers/setup/configured_solver.hpp"
 
 namespace krylith::detail {
 
@@ -12,7 +12,7 @@ namespace krylith::detail {
 template <Scalar T>
 class Recheck {
  public:
-  /// The task must outlive it.
+  /// The system must outlive it.
   explicit Recheck(const LinearSystem<T>& system)
       : system_(system), rtol_(system.options.rtol.value_or(default_rtol<T>)) {}
 

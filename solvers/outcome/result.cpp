@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <ostream>
 
@@ -18,9 +17,9 @@ double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
 
 std::string method_text(const std::string& solver, const std::string& preconditioner, const SolveOptions& options) {
   const std::string_view precision = options.mixed_precision ? " in mixed precision" : "";
-  if (solver == "direct") return fmt::format("the direct solver{}", precision);
-  return fmt::format("{} with {}{}", solver, preconditioner == "none" ? "no preconditioner" : preconditioner,
-                     precision);
+  if (detail::method_named(solver) == detail::methods::direct) return fmt::format("the direct solver{}", precision);
+  const bool has_none = detail::preconditioner_named(preconditioner) == detail::preconditioners::none;
+  return fmt::format("{} with {}{}", solver, has_none ? "no preconditioner" : preconditioner, precision);
 }
 
 std::string iterations_text(std::int64_t count) { return fmt::format("{} iteration{}", count, count == 1 ? "" : "s"); }
@@ -34,14 +33,14 @@ Outcomes::Outcomes(std::shared_ptr<const Setup> shared, std::int64_t cols)
 
 std::int64_t Outcomes::first_failure() const {
   for (std::int64_t j = 0; j < cols_; ++j) {
-    if ((*this)[j].status != Status::converged) return j;
+    if ((*this)[j].status() != Status::converged) return j;
   }
   return 0;
 }
 
 Outcome Outcomes::summary() const {
-  const Outcome& failed = (*this)[first_failure()];
-  Outcome all{.status = failed.status, .rounding_limited = failed.rounding_limited, .abandoned = failed.abandoned};
+  Outcome all;
+  static_cast<Ending&>(all) = (*this)[first_failure()];
   for (std::int64_t j = 0; j < cols_; ++j) {
     const Outcome& one = (*this)[j];
     all.iterations = std::max(all.iterations, one.iterations);
@@ -69,16 +68,10 @@ std::vector<double> Outcomes::history() const {
 
 }  // namespace detail
 
-std::string_view to_string(Status status) {
-  constexpr std::array names{"converged", "iteration_limit", "time_limit", "stagnated",
-                             "breakdown", "indefinite",      "non_finite", "cancelled"};
-  return names.at(static_cast<std::size_t>(status));
-}
-
 Result::Result(detail::Outcomes outcomes) : outcomes_(std::move(outcomes)) {}
 
 bool Result::converged() const { return status() == Status::converged; }
-Status Result::status() const { return outcomes_.summary().status; }
+Status Result::status() const { return outcomes_.summary().status(); }
 std::int64_t Result::iterations() const { return outcomes_.summary().iterations; }
 double Result::relative_residual() const { return outcomes_.summary().relative_residual; }
 double Result::error_estimate() const { return outcomes_.summary().error_estimate; }
@@ -119,8 +112,6 @@ std::string Result::diagnosis() const {
 
 std::string Result::note() const { return detail::note_on_rounding(outcomes_); }
 std::string Result::accuracy_warning() const { return detail::warning_of_error(outcomes_); }
-
-std::ostream& operator<<(std::ostream& stream, Status status) { return stream << to_string(status); }
 
 std::ostream& operator<<(std::ostream& stream, const Attempt& attempt) {
   stream << method_text(attempt.solver, attempt.preconditioner, attempt.options);

@@ -2,24 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
 #include "solvers/driver/driver.hpp"
 #include "solvers/driver/error_rule.hpp"
-#include "solvers/operands/adjoint.hpp"
-#include "solvers/operands/agreed_preconditioner.hpp"
-#include "solvers/operands/equilibration.hpp"
-#include "solvers/operands/float_copy.hpp"
-#include "solvers/operands/given_diagonal.hpp"
-#include "solvers/operands/packing.hpp"
-#include "solvers/operands/projected_preconditioner.hpp"
-#include "solvers/operands/split_matrix.hpp"
-#include "solvers/outcome/condition.hpp"
+#include "solvers/operands/operands.hpp"
 #include "solvers/outcome/setup.hpp"
-#include "solvers/setup/options.hpp"
-#include "solvers/setup/preconditioners.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -40,130 +29,68 @@ std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, InnerSolver<In
   return cpu::make_driver(problem, solver);
 }
 
-/// The caller's preconditioner, or else the one that the options name.
-template <Scalar T>
-MadePreconditioner<T> preconditioner_for(const LinearSystem<T>& system, const SolveOptions& options,
-                                         const factor::Limits& limits) {
-  MadePreconditioner<T> made =
-      system.M ? MadePreconditioner<T>{folded_if_diagonal(*system.M)} : make_preconditioner(system.A, options, limits);
-  made.M = agreed_preconditioner(system.A, made.M);
-  if (system.projector && impl(made.M).traits().is_costly)
-    made.M = Access::make<Operator<T>>(std::make_shared<ProjectedPreconditioner<T>>(made.M, *system.projector));
-  return made;
-}
-
-// The operands of a method: A and M as it sees them.
-
-template <Scalar T>
-struct PlainOperands {
-  using Inner = T;
-
-  PlainOperands(const LinearSystem<T>& system, const SolveOptions& options, const factor::Limits& limits)
-      : adjoint(is_least_squares(options, {system.A.rows(), system.A.cols()}) ? std::make_unique<Adjoint<T>>(system.A)
-                                                                              : nullptr),
-        A(system.A),
-        made(options.solver == "lsmr" && !system.M
-                 ? MadePreconditioner<T>{adjoint->preconditioner(options.preconditioner == "jacobi")}
-                 : preconditioner_for(system, options, limits)) {}
-
-  double hidden_condition() const { return adjoint ? adjoint->spread() : impl(made.M).traits().hidden_condition; }
-  const OperatorImpl<Native<T>>* adjoint_matrix() const { return adjoint ? &adjoint->matrix() : nullptr; }
-
-  static double scale() { return 1; }
-  double frobenius_norm() const { return adjoint ? adjoint->frobenius_norm() : 0; }
-
-  void follow_values() {
-    if (adjoint) adjoint->follow_values();
-  }
-
-  std::unique_ptr<Adjoint<T>> adjoint;
-  Operator<T> A;
-  MadePreconditioner<T> made;
-};
-
-template <Scalar T>
-struct FloatOperands {
-  using Inner = InFloat<T>;
-
-  FloatOperands(const LinearSystem<T>& system, const SolveOptions& options, const factor::Limits& limits)
-      : copy(system.A),
-        A(copy.matrix()),
-        made(system.M || system.projector ? adapted(preconditioner_for(system, options, limits))
-                                          : make_preconditioner(A, options, limits)) {}
-
-  MadePreconditioner<Inner> adapted(const MadePreconditioner<T>& wide) const { return {copy.adapt(wide.M), wide.amg}; }
-
-  double hidden_condition() const { return impl(made.M).traits().hidden_condition; }
-  static std::nullptr_t adjoint_matrix() { return nullptr; }
-
-  double scale() const { return copy.scale(); }
-  static double frobenius_norm() { return 0; }
-
-  void follow_values() { copy.follow_values(); }
-
-  FloatCopy<T> copy;
-  Operator<Inner> A;
-  MadePreconditioner<Inner> made;
-};
-
-template <Scalar T, class Operands>
+template <Scalar T, Scalar InnerScalar>
 class ConfiguredSolverIn final : public ConfiguredSolver<T> {
  public:
-  using Inner = Native<typename Operands::Inner>;
-
   ConfiguredSolverIn(const LinearSystem<T>& system, const SolverConfig& config, bool is_hermitian)
       : system_(system),
+        config_(config),
         at_set_up_(system.weights.statistics()),
         was_hermitian_(is_hermitian),
-        progress_test_(config.allowance),
         options_(config.applied_to(system.options)),
-        operands_(system, options_, {config.most_multiplications}) {
-    const bool is_direct = config.solver == "direct";
-    setup_ = std::make_shared<Setup>(Setup{options_, is_direct ? "none" : std::string(M().name()), config.reason,
-                                           operands_.made.amg, in_float, options_.rtol.value_or(default_rtol<T>)});
-    if (is_direct) options_.solver = is_least_squares() ? "lsmr" : "fgmres";  // as its refinement
-    if (M().traits().is_costly) options_.pack = false;
-    const auto* split = SplitMatrix<Inner>::behind(operands_.A);
-    in_place_of_A_ = split != nullptr ? split->for_method(options_, M()) : Packing<Inner>::of(operands_.A, options_);
-    make_method(std::make_unique<Equilibration<Inner>>(A(), M()));
-  }
+        operands_(system, config, options_),
+        method_(!config.is_direct()  ? *config.method
+                : is_least_squares() ? *methods::lsmr
+                                     : *methods::fgmres),
+        setup_(std::make_shared<Setup>(
+            Setup{options_, std::string(config.is_direct() ? preconditioners::none->name : M().name()), config.reason,
+                  operands_.preconditioner().amg, in_float, options_.rtol.value_or(default_rtol<T>)})) {}
 
   /// The work vectors come before a packed copy.
   void reserve(std::int64_t columns) override {
     try {
-      driver_->reserve(columns);
+      allocate(columns);
     } catch (const OutOfMemory&) {
-      if (!in_place_of_A_ || !in_place_of_A_->give_up()) throw;
-      driver_->reserve(columns);
+      if (!operands_.release_packed_copy()) throw;
+      allocate(columns);
     }
   }
 
   Outcomes solve(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) override {
-    operands_.follow_values();
-    if (in_place_of_A_) in_place_of_A_->follow_values();
-    if (!is_least_squares() && !equilibration_->follow_values(system_.weights, operands_.scale())) {
-      make_method(std::make_unique<Equilibration<Inner>>(A(), M(), system_.weights, operands_.scale(),
-                                                         needs_hermitian(options_.solver)));
-      reserve(b.cols());
-    }
-    rule_ = stopping_rule();
+    follow_values(b.cols());
     update_setup(b.cols());
-
     Outcomes outcomes(setup_, b.cols());
     for (std::int64_t j = 0;
          StoppingCriterion& criterion : driver_->solve(input(b), output(x), b.cols(), rule_, monitor)) {
       Outcome& outcome = outcomes[j++] = criterion.take_outcome();
-      outcome.condition = estimate_condition(outcome, options_.solver, hidden_condition(outcome));
+      outcome.condition = condition_of(outcome);
     }
     return outcomes;
+  }
+
+  void apply(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor, bool has_new_values) override {
+    if (has_new_values || version_ != operands_.version()) follow_values(1);
+    reserve(1);
+    StoppingRule rule = rule_;
+    rule.keeps_history = false;
+    rule.allowance = 0;
+    rule.error = {};
+    driver_->apply(as_native(b.data()), as_native(x.data()), rule, monitor);
+  }
+
+  std::optional<Operator<T>> preconditioner() const override {
+    if constexpr (is_mixed) {
+      return std::nullopt;
+    } else {
+      return operands_.preconditioner().M;
+    }
   }
 
   Dense<T> current_x() override { return driver_->current_x(rule_); }
 
   void refresh() override {
-    operands_.follow_values();
-    operands_.made.M.refresh();
-    if (!is_direct()) return;  // multigrid keeps the coarsening that suited the old values
+    operands_.refresh();
+    if (!config_.is_direct()) return;  // multigrid keeps the coarsening that suited the old values
     at_set_up_ = system_.weights.statistics();
     was_hermitian_ = false;
   }
@@ -173,20 +100,34 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
   }
 
  private:
+  using Inner = Native<InnerScalar>;
+
   static constexpr bool in_float = std::is_same_v<Real<T>, float>;
+  static constexpr bool is_mixed = !std::is_same_v<T, InnerScalar>;
 
-  bool is_least_squares() const { return operands_.adjoint_matrix() != nullptr; }
-  bool is_direct() const { return setup_->options.solver == "direct"; }
+  bool is_least_squares() const { return operands_.adjoint() != nullptr; }
+  const OperatorImpl<Inner>& M() const { return impl(operands_.preconditioner().M); }
 
-  /// In place of any before, but only once nothing can fail.
-  void make_method(std::unique_ptr<Equilibration<Inner>> operands) {
-    const double* weights = system_.weights.view().values;
-    auto solver =
-        make_inner_solver<Inner>({operands->A(), operands->M(), operands_.adjoint_matrix(), options_, weights});
-    driver_ = make_driver<Native<T>>(
-        {impl(system_.A), operands_.adjoint_matrix(), system_.projector.get(), system_.weights}, *solver);
-    inner_ = std::move(solver);
-    equilibration_ = std::move(operands);
+  void follow_values(std::int64_t columns) {
+    operands_.follow_values();
+    reserve(columns);
+    rule_ = stopping_rule();
+  }
+
+  void allocate(std::int64_t columns) {
+    if (!driver_ || version_ != operands_.version()) make_method();
+    driver_->reserve(columns);
+  }
+
+  void make_method() {
+    driver_.reset();
+    version_ = operands_.version();
+    const OperatorImpl<Inner>* const adjoint = is_least_squares() ? &operands_.adjoint()->matrix() : nullptr;
+    inner_ = make_inner_solver<Inner>(
+        {method_, operands_.A(), operands_.M(), adjoint, options_, system_.weights.view().values});
+    Problem<Native<T>> problem{impl(system_.A), nullptr, system_.projector.get(), system_.weights};
+    if constexpr (!is_mixed) problem.adjoint = adjoint;
+    driver_ = make_driver(problem, *inner_);
   }
 
   ErrorRule rule_for_error() const {
@@ -194,62 +135,67 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
     if (!rows.exist()) return {.trusts_estimate = true};
     const bool is_unchanged = rows.statistics() == at_set_up_;
     Provenance provenance = Provenance::other;
-    if (is_unchanged && is_direct()) provenance = Provenance::complete_factors;
-    if (is_unchanged && options_.preconditioner == "amg") provenance = Provenance::multigrid;
-    const bool is_hermitian = needs_hermitian(options_.solver) || (was_hermitian_ && is_unchanged);
+    if (is_unchanged && config_.is_direct()) provenance = Provenance::complete_factors;
+    if (is_unchanged && config_.preconditioner == preconditioners::amg) provenance = Provenance::multigrid;
+    const bool is_hermitian = method_.needs_hermitian || (was_hermitian_ && is_unchanged);
     return error_rule(spectrum_hints(rows.statistics(), rows.rows(), is_hermitian, rows.are_uneven()), M(), provenance,
                       operands_.hidden_condition());
   }
 
   StoppingRule stopping_rule() const {
     const RowWeights& weights = system_.weights;
-    MethodNorm norm = equilibration_->scales_rows() ? MethodNorm::equilibrated : MethodNorm::plain;
-    if (weights.exist() && needs_hermitian(options_.solver)) norm = MethodNorm::both;
+    const OperatorTraits of_M = M().traits();
+    MethodNorm norm = operands_.scales_rows() ? MethodNorm::equilibrated : MethodNorm::plain;
+    if (weights.exist() && method_.needs_hermitian) norm = MethodNorm::both;
     StoppingRule rule{.rtol = setup_->rtol,
                       .atol = options_.atol,
                       .max_iterations = options_.max_iterations,
                       .epsilon = epsilon<Inner>,
                       .epsilon_of_x = epsilon<T>,
-                      .error_always_falls = inner_->error_always_falls(),
-                      .is_direct = is_direct(),
+                      .error_always_falls = method_.error_always_falls,
+                      .is_direct = config_.is_direct(),
                       .keeps_history = options_.history,
                       .projects = system_.projector != nullptr,
-                      .magnification = M().traits().magnification,
-                      .allowance = progress_test_,
-                      .is_mixed = !std::is_same_v<Inner, Native<T>>,
+                      .magnification = of_M.magnification,
+                      .allowance = config_.allowance,
+                      .is_mixed = is_mixed,
                       .inner_scale = norm == MethodNorm::equilibrated ? 1 : operands_.scale(),
                       .has_weights = weights.exist(),
                       .has_uneven_rows = weights.are_uneven(),
                       .norm = norm,
                       .error = rule_for_error()};
     // A few cheap iterations more cost less than a second check and a restart.
-    if (norm == MethodNorm::plain && !M().traits().is_costly && !is_least_squares() && options_.atol == 0)
+    if (norm == MethodNorm::plain && !of_M.is_costly && !is_least_squares() && options_.atol == 0)
       rule.margin = std::max(std::pow(weights.spread(), -0.4), 0.5);
     if (!names_tolerance(options_)) rule.error.aim = error_aim(in_float);
-    if (options_.solver == "bicgstab") rule.error.products = 2;
+    rule.error.products = method_.degree();
     if (!is_least_squares()) return rule;
     rule.error.uses_preconditioner = rule.error.trusts_estimate = false;
     // Frobenius's norm makes the test on the gradient lax, and beside the factors more steps cost little.
-    rule.gradient = {operands_.frobenius_norm(), weights.equilibrated_norm(), weights.typical_weight(),
-                     static_cast<double>(A().cols()), is_direct() ? 1e-4 : 1};
+    const double norm_of_A = operands_.adjoint()->frobenius_norm();
+    rule.gradient = {norm_of_A, weights.exist() ? weights.equilibrated_norm() : norm_of_A, weights.typical_weight(),
+                     static_cast<double>(system_.A.cols()), config_.is_direct() ? 1e-4 : 1};
     return rule;
   }
 
-  const OperatorImpl<Inner>& A() const { return in_place_of_A_ ? *in_place_of_A_ : impl(operands_.A); }
-  const OperatorImpl<Inner>& M() const { return impl(operands_.made.M); }
-
-  /// Damped factors of least squares need more than a few steps only if A has singular values below their damping.
-  double hidden_condition(const Outcome& outcome) const {
-    const bool is_below_damping = is_direct() && outcome.normal_residual && outcome.iterations > 8;
-    return operands_.hidden_condition() *
-           (is_below_damping ? static_cast<double>(outcome.iterations) / factor::damping<T>() : 1);
+  /// A's condition number, from the part that the preconditioner hides and the part that the method's pace shows.
+  double condition_of(const Outcome& outcome) const {
+    const auto iterations = static_cast<double>(outcome.iterations);
+    double hidden = operands_.hidden_condition();
+    if (iterations == 0) return hidden;
+    // Damped factors of least squares need more than a few steps only if A has singular values below their damping.
+    if (config_.is_direct() && outcome.normal_residual && iterations > 8) hidden *= iterations / factor::damping<T>();
+    const double reached =
+        std::min(outcome.relative_residual / outcome.first_residual, outcome.normal_residual.value_or(1));
+    const double shown = condition_from_pace(iterations * method_.degree(), reached);
+    return hidden * (method_.is_least_squares ? std::sqrt(shown) : shown);
   }
 
   void update_setup(std::int64_t columns) {
-    std::vector<std::string> warnings = M().traits().warnings;
-    if (in_place_of_A_) std::ranges::move(in_place_of_A_->traits().warnings, std::back_inserter(warnings));
-    const auto* shared = columns > 1 ? A().for_columns(std::min(columns, columns_a_pass)) : nullptr;
-    const std::string_view format = (shared != nullptr ? *shared : A()).name();
+    std::vector<std::string> warnings = operands_.warnings();
+    const OperatorImpl<Inner>& A = operands_.matrix();
+    const auto* shared = columns > 1 ? A.for_columns(std::min(columns, columns_a_pass)) : nullptr;
+    const std::string_view format = (shared != nullptr ? *shared : A).name();
     const std::string_view runner = inner_->runner(columns);
     if (warnings == setup_->warnings && format == setup_->format && runner == setup_->runner) return;
     if (setup_.use_count() > 1) setup_ = std::make_shared<Setup>(*setup_);  // earlier Results keep theirs
@@ -259,17 +205,17 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
   }
 
   const LinearSystem<T>& system_;
+  SolverConfig config_;
   RowStatistics at_set_up_;  ///< they change with nearly any change in the values
   bool was_hermitian_;
-  std::int64_t progress_test_;
   SolveOptions options_;
-  Operands operands_;
-  std::unique_ptr<MethodMatrix<Inner>> in_place_of_A_;
-  std::unique_ptr<Equilibration<Inner>> equilibration_;
+  Operands<T, InnerScalar> operands_;
+  const MethodInfo& method_;  ///< the one that iterates, which for the direct solver is its refinement
+  std::shared_ptr<Setup> setup_;
   std::unique_ptr<InnerSolver<Inner>> inner_;
   std::unique_ptr<Driver<Native<T>>> driver_;
+  int version_ = 0;  ///< of the operands that those two were made for
   StoppingRule rule_;
-  std::shared_ptr<Setup> setup_;
 };
 
 }  // namespace
@@ -279,9 +225,9 @@ std::unique_ptr<ConfiguredSolver<T>> ConfiguredSolver<T>::make(const LinearSyste
                                                                const SolverConfig& config, bool is_hermitian) {
   if constexpr (std::is_same_v<Real<T>, double>) {
     if (config.mixed_precision)
-      return std::make_unique<ConfiguredSolverIn<T, FloatOperands<T>>>(system, config, is_hermitian);
+      return std::make_unique<ConfiguredSolverIn<T, InFloat<T>>>(system, config, is_hermitian);
   }
-  return std::make_unique<ConfiguredSolverIn<T, PlainOperands<T>>>(system, config, is_hermitian);
+  return std::make_unique<ConfiguredSolverIn<T, T>>(system, config, is_hermitian);
 }
 
 #define KRYLITH_INSTANTIATE(T) template class ConfiguredSolver<T>;

@@ -4,27 +4,16 @@
 #include <optional>
 
 #include "solvers/driver/progress_monitor.hpp"
-#include "solvers/operands/projector.hpp"
-#include "solvers/operands/row_weights.hpp"
+#include "solvers/operands/linear_system.hpp"
 #include "solvers/setup/solver_config.hpp"
 
 namespace krylith::detail {
 
-/// What a solver is given.
-template <Scalar T>
-struct LinearSystem {
-  Operator<T> A;
-  std::optional<Operator<T>> M;
-  SolveOptions options;                     ///< checked
-  std::unique_ptr<Projector<T>> projector;  ///< null without a null space
-  RowWeights weights;                       ///< of A's present values, during a solve
-};
-
-/// A rung that is set up: a method with its preconditioner and its work vectors.
+/// A configuration that is set up: a method with its preconditioner and its work vectors.
 template <Scalar T>
 class ConfiguredSolver {
  public:
-  /// The task must outlive it. It throws factor::Abandoned if a factorisation is too costly.
+  /// The system must outlive it. It throws factor::Abandoned if a factorisation is too costly.
   /// `is_hermitian` says that A is known to be so at present.
   static std::unique_ptr<ConfiguredSolver> make(const LinearSystem<T>& system, const SolverConfig& config,
                                                 bool is_hermitian);
@@ -39,6 +28,12 @@ class ConfiguredSolver {
 
   /// After `reserve`.
   virtual Outcomes solve(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) = 0;
+
+  /// x is about A^-1 b, unchecked. `has_new_values` says that the system has followed A's values since the last call.
+  virtual void apply(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor, bool has_new_values) = 0;
+
+  /// Its preconditioner or its complete factors, unless those are in another precision.
+  virtual std::optional<Operator<T>> preconditioner() const = 0;
 
   /// Between two batches of that solve.
   virtual Dense<T> current_x() = 0;

@@ -2,46 +2,39 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
-#include "krylith/solver.hpp"
 #include "preconditioners/amg/input.hpp"
-#include "solvers/methods/methods.hpp"
 
-namespace krylith {
-namespace detail {
+namespace krylith::detail {
 namespace {
 
-void name_method(std::string_view method, bool has_operator, SolveOptions& options) {
-  if (has_operator && options.preconditioner != "auto") {
+void name_method(const MethodInfo* method, bool has_operator, SolveOptions& options) {
+  if (has_operator && preconditioner_in(options) != nullptr) {
     throw InvalidArgument(
         fmt::format("the preconditioner is given twice, as an operator and as \"{}\" in the options; drop one",
                     options.preconditioner));
   }
-  if (method == "auto") return;
-  if (options.solver != "auto" && options.solver != method) {
+  if (method == nullptr) return;
+  if (method_in(options) != nullptr && method_in(options) != method) {
     throw InvalidArgument(
         fmt::format("the options name the solver \"{}\", but this class is {}; use Solver to choose by name",
-                    options.solver, method));
+                    options.solver, method->name));
   }
-  options.solver = method;
-  if (options.preconditioner == "auto" && !has_operator) options.preconditioner = "none";
+  options.solver = method->name;
+  if (preconditioner_in(options) == nullptr && !has_operator) options.preconditioner = preconditioners::none->name;
 }
 
 void check_least_squares(const SolveOptions& options, Shape shape) {
-  if (options.solver != "auto" && options.solver != "lsmr" && options.solver != "direct") {
+  if (method_in(options) != nullptr && !takes_any_shape(method_in(options))) {
     throw InvalidArgument(fmt::format("A is {} x {}, but {} needs a square matrix; use lsmr for least squares",
                                       shape.rows, shape.cols, options.solver));
   }
-  const std::string& preconditioner = options.preconditioner;
-  if (preconditioner != "auto" && preconditioner != "none" && preconditioner != "jacobi") {
+  if (preconditioner_in(options) != nullptr && !is_diagonal(preconditioner_in(options))) {
     throw InvalidArgument(
         fmt::format("least squares takes the preconditioner none, or jacobi, which scales A's columns, but not {}",
-                    preconditioner));
+                    options.preconditioner));
   }
   if (!options.null_space.empty()) throw InvalidArgument("least squares needs no null_space, and takes none; drop it");
 }
@@ -51,7 +44,7 @@ void check_for_ranks(const SolveOptions& options, const RowDistribution& of_A,
   if (of_M && of_M->is_split() && of_M->ranks != of_A.ranks)
     throw InvalidArgument("the preconditioner M is distributed, but A isn't on its communicator; make M from this A");
   if (!of_A.is_split()) return;
-  if (options.solver == "lsmr" || options.solver == "direct") {
+  if (takes_any_shape(method_in(options))) {
     throw InvalidArgument(
         fmt::format("the solver {} doesn't run over several ranks; use gmres, or one process", options.solver));
   }
@@ -72,47 +65,33 @@ void check_for_ranks(const SolveOptions& options, const RowDistribution& of_A,
 
 }  // namespace
 
-bool needs_hermitian(std::string_view method) {
-  bool needs = false;
-  for_each_method<double>(
-      [&]<class Method>(std::type_identity<Method>) { needs |= Method::name == method && Method::needs_hermitian; });
-  return needs;
-}
-
 template <Scalar T>
-SolveOptions settled_options(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M,
+SolveOptions settled_options(const MethodInfo* method, const Operator<T>& A, const std::optional<Operator<T>>& M,
                              SolveOptions options) {
   check_options(options);
   check_amg_options(options.amg, A.executor(), A.rows());
   name_method(method, M.has_value(), options);
   const Shape shape{A.rows(), A.cols()};
-  if (is_least_squares(options, shape)) check_least_squares(options, shape);
-  if (options.solver == "direct" && (M || (options.preconditioner != "auto" && options.preconditioner != "none")))
+  method = method_in(options);
+  if (is_least_squares(method, shape)) check_least_squares(options, shape);
+  const PreconditionerInfo* const named = preconditioner_in(options);
+  if (method == methods::direct && (M || (named != nullptr && named != preconditioners::none)))
     throw InvalidArgument("the direct solver takes no preconditioner; drop it");
   if (M) check_same_executor("M", M->executor(), "A", A.executor());
   if (M && (M->rows() != A.cols() || M->cols() != A.cols())) {
     throw InvalidArgument(fmt::format("the preconditioner M is {} x {} but A is {} x {}; M must be {} x {}", M->rows(),
                                       M->cols(), A.rows(), A.cols(), A.cols(), A.cols()));
   }
-  if (is_least_squares(options, shape) || std::is_same_v<Real<T>, float>) options.mixed_precision = false;
+  if (is_least_squares(method, shape) || std::is_same_v<Real<T>, float>) options.mixed_precision = false;
   const RowDistribution distribution = impl(A).distribution();
   check_for_ranks(options, distribution, M ? std::optional(impl(*M).distribution()) : std::nullopt, M ? M->name() : "");
   if (distribution.is_split()) options.allow_direct = false;
   return options;
 }
 
-#define KRYLITH_INSTANTIATE(T)                                                                                   \
-  template SolveOptions settled_options(std::string_view, const Operator<T>&, const std::optional<Operator<T>>&, \
+#define KRYLITH_INSTANTIATE(T)                                                                                    \
+  template SolveOptions settled_options(const MethodInfo*, const Operator<T>&, const std::optional<Operator<T>>&, \
                                         SolveOptions);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
-}  // namespace detail
-
-std::vector<std::string> solver_names() {
-  std::vector<std::string> names{"auto"};
-  detail::for_each_method<double>([&]<class Method>(std::type_identity<Method>) { names.emplace_back(Method::name); });
-  names.emplace_back("direct");
-  return names;
-}
-
-}  // namespace krylith
+}  // namespace krylith::detail

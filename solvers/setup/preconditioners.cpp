@@ -8,93 +8,76 @@
 #include "krylith/fsai.hpp"
 #include "krylith/identity.hpp"
 #include "krylith/jacobi.hpp"
-#include "krylith/solver.hpp"
 #include "solvers/operands/split_matrix.hpp"
 
 namespace krylith {
 namespace detail {
 namespace {
 
-template <class T>
-struct Request {
-  const Operator<T>& A;
-  const SolveOptions& options;
-  const factor::Limits& limits;
-};
+using Symmetry = PreconditionerInfo::Symmetry;
+using Basis = PreconditionerInfo::Basis;
 
-/// What a preconditioner is made from, if A is split over ranks.
-enum class Basis { all_rows, own_block, subdomain };
+template <factor::Kind kind>
+constexpr auto factors =
+    [](auto& A, auto& options, auto& limits) { return factor::factorise(A, kind, options.factor, limits); };
 
-template <class T>
-struct NamedPreconditioner {
-  std::string_view name;
-  bool suits_cg;
-  Basis basis;
-  MadePreconditioner<T> (*make)(const Request<T>&);
-};
-
-template <class T, factor::Kind kind>
-MadePreconditioner<T> make_factors(const Request<T>& r) {
-  return {factor::factorise(r.A, kind, r.options.factor, r.limits)};
-}
-
-template <class T>
-MadePreconditioner<T> make_amg(const Request<T>& r) {
-  const Amg<T> M = amg(r.A, r.options.amg);
-  return {M, M.summary()};
-}
-
-/// The table of preconditioners.
-template <class T, class Made = MadePreconditioner<T>>
-constexpr auto preconditioners = std::to_array<NamedPreconditioner<T>>({
-    {"none", true, Basis::all_rows, [](const Request<T>& r) { return Made{identity(r.A)}; }},
-    {"jacobi", true, Basis::all_rows, [](const Request<T>& r) { return Made{jacobi(r.A)}; }},
-    {"block-jacobi", true, Basis::own_block,
-     [](const Request<T>& r) { return Made{block_jacobi(r.A, r.options.block_jacobi)}; }},
-    {"chebyshev", true, Basis::all_rows, [](const Request<T>& r) { return Made{chebyshev(r.A)}; }},
-    {"fsai", true, Basis::subdomain, [](const Request<T>& r) { return Made{fsai(r.A)}; }},
-    {"ic0", true, Basis::subdomain, make_factors<T, factor::Kind::ic0>},
-    {"ilu0", false, Basis::subdomain, make_factors<T, factor::Kind::ilu0>},
-    {"ilut", false, Basis::subdomain, make_factors<T, factor::Kind::ilut>},
-    {"amg", true, Basis::subdomain, make_amg<T>},
+/// The table of preconditioners. `compare` tries each on the matrices that it suits, in this order.
+constexpr auto preconditioner_table = std::to_array<PreconditionerInfo>({
+    {"none", Symmetry::kept, Basis::all_rows, [](auto& A, auto&...) { return identity(A); }},
+    {"jacobi", Symmetry::kept, Basis::all_rows, [](auto& A, auto&...) { return jacobi(A); }},
+    {"block-jacobi", Symmetry::kept, Basis::own_block,
+     [](auto& A, auto& options, auto&) { return block_jacobi(A, options.block_jacobi); }},
+    {"chebyshev", Symmetry::needed, Basis::all_rows,
+     [](auto& A, auto& options, auto&) { return chebyshev(A, options.chebyshev); }},
+    {"fsai", Symmetry::needed, Basis::subdomain, [](auto& A, auto&...) { return fsai(A); }},
+    {"ic0", Symmetry::needed, Basis::subdomain, factors<factor::Kind::ic0>},
+    {"ilu0", Symmetry::lost, Basis::subdomain, factors<factor::Kind::ilu0>},
+    {"ilut", Symmetry::lost, Basis::subdomain, factors<factor::Kind::ilut>},
+    {"amg", Symmetry::kept, Basis::subdomain, [](auto& A, auto& options, auto&) { return amg(A, options.amg); }},
 });
 
-template <class T>
-const NamedPreconditioner<T>& preconditioner_named(std::string_view name) {
-  return *std::ranges::find(preconditioners<T>, name, &NamedPreconditioner<T>::name);
+constexpr const PreconditionerInfo* in_table(std::string_view name) {
+  const auto* const found = std::ranges::find(preconditioner_table, name, &PreconditionerInfo::name);
+  return found != preconditioner_table.end() ? found : nullptr;
 }
 
 }  // namespace
 
+constinit const PreconditionerInfo* const preconditioners::none = in_table("none");
+constinit const PreconditionerInfo* const preconditioners::jacobi = in_table("jacobi");
+constinit const PreconditionerInfo* const preconditioners::fsai = in_table("fsai");
+constinit const PreconditionerInfo* const preconditioners::ic0 = in_table("ic0");
+constinit const PreconditionerInfo* const preconditioners::ilu0 = in_table("ilu0");
+constinit const PreconditionerInfo* const preconditioners::ilut = in_table("ilut");
+constinit const PreconditionerInfo* const preconditioners::amg = in_table("amg");
+
+std::span<const PreconditionerInfo> all_preconditioners() { return preconditioner_table; }
+const PreconditionerInfo* preconditioner_named(std::string_view name) { return in_table(name); }
+
 template <Scalar T>
-MadePreconditioner<T> make_preconditioner(const Operator<T>& A, const SolveOptions& options,
-                                          const factor::Limits& limits) {
-  if (options.solver == "direct") {
-    const factor::Kind kind = A.rows() == A.cols() ? factor::Kind::complete : factor::Kind::normal;
-    return {factor::factorise(A, kind, options.factor, limits)};
-  }
-  const NamedPreconditioner<T>& named = preconditioner_named<T>(options.preconditioner);
+MadePreconditioner<T> make_preconditioner(const PreconditionerInfo& info, const Operator<T>& A,
+                                          const SolveOptions& options, const factor::Limits& limits) {
+  const auto make = info.make.of<T>();
   const auto* split = SplitMatrix<Native<T>>::behind(A);
-  if (split == nullptr || named.basis == Basis::all_rows) return named.make({A, options, limits});
+  if (split == nullptr || info.basis == Basis::all_rows) return make(A, options, limits);
   const auto make_local = [&](const Operator<T>& local, const SolveOptions& its_options) {
-    return named.make({local, its_options, limits}).M;
+    return make(local, its_options, limits).M;
   };
   SolveOptions of_schwarz = options;
-  if (named.basis == Basis::own_block) of_schwarz.schwarz = {.overlap = 0, .aggregates = 0};
+  if (info.basis == Basis::own_block) of_schwarz.schwarz = {.overlap = 0, .aggregates = 0};
   return {split->schwarz(make_local, of_schwarz)};
 }
 
-bool suits_cg(std::string_view preconditioner) { return preconditioner_named<double>(preconditioner).suits_cg; }
-
-#define KRYLITH_INSTANTIATE(T) \
-  template MadePreconditioner<T> make_preconditioner(const Operator<T>&, const SolveOptions&, const factor::Limits&);
+#define KRYLITH_INSTANTIATE(T)                                                                      \
+  template MadePreconditioner<T> make_preconditioner(const PreconditionerInfo&, const Operator<T>&, \
+                                                     const SolveOptions&, const factor::Limits&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace detail
 
 std::vector<std::string> preconditioner_names() {
   std::vector<std::string> names{"auto"};
-  for (const auto& preconditioner : detail::preconditioners<double>) names.emplace_back(preconditioner.name);
+  for (const auto& preconditioner : detail::all_preconditioners()) names.emplace_back(preconditioner.name);
   return names;
 }
 

@@ -1,4 +1,4 @@
-krylith_test(core exact_sum_test.cpp executor_test.cpp memory_limit_test.cpp memory_test.cpp operator_test.cpp
+krylith_test(core compose_test.cpp exact_sum_test.cpp executor_test.cpp memory_limit_test.cpp memory_test.cpp operator_test.cpp
              threads_test.cpp vector_operations_test.cpp)
 target_link_libraries(test_core PRIVATE krylith_test_problems)
 # ExactSum, the threads and the memory budget have no public header.

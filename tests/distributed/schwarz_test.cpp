@@ -20,6 +20,25 @@ SCALAR_TEST(Schwarz, IsHermitianAndDefinite) {
   }
 }
 
+SCALAR_TEST(Schwarz, HasAnAdjointAsTheMatrixDoes) {
+  for (const Stretch own : Stretch::awkward(256)) {
+    const SplitSystem<T> system(exec, convection(16), own);
+    const auto local = [](const Operator<T>& subdomain) { return ilu0(subdomain); };
+    const Operator<T> M = mpi::schwarz(system.A, local, {.overlap = 2, .aggregates = 2});
+    for (const Operator<T>& B : {Operator<T>(system.A), M, M * system.A}) {
+      const auto times = [&](const Dense<T>& u, Op op) {
+        B.apply(dense<T>(exec, own.from(numbers_in(u))), system.x, op);
+        return whole_of(system.x, own, 256);
+      };
+      const auto u = dense<T>(exec, fractions(256, 1));
+      const auto v = dense<T>(exec, fractions(256, 2));
+      const Dense<T> Bv = times(v, Op::none);
+      const T other_way = dot(times(u, Op::conjugate_transpose), v);
+      EXPECT_LT(std::abs(dot(u, Bv) - other_way), 100 * epsilon<T> * norm(u) * norm(Bv)) << B.name();
+    }
+  }
+}
+
 EXECUTOR_TEST(Schwarz, HandsOutTheRowsAroundEachRank) {
   SKIP_ON_ONE_RANK();
   const Matrix matrix = narrowed<double>(canonical(convection(12)));

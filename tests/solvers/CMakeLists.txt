@@ -12,6 +12,9 @@ target_include_directories(test_solver_parts PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(test_solver_parts PRIVATE $<TARGET_PROPERTY:krylith_core,INTERFACE_COMPILE_DEFINITIONS>)
 set_target_properties(test_solver_parts PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
+krylith_test(as_operator as_operator_test.cpp)
+target_link_libraries(test_as_operator PRIVATE krylith_test_problems)
+
 krylith_test(properties properties_test.cpp random_systems.cpp scaled_systems_test.cpp)
 target_link_libraries(test_properties PRIVATE krylith_test_problems)
 

@@ -65,14 +65,31 @@ namespace detail {
 
 struct Setup;
 
-/// How one right-hand side ended.
-struct Outcome {
-  Status status = Status::converged;
-  bool rounding_limited = false;      ///< whether rounding keeps the residual above the tolerance
-  bool abandoned = false;             ///< as too slow
-  bool is_unverified = false;         ///< whether the method failed to bring the error down to the aim, or to show that
-  bool has_no_solution = false;       ///< as is known for certain
-  bool is_upset_by_rounding = false;  ///< whether rounding alone has moved x far, as it does if A is singular
+/// How one right-hand side ended. Each part of a solver records what it has found, and only `status` concludes.
+struct Ending {
+  // From the stopping criterion.
+  Status stop = Status::converged;
+  bool rounding_limited = false;      ///< rounding keeps the residual above the tolerance
+  bool is_too_slow = false;           ///< it was stopped before the iteration limit
+  bool is_unverified = false;         ///< the method failed to bring the error down to the aim, or to show that
+  bool misses_empty_row = false;      ///< b isn't zero where A has no entry
+  bool is_upset_by_rounding = false;  ///< rounding alone has moved x far, as it does if A is singular
+
+  // From a closer look at A, b and x.
+  bool is_refuted = false;       ///< exact arithmetic finds a residual above the tolerance
+  bool is_inconsistent = false;  ///< A's columns sum to zero, and b doesn't
+
+  // From the other attempts.
+  bool floor_is_doubted = false;  ///< rounding has upset one of them
+  bool other_methods_failed = false;
+  std::optional<Status> interruption = std::nullopt;
+
+  Status status() const;
+  bool abandoned() const { return is_too_slow && !is_inconsistent; }
+  bool has_no_solution() const { return misses_empty_row || is_inconsistent; }
+};
+
+struct Outcome : Ending {
   std::int64_t iterations = 0;
   double first_residual = 0;
   double relative_residual = 0;

@@ -16,8 +16,11 @@ namespace krylith {
 
 /// Solves Ax = b for one A, again and again. It keeps its operators alive, and its work vectors from one solve to
 /// the next. Use one solver from one thread at a time.
+///
+/// It is also an operator that stands for A's inverse, and so can be a preconditioner. `apply` starts from zero, and
+/// stops by the method's own estimate of the residual, with no check. The direct solver applies its factors once.
 template <Scalar T>
-class Solver {
+class Solver : public Operator<T> {
  public:
   /// The method and the preconditioner that `options` names, or that suit A. If a choice of its own fails, it
   /// tries stronger ones, and remembers the one that worked.
@@ -37,7 +40,7 @@ class Solver {
   /// GMRES forms its x only when a cycle ends. At any other time, as during a set-up, this throws.
   Dense<T> current_x();
 
-  /// Renews the preconditioner, and A if it is a Packed, after the values have changed in place. Skipping this only
+  /// Refreshes A and the preconditioner, after the values have changed in place. Skipping this only
   /// costs time.
   void refresh();
 
@@ -46,7 +49,9 @@ class Solver {
 
  private:
   class Impl;
-  std::unique_ptr<Impl> impl_;
+  explicit Solver(std::shared_ptr<Impl> impl);
+
+  std::shared_ptr<Impl> impl_;
 };
 
 /// Solves Ax = b once. x holds the guess, then the answer.

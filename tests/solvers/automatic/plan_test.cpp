@@ -26,8 +26,9 @@ MatrixTraits stiffness() { return square(1000, {.hermitian = true, .diagonal_sig
 MatrixTraits saddle_point() { return square(1000, {.hermitian = true}); }
 MatrixTraits circuit() { return square(1000, {}); }
 
-std::string name_of(const SolverConfig& config) {
-  return config.solver + " " + config.preconditioner + (config.mixed_precision ? " mixed" : "");
+std::string label(const SolverConfig& config) {
+  return std::string(config.method->name) + " " + std::string(name_of(config.preconditioner)) +
+         (config.mixed_precision ? " mixed" : "");
 }
 
 /// Every attempt, if each ends like `ending`.
@@ -36,7 +37,7 @@ Names attempts(const MatrixTraits& A, const SolveOptions& options, Trial ending 
   std::vector<Trial> trials;
   Names names;
   while (const auto next = plan.next(trials)) {
-    names.push_back(name_of(*next));
+    names.push_back(label(*next));
     ending.config = *next;
     trials.push_back(ending);
   }
@@ -81,7 +82,8 @@ TEST(FallbackPlan, KeepsToWhatTheOptionsName) {
 }
 
 TEST(FallbackPlan, AsksNothingOfAnOperatorWithoutEntries) {
-  EXPECT_THAT(attempts({.shape = {10, 10}}, {}), ElementsAre("gmres none", "bicgstab none"));
+  EXPECT_THAT(attempts({.shape = {10, 10}, .has_entries = false}, {}), ElementsAre("gmres none", "bicgstab none"));
+  EXPECT_THAT(attempts({.shape = {20, 10}, .has_entries = false}, {}), ElementsAre("lsmr none"));
 }
 
 TEST(FallbackPlan, ScalesColumnsOnlyWhereTheSolutionIsUnique) {
@@ -91,14 +93,21 @@ TEST(FallbackPlan, ScalesColumnsOnlyWhereTheSolutionIsUnique) {
               ElementsAre("lsmr none", "direct none"));
 }
 
+TEST(FallbackPlan, TakesAFlexibleMethodForAnInnerIteration) {
+  MatrixTraits A = stiffness();
+  A.given = MatrixTraits::Given::variable;
+  EXPECT_EQ(attempts(A, {}).front(), "fgmres auto");
+  EXPECT_THAT(attempts(A, {.solver = "gmres"}), ElementsAre("fgmres auto"));
+}
+
 TEST(FallbackPlan, ResumesAnAttemptThatWasCutShort) {
   const Names names = attempts(stiffness(), {}, {.status = Status::iteration_limit, .abandoned = true, .residual = 1});
   EXPECT_THAT(names, ElementsAre("cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut", "direct none", "cg jacobi"));
 }
 
 TEST(FallbackPlan, RepeatsAMixedAttemptInDouble) {
-  EXPECT_THAT(attempts(stiffness(), {.solver = "cg", .mixed_precision = true}),
-              ElementsAre("cg jacobi mixed", "cg jacobi", "cg ic0"));
+  EXPECT_THAT(attempts(stiffness(), {.mixed_precision = true}),
+              ElementsAre("cg jacobi mixed", "cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut", "direct none"));
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ TEST(StoppingCriterion, GoesByTheTrueResidual) {
   EXPECT_TRUE(last.keep);
   EXPECT_FALSE(last.resume);
   const Outcome outcome = script.outcome();
-  EXPECT_EQ(outcome.status, Status::converged);
+  EXPECT_EQ(outcome.status(), Status::converged);
   EXPECT_EQ(outcome.iterations, 20);
   EXPECT_DOUBLE_EQ(outcome.relative_residual, 1e-9);
 }
@@ -77,13 +77,13 @@ TEST(StoppingCriterion, HoldsRtolOnTheEquilibratedRowsToo) {
   Script script({.rtol = 1e-8});
   EXPECT_TRUE(script.pass(Stop::on_target, 1e-12, 1e-3).resume);
   EXPECT_FALSE(script.pass(Stop::on_target, 1e-13, 1e-9).resume);
-  EXPECT_EQ(script.outcome().status, Status::converged);
+  EXPECT_EQ(script.outcome().status(), Status::converged);
 }
 
 TEST(StoppingCriterion, HoldsAtolOnThePlainResidualAlone) {
   Script script({.atol = 1e-8});
   script.pass(Stop::on_target, 1e-12, 1e-3);
-  EXPECT_EQ(script.outcome().status, Status::converged);
+  EXPECT_EQ(script.outcome().status(), Status::converged);
 }
 
 TEST(StoppingCriterion, KeepsTheBestXAndGivesUpAfterThreeMisses) {
@@ -95,7 +95,7 @@ TEST(StoppingCriterion, KeepsTheBestXAndGivesUpAfterThreeMisses) {
     EXPECT_EQ(verdict.resume, miss < 3);
   }
   const Outcome outcome = script.outcome();
-  EXPECT_EQ(outcome.status, Status::breakdown);
+  EXPECT_EQ(outcome.status(), Status::breakdown);
   EXPECT_DOUBLE_EQ(outcome.relative_residual, 1e-2);
 }
 
@@ -103,7 +103,7 @@ TEST(StoppingCriterion, NamesWhatStoppedTheMethod) {
   const auto status = [](Stop stop, double residual, std::optional<Status> interruption = {}) {
     Script script({.rtol = 1e-8, .max_iterations = stop == Stop::limit ? 10 : 1000});
     script.pass(stop, residual, 0, interruption);
-    return script.outcome().status;
+    return script.outcome().status();
   };
   EXPECT_EQ(status(Stop::limit, 0.5), Status::iteration_limit);
   EXPECT_EQ(status(Stop::indefinite, 0.5), Status::indefinite);
@@ -121,7 +121,9 @@ TEST(StoppingCriterion, RefinesAnXThatPassesUnlessItsEstimateIsTrusted) {
 }
 
 TEST(StoppingCriterion, RefusesAGuessThatIsNotFinite) {
-  EXPECT_THROW(StoppingCriterion({}, {.non_finite = 1}, 0), InvalidArgument);
+  Input input;
+  input.non_finite = 1;
+  EXPECT_THROW(StoppingCriterion({}, input, 0), InvalidArgument);
 }
 
 TEST(SlowProgressTest, ExtendsTheLatestRateToTheGoal) {

@@ -1,0 +1,130 @@
+#include "solvers/operands/operands.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "solvers/operands/agreed_preconditioner.hpp"
+#include "solvers/operands/given_diagonal.hpp"
+#include "solvers/operands/packing.hpp"
+#include "solvers/operands/projected_preconditioner.hpp"
+
+namespace krylith::detail {
+namespace {
+
+template <Scalar T>
+MadePreconditioner<T> configured_preconditioner(const Operator<T>& A, const SolverConfig& config,
+                                                const SolveOptions& options) {
+  const factor::Limits limits{config.most_multiplications};
+  if (!config.is_direct()) return make_preconditioner(*config.preconditioner, A, options, limits);
+  return {factor::factorise(A, A.rows() == A.cols() ? factor::Kind::complete : factor::Kind::normal, options.factor,
+                            limits)};
+}
+
+/// The caller's, or else the configured one, made fit for ranks and for a null space.
+template <Scalar T>
+MadePreconditioner<T> preconditioner_for(const LinearSystem<T>& system, const SolverConfig& config,
+                                         const SolveOptions& options) {
+  MadePreconditioner<T> made = system.M ? MadePreconditioner<T>{folded_if_diagonal(*system.M)}
+                                        : configured_preconditioner(system.A, config, options);
+  made.M = agreed_preconditioner(system.A, made.M);
+  if (system.projector && impl(made.M).traits().is_costly)
+    made.M = Access::make<Operator<T>>(std::make_shared<ProjectedPreconditioner<T>>(made.M, *system.projector));
+  return made;
+}
+
+}  // namespace
+
+template <Scalar T, Scalar Inner>
+Operands<T, Inner>::Operands(const LinearSystem<T>& system, const SolverConfig& config, SolveOptions options)
+    : system_(system),
+      needs_hermitian_(config.method->needs_hermitian),
+      in_precision_(make_matrix(config)),
+      made_(make_preconditioner(config, options)) {
+  if (impl(made_.M).traits().is_costly) options.pack = false;
+  const auto* split = SplitMatrix<Native<Inner>>::behind(in_precision_);
+  packed_ =
+      split != nullptr ? split->for_method(options, impl(made_.M)) : Packing<Native<Inner>>::of(in_precision_, options);
+}
+
+template <Scalar T, Scalar Inner>
+Operator<Inner> Operands<T, Inner>::make_matrix(const SolverConfig& config) {
+  if constexpr (is_mixed) {
+    return float_copy_.emplace(system_.A).matrix();
+  } else {
+    if (is_least_squares(config.method, {system_.A.rows(), system_.A.cols()})) adjoint_.emplace(system_.A);
+    return system_.A;
+  }
+}
+
+template <Scalar T, Scalar Inner>
+MadePreconditioner<Inner> Operands<T, Inner>::make_preconditioner(const SolverConfig& config,
+                                                                  const SolveOptions& options) {
+  if constexpr (is_mixed) {
+    if (!system_.M && !system_.projector) return configured_preconditioner(in_precision_, config, options);
+    const MadePreconditioner<T> wide = preconditioner_for(system_, config, options);
+    return {float_copy_->adapt(wide.M), wide.amg};
+  } else {
+    if (!config.method->is_least_squares || system_.M) return preconditioner_for(system_, config, options);
+    return {adjoint_->preconditioner(config.preconditioner == preconditioners::jacobi)};
+  }
+}
+
+template <Scalar T, Scalar Inner>
+void Operands<T, Inner>::follow_values() {
+  follow_copies();
+  const Impl* const before = &matrix();
+  if (packed_) packed_->follow_values();
+  if (&matrix() != before || (equilibration_ && !equilibration_->follow_values(system_.weights, scale())))
+    drop_equilibration();
+  if (equilibration_ || adjoint_ || !system_.weights.are_uneven()) return;
+  equilibration_ = std::make_unique<Equilibration<Native<Inner>>>(matrix(), impl(made_.M), system_.weights, scale(),
+                                                                  needs_hermitian_);
+  ++version_;
+}
+
+template <Scalar T, Scalar Inner>
+bool Operands<T, Inner>::release_packed_copy() {
+  const Impl* const before = &matrix();
+  if (!packed_ || !packed_->release()) return false;
+  if (&matrix() != before) drop_equilibration();
+  return true;
+}
+
+template <Scalar T, Scalar Inner>
+void Operands<T, Inner>::refresh() {
+  follow_copies();
+  made_.M.refresh();
+}
+
+template <Scalar T, Scalar Inner>
+void Operands<T, Inner>::follow_copies() {
+  if constexpr (is_mixed) float_copy_->follow_values();
+  if (adjoint_) adjoint_->follow_values();
+}
+
+template <Scalar T, Scalar Inner>
+void Operands<T, Inner>::drop_equilibration() {
+  equilibration_.reset();
+  ++version_;
+}
+
+template <Scalar T, Scalar Inner>
+double Operands<T, Inner>::scale() const {
+  return float_copy_ ? float_copy_->scale() : 1;
+}
+
+template <Scalar T, Scalar Inner>
+std::vector<std::string> Operands<T, Inner>::warnings() const {
+  std::vector<std::string> all = impl(made_.M).traits().warnings;
+  if (packed_) std::ranges::move(packed_->warnings(), std::back_inserter(all));
+  return all;
+}
+
+template class Operands<float, float>;
+template class Operands<double, double>;
+template class Operands<double, float>;
+template class Operands<std::complex<float>, std::complex<float>>;
+template class Operands<std::complex<double>, std::complex<double>>;
+template class Operands<std::complex<double>, std::complex<float>>;
+
+}  // namespace krylith::detail

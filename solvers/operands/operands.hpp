@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "solvers/operands/adjoint.hpp"
+#include "solvers/operands/equilibration.hpp"
+#include "solvers/operands/float_copy.hpp"
+#include "solvers/operands/linear_system.hpp"
+#include "solvers/setup/solver_config.hpp"
+
+namespace krylith::detail {
+
+/// A and M as one method sees them, in the precision Inner. It owns all that stands in for A:
+///
+///   A -> float copy -> packed copy -> equilibrated rows
+///     -> adjoint
+///
+/// A step that isn't needed is left out.
+template <Scalar T, Scalar Inner>
+class Operands {
+ public:
+  using Impl = OperatorImpl<Native<Inner>>;
+
+  /// The system must outlive it. `options` name the configuration.
+  Operands(const LinearSystem<T>& system, const SolverConfig& config, SolveOptions options);
+
+  /// After the system's own.
+  void follow_values();
+
+  /// Frees a packed copy for good, and returns whether there was one.
+  bool release_packed_copy();
+
+  /// Renews the preconditioner.
+  void refresh();
+
+  const Impl& A() const { return equilibration_ ? equilibration_->A() : matrix(); }
+  const Impl& M() const { return equilibration_ ? equilibration_->M() : impl(made_.M); }
+
+  /// It changes whenever those two become other objects.
+  int version() const { return version_; }
+
+  /// Null unless it is for least squares.
+  const Adjoint<Inner>* adjoint() const { return adjoint_ ? &*adjoint_ : nullptr; }
+
+  /// The two before equilibration.
+  const Impl& matrix() const { return packed_ ? packed_->current() : impl(in_precision_); }
+  const MadePreconditioner<Inner>& preconditioner() const { return made_; }
+
+  /// The method's matrix is A times this, unless it `scales_rows`.
+  double scale() const;
+  bool scales_rows() const { return equilibration_ && equilibration_->scales_rows(); }
+
+  double hidden_condition() const { return adjoint_ ? adjoint_->spread() : impl(made_.M).traits().hidden_condition; }
+  std::vector<std::string> warnings() const;
+
+ private:
+  static constexpr bool is_mixed = !std::is_same_v<T, Inner>;
+
+  Operator<Inner> make_matrix(const SolverConfig& config);
+  MadePreconditioner<Inner> make_preconditioner(const SolverConfig& config, const SolveOptions& options);
+  void follow_copies();
+  void drop_equilibration();
+
+  const LinearSystem<T>& system_;
+  bool needs_hermitian_;
+  std::optional<FloatCopy<T>> float_copy_;
+  std::optional<Adjoint<Inner>> adjoint_;
+  Operator<Inner> in_precision_;
+  MadePreconditioner<Inner> made_;
+  std::unique_ptr<MethodMatrix<Native<Inner>>> packed_;
+  std::unique_ptr<Equilibration<Native<Inner>>> equilibration_;  ///< null if the rows are even
+  int version_ = 0;
+};
+
+}  // namespace krylith::detail
