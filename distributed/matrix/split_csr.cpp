@@ -41,10 +41,10 @@ class SplitCsr<T>::ForApply final : public OperatorImpl<T> {
 
 /// The matrix with its own block packed, if that pays.
 template <class T>
-class SplitCsr<T>::ForMethod final : public OperatorImpl<T>, public MethodMatrix<T> {
+class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
  public:
   ForMethod(const SplitCsr& A, const SolveOptions& options, bool fuses_dots)
-      : OperatorImpl<T>(A.executor(), A.rows(), A.cols()),
+      : MethodMatrix<T>(A.executor(), A.rows(), A.cols()),
         A_(A),
         packing_(Packing<T>::of(A.own_, options)),
         fuses_dots_(fuses_dots) {}
@@ -58,11 +58,9 @@ class SplitCsr<T>::ForMethod final : public OperatorImpl<T>, public MethodMatrix
     return fuses_dots_ ? 1 : 0;
   }
 
-  const OperatorImpl<T>& current() const override { return *this; }
-
-  std::vector<std::string> warnings() const override {
+  OperatorTraits traits() const override {
     if (ranks_.short_of_memory == 0) return {};
-    return {fmt::format("on {} of the ranks {}", ranks_.short_of_memory, no_room_to_pack)};
+    return {.warnings = {fmt::format("on {} of the ranks {}", ranks_.short_of_memory, no_room_to_pack)}};
   }
 
   void follow_values() override {

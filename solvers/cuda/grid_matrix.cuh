@@ -14,7 +14,8 @@ template <class T>
 class GridMatrix {
  public:
   /// Nothing if the operator is of another kind, or in CSR and so large that separate kernels are as fast.
-  static std::optional<GridMatrix> of(const OperatorImpl<T>& A) {
+  static std::optional<GridMatrix> of(const OperatorImpl<T>& any) {
+    const OperatorImpl<T>& A = any.for_columns(1) != nullptr ? *any.for_columns(1) : any;
     if (const auto* packed = dynamic_cast<const PackedImpl<T>*>(&A)) {
       const auto diagonals = packed->as_diagonals();
       if (!diagonals) return std::nullopt;

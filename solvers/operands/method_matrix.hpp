@@ -4,24 +4,17 @@
 
 namespace krylith::detail {
 
-/// Supplies what a method multiplies by in A's place, where that may be a packed copy.
+/// What a method multiplies by in A's place, where that may be a packed copy.
 template <class T>
-class MethodMatrix {
+class MethodMatrix : public OperatorImpl<T> {
  public:
-  MethodMatrix() = default;
-  MethodMatrix(const MethodMatrix&) = delete;
-  MethodMatrix& operator=(const MethodMatrix&) = delete;
-  virtual ~MethodMatrix() = default;
+  using OperatorImpl<T>::OperatorImpl;
 
-  /// Valid until the next `follow_values` or `release`.
-  virtual const OperatorImpl<T>& current() const = 0;
-
+  /// Before each solve.
   virtual void follow_values() = 0;
 
   /// Frees this process's copy for good, and returns whether there was one.
   virtual bool release() = 0;
-
-  virtual std::vector<std::string> warnings() const = 0;
 };
 
 inline constexpr const char* no_room_to_pack =

@@ -70,23 +70,14 @@ MadePreconditioner<Inner> Operands<T, Inner>::make_preconditioner(const SolverCo
 }
 
 template <Scalar T, Scalar Inner>
-void Operands<T, Inner>::follow_values() {
+bool Operands<T, Inner>::follow_values() {
   follow_copies();
-  const Impl* const before = &matrix();
   if (packed_) packed_->follow_values();
-  if (&matrix() != before || (equilibration_ && !equilibration_->follow_values(system_.weights, scale())))
-    drop_equilibration();
-  if (equilibration_ || adjoint_ || !system_.weights.are_uneven()) return;
-  equilibration_ = std::make_unique<Equilibration<Native<Inner>>>(matrix(), impl(made_.M), system_.weights, scale(),
-                                                                  needs_hermitian_);
-  ++version_;
-}
-
-template <Scalar T, Scalar Inner>
-bool Operands<T, Inner>::release_packed_copy() {
-  const Impl* const before = &matrix();
-  if (!packed_ || !packed_->release()) return false;
-  if (&matrix() != before) drop_equilibration();
+  const bool is_wanted = !adjoint_ && system_.weights.are_uneven();
+  if (equilibration_ ? equilibration_->follow_values(system_.weights, scale()) : !is_wanted) return false;
+  equilibration_ = is_wanted ? std::make_unique<Equilibration<Native<Inner>>>(matrix(), impl(made_.M), system_.weights,
+                                                                              scale(), needs_hermitian_)
+                             : nullptr;
   return true;
 }
 
@@ -103,12 +94,6 @@ void Operands<T, Inner>::follow_copies() {
 }
 
 template <Scalar T, Scalar Inner>
-void Operands<T, Inner>::drop_equilibration() {
-  equilibration_.reset();
-  ++version_;
-}
-
-template <Scalar T, Scalar Inner>
 double Operands<T, Inner>::scale() const {
   return float_copy_ ? float_copy_->scale() : 1;
 }
@@ -116,7 +101,7 @@ double Operands<T, Inner>::scale() const {
 template <Scalar T, Scalar Inner>
 std::vector<std::string> Operands<T, Inner>::warnings() const {
   std::vector<std::string> all = impl(made_.M).traits().warnings;
-  if (packed_) std::ranges::move(packed_->warnings(), std::back_inserter(all));
+  if (packed_) std::ranges::move(packed_->traits().warnings, std::back_inserter(all));
   return all;
 }
 

@@ -25,11 +25,11 @@ class Operands {
   /// The system must outlive it. `options` name the configuration.
   Operands(const LinearSystem<T>& system, const SolverConfig& config, SolveOptions options);
 
-  /// After the system's own.
-  void follow_values();
+  /// After the system's own. Returns whether `A` and `M` have become other objects.
+  bool follow_values();
 
   /// Frees a packed copy for good, and returns whether there was one.
-  bool release_packed_copy();
+  bool release_packed_copy() { return packed_ && packed_->release(); }
 
   /// Renews the preconditioner.
   void refresh();
@@ -37,14 +37,11 @@ class Operands {
   const Impl& A() const { return equilibration_ ? equilibration_->A() : matrix(); }
   const Impl& M() const { return equilibration_ ? equilibration_->M() : impl(made_.M); }
 
-  /// It changes whenever those two become other objects.
-  int version() const { return version_; }
-
   /// Null unless it is for least squares.
   const Adjoint<Inner>* adjoint() const { return adjoint_ ? &*adjoint_ : nullptr; }
 
   /// The two before equilibration.
-  const Impl& matrix() const { return packed_ ? packed_->current() : impl(in_precision_); }
+  const Impl& matrix() const { return packed_ ? *packed_ : impl(in_precision_); }
   const MadePreconditioner<Inner>& preconditioner() const { return made_; }
 
   /// The method's matrix is A times this, unless it `scales_rows`.
@@ -60,7 +57,6 @@ class Operands {
   Operator<Inner> make_matrix(const SolverConfig& config);
   MadePreconditioner<Inner> make_preconditioner(const SolverConfig& config, const SolveOptions& options);
   void follow_copies();
-  void drop_equilibration();
 
   const LinearSystem<T>& system_;
   bool needs_hermitian_;
@@ -70,7 +66,6 @@ class Operands {
   MadePreconditioner<Inner> made_;
   std::unique_ptr<MethodMatrix<Native<Inner>>> packed_;
   std::unique_ptr<Equilibration<Native<Inner>>> equilibration_;  ///< null if the rows are even
-  int version_ = 0;
 };
 
 }  // namespace krylith::detail

@@ -71,6 +71,13 @@ std::unique_ptr<Packing<T>> Packing<T>::of(const Operator<Public<T>>& A, const S
 }
 
 template <class T>
+Packing<T>::Packing(const OperatorImpl<T>& A, PackedPtr<T> own)
+    : MethodMatrix<T>(A.executor(), A.rows(), A.cols()),
+      A_(A),
+      own_(std::move(own)),
+      current_(own_ ? own_.get() : &A) {}
+
+template <class T>
 void Packing<T>::follow_values() {
   if (own_ && !own_->is_current()) own_->refresh();
   if (const auto* callers = PackedImpl<T>::behind(A_)) {

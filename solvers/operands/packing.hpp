@@ -17,15 +17,28 @@ class Packing final : public MethodMatrix<T> {
   static std::unique_ptr<Packing> of(const Operator<Public<T>>& A, const SolveOptions& options);
 
   /// A must outlive this. Without a copy of its own, A is the caller's packed matrix, or memory has run short.
-  Packing(const OperatorImpl<T>& A, PackedPtr<T> own) : A_(A), own_(std::move(own)), current_(own_ ? own_.get() : &A) {}
+  Packing(const OperatorImpl<T>& A, PackedPtr<T> own);
 
   /// A stale copy of its own is refreshed. The caller's may be in use elsewhere, and is passed over.
   void follow_values() override;
   bool release() override;
-  const OperatorImpl<T>& current() const override { return *current_; }
-  std::vector<std::string> warnings() const override;
+
+  /// What multiplies until the next `follow_values` or `release`.
+  const OperatorImpl<T>& current() const { return *current_; }
+
+  std::string_view name() const override { return current_->name(); }
+  void multiply(const Product<T>& product) const override { current_->multiply(product); }
+  int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
+    return current_->multiply_with_dots(product, dots);
+  }
+  const OperatorImpl<T>* for_columns(std::int64_t columns) const override {
+    return columns == 1 ? current_ : current_->for_columns(columns);
+  }
+  OperatorTraits traits() const override { return {.warnings = warnings()}; }
 
  private:
+  std::vector<std::string> warnings() const;
+
   const OperatorImpl<T>& A_;
   PackedPtr<T> own_;
   const OperatorImpl<T>* current_;

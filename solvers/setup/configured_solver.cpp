@@ -69,8 +69,7 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
   }
 
   void apply(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor, bool has_new_values) override {
-    if (has_new_values || version_ != operands_.version()) follow_values(1);
-    reserve(1);
+    if (has_new_values) follow_values(1);
     StoppingRule rule = rule_;
     rule.keeps_history = false;
     rule.allowance = 0;
@@ -109,19 +108,17 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
   const OperatorImpl<Inner>& M() const { return impl(operands_.preconditioner().M); }
 
   void follow_values(std::int64_t columns) {
-    operands_.follow_values();
+    if (operands_.follow_values()) driver_.reset();
     reserve(columns);
     rule_ = stopping_rule();
   }
 
   void allocate(std::int64_t columns) {
-    if (!driver_ || version_ != operands_.version()) make_method();
+    if (!driver_) make_method();
     driver_->reserve(columns);
   }
 
   void make_method() {
-    driver_.reset();
-    version_ = operands_.version();
     const OperatorImpl<Inner>* const adjoint = is_least_squares() ? &operands_.adjoint()->matrix() : nullptr;
     inner_ = make_inner_solver<Inner>(
         {method_, operands_.A(), operands_.M(), adjoint, options_, system_.weights.view().values});
@@ -213,8 +210,7 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
   const MethodInfo& method_;  ///< the one that iterates, which for the direct solver is its refinement
   std::shared_ptr<Setup> setup_;
   std::unique_ptr<InnerSolver<Inner>> inner_;
-  std::unique_ptr<Driver<Native<T>>> driver_;
-  int version_ = 0;  ///< of the operands that those two were made for
+  std::unique_ptr<Driver<Native<T>>> driver_;  ///< null until it is made for the present operands
   StoppingRule rule_;
 };
 

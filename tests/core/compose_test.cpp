@@ -1,5 +1,6 @@
 #include "krylith/compose.hpp"
 
+#include "krylith/error.hpp"
 #include "support/errors.hpp"
 #include "support/matrices.hpp"
 #include "support/typed_test.hpp"

@@ -251,7 +251,7 @@ EXECUTOR_TEST(LeastSquares, RefusesWhatItCannotUse) {
   EXPECT_ERROR(Solver<double>(A, {.preconditioner = "ilut"}), InvalidArgument, "not ilut");
   EXPECT_ERROR(Solver<double>(A, {.null_space = NullSpace::constant()}), InvalidArgument, "null_space");
   EXPECT_ERROR(Solver<double>(A, csr<double>(exec, small_symmetric())), InvalidArgument, "must be 2 x 2");
-  EXPECT_ERROR((Solver<double>(as_callable<double>(A))), InvalidArgument, "entries of a matrix");
+  EXPECT_ERROR((Solver<double>(as_callable<double>(A))), InvalidArgument, "the hook `adjoint`");
   const auto b = Dense<double>::zeros(exec, A.rows());
   EXPECT_ERROR(kl::solve(A, b, Dense<double>::zeros(exec, 3)), InvalidArgument, "x has 3 rows");
 }
