@@ -23,11 +23,6 @@ if(KRYLITH_HAS_CUDA)
   target_link_libraries(krylith_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusparse)
 endif()
 
-add_executable(krylith_bench_growth growth.cpp)
-target_link_libraries(krylith_bench_growth PRIVATE krylith::krylith fmt::fmt)
-target_include_directories(krylith_bench_growth PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_options(krylith_bench_growth PRIVATE -O0)
-
 if(KRYLITH_HAS_MPI)
   add_executable(krylith_bench_ranks over_ranks.cpp)
   target_link_libraries(krylith_bench_ranks PRIVATE krylith::krylith MPI::MPI_CXX fmt::fmt OpenMP::OpenMP_CXX)

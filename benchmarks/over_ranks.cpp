@@ -1,5 +1,5 @@
 // mpirun -n 2 krylith_bench_ranks
-// Measures the terms of the cost model in docs/distributed.md.
+// Measures what splitting a matrix over ranks adds to an iteration, for docs/distributed.md.
 
 #include <fmt/format.h>
 
