@@ -8,9 +8,12 @@ from systems import diffusion, random_vectors, residual
 import krylith
 
 
+def text(page):
+    return (Path(__file__).parents[2] / page).read_text(encoding="utf-8")
+
+
 def blocks(page):
-    text = (Path(__file__).parents[2] / page).read_text(encoding="utf-8")
-    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    return re.findall(r"```python\n(.*?)```", text(page), re.DOTALL)
 
 
 def run(block, **names):
@@ -41,3 +44,19 @@ def test_the_python_page():
     names = run(inside_scipy, krylith=krylith, scipy=scipy, A=A, b=b)
     assert names["info"] == 0
     assert residual(A, b, names["x"]) <= 1e-5
+
+
+def test_the_tutorial_takes_the_iterations_and_reaches_the_errors_that_it_shows():
+    page = "docs/tutorial.md"
+    names = run("\n".join(blocks(page)))
+    assert (names["first"].converged, names["first"].preconditioner) == (True, "jacobi")
+
+    _, exact = names["simulate"](rtol=1e-11, **names["amg"])
+    assert residual(names["assemble"](exact[-2]), exact[-2] + names["dt"] * names["flame"], exact[-1]) <= 1e-10
+
+    table = re.findall(r"^\| (.+) \| ([\d,]+) \| (\S+) \|$", text(page), re.MULTILINE)
+    assert [row[0] for row in table] == list(names["runs"])
+    for name, shown_iterations, shown_error in table:
+        iterations, states = names["runs"][name]
+        np.testing.assert_allclose(sum(iterations), int(shown_iterations.replace(",", "")), rtol=0.05, err_msg=name)
+        assert np.linalg.norm(states[-1] - exact[-1]) <= 10 * float(shown_error) * np.linalg.norm(exact[-1]), name
