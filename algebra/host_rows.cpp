@@ -3,9 +3,7 @@
 #include <numeric>
 
 namespace krylith::detail::factor {
-namespace {
 
-/// Its rows are sorted.
 template <class W>
 HostRows<W> adjoint_of(const HostRows<W>& A) {
   HostRows<W> adjoint{std::vector<std::int64_t>(A.offsets.size()), A.columns, A.values};
@@ -20,8 +18,6 @@ HostRows<W> adjoint_of(const HostRows<W>& A) {
   }
   return adjoint;
 }
-
-}  // namespace
 
 template <class W>
 HostRows<double> magnitudes(const HostRows<W>& A) {
@@ -52,6 +48,7 @@ HostRows<W> hermitian_part(const HostRows<W>& A) {
 }
 
 #define KRYLITH_INSTANTIATE(W)                              \
+  template HostRows<W> adjoint_of(const HostRows<W>&);      \
   template HostRows<double> magnitudes(const HostRows<W>&); \
   template HostRows<W> hermitian_part(const HostRows<W>&);
 KRYLITH_FOR_WIDE(KRYLITH_INSTANTIATE)

@@ -89,6 +89,10 @@ double row_size(const HostRows<W>& A, std::int32_t i) {
 template <class W>
 HostRows<double> magnitudes(const HostRows<W>& A);
 
+/// Of a square A, in sorted rows.
+template <class W>
+HostRows<W> adjoint_of(const HostRows<W>& A);
+
 /// (A + A^H) / 2, in sorted rows with a whole diagonal.
 template <class W>
 HostRows<W> hermitian_part(const HostRows<W>& A);

@@ -1,13 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <limits>
+#include <string_view>
 
-#include "core/numbers/sums.hpp"
-#include "krylith/factor_options.hpp"
-#include "ordering/ordering.hpp"
-
-// Each of these takes sorted rows with a whole diagonal.
+#include "direct/analysis.hpp"
+#include "direct/factorisation.hpp"
 
 namespace krylith::detail::factor {
 
@@ -19,23 +16,36 @@ struct Factors {
   std::vector<W> inverse_pivots;
   Permutation columns;
 
-  /// Pivots that were only rounding. Each became the size of its row, a change of rank one that a Krylov method undoes
-  /// in one step, where a tiny value would swamp x with a null vector.
+  /// The pivots that were zero to rounding. Each was replaced by the size of its row. That is a change of rank one,
+  /// which a Krylov method undoes in one step, whereas a tiny pivot would swamp x with a null vector.
   Flagged replaced;
 };
-
-template <class W>
-Factors<W> zero_fill_lu(const HostRows<W>& B);
-
-/// Of a Hermitian B, with its diagonal enlarged as far as needed and given the sign that most of it has.
-template <class W>
-Factors<W> zero_fill_cholesky(HostRows<W> B);
 
 /// Is called now and then with the cost so far, and may throw to end the work.
 using Monitor = std::function<void(const Cost&)>;
 
-/// Complete if nothing is to be dropped.
+/// LU with threshold pivoting, which is complete if the options drop nothing.
 template <class W>
 Factors<W> threshold_lu(const HostRows<W>& B, const FactorOptions& options, const Monitor& monitor);
+
+/// What is factorised: A, (A + A^H) / 2, or the augmented matrix that stands for A^H A.
+enum class Target { matrix, hermitian_part, normal_equations };
+
+/// What sets one factorisation apart from the others.
+template <class W>
+struct Elimination {
+  std::string_view name;
+
+  /// B has sorted rows with a whole diagonal.
+  std::function<Factors<W>(HostRows<W> B, const FactorOptions&, const Monitor&)> run = threshold_lu<W>;
+  Ordering default_ordering = Ordering::amd;
+  Target target = Target::matrix;
+  bool is_complete = false;
+};
+
+/// The operator that solves with the factors. It analyses and factorises on the host, and solves on A's executor.
+template <Scalar T>
+Operator<T> factorise_by(const Elimination<Wide<Native<T>>>& elimination, const Operator<T>& A, FactorOptions options,
+                         const Limits& limits = {});
 
 }  // namespace krylith::detail::factor

@@ -123,7 +123,7 @@ class ThresholdLu {
   Permutation position_;
   std::vector<double> largest_in_U_;  ///< of each row, with its pivot
 
-  // The row at work.
+  // The row that is being eliminated.
   std::vector<W> w_;
   std::vector<std::int32_t> seen_in_;
   std::priority_queue<std::int32_t, std::vector<std::int32_t>, std::greater<>> waiting_;

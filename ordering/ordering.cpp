@@ -74,26 +74,6 @@ Permutation order(const Graph& graph, Ordering ordering) {
   return ordering == Ordering::rcm ? reverse_cuthill_mckee(graph) : approximate_minimum_degree(graph);
 }
 
-// Row i of L is what its entries reach on their way up the elimination tree (Liu, 1986).
-Cost cost_of_elimination(const Graph& graph, double most_entries) {
-  std::vector<std::int32_t> parent(graph.rows(), -1);
-  std::vector<std::int32_t> last_row(graph.rows());
-  std::vector<std::int32_t> in_column(graph.rows());
-  Cost cost;
-  for (std::int32_t i = 0; i < graph.rows() && cost.entries <= most_entries; ++i) {
-    last_row[i] = i;
-    cost.entries += 1;
-    graph.for_each_in(i, [&](std::int32_t j, double /*value*/) {
-      for (; j < i && std::exchange(last_row[j], i) != i; j = parent[j]) {
-        if (parent[j] < 0) parent[j] = i;
-        cost.entries += 2;
-        cost.multiplications += 2.0 * ++in_column[j];
-      }
-    });
-  }
-  return cost;
-}
-
 }  // namespace detail::factor
 
 std::string_view to_string(Ordering ordering) {

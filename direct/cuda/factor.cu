@@ -1,8 +1,7 @@
 #include "algebra/canonical_rows.hpp"
 #include "core/cuda/loops.cuh"
 #include "core/instantiate.hpp"
-#include "direct/permute_steps.hpp"
-#include "direct/triangle.hpp"
+#include "direct/numerical_factors.hpp"
 
 // A triangular system in one launch (Liu, Li, Hogg, Duff and Vinter, 2016). Each unknown starts as a NaN that no
 // arithmetic may store, so that one read both waits for it and fetches it.
@@ -31,10 +30,10 @@ __device__ __forceinline__ void publish(Complex<double>* x, Complex<double> valu
   publish(&x->im, value.im);
 }
 
-/// Warps draw tasks in order, so whatever one waits for is in the hands of a warp that is running.
+/// Warps draw tasks in order, so whatever one waits for has been drawn by a warp that is running.
 template <class W>
 __global__ void __launch_bounds__(cuda::block_size)
-    solve_tasks(TriangleView<W> A, const std::int32_t* order, const Task* tasks, std::int64_t count, const W* b, W* x,
+    solve_tasks(TriangularView<W> A, const std::int32_t* order, const Task* tasks, std::int64_t count, const W* b, W* x,
                 const Control* control) {
   if (control != nullptr && !control->wants_products()) return;
   auto* const last_drawn = reinterpret_cast<unsigned*>(x + A.rows);
@@ -62,7 +61,7 @@ __global__ void __launch_bounds__(cuda::block_size)
 }  // namespace
 
 template <class W>
-void solve_on_gpu(const TriangleView<W>& A, const Schedule& schedule, const W* b, W* x, const Control* control) {
+void solve_on_gpu(const TriangularView<W>& A, const Schedule& schedule, const W* b, W* x, const Control* control) {
   const Executor& exec = schedule.tasks.executor();
   const DeviceScope scope(exec.device());
   cuda::check(cudaMemsetAsync(x, 0xff, (A.rows + std::size_t{1}) * sizeof(W), exec.stream()), "clearing memory");
@@ -75,15 +74,15 @@ void solve_on_gpu(const TriangleView<W>& A, const Schedule& schedule, const W* b
 }
 
 #define KRYLITH_INSTANTIATE_WIDE(W) \
-  template void solve_on_gpu(const TriangleView<W>&, const Schedule&, const W*, W*, const Control*);
+  template void solve_on_gpu(const TriangularView<W>&, const Schedule&, const W*, W*, const Control*);
 KRYLITH_FOR_WIDE(KRYLITH_INSTANTIATE_WIDE)
 
 }  // namespace factor
 
 #define KRYLITH_INSTANTIATE(T)                                     \
   KRYLITH_COMPILE_FOR_EACH(TakeValues<Native<T>, Wide<Native<T>>>) \
-  KRYLITH_COMPILE_FOR_EACH(factor::Enter<Native<T>>)               \
-  KRYLITH_COMPILE_FOR_EACH(factor::Leave<Native<T>>)
+  KRYLITH_COMPILE_FOR_EACH(factor::PermuteInput<Native<T>>)        \
+  KRYLITH_COMPILE_FOR_EACH(factor::PermuteOutput<Native<T>>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail

@@ -80,8 +80,7 @@ Operator<Public<T>> CoarseSpace<T>::factorised() const {
   A_.communicator().complete(all.data(), sizeof(all[0]), entries.starts());
 
   const std::int64_t order = aggregates_.partition.total() * aggregates_.width();
-  return factor::factorise<Public<T>>(Matrix::from_triplets(Executor::cpu(1), order, order, all),
-                                      factor::Kind::complete, {});
+  return factor::factorise<Public<T>>(Matrix::from_triplets(Executor::cpu(1), order, order, all), {});
 }
 
 template <class T>

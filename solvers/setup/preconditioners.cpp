@@ -6,9 +6,12 @@
 #include "core/instantiate.hpp"
 #include "krylith/chebyshev.hpp"
 #include "krylith/fsai.hpp"
+#include "krylith/ic.hpp"
 #include "krylith/identity.hpp"
+#include "krylith/ilu.hpp"
 #include "krylith/jacobi.hpp"
 #include "krylith/solver.hpp"
+#include "preconditioners/incomplete/incomplete_factors.hpp"
 #include "solvers/operands/split_matrix.hpp"
 
 namespace krylith {
@@ -33,11 +36,6 @@ struct NamedPreconditioner {
   MadePreconditioner<T> (*make)(const Request<T>&);
 };
 
-template <class T, factor::Kind kind>
-MadePreconditioner<T> make_factors(const Request<T>& r) {
-  return {factor::factorise(r.A, kind, r.options.factor, r.limits)};
-}
-
 template <class T>
 MadePreconditioner<T> make_amg(const Request<T>& r) {
   const Amg<T> M = amg(r.A, r.options.amg);
@@ -53,9 +51,10 @@ constexpr auto preconditioners = std::to_array<NamedPreconditioner<T>>({
      [](const Request<T>& r) { return Made{block_jacobi(r.A, r.options.block_jacobi)}; }},
     {"chebyshev", true, Basis::all_rows, [](const Request<T>& r) { return Made{chebyshev(r.A)}; }},
     {"fsai", true, Basis::subdomain, [](const Request<T>& r) { return Made{fsai(r.A)}; }},
-    {"ic0", true, Basis::subdomain, make_factors<T, factor::Kind::ic0>},
-    {"ilu0", false, Basis::subdomain, make_factors<T, factor::Kind::ilu0>},
-    {"ilut", false, Basis::subdomain, make_factors<T, factor::Kind::ilut>},
+    {"ic0", true, Basis::subdomain, [](const Request<T>& r) { return Made{ic0(r.A, r.options.factor)}; }},
+    {"ilu0", false, Basis::subdomain, [](const Request<T>& r) { return Made{ilu0(r.A, r.options.factor)}; }},
+    {"ilut", false, Basis::subdomain,
+     [](const Request<T>& r) { return Made{factor::limited_ilut(r.A, r.options.factor, r.limits)}; }},
     {"amg", true, Basis::subdomain, make_amg<T>},
 });
 
@@ -69,10 +68,7 @@ const NamedPreconditioner<T>& preconditioner_named(std::string_view name) {
 template <Scalar T>
 MadePreconditioner<T> make_preconditioner(const Operator<T>& A, const SolveOptions& options,
                                           const factor::Limits& limits) {
-  if (options.solver == "direct") {
-    const factor::Kind kind = A.rows() == A.cols() ? factor::Kind::complete : factor::Kind::normal;
-    return {factor::factorise(A, kind, options.factor, limits)};
-  }
+  if (options.solver == "direct") return {factor::factorise(A, options.factor, limits)};
   const NamedPreconditioner<T>& named = preconditioner_named<T>(options.preconditioner);
   const auto* split = SplitMatrix<Native<T>>::behind(A);
   if (split == nullptr || named.basis == Basis::all_rows) return named.make({A, options, limits});

@@ -1,4 +1,4 @@
-// ic0, ilu0 and ilut, and the preparation that they share.
+// ic0, ilu0 and ilut, and the analysis that they share.
 
 #include <algorithm>
 #include <array>
@@ -95,13 +95,13 @@ EXECUTOR_TEST(Ilut, KeepsToItsFillLimit) {
   EXPECT_EQ(iterations(100), 1);
 }
 
-EXECUTOR_TEST(Preparation, RcmFindsTheBandOfAShuffledMatrix) {
+EXECUTOR_TEST(Analysis, RcmFindsTheBandOfAShuffledMatrix) {
   const System<double> system(exec, shuffled(tridiagonal(200)));
   EXPECT_FALSE(inverts(ic0(system.A), system));
   EXPECT_TRUE(inverts(ic0(system.A, {.ordering = Ordering::rcm}), system));
 }
 
-EXECUTOR_TEST(Preparation, AmdPutsAHubLast) {
+EXECUTOR_TEST(Analysis, AmdPutsAHubLast) {
   constexpr std::int64_t order = 40;
   Matrix arrow{.cols = order};
   for (std::int64_t i = 0; i < order; ++i) {
@@ -114,7 +114,7 @@ EXECUTOR_TEST(Preparation, AmdPutsAHubLast) {
   EXPECT_TRUE(inverts(ilu0(system.A, {.ordering = Ordering::amd}), system));
 }
 
-EXECUTOR_TEST(Preparation, MatchingBringsTheLargestProductToTheDiagonal) {
+EXECUTOR_TEST(Analysis, MatchingBringsTheLargestProductToTheDiagonal) {
   // Taking the 10 would leave the 0.001, and elimination in that order would fill in.
   const System<double> greedy_fails(exec, from_rows({{10, 9, 0}, {9, 0, 0.001}, {0, 0, 1}}));
   EXPECT_TRUE(inverts(ilu0(greedy_fails.A), greedy_fails));
@@ -123,7 +123,7 @@ EXECUTOR_TEST(Preparation, MatchingBringsTheLargestProductToTheDiagonal) {
   EXPECT_LE(iterations_with(ilu0(system.A), system, "gmres"), 30);
 }
 
-EXECUTOR_TEST(Preparation, EquilibrationUndoesUnitsOfUnknowns) {
+EXECUTOR_TEST(Analysis, EquilibrationUndoesUnitsOfUnknowns) {
   Matrix matrix = convection(12);
   const System<double> plain(exec, matrix);
   const auto unit = [](std::int64_t j) { return std::ldexp(1.0, static_cast<int>(j * 37 % 40) - 20); };

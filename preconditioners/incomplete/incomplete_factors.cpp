@@ -1,12 +1,16 @@
+#include "preconditioners/incomplete/incomplete_factors.hpp"
+
 #include <cmath>
 #include <optional>
 
-#include "core/interruption.hpp"
 #include "core/loops/indices.hpp"
 #include "direct/elimination.hpp"
-#include "krylith/error.hpp"
+#include "krylith/ic.hpp"
+#include "krylith/ilu.hpp"
+#include "preconditioners/preconditioner.hpp"
 
-namespace krylith::detail::factor {
+namespace krylith {
+namespace detail::factor {
 namespace {
 
 /// Elimination row by row, within B's pattern (Meijerink and van der Vorst, 1977). accept(i, pivot) gives the pivot to
@@ -42,10 +46,8 @@ std::optional<Factors<W>> eliminate_in_pattern(const HostRows<W>& B, const Accep
   return factors;
 }
 
-}  // namespace
-
 template <class W>
-Factors<W> zero_fill_lu(const HostRows<W>& B) {
+Factors<W> zero_fill_lu(const HostRows<W>& B, const FactorOptions& /*options*/, const Monitor& /*monitor*/) {
   Flagged replaced;
   Factors<W> factors = *eliminate_in_pattern(B, [&](std::int32_t i, W pivot) -> std::optional<W> {
     const double size = row_size(B, i);
@@ -57,9 +59,10 @@ Factors<W> zero_fill_lu(const HostRows<W>& B) {
   return factors;
 }
 
-// The shift is Manteuffel's (1980). It ends at the latest when the diagonal dominates.
+/// Of a Hermitian B. Its diagonal takes the sign that most of it has, and is enlarged until the elimination succeeds
+/// (Manteuffel, 1980), which it does at the latest when the diagonal dominates.
 template <class W>
-Factors<W> zero_fill_cholesky(HostRows<W> B) {
+Factors<W> zero_fill_cholesky(HostRows<W> B, const FactorOptions& /*options*/, const Monitor& /*monitor*/) {
   const auto diagonal = [&](std::int32_t i) -> W& {
     return B.values[lower_bound(B.columns.data(), B.begin(i), B.end(i), i)];
   };
@@ -83,9 +86,42 @@ Factors<W> zero_fill_cholesky(HostRows<W> B) {
   throw InvalidArgument("ic0 overflows on the entries of A; turn factor.equilibration on, or scale A down");
 }
 
-#define KRYLITH_INSTANTIATE(W)                          \
-  template Factors<W> zero_fill_lu(const HostRows<W>&); \
-  template Factors<W> zero_fill_cholesky(HostRows<W>);
-KRYLITH_FOR_WIDE(KRYLITH_INSTANTIATE)
+}  // namespace
 
-}  // namespace krylith::detail::factor
+template <Scalar T>
+Operator<T> limited_ilut(const Operator<T>& A, const FactorOptions& options, const Limits& limits) {
+  require_square(impl(A));
+  return factorise_by({.name = "ilut"}, A, options, limits);
+}
+
+}  // namespace detail::factor
+
+template <Scalar T>
+Operator<T> ic0(const Operator<T>& A, const FactorOptions& options) {
+  using namespace detail;
+  require_square(impl(A));
+  return factor::factorise_by(
+      {"ic0", factor::zero_fill_cholesky<Wide<Native<T>>>, Ordering::natural, factor::Target::hermitian_part}, A,
+      options);
+}
+
+template <Scalar T>
+Operator<T> ilu0(const Operator<T>& A, const FactorOptions& options) {
+  using namespace detail;
+  require_square(impl(A));
+  return factor::factorise_by({"ilu0", factor::zero_fill_lu<Wide<Native<T>>>, Ordering::natural}, A, options);
+}
+
+template <Scalar T>
+Operator<T> ilut(const Operator<T>& A, const FactorOptions& options) {
+  return detail::factor::limited_ilut(A, options, {});
+}
+
+#define KRYLITH_INSTANTIATE(T)                                                                                \
+  template Operator<T> detail::factor::limited_ilut(const Operator<T>&, const FactorOptions&, const Limits&); \
+  template Operator<T> ic0(const Operator<T>&, const FactorOptions&);                                         \
+  template Operator<T> ilu0(const Operator<T>&, const FactorOptions&);                                        \
+  template Operator<T> ilut(const Operator<T>&, const FactorOptions&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith

@@ -1,4 +1,4 @@
-#include "direct/triangle.hpp"
+#include "direct/triangular_factor.hpp"
 
 #include <bit>
 
@@ -13,16 +13,16 @@ constexpr int team_sizes = 6;
 
 /// A row's level is one more than the highest that it depends on.
 template <class W>
-std::vector<std::int32_t> levels_of(const HostRows<W>& A, bool is_upper) {
+std::vector<std::int32_t> levels_of(const HostRows<W>& A, Triangle triangle) {
   std::vector<std::int32_t> levels(A.rows());
   for (std::int32_t step = 0; step < A.rows(); ++step) {
-    const std::int32_t i = is_upper ? A.rows() - 1 - step : step;
+    const std::int32_t i = triangle == Triangle::upper ? A.rows() - 1 - step : step;
     A.for_each_in(i, [&](std::int32_t j, W /*a*/) { levels[i] = std::max(levels[i], levels[j] + 1); });
   }
   return levels;
 }
 
-/// A lane then waits for its latest unknown with all its other work done.
+/// Sorts the entries of each row, so that a lane has done all its other work when it waits for its latest unknown.
 template <class W>
 void sort_rows_by_level(HostRows<W>& A, const std::vector<std::int32_t>& levels) {
   std::vector<Entry<W>> row;
@@ -38,12 +38,14 @@ void sort_rows_by_level(HostRows<W>& A, const std::vector<std::int32_t>& levels)
 }
 
 /// Rows share a task if they have the same level and take as many lanes.
-Schedule schedule_for(const Executor& exec, const std::vector<std::int64_t>& offsets,
-                      const std::vector<std::int32_t>& levels) {
+template <class W>
+Schedule schedule_for(const Executor& exec, HostRows<W>& A, Triangle triangle) {
+  const std::vector<std::int32_t> levels = levels_of(A, triangle);
+  sort_rows_by_level(A, levels);
   const std::int64_t depth = levels.empty() ? 1 : std::ranges::max(levels) + 1;
   std::vector<std::int64_t> kinds(levels.size());
   for (std::size_t i = 0; i < levels.size(); ++i) {
-    const unsigned lanes = team_size(static_cast<double>(offsets[i + 1] - offsets[i]), 2);
+    const unsigned lanes = team_size(static_cast<double>(A.offsets[i + 1] - A.offsets[i]), 2);
     kinds[i] = std::int64_t{levels[i]} * team_sizes + std::countr_zero(lanes);
   }
   const auto [keys, order] =
@@ -60,19 +62,13 @@ Schedule schedule_for(const Executor& exec, const std::vector<std::int64_t>& off
           Array<Task>::from_vector(exec, std::move(tasks)), depth};
 }
 
-template <class W>
-std::optional<Schedule> prepare_for(const Executor& exec, HostRows<W>& A, bool is_upper) {
-  if (!exec.is_gpu()) return std::nullopt;
-  const std::vector<std::int32_t> levels = levels_of(A, is_upper);
-  sort_rows_by_level(A, levels);
-  return schedule_for(exec, A.offsets, levels);
-}
-
 }  // namespace
 
 template <class W>
-Triangle<W>::Triangle(const Executor& exec, HostRows<W> rows, std::vector<W> inverse_pivots)
-    : schedule_(prepare_for(exec, rows, !inverse_pivots.empty())),
+TriangularFactor<W>::TriangularFactor(const Executor& exec, Triangle triangle, HostRows<W> rows,
+                                      std::vector<W> inverse_pivots)
+    : triangle_(triangle),
+      schedule_(exec.is_gpu() ? std::optional(schedule_for(exec, rows, triangle)) : std::nullopt),
       offsets_(Array<std::int64_t>::from_vector(exec, std::move(rows.offsets))),
       columns_(Array<std::int32_t>::from_vector(exec, std::move(rows.columns))),
       values_(Array<W>::from_vector(exec, std::move(rows.values))),
@@ -80,20 +76,29 @@ Triangle<W>::Triangle(const Executor& exec, HostRows<W> rows, std::vector<W> inv
       x_(Array<W>::uninitialized(exec, schedule_ ? offsets_.size() : 0)) {}
 
 template <class W>
-W* Triangle<W>::solve(W* b, [[maybe_unused]] const Control* control) {
-  const TriangleView<W> A{static_cast<std::int32_t>(offsets_.size() - 1), offsets_.data(), columns_.data(),
-                          values_.data(), inverse_pivots_.size() == 0 ? nullptr : inverse_pivots_.data()};
+TriangularFactor<W> TriangularFactor<W>::adjoint() const {
+  std::vector<W> inverse_pivots = inverse_pivots_.to_vector();
+  for (W& inverse : inverse_pivots) inverse = conj(inverse);
+  return {offsets_.executor(), triangle_ == Triangle::lower ? Triangle::upper : Triangle::lower,
+          adjoint_of(HostRows<W>{offsets_.to_vector(), columns_.to_vector(), values_.to_vector()}),
+          std::move(inverse_pivots)};
+}
+
+template <class W>
+W* TriangularFactor<W>::solve(W* b, [[maybe_unused]] const Control* control) {
+  const TriangularView<W> A{static_cast<std::int32_t>(offsets_.size() - 1), offsets_.data(), columns_.data(),
+                            values_.data(), inverse_pivots_.size() == 0 ? nullptr : inverse_pivots_.data()};
   if constexpr (has_cuda) {
     if (schedule_) {
       solve_on_gpu(A, *schedule_, b, x_.data(), control);
       return x_.data();
     }
   }
-  solve_on_host(A, b);
+  solve_on_host(A, triangle_, b);
   return b;
 }
 
-#define KRYLITH_INSTANTIATE(W) template class Triangle<W>;
+#define KRYLITH_INSTANTIATE(W) template class TriangularFactor<W>;
 KRYLITH_FOR_WIDE(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::factor
