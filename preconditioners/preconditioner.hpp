@@ -1,7 +1,7 @@
 #pragma once
 
-#include <string>
-
+#include "core/instantiate.hpp"
+#include "core/memory/host_memory.hpp"
 #include "core/operator/operator_impl.hpp"
 #include "krylith/error.hpp"
 
@@ -23,5 +23,12 @@ class Preconditioner : public OperatorImpl<T> {
   }
   Preconditioner(const Executor& exec, std::int64_t order) : OperatorImpl<T>(exec, order, order) {}
 };
+
+/// Constructs an Impl from A and the arguments. `activity` names that in an error, if the host's memory runs out.
+template <template <class> class Impl, Scalar T, class... Arguments>
+Operator<T> make_operator(std::string_view activity, const Operator<T>& A, const Arguments&... arguments) {
+  return Access::make<Operator<T>>(
+      with_host_memory(activity, [&] { return std::make_shared<Impl<Native<T>>>(A, arguments...); }));
+}
 
 }  // namespace krylith::detail

@@ -2,8 +2,6 @@
 
 #include <mutex>
 
-#include "core/instantiate.hpp"
-#include "core/memory/host_memory.hpp"
 #include "preconditioners/amg/hierarchy.hpp"
 #include "preconditioners/amg/input.hpp"
 #include "preconditioners/preconditioner.hpp"
@@ -25,46 +23,43 @@ class Multigrid final : public Preconditioner<T> {
   const Hierarchy& hierarchy() const { return hierarchy_; }
 
   std::string_view name() const override { return "amg"; }
-  OperatorTraits traits() const override {
-    const HierarchyDiagnostics& found = hierarchy_.diagnostics();
-    return {.suits_cg = true,
-            .is_costly = true,
-            .magnification = found.magnification(),
-            .hidden_condition = found.condition(),
-            .warnings = found.warnings()};
-  }
+  OperatorTraits traits() const override { return hierarchy_.traits(); }
 
-  void multiply(const Product<T>& product) const override {
-    with_cycle(product, [&]<class V>(Cycle<V>& cycle) {
-      for_each(this->executor(), this->rows(), Leave<T, V>{run(cycle, product, 0), product});
-      if constexpr (is_complex<T>) {
-        const Product<T> times_i{product.x, product.y, T{0, 1} * product.alpha, 1};
-        for_each(this->executor(), this->rows(), Leave<T, V>{run(cycle, product, 1), times_i});
-      }
-    });
-  }
+  // The hierarchy is real, so its adjoint is its transpose.
+  void multiply(const Product<T>& product) const override { apply(product, /*transposed=*/false); }
+  void multiply_adjoint(const Product<T>& product) const override { apply(product, /*transposed=*/true); }
 
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
     if constexpr (!is_complex<T>) {
       with_cycle(product, [&]<class V>(Cycle<V>& cycle) {
-        reduce_into(this->executor(), this->rows(), LeaveWithDots<T, V>{run(cycle, product, 0), product.y.data, dots.w},
-                    dots.partials);
+        reduce_into(this->executor(), this->rows(),
+                    StoreOutputWithDots<T, V>{run(cycle, product, 0), product.y.data, dots.w}, dots.partials);
       });
     }
     return is_complex<T> ? 0 : 1;
   }
 
   void refresh() override {
-    is_whole_ = false;
+    is_usable_ = false;
     with_host_memory("refreshing amg", [&] { hierarchy_.refresh(real_matrix(A_)); });
     scaling_ = Array<InputScaling>::from_vector(this->executor(), {InputScaling{}});
-    is_whole_ = true;
+    is_usable_ = true;
   }
 
  private:
+  void apply(const Product<T>& product, bool transposed) const {
+    with_cycle(product, [&]<class V>(Cycle<V>& cycle) {
+      for_each(this->executor(), this->rows(), StoreOutput<T, V>{run(cycle, product, 0, transposed), product});
+      if constexpr (is_complex<T>) {
+        const Product<T> times_i{product.x, product.y, T{0, 1} * product.alpha, 1};
+        for_each(this->executor(), this->rows(), StoreOutput<T, V>{run(cycle, product, 1, transposed), times_i});
+      }
+    });
+  }
+
   template <class Use>
   void with_cycle(const Product<T>& product, const Use& use) const {
-    if (!is_whole_) throw InvalidArgument("the last refresh of this amg failed; refresh it again before using it");
+    if (!is_usable_) throw InvalidArgument("the last refresh of this amg failed; refresh it again before using it");
     const std::lock_guard lock(cycle_mutex_);
     reduce_into(this->executor(), this->rows(), MeasureInput<T>{product.x}, &scaling_.data()->magnitude);
     std::visit(use, hierarchy_.cycle());
@@ -72,25 +67,25 @@ class Multigrid final : public Preconditioner<T> {
 
   /// The cycle on the real part of x, or for 1 its imaginary part.
   template <class V>
-  Answer<V> run(Cycle<V>& cycle, const Product<T>& product, int part) const {
+  Output<V> run(Cycle<V>& cycle, const Product<T>& product, int part, bool transposed = false) const {
     const Column<const Real<T>> x{reinterpret_cast<const Real<T>*>(product.x.data) + part,
                                   product.x.stride * (is_complex<T> ? 2 : 1)};
     const Executor& exec = this->executor();
     const std::int64_t n = this->rows();
     InputScaling* const scaling = scaling_.data();
     const Input<Real<T>> input{x, scaling};
-    const bool centres = hierarchy_.diagnostics().annihilates_constants();
-    if (centres) reduce_into(exec, n, AverageInput<Real<T>>{input, 1 / static_cast<double>(n)}, &scaling->of_input);
-    for_each(exec, n, Enter<Real<T>, V>{input, cycle.begin()});
-    const Answer<V> answer = cycle.run(scaling, product.control);
-    if (centres) reduce_into(exec, n, AverageAnswer<V>{answer.x, 1 / static_cast<double>(n)}, &scaling->of_answer);
-    return answer;
+    const bool centres = hierarchy_.annihilates_constants();
+    if (centres) reduce_into(exec, n, Average<Input<Real<T>>>{input, 1 / static_cast<double>(n)}, &scaling->input_mean);
+    for_each(exec, n, LoadInput<Real<T>, V>{input, cycle.first_step()});
+    const Output<V> output = cycle.run(transposed, scaling, product.control);
+    if (centres) reduce_into(exec, n, Average<const V*>{output.x, 1 / static_cast<double>(n)}, &scaling->output_mean);
+    return output;
   }
 
   CanonicalRows<T> A_;
-  bool is_whole_ = true;
+  bool is_usable_ = true;
 
-  mutable std::mutex cycle_mutex_;  ///< for the vectors that it works in
+  mutable std::mutex cycle_mutex_;  ///< guards the cycle's work vectors and transposes
   mutable Hierarchy hierarchy_;
   mutable Array<InputScaling> scaling_;
 };

@@ -1,23 +1,37 @@
 #pragma once
 
-#include "preconditioners/amg/grid.hpp"
-
-// The last level's dense inverse, by Gauss-Jordan elimination in the order of the rows. A pivot that is only rounding
-// belongs to a null vector. It is replaced, which pins that unknown with a spring: the result is definite, and solves
-// any consistent system.
+#include "krylith/amg.hpp"
+#include "preconditioners/amg/level_matrix.hpp"
 
 namespace krylith::detail::multigrid {
 
-struct DenseInverse {
-  Array<double> rows;
-  double condition;  ///< a lower bound on the finest level's, without its null space
-  bool is_singular;
+/// Solves the last level, with the operator that the options make, or by default with a dense inverse.
+class CoarsestSolver {
+ public:
+  CoarsestSolver(const LevelMatrix& level, const AmgOptions& options);
+
+  /// Their condition is a lower bound on the finest level's, without its null space.
+  const OperatorTraits& traits() const { return traits_; }
+  std::int64_t bytes() const { return storage_.size() * std::int64_t{sizeof(double)}; }
+
+  /// Enqueues x = factor M b, or the same with M^T.
+  template <class V>
+  void solve(const V* b, V* x, double factor, bool transposed, const Control* control);
+
+ private:
+  void invert(const LevelMatrix& level);
+
+  std::int64_t rows_;
+  std::optional<Operator<double>> given_;
+  Array<double> storage_;  ///< two vectors for the given operator, or the inverse row by row
+  OperatorTraits traits_{.suits_cg = true};
 };
 
-DenseInverse invert(const Grid& grid);
+// The inverse comes from Gauss-Jordan elimination without exchanges. A pivot that is zero to rounding belongs to a null
+// vector, and is replaced by the size of its row. The result is definite, and solves any consistent system.
 
 /// Over rows.
-struct SpreadRow {
+struct CopyToDense {
   Rows<double> A;
   double* dense;  ///< zeros
 
@@ -40,7 +54,7 @@ struct Eliminate {
   std::int64_t n;
   std::int64_t band;
   std::int64_t k;
-  const RowFacts* facts;
+  const RowNorms* norms;
   double rounding;
   double sign;
   const double* from;
@@ -52,14 +66,14 @@ struct Eliminate {
   template <class Team>
   KRYLITH_PORTABLE Pivot choose_pivot(const Team& team) const {
     double mass = 0;
-    for (std::int64_t j = team.lane; j < k; j += team.size) mass += facts[j].mass * squared(from[j * n + k]);
-    mass = team.sum(mass) + facts[k].mass;
+    for (std::int64_t j = team.lane; j < k; j += team.size) mass += norms[j].mass * squared(from[j * n + k]);
+    mass = team.sum(mass) + norms[k].mass;
     if (mass == 0) return {0, 0, false};
     const double energy = sign * from[k * n + k];
     if (energy > rounding * mass || energy < -std::max(rounding, +rounding_in_files) * mass) {
       return {sign / energy, mass / std::abs(energy), false};
     }
-    return {sign / (is_null(facts[k], rounding) ? mass : facts[k].l1), 0, true};
+    return {sign / (is_null(norms[k], rounding) ? mass : norms[k].l1), 0, true};
   }
 
   KRYLITH_ANY_RUNNER
@@ -81,7 +95,7 @@ struct Eliminate {
 template <class V>
 struct ApplyInverse {
   std::int64_t n;
-  const double* inverse;
+  Block<const double> inverse;
   double factor;
   const V* b;
   V* x;
@@ -90,7 +104,7 @@ struct ApplyInverse {
   template <class Team>
   KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i) const {
     double sum = 0;
-    for (std::int64_t j = team.lane; j < n; j += team.size) sum += inverse[i * n + j] * b[j];
+    for (std::int64_t j = team.lane; j < n; j += team.size) sum += inverse(i, j) * b[j];
     sum = team.sum(sum);
     if (team.lane == 0) x[i] = static_cast<V>(factor * sum);
   }

@@ -1,68 +1,62 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "krylith/amg.hpp"
+#include "preconditioners/amg/coarsest.hpp"
 #include "preconditioners/amg/galerkin/transfer.hpp"
 #include "preconditioners/amg/input_scaling.hpp"
-#include "preconditioners/amg/level_matrix.hpp"
+#include "preconditioners/amg/smoother.hpp"
 
 namespace krylith::detail::multigrid {
 
-struct Smoothing {
-  AmgSmoother smoother;
-  int steps;
-};
-
-/// The V-cycle, on vectors of V. It never waits for the executor. Its matrices are always floats: that changes them
-/// once and symmetrically, which costs no iterations, where the rounding of vectors is new noise each time.
+/// The V-cycle, on vectors of V. Its matrices are always floats. Rounding them is a fixed and symmetric change, which
+/// costs no iterations, whereas rounding the vectors adds new noise each time.
 template <class V>
 class Cycle {
  public:
-  explicit Cycle(Smoothing smoothing) : smoothing_(smoothing) {}
+  /// Levels are given from the finest, and may be given again with new values. The last has no transfer.
+  void set_level(std::size_t index, const LevelMatrix& matrix, const Transfer* transfer, const AmgOptions& options);
 
-  // Levels are given from the finest, and may be given again with new values.
+  /// Without one, the last level is only smoothed.
+  void set_coarsest_solver(CoarsestSolver solver) { coarsest_ = std::move(solver); }
 
-  /// `transfer` leads to the next, and is null for the last.
-  void set_level(std::size_t index, const Grid& grid, const Transfer* transfer);
-
-  /// Once set-up has freed its memory.
+  /// To be called once set-up has freed its memory.
   void pack_finest();
-
-  /// For the last level. Without it, that is only smoothed.
-  void set_inverse(Array<double> inverse) { inverse_ = std::move(inverse); }
 
   /// Without the arrays that it shares with the Transfers and A.
   std::int64_t bytes() const;
 
   /// What to do with each entry of the right-hand side, before `run`.
-  Begin<V> begin() { return begin(0); }
+  FirstStep<V> first_step() { return levels_[0].first_step(); }
 
-  Answer<V> run(const InputScaling* scaling, const Control* control) { return {descend(0, control), scale_, scaling}; }
+  /// Enqueues the cycle, or its transpose.
+  Output<V> run(bool transposed, const InputScaling* scaling, const Control* control) {
+    return {solve_level(0, transposed, control), scale_, scaling};
+  }
 
  private:
-  struct Level {
-    LevelMatrix A;
-    Array<V> vectors;
-    std::vector<RelaxationStep> steps;
-    std::optional<LevelMatrix> P;
-    std::optional<LevelMatrix> R;
-
-    /// The diagonal W, the right-hand side, two iterates and a spare one.
-    enum Vector : int { w, b, x, y, spare, count };
-    V* operator[](Vector which) { return vectors.data() + which * (vectors.size() / count); }
+  struct TransferMatrices {
+    CycleMatrix P;
+    CycleMatrix R;
   };
 
-  Begin<V> begin(std::size_t index);
+  struct Level {
+    CycleMatrix A;
+    std::optional<TransferMatrices> transfer;
+    Smoother<V> smoother;
+    Array<V> storage;
 
-  /// Solves a level that has begun, and returns where its answer is.
-  const V* descend(std::size_t index, const Control* control);
+    LevelVectors<V> vectors() {
+      const std::int64_t pitch = storage.size() / 4;
+      return {storage.data(), storage.data() + pitch, storage.data() + 2 * pitch, storage.data() + 3 * pitch};
+    }
+    FirstStep<V> first_step() { return smoother.first_step(vectors()); }
+  };
 
-  Smoothing smoothing_;
+  /// Continues from the level's first step, and returns where its solution is.
+  const V* solve_level(std::size_t index, bool transposed, const Control* control);
+
   double scale_ = 1;  ///< the power of two that the matrices are multiplied by
   std::vector<Level> levels_;
-  std::optional<Array<double>> inverse_;
+  std::optional<CoarsestSolver> coarsest_;
 };
 
 }  // namespace krylith::detail::multigrid

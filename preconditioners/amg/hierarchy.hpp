@@ -22,26 +22,25 @@ class Hierarchy {
   void refresh(const Matrix<double>& A);
 
   AnyCycle& cycle() { return cycle_; }
-  const HierarchyDiagnostics& diagnostics() const { return diagnostics_; }
+  bool annihilates_constants() const { return diagnostics_.annihilates_constants(); }
+  OperatorTraits traits() const { return diagnostics_.traits(why_last_); }
   AmgSummary summary() const;
 
  private:
-  Grid take_finest(const Matrix<double>& A);
-  Ending coarsen(Grid grid, Coarsener& coarsener);
-  void load_levels(Grid grid);
-  void load_level(std::size_t index, const Grid& grid);
-  void load_last(const Grid& grid);
+  LevelMatrix take_finest(const Matrix<double>& A);
+  void coarsen(LevelMatrix level, const std::optional<Array<double>>& vectors);
+  std::string_view add_levels(LevelMatrix& level, const Coarsener& coarsener);
+  void load_levels(LevelMatrix level);
+  void load_level(std::size_t index, const LevelMatrix& level);
+  void load_last(const LevelMatrix& level);
   void finish(const Matrix<double>& A);
-  bool leave_float_if_it_would_cost();
+  bool switch_to_double_if_needed();
 
-  AmgPrecision precision_;
-  AmgCoarsening coarsening_;
-  Smoothing smoothing_;
-  int block_size_;
-  int coarsest_rows_;
-
+  double epsilon_;
+  AmgOptions options_;  ///< with the defaults filled in
   std::vector<AmgSummary::Level> levels_;
   std::vector<Transfer> transfers_;
+  std::string_view why_last_;
   AnyCycle cycle_;
   HierarchyDiagnostics diagnostics_;
 };

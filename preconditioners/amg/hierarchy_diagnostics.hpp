@@ -1,59 +1,44 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "preconditioners/amg/coarsest.hpp"
+#include "core/operator/operator_impl.hpp"
+#include "preconditioners/amg/level_matrix.hpp"
 
 namespace krylith::detail::multigrid {
 
-/// Why there are no more levels.
-enum class Ending { small, dominant, weakly_connected, too_dense };
-
-/// What the levels show of the matrix's present values, and what the user should hear of that.
+/// What the levels show of one set of A's values: its conditioning, its singularity, and whether AMG suits it.
 class HierarchyDiagnostics {
  public:
-  /// `epsilon` is that of the caller's scalars.
-  explicit HierarchyDiagnostics(double epsilon) : epsilon_(epsilon) {}
+  HierarchyDiagnostics() = default;
 
-  /// An energy below this times its mass is zero.
-  double rounding() const;
+  /// Throws unless the values are finite.
+  explicit HierarchyDiagnostics(const LevelMatrix& finest);
 
-  /// Forgets the earlier values. Throws if the new ones aren't finite.
-  void begin(const Grid& finest);
-
-  void see(std::size_t index, const Grid& grid);
-  void see(const DenseInverse& inverse);
-
-  /// After all the levels.
-  void look_for_constants(const Matrix<double>& finest);
-  void end(Ending ending, std::int64_t rows);
+  // In this order, and the first for each level.
+  void add_level(std::size_t index, const LevelMatrix& level);
+  void add_coarsest_solver(const OperatorTraits& traits);
+  void test_constants(const Matrix<double>& finest);
 
   bool annihilates_constants() const { return annihilates_constants_; }
-  bool float_would_cost_iterations() const;
 
-  /// Of the scaled matrix, apart from its null space.
-  double condition() const { return condition_; }
+  /// `epsilon` is that of the caller's scalars.
+  bool float_would_cost_iterations(double epsilon) const;
 
-  /// See OperatorImpl.
-  double magnification() const { return is_singular_ ? condition_ : 0; }
-
-  std::vector<std::string> warnings() const;
+  /// `why_last` tells the user why coarsening ended, if the last level has no solver and needs one.
+  OperatorTraits traits(std::string_view why_last) const;
 
  private:
-  double epsilon_;
   std::int64_t rows_ = 0;
-  Survey finest_;
+  LevelStatistics finest_;
   bool is_symmetric_ = true;
   bool is_singular_ = false;
   bool annihilates_constants_ = false;
-  double condition_ = 1;
+  double condition_ = 1;                    ///< of the scaled matrix, apart from its null space
   std::optional<std::size_t> mixed_level_;  ///< the first with a diagonal entry of the wrong sign
-  bool last_is_dominant_ = true;
-
-  Ending ending_ = Ending::small;
   std::int64_t last_rows_ = 0;
+  bool last_is_dominant_ = true;
+  std::optional<OperatorTraits> coarsest_;
 };
 
 }  // namespace krylith::detail::multigrid

@@ -6,7 +6,6 @@
 #include "core/instantiate.hpp"
 #include "core/option_table.hpp"
 #include "krylith/error.hpp"
-#include "preconditioners/amg/input_steps.hpp"
 #include "preconditioners/amg/magnitude.hpp"
 
 namespace krylith::detail {

@@ -1,24 +1,18 @@
 #pragma once
 
-#include "preconditioners/amg/cycle_steps.hpp"
+#include "preconditioners/amg/cycle_matrix.hpp"
 #include "preconditioners/amg/magnitude.hpp"
 
-// The way into the cycle and out of it, over rows.
+// Loops over rows that scale the caller's vector for the cycle, and scale the result back.
 
 namespace krylith::detail::multigrid {
 
-struct Mean {
-  double value = 0;
-
-  constexpr void operator+=(Mean other) { value += other.value; }
-};
-
 /// The input is brought near 1 by a power of two, so floats serve any scale. Where A annihilates constants, the input
-/// and the answer lose their means, or CG would chase the constant that rounding leaves in its residual.
+/// and the output lose their means, or CG would chase the constant that rounding leaves in its residual.
 struct InputScaling {
   Magnitude magnitude;
-  Mean of_input;
-  Mean of_answer;
+  double input_mean = 0;
+  double output_mean = 0;
 };
 
 /// One real part of the input, as the cycle takes it.
@@ -27,67 +21,58 @@ struct Input {
   Column<const R> x;
   const InputScaling* scaling;
 
-  KRYLITH_PORTABLE double scaled(std::int64_t i) const { return power_of_two(-scaling->magnitude.exponent) * x[i]; }
+  KRYLITH_PORTABLE double operator[](std::int64_t i) const { return power_of_two(-scaling->magnitude.exponent) * x[i]; }
 };
 
-template <class R>
-struct AverageInput {
-  using Sums = Mean;
-  Input<R> input;
+template <class Vector>
+struct Average {
+  using Sums = double;
+  Vector x;
   double share;  ///< of each row
 
-  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const { sums.value += share * input.scaled(i); }
-};
-
-template <class V>
-struct AverageAnswer {
-  using Sums = Mean;
-  const V* x;
-  double share;
-
-  constexpr void operator()(std::int64_t i, Sums& sums) const { sums.value += share * x[i]; }
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& mean) const { mean += share * x[i]; }
 };
 
 template <class R, class V>
-struct Enter {
+struct LoadInput {
   Input<R> input;
-  Begin<V> begin;
+  FirstStep<V> first_step;
 
   KRYLITH_PORTABLE void operator()(std::int64_t i) const {
-    begin(i, static_cast<V>(input.scaled(i) - input.scaling->of_input.value));
+    first_step(i, static_cast<V>(input[i] - input.scaling->input_mean));
   }
 };
 
-/// The cycle's answer at the caller's scale.
+/// The cycle's output at the caller's scale.
 template <class V>
-struct Answer {
+struct Output {
   const V* x;
   double scale;
   const InputScaling* scaling;
 
   KRYLITH_PORTABLE double operator[](std::int64_t i) const {
-    return scale * (x[i] - scaling->of_answer.value) * power_of_two(scaling->magnitude.exponent);
+    return scale * (x[i] - scaling->output_mean) * power_of_two(scaling->magnitude.exponent);
   }
 };
 
 template <class T, class V>
-struct Leave {
-  Answer<V> answer;
+struct StoreOutput {
+  Output<V> output;
   Product<T> product;
 
-  KRYLITH_PORTABLE void operator()(std::int64_t i) const { product.store(i, static_cast<Real<T>>(answer[i])); }
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const { product.store(i, static_cast<Real<T>>(output[i])); }
 };
 
 template <class T, class V>
-struct LeaveWithDots {
+struct StoreOutputWithDots {
   using Sums = Dots<T>;
-  Answer<V> answer;
+  Output<V> output;
   T* y;
   const T* w;
 
   KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
     const T w_i = w[i];
-    sums.add(w_i, y[i] = static_cast<T>(answer[i]));
+    sums.add(w_i, y[i] = static_cast<T>(output[i]));
   }
 };
 

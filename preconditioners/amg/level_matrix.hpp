@@ -1,78 +1,160 @@
 #pragma once
 
-#include "formats/csr_impl.hpp"
-#include "formats/packed/packed_impl.hpp"
-#include "preconditioners/amg/cycle_steps.hpp"
+#include <limits>
+#include <optional>
+
 #include "preconditioners/amg/matrix.hpp"
 
 namespace krylith::detail::multigrid {
 
-// use(i, (A x)_i) for each row, in one kernel. cuda/amg_cycle.cu lists the uses.
+struct RowNorms {
+  double diagonal;
+  double l1;  ///< the sum of the entries' magnitudes
 
-template <class V, class Use>
-void multiply_on_gpu(const Executor& exec, const Rows<float>& A, int lanes, const V* x, const Use& use,
-                     const Control* control);
+  /// The l1 norm of the finest rows that this one stands for, like an entry of a lumped mass matrix. An energy divided
+  /// by it is a Rayleigh quotient of the scaled finest matrix, which tells null vectors from smooth ones at any scale.
+  double mass;
+};
 
-template <class V, class Use>
-void multiply_on_gpu(const Executor& exec, const packed::Diagonals<float>& A, const V* x, const Use& use,
-                     const Control* control);
+/// Counts and extremes over a level's rows.
+struct LevelStatistics {
+  Flagged non_finite;
+  std::int32_t positive = 0;  ///< diagonals, in rows that have other entries
+  std::int32_t negative = 0;
+  std::int32_t zero = 0;
+  std::int32_t null = 0;                                      ///< see is_null
+  double least_l1 = std::numeric_limits<double>::infinity();  ///< among rows that aren't null
+  double largest_l1 = 0;
+  double condition = 1;       ///< a lower bound on the finest level's, from single rows
+  std::int32_t dominant = 0;  ///< rows that smoothing alone solves quickly
 
-/// Only those are compiled for diagonals, since P and R are never packed.
-template <class V, class Use>
-concept follows_square_product = std::same_as<Use, Relax<V>> || std::same_as<Use, StoreResidual<V>>;
+  constexpr double sign() const { return negative > positive ? -1 : 1; }
 
-/// A matrix of the cycle: floats in CSR, perhaps with a copy on diagonals. The vectors may be wider.
+  constexpr void operator+=(const LevelStatistics& other) {
+    non_finite += other.non_finite;
+    positive += other.positive;
+    negative += other.negative;
+    least_l1 = std::min(least_l1, other.least_l1);
+    largest_l1 = std::max(largest_l1, other.largest_l1);
+    condition = std::max(condition, other.condition);
+    zero += other.zero;
+    null += other.null;
+    dominant += other.dominant;
+  }
+};
+
+/// A level while it is set up: its matrix in double, and what coarsening and smoothing need to know of it.
 class LevelMatrix {
  public:
-  explicit LevelMatrix(const Matrix<float>& A) : csr_(csr_around(A.pattern, A.values)) {}
+  /// `masses` is null on the finest level. An energy below `rounding` times its mass counts as zero.
+  LevelMatrix(Matrix<double> A, const double* masses, double rounding);
 
-  std::int64_t rows() const { return csr_.rows(); }
-  Array<float> values() { return csr_.values(); }
-  std::int64_t value_bytes() const {
-    return csr_.nnz() * std::int64_t{sizeof(float)} + (packed_ ? packed_->bytes() : 0);
-  }
+  const Executor& executor() const { return A_.executor(); }
+  std::int64_t rows() const { return A_.rows(); }
+  const Matrix<double>& matrix() const { return A_; }
+  const RowNorms* norms() const { return norms_.data(); }
+  const LevelStatistics& statistics() const { return statistics_; }
+  double rounding() const { return rounding_; }
 
-  /// Only the first call does anything.
-  void pack() {
-    if (!std::exchange(has_tried_packing_, true)) packed_ = pack_diagonals(csr_);
-  }
-
-  /// After its values have changed.
-  void refresh() {
-    if (packed_) packed_->refresh();
-  }
-
-  /// Enqueues use(i, (A x)_i) for each row. A product that can't do so itself goes through `spare`.
-  template <class V, class Use>
-  void multiply(const V* x, const Use& use, V* spare, const Control* control) const {
-    const Executor& exec = csr_.executor();
-    const auto& csr = static_cast<const CsrImpl<float, std::int32_t>&>(sparse_impl(csr_));
-    if constexpr (has_cuda) {
-      if constexpr (follows_square_product<V, Use>) {
-        if (exec.is_gpu() && packed_) return multiply_on_gpu(exec, *packed_->as_diagonals(), x, use, control);
-      }
-      const bool is_uneven = csr.choice().kernel == Kernel::merge;
-      if (exec.is_gpu() && !(is_uneven && std::is_same_v<V, float>)) {
-        return multiply_on_gpu(exec, csr.view(), is_uneven ? max_lanes : csr.choice().lanes, x, use, control);
-      }
-    }
-    if constexpr (std::is_same_v<V, float>) {
-      const OperatorImpl<float>& A = packed_ ? static_cast<const OperatorImpl<float>&>(*packed_) : csr;
-      A.multiply({.x = {x}, .y = {spare}, .control = control});
-      for_each(exec, rows(), UseProduct<V, Use>{spare, use});
-    } else {
-      cpu::for_each(exec, rows(), [A = csr.view(), x, use](std::int64_t i) {
-        V sum = 0;
-        for_each_in_row(A, i, [&](std::int32_t j, float a) { sum += a * x[j]; });
-        use(i, sum);
-      });
-    }
-  }
+  /// An estimate from below, for D^-1 A.
+  double largest_eigenvalue() const;
 
  private:
-  Csr<float> csr_;
-  PackedPtr<float> packed_;
-  bool has_tried_packing_ = false;
+  Matrix<double> A_;
+  Array<RowNorms> norms_;
+  double rounding_;
+  LevelStatistics statistics_;
+  mutable std::optional<double> largest_eigenvalue_;
+};
+
+/// A part of the domain with no Dirichlet boundary coarsens to one row of rounding errors, which must not be divided
+/// by.
+constexpr bool is_null(const RowNorms& row, double rounding) { return row.l1 <= rounding * row.mass; }
+
+/// Whether the other entries come to less than this share of the diagonal. Each Jacobi step then leaves that of the
+/// error.
+KRYLITH_PORTABLE bool is_dominant(const RowNorms& row, double share) {
+  return row.l1 < (1 + share) * std::abs(row.diagonal);
+}
+
+/// Over teams of rows.
+template <class V>
+struct FindRowNorms {
+  Rows<V> A;
+  const double* masses;  ///< null on the finest level
+  RowNorms* norms;
+
+  KRYLITH_ANY_RUNNER
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i) const {
+    double diagonal = 0;
+    double l1 = 0;
+    for (std::int64_t k = std::int64_t{A.offsets[i]} + team.lane, end = A.offsets[i + 1]; k < end; k += team.size) {
+      diagonal += A.columns[k] == i ? A.values[k] : 0;
+      l1 += std::abs(A.values[k]);
+    }
+    diagonal = team.sum(diagonal);
+    l1 = team.sum(l1);
+    if (team.lane == 0) norms[i] = {diagonal, l1, masses == nullptr ? l1 : masses[i]};
+  }
+};
+
+struct SummariseRows {
+  using Sums = LevelStatistics;
+  const RowNorms* norms;
+  double rounding;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    const RowNorms row = norms[i];
+    if (!is_finite(row.l1)) return sums.non_finite.add(i);
+    if (is_null(row, rounding)) return sums += {.non_finite = {}, .null = row.mass > 0 ? 1 : 0, .dominant = 1};
+    const bool is_coupled = row.l1 > std::abs(row.diagonal);
+    sums += {.non_finite = {},
+             .positive = is_coupled && row.diagonal > 0 ? 1 : 0,
+             .negative = is_coupled && row.diagonal < 0 ? 1 : 0,
+             .zero = row.diagonal == 0 ? 1 : 0,
+             .least_l1 = row.l1,
+             .largest_l1 = row.l1,
+             .condition = row.mass / row.l1,
+             .dominant = is_dominant(row, 0.8) ? 1 : 0};
+  }
+};
+
+/// Over rows: counts those whose sum isn't zero. It allows for values that a file has rounded to six digits.
+struct CountNonzeroRowSums {
+  using Sums = Total;
+  static constexpr bool walks_rows = true;
+  Rows<double> A;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    double sum = 0;
+    double l1 = 0;
+    for_each_in_row(A, i, [&](std::int32_t /*j*/, double a) {
+      sum += a;
+      l1 += std::abs(a);
+    });
+    if (std::abs(sum) > 1e-5 * l1) ++sums.value;
+  }
+};
+
+/// Over rows: the diagonal W of a smoother, for the matrix times `scale`.
+template <class V>
+struct FindWeights {
+  const RowNorms* norms;
+  V* w;
+  double rounding;
+  double sign;
+  double scale;
+  bool by_l1;
+  double if_clamped = 1;  ///< a further factor for a row that was clamped to fit floats
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+    const RowNorms row = norms[i];
+    const double size = by_l1 || row.diagonal == 0 ? row.l1 : std::abs(row.diagonal);
+    const double own_sign = row.diagonal == 0 ? sign : std::copysign(1.0, row.diagonal);
+    const double factor = scale * size > 2 * largest_float ? if_clamped : 1;
+    w[i] = is_null(row, rounding) ? V{0} : static_cast<V>(own_sign * factor / size / scale);
+  }
 };
 
 }  // namespace krylith::detail::multigrid

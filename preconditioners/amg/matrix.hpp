@@ -1,17 +1,17 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "core/loops/teams.hpp"
-#include "formats/conversion/pattern.hpp"
-#include "formats/layouts/csr.hpp"
+#include "formats/sparse_impl.hpp"
 
 namespace krylith::detail::multigrid {
 
 template <class V>
 using Rows = CsrView<V, std::int32_t>;
 
-/// A matrix during set-up: arrays, with no kernel chosen.
+/// A matrix during set-up. Making a Csr of each would wait for the GPU, to choose a kernel that is never used.
 template <class V>
 struct Matrix {
   CsrPattern32 pattern;  ///< has no sources
@@ -29,22 +29,39 @@ struct Matrix {
   int lanes() const { return team_size(mean_length(), 3); }
 
   Rows<V> view() const { return pattern.view(values.data()); }
+  Csr<V> csr() const { return csr_around(pattern, values); }
 };
 
 inline std::int64_t bytes_of(const CsrPattern32& pattern) {
   return (pattern.offsets.size() + pattern.nnz()) * std::int64_t{sizeof(std::int32_t)};
 }
 
+/// A row of classical interpolation, in the 32 bytes that a GPU fetches at once. Spare places have the weight 0 and
+/// repeat the first column, which in an empty row is negative.
+struct alignas(32) NarrowRow {
+  static constexpr int width = 4;
+
+  std::array<std::int32_t, width> columns;
+  std::array<float, width> weights;
+
+  constexpr bool empty() const { return columns[0] < 0; }
+};
+
+/// No weight is larger.
+inline constexpr double largest_weight = 2;
+
 inline constexpr double largest_float = 1e38;
 
-/// Over entries: a copy times a factor, in floats. One beyond their range, as in a penalty row, becomes the largest.
-struct RoundToFloat {
-  const double* from;
-  float* to;
+/// Over entries: a copy times a factor. An entry beyond the range of floats, as in a penalty row, is clamped to it.
+template <class From, class To>
+struct Convert {
+  const From* from;
+  To* to;
   double factor;
 
   constexpr void operator()(std::int64_t k) const {
-    to[k] = static_cast<float>(std::clamp(factor * from[k], -largest_float, +largest_float));
+    const double value = factor * from[k];
+    to[k] = static_cast<To>(std::is_same_v<To, float> ? std::clamp(value, -largest_float, +largest_float) : value);
   }
 };
 

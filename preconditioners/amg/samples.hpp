@@ -6,14 +6,9 @@
 #include "formats/conversion/canonical.hpp"
 #include "preconditioners/amg/matrix.hpp"
 
-// What a sample of rows tells of a matrix. A wrong guess only costs iterations.
+// Properties of a matrix that are guessed from a sample of its rows. A wrong guess only costs iterations.
 
 namespace krylith::detail::multigrid {
-
-/// The number of interleaved kinds of unknown.
-int detect_block_size(const Matrix<double>& A);
-
-bool looks_symmetric(const Matrix<double>& A);
 
 inline constexpr int largest_detected_block = 6;
 
@@ -64,5 +59,22 @@ struct CountUnmirrored {
     if (std::abs(difference) > 1e-6 * std::abs(values[rows.find(i, i)])) ++sums.value;
   }
 };
+
+/// The number of interleaved kinds of unknown.
+inline int detect_block_size(const Matrix<double>& A) {
+  constexpr std::int64_t rows = 256;
+  if (A.nnz() == 0) return 1;
+  const BlockVotes votes = reduce(A.executor(), rows * (largest_detected_block - 1), VoteOnBlocks{A.view()});
+  for (int b = largest_detected_block; b > 1; --b) {
+    if (A.rows() % b == 0 && votes.for_size[b] > rows / 4) return b;
+  }
+  return 1;
+}
+
+/// A matrix's `profile` would read every entry, at each refresh, and refuse values that a file has rounded.
+inline bool looks_symmetric(const Matrix<double>& A) {
+  constexpr std::int64_t entries = 4096;
+  return A.nnz() == 0 || reduce(A.executor(), entries, CountUnmirrored{A.view()}).value == 0;
+}
 
 }  // namespace krylith::detail::multigrid

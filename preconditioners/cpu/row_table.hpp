@@ -19,8 +19,8 @@ struct DenseTable {
   std::int32_t row = 0;
   int length = 0;
 
-  /// Those who share the row's terms.
-  static Solo crew() { return {}; }
+  /// The threads that share the row's terms.
+  static Solo group() { return {}; }
 
   /// Begins a row of so many columns, at most, given the one that should get the most terms.
   void open(int /*length*/, std::int32_t /*commonest*/) {
@@ -29,7 +29,7 @@ struct DenseTable {
   }
 
   void note(std::int32_t column) {
-    if (column == idle) return;
+    if (column == no_column) return;
     noted[length] = column;
     length += last_row[column] != row ? 1 : 0;
     last_row[column] = row;
@@ -37,7 +37,7 @@ struct DenseTable {
 
   int count() const { return length; }
   void add(std::int32_t column, std::int64_t term) const {
-    if (column != idle) sums[column] += term;
+    if (column != no_column) sums[column] += term;
   }
 
   /// Ends the additions, and writes the columns in order if there is a place for them.

@@ -3,7 +3,6 @@
 #include "formats/cuda/packed_rows.cuh"
 #include "preconditioners/amg/coarsest.hpp"
 #include "preconditioners/amg/input_scaling.hpp"
-#include "preconditioners/amg/level_matrix.hpp"
 
 namespace krylith::detail {
 namespace multigrid {
@@ -54,31 +53,31 @@ using namespace multigrid;
   template void multigrid::multiply_on_gpu(const Executor&, const packed::Diagonals<float>&, const V*, const Use<V>&, \
                                            const Control*);
 
-#define KRYLITH_INSTANTIATE_FOR_PRECISION(V)           \
-  KRYLITH_COMPILE_FOR_ROWS(V, Begin)                   \
-  KRYLITH_COMPILE_FOR_ROWS(V, Correct)                 \
-  KRYLITH_COMPILE_FOR_ROWS(V, Relax)                   \
-  KRYLITH_COMPILE_FOR_ROWS(V, StoreResidual)           \
-  KRYLITH_COMPILE_FOR_DIAGONALS(V, Relax)              \
-  KRYLITH_COMPILE_FOR_DIAGONALS(V, StoreResidual)      \
-  KRYLITH_COMPILE_FOR_EACH_TEAM(ApplyInverse<V>)       \
-  KRYLITH_COMPILE_REDUCE_INTO(AverageAnswer<V>)        \
-  KRYLITH_COMPILE_REDUCE_INTO(AverageInput<V>)         \
-  KRYLITH_COMPILE_FOR_EACH(Enter<float, V>)            \
-  KRYLITH_COMPILE_FOR_EACH(Enter<double, V>)           \
-  KRYLITH_COMPILE_REDUCE_INTO(LeaveWithDots<float, V>) \
-  KRYLITH_COMPILE_REDUCE_INTO(LeaveWithDots<double, V>)
+#define KRYLITH_INSTANTIATE_FOR_PRECISION(V)                 \
+  KRYLITH_COMPILE_FOR_ROWS(V, FirstStep)                     \
+  KRYLITH_COMPILE_FOR_ROWS(V, Correct)                       \
+  KRYLITH_COMPILE_FOR_ROWS(V, Relax)                         \
+  KRYLITH_COMPILE_FOR_ROWS(V, StoreResidual)                 \
+  KRYLITH_COMPILE_FOR_DIAGONALS(V, Relax)                    \
+  KRYLITH_COMPILE_FOR_DIAGONALS(V, StoreResidual)            \
+  KRYLITH_COMPILE_FOR_EACH_TEAM(ApplyInverse<V>)             \
+  KRYLITH_COMPILE_REDUCE_INTO(Average<const V*>)             \
+  KRYLITH_COMPILE_REDUCE_INTO(Average<Input<V>>)             \
+  KRYLITH_COMPILE_FOR_EACH(LoadInput<float, V>)              \
+  KRYLITH_COMPILE_FOR_EACH(LoadInput<double, V>)             \
+  KRYLITH_COMPILE_REDUCE_INTO(StoreOutputWithDots<float, V>) \
+  KRYLITH_COMPILE_REDUCE_INTO(StoreOutputWithDots<double, V>)
 KRYLITH_INSTANTIATE_FOR_PRECISION(float)
 KRYLITH_INSTANTIATE_FOR_PRECISION(double)
 
-KRYLITH_COMPILE_FOR_EACH(UseProduct<float, Begin<float>>)
+KRYLITH_COMPILE_FOR_EACH(UseProduct<float, FirstStep<float>>)
 KRYLITH_COMPILE_FOR_EACH(UseProduct<float, Correct<float>>)
 KRYLITH_COMPILE_FOR_EACH(UseProduct<float, StoreResidual<float>>)
 
-#define KRYLITH_INSTANTIATE_FOR_SCALAR(T)              \
-  KRYLITH_COMPILE_REDUCE_INTO(MeasureInput<Native<T>>) \
-  KRYLITH_COMPILE_FOR_EACH(Leave<Native<T>, float>)    \
-  KRYLITH_COMPILE_FOR_EACH(Leave<Native<T>, double>)
+#define KRYLITH_INSTANTIATE_FOR_SCALAR(T)                 \
+  KRYLITH_COMPILE_REDUCE_INTO(MeasureInput<Native<T>>)    \
+  KRYLITH_COMPILE_FOR_EACH(StoreOutput<Native<T>, float>) \
+  KRYLITH_COMPILE_FOR_EACH(StoreOutput<Native<T>, double>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE_FOR_SCALAR)
 
 }  // namespace krylith::detail

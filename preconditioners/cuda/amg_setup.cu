@@ -5,7 +5,7 @@
 #include "preconditioners/amg/coarsening/interpolation_steps.hpp"
 #include "preconditioners/amg/coarsening/prolongator_steps.hpp"
 #include "preconditioners/amg/coarsest.hpp"
-#include "preconditioners/amg/input_steps.hpp"
+#include "preconditioners/amg/input.hpp"
 #include "preconditioners/amg/samples.hpp"
 #include "preconditioners/cuda/row_table.cuh"
 
@@ -27,7 +27,9 @@ using namespace multigrid;
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 KRYLITH_COMPILE_FOR_EACH(Compete)
-KRYLITH_COMPILE_FOR_EACH(RoundToFloat)
+KRYLITH_COMPILE_FOR_EACH(Convert<double, double>)
+KRYLITH_COMPILE_FOR_EACH(Convert<double, float>)
+KRYLITH_COMPILE_FOR_EACH(Convert<float, double>)
 KRYLITH_COMPILE_FOR_EACH(DrawKeys)
 KRYLITH_COMPILE_FOR_EACH(DrawPriorities)
 KRYLITH_COMPILE_FOR_EACH(FillConstants)
@@ -38,28 +40,27 @@ KRYLITH_COMPILE_FOR_EACH(InterpolateDirectly)
 KRYLITH_COMPILE_FOR_EACH(ListWeights)
 KRYLITH_COMPILE_FOR_EACH(MakeNarrow)
 KRYLITH_COMPILE_FOR_EACH(SpreadKeys)
-KRYLITH_COMPILE_FOR_EACH(SpreadRow)
+KRYLITH_COMPILE_FOR_EACH(CopyToDense)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<AggregateOfRoot>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<IsCoarse>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<IsRoot>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<JoinAggregate>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<KindOf>)
 KRYLITH_COMPILE_FOR_EACH_TEAM(Eliminate)
-KRYLITH_COMPILE_FOR_EACH_TEAM(FindStrongLinks)
-KRYLITH_COMPILE_FOR_EACH_TEAM(GatherFacts)
-KRYLITH_COMPILE_FOR_EACH_TEAM(MeasureRows<double>)
-KRYLITH_COMPILE_FOR_EACH_TEAM(MeasureRows<float>)
+KRYLITH_COMPILE_FOR_EACH_TEAM(FindStrongConnections)
+KRYLITH_COMPILE_FOR_EACH_TEAM(FindRowNorms<double>)
+KRYLITH_COMPILE_FOR_EACH_TEAM(FindRowNorms<float>)
 KRYLITH_COMPILE_FOR_EACH_TEAM(Orthonormalise)
-KRYLITH_COMPILE_FOR_EACH_TEAM(RestrictFacts)
+KRYLITH_COMPILE_FOR_EACH_TEAM(RestrictNorms)
 KRYLITH_COMPILE_REDUCE(AddLengths)
 KRYLITH_COMPILE_REDUCE(ChooseRoots)
 KRYLITH_COMPILE_REDUCE(CompareParts<Complex<double>>)
 KRYLITH_COMPILE_REDUCE(CompareParts<Complex<float>>)
-KRYLITH_COMPILE_REDUCE(CountRowsWithASum)
+KRYLITH_COMPILE_REDUCE(CountNonzeroRowSums)
 KRYLITH_COMPILE_REDUCE(CountUnmirrored)
 KRYLITH_COMPILE_REDUCE(Decide)
 KRYLITH_COMPILE_REDUCE(InterpolateFurther)
-KRYLITH_COMPILE_REDUCE(SurveyFacts)
+KRYLITH_COMPILE_REDUCE(SummariseRows)
 KRYLITH_COMPILE_REDUCE(VoteOnBlocks)
 
 }  // namespace krylith::detail

@@ -19,30 +19,30 @@ class SharedTable {
     return (HasSums ? 3 : 1) * slots_for(longest) + (HasSums ? longest : 1);
   }
 
-  /// A crew is the team, or a block of several warps.
-  __device__ SharedTable(const cuda::Team& team, const cuda::Team& crew, int* words, int longest)
-      : team_(team), crew_(crew), keys_(words), slots_(slots_for(longest)) {}
+  /// The group is the threads that share the row: the team, or a block of several warps.
+  __device__ SharedTable(const cuda::Team& team, const cuda::Team& group, int* words, int longest)
+      : team_(team), group_(group), keys_(words), slots_(slots_for(longest)) {}
 
-  __device__ const cuda::Team& crew() const { return crew_; }
+  __device__ const cuda::Team& group() const { return group_; }
 
   __device__ void open(int length, int commonest) {
     commonest_ = commonest;
     slots_ = min(slots_, 4 * length + 1);
 #pragma unroll 1
-    for (int slot = crew_.lane; slot < slots_; slot += crew_.size) {
-      keys_[slot] = idle;
+    for (int slot = group_.lane; slot < slots_; slot += group_.size) {
+      keys_[slot] = no_column;
       if constexpr (HasSums) low()[slot] = high()[slot] = 0;
     }
-    if (!HasSums && crew_.lane == 0) keys_[slots_] = 0;
-    sync_crew();
+    if (!HasSums && group_.lane == 0) keys_[slots_] = 0;
+    sync_group();
   }
 
-  __device__ void note(int column) { claim(claimed_ > longest_row ? +idle : column); }
+  __device__ void note(int column) { claim(claimed_ > longest_row ? +no_column : column); }
 
   __device__ int count() const {
     const int of_team = team_.sum(claimed_);
     if (team_.lane == 0) atomicAdd(keys_ + slots_, of_team);
-    sync_crew();
+    sync_group();
     return keys_[slots_];
   }
 
@@ -51,15 +51,15 @@ class SharedTable {
     const bool is_commonest = column == commonest_;
     own_sum_ += is_commonest ? term : 0;
     has_own_sum_ = has_own_sum_ || is_commonest;
-    add_to_slot(is_commonest ? idle : column, term);
+    add_to_slot(is_commonest ? no_column : column, term);
   }
 
   __device__ bool close(int* columns) {
     const std::int64_t sum = team_.sum(own_sum_);
     int holders = 0;
-    add_to_slot(team_.enlist(has_own_sum_, holders) == 0 && has_own_sum_ ? commonest_ : idle, sum);
-    sync_crew();
-    if (crew_.lane >= team_.size) return false;
+    add_to_slot(team_.enlist(has_own_sum_, holders) == 0 && has_own_sum_ ? commonest_ : no_column, sum);
+    sync_group();
+    if (group_.lane >= team_.size) return false;
     if (columns != nullptr) write_in_order(columns);
     return true;
   }
@@ -76,17 +76,17 @@ class SharedTable {
   __device__ int home_of(int column) const { return static_cast<int>(__umulhi(column * 0x9e3779b1U, slots_)); }
   __device__ int key_in(int slot) const { return static_cast<volatile int*>(keys_)[slot]; }
   __device__ int after(int slot) const { return slot + 1 == slots_ ? 0 : slot + 1; }
-  __device__ void sync_crew() const { crew_.size > team_.size ? __syncthreads() : team_.sync(); }
+  __device__ void sync_group() const { group_.size > team_.size ? __syncthreads() : team_.sync(); }
 
-  /// The column's slot. A vacant one holds `idle`. The whole warp goes round together, or it would stay split.
+  /// The column's slot. A vacant one holds `no_column`. The whole warp goes round together, or it would stay split.
   __device__ int claim(int column) {
     int slot = home_of(column);
-    int key = column == idle ? column : key_in(slot);
+    int key = column == no_column ? column : key_in(slot);
 #pragma unroll 1
     for (int probes = 0; team_.any(key != column); ++probes) {
-      const bool takes = key == idle && column != idle;
-      if (takes) key = atomicCAS(keys_ + slot, idle, column);
-      const bool took = takes && key == idle;
+      const bool takes = key == no_column && column != no_column;
+      if (takes) key = atomicCAS(keys_ + slot, no_column, column);
+      const bool took = takes && key == no_column;
       claimed_ += took ? 1 : 0;
       key = took ? column : key;
       slot = key == column ? slot : after(slot);
@@ -101,7 +101,7 @@ class SharedTable {
   /// Shared memory has no 64-bit addition, but the carry of the low half can be read off its old value.
   __device__ void add_to_slot(int column, std::int64_t term) {
     const int slot = claim(column);
-    if (column == idle) return;
+    if (column == no_column) return;
     const auto low_part = static_cast<unsigned>(term);
     const unsigned carry = atomicAdd(low() + slot, low_part) + low_part < low_part ? 1 : 0;
     atomicAdd(high() + slot, static_cast<unsigned>(term >> 32) + carry);
@@ -111,9 +111,9 @@ class SharedTable {
     int* const list = reinterpret_cast<int*>(high()) + slots_;
     int length = 0;
     for (int slot = team_.lane; team_.any(slot < slots_); slot += team_.size) {
-      const int key = slot < slots_ ? keys_[slot] : idle;
-      const int place = team_.enlist(key != idle, length);
-      if (key != idle) list[place] = key;
+      const int key = slot < slots_ ? keys_[slot] : no_column;
+      const int place = team_.enlist(key != no_column, length);
+      if (key != no_column) list[place] = key;
     }
     team_.sync();
     for (int k = team_.lane; k < length; k += team_.size) {
@@ -126,11 +126,11 @@ class SharedTable {
   }
 
   cuda::Team team_;
-  cuda::Team crew_;
+  cuda::Team group_;
   int* keys_;
   int slots_;
   int claimed_ = 0;
-  int commonest_ = idle;
+  int commonest_ = no_column;
   std::int64_t own_sum_ = 0;
   bool has_own_sum_ = false;
 };
@@ -142,14 +142,14 @@ __global__ void __launch_bounds__(cuda::max_block_size)
   using Table = SharedTable<Pass::has_sums>;
   extern __shared__ int words[];
   const cuda::Team team(min(lanes, cuda::warp_size));
-  cuda::Team crew = team;
-  crew.lane = static_cast<int>(threadIdx.x) & (lanes - 1);
-  crew.size = lanes;
-  if (crew.in_grid() >= rows) return;
-  int first = crew.in_block() * Table::words_for(longest);
+  cuda::Team group = team;
+  group.lane = static_cast<int>(threadIdx.x) & (lanes - 1);
+  group.size = lanes;
+  if (group.in_grid() >= rows) return;
+  int first = group.in_block() * Table::words_for(longest);
   asm volatile("" : "+r"(first));  // or it is computed anew for each term
-  Table table(team, crew, words + first, longest);
-  pass(team, table, crew.in_grid());
+  Table table(team, group, words + first, longest);
+  pass(team, table, group.in_grid());
 }
 
 template <class Pass>

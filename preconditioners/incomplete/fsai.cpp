@@ -5,9 +5,8 @@
 #include <mutex>
 
 #include "algebra/canonical_rows.hpp"
-#include "core/instantiate.hpp"
-#include "core/memory/host_memory.hpp"
 #include "formats/conversion/moves.hpp"
+#include "formats/conversion/tabulate.hpp"
 #include "preconditioners/incomplete/fsai_steps.hpp"
 #include "preconditioners/preconditioner.hpp"
 #include "preconditioners/simple/diagonal_spread.hpp"
@@ -20,9 +19,7 @@ template <class T>
 CsrPattern32 choose_pattern(const CanonicalRows<T>& A) {
   const Executor& exec = A.executor();
   const std::int64_t n = A.pattern().rows;
-  auto lengths = Indices::uninitialized(exec, n);
-  for_each(exec, n, CountLowerEntries{A.rows(), lengths.data()});
-  const Indices offsets = prefix_sums(lengths);
+  const Indices offsets = prefix_sums(tabulated(exec, n, FsaiRowLength{A.rows()}));
   auto columns = Indices::uninitialized(exec, last(offsets));
   auto diagonal = Array<T>::uninitialized(exec, n);
   A.matrix().copy_diagonal(diagonal.data());
@@ -55,6 +52,8 @@ class Fsai final : public Preconditioner<T> {
     sparse_impl(G_).multiply({product.x, {between_.data()}, sign, 0, product.control});
     sparse_impl(adjoint_).multiply({{between_.data()}, product.y, product.alpha, product.beta, product.control});
   }
+
+  void multiply_adjoint(const Product<T>& product) const override { multiply(product); }
 
   void refresh() override {
     is_hermitian_ = A_.matrix().profile().hermitian;
@@ -111,9 +110,7 @@ class Fsai final : public Preconditioner<T> {
 
 template <Scalar T>
 Operator<T> fsai(const Operator<T>& A) {
-  return detail::with_host_memory("setting up fsai", [&] {
-    return detail::Access::make<Operator<T>>(std::make_shared<detail::Fsai<detail::Native<T>>>(A));
-  });
+  return detail::make_operator<detail::Fsai>("setting up fsai", A);
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> fsai(const Operator<T>&);

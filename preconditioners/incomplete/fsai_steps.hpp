@@ -10,14 +10,12 @@ namespace krylith::detail {
 
 inline constexpr int longest_fsai_row = 32;
 
-/// Over rows.
-struct CountLowerEntries {
+struct FsaiRowLength {
   SortedRows A;
-  std::int32_t* lengths;
 
-  constexpr void operator()(std::int64_t i) const {
+  constexpr std::int32_t operator()(std::int32_t i) const {
     const std::int32_t left = lower_bound(A.columns, A.offsets[i], A.offsets[i + 1], i) - A.offsets[i];
-    lengths[i] = left < longest_fsai_row ? left + 1 : longest_fsai_row;
+    return left < longest_fsai_row ? left + 1 : longest_fsai_row;
   }
 };
 

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "core/instantiate.hpp"
-#include "core/memory/host_memory.hpp"
 #include "core/option_table.hpp"
+#include "formats/conversion/tabulate.hpp"
 #include "preconditioners/amg/input.hpp"
 #include "preconditioners/amg/samples.hpp"
 #include "preconditioners/preconditioner.hpp"
@@ -31,8 +30,7 @@ std::vector<DiagonalBlock> cut_into_blocks(std::int64_t rows, int most, const st
 template <class T>
 std::vector<DiagonalBlock> detect_blocks(const CanonicalRows<T>& A) {
   const std::int64_t rows = A.pattern().rows;
-  auto flags = Indices::uninitialized(A.executor(), rows);
-  for_each(A.executor(), rows, FlagNewPatterns{A.rows(), flags.data()});
+  const Indices flags = tabulated(A.executor(), rows, StartsNode{A.rows()});
   std::vector<DiagonalBlock> nodes = cut_into_blocks(rows, largest_jacobi_block, flags.to_vector());
   if (4 * std::ssize(nodes) <= 3 * rows) return nodes;
   const int size = multigrid::detect_block_size(multigrid::real_matrix(A));
@@ -40,16 +38,29 @@ std::vector<DiagonalBlock> detect_blocks(const CanonicalRows<T>& A) {
 }
 
 template <class T>
+struct Blocks {
+  Array<DiagonalBlock> list;
+  Indices of_row;
+  Array<T> inverses;
+};
+
+template <class T>
+Blocks<T> upload(const Executor& exec, const std::vector<DiagonalBlock>& list) {
+  std::vector<std::int32_t> of_row;
+  for (std::int32_t b = 0; b < std::ssize(list); ++b) of_row.insert(of_row.end(), list[b].size, b);
+  const std::int64_t entries = list.empty() ? 0 : list.back().place + std::int64_t{list.back().size} * list.back().size;
+  return {Array<DiagonalBlock>::from_vector(exec, list), Indices::from_vector(exec, std::move(of_row)),
+          Array<T>::uninitialized(exec, entries)};
+}
+
+template <class T>
 class BlockJacobi final : public Preconditioner<T> {
  public:
-  BlockJacobi(CanonicalRows<T> A, const std::vector<DiagonalBlock>& blocks)
-      : Preconditioner<T>(A.matrix()),
-        A_(std::move(A)),
-        blocks_(Array<DiagonalBlock>::from_vector(A_.executor(), blocks)),
-        block_of_row_(Indices::from_vector(A_.executor(), blocks_of_rows(blocks))),
-        inverses_(Array<T>::uninitialized(
-            A_.executor(),
-            blocks.empty() ? 0 : blocks.back().place + std::int64_t{blocks.back().size} * blocks.back().size)) {
+  BlockJacobi(const Operator<Public<T>>& A, const BlockJacobiOptions& options)
+      : Preconditioner<T>(impl(A)),
+        A_(A, "block-jacobi"),
+        blocks_(upload<T>(A.executor(),
+                          options.block_size > 0 ? cut_into_blocks(A.rows(), options.block_size) : detect_blocks(A_))) {
     refresh();
   }
 
@@ -58,14 +69,12 @@ class BlockJacobi final : public Preconditioner<T> {
     return {.suits_cg = true, .hidden_condition = spread_.condition(), .warnings = warnings()};
   }
 
-  void multiply(const Product<T>& product) const override {
-    for_each(A_.executor(), this->rows(),
-             MultiplyBlocks<T>{block_of_row_.data(), blocks_.data(), inverses_.data(), product});
-  }
+  void multiply(const Product<T>& product) const override { multiply_blocks<false>(product); }
+  void multiply_adjoint(const Product<T>& product) const override { multiply_blocks<true>(product); }
 
   void refresh() override {
-    singular_ = reduce(A_.executor(), blocks_.size(),
-                       InvertBlocks<T>{A_.rows(), A_.values(), blocks_.data(), inverses_.data()});
+    singular_ = reduce(A_.executor(), blocks_.list.size(),
+                       InvertBlocks<T>{A_.rows(), A_.values(), blocks_.list.data(), blocks_.inverses.data()});
     spread_ = reduce(A_.executor(), this->rows(), MeasureDiagonal<T>{A_.rows(), A_.values()});
   }
 
@@ -78,34 +87,25 @@ class BlockJacobi final : public Preconditioner<T> {
   }
 
  private:
-  static std::vector<std::int32_t> blocks_of_rows(const std::vector<DiagonalBlock>& blocks) {
-    std::vector<std::int32_t> of_row;
-    for (std::int32_t b = 0; b < std::ssize(blocks); ++b) of_row.insert(of_row.end(), blocks[b].size, b);
-    return of_row;
+  template <bool adjoint>
+  void multiply_blocks(const Product<T>& product) const {
+    for_each(A_.executor(), this->rows(),
+             MultiplyBlocks<T, adjoint>{blocks_.of_row.data(), blocks_.list.data(), blocks_.inverses.data(), product});
   }
 
   CanonicalRows<T> A_;
-  Array<DiagonalBlock> blocks_;
-  Indices block_of_row_;
-  Array<T> inverses_;
+  Blocks<T> blocks_;
   Flagged singular_;
   DiagonalSpread spread_;
 };
 
 }  // namespace
-
 }  // namespace detail
 
 template <Scalar T>
 Operator<T> block_jacobi(const Operator<T>& A, const BlockJacobiOptions& options) {
-  using namespace detail;
-  check_ranges(options);
-  require_square(impl(A));
-  return with_host_memory("setting up block-jacobi", [&] {
-    CanonicalRows<Native<T>> rows(A, "block-jacobi");
-    const auto blocks = options.block_size > 0 ? cut_into_blocks(A.rows(), options.block_size) : detect_blocks(rows);
-    return Access::make<Operator<T>>(std::make_shared<BlockJacobi<Native<T>>>(std::move(rows), blocks));
-  });
+  detail::check_ranges(options);
+  return detail::make_operator<detail::BlockJacobi>("setting up block-jacobi", A, options);
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> block_jacobi(const Operator<T>&, const BlockJacobiOptions&);

@@ -10,16 +10,15 @@ namespace krylith::detail {
 
 inline constexpr int largest_jacobi_block = 32;
 
-/// Over rows: whether each has other columns than the one before, and so belongs to another node.
-struct FlagNewPatterns {
+/// Whether a row has other columns than the one before, and so belongs to another node.
+struct StartsNode {
   SortedRows A;
-  std::int32_t* flags;
 
-  constexpr void operator()(std::int64_t i) const {
+  constexpr std::int32_t operator()(std::int32_t i) const {
     const std::int32_t length = A.offsets[i + 1] - A.offsets[i];
     bool same = i > 0 && length > 0 && length == A.offsets[i] - A.offsets[i - 1];
     for (std::int32_t k = A.offsets[i]; same && k < A.offsets[i + 1]; ++k) same = A.columns[k] == A.columns[k - length];
-    flags[i] = same ? 0 : 1;
+    return same ? 0 : 1;
   }
 };
 
@@ -111,8 +110,8 @@ struct InvertBlocks {
   }
 };
 
-/// Over rows.
-template <class T>
+/// Over rows: a product with the inverses, or with their conjugate transposes.
+template <class T, bool adjoint>
 struct MultiplyBlocks {
   const std::int32_t* block_of_row;
   const DiagonalBlock* blocks;
@@ -121,9 +120,9 @@ struct MultiplyBlocks {
 
   constexpr void operator()(std::int64_t i) const {
     const auto [first, size, place] = blocks[block_of_row[i]];
-    const T* row = inverses + place + (i - first);
+    const Block<const T> B{inverses + place, {.col = size}};
     T sum = 0;
-    for (int j = 0; j < size; ++j) sum += row[std::int64_t{j} * size] * product.x[first + j];
+    for (int j = 0; j < size; ++j) sum += (adjoint ? conj(B(j, i - first)) : B(i - first, j)) * product.x[first + j];
     product.store(i, sum);
   }
 };

@@ -4,9 +4,8 @@
 
 #include <mutex>
 
-#include "core/instantiate.hpp"
 #include "core/loops/fill.hpp"
-#include "core/loops/loops.hpp"
+#include "core/operator/conjugate.hpp"
 #include "core/option_table.hpp"
 #include "formats/packed/packed_impl.hpp"
 #include "preconditioners/preconditioner.hpp"
@@ -39,25 +38,8 @@ class Chebyshev final : public Preconditioner<T> {
             .warnings = warnings_};
   }
 
-  void multiply(const Product<T>& product) const override {
-    const Executor& exec = this->executor();
-    const std::int64_t n = this->rows();
-    const std::lock_guard lock(vectors_mutex_);
-    const T* const w = vectors_.data();
-    T* const b = vectors_.data() + n;
-    T* const y = b + n;
-    T* x = y + n;
-    T* next = x + n;
-    for_each(exec, n, Scale<T>{{}, {.x = product.x, .y = {b}}});
-    for_each(exec, n, Scale<T>{{w}, {.x = {b}, .y = {x}, .alpha = static_cast<Real<T>>(steps_[0].weight)}});
-    for (std::size_t k = 1; k < steps_.size(); ++k, std::swap(x, next)) {
-      impl(A_).multiply({.x = {x}, .y = {y}, .control = product.control});
-      const Relax<T> relax{
-          w, b, x, next, static_cast<Real<T>>(steps_[k].weight), static_cast<Real<T>>(steps_[k].momentum), k == 1};
-      for_each(exec, n, UseProduct<T, Relax<T>>{y, relax});
-    }
-    for_each(exec, n, Scale<T>{{}, {{x}, product.y, product.alpha, product.beta}});
-  }
+  void multiply(const Product<T>& product) const override { iterate(product, /*adjoint=*/false); }
+  void multiply_adjoint(const Product<T>& product) const override { iterate(product, /*adjoint=*/true); }
 
   void refresh() override {
     A_.refresh();
@@ -65,6 +47,36 @@ class Chebyshev final : public Preconditioner<T> {
   }
 
  private:
+  /// M is p(W A) W for a real polynomial p, so M^H is the same iteration with W^H and A^H.
+  void iterate(const Product<T>& product, bool adjoint) const {
+    const Executor& exec = this->executor();
+    const std::int64_t n = this->rows();
+    const std::lock_guard lock(vectors_mutex_);
+    const T* const w = adjoint ? conjugated_weights() : vectors_.data();
+    T* const b = vectors_.data() + n;
+    T* const y = b + n;
+    T* x = y + n;
+    T* next = x + n;
+    for_each(exec, n, Scale<T>{{}, {.x = product.x, .y = {b}}});
+    for_each(exec, n, Scale<T>{{w}, {.x = {b}, .y = {x}, .alpha = static_cast<Real<T>>(steps_[0].weight)}});
+    for (std::size_t k = 1; k < steps_.size(); ++k, std::swap(x, next)) {
+      const Product<T> Ax{.x = {x}, .y = {y}, .control = product.control};
+      adjoint ? impl(A_).multiply_adjoint(Ax) : impl(A_).multiply(Ax);
+      const Relax<T> relax{
+          w, b, x, next, static_cast<Real<T>>(steps_[k].weight), static_cast<Real<T>>(steps_[k].momentum), k == 1};
+      for_each(exec, n, UseProduct<T, Relax<T>>{y, relax});
+    }
+    for_each(exec, n, Scale<T>{{}, {{x}, product.y, product.alpha, product.beta}});
+  }
+
+  const T* conjugated_weights() const {
+    if constexpr (is_complex<T>) {
+      if (!conjugated_) conjugated_ = Array<T>::uninitialized(this->executor(), this->rows());
+      for_each(this->executor(), this->rows(), Conjugate<T>{{{vectors_.data()}, {conjugated_->data()}}});
+    }
+    return conjugated_ ? conjugated_->data() : vectors_.data();
+  }
+
   void set_up() {
     warnings_.clear();
     invert_diagonal();
@@ -112,7 +124,8 @@ class Chebyshev final : public Preconditioner<T> {
   std::vector<RelaxationStep> steps_;
   DiagonalSpread spread_;
   std::vector<std::string> warnings_;
-  mutable Array<T> vectors_;  ///< W, then four to work in
+  mutable Array<T> vectors_;  ///< W = D^-1, then four work vectors
+  mutable std::optional<Array<T>> conjugated_;
   mutable std::mutex vectors_mutex_;
 };
 
@@ -128,7 +141,7 @@ Operator<T> chebyshev(const Operator<T>& A, const ChebyshevOptions& options) {
     distribution.require_same({{"steps", std::to_string(options.steps)},
                                {"smallest_eigenvalue", text(options.smallest_eigenvalue)},
                                {"largest_eigenvalue", text(options.largest_eigenvalue)}});
-    return detail::Access::make<Operator<T>>(std::make_shared<detail::Chebyshev<detail::Native<T>>>(A, options));
+    return detail::make_operator<detail::Chebyshev>("setting up chebyshev", A, options);
   });
 }
 

@@ -1,7 +1,5 @@
 #include "krylith/identity.hpp"
 
-#include "core/instantiate.hpp"
-#include "core/memory/host_memory.hpp"
 #include "preconditioners/simple/diagonal_operator.hpp"
 
 namespace krylith {
@@ -11,7 +9,7 @@ namespace {
 template <class T>
 class Identity final : public DiagonalOperator<T> {
  public:
-  using DiagonalOperator<T>::DiagonalOperator;
+  explicit Identity(const Operator<Public<T>>& A) : DiagonalOperator<T>(impl(A)) {}
   std::string_view name() const override { return "none"; }
 
  private:
@@ -23,9 +21,7 @@ class Identity final : public DiagonalOperator<T> {
 
 template <Scalar T>
 Operator<T> identity(const Operator<T>& A) {
-  return detail::with_host_memory("setting up the identity", [&] {
-    return detail::Access::make<Operator<T>>(std::make_shared<detail::Identity<detail::Native<T>>>(detail::impl(A)));
-  });
+  return detail::make_operator<detail::Identity>("setting up the identity", A);
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> identity(const Operator<T>&);

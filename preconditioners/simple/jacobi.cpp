@@ -3,9 +3,6 @@
 #include <fmt/format.h>
 
 #include "algebra/canonical_rows.hpp"
-#include "core/instantiate.hpp"
-#include "core/memory/host_memory.hpp"
-#include "krylith/error.hpp"
 #include "preconditioners/simple/diagonal_operator.hpp"
 #include "preconditioners/simple/invert_diagonal.hpp"
 
@@ -63,9 +60,7 @@ Operator<T> jacobi(const Operator<T>& A) {
                     "preconditioner of your own, or none",
                     A.name()));
   }
-  return detail::with_host_memory("setting up jacobi", [&] {
-    return detail::Access::make<Operator<T>>(std::make_shared<detail::Jacobi<detail::Native<T>>>(A));
-  });
+  return detail::make_operator<detail::Jacobi>("setting up jacobi", A);
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> jacobi(const Operator<T>&);

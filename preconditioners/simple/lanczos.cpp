@@ -1,5 +1,6 @@
 #include "preconditioners/simple/lanczos.hpp"
 
+#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <utility>
 
@@ -7,43 +8,6 @@
 #include "core/loops/loops.hpp"
 
 namespace krylith::detail {
-namespace {
-
-struct Tridiagonal {
-  std::vector<double> diagonal;
-  std::vector<double> beside;  ///< to the left of each row's diagonal
-  double radius = 0;           ///< no eigenvalue is larger
-
-  void append(double alpha, double beta) {
-    diagonal.push_back(alpha);
-    beside.push_back(beta);
-    radius = std::max(radius, 3 * std::max(std::abs(alpha), beta));
-  }
-
-  /// By Sylvester's law of inertia.
-  std::int64_t eigenvalues_below(double shift) const {
-    std::int64_t count = 0;
-    double pivot = 1;
-    for (std::size_t k = 0; k < diagonal.size(); ++k) {
-      pivot = diagonal[k] - shift - beside[k] * (beside[k] / pivot);
-      if (pivot == 0) pivot = -epsilon<double> * radius;
-      count += pivot < 0 ? 1 : 0;
-    }
-    return count;
-  }
-
-  /// The kth from the lowest, by bisection.
-  double eigenvalue(std::int64_t k) const {
-    Interval bracket{-radius, radius};
-    for (int halving = 0; halving < 60; ++halving) {
-      const double middle = (bracket.lower + bracket.upper) / 2;
-      (eigenvalues_below(middle) > k ? bracket.upper : bracket.lower) = middle;
-    }
-    return bracket.upper;
-  }
-};
-
-}  // namespace
 
 template <class T>
 Interval estimate_eigenvalues(const OperatorImpl<T>& A, const T* w, int steps) {
@@ -59,14 +23,19 @@ Interval estimate_eigenvalues(const OperatorImpl<T>& A, const T* w, int steps) {
   const RowDistribution distribution = A.distribution();
   const auto dots_of = [&](const auto& body) { return distribution.total(reduce(exec, n, body)); };
 
-  Tridiagonal projected;
+  Eigen::VectorXd diagonal(steps);  // of the tridiagonal matrix that Lanczos builds
+  Eigen::VectorXd beside(steps);    // entry k lies to the left of diagonal(k)
+  double largest = 0;               // of those entries
+  int k = 0;
   double norm = std::sqrt(dots_of(StartLanczos<T>{w, v, previous, input, distribution.first_row}).square);
   double previous_norm = 1;
-  for (int k = 0; k < steps && norm > 100 * epsilon<T> * projected.radius; ++k) {
+  for (; k < steps && norm > 300 * epsilon<T> * largest; ++k) {
     A.multiply({.x = {input}, .y = {y}});
     const double alpha = real(dots_of(ProjectLanczos<T>{w, v, y}).cross) / norm / norm;
     if (!is_finite(alpha)) break;
-    projected.append(alpha, k == 0 ? 0 : norm);
+    diagonal(k) = alpha;
+    beside(k) = k == 0 ? 0 : norm;
+    largest = std::max({largest, std::abs(alpha), beside(k)});
     const AdvanceLanczos<T> advance{w,
                                     y,
                                     v,
@@ -78,7 +47,11 @@ Interval estimate_eigenvalues(const OperatorImpl<T>& A, const T* w, int steps) {
     previous_norm = std::exchange(norm, std::sqrt(dots_of(advance).square));
     std::swap(v, previous);
   }
-  return {projected.eigenvalue(0), projected.eigenvalue(std::ssize(projected.diagonal) - 1)};
+  if (largest == 0) return {};
+  // Eigen's test for a negligible entry takes the matrix to be of size 1.
+  Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> ritz;
+  ritz.computeFromTridiagonal(diagonal.head(k) / largest, beside.segment(1, k - 1) / largest, Eigen::EigenvaluesOnly);
+  return {largest * ritz.eigenvalues()(0), largest * ritz.eigenvalues()(k - 1)};
 }
 
 #define KRYLITH_INSTANTIATE(T) \

@@ -3,6 +3,7 @@
 #include "core/memory/allocation_count.hpp"
 #include "preconditioners/checks.hpp"
 #include "support/errors.hpp"
+#include "support/executors.hpp"
 #include "support/grids.hpp"
 
 namespace krylith::test {
@@ -125,6 +126,43 @@ EXECUTOR_TEST(Amg, SaysWhenNewValuesHaveOutgrownIt) {
   M.refresh();
   static_cast<Operator<double>&>(M) = identity(A);  // the summary must outlive the operator
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "only a new amg", M.summary().warnings.at(0));
+}
+
+EXECUTOR_TEST(Amg, TakesAnyOperatorAsItsCoarsestSolver) {
+  const Matrix matrix = from_gallery("diffusion5", 20);
+  const Numbers r = fractions(400, 1);
+  for (const AmgPrecision precision : {AmgPrecision::in_float, AmgPrecision::in_double}) {
+    const auto A = csr<double>(exec, matrix);
+    AmgOptions options{.precision = precision};
+    const Numbers expected = applied(amg(A, options), r);
+    std::int64_t rows = 0;
+    options.coarsest_solver = [&](const Csr<double>& last) {
+      rows = last.rows();
+      return ilut(last, {.drop_tolerance = 0, .fill_limit = infinity});
+    };
+    Amg<double> M = amg(A, options);
+    const double tolerance = precision == AmgPrecision::in_float ? 1e-5 : 1e-10;
+    EXPECT_EQ(rows, M.summary().levels.at(1).rows);
+    EXPECT_TRUE(match(applied(M, r), expected, tolerance));
+    set_values(A, scaled(0x1p200, matrix.values));
+    M.refresh();
+    EXPECT_TRUE(match(applied(M, r), scaled(0x1p-200, expected), tolerance));
+  }
+}
+
+EXECUTOR_TEST(Amg, UsesItsCoarsestSolverWhereCoarseningStalls) {
+  Matrix positive = matrix_of({.side = 20});
+  for (Number& value : positive.values) value = std::abs(value);
+  const System<double> system(exec, positive);
+  const Amg<double> M = amg(system.A, {.coarsest_solver = [](const Csr<double>& last) { return ic0(last); }});
+  EXPECT_TRUE(M.summary().warnings.empty());
+  EXPECT_LT(iterations_with(M, system, "cg"), iterations_with(amg(system.A), system, "cg"));
+
+  const auto returning = [&](const Operator<double>& solver) {
+    return amg(system.A, {.coarsest_solver = [&](const Csr<double>& /*last*/) { return solver; }});
+  };
+  EXPECT_ERROR(returning(csr<double>(exec, small_symmetric())), InvalidArgument, "3 x 3 operator for a matrix of 400");
+  EXPECT_ERROR(returning(csr<double>(other_than(exec), positive)), InvalidArgument, "coarsest_solver");
 }
 
 EXECUTOR_TEST(Amg, DetectsSystems) {

@@ -10,16 +10,17 @@ namespace krylith::detail::multigrid {
 /// The terms of the couplings between nodes: the squared Frobenius norms of the blocks of A, scaled by its diagonal.
 struct CouplingTerms {
   Rows<double> A;
-  const RowFacts* facts;
+  const RowNorms* norms;
   int block_size;
 
   template <class Team, class Emit>
   KRYLITH_PORTABLE void for_each(const Team& team, std::int64_t node, const Emit& emit) const {
     for (std::int64_t i = node * block_size; i < (node + 1) * block_size; ++i) {
       for_each_entry_of(team, A, i, [&](std::int32_t j, double a) {
-        const bool counts = j != idle && j / block_size != node && facts[i].diagonal != 0 && facts[j].diagonal != 0;
-        const double square = counts ? std::abs(a / facts[i].diagonal * (a / facts[j].diagonal)) : 0;
-        emit(counts ? j / block_size : idle, std::min(square, 1.0));
+        const bool counts =
+            j != no_column && j / block_size != node && norms[i].diagonal != 0 && norms[j].diagonal != 0;
+        const double square = counts ? std::abs(a / norms[i].diagonal * (a / norms[j].diagonal)) : 0;
+        emit(counts ? j / block_size : no_column, std::min(square, 1.0));
       });
     }
   }
@@ -72,7 +73,7 @@ struct DrawKeys {
   }
 };
 
-/// Over nodes: the highest key within one link.
+/// Over nodes: the highest key within one connection.
 struct SpreadKeys {
   NodeGraph graph;
   const std::uint64_t* keys;
@@ -87,15 +88,15 @@ struct SpreadKeys {
   KRYLITH_PORTABLE void operator()(std::int64_t i) const { highest[i] = around(i); }
 };
 
-/// Over nodes: decides by the highest key within two links, and counts those that it can't.
+/// Over nodes: decides by the highest key within two connections, and counts those that it can't.
 struct ChooseRoots {
   using Sums = Total;
-  SpreadKeys second_link;
+  SpreadKeys second_step;
   std::uint64_t* keys;
 
   KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
     if (keys[i] == root || keys[i] == no_root) return;
-    const std::uint64_t highest = second_link.around(i);
+    const std::uint64_t highest = second_step.around(i);
     if (highest == keys[i] || highest == root) {
       keys[i] = highest == root ? no_root : root;
     } else {

@@ -34,33 +34,33 @@ Aggregates aggregate(const Matrix<double>& couplings, double threshold) {
 
   const std::int32_t count = last(numbers);
   Indices of_node = tabulated(exec, nodes, AggregateOfRoot{numbers.data(), count});
-  // Two strong links from the roots, and then whatever link is left to a node that has no strong one.
+  // Two strong connections from the roots, and then whatever connection is left to a node that has no strong one.
   for (const double least : {threshold, threshold, 0.0}) {
     of_node = tabulated(exec, nodes, JoinAggregate{{couplings.view(), largest.data(), least}, of_node.data(), count});
   }
   return {of_node, count};
 }
 
-Array<double> constants(const Grid& grid, int kinds) {
-  auto vectors = Array<double>::uninitialized(grid.executor(), grid.rows() * kinds);
-  for_each(grid.executor(), vectors.size(), FillConstants{kinds, vectors.data()});
+Array<double> constants(const LevelMatrix& level, int kinds) {
+  auto vectors = Array<double>::uninitialized(level.executor(), level.rows() * kinds);
+  for_each(level.executor(), vectors.size(), FillConstants{kinds, vectors.data()});
   return vectors;
 }
 
-class Aggregation final : public Coarsener {
+class Aggregation {
  public:
   Aggregation(double threshold, int block_size, Array<double> vectors)
       : threshold_(threshold), block_size_(block_size), vectors_(std::move(vectors)) {}
 
-  std::optional<Matrix<float>> interpolation_to(const Grid& grid, std::int64_t budget) override {
-    const Executor& exec = grid.executor();
-    const Matrix<double>& A = grid.matrix();
+  std::optional<Matrix<float>> operator()(const LevelMatrix& level, std::int64_t budget) {
+    const Executor& exec = level.executor();
+    const Matrix<double>& A = level.matrix();
     const std::int64_t nodes = A.rows() / block_size_;
     const auto count = static_cast<int>(vectors_.size() / A.rows());
 
     const std::optional<Matrix<double>> couplings =
         sum_rows(exec, {nodes, nodes, block_size_ * A.mean_length()},
-                 CouplingTerms{A.view(), grid.facts(), block_size_}, A.nnz());
+                 CouplingTerms{A.view(), level.norms(), block_size_}, A.nnz());
     if (!couplings) return std::nullopt;
     Aggregates aggregates = aggregate(*couplings, threshold_);
     // Aggregates too small for their vectors would make the next level denser than this one.
@@ -77,9 +77,9 @@ class Aggregation final : public Coarsener {
                   Orthonormalise{sorted.data(), members.data(), nodes, block_size_, count, vectors_.data(),
                                  coarse_vectors.data()});
     const SmoothedTerms terms{A.view(),
-                              grid.facts(),
-                              grid.rounding(),
-                              4 / (3 * grid.largest_eigenvalue()),
+                              level.norms(),
+                              level.rounding(),
+                              4 / (3 * level.largest_eigenvalue()),
                               aggregates.of_node.data(),
                               aggregates.count,
                               block_size_,
@@ -90,7 +90,7 @@ class Aggregation final : public Coarsener {
     vectors_ = coarse_vectors;
     block_size_ = count;
     auto weights = Array<float>::uninitialized(exec, P->nnz());
-    for_each(exec, P->nnz(), RoundToFloat{P->values.data(), weights.data(), 1});
+    for_each(exec, P->nnz(), Convert<double, float>{P->values.data(), weights.data(), 1});
     return Matrix<float>{P->pattern, weights};
   }
 
@@ -102,9 +102,9 @@ class Aggregation final : public Coarsener {
 
 }  // namespace
 
-std::unique_ptr<Coarsener> make_aggregation(const Grid& finest, double strength, int block_size,
-                                            const std::optional<Array<double>>& vectors) {
-  return std::make_unique<Aggregation>(strength, block_size, vectors ? *vectors : constants(finest, block_size));
+Coarsener make_aggregation(const LevelMatrix& finest, double strength, int block_size,
+                           const std::optional<Array<double>>& vectors) {
+  return Aggregation(strength, block_size, vectors ? *vectors : constants(finest, block_size));
 }
 
 }  // namespace krylith::detail::multigrid

@@ -6,7 +6,7 @@
 namespace krylith::detail::multigrid {
 namespace {
 
-/// The arrays behind StrongLinks, and what is found beside them.
+/// The arrays behind StrongConnections, and what is found beside them.
 struct Strength {
   explicit Strength(const Matrix<double>& A)
       : counts(Indices::uninitialized(A.executor(), A.rows())),
@@ -14,14 +14,14 @@ struct Strength {
         strengths(Array<float>::uninitialized(A.executor(), A.nnz())),
         excess(Array<float>::uninitialized(A.executor(), A.rows())),
         influence(filled(A.executor(), A.rows(), 0)),
-        links{A.pattern.offsets.data(), counts.data(), columns.data(), strengths.data()} {}
+        connections{A.pattern.offsets.data(), counts.data(), columns.data(), strengths.data()} {}
 
   Indices counts;
   Indices columns;
   Array<float> strengths;
   Array<float> excess;
   Indices influence;
-  StrongLinks links;
+  StrongConnections connections;
 };
 
 using States = Array<std::uint32_t>;
@@ -33,26 +33,27 @@ States split(const Strength& S, int block_size) {
   auto beaten = Array<std::uint8_t>::uninitialized(exec, n);
   for_each(exec, n, DrawPriorities{S.counts.data(), S.influence.data(), block_size, states.data(), beaten.data()});
   for (std::uint8_t round = 1;; ++round) {
-    for_each(exec, n, Compete{S.links, states.data(), beaten.data(), round});
-    if (reduce(exec, n, Decide{S.links, states.data(), beaten.data(), round}).value == 0) return states;
+    for_each(exec, n, Compete{S.connections, states.data(), beaten.data(), round});
+    if (reduce(exec, n, Decide{S.connections, states.data(), beaten.data(), round}).value == 0) return states;
   }
 }
 
 /// Nothing if it has more weights than 32-bit offsets can count.
-std::optional<Matrix<float>> interpolate(const Grid& grid, const Strength& S, const States& states,
+std::optional<Matrix<float>> interpolate(const LevelMatrix& level, const Strength& S, const States& states,
                                          const Indices& numbers) {
-  const Executor& exec = grid.executor();
-  const std::int64_t n = grid.rows();
+  const Executor& exec = level.executor();
+  const std::int64_t n = level.rows();
   auto direct = Array<NarrowRow>::uninitialized(exec, n);
-  auto slack = Array<double>::uninitialized(exec, n);
+  auto inverse_sums = Array<double>::uninitialized(exec, n);
   for_each(exec, n,
-           InterpolateDirectly{S.links, grid.facts(), numbers.data(), states.data(), direct.data(), slack.data()});
+           InterpolateDirectly{S.connections, level.norms(), numbers.data(), states.data(), direct.data(),
+                               inverse_sums.data()});
 
   auto rows = Array<NarrowRow>::uninitialized(exec, n);
   auto lengths = Indices::uninitialized(exec, n);
   const Total weights = reduce(exec, n,
-                               InterpolateFurther{S.links, grid.facts(), S.excess.data(), states.data(), direct.data(),
-                                                  slack.data(), rows.data(), lengths.data()});
+                               InterpolateFurther{S.connections, level.norms(), S.excess.data(), states.data(),
+                                                  direct.data(), inverse_sums.data(), rows.data(), lengths.data()});
   if (weights.value > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
 
   Matrix<float> P{{n, last(numbers), prefix_sums(lengths), Indices::uninitialized(exec, weights.value)},
@@ -61,31 +62,32 @@ std::optional<Matrix<float>> interpolate(const Grid& grid, const Strength& S, co
   return P;
 }
 
-class Classical final : public Coarsener {
+class Classical {
  public:
-  Classical(const Grid& finest, double threshold, int block_size) : threshold_(threshold), block_size_(block_size) {
+  Classical(const LevelMatrix& finest, double threshold, int block_size)
+      : threshold_(threshold), block_size_(block_size) {
     if (block_size > 1) kinds_ = tabulated(finest.executor(), finest.rows(), KindOf{block_size});
   }
 
   /// No row of P is longer than 4, so it needs no budget.
-  std::optional<Matrix<float>> interpolation_to(const Grid& grid, std::int64_t /*budget*/) override {
-    const Strength S = find_strength(grid);
+  std::optional<Matrix<float>> operator()(const LevelMatrix& level, std::int64_t /*budget*/) {
+    const Strength S = find_strength(level);
     const States states = split(S, block_size_);
-    const Indices numbers = prefix_sums(tabulated(grid.executor(), grid.rows(), IsCoarse{states.data()}));
+    const Indices numbers = prefix_sums(tabulated(level.executor(), level.rows(), IsCoarse{states.data()}));
     if (kinds_) kinds_ = gathered(*kinds_, flagged_places(numbers));
-    return interpolate(grid, S, states, numbers);
+    return interpolate(level, S, states, numbers);
   }
 
  private:
-  Strength find_strength(const Grid& grid) const {
-    const Matrix<double>& A = grid.matrix();
+  Strength find_strength(const LevelMatrix& level) const {
+    const Matrix<double>& A = level.matrix();
     const Executor& exec = A.executor();
     const auto longest = static_cast<std::int64_t>(std::max(256.0, 16 * A.mean_length()));
     Strength S(A);
     for_each_team(
         exec, A.rows(), A.lanes(),
-        FindStrongLinks{A.view(), grid.facts(), kinds_ ? kinds_->data() : nullptr, threshold_, grid.rounding(), longest,
-                        exec.threads() == 1, S.links, S.excess.data(), S.influence.data()});
+        FindStrongConnections{A.view(), level.norms(), kinds_ ? kinds_->data() : nullptr, threshold_, level.rounding(),
+                              longest, exec.threads() == 1, S.connections, S.excess.data(), S.influence.data()});
     return S;
   }
 
@@ -96,8 +98,8 @@ class Classical final : public Coarsener {
 
 }  // namespace
 
-std::unique_ptr<Coarsener> make_classical(const Grid& finest, double strength, int block_size) {
-  return std::make_unique<Classical>(finest, strength, block_size);
+Coarsener make_classical(const LevelMatrix& finest, double strength, int block_size) {
+  return Classical(finest, strength, block_size);
 }
 
 }  // namespace krylith::detail::multigrid

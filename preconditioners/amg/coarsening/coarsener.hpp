@@ -1,28 +1,20 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <optional>
 
-#include "preconditioners/amg/grid.hpp"
+#include "preconditioners/amg/level_matrix.hpp"
 
 namespace krylith::detail::multigrid {
 
-/// Finds the interpolation to each level in turn, from the finest.
-class Coarsener {
- public:
-  Coarsener() = default;
-  Coarsener(const Coarsener&) = delete;
-  Coarsener& operator=(const Coarsener&) = delete;
-  virtual ~Coarsener() = default;
+/// Gives the interpolation to each level in turn, from the finest. It has no columns if nothing is strongly connected,
+/// and there is none if it would have over `budget` entries.
+using Coarsener = std::function<std::optional<Matrix<float>>(const LevelMatrix& level, std::int64_t budget)>;
 
-  /// It has no columns if nothing is strongly connected. Nothing if it would have over `budget` entries.
-  virtual std::optional<Matrix<float>> interpolation_to(const Grid& grid, std::int64_t budget) = 0;
-};
-
-std::unique_ptr<Coarsener> make_classical(const Grid& finest, double strength, int block_size);
+Coarsener make_classical(const LevelMatrix& finest, double strength, int block_size);
 
 /// `vectors` holds the near-null vectors row by row. Without them it takes one constant for each kind of unknown.
-std::unique_ptr<Coarsener> make_aggregation(const Grid& finest, double strength, int block_size,
-                                            const std::optional<Array<double>>& vectors);
+Coarsener make_aggregation(const LevelMatrix& finest, double strength, int block_size,
+                           const std::optional<Array<double>>& vectors);
 
 }  // namespace krylith::detail::multigrid

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "preconditioners/amg/coarsening/split_steps.hpp"
-#include "preconditioners/amg/narrow_row.hpp"
 
 // Extended+i interpolation (De Sterck, Falgout, Nolting and Yang, 2008), in the form that needs only a product with
 // direct interpolation (Li, Sjogreen and Yang, 2021). It takes a_ki to be a_ik.
@@ -29,20 +28,20 @@ KRYLITH_PORTABLE void scale_to_sum(NarrowRow& row, double sum) {
   for (float& weight : row.weights) weight = static_cast<float>(factor * weight);
 }
 
-/// What an anchored point has in place of its first column.
-inline constexpr std::int32_t anchor = -2;
+/// What an isolated point has in place of its first column.
+inline constexpr std::int32_t isolated_mark = -2;
 
 /// Over points: each one's value as a mean of its strong coarse neighbours'.
 struct InterpolateDirectly {
-  StrongLinks S;
-  const RowFacts* facts;
+  StrongConnections S;
+  const RowNorms* norms;
   const std::int32_t* numbers;  ///< the prefix sums of IsCoarse
   const std::uint32_t* states;
   NarrowRow* direct;
-  double* slack;  ///< 1 over the size of its links to them; 0 for a coarse point
+  double* inverse_sums;  ///< 1 over the size of its connections to them; 0 for a coarse point
 
   KRYLITH_PORTABLE void operator()(std::int64_t i) const {
-    NarrowRow row{{states[i] == point::anchored ? anchor : -1, -1, -1, -1}, {}};
+    NarrowRow row{{states[i] == point::isolated ? isolated_mark : -1, -1, -1, -1}, {}};
     float sum = 0;
     if (states[i] == point::coarse) {
       offer(row, numbers[i], 1);
@@ -56,7 +55,7 @@ struct InterpolateDirectly {
       scale_to_sum(row, 1);
     }
     direct[i] = row;
-    slack[i] = sum > 0 ? 1 / (sum * std::abs(facts[i].diagonal)) : 0;
+    inverse_sums[i] = sum > 0 ? 1 / (sum * std::abs(norms[i].diagonal)) : 0;
   }
 };
 
@@ -66,18 +65,18 @@ struct InterpolateFurther {
   using Sums = Total;
   static constexpr bool walks_rows = true;
 
-  /// Beyond so many coarse points within two links, a row ignores the rest.
+  /// Beyond so many coarse points within two connections, a row ignores the rest.
   static constexpr int most_candidates = 32;
 
   /// A weight below this share of its row's largest would add entries to the next level, and save no iteration.
   static constexpr float least_share = 0.125F;
 
-  StrongLinks S;
-  const RowFacts* facts;
+  StrongConnections S;
+  const RowNorms* norms;
   const float* excess;
   const std::uint32_t* states;
   const NarrowRow* direct;
-  const double* slack;
+  const double* inverse_sums;
   NarrowRow* P;
   std::int32_t* lengths;
 
@@ -96,14 +95,14 @@ struct InterpolateFurther {
     int count = 0;
     float total = 0;
     float leak = excess[i];
-    const double diagonal = std::abs(facts[i].diagonal);
+    const double diagonal = std::abs(norms[i].diagonal);
     for (std::int32_t k = S.begin(i), end = S.end(i); k < end; ++k) {
       const NarrowRow neighbour = direct[S.columns[k]];
       const float s = S.strengths[k];
-      if (neighbour.columns[0] == anchor) leak += s;
+      if (neighbour.columns[0] == isolated_mark) leak += s;
       if (neighbour.empty()) continue;
-      // The "+i": a fine neighbour hands part of the link back to i.
-      const float passed_on = s / (1 + s * static_cast<float>(std::min(diagonal * slack[S.columns[k]], 1e20)));
+      // The "+i": a fine neighbour hands part of the connection back to i.
+      const float passed_on = s / (1 + s * static_cast<float>(std::min(diagonal * inverse_sums[S.columns[k]], 1e20)));
       total += passed_on;
       for_each_below<NarrowRow::width>(NarrowRow::width, [&](int place) {
         if (neighbour.weights[place] == 0) return;

@@ -60,7 +60,7 @@ struct Orthonormalise {
 /// The terms of (I - weight D^-1 A) Q, where Q has a block of columns for each aggregate.
 struct SmoothedTerms {
   Rows<double> A;
-  const RowFacts* facts;
+  const RowNorms* norms;
   double rounding;
   double weight;
   const std::int32_t* aggregates;
@@ -71,16 +71,16 @@ struct SmoothedTerms {
 
   template <class Team, class Emit>
   KRYLITH_PORTABLE void for_each(const Team& team, std::int64_t i, const Emit& emit) const {
-    const RowFacts row = facts[i];
+    const RowNorms row = norms[i];
     const bool is_empty = row.diagonal == 0 || is_null(row, rounding);
     // A definite matrix is far from this limit, which keeps any other's P within floats.
     const double diagonal = std::copysign(std::max(std::abs(row.diagonal), 1e-12 * row.l1), row.diagonal);
     for_each_entry_of(team, A, i, [&](std::int32_t j, double a) {
-      const std::int32_t aggregate = is_empty || j == idle ? aggregate_count : aggregates[j / block_size];
+      const std::int32_t aggregate = is_empty || j == no_column ? aggregate_count : aggregates[j / block_size];
       const bool counts = aggregate < aggregate_count;
       const double smoother = counts ? (j == i ? 1 : 0) - weight * (a / diagonal) : 0;
       for (int c = 0; c < count; ++c) {
-        emit(counts ? aggregate * count + c : idle, counts ? smoother * Q[std::int64_t{j} * count + c] : 0);
+        emit(counts ? aggregate * count + c : no_column, counts ? smoother * Q[std::int64_t{j} * count + c] : 0);
       }
     });
   }

@@ -3,14 +3,14 @@
 #include <atomic>
 
 #include "core/numbers/hash.hpp"
-#include "preconditioners/amg/grid.hpp"
+#include "preconditioners/amg/level_matrix.hpp"
 
 // Classical strength, and the split into coarse and fine points by PMIS (De Sterck, Yang and Heys, 2006).
 
 namespace krylith::detail::multigrid {
 
-/// The points that each strongly depends on. A row's links start where its entries do, and leave a gap.
-struct StrongLinks {
+/// The points that each strongly depends on. A row's connections start where its entries do, and leave a gap.
+struct StrongConnections {
   const std::int32_t* offsets;
   std::int32_t* counts;
   std::int32_t* columns;
@@ -22,7 +22,7 @@ struct StrongLinks {
 
 /// A point's state is one of these, or while it is undecided its priority, which lies between the last two.
 namespace point {
-inline constexpr std::uint32_t anchored = 0;  ///< depends on none, so smoothing alone removes its error
+inline constexpr std::uint32_t isolated = 0;  ///< depends on none, so smoothing alone removes its error
 inline constexpr std::uint32_t fine = 1;
 inline constexpr std::uint32_t coarse = ~0U;
 
@@ -58,21 +58,21 @@ KRYLITH_PORTABLE void increment_shared(std::int32_t& count, [[maybe_unused]] boo
 }
 
 /// Over teams of rows. In a system, an unknown depends only on others of its kind (Ruge and Stueben, 1987).
-struct FindStrongLinks {
+struct FindStrongConnections {
   static constexpr double negligible = 1e-6;  ///< a few roundings of the floats that strengths are kept in
 
   Rows<double> A;
-  const RowFacts* facts;
+  const RowNorms* norms;
   const std::int32_t* kinds;  ///< null for a scalar problem
   double threshold;
   double rounding;
   std::int64_t longest;  ///< a row beyond this would make its coarse neighbours dense
   bool on_one_thread;
-  StrongLinks S;
+  StrongConnections S;
   float* excess;            ///< the row's sum over its diagonal
   std::int32_t* influence;  ///< zero at first
 
-  /// Positive for a link of the usual sign, and zero for another kind.
+  /// Positive for a connection of the usual sign, and zero for another kind.
   KRYLITH_PORTABLE double strength(std::int64_t i, std::int64_t k, double factor) const {
     const std::int32_t j = A.columns[k];
     return j == i || (kinds != nullptr && kinds[j] != kinds[i]) ? 0 : factor * A.values[k];
@@ -83,7 +83,7 @@ struct FindStrongLinks {
   KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i) const {
     const std::int64_t first = A.offsets[i];
     std::int64_t end = A.offsets[i + 1];
-    const RowFacts row = facts[i];
+    const RowNorms row = norms[i];
     const bool lacks_diagonal = is_null(row, rounding) || std::abs(row.diagonal) < negligible * row.l1;
     if (lacks_diagonal || is_dominant(row, 0.1) || end - first > longest) end = first;
     const double factor = end == first ? 0 : -1 / row.diagonal;
@@ -132,14 +132,14 @@ struct DrawPriorities {
   KRYLITH_PORTABLE void operator()(std::int64_t i) const {
     const auto draw = static_cast<std::uint32_t>(mix(static_cast<std::int32_t>(i) / block_size) >> 40U);
     const std::uint32_t priority = static_cast<std::uint32_t>(std::min(influence[i], 254)) << 24U | draw;
-    states[i] = counts[i] == 0 ? point::anchored : (influence[i] == 0 ? point::fine : priority);
+    states[i] = counts[i] == 0 ? point::isolated : (influence[i] == 0 ? point::fine : priority);
     beaten[i] = 0;
   }
 };
 
-/// Over points: of two undecided ones with a link, the lower is beaten in this round.
+/// Over points: of two undecided ones with a connection, the lower is beaten in this round.
 struct Compete {
-  StrongLinks S;
+  StrongConnections S;
   const std::uint32_t* states;
   std::uint8_t* beaten;
   std::uint8_t round;
@@ -165,7 +165,7 @@ struct Compete {
 /// Over points: the unbeaten become coarse, and those that depend on one fine. It counts the rest.
 struct Decide {
   using Sums = Total;
-  StrongLinks S;
+  StrongConnections S;
   std::uint32_t* states;
   const std::uint8_t* beaten;
   std::uint8_t round;

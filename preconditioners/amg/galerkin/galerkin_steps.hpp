@@ -1,18 +1,17 @@
 #pragma once
 
 #include "preconditioners/amg/galerkin/summed_rows.hpp"
-#include "preconditioners/amg/grid.hpp"
-#include "preconditioners/amg/narrow_row.hpp"
+#include "preconditioners/amg/level_matrix.hpp"
 
 namespace krylith::detail::multigrid {
 
-/// Calls visit(j, a_ij) for row i. The lanes call in step, and one with no entry passes `idle` and zero.
+/// Calls visit(j, a_ij) for row i. The lanes call in step, and one with no entry passes `no_column` and zero.
 KRYLITH_ANY_RUNNER
 template <class Team, class Visit>
 KRYLITH_PORTABLE void for_each_entry_of(const Team& team, const Rows<double>& A, std::int64_t i, const Visit& visit) {
   const unsigned end = A.offsets[i + 1];
   for (unsigned k = A.offsets[i] + team.lane; team.any(k < end); k += team.size) {
-    visit(k < end ? A.columns[k] : idle, k < end ? A.values[k] : 0);
+    visit(k < end ? A.columns[k] : no_column, k < end ? A.values[k] : 0);
   }
 }
 
@@ -30,35 +29,17 @@ KRYLITH_PORTABLE void for_each_product(const Team& team, int shift, const Rows<L
     const double factor = k < end ? left.values[k] : 0;
     const unsigned last = k < end ? right.offsets[middle + 1] : 0;
     for (unsigned j = right.offsets[middle] + (team.lane & (width - 1)); team.any(j < last); j += width) {
-      visit(factor, j < last ? right.columns[j] : idle, j < last ? static_cast<double>(right.values[j]) : 0);
+      visit(factor, j < last ? right.columns[j] : no_column, j < last ? static_cast<double>(right.values[j]) : 0);
     }
   }
 }
-
-/// Over teams of rows: the l1 of each.
-template <class V>
-struct MeasureRows {
-  Rows<V> A;
-  double* sizes;
-
-  KRYLITH_ANY_RUNNER
-  template <class Team>
-  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i) const {
-    double l1 = 0;
-    for (std::int64_t k = std::int64_t{A.offsets[i]} + team.lane, end = A.offsets[i + 1]; k < end; k += team.size) {
-      l1 += std::abs(A.values[k]);
-    }
-    l1 = team.sum(l1);
-    if (team.lane == 0) sizes[i] = l1;
-  }
-};
 
 /// The terms of L R.
 template <class L, class R>
 struct ProductTerms {
   Rows<L> left;
   Rows<R> right;
-  const double* sizes;  ///< of R's rows
+  const RowNorms* norms;  ///< of R
   int shift;
 
   template <class Team, class Emit>
@@ -71,30 +52,29 @@ struct ProductTerms {
   KRYLITH_PORTABLE double bound(const Team& team, std::int64_t i) const {
     double sum = 0;
     for (std::int64_t k = std::int64_t{left.offsets[i]} + team.lane; k < left.offsets[i + 1]; k += team.size) {
-      sum += std::abs(left.values[k]) * sizes[left.columns[k]];
+      sum += std::abs(left.values[k]) * norms[left.columns[k]].l1;
     }
     return team.sum(sum);
   }
 };
 
-/// The terms of R A P at once. With so narrow a P they are few more than those of two products, and A P, which is
-/// larger than A, is never formed.
+/// The terms of R A P at once.
 struct TripleTerms {
   Rows<float> R;
   Rows<double> A;
   const NarrowRow* P;
-  const double* sizes;  ///< from RestrictFacts
+  const double* sizes;  ///< from RestrictNorms
   int shift;
 
   template <class Team, class Emit>
   KRYLITH_PORTABLE void for_each(const Team& team, std::int64_t i, const Emit& emit) const {
     for_each_product(team, shift, R, i, A, [&](double r, std::int32_t k, double a) {
       const double ra = r * a;
-      const NarrowRow p = k == idle ? NarrowRow{{idle, idle, idle, idle}, {}} : P[k];
+      const NarrowRow p = k == no_column ? NarrowRow{{no_column, no_column, no_column, no_column}, {}} : P[k];
       for_each_below<NarrowRow::width>(NarrowRow::width, [&](int place) {
         // A spare place costs a CPU less than a branch.
         const bool skips = !std::is_same_v<Team, Solo> && place > 0 && p.columns[place] == p.columns[0];
-        emit(skips ? idle : p.columns[place], ra * p.weights[place]);
+        emit(skips ? no_column : p.columns[place], ra * p.weights[place]);
       });
     });
   }
@@ -106,9 +86,9 @@ struct TripleTerms {
 };
 
 /// Over teams of coarse rows: a bound on the l1 of the row of R A, and the mass.
-struct RestrictFacts {
+struct RestrictNorms {
   Rows<float> R;
-  const RowFacts* fine;
+  const RowNorms* fine;
   double* sizes;
   double* masses;
   bool sums_to_one;  ///< each row of P, as in classical interpolation. Otherwise its columns have about unit length.
@@ -141,7 +121,7 @@ struct MakeNarrow {
     const std::int32_t length = P.offsets[i + 1] - first;
     NarrowRow row{};
     for_each_below<NarrowRow::width>(NarrowRow::width, [&](int k) {
-      row.columns[k] = k < length ? P.columns[first + k] : (k == 0 ? idle : row.columns[0]);
+      row.columns[k] = k < length ? P.columns[first + k] : (k == 0 ? no_column : row.columns[0]);
       row.weights[k] = k < length ? P.values[first + k] : 0;
     });
     rows[i] = row;

@@ -44,11 +44,17 @@ std::optional<Matrix<double>> sum_rows(const Executor& exec, Extent extent, cons
                    terms, /*columns_are_known=*/false);
 }
 
-/// The same with new values, on the pattern that `sum_rows` gave.
+/// The same, but it keeps the pattern in `known`. If it is there already, it computes only the values.
 template <class Terms>
-Matrix<double> sum_rows_again(const CsrPattern32& pattern, Extent extent, const Terms& terms) {
-  extent.longest = static_cast<int>(row_lengths(pattern).longest);
-  return fill_rows(pattern, extent, terms, /*columns_are_known=*/true);
+std::optional<Matrix<double>> sum_rows(std::optional<CsrPattern32>& known, const Executor& exec, Extent extent,
+                                       const Terms& terms, std::int64_t budget) {
+  if (known) {
+    extent.longest = static_cast<int>(row_lengths(*known).longest);
+    return fill_rows(*known, extent, terms, /*columns_are_known=*/true);
+  }
+  std::optional<Matrix<double>> sums = sum_rows(exec, extent, terms, budget);
+  if (sums) known = sums->pattern;
+  return sums;
 }
 
 }  // namespace krylith::detail::multigrid

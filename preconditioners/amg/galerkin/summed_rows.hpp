@@ -14,7 +14,7 @@
 namespace krylith::detail::multigrid {
 
 /// The column that a lane emits when it has no term.
-inline constexpr std::int32_t idle = -1;
+inline constexpr std::int32_t no_column = -1;
 
 /// The most entries in a row. Its table then fits the shared memory that any GPU gives a block.
 inline constexpr int longest_row = 2400;
@@ -31,10 +31,10 @@ struct CountColumns {
   KRYLITH_ANY_RUNNER
   template <class Team, class Table>
   KRYLITH_PORTABLE void operator()(const Team& /*team*/, Table& table, std::int64_t i) const {
-    table.open(longest_row, idle);
-    terms.for_each(table.crew(), i, [&](std::int32_t column, double /*value*/) { table.note(column); });
+    table.open(longest_row, no_column);
+    terms.for_each(table.group(), i, [&](std::int32_t column, double /*value*/) { table.note(column); });
     const int length = table.count();
-    if (table.crew().lane == 0) lengths[i] = length;
+    if (table.group().lane == 0) lengths[i] = length;
   }
 };
 
@@ -59,12 +59,12 @@ struct SumTerms {
     };
     table.open(static_cast<int>(end - first), static_cast<std::int32_t>(i));
     if (Table::must_note && !columns_are_known) {
-      terms.for_each(table.crew(), i, [&](std::int32_t column, double value) {
+      terms.for_each(table.group(), i, [&](std::int32_t column, double value) {
         table.note(column);
         add(column, value);
       });
     } else {
-      terms.for_each(table.crew(), i, add);
+      terms.for_each(table.group(), i, add);
     }
     if (!table.close(columns_are_known ? nullptr : columns + first)) return;
     for (std::int64_t k = first + team.lane; k < end; k += team.size) {

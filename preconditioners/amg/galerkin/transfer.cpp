@@ -21,23 +21,13 @@ int shift_for(const Matrix<V>& right) {
   return std::countr_zero<unsigned>(std::min(team_size(right.mean_length(), 1), 8));
 }
 
-/// Finds the pattern and keeps it in `known`, unless it is there.
-template <class Terms>
-std::optional<Matrix<double>> sum_on(std::optional<CsrPattern32>& known, const Executor& exec, const Extent& extent,
-                                     const Terms& terms, std::int64_t budget) {
-  if (known) return sum_rows_again(*known, extent, terms);
-  std::optional<Matrix<double>> sums = sum_rows(exec, extent, terms, budget);
-  if (sums) known = sums->pattern;
-  return sums;
-}
-
 template <class L, class R>
 std::optional<Matrix<double>> product(std::optional<CsrPattern32>& known, const Matrix<L>& left, const Matrix<R>& right,
                                       std::int64_t budget) {
-  auto sizes = Array<double>::uninitialized(right.executor(), right.rows());
-  for_each_team(right.executor(), right.rows(), right.lanes(), MeasureRows<R>{right.view(), sizes.data()});
-  return sum_on(known, left.executor(), {left.rows(), right.cols(), left.mean_length() * right.mean_length()},
-                ProductTerms<L, R>{left.view(), right.view(), sizes.data(), shift_for(right)}, budget);
+  auto norms = Array<RowNorms>::uninitialized(right.executor(), right.rows());
+  for_each_team(right.executor(), right.rows(), right.lanes(), FindRowNorms<R>{right.view(), nullptr, norms.data()});
+  return sum_rows(known, left.executor(), {left.rows(), right.cols(), left.mean_length() * right.mean_length()},
+                  ProductTerms<L, R>{left.view(), right.view(), norms.data(), shift_for(right)}, budget);
 }
 
 }  // namespace
@@ -50,23 +40,23 @@ std::int64_t Transfer::bytes() const {
          (of_AP_ ? bytes_of(*of_AP_) : 0) + (of_RAP_ ? bytes_of(*of_RAP_) : 0);
 }
 
-std::optional<Grid> Transfer::coarsen(const Grid& fine, std::int64_t budget) {
+std::optional<LevelMatrix> Transfer::coarsen(const LevelMatrix& fine, std::int64_t budget) {
   auto sizes = Array<double>::uninitialized(fine.executor(), R_.rows());
   auto masses = Array<double>::uninitialized(fine.executor(), R_.rows());
   for_each_team(fine.executor(), R_.rows(), R_.lanes(),
-                RestrictFacts{R_.view(), fine.facts(), sizes.data(), masses.data(), is_classical_});
+                RestrictNorms{R_.view(), fine.norms(), sizes.data(), masses.data(), is_classical_});
   std::optional<Matrix<double>> coarse =
       is_classical_ ? in_one_product(fine.matrix(), sizes.data(), budget) : in_two_products(fine.matrix(), budget);
   if (!coarse) return std::nullopt;
-  return Grid(std::move(*coarse), masses.data(), fine);
+  return LevelMatrix(std::move(*coarse), masses.data(), fine.rounding());
 }
 
 std::optional<Matrix<double>> Transfer::in_one_product(const Matrix<double>& A, const double* sizes,
                                                        std::int64_t budget) {
   auto P = Array<NarrowRow>::uninitialized(A.executor(), A.rows());
   for_each(A.executor(), A.rows(), MakeNarrow{P_.view(), P.data()});
-  return sum_on(of_RAP_, A.executor(), {R_.rows(), R_.rows(), R_.mean_length() * A.mean_length() * P_.mean_length()},
-                TripleTerms{R_.view(), A.view(), P.data(), sizes, shift_for(A)}, budget);
+  return sum_rows(of_RAP_, A.executor(), {R_.rows(), R_.rows(), R_.mean_length() * A.mean_length() * P_.mean_length()},
+                  TripleTerms{R_.view(), A.view(), P.data(), sizes, shift_for(A)}, budget);
 }
 
 std::optional<Matrix<double>> Transfer::in_two_products(const Matrix<double>& A, std::int64_t budget) {

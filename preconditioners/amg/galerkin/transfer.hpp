@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include "preconditioners/amg/grid.hpp"
+#include "preconditioners/amg/level_matrix.hpp"
 
 namespace krylith::detail::multigrid {
 
-/// The way between two levels: the interpolation P, the restriction R = P^T, and the pattern of R A P.
+/// The transfer between two levels: the interpolation P, the restriction R = P^T, and the pattern of R A P.
 /// P is defined by its floats, so R A P in double is the exact Galerkin matrix for a cycle in either precision.
 class Transfer {
  public:
@@ -18,9 +18,11 @@ class Transfer {
   std::int64_t bytes() const;
 
   /// The level below. The first call finds its pattern, and gives nothing if that has more than `budget` entries.
-  std::optional<Grid> coarsen(const Grid& fine, std::int64_t budget);
+  std::optional<LevelMatrix> coarsen(const LevelMatrix& fine, std::int64_t budget);
 
  private:
+  // A classical P is so narrow that R A P in one pass has few more terms than two products, and needs no memory for A
+  // P. The wide P of aggregation would multiply the terms by its width.
   std::optional<Matrix<double>> in_one_product(const Matrix<double>& A, const double* sizes, std::int64_t budget);
   std::optional<Matrix<double>> in_two_products(const Matrix<double>& A, std::int64_t budget);
 

@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <memory>
 #include <optional>
@@ -10,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "krylith/operator.hpp"
+#include "krylith/csr.hpp"
 
 namespace krylith {
 namespace detail::multigrid {
@@ -41,6 +42,10 @@ struct AmgOptions {
   AmgPrecision precision = AmgPrecision::automatic;
   int coarsest_rows = 200;
 
+  /// Makes the solver for the last level from its matrix, at each set-up and refresh, in the place of the dense
+  /// inverse. It is also used if coarsening ends early, on a level with more than `coarsest_rows` rows.
+  std::function<Operator<double>(const Csr<double>&)> coarsest_solver = nullptr;
+
   template <class Table>
   void describe(const Table& table) {
     table.add("block_size", block_size, {0, 32}, "The unknowns of each node, numbered together; 0 detects them");
@@ -60,7 +65,7 @@ struct AmgOptions {
   }
 };
 
-/// What a hierarchy came to. None of its choices is `automatic`.
+/// The levels of a hierarchy, and the choices that were made. None of its choices is `automatic`.
 struct AmgSummary {
   struct Level {
     std::int64_t rows = 0;

@@ -1,0 +1,117 @@
+#pragma once
+
+#include "formats/csr_impl.hpp"
+#include "formats/packed/packed_impl.hpp"
+#include "preconditioners/amg/matrix.hpp"
+#include "preconditioners/simple/relaxation.hpp"
+
+namespace krylith::detail::multigrid {
+
+// What the cycle does with row i of a product, beside Relax.
+
+template <class V>
+struct StoreResidual {
+  const V* b;
+  V* residual;
+
+  constexpr void operator()(std::int64_t i, V product) const { residual[i] = b[i] - product; }
+};
+
+/// A level's right-hand side, and its smoother's first step, from zero.
+template <class V>
+struct FirstStep {
+  const V* w;
+  V weight;
+  V* b;
+  V* x;
+
+  constexpr void operator()(std::int64_t i, V b_i) const {
+    b[i] = b_i;
+    x[i] = weight * (w[i] * b_i);
+  }
+};
+
+template <class V>
+struct Correct {
+  V* x;
+
+  constexpr void operator()(std::int64_t i, V correction) const { x[i] += correction; }
+};
+
+// These call use(i, (A x)_i) for each row, in the product's own kernel. cuda/amg_cycle.cu lists the uses.
+
+template <class V, class Use>
+void multiply_on_gpu(const Executor& exec, const Rows<float>& A, int lanes, const V* x, const Use& use,
+                     const Control* control);
+
+template <class V, class Use>
+void multiply_on_gpu(const Executor& exec, const packed::Diagonals<float>& A, const V* x, const Use& use,
+                     const Control* control);
+
+/// Only those are compiled for diagonals, since P and R are never packed.
+template <class V, class Use>
+concept follows_square_product = std::same_as<Use, Relax<V>> || std::same_as<Use, StoreResidual<V>>;
+
+/// A matrix of the cycle: floats in CSR, perhaps with a copy on diagonals. The vectors may be wider.
+class CycleMatrix {
+ public:
+  explicit CycleMatrix(Csr<float> A) : csr_(std::move(A)) {}
+
+  std::int64_t rows() const { return csr_.rows(); }
+  Array<float> values() { return csr_.values(); }
+  std::int64_t value_bytes() const {
+    return csr_.nnz() * std::int64_t{sizeof(float)} + (packed_ ? packed_->bytes() : 0);
+  }
+
+  /// Only the first call does anything.
+  void pack() {
+    if (!std::exchange(has_tried_packing_, true)) packed_ = pack_diagonals(csr_);
+  }
+
+  /// After its values have changed.
+  void refresh() {
+    if (packed_) packed_->refresh();
+    transposed_.reset();
+  }
+
+  /// A copy, made at its first use.
+  const CycleMatrix& transposed() {
+    if (!transposed_) transposed_ = std::make_unique<CycleMatrix>(transpose(csr_));
+    return *transposed_;
+  }
+
+  /// Enqueues use(i, (A x)_i) for each row. A product that can't do so itself goes through `spare`.
+  template <class V, class Use>
+  void multiply(const V* x, const Use& use, V* spare, const Control* control) const {
+    const Executor& exec = csr_.executor();
+    const auto& csr = static_cast<const CsrImpl<float, std::int32_t>&>(sparse_impl(csr_));
+    if constexpr (has_cuda) {
+      if constexpr (follows_square_product<V, Use>) {
+        if (exec.is_gpu() && packed_) return multiply_on_gpu(exec, *packed_->as_diagonals(), x, use, control);
+      }
+      const bool is_uneven = csr.choice().kernel == Kernel::merge;
+      if (exec.is_gpu() && !(is_uneven && std::is_same_v<V, float>)) {
+        return multiply_on_gpu(exec, csr.view(), is_uneven ? max_lanes : csr.choice().lanes, x, use, control);
+      }
+    }
+    if constexpr (std::is_same_v<V, float>) {
+      const OperatorImpl<float>& A = packed_ ? static_cast<const OperatorImpl<float>&>(*packed_) : csr;
+      A.multiply({.x = {x}, .y = {spare}, .control = control});
+      for_each(exec, rows(), UseProduct<V, Use>{spare, use});
+    } else {
+      cpu::for_each(exec, rows(), [A = csr.view(), x, use](std::int64_t i) {
+        V sum = 0;
+        for_each_in_row(A, i, [&](std::int32_t j, float a) { sum += a * x[j]; });
+        use(i, sum);
+      });
+    }
+  }
+
+ private:
+  Csr<float> csr_;
+  PackedPtr<float> packed_;
+  bool has_tried_packing_ = false;
+  std::unique_ptr<CycleMatrix> transposed_;
+};
+
+}  // namespace krylith::detail::multigrid

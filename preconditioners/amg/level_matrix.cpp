@@ -1,0 +1,25 @@
+#include "preconditioners/amg/level_matrix.hpp"
+
+#include <utility>
+
+#include "preconditioners/simple/lanczos.hpp"
+
+namespace krylith::detail::multigrid {
+
+LevelMatrix::LevelMatrix(Matrix<double> A, const double* masses, double rounding)
+    : A_(std::move(A)), norms_(Array<RowNorms>::uninitialized(executor(), rows())), rounding_(rounding) {
+  for_each_team(executor(), rows(), A_.lanes(), FindRowNorms<double>{A_.view(), masses, norms_.data()});
+  statistics_ = reduce(executor(), rows(), SummariseRows{norms(), rounding_});
+}
+
+double LevelMatrix::largest_eigenvalue() const {
+  if (largest_eigenvalue_) return *largest_eigenvalue_;
+  auto w = Array<double>::uninitialized(executor(), rows());
+  for_each(executor(), rows(),
+           FindWeights<double>{norms(), w.data(), rounding_, statistics_.sign(), 1, /*by_l1=*/false});
+  const Interval ritz = estimate_eigenvalues(sparse_impl(A_.csr()), w.data(), 12);
+  // The eigenvalues' mean is 1.
+  return largest_eigenvalue_.emplace(std::max({ritz.upper, -ritz.lower, 1.0}));
+}
+
+}  // namespace krylith::detail::multigrid
