@@ -10,7 +10,7 @@ class CoarsestSolver {
  public:
   CoarsestSolver(const LevelMatrix& level, const AmgOptions& options);
 
-  /// Their condition is a lower bound on the finest level's, without its null space.
+  /// Their `hidden_condition` is a lower bound on the finest level's condition number, without its null space.
   const OperatorTraits& traits() const { return traits_; }
   std::int64_t bytes() const { return storage_.size() * std::int64_t{sizeof(double)}; }
 
@@ -46,9 +46,9 @@ struct Pivot {
   bool is_null;
 };
 
-/// Over teams of bands of rows: step k.
+/// Over teams of bands of rows: step k of the elimination.
 struct Eliminate {
-  /// An eigenvalue of the wrong sign and this size comes of values that a file has rounded.
+  /// Values that were rounded for a file can cause an eigenvalue of the wrong sign, up to this size.
   static constexpr double rounding_in_files = 1e-7;
 
   std::int64_t n;

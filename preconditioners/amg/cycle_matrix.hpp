@@ -48,7 +48,7 @@ template <class V, class Use>
 void multiply_on_gpu(const Executor& exec, const packed::Diagonals<float>& A, const V* x, const Use& use,
                      const Control* control);
 
-/// Only those are compiled for diagonals, since P and R are never packed.
+/// Only these uses are compiled for packed diagonals, since P and R are never packed.
 template <class V, class Use>
 concept follows_square_product = std::same_as<Use, Relax<V>> || std::same_as<Use, StoreResidual<V>>;
 

@@ -15,7 +15,7 @@ class HierarchyDiagnostics {
   /// Throws unless the values are finite.
   explicit HierarchyDiagnostics(const LevelMatrix& finest);
 
-  // In this order, and the first for each level.
+  // Set-up calls these in this order.
   void add_level(std::size_t index, const LevelMatrix& level);
   void add_coarsest_solver(const OperatorTraits& traits);
   void test_constants(const Matrix<double>& finest);

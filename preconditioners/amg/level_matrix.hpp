@@ -56,7 +56,7 @@ class LevelMatrix {
   const LevelStatistics& statistics() const { return statistics_; }
   double rounding() const { return rounding_; }
 
-  /// An estimate from below, for D^-1 A.
+  /// Of D^-1 A, estimated from below by Lanczos.
   double largest_eigenvalue() const;
 
  private:
@@ -67,12 +67,10 @@ class LevelMatrix {
   mutable std::optional<double> largest_eigenvalue_;
 };
 
-/// A part of the domain with no Dirichlet boundary coarsens to one row of rounding errors, which must not be divided
-/// by.
+/// A part of the domain with no Dirichlet boundary coarsens to one row of rounding errors. Nothing may divide by it.
 constexpr bool is_null(const RowNorms& row, double rounding) { return row.l1 <= rounding * row.mass; }
 
-/// Whether the other entries come to less than this share of the diagonal. Each Jacobi step then leaves that of the
-/// error.
+/// Whether the other entries sum to less than this share of the diagonal, which then bounds Jacobi's rate.
 KRYLITH_PORTABLE bool is_dominant(const RowNorms& row, double share) {
   return row.l1 < (1 + share) * std::abs(row.diagonal);
 }

@@ -19,7 +19,7 @@ struct LevelVectors {
   V* spare;
 };
 
-/// A polynomial in W A for a diagonal W: l1-Jacobi or Chebyshev. With A^T in the place of A, it is its own transpose.
+/// A polynomial in W A for a diagonal W: l1-Jacobi or Chebyshev. Its transpose is the same polynomial in W A^T.
 template <class V>
 class Smoother {
  public:

@@ -4,7 +4,7 @@
 #include "preconditioners/incomplete/fsai_steps.hpp"
 #include "preconditioners/simple/block_jacobi_steps.hpp"
 #include "preconditioners/simple/diagonal_operator.hpp"
-#include "preconditioners/simple/invert_diagonal.hpp"
+#include "preconditioners/simple/diagonal_spread.hpp"
 #include "preconditioners/simple/lanczos.hpp"
 
 namespace krylith::detail {

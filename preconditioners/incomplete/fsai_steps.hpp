@@ -3,8 +3,8 @@
 #include "core/memory/strided.hpp"
 #include "formats/conversion/canonical.hpp"
 
-// The factor G of Kolotilina and Yeremin (1993). Its row i is the last row of the inverse Cholesky factor of the small
-// matrix that the row's columns cut out of A.
+// The factor G of Kolotilina and Yeremin (1993). Its row i is the last row of the inverse Cholesky factor of the
+// principal submatrix of A on that row's columns.
 
 namespace krylith::detail {
 
@@ -47,7 +47,7 @@ struct ChooseColumns {
   }
 };
 
-/// Over a batch of rows. It flags those whose small matrix isn't definite, which get Jacobi's row.
+/// Over a batch of rows. If a row's submatrix isn't definite, the row is flagged, and only scales by the diagonal.
 template <class T>
 struct SolveFsaiRows {
   using Sums = Flagged;

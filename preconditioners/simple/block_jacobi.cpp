@@ -26,7 +26,7 @@ std::vector<DiagonalBlock> cut_into_blocks(std::int64_t rows, int most, const st
   return blocks;
 }
 
-/// The unknowns of a node have the same columns, unless zeros were dropped.
+/// The rows of a node have the same columns. If zeros were dropped they don't, and AMG's test is tried instead.
 template <class T>
 std::vector<DiagonalBlock> detect_blocks(const CanonicalRows<T>& A) {
   const std::int64_t rows = A.pattern().rows;

@@ -9,7 +9,7 @@
 #include "core/option_table.hpp"
 #include "formats/packed/packed_impl.hpp"
 #include "preconditioners/preconditioner.hpp"
-#include "preconditioners/simple/invert_diagonal.hpp"
+#include "preconditioners/simple/diagonal_spread.hpp"
 #include "preconditioners/simple/lanczos.hpp"
 
 namespace krylith {

@@ -4,7 +4,7 @@
 
 namespace krylith::detail {
 
-/// The sizes of a diagonal's entries and of their inverses.
+/// Sums of the magnitudes of a diagonal's entries, and of their inverses.
 struct DiagonalSpread {
   double sizes = 0;
   double inverses = 0;
@@ -25,15 +25,14 @@ struct DiagonalSpread {
 
   int usual_sign() const { return 2 * negative > count ? -1 : 1; }
 
-  /// |D| |D^-1| as a typical vector meets it. The extremes of millions of rows would say little about any.
+  /// |D| |D^-1| from the mean entries. Among millions of rows, the extremes would say little about a typical vector.
   double condition() const {
     const auto n = static_cast<double>(count);
     return count == 0 ? 1 : (sizes / n) * (inverses / n);
   }
 };
 
-/// Over rows. For a zero on the diagonal it takes the size of the pivot that eliminating the row's neighbours would
-/// leave.
+/// Over rows. A zero on the diagonal counts as the pivot that eliminating the row's neighbours would leave.
 template <class T>
 struct MeasureDiagonal {
   using Sums = DiagonalSpread;
@@ -49,6 +48,30 @@ struct MeasureDiagonal {
       pivot += diagonal > a ? a * (a / diagonal) : a;
     }
     sums.add(pivot);
+  }
+};
+
+struct InvertedDiagonal {
+  Flagged unscaled;
+  DiagonalSpread spread;
+
+  constexpr void operator+=(const InvertedDiagonal& other) {
+    unscaled += other.unscaled;
+    spread += other.spread;
+  }
+};
+
+/// Inverts each entry in place. One that has no finite inverse becomes 1, and is flagged.
+template <class T>
+struct InvertDiagonal {
+  using Sums = InvertedDiagonal;
+  T* diagonal;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t row, Sums& sums) const {
+    const T inverse = T{1} / diagonal[row];
+    if (is_finite(inverse)) sums.spread.add(diagonal[row]);
+    if (!is_finite(inverse)) sums.unscaled.add(row);
+    diagonal[row] = is_finite(inverse) ? inverse : T{1};
   }
 };
 

@@ -4,7 +4,7 @@
 
 #include "algebra/canonical_rows.hpp"
 #include "preconditioners/simple/diagonal_operator.hpp"
-#include "preconditioners/simple/invert_diagonal.hpp"
+#include "preconditioners/simple/diagonal_spread.hpp"
 
 namespace krylith {
 namespace detail {

@@ -14,7 +14,7 @@ Interval estimate_eigenvalues(const OperatorImpl<T>& A, const T* w, int steps);
 inline constexpr double lanczos_margin = 1.1;
 
 // Lanczos runs on S = W A scaled by |W|^(1/2) from the right and its inverse from the left, which is Hermitian and of
-// order 1. Its vectors are kept unnormalised.
+// size near 1. Its vectors are kept unnormalised.
 
 template <class T>
 KRYLITH_PORTABLE Real<T> root_of_size(T w) {

@@ -7,7 +7,7 @@
 #include "core/instantiate.hpp"
 #include "core/loops/loops.hpp"
 #include "preconditioners/preconditioner.hpp"
-#include "preconditioners/simple/invert_diagonal.hpp"
+#include "preconditioners/simple/diagonal_spread.hpp"
 #include "solvers/setup/preconditioners.hpp"
 
 namespace krylith::detail {

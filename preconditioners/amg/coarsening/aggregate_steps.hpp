@@ -88,7 +88,7 @@ struct SpreadKeys {
   KRYLITH_PORTABLE void operator()(std::int64_t i) const { highest[i] = around(i); }
 };
 
-/// Over nodes: decides by the highest key within two connections, and counts those that it can't.
+/// Over nodes: the highest key within two connections becomes a root. It counts those left undecided.
 struct ChooseRoots {
   using Sums = Total;
   SpreadKeys second_step;

@@ -6,7 +6,7 @@
 namespace krylith::detail::multigrid {
 namespace {
 
-/// The arrays behind StrongConnections, and what is found beside them.
+/// The arrays behind StrongConnections, and the other results of FindStrongConnections.
 struct Strength {
   explicit Strength(const Matrix<double>& A)
       : counts(Indices::uninitialized(A.executor(), A.rows())),
@@ -23,6 +23,17 @@ struct Strength {
   Indices influence;
   StrongConnections connections;
 };
+
+Strength find_strength(const LevelMatrix& level, const std::int32_t* kinds, double threshold) {
+  const Matrix<double>& A = level.matrix();
+  const Executor& exec = A.executor();
+  const auto longest = static_cast<std::int64_t>(std::max(256.0, 16 * A.mean_length()));
+  Strength S(A);
+  for_each_team(exec, A.rows(), A.lanes(),
+                FindStrongConnections{A.view(), level.norms(), kinds, threshold, level.rounding(), longest,
+                                      exec.threads() == 1, S.connections, S.excess.data(), S.influence.data()});
+  return S;
+}
 
 using States = Array<std::uint32_t>;
 
@@ -52,8 +63,8 @@ std::optional<Matrix<float>> interpolate(const LevelMatrix& level, const Strengt
   auto rows = Array<NarrowRow>::uninitialized(exec, n);
   auto lengths = Indices::uninitialized(exec, n);
   const Total weights = reduce(exec, n,
-                               InterpolateFurther{S.connections, level.norms(), S.excess.data(), states.data(),
-                                                  direct.data(), inverse_sums.data(), rows.data(), lengths.data()});
+                               InterpolateExtended{S.connections, level.norms(), S.excess.data(), states.data(),
+                                                   direct.data(), inverse_sums.data(), rows.data(), lengths.data()});
   if (weights.value > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
 
   Matrix<float> P{{n, last(numbers), prefix_sums(lengths), Indices::uninitialized(exec, weights.value)},
@@ -62,44 +73,19 @@ std::optional<Matrix<float>> interpolate(const LevelMatrix& level, const Strengt
   return P;
 }
 
-class Classical {
- public:
-  Classical(const LevelMatrix& finest, double threshold, int block_size)
-      : threshold_(threshold), block_size_(block_size) {
-    if (block_size > 1) kinds_ = tabulated(finest.executor(), finest.rows(), KindOf{block_size});
-  }
-
-  /// No row of P is longer than 4, so it needs no budget.
-  std::optional<Matrix<float>> operator()(const LevelMatrix& level, std::int64_t /*budget*/) {
-    const Strength S = find_strength(level);
-    const States states = split(S, block_size_);
-    const Indices numbers = prefix_sums(tabulated(level.executor(), level.rows(), IsCoarse{states.data()}));
-    if (kinds_) kinds_ = gathered(*kinds_, flagged_places(numbers));
-    return interpolate(level, S, states, numbers);
-  }
-
- private:
-  Strength find_strength(const LevelMatrix& level) const {
-    const Matrix<double>& A = level.matrix();
-    const Executor& exec = A.executor();
-    const auto longest = static_cast<std::int64_t>(std::max(256.0, 16 * A.mean_length()));
-    Strength S(A);
-    for_each_team(
-        exec, A.rows(), A.lanes(),
-        FindStrongConnections{A.view(), level.norms(), kinds_ ? kinds_->data() : nullptr, threshold_, level.rounding(),
-                              longest, exec.threads() == 1, S.connections, S.excess.data(), S.influence.data()});
-    return S;
-  }
-
-  double threshold_;
-  int block_size_;
-  std::optional<Indices> kinds_;
-};
-
 }  // namespace
 
 Coarsener make_classical(const LevelMatrix& finest, double strength, int block_size) {
-  return Classical(finest, strength, block_size);
+  std::optional<Indices> kinds;
+  if (block_size > 1) kinds = tabulated(finest.executor(), finest.rows(), KindOf{block_size});
+  // No row of P is longer than 4, so it needs no budget.
+  return [=](const LevelMatrix& level, std::int64_t /*budget*/) mutable {
+    const Strength S = find_strength(level, kinds ? kinds->data() : nullptr, strength);
+    const States states = split(S, block_size);
+    const Indices numbers = prefix_sums(tabulated(level.executor(), level.rows(), IsCoarse{states.data()}));
+    if (kinds) kinds = gathered(*kinds, flagged_places(numbers));
+    return interpolate(level, S, states, numbers);
+  };
 }
 
 }  // namespace krylith::detail::multigrid

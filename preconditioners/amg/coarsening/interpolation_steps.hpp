@@ -7,8 +7,8 @@
 
 namespace krylith::detail::multigrid {
 
-/// The heaviest of the columns offered to it, in order. A row starts with zero weights.
-KRYLITH_PORTABLE void offer(NarrowRow& row, std::int32_t column, float weight) {
+/// Inserts an entry into a row that keeps only its largest weights, in falling order. It starts with zero weights.
+KRYLITH_PORTABLE void insert(NarrowRow& row, std::int32_t column, float weight) {
   bool moves = false;
   for_each_below<NarrowRow::width>(NarrowRow::width, [&](int k) {
     moves = moves || weight > row.weights[k];
@@ -31,25 +31,25 @@ KRYLITH_PORTABLE void scale_to_sum(NarrowRow& row, double sum) {
 /// What an isolated point has in place of its first column.
 inline constexpr std::int32_t isolated_mark = -2;
 
-/// Over points: each one's value as a mean of its strong coarse neighbours'.
+/// Over points: direct interpolation, a weighted mean of the strong coarse neighbours.
 struct InterpolateDirectly {
   StrongConnections S;
   const RowNorms* norms;
   const std::int32_t* numbers;  ///< the prefix sums of IsCoarse
   const std::uint32_t* states;
   NarrowRow* direct;
-  double* inverse_sums;  ///< 1 over the size of its connections to them; 0 for a coarse point
+  double* inverse_sums;  ///< 1 / (sum of |a_ij| over those neighbours); 0 for a coarse point
 
   KRYLITH_PORTABLE void operator()(std::int64_t i) const {
     NarrowRow row{{states[i] == point::isolated ? isolated_mark : -1, -1, -1, -1}, {}};
     float sum = 0;
     if (states[i] == point::coarse) {
-      offer(row, numbers[i], 1);
+      insert(row, numbers[i], 1);
     } else {
       for (std::int32_t k = S.begin(i), end = S.end(i); k < end; ++k) {
         const std::int32_t j = S.columns[k];
         if (numbers[j + 1] == numbers[j]) continue;
-        offer(row, numbers[j], S.strengths[k]);
+        insert(row, numbers[j], S.strengths[k]);
         sum += S.strengths[k];
       }
       scale_to_sum(row, 1);
@@ -59,9 +59,9 @@ struct InterpolateDirectly {
   }
 };
 
-/// Over points: a fine one's equation, with each strong neighbour replaced by its direct interpolation. It counts the
-/// weights.
-struct InterpolateFurther {
+/// Over points: the rows of P, whose weights it counts. A fine point's row comes from its equation, with each strong
+/// neighbour replaced by that neighbour's direct interpolation.
+struct InterpolateExtended {
   using Sums = Total;
   static constexpr bool walks_rows = true;
 
@@ -116,7 +116,7 @@ struct InterpolateFurther {
     }
 
     NarrowRow row{{-1, -1, -1, -1}, {}};
-    for (int k = 0; k < count; ++k) offer(row, columns[k], weights[k]);
+    for (int k = 0; k < count; ++k) insert(row, columns[k], weights[k]);
     const float least = least_share * row.weights[0];
     for (float& weight : row.weights) weight = weight < least ? 0 : weight;
     // Set from the row's sum, so that where A annihilates constants, P keeps them to the rounding of its floats.

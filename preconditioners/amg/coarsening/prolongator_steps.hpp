@@ -73,7 +73,7 @@ struct SmoothedTerms {
   KRYLITH_PORTABLE void for_each(const Team& team, std::int64_t i, const Emit& emit) const {
     const RowNorms row = norms[i];
     const bool is_empty = row.diagonal == 0 || is_null(row, rounding);
-    // A definite matrix is far from this limit, which keeps any other's P within floats.
+    // This limit keeps P within the range of floats. A definite matrix is far from it.
     const double diagonal = std::copysign(std::max(std::abs(row.diagonal), 1e-12 * row.l1), row.diagonal);
     for_each_entry_of(team, A, i, [&](std::int32_t j, double a) {
       const std::int32_t aggregate = is_empty || j == no_column ? aggregate_count : aggregates[j / block_size];

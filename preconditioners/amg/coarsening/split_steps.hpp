@@ -9,7 +9,7 @@
 
 namespace krylith::detail::multigrid {
 
-/// The points that each strongly depends on. A row's connections start where its entries do, and leave a gap.
+/// The points that each point strongly depends on. They use A's offsets, so each row is followed by unused places.
 struct StrongConnections {
   const std::int32_t* offsets;
   std::int32_t* counts;
@@ -29,7 +29,7 @@ inline constexpr std::uint32_t coarse = ~0U;
 constexpr bool is_undecided(std::uint32_t state) { return state > fine && state < coarse; }
 }  // namespace point
 
-// Threads may meet at these places, but what comes of it doesn't depend on their order.
+// Several threads may access these words at once, but the outcome doesn't depend on their order.
 
 template <class Word>
 KRYLITH_PORTABLE Word load_shared(Word& place) {
@@ -70,7 +70,7 @@ struct FindStrongConnections {
   bool on_one_thread;
   StrongConnections S;
   float* excess;            ///< the row's sum over its diagonal
-  std::int32_t* influence;  ///< zero at first
+  std::int32_t* influence;  ///< how many points depend on each; zero at first
 
   /// Positive for a connection of the usual sign, and zero for another kind.
   KRYLITH_PORTABLE double strength(std::int64_t i, std::int64_t k, double factor) const {
@@ -101,7 +101,7 @@ struct FindStrongConnections {
     sum = team.sum(sum);
     contrary = team.max(contrary);
     // Stretched bilinear elements couple their corners by a quarter of the largest entry, though the error isn't smooth
-    // that way. Large entries of the other sign give them away.
+    // that way. They are recognised by large entries of the other sign.
     const double bar = (contrary > 0.3 * largest ? std::max(threshold, 0.45) : threshold) * largest;
 
     int count = 0;
@@ -137,7 +137,7 @@ struct DrawPriorities {
   }
 };
 
-/// Over points: of two undecided ones with a connection, the lower is beaten in this round.
+/// Over points: of two connected undecided points, marks the one of lower priority as beaten in this round.
 struct Compete {
   StrongConnections S;
   const std::uint32_t* states;
@@ -162,7 +162,7 @@ struct Compete {
   }
 };
 
-/// Over points: the unbeaten become coarse, and those that depend on one fine. It counts the rest.
+/// Over points: unbeaten points become coarse, and points that depend on a coarse one become fine. It counts the rest.
 struct Decide {
   using Sums = Total;
   StrongConnections S;

@@ -72,7 +72,7 @@ struct TripleTerms {
       const double ra = r * a;
       const NarrowRow p = k == no_column ? NarrowRow{{no_column, no_column, no_column, no_column}, {}} : P[k];
       for_each_below<NarrowRow::width>(NarrowRow::width, [&](int place) {
-        // A spare place costs a CPU less than a branch.
+        // On a CPU, adding the zero of an unused place is faster than a branch.
         const bool skips = !std::is_same_v<Team, Solo> && place > 0 && p.columns[place] == p.columns[0];
         emit(skips ? no_column : p.columns[place], ra * p.weights[place]);
       });
@@ -91,7 +91,7 @@ struct RestrictNorms {
   const RowNorms* fine;
   double* sizes;
   double* masses;
-  bool sums_to_one;  ///< each row of P, as in classical interpolation. Otherwise its columns have about unit length.
+  bool sums_to_one;  ///< whether each row of P does, as classically, or else each column has about unit length
 
   KRYLITH_ANY_RUNNER
   template <class Team>

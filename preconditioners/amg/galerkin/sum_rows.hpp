@@ -31,7 +31,7 @@ template <class Terms>
 std::optional<Matrix<double>> sum_rows(const Executor& exec, Extent extent, const Terms& terms, std::int64_t budget) {
   auto lengths = Indices::uninitialized(exec, extent.rows);
   Lengths found{.longest = longest_row + 1};
-  // Small tables keep more teams at work, and nearly always do.
+  // Small tables let more teams run at once, and are nearly always large enough.
   for (int room = team_size(extent.terms_a_row, terms_a_lane) * 12; found.longest > longest_row; room *= 4) {
     if (extent.longest == longest_row) return std::nullopt;
     extent.longest = exec.is_gpu() ? std::min(room, longest_row) : longest_row;

@@ -73,7 +73,7 @@ struct SumTerms {
   }
 };
 
-/// About the fewest that are worth a GPU thread.
+/// About the fewest terms that are worth a GPU thread.
 inline constexpr double terms_a_lane = 16;
 
 /// The shape of a pass.
@@ -83,9 +83,6 @@ struct Extent {
   double terms_a_row;
   int longest = 0;  ///< the columns that a table must hold
 };
-
-template <class Pass>
-void run_on_cpu(const Executor& exec, const Extent& extent, const Pass& pass);
 
 /// KRYLITH_COMPILE_SUMMED_ROWS compiles it.
 template <class Pass>

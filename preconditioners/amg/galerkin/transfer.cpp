@@ -45,23 +45,21 @@ std::optional<LevelMatrix> Transfer::coarsen(const LevelMatrix& fine, std::int64
   auto masses = Array<double>::uninitialized(fine.executor(), R_.rows());
   for_each_team(fine.executor(), R_.rows(), R_.lanes(),
                 RestrictNorms{R_.view(), fine.norms(), sizes.data(), masses.data(), is_classical_});
-  std::optional<Matrix<double>> coarse =
-      is_classical_ ? in_one_product(fine.matrix(), sizes.data(), budget) : in_two_products(fine.matrix(), budget);
+  const Matrix<double>& A = fine.matrix();
+  std::optional<Matrix<double>> coarse;
+  // A classical P is so narrow that R A P in one pass has few more terms than two products, and it needs no memory for
+  // A P. The wide P of aggregation would multiply the terms by its width.
+  if (is_classical_) {
+    auto P = Array<NarrowRow>::uninitialized(A.executor(), A.rows());
+    for_each(A.executor(), A.rows(), MakeNarrow{P_.view(), P.data()});
+    const Extent extent{R_.rows(), R_.rows(), R_.mean_length() * A.mean_length() * P_.mean_length()};
+    coarse = sum_rows(of_RAP_, A.executor(), extent,
+                      TripleTerms{R_.view(), A.view(), P.data(), sizes.data(), shift_for(A)}, budget);
+  } else if (const std::optional<Matrix<double>> AP = product(of_AP_, A, P_, budget)) {
+    coarse = product(of_RAP_, R_, *AP, budget);
+  }
   if (!coarse) return std::nullopt;
   return LevelMatrix(std::move(*coarse), masses.data(), fine.rounding());
-}
-
-std::optional<Matrix<double>> Transfer::in_one_product(const Matrix<double>& A, const double* sizes,
-                                                       std::int64_t budget) {
-  auto P = Array<NarrowRow>::uninitialized(A.executor(), A.rows());
-  for_each(A.executor(), A.rows(), MakeNarrow{P_.view(), P.data()});
-  return sum_rows(of_RAP_, A.executor(), {R_.rows(), R_.rows(), R_.mean_length() * A.mean_length() * P_.mean_length()},
-                  TripleTerms{R_.view(), A.view(), P.data(), sizes, shift_for(A)}, budget);
-}
-
-std::optional<Matrix<double>> Transfer::in_two_products(const Matrix<double>& A, std::int64_t budget) {
-  const std::optional<Matrix<double>> AP = product(of_AP_, A, P_, budget);
-  return AP ? product(of_RAP_, R_, *AP, budget) : std::nullopt;
 }
 
 }  // namespace krylith::detail::multigrid

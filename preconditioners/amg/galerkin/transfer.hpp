@@ -21,11 +21,6 @@ class Transfer {
   std::optional<LevelMatrix> coarsen(const LevelMatrix& fine, std::int64_t budget);
 
  private:
-  // A classical P is so narrow that R A P in one pass has few more terms than two products, and needs no memory for A
-  // P. The wide P of aggregation would multiply the terms by its width.
-  std::optional<Matrix<double>> in_one_product(const Matrix<double>& A, const double* sizes, std::int64_t budget);
-  std::optional<Matrix<double>> in_two_products(const Matrix<double>& A, std::int64_t budget);
-
   Matrix<float> P_;
   Matrix<float> R_;
   bool is_classical_;
