@@ -38,6 +38,9 @@ class CanonicalRows {
   /// They follow the matrix's own.
   SortedValues<T> values() const { return source_.values(as_native(matrix_.values().data())); }
 
+  /// The present values side by side: the matrix's own array if it can be, or else a copy.
+  Array<Public<T>> values_in_order() const { return source_.values_in_order(matrix_.values()); }
+
   template <class To>
   void copy_values(To* to, double factor = 1) const {
     for_each(executor(), pattern().nnz(), TakeValues<T, To>{values(), to, factor});

@@ -98,7 +98,9 @@ template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::with_kernel(Kernel kernel, KernelOptions options) const {
   return detail::with_host_memory("changing a kernel", [&] {
     const detail::KernelChoice choice = choose_kernel(this->executor(), csr_->lengths(), kernel, options);
-    return Csr(std::make_shared<Impl>(csr_->arrays(), csr_->values(), csr_->lengths(), choice));
+    const auto twin = std::make_shared<Impl>(csr_->arrays(), csr_->values(), csr_->lengths(), choice);
+    twin->set_derivation(csr_->derivation());
+    return Csr(twin);
   });
 }
 

@@ -1,6 +1,9 @@
 #include "formats/csr_impl.hpp"
 
+#include <set>
+
 #include "core/backend.hpp"
+#include "core/memory/host_memory.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -17,7 +20,20 @@ KernelPtr<T> make_kernel(const Executor& exec, const CsrView<T, I>& A, const Ker
   return is_reference(exec) ? cpu::make_reference_kernel(A) : cpu::make_kernel(exec, A, choice.kernel);
 }
 
+void refresh_once(const Derivation& derivation, std::set<const Derivation*>& done) {
+  if (!done.insert(&derivation).second) return;
+  for (const auto& input : derivation.inputs) refresh_once(*input, done);
+  derivation.compute();
+}
+
 }  // namespace
+
+void Derivation::refresh() const {
+  with_host_memory("refreshing a matrix", [&] {
+    std::set<const Derivation*> done;
+    refresh_once(*this, done);
+  });
+}
 
 template <class T, class I>
 CsrImpl<T, I>::CsrImpl(const CsrPattern<I>& arrays, const Array<Public<T>>& values, const RowLengths& lengths,

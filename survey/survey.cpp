@@ -9,6 +9,7 @@
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
 #include "formats/assembly.hpp"
+#include "formats/conversion/pattern.hpp"
 #include "formats/host_csr.hpp"
 #include "krylith/detail/parallel_for.hpp"
 
@@ -144,15 +145,6 @@ Survey survey_canonical(const Executor& exec, const HostCsr& A) {
   return found;
 }
 
-bool is_canonical(const HostCsr& A) {
-  for (std::int64_t i = 0; i < A.rows; ++i) {
-    for (std::int64_t k = A.offsets[i] + 1, end = A.offsets[i + 1]; k < end; ++k) {
-      if (A.columns[k] <= A.columns[k - 1]) return false;
-    }
-  }
-  return true;
-}
-
 template <Scalar T, Index I>
 Csr<T, I> reassembled(const Csr<T, I>& A) {
   const I* offsets = A.row_offsets().data();
@@ -171,7 +163,7 @@ Survey survey(const Csr<T, I>& A) {
   using namespace detail;
   return with_host_memory("surveying a matrix", [&] {
     Csr<T, I> rows = on_host(A);
-    if (!is_canonical(HostCsr(rows))) rows = reassembled(rows);
+    if (!is_canonical(CsrPattern<I>{A.rows(), A.cols(), rows.row_offsets(), rows.columns()})) rows = reassembled(rows);
     return survey_canonical(rows.executor(), HostCsr(rows));
   });
 }

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "formats/conversion/bsr_steps.hpp"
+#include "formats/conversion/canonical.hpp"
 #include "formats/conversion/tabulate.hpp"
 
 namespace krylith::detail {
@@ -27,13 +28,10 @@ CsrPattern32 find_blocks(const CsrPattern32& pattern, const Indices& rows, int b
   const auto blocks_of = [&](const Indices& indices) {
     return tabulated(exec, leaders.size(), BlockOf{indices.data(), leaders.data(), Divisor(b)});
   };
-  const Indices block_rows = blocks_of(rows);
-  CsrPattern32 blocks = grouped_by_row(ceil_div<std::int64_t>(pattern.rows, b), ceil_div<std::int64_t>(pattern.cols, b),
-                                       block_rows, blocks_of(pattern.columns));
-  if (is_canonical(blocks, block_rows)) return blocks;
-  blocks = sorted_by_column(blocks, block_rows);
-  blocks.sources.reset();
-  return filtered(blocks, run_starts(blocks, block_rows));
+  const CsrPattern32 blocks =
+      grouped_by_row(ceil_div<std::int64_t>(pattern.rows, b), ceil_div<std::int64_t>(pattern.cols, b), blocks_of(rows),
+                     blocks_of(pattern.columns));
+  return CanonicalPattern(blocks).pattern();
 }
 
 }  // namespace krylith::detail

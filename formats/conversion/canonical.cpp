@@ -2,14 +2,12 @@
 
 #include <utility>
 
+#include "core/instantiate.hpp"
 #include "core/loops/loops.hpp"
+#include "formats/conversion/tabulate.hpp"
 
 namespace krylith::detail {
 namespace {
-
-bool has_rising_columns(const CsrPattern32& pattern) {
-  return reduce(pattern.executor(), pattern.rows, CountUnsorted{rows_of(pattern)}).value == 0;
-}
 
 CsrPattern32 sorted(const CsrPattern32& pattern) {
   // Beyond this, sorting row by row loses to sorting the whole matrix, which takes three times the memory.
@@ -27,13 +25,28 @@ CsrPattern32 sorted(const CsrPattern32& pattern) {
 }  // namespace
 
 CanonicalPattern::CanonicalPattern(const CsrPattern32& stored) : pattern_(stored) {
-  const bool is_canonical = has_rising_columns(stored);
-  if (!is_canonical) pattern_ = sorted(stored);
+  const bool was_canonical = is_canonical(stored);
+  if (!was_canonical) pattern_ = sorted(stored);
   places_ = std::exchange(pattern_.sources, std::nullopt);
-  if (is_canonical || has_rising_columns(pattern_)) return;
+  if (was_canonical || is_canonical(pattern_)) return;
 
-  pattern_ = filtered(pattern_, run_starts(pattern_, row_indices(pattern_)));
-  runs_ = appended(*std::exchange(pattern_.sources, std::nullopt), stored.nnz());
+  const Executor exec = executor();
+  const Indices rows = row_indices(pattern_);
+  pattern_ = filtered(pattern_, tabulated(exec, rows.size(), StartsRun{rows.data(), pattern_.columns.data()}));
+  const Indices starts = *std::exchange(pattern_.sources, std::nullopt);
+  runs_ = filled(exec, starts.size() + 1, static_cast<std::int32_t>(stored.nnz()));
+  copy_bytes(exec, starts.data(), exec, runs_->data(), starts.size() * sizeof(std::int32_t));
 }
+
+template <Scalar T>
+Array<T> CanonicalPattern::values_in_order(const Array<T>& stored) const {
+  if (!places_ && !runs_) return stored;
+  auto copy = Array<T>::uninitialized(executor(), pattern_.nnz());
+  for_each(executor(), copy.size(), ReadValues<Native<T>>{values(as_native(stored.data())), as_native(copy.data())});
+  return copy;
+}
+
+#define KRYLITH_INSTANTIATE(T) template Array<T> CanonicalPattern::values_in_order(const Array<T>&) const;
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail

@@ -15,9 +15,14 @@ struct SortedRows {
   const std::int32_t* offsets;
   const std::int32_t* columns;
 
+  /// The first entry of row i at column j or beyond, or else the row's end.
+  constexpr std::int32_t lower_bound(std::int64_t i, std::int64_t j) const {
+    return detail::lower_bound(columns, offsets[i], offsets[i + 1], j);
+  }
+
   /// The entry at (i, j), or -1.
   constexpr std::int32_t find(std::int64_t i, std::int64_t j) const {
-    const std::int32_t k = lower_bound(columns, offsets[i], offsets[i + 1], j);
+    const std::int32_t k = lower_bound(i, j);
     return k < offsets[i + 1] && columns[k] == j ? k : -1;
   }
 };
@@ -45,6 +50,15 @@ struct SortedValues {
   }
 };
 
+/// Over entries.
+template <class T>
+struct ReadValues {
+  SortedValues<T> from;
+  T* to;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k) const { to[k] = from[static_cast<std::int32_t>(k)]; }
+};
+
 class CanonicalPattern {
  public:
   /// Shares the arrays of a pattern that is canonical already.
@@ -59,21 +73,23 @@ class CanonicalPattern {
     return {stored, places_ ? places_->data() : nullptr, runs_ ? runs_->data() : nullptr};
   }
 
+  /// The values side by side: `stored` itself if they lie so already, or else a copy.
+  template <Scalar T>
+  Array<T> values_in_order(const Array<T>& stored) const;
+
  private:
   CsrPattern32 pattern_;  ///< has no sources
   std::optional<Indices> places_;
   std::optional<Indices> runs_;
 };
 
-/// Over rows.
-struct CountUnsorted {
-  using Sums = Total;
-  SortedRows A;
+/// Of entries: whether one doesn't repeat the one before.
+struct StartsRun {
+  const std::int32_t* rows;
+  const std::int32_t* columns;
 
-  constexpr void operator()(std::int64_t i, Sums& sums) const {
-    for (std::int64_t k = std::int64_t{A.offsets[i]} + 1; k < A.offsets[i + 1]; ++k) {
-      sums.value += A.columns[k] <= A.columns[k - 1];
-    }
+  constexpr bool operator()(std::int32_t k) const {
+    return k == 0 || rows[k] != rows[k - 1] || columns[k] != columns[k - 1];
   }
 };
 

@@ -1,6 +1,7 @@
 #include "formats/conversion/entries.hpp"
 
 #include "core/instantiate.hpp"
+#include "formats/conversion/canonical.hpp"
 #include "formats/conversion/moves.hpp"
 #include "formats/sparse_impl.hpp"
 
@@ -30,22 +31,8 @@ EntryList<T> list_entries(const Sparse<T>& A) {
 
 template <Scalar T>
 EntryList<T> list_distinct_entries(const Sparse<T>& A) {
-  EntryList<T> list = list_entries(A);
-  if (is_canonical(list.pattern, list.rows)) return list;
-
-  const CsrPattern32 sorted = sorted_by_column(list.pattern, list.rows);
-  const Indices flags = run_starts(sorted, list.rows);
-  CsrPattern32 distinct = filtered({sorted.rows, sorted.cols, sorted.offsets, sorted.columns}, flags);
-  Array<T> values = sorted.sources ? gathered(list.values, *sorted.sources) : list.values;
-  if (distinct.sources) {
-    auto sums = Array<T>::uninitialized(A.executor(), distinct.nnz());
-    for_each(A.executor(), sums.size(),
-             SumRuns<Native<T>>{as_native(std::as_const(values).data()), sorted.nnz(), distinct.sources->data(),
-                                sums.size(), as_native(sums.data())});
-    values = sums;
-    distinct.sources.reset();
-  }
-  return {distinct, row_indices(distinct), values};
+  const CanonicalPattern distinct(entry_pattern<std::int32_t>(A));
+  return {distinct.pattern(), row_indices(distinct.pattern()), distinct.values_in_order(A.values())};
 }
 
 #define KRYLITH_INSTANTIATE(T)                                       \

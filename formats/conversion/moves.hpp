@@ -34,23 +34,6 @@ struct Scatter {
   constexpr void operator()(std::int64_t k) const { to[slots[k]] = from[k]; }
 };
 
-/// Over runs of values, given where each starts.
-template <class T>
-struct SumRuns {
-  const T* values;
-  std::int64_t size;
-  const std::int32_t* starts;
-  std::int64_t runs;
-  T* sums;
-
-  constexpr void operator()(std::int64_t run) const {
-    const std::int64_t end = run + 1 < runs ? starts[run + 1] : size;
-    T sum = values[starts[run]];
-    for (std::int64_t k = starts[run] + 1; k < end; ++k) sum += values[k];
-    sums[run] = sum;
-  }
-};
-
 /// Over a list of slots. A filled-in zero that the caller has since overwritten has become an entry.
 template <class T>
 struct FlagEntries {

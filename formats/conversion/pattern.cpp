@@ -5,7 +5,6 @@
 #include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/moves.hpp"
 #include "formats/conversion/pattern_steps.hpp"
-#include "formats/conversion/tabulate.hpp"
 #include "formats/inspection.hpp"
 #include "formats/structure_checks.hpp"
 
@@ -52,18 +51,16 @@ CsrPattern<I> grouped_by_row(std::int64_t rows, std::int64_t cols, const Array<I
   return {rows, cols, offsets_of(sorted_rows, rows), gathered(columns, order), sources_at(sources, order)};
 }
 
-bool is_canonical(const CsrPattern32& pattern, const Indices& rows) {
-  return reduce(rows.executor(), rows.size(), CountOutOfOrder{rows.data(), pattern.columns.data()}).value == 0;
+template <Index I>
+bool is_canonical(const CsrPattern<I>& pattern) {
+  const CountUnsorted<I> count{pattern.rows, pattern.nnz(), pattern.offsets.data(), pattern.columns.data()};
+  return reduce(pattern.executor(), std::max(pattern.rows, pattern.nnz()), count).value == 0;
 }
 
 CsrPattern32 sorted_by_column(const CsrPattern32& pattern, const Indices& rows) {
   const auto [columns, order] = stable_sort(pattern.columns, pattern.cols);
   return grouped_by_row<std::int32_t>(pattern.rows, pattern.cols, gathered(rows, order), columns,
                                       sources_at(pattern.sources, order));
-}
-
-Indices run_starts(const CsrPattern32& pattern, const Indices& rows) {
-  return tabulated(rows.executor(), rows.size(), StartsRun{rows.data(), pattern.columns.data()});
 }
 
 Indices flagged_places(const Indices& flag_sums) {
@@ -99,13 +96,6 @@ CsrPattern<To> with_index_type(const AnyCsrPattern& pattern) {
   return std::visit(convert, pattern);
 }
 
-Indices appended(const Indices& indices, std::int64_t end) {
-  const Executor& exec = indices.executor();
-  Indices longer = filled(exec, indices.size() + 1, static_cast<std::int32_t>(end));
-  copy_bytes(exec, indices.data(), exec, longer.data(), indices.size() * sizeof(std::int32_t));
-  return longer;
-}
-
 Indices filled(const Executor& exec, std::int64_t size, std::int32_t value) {
   auto indices = Indices::uninitialized(exec, size);
   fill_adjacent(exec, indices.data(), size, value);
@@ -114,6 +104,7 @@ Indices filled(const Executor& exec, std::int64_t size, std::int32_t value) {
 
 #define KRYLITH_INSTANTIATE(I)                                                                        \
   template RowLengths row_lengths(const CsrPattern<I>&);                                              \
+  template bool is_canonical(const CsrPattern<I>&);                                                   \
   template Array<I> row_indices(const CsrPattern<I>&);                                                \
   template CsrPattern<I> grouped_by_row(std::int64_t, std::int64_t, const Array<I>&, const Array<I>&, \
                                         const std::optional<Array<I>>&);                              \

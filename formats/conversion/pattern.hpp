@@ -55,16 +55,12 @@ CsrPattern<I> transposed(const CsrPattern<I>& pattern) {
   return grouped_by_row(pattern.cols, pattern.rows, pattern.columns, row_indices(pattern), pattern.sources);
 }
 
-// These three are also given the pattern's row_indices.
-
 /// Whether the columns rise within each row.
-bool is_canonical(const CsrPattern32& pattern, const Indices& rows);
+template <Index I>
+bool is_canonical(const CsrPattern<I>& pattern);
 
-/// Each row in order, with repeats side by side as they were stored.
+/// Each row in order, with repeats side by side as they were stored. `rows` are the pattern's row_indices.
 CsrPattern32 sorted_by_column(const CsrPattern32& pattern, const Indices& rows);
-
-/// Flags each entry that doesn't repeat the one before.
-Indices run_starts(const CsrPattern32& pattern, const Indices& rows);
 
 /// The places of the ones among flags of 0 and 1, given their prefix sums.
 Indices flagged_places(const Indices& flag_sums);
@@ -79,9 +75,6 @@ CsrPattern<To> with_index_type(const AnyCsrPattern& pattern);
 /// A copy in another type, with `shift` added.
 template <Index To, Index From>
 Array<To> shifted(const Array<From>& indices, std::int64_t shift);
-
-/// A copy, followed by `end`.
-Indices appended(const Indices& indices, std::int64_t end);
 
 Indices filled(const Executor& exec, std::int64_t size, std::int32_t value);
 

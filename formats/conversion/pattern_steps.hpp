@@ -26,24 +26,21 @@ struct CountDescents {
   constexpr void operator()(std::int64_t k, Sums& sums) const { sums.value += k > 0 && indices[k] < indices[k - 1]; }
 };
 
-/// Over entries.
-struct CountOutOfOrder {
+/// Over entries and rows at once, so that the work is even however uneven the rows. It counts the columns that don't
+/// rise, less those that begin a row.
+template <class I>
+struct CountUnsorted {
   using Sums = Total;
-  const std::int32_t* rows;
-  const std::int32_t* columns;
+  std::int64_t rows;
+  std::int64_t nnz;
+  const I* offsets;
+  const I* columns;
+
+  constexpr bool falls(std::int64_t k) const { return k > 0 && columns[k] <= columns[k - 1]; }
 
   constexpr void operator()(std::int64_t k, Sums& sums) const {
-    sums.value += k > 0 && rows[k] == rows[k - 1] && columns[k] <= columns[k - 1];
-  }
-};
-
-/// Of entries.
-struct StartsRun {
-  const std::int32_t* rows;
-  const std::int32_t* columns;
-
-  constexpr bool operator()(std::int32_t k) const {
-    return k == 0 || rows[k] != rows[k - 1] || columns[k] != columns[k - 1];
+    if (k < nnz) sums.value += falls(k);
+    if (k < rows && offsets[k] < offsets[k + 1]) sums.value -= falls(offsets[k]);
   }
 };
 

@@ -16,6 +16,7 @@ namespace krylith::detail {
 #define KRYLITH_INSTANTIATE_FOR_INDEX(I)           \
   KRYLITH_COMPILE_FOR_EACH_ENTRY(I, WriteRow<I>)   \
   KRYLITH_COMPILE_REDUCE(CountDescents<I>)         \
+  KRYLITH_COMPILE_REDUCE(CountUnsorted<I>)         \
   KRYLITH_COMPILE_FOR_EACH(FindOffsets<I>)         \
   KRYLITH_COMPILE_FOR_EACH(Gather<I, I>)           \
   KRYLITH_COMPILE_FOR_EACH(Shift<std::int32_t, I>) \
@@ -27,7 +28,7 @@ KRYLITH_FOR_INDICES(KRYLITH_INSTANTIATE_FOR_INDEX)
   KRYLITH_COMPILE_FOR_EACH(Gather<Native<T>, std::int64_t>) \
   KRYLITH_COMPILE_FOR_EACH(GatherMirrored<Native<T>>)       \
   KRYLITH_COMPILE_FOR_EACH(Scatter<Native<T>>)              \
-  KRYLITH_COMPILE_FOR_EACH(SumRuns<Native<T>>)              \
+  KRYLITH_COMPILE_FOR_EACH(ReadValues<Native<T>>)           \
   KRYLITH_COMPILE_FOR_EACH(FlagEntries<Native<T>>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE_FOR_SCALAR)
 
@@ -53,9 +54,7 @@ KRYLITH_COMPILE_FOR_EACH(Tabulate<SlotByRank<HybLayout>>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<SlotByRank<SlicedLayout>>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<StartsRun>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<WindowOf>)
-KRYLITH_COMPILE_REDUCE(CountOutOfOrder)
 KRYLITH_COMPILE_REDUCE(CountSlotsWithin)
-KRYLITH_COMPILE_REDUCE(CountUnsorted)
 KRYLITH_COMPILE_REDUCE(MeasureSlices)
 KRYLITH_COMPILE_REDUCE(SampleBlocks)
 

@@ -35,7 +35,7 @@ void forget_symmetry(Sample& sample) {
 template <class Impl, class... Arguments>
 std::shared_ptr<Impl> filled_in(const Arguments&... arguments) {
   auto packed = std::make_shared<Impl>(arguments...);
-  packed->refresh();
+  packed->store();
   return packed;
 }
 
@@ -112,7 +112,7 @@ void PackedImpl<T>::require_stored() const {
 }
 
 template <class T>
-void PackedImpl<T>::refresh() {
+void PackedImpl<T>::store() {
   checksum_.reset();
   forms_.outdate();
   store_values();

@@ -43,7 +43,13 @@ class PackedImpl : public OperatorImpl<T> {
   bool multiply_precisely(const Product<T, Precise<T>>& product) const final {
     return original().multiply_precisely(product);
   }
-  void refresh() final;
+  void refresh() final {
+    A_.refresh();
+    store();
+  }
+
+  /// Packs the values that the matrix has now.
+  void store();
 
  private:
   virtual void store_values() = 0;

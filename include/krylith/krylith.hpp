@@ -1,5 +1,6 @@
 #pragma once
 
+#include "krylith/algebra.hpp"
 #include "krylith/amg.hpp"
 #include "krylith/array.hpp"
 #include "krylith/benchmark.hpp"
@@ -35,6 +36,7 @@
 #include "krylith/mirror.hpp"
 #include "krylith/null_space.hpp"
 #include "krylith/operator.hpp"
+#include "krylith/ordering.hpp"
 #include "krylith/packed.hpp"
 #include "krylith/pattern.hpp"
 #include "krylith/rigid_body_modes.hpp"

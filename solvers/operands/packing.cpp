@@ -79,7 +79,7 @@ Packing<T>::Packing(const OperatorImpl<T>& A, PackedPtr<T> own)
 
 template <class T>
 void Packing<T>::follow_values() {
-  if (own_ && !own_->is_current()) own_->refresh();
+  if (own_ && !own_->is_current()) own_->store();
   if (const auto* callers = PackedImpl<T>::behind(A_)) {
     current_ = callers->is_current() ? &A_ : &callers->original();
   }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
+
+#include "krylith/sparse.hpp"
 
 namespace krylith {
 
@@ -9,5 +12,16 @@ enum class Ordering { automatic, natural, rcm, amd };
 
 /// "auto", "natural", "rcm" or "amd".
 std::string_view to_string(Ordering ordering);
+
+// These order the pattern of A + A^T, for a square A. They work on the host, so a GPU's matrix has its indices copied
+// there. The result is on A's executor, as `permuted` takes it: element p is the row of A that comes to stand at p.
+
+/// Reverse Cuthill-McKee, which brings the entries near the diagonal.
+template <Scalar T>
+Array<std::int32_t> rcm_ordering(const Sparse<T>& A);
+
+/// Approximate minimum degree, which keeps the fill of a factorisation low.
+template <Scalar T>
+Array<std::int32_t> amd_ordering(const Sparse<T>& A);
 
 }  // namespace krylith

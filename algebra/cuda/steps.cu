@@ -1,0 +1,21 @@
+#include "algebra/steps.hpp"
+#include "core/cuda/loops.cuh"
+#include "core/instantiate.hpp"
+#include "formats/conversion/entry_loop.hpp"
+
+namespace krylith::detail {
+
+KRYLITH_COMPILE_REDUCE(SumLengths)
+KRYLITH_COMPILE_FOR_EACH(FindSegments)
+KRYLITH_COMPILE_FOR_EACH(AddOffsets)
+KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, CopySegments)
+KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, FlagMissing)
+KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, MergeColumns)
+
+#define KRYLITH_INSTANTIATE(T)                                          \
+  KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, AddEntries<Native<T>>)   \
+  KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, ScaleEntries<Native<T>>) \
+  KRYLITH_COMPILE_REDUCE(InvertEntries<Native<T>>)
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail
