@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "algebra/canonical_rows.hpp"
-#include "formats/conversion/moves.hpp"
 #include "formats/conversion/tabulate.hpp"
+#include "krylith/algebra.hpp"
 #include "preconditioners/incomplete/fsai_steps.hpp"
 #include "preconditioners/preconditioner.hpp"
 #include "preconditioners/simple/diagonal_spread.hpp"
@@ -34,9 +34,7 @@ class Fsai final : public Preconditioner<T> {
       : Preconditioner<T>(impl(A)),
         A_(A, "fsai"),
         pattern_(choose_pattern(A_)),
-        adjoint_pattern_(transposed(pattern_)),
         G_(csr_around(pattern_, Array<Public<T>>::uninitialized(A.executor(), pattern_.nnz()))),
-        adjoint_(csr_around(adjoint_pattern_, Array<Public<T>>::uninitialized(A.executor(), pattern_.nnz()))),
         between_(Array<T>::uninitialized(A.executor(), A.rows())) {
     refresh();
   }
@@ -50,7 +48,7 @@ class Fsai final : public Preconditioner<T> {
     const std::lock_guard lock(between_mutex_);
     const auto sign = static_cast<Real<T>>(spread_.usual_sign());
     sparse_impl(G_).multiply({product.x, {between_.data()}, sign, 0, product.control});
-    sparse_impl(adjoint_).multiply({{between_.data()}, product.y, product.alpha, product.beta, product.control});
+    sparse_impl(*adjoint_).multiply({{between_.data()}, product.y, product.alpha, product.beta, product.control});
   }
 
   void multiply_adjoint(const Product<T>& product) const override { multiply(product); }
@@ -59,8 +57,8 @@ class Fsai final : public Preconditioner<T> {
     is_hermitian_ = A_.matrix().profile().hermitian;
     spread_ = reduce(A_.executor(), this->rows(), MeasureDiagonal<T>{A_.rows(), A_.values()});
     solve_rows();
-    Array<Public<T>> values = adjoint_.values();
-    gather_into(G_.values(), adjoint_pattern_.sources, values, /*conjugate=*/true);
+    if (adjoint_) return adjoint_->refresh();
+    adjoint_ = conjugate_transposed(G_);
   }
 
   std::vector<std::string> warnings() const {
@@ -95,9 +93,8 @@ class Fsai final : public Preconditioner<T> {
 
   CanonicalRows<T> A_;
   CsrPattern32 pattern_;
-  CsrPattern32 adjoint_pattern_;
   Csr<Public<T>> G_;
-  Csr<Public<T>> adjoint_;
+  std::optional<Csr<Public<T>>> adjoint_;  ///< of G, once that has values
   bool is_hermitian_ = true;
   DiagonalSpread spread_;
   Flagged indefinite_;

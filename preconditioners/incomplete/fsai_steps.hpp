@@ -14,7 +14,7 @@ struct FsaiRowLength {
   SortedRows A;
 
   constexpr std::int32_t operator()(std::int32_t i) const {
-    const std::int32_t left = lower_bound(A.columns, A.offsets[i], A.offsets[i + 1], i) - A.offsets[i];
+    const std::int32_t left = A.lower_bound(i, i) - A.offsets[i];
     return left < longest_fsai_row ? left + 1 : longest_fsai_row;
   }
 };
