@@ -5,9 +5,8 @@
 #include <mutex>
 
 #include "algebra/canonical_rows.hpp"
-#include "core/instantiate.hpp"
-#include "core/memory/host_memory.hpp"
-#include "formats/conversion/moves.hpp"
+#include "formats/conversion/tabulate.hpp"
+#include "krylith/algebra.hpp"
 #include "preconditioners/incomplete/fsai_steps.hpp"
 #include "preconditioners/preconditioner.hpp"
 #include "preconditioners/simple/diagonal_spread.hpp"
@@ -20,9 +19,7 @@ template <class T>
 CsrPattern32 choose_pattern(const CanonicalRows<T>& A) {
   const Executor& exec = A.executor();
   const std::int64_t n = A.pattern().rows;
-  auto lengths = Indices::uninitialized(exec, n);
-  for_each(exec, n, CountLowerEntries{A.rows(), lengths.data()});
-  const Indices offsets = prefix_sums(lengths);
+  const Indices offsets = prefix_sums(tabulated(exec, n, FsaiRowLength{A.rows()}));
   auto columns = Indices::uninitialized(exec, last(offsets));
   auto diagonal = Array<T>::uninitialized(exec, n);
   A.matrix().copy_diagonal(diagonal.data());
@@ -37,9 +34,7 @@ class Fsai final : public Preconditioner<T> {
       : Preconditioner<T>(impl(A)),
         A_(A, "fsai"),
         pattern_(choose_pattern(A_)),
-        adjoint_pattern_(transposed(pattern_)),
         G_(csr_around(pattern_, Array<Public<T>>::uninitialized(A.executor(), pattern_.nnz()))),
-        adjoint_(csr_around(adjoint_pattern_, Array<Public<T>>::uninitialized(A.executor(), pattern_.nnz()))),
         between_(Array<T>::uninitialized(A.executor(), A.rows())) {
     refresh();
   }
@@ -53,15 +48,17 @@ class Fsai final : public Preconditioner<T> {
     const std::lock_guard lock(between_mutex_);
     const auto sign = static_cast<Real<T>>(spread_.usual_sign());
     sparse_impl(G_).multiply({product.x, {between_.data()}, sign, 0, product.control});
-    sparse_impl(adjoint_).multiply({{between_.data()}, product.y, product.alpha, product.beta, product.control});
+    sparse_impl(*adjoint_).multiply({{between_.data()}, product.y, product.alpha, product.beta, product.control});
   }
+
+  void multiply_adjoint(const Product<T>& product) const override { multiply(product); }
 
   void refresh() override {
     is_hermitian_ = A_.matrix().profile().hermitian;
     spread_ = reduce(A_.executor(), this->rows(), MeasureDiagonal<T>{A_.rows(), A_.values()});
     solve_rows();
-    Array<Public<T>> values = adjoint_.values();
-    gather_into(G_.values(), adjoint_pattern_.sources, values, /*conjugate=*/true);
+    if (adjoint_) return adjoint_->refresh();
+    adjoint_ = conjugate_transposed(G_);
   }
 
   std::vector<std::string> warnings() const {
@@ -96,9 +93,8 @@ class Fsai final : public Preconditioner<T> {
 
   CanonicalRows<T> A_;
   CsrPattern32 pattern_;
-  CsrPattern32 adjoint_pattern_;
   Csr<Public<T>> G_;
-  Csr<Public<T>> adjoint_;
+  std::optional<Csr<Public<T>>> adjoint_;  ///< of G, once that has values
   bool is_hermitian_ = true;
   DiagonalSpread spread_;
   Flagged indefinite_;
@@ -111,9 +107,7 @@ class Fsai final : public Preconditioner<T> {
 
 template <Scalar T>
 Operator<T> fsai(const Operator<T>& A) {
-  return detail::with_host_memory("setting up fsai", [&] {
-    return detail::Access::make<Operator<T>>(std::make_shared<detail::Fsai<detail::Native<T>>>(A));
-  });
+  return detail::make_operator<detail::Fsai>("setting up fsai", A);
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> fsai(const Operator<T>&);

@@ -16,8 +16,7 @@ MadePreconditioner<T> configured_preconditioner(const Operator<T>& A, const Solv
                                                 const SolveOptions& options) {
   const factor::Limits limits{config.most_multiplications};
   if (!config.is_direct()) return make_preconditioner(*config.preconditioner, A, options, limits);
-  return {factor::factorise(A, A.rows() == A.cols() ? factor::Kind::complete : factor::Kind::normal, options.factor,
-                            limits)};
+  return {factor::factorise(A, options.factor, limits)};
 }
 
 /// The caller's, or else the configured one, made fit for ranks and for a null space.
