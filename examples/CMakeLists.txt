@@ -15,6 +15,7 @@ set_tests_properties(Example.sweep_folder PROPERTIES PASS_REGULAR_EXPRESSION ",,
 krylith_example(wrap_arrays.cpp)
 krylith_example(matrix_free.cpp)
 krylith_example(elasticity.cpp)
+krylith_example(stokes.cpp ${CMAKE_CURRENT_SOURCE_DIR}/data/channel.mtx ${CMAKE_CURRENT_SOURCE_DIR}/data/channel_b.mtx 42)
 krylith_example(sell_product.cpp)
 krylith_example(packed_product.cpp)
 krylith_example(dense_products.cpp)
