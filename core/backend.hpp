@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "core/access.hpp"
 #include "krylith/executor.hpp"
@@ -50,6 +51,12 @@ class Backend {
 inline Backend& backend(const Executor& exec) { return Access::impl(exec); }
 
 inline bool is_reference(const Executor& exec) { return backend(exec).identity().name == "reference"; }
+
+/// The GPUs that an automatic choice may take: those that aren't too old for this build. It opens a context on none.
+std::vector<int> candidate_gpus();
+
+/// Whether Krylith's kernels load on a candidate. It opens a context there.
+bool is_usable_gpu(int device);
 
 namespace cpu {
 std::shared_ptr<Backend> make_backend(std::string name, int threads);

@@ -6,7 +6,7 @@
 
 #include "krylith/dense.hpp"
 
-// Checks on the operands of a public call. Each throws an InvalidArgument that names the values and the mend.
+// Checks on the operands of a public call. Each throws an InvalidArgument that names the values and the remedy.
 
 namespace krylith::detail {
 

@@ -8,8 +8,8 @@
 
 #include "core/backend.hpp"
 #include "core/cuda/devices.hpp"
-#include "core/gpu_choice.hpp"
 #include "core/portable.hpp"
+#include "krylith/detail/device_scope.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith {
@@ -47,6 +47,19 @@ std::vector<int> detail::candidate_gpus() {
 }
 
 bool detail::is_usable_gpu(int device) { return why_unusable(device).empty(); }
+
+detail::DeviceScope::DeviceScope([[maybe_unused]] int device) {
+  if constexpr (has_cuda) {
+    has_entered_ = device >= 0 && device != cuda::current_device();
+    if (has_entered_) cuda::enter_device(device);
+  }
+}
+
+detail::DeviceScope::~DeviceScope() {
+  if constexpr (has_cuda) {
+    if (has_entered_) cuda::leave_device();
+  }
+}
 
 Executor::Executor(std::shared_ptr<detail::Backend> backend) : impl_(std::move(backend)) {}
 

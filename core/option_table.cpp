@@ -76,12 +76,12 @@ struct Assign {
 
 }  // namespace
 
-void Range::require(std::string_view name, double value) const {
+void OptionRange::require(std::string_view name, double value) const {
   if (!(value >= least && value <= most))
     throw InvalidArgument(fmt::format("{} is {}, but must be {}", name, value, text()));
 }
 
-std::string Range::text() const {
+std::string OptionRange::text() const {
   using Limits = std::numeric_limits<double>;
   if (most < Limits::max()) return fmt::format("{} to {}", least, most);
   if (least == Limits::min()) return std::isinf(most) ? "positive" : "positive and finite";

@@ -21,7 +21,7 @@
 namespace krylith::detail {
 
 /// Both ends are allowed.
-struct Range {
+struct OptionRange {
   double least = 0;
   double most = std::numeric_limits<double>::infinity();
 
@@ -53,7 +53,7 @@ struct Option {
   std::string_view own_name;
   std::string_view help;
   std::variant<bool*, int*, std::int64_t*, double*, std::optional<int>*, std::optional<double>*, Name, Choice> member;
-  Range range = {};
+  OptionRange range = {};
 
   std::string name() const { return std::string(prefix).append(own_name); }
 
@@ -86,7 +86,7 @@ class OptionTable {
 
   template <class Number>
     requires std::is_arithmetic_v<Number> || std::is_arithmetic_v<typename Number::value_type>
-  void add(std::string_view name, Number& number, Range range, std::string_view help) const {
+  void add(std::string_view name, Number& number, OptionRange range, std::string_view help) const {
     visit_({prefix_, name, help, &number, range});
   }
 

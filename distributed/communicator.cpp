@@ -106,7 +106,7 @@ Communicator::~Communicator() {
   if (is_running()) MPI_Comm_free(&comm_);
 }
 
-bool Communicator::meet(std::span<double> terms, bool has_failed) {
+bool Communicator::all_reduce(std::span<double> terms, bool has_failed) {
   std::array<double, widest + 1> packet{};
   std::ranges::copy(terms, packet.begin());
   packet.back() = has_failed ? 1 : 0;
@@ -116,11 +116,11 @@ bool Communicator::meet(std::span<double> terms, bool has_failed) {
 }
 
 void Communicator::sum(std::span<double> terms) {
-  if (!failure_ && meet(terms, /*has_failed=*/false)) recover(nullptr);
+  if (!failure_ && all_reduce(terms, /*has_failed=*/false)) recover(nullptr);
   if (failure_) std::rethrow_exception(failure_);
 }
 
-// Ranks meet on the way in and out, so that a failure finds them all at the same depth, with the same handlers.
+// Ranks synchronise on the way in and out, so that a failure finds them all at the same depth, with the same handlers.
 void Communicator::together(const std::function<void()>& work) {
   require_running();
   if (depth_ > 0) sum({});
@@ -129,13 +129,13 @@ void Communicator::together(const std::function<void()>& work) {
     work();
     sum({});
   } catch (...) {
-    if (!failure_) announce(std::current_exception());
+    if (!failure_) report_failure(std::current_exception());
   }
   --depth_;
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-// In the other collective calls, nothing that can throw stands between the meeting and the call.
+// In the other collective calls, nothing that can throw stands between the all-reduce and the call.
 
 double Communicator::largest(double value) {
   sum({});
@@ -143,14 +143,14 @@ double Communicator::largest(double value) {
   return value;
 }
 
-std::vector<std::int64_t> Communicator::transpose(const std::vector<std::int64_t>& for_ranks) {
+std::vector<std::int64_t> Communicator::all_to_all(const std::vector<std::int64_t>& for_ranks) {
   std::vector<std::int64_t> from_ranks(size_);
   sum({});
   check_mpi(MPI_Alltoall(for_ranks.data(), 1, MPI_INT64_T, from_ranks.data(), 1, MPI_INT64_T, comm_));
   return from_ranks;
 }
 
-void Communicator::complete(void* all, std::size_t element_size, std::span<const std::int64_t> starts) {
+void Communicator::all_gather_in_place(void* all, std::size_t element_size, std::span<const std::int64_t> starts) {
   if (starts.back() * element_size > std::numeric_limits<int>::max())
     throw OutOfMemory(fmt::format("can't give every rank a copy of {} bytes", starts.back() * element_size));
   for (int r = 0; r < size_; ++r) {
@@ -197,9 +197,9 @@ void Communicator::exchange(std::span<const Message> sends, std::span<const Mess
     if (meanwhile) meanwhile();
     if (await_messages()) return;
   } catch (...) {
-    announce(std::current_exception());
+    report_failure(std::current_exception());
   }
-  if (!failure_) announce(nullptr);
+  if (!failure_) report_failure(nullptr);
   std::rethrow_exception(failure_);
 }
 
@@ -217,9 +217,9 @@ bool Communicator::await_messages() {
   return false;
 }
 
-void Communicator::announce(const std::exception_ptr& own) {
+void Communicator::report_failure(const std::exception_ptr& own) {
   for (int peer = 0; own && peer < size_; ++peer) post(peer, notice_tag, nullptr, 0);
-  meet({}, /*has_failed=*/true);
+  all_reduce({}, /*has_failed=*/true);
   recover(own);
 }
 

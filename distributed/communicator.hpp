@@ -18,7 +18,7 @@ struct Message {
 
 /// Krylith's duplicate of a caller's communicator, on which no rank waits in vain for one that has failed.
 ///
-/// A rank that fails can't know what the others will do next, so there is only one place to meet them: every
+/// A rank that fails can't know what the others will do next, so they all synchronise in one way: every
 /// collective call begins with an all-reduce of one fixed size, which also counts failures. The failed rank goes
 /// straight to the next of those, and sends a notice that calls the others there from any wait for messages.
 class Communicator final : public Ranks {
@@ -45,7 +45,7 @@ class Communicator final : public Ranks {
 
   /// Returns work(), or throws on every rank.
   template <class Work>
-  auto agreed(const Work& work) {
+  auto collectively(const Work& work) {
     return RowDistribution{this}.together(work);
   }
 
@@ -54,17 +54,17 @@ class Communicator final : public Ranks {
                 const std::function<void()>& meanwhile = nullptr);
 
   /// Given a number for each rank, returns each rank's number for this one.
-  std::vector<std::int64_t> transpose(const std::vector<std::int64_t>& for_ranks);
+  std::vector<std::int64_t> all_to_all(const std::vector<std::int64_t>& for_ranks);
 
   /// Each rank's number.
-  std::vector<std::int64_t> gather(std::int64_t own) { return transpose(std::vector(size_, own)); }
+  std::vector<std::int64_t> all_gather(std::int64_t own) { return all_to_all(std::vector(size_, own)); }
 
   /// Fills in the other ranks' parts of `all`. Rank r has the elements from starts[r] to before starts[r + 1].
-  void complete(void* all, std::size_t element_size, std::span<const std::int64_t> starts);
+  void all_gather_in_place(void* all, std::size_t element_size, std::span<const std::int64_t> starts);
 
  private:
   /// Returns whether any rank has failed.
-  bool meet(std::span<double> terms, bool has_failed);
+  bool all_reduce(std::span<double> terms, bool has_failed);
   void post(int peer, int tag, void* data, int bytes);
 
   /// Returns false if a notice comes first.
@@ -74,8 +74,8 @@ class Communicator final : public Ranks {
   std::string room_for_texts(std::string_view own);
   std::vector<std::string> gather_texts(std::string_view own, std::string all);
 
-  // These set `failure_`. `own` is null on a rank that has only heard of it.
-  void announce(const std::exception_ptr& own);
+  // These set `failure_`. `own` is null on a rank that has only been told of it.
+  void report_failure(const std::exception_ptr& own);
   void recover(const std::exception_ptr& own);
   void drain();
 

@@ -43,8 +43,9 @@ bool is_switched_off() {
 }  // namespace
 
 bool is_cuda_aware() {
-  static const char* const wish = std::getenv("KRYLITH_CUDA_AWARE_MPI");
-  static const bool is_aware = wish != nullptr ? std::string_view(wish) == "1" : claims_support() && !is_switched_off();
+  static const char* const setting = std::getenv("KRYLITH_CUDA_AWARE_MPI");
+  static const bool is_aware =
+      setting != nullptr ? std::string_view(setting) == "1" : claims_support() && !is_switched_off();
   return is_aware;
 }
 

@@ -2,7 +2,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/gpu_choice.hpp"
+#include "core/backend.hpp"
 #include "distributed/communicator.hpp"
 #include "krylith/mpi.hpp"
 
@@ -12,7 +12,7 @@ using detail::distributed::Communicator;
 
 Executor best_executor(MPI_Comm comm) {
   const std::shared_ptr<Communicator> ranks = Communicator::of(comm);
-  return ranks->agreed([&] {
+  return ranks->collectively([&] {
     const std::vector<int> gpus = detail::candidate_gpus();
     const int own = gpus.empty() ? -1 : gpus[ranks->rank_on_node() % gpus.size()];
     const bool has_gpu = own >= 0 && detail::is_usable_gpu(own);
@@ -30,7 +30,7 @@ Executor cpu_executor(MPI_Comm comm) {
 
 double sum(MPI_Comm comm, double own) {
   Communicator& ranks = *Communicator::of(comm);
-  return ranks.agreed([&] { return detail::RowDistribution{&ranks}.total(own); });
+  return ranks.collectively([&] { return detail::RowDistribution{&ranks}.total(own); });
 }
 
 void together(MPI_Comm comm, const std::function<void()>& work) { Communicator::of(comm)->together(work); }

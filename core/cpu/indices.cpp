@@ -6,6 +6,7 @@
 
 #include "core/cpu/chunks.hpp"
 #include "core/instantiate.hpp"
+#include "core/memory/host_memory.hpp"
 
 namespace krylith::detail::cpu {
 namespace {
@@ -18,7 +19,7 @@ template <class I>
 void sort_by_digit(const Array<I>& keys, const I* order, int shift, int bits, Sorted<I>& sorted) {
   const Ranges ranges(keys.size(), chunk_length(keys.size()));
   const std::int64_t digits = std::int64_t{1} << bits;
-  std::vector<std::int64_t> cursors(ranges.count() * digits);
+  auto cursors = with_host_memory("sorting", [&] { return std::vector<std::int64_t>(ranges.count() * digits); });
   const auto cursor = [=, key = keys.data(), all = cursors.data()](int chunk, std::int64_t k) -> std::int64_t& {
     return all[chunk * digits + (key[k] >> shift & (digits - 1))];
   };

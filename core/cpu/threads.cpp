@@ -1,15 +1,21 @@
 #include "core/cpu/threads.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <omp.h>
 #include <pthread.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
+#include <exception>
+#include <string_view>
+#include <tuple>
+#include <utility>
 
-#include "core/cpu/scheduler.hpp"
+#include "core/cpu/chunks.hpp"
 #include "core/cpu/thread_limit.hpp"
 #include "krylith/detail/parallel_for.hpp"
 
@@ -19,6 +25,41 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = ThreadLimit::Clock;
+
+/// Of a file in /proc, or zeros if it can't be read. It takes some microseconds, and doesn't allocate, since a repeated
+/// solve mustn't.
+std::array<char, 64> beginning_of(const char* path) {
+  std::array<char, 64> text{};
+  if (const int file = open(path, O_RDONLY | O_CLOEXEC); file >= 0) {
+    std::ignore = read(file, text.data(), text.size() - 1);
+    close(file);
+  }
+  return text;
+}
+
+struct SchedulerTimes {
+  std::chrono::nanoseconds running{};
+  std::chrono::nanoseconds queued{};  ///< ready to run, but without a core
+};
+
+/// Of this thread, since it last asked.
+SchedulerTimes recent_scheduler_times() {
+  const auto text = beginning_of("/proc/thread-self/schedstat");
+  if (text[0] == 0) return {};
+  char* rest = nullptr;
+  const std::chrono::nanoseconds running(std::strtoll(text.data(), &rest, 10));
+  const std::chrono::nanoseconds queued(std::strtoll(rest, nullptr, 10));
+  thread_local SchedulerTimes total;
+  const SchedulerTimes before = std::exchange(total, {running, queued});
+  return {running - before.running, queued - before.queued};
+}
+
+/// Those of the whole machine that are running or queued at this moment. The line is like "0.20 0.18 0.12 1/80 11206".
+int runnable_threads() {
+  const auto text = beginning_of("/proc/loadavg");
+  const std::string_view line(text.data());
+  return static_cast<int>(std::strtol(text.data() + (line.rfind(' ', line.find('/')) + 1), nullptr, 10));
+}
 
 /// What a team's threads have lately lacked.
 struct Shortage {
@@ -89,6 +130,19 @@ void run_on_threads(int most, ThreadWork work, const void* context) {
 }
 
 }  // namespace cpu
+
+void parallel_for(const Executor& exec, std::int64_t count, const std::function<void(std::int64_t)>& task) {
+  std::atomic_flag failed;
+  std::exception_ptr first_failure;
+  cpu::for_each_uneven_chunk(exec, static_cast<int>(count), [&](int i) {
+    try {
+      task(i);
+    } catch (...) {  // leaving a parallel region, it would end the process
+      if (!failed.test_and_set()) first_failure = std::current_exception();
+    }
+  });
+  if (first_failure) std::rethrow_exception(first_failure);
+}
 
 void prepare_threads_for_forks() {
   static const auto pause_threads = cpu::find_pause();

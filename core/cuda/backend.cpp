@@ -5,7 +5,6 @@
 #include <string>
 
 #include "core/cpu/memory_budget.hpp"
-#include "core/cuda/once_for.hpp"
 #include "core/memory/host_capacity.hpp"
 #include "krylith/error.hpp"
 
@@ -24,9 +23,7 @@ std::size_t memory_size(int device) {
 /// no pools, as some virtual GPUs don't.
 cudaMemPool_t make_pool(int device) {
   const DeviceScope scope(device);
-  int has_pools = 0;
-  check(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, device), "inspecting the GPU");
-  if (has_pools == 0) return nullptr;
+  if (attribute_of(device, cudaDevAttrMemoryPoolsSupported) == 0) return nullptr;
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location.type = cudaMemLocationTypeDevice;
@@ -173,12 +170,6 @@ void Gpu::free_released() {
 void Gpu::copy(const void* source, void* target, std::size_t bytes) {
   const DeviceScope scope(identity().device);
   check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, identity().stream), "copying memory");
-}
-
-int Gpu::attribute(cudaDeviceAttr which) const {
-  int value = 0;
-  check(cudaDeviceGetAttribute(&value, which, identity().device), "inspecting the GPU");
-  return value;
 }
 
 int Gpu::resident_blocks(const void* kernel, int block_size) {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
-#include "core/cuda/status.hpp"
+#include "core/cuda/runtime.hpp"
 #include "krylith/detail/device_scope.hpp"
 
 namespace krylith::detail::cuda {
@@ -38,7 +38,7 @@ class Gpu final : public Backend {
   void release(void* pointer) noexcept override;
   void copy(const void* source, void* target, std::size_t bytes) override;
 
-  int attribute(cudaDeviceAttr which) const;
+  int attribute(cudaDeviceAttr which) const { return attribute_of(identity().device, which); }
   int multiprocessors() const { return multiprocessors_; }
 
   /// How many blocks of `kernel` the GPU runs at once.

@@ -1,12 +1,14 @@
 #include "core/cuda/devices.hpp"
 
 #include <cuda.h>
+#include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <array>
+
+#include "core/backend.hpp"
 #include "core/cuda/find_function.hpp"
-#include "core/cuda/once_for.hpp"
-#include "core/cuda/probe.hpp"
-#include "core/cuda/status.hpp"
+#include "core/cuda/runtime.hpp"
 #include "krylith/detail/device_scope.hpp"
 
 // Linked, the driver would have to be on machines that have no GPU.
@@ -35,11 +37,8 @@ CUcontext primary_context(int device) {
 }
 
 int architecture_of(int device) {
-  int major = 0;
-  int minor = 0;
-  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device), "inspecting the GPU");
-  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device), "inspecting the GPU");
-  return 10 * major + minor;
+  return 10 * attribute_of(device, cudaDevAttrComputeCapabilityMajor) +
+         attribute_of(device, cudaDevAttrComputeCapabilityMinor);
 }
 
 /// It opens a context on the GPU.
@@ -75,6 +74,22 @@ int current_device() {
   return device;
 }
 
+// Asking the CUDA runtime would start the driver, which takes seconds, in programs that only use the CPU. If nobody has
+// loaded or started the driver, then nobody holds device memory.
+int device_of(const void* pointer) {
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (driver == nullptr) return -1;
+  const auto query = reinterpret_cast<decltype(&cuPointerGetAttributes)>(dlsym(driver, "cuPointerGetAttributes"));
+
+  unsigned type = 0;
+  int device = -1;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  std::array<void*, 2> answers{&type, &device};
+  const CUresult status = query(2, attributes.data(), answers.data(), reinterpret_cast<CUdeviceptr>(pointer));
+  dlclose(driver);
+  return status == CUDA_SUCCESS && type == CU_MEMORYTYPE_DEVICE ? device : -1;
+}
+
 // The runtime can't undo cudaSetDevice: it calls GPU 0 current in a thread that has chosen none, and setting that again
 // opens a context there. It follows the driver's stack of contexts, which can be left as it was found.
 void enter_device(int device) { check_driver(KRYLITH_DRIVER(cuCtxPushCurrent)(primary_context(device))); }
@@ -91,11 +106,11 @@ std::string why_unusable(int device) {
   if (once_for(device, [=] { return !is_too_old(device) && loads_kernels(device); })) return "";
   const int architecture = architecture_of(device);
   // As in cmake/Architectures.cmake. CUDA 13 begins at 7.5.
-  const std::string mend = architecture < 70 ? "Krylith needs 7.0 or later"
-                                             : fmt::format("build it {}with -DCMAKE_CUDA_ARCHITECTURES={}",
-                                                           architecture < 75 ? "by CUDA 12, " : "", architecture);
+  const std::string remedy = architecture < 70 ? "Krylith needs 7.0 or later"
+                                               : fmt::format("build it {}with -DCMAKE_CUDA_ARCHITECTURES={}",
+                                                             architecture < 75 ? "by CUDA 12, " : "", architecture);
   return fmt::format("this build of Krylith has no code for cuda:{}, whose compute capability is {}.{}; {}", device,
-                     architecture / 10, architecture % 10, mend);
+                     architecture / 10, architecture % 10, remedy);
 }
 
 }  // namespace krylith::detail::cuda

@@ -16,7 +16,8 @@ void leave_device() noexcept;
 /// Whether a GPU is older than all that this build was compiled for. It opens no context there.
 bool is_too_old(int device);
 
-/// Why Krylith's kernels can't run on a GPU, with the mend. Empty if they can. Unless the GPU is too old, it loads one.
+/// Why Krylith's kernels can't run on a GPU, with the remedy. Empty if they can. Unless the GPU is too old, it loads
+/// one.
 std::string why_unusable(int device);
 
 }  // namespace krylith::detail::cuda

@@ -1,6 +1,5 @@
 #include "core/cuda/loops.cuh"
 #include "core/instantiate.hpp"
-#include "core/loops/blas_steps.hpp"
 #include "core/loops/elementwise.hpp"
 #include "core/operator/conjugate.hpp"
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/cuda/probe.hpp"
+#include "core/cuda/runtime.hpp"
 
 #ifndef __CUDA_ARCH_LIST__    // which only nvcc defines, and clang-tidy doesn't
 #define __CUDA_ARCH_LIST__ 0  // NOLINT(bugprone-reserved-identifier)

@@ -8,8 +8,8 @@
 
 namespace krylith::detail::cuda {
 
-/// The right-hand sides of one launch, and where their blocks meet. They lie along the grid's x, so that they reach
-/// the same rows together, and all but the first find the preconditioner's diagonal in the cache.
+/// The right-hand sides of one launch, and where their blocks add up their sums. They lie along the grid's x, so that
+/// they reach the same rows together, and all but the first find the preconditioner's diagonal in the cache.
 template <class State>
 struct Columns {
   State* states;
@@ -118,7 +118,7 @@ class Steps {
  public:
   static constexpr std::string_view name = "stream";
 
-  /// Long enough to hide the host's look at the states, and short enough that little is launched after a stop.
+  /// Long enough to hide the host's reading of the states, and short enough that little is launched after a stop.
   static constexpr int default_batch = 16;
   static constexpr bool sums_in_registers = true;
 

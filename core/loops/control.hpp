@@ -6,7 +6,7 @@
 
 namespace krylith::detail {
 
-/// The most iterations that run between two looks from the host.
+/// The most iterations that run between two checks by the host.
 inline constexpr int max_batch = 256;
 
 /// Why a method has stopped. Only the driver's check of the true residual turns this into a Status.

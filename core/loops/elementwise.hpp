@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/numbers/safe_norm.hpp"
 #include "core/operator/product.hpp"
 
 // Loop bodies over the entries of vectors.
@@ -48,4 +49,44 @@ struct Scale {
   constexpr void operator()(std::int64_t i) const { product.store(i, scaling(i, product.x[i])); }
 };
 
+// cuBLAS could do these, but a process holds only one cuBLAS, so loading ours would force it on PyTorch.
+namespace blas {
+
+template <class T>
+struct Scale {
+  T alpha;
+  Column<T> x;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const { x[i] = alpha * x[i]; }
+};
+
+template <class T>
+struct Axpy {
+  T alpha;
+  Column<const T> x;
+  Column<T> y;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const { y[i] += alpha * x[i]; }
+};
+
+template <class T>
+struct Dot {
+  using Sums = Wide<T>;
+
+  Column<const T> x;
+  Column<const T> y;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sum) const { sum += inner(x[i], y[i]); }
+};
+
+template <class T>
+struct Norm {
+  using Sums = SafeNorm;
+
+  Column<const T> x;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sum) const { sum.add(x[i]); }
+};
+
+}  // namespace blas
 }  // namespace krylith::detail

@@ -136,7 +136,8 @@ class HostRunner {
     }
   }
 
-  /// What all columns share their products by, if anything. Their company never changes, so no batch changes the bits.
+  /// What all columns share their products by, if anything. The groups of columns are fixed, so no batch changes the
+  /// bits.
   const OperatorImpl<T>* shared(const OperatorImpl<T>& A) const {
     return states_.size() > 1 ? A.for_columns(std::min(std::ssize(states_), columns_a_pass)) : nullptr;
   }

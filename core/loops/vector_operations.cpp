@@ -2,7 +2,6 @@
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
-#include "core/loops/blas_steps.hpp"
 #include "core/loops/elementwise.hpp"
 #include "core/loops/fill.hpp"
 #include "core/loops/loops.hpp"

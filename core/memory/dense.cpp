@@ -30,8 +30,9 @@ Strides normalized(std::int64_t rows, std::int64_t cols, std::optional<Strides> 
 }
 
 /// The elements from the first entry of a view to its last.
-std::int64_t extent(std::int64_t rows, std::int64_t cols, Strides strides) {
+std::int64_t extent(std::int64_t rows, std::int64_t cols, std::optional<Strides> given) {
   if (entry_count(rows, cols) == 0) return 0;
+  const Strides strides = normalized(rows, cols, given);
   const std::int64_t common = std::gcd(strides.row, strides.col);
   if (strides.row < 1 || strides.col < 1 || (strides.col / common < rows && strides.row / common < cols)) {
     throw InvalidArgument(
@@ -45,20 +46,6 @@ std::int64_t extent(std::int64_t rows, std::int64_t cols, Strides strides) {
     throw InvalidArgument(fmt::format("the strides ({}, {}) lead beyond any memory", strides.row, strides.col));
   }
   return down + across + 1;
-}
-
-/// The entries in column-major order, shared if they already lie that way.
-template <class T, class Use>
-auto with_contiguous_entries(const Dense<T>& x, const Use& use) {
-  const Dense<T> contiguous = detail::is_contiguous(x) ? x : x.clone();
-  return use(Array<T>::view(x.executor(), contiguous.data(), x.rows() * x.cols(), Validate::no));
-}
-
-template <class T, class Pointer>
-Array<T> viewed_storage(const Executor& exec, Pointer data, std::int64_t rows, std::int64_t cols,
-                        std::optional<Strides> strides, Validate validate) {
-  const Strides steps = normalized(rows, cols, strides);
-  return Array<T>::view(exec, data, extent(rows, cols, steps), validate);
 }
 
 }  // namespace
@@ -101,13 +88,13 @@ Dense<T> Dense<T>::from_vector(const Executor& exec, std::vector<T> values, std:
 template <Scalar T>
 Dense<T> Dense<T>::view(const Executor& exec, T* data, std::int64_t rows, std::int64_t cols,
                         std::optional<Strides> strides, Validate validate) {
-  return {viewed_storage<T>(exec, data, rows, cols, strides, validate), rows, cols, strides};
+  return {Array<T>::view(exec, data, extent(rows, cols, strides), validate), rows, cols, strides};
 }
 
 template <Scalar T>
 Dense<T> Dense<T>::view(const Executor& exec, const T* data, std::int64_t rows, std::int64_t cols,
                         std::optional<Strides> strides, Validate validate) {
-  return {viewed_storage<T>(exec, data, rows, cols, strides, validate), rows, cols, strides};
+  return {Array<T>::view(exec, data, extent(rows, cols, strides), validate), rows, cols, strides};
 }
 
 template <Scalar T>
@@ -127,7 +114,8 @@ Dense<T> Dense<T>::transposed() const {
 
 template <Scalar T>
 Dense<T> Dense<T>::to(const Executor& exec) const {
-  return {with_contiguous_entries(*this, [&](const Array<T>& entries) { return entries.to(exec); }), rows_, cols_};
+  if (!detail::is_contiguous(*this)) return clone().to(exec);
+  return {Array<T>::view(executor(), data(), rows_ * cols_, Validate::no).to(exec), rows_, cols_};
 }
 
 template <Scalar T>
@@ -139,8 +127,9 @@ Dense<T> Dense<T>::clone() const {
 
 template <Scalar T>
 std::vector<T> Dense<T>::to_vector() const {
-  return detail::with_host_memory("copying a Dense to a vector", [&] {
-    return with_contiguous_entries(*this, [](const Array<T>& entries) { return entries.to_vector(); });
+  return detail::with_host_memory("copying a Dense to a vector", [&]() -> std::vector<T> {
+    if (!detail::is_contiguous(*this)) return clone().to_vector();
+    return Array<T>::view(executor(), data(), rows_ * cols_, Validate::no).to_vector();
   });
 }
 

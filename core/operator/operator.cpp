@@ -68,7 +68,8 @@ Operator<T>::Operator(const Executor& exec, std::int64_t rows, std::int64_t cols
 
 template <Scalar T>
 Operator<T>::Operator(const Executor& exec, std::int64_t rows, std::int64_t cols, Function function, Hooks hooks)
-    : impl_(detail::make_callable<T>(exec, rows, cols, std::move(function), std::move(hooks))) {}
+    : impl_(std::make_shared<detail::Callable<detail::Native<T>>>(exec, rows, cols, std::move(function),
+                                                                  std::move(hooks))) {}
 
 template <Scalar T>
 Operator<T>::Operator(std::shared_ptr<detail::OperatorImpl<detail::Native<T>>> impl) : impl_(std::move(impl)) {}

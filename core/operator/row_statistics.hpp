@@ -19,16 +19,16 @@ struct RowStatistics {
 
   // Counts of rows.
   double empty = 0;
-  double dominant = 0;       ///< whose diagonal clearly outweighs the rest
-  double regular = 0;        ///< whose diagonal is the largest entry, with no weak tie to a neighbour or to the ground
+  double dominant = 0;  ///< whose diagonal clearly outweighs the rest
+  double regular = 0;  ///< whose diagonal is the largest entry, with no weak coupling to a neighbour or to the boundary
   double positive = 0;       ///< on the diagonal
   double lower = 0;          ///< with a value left of the diagonal
   double upper = 0;          ///< with one right of it
   double leaking = 0;        ///< whose sum is more than rounding
   double gaining = 0;        ///< whose sum is negative
-  double deficient = 0;      ///< the same with no positive tie to explain it
-  double drifting_up = 0;    ///< that don't leak, and whose ties lean towards later unknowns
-  double drifting_down = 0;  ///< or towards earlier ones
+  double deficient = 0;      ///< the same with no positive coupling to explain it
+  double drifting_up = 0;    ///< that don't leak, and whose couplings are stronger to later unknowns
+  double drifting_down = 0;  ///< or to earlier ones
 
   KRYLITH_PORTABLE void operator+=(const RowStatistics& other) {
     sizes += other.sizes;

@@ -6,9 +6,9 @@
 namespace krylith::detail {
 
 #define KRYLITH_INSTANTIATE(T)                                                  \
-  KRYLITH_COMPILE_FOR_EACH(distributed::Pick<Native<T>>)                        \
+  KRYLITH_COMPILE_FOR_EACH(distributed::GatherAt<Native<T>>)                    \
   KRYLITH_COMPILE_FOR_EACH(distributed::AddAt<Native<T>>)                       \
-  KRYLITH_COMPILE_FOR_EACH(distributed::PartValues<Native<T>>)                  \
+  KRYLITH_COMPILE_FOR_EACH(distributed::SplitValues<Native<T>>)                 \
   KRYLITH_COMPILE_FOR_EACH(distributed::AddHalo<Native<T>>)                     \
   KRYLITH_COMPILE_FOR_EACH(distributed::AddHalo<Native<T>, Precise<Native<T>>>) \
   KRYLITH_COMPILE_REDUCE_INTO(distributed::AddHaloWithDots<Native<T>>)          \
@@ -16,8 +16,8 @@ namespace krylith::detail {
   KRYLITH_COMPILE_REDUCE(distributed::ProbeSplitRows<Native<T>>)                \
   KRYLITH_COMPILE_REDUCE_TEAMS(distributed::WeighSplitRows<Native<T>>)          \
   KRYLITH_COMPILE_FOR_EACH(distributed::TakeSubdomainValues<Native<T>>)         \
-  KRYLITH_COMPILE_FOR_EACH(distributed::EnterSubdomain<Native<T>>)              \
-  KRYLITH_COMPILE_FOR_EACH(distributed::LeaveSubdomain<Native<T>>)
+  KRYLITH_COMPILE_FOR_EACH(distributed::RestrictToSubdomain<Native<T>>)         \
+  KRYLITH_COMPILE_FOR_EACH(distributed::ProlongFromSubdomain<Native<T>>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail

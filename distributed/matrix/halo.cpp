@@ -22,7 +22,7 @@ Halo<T>::Halo(const Executor& exec, const Routes& routes)
     : exec_(exec),
       comm_(routes.communicator()),
       is_staged_(needs_staging(exec)),
-      legs_(routes.outgoing()),
+      outgoing_(routes.outgoing()),
       wanted_(Array<std::int32_t>::from_vector(exec, routes.wanted())),
       own_buffer_(buffer(wanted_.size())),
       ghost_buffer_(buffer(routes.ghost_count())),
@@ -46,7 +46,7 @@ std::shared_ptr<T> Halo<T>::buffer(std::int64_t size) const {
 template <class T>
 void Halo<T>::fetch(Column<const T> x, const std::function<void()>& meanwhile) {
   const DeviceScope scope(exec_.device());
-  for_each(exec_, wanted_.size(), Pick<T>{x, wanted_.data(), own_buffer_.get()});
+  for_each(exec_, wanted_.size(), GatherAt<T>{x, wanted_.data(), own_buffer_.get()});
   exec_.synchronize();
   comm_.exchange(own_messages_, ghost_messages_, meanwhile);
   if (is_staged_ && ghosts_.size() > 0) backend(exec_).copy(ghost_buffer_.get(), ghosts(), ghosts_.size() * sizeof(T));
@@ -58,8 +58,8 @@ void Halo<T>::add_back(T* y) {
   if (is_staged_ && ghosts_.size() > 0) backend(exec_).copy(ghosts(), ghost_buffer_.get(), ghosts_.size() * sizeof(T));
   exec_.synchronize();
   comm_.exchange(ghost_messages_, own_messages_);
-  for (const Leg& leg : legs_)
-    for_each(exec_, leg.count, AddAt<T>{own_buffer_.get() + leg.first, wanted_.data() + leg.first, y});
+  for (const Segment& segment : outgoing_)
+    for_each(exec_, segment.count, AddAt<T>{own_buffer_.get() + segment.first, wanted_.data() + segment.first, y});
 }
 
 #define KRYLITH_INSTANTIATE(T) template class Halo<Native<T>>;

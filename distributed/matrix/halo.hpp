@@ -27,7 +27,7 @@ class Halo {
   Executor exec_;
   Communicator& comm_;
   bool is_staged_;  ///< through pinned memory
-  std::vector<Leg> legs_;
+  std::vector<Segment> outgoing_;
   Array<std::int32_t> wanted_;
   std::shared_ptr<T> own_buffer_;
   std::shared_ptr<T> ghost_buffer_;

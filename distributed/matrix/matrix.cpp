@@ -41,7 +41,7 @@ template <Scalar T>
 template <Index I>
 Matrix<T> Matrix<T>::from_rows(MPI_Comm comm, const Csr<T, I>& rows) {
   const std::shared_ptr<Communicator> ranks = Communicator::of(comm);
-  return ranks->agreed([&] {
+  return ranks->collectively([&] {
     RowDistribution{ranks.get()}.require_same({{"the scalar type", std::string(scalar_name<T>())},
                                                {"the executor", rows.executor().is_gpu() ? "a GPU" : "the CPU"}});
     const Partition partition(*ranks, rows.rows());
@@ -65,7 +65,7 @@ template <Index Offset>
 Matrix<T> Matrix<T>::view(MPI_Comm comm, const Executor& exec, std::int64_t rows, const Offset* row_offsets,
                           const std::int64_t* columns, const T* values, IndexBase base) {
   const std::shared_ptr<Communicator> ranks = Communicator::of(comm);
-  return ranks->agreed([&] {
+  return ranks->collectively([&] {
     if (rows < 0) throw InvalidArgument(fmt::format("a rank can't have {} rows", rows));
     const Partition partition(*ranks, rows);
     // An empty rank may pass null for its one offset.

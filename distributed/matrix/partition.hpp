@@ -10,7 +10,7 @@ namespace krylith::detail::distributed {
 /// Items that are numbered over all ranks, each of which owns a stretch of them.
 class Partition {
  public:
-  Partition(Communicator& comm, std::int64_t own_count) : starts_(comm.gather(own_count)), rank_(comm.rank()) {
+  Partition(Communicator& comm, std::int64_t own_count) : starts_(comm.all_gather(own_count)), rank_(comm.rank()) {
     starts_.push_back(0);
     std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), std::int64_t{0});
   }

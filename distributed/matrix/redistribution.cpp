@@ -15,14 +15,14 @@ using namespace detail;
 using namespace detail::distributed;
 
 /// Where this rank's items in `own` meet each rank's in `other`.
-std::vector<Leg> overlaps(const Partition& own, const Partition& other) {
-  std::vector<Leg> legs;
+std::vector<Segment> overlaps(const Partition& own, const Partition& other) {
+  std::vector<Segment> segments;
   for (int r = 0; r + 1 < std::ssize(other.starts()); ++r) {
     const std::int64_t first = std::max(own.first(), other.starts()[r]);
     const std::int64_t end = std::min(own.end(), other.starts()[r + 1]);
-    if (first < end) legs.push_back({r, first - own.first(), end - first});
+    if (first < end) segments.push_back({r, first - own.first(), end - first});
   }
-  return legs;
+  return segments;
 }
 
 /// On the host.
@@ -37,10 +37,10 @@ std::int64_t balanced_count(Communicator& comm, const HostIndices& offsets, cons
   std::vector<std::int64_t> rows_before(comm.size());
   for (int r = 0; r < comm.size(); ++r)
     rows_before[r] = offsets.lower_bound(0, rows, entries.total() * r / comm.size() - entries.first());
-  rows_before = comm.transpose(rows_before);
+  rows_before = comm.all_to_all(rows_before);
 
   std::vector<std::int64_t> cuts =
-      comm.gather(std::reduce(rows_before.begin(), rows_before.end()) / block_size * block_size);
+      comm.all_gather(std::reduce(rows_before.begin(), rows_before.end()) / block_size * block_size);
   cuts.push_back(Partition(comm, rows).total());
   return cuts[comm.rank() + 1] - cuts[comm.rank()];
 }
@@ -48,7 +48,7 @@ std::int64_t balanced_count(Communicator& comm, const HostIndices& offsets, cons
 /// The columns of the ranks that have rows, which must agree.
 std::int64_t common_width(Communicator& comm, std::int64_t rows, std::int64_t cols) {
   const bool counts = RowDistribution{&comm}.all(rows == 0) || rows > 0;
-  const std::int64_t widest = std::ranges::max(comm.gather(counts ? cols : 0));
+  const std::int64_t widest = std::ranges::max(comm.all_gather(counts ? cols : 0));
   if (rows == 0 || cols == widest) return widest;
   throw InvalidArgument(fmt::format("these rows have {} columns, but another rank's have {}", cols, widest));
 }
@@ -58,7 +58,7 @@ std::int64_t common_width(Communicator& comm, std::int64_t rows, std::int64_t co
 template <Scalar T, Index I>
 Csr<T, I> balance(MPI_Comm comm, const Csr<T, I>& rows, int block_size) {
   Communicator& ranks = *Communicator::of(comm);
-  return ranks.agreed([&] {
+  return ranks.collectively([&] {
     if (block_size < 1) throw InvalidArgument(fmt::format("block_size is {}, but must be at least 1", block_size));
     RowDistribution{&ranks}.require_same({{"block_size", std::to_string(block_size)},
                                           {"the scalar type", std::string(scalar_name<T>())},
@@ -92,7 +92,7 @@ Csr<T, I> balance(MPI_Comm comm, const Csr<T, I>& rows, int block_size) {
 template <Scalar T>
 Dense<T> redistribute(MPI_Comm comm, const Dense<T>& x, std::int64_t rows) {
   Communicator& ranks = *Communicator::of(comm);
-  return ranks.agreed([&] {
+  return ranks.collectively([&] {
     RowDistribution{&ranks}.require_same({{"the scalar type", std::string(scalar_name<T>())}});
     const std::int64_t cols = common_width(ranks, x.rows(), x.cols());
     auto target = Dense<T>::uninitialized(host_of(x.executor()), rows, cols);
@@ -110,7 +110,7 @@ Dense<T> redistribute(MPI_Comm comm, const Dense<T>& x, std::int64_t rows) {
 template <Scalar T, Index I>
 Csr<T, I> gallery_rows(MPI_Comm comm, std::string_view name, std::int64_t size, const Executor& exec) {
   Communicator& ranks = *Communicator::of(comm);
-  return ranks.agreed([&] {
+  return ranks.collectively([&] {
     RowDistribution{&ranks}.require_same({{"the gallery matrix", fmt::format("{}:{}", name, size)}});
     const Csr<T, I> rows = balance(comm, gallery_part<T, I>(name, size, {ranks.rank(), ranks.size()}, host_of(exec)),
                                    gallery_block_size(name));

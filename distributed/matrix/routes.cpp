@@ -3,13 +3,13 @@
 namespace krylith::detail::distributed {
 namespace {
 
-std::vector<Leg> legs_of(const std::vector<std::int64_t>& counts) {
-  std::vector<Leg> legs;
+std::vector<Segment> segments_of(const std::vector<std::int64_t>& counts) {
+  std::vector<Segment> segments;
   std::int64_t first = 0;
   for (int peer = 0; peer < std::ssize(counts); first += counts[peer++]) {
-    if (counts[peer] > 0) legs.push_back({peer, first, counts[peer]});
+    if (counts[peer] > 0) segments.push_back({peer, first, counts[peer]});
   }
-  return legs;
+  return segments;
 }
 
 }  // namespace
@@ -19,9 +19,9 @@ Routes::Routes(Communicator& comm, const Partition& items, const std::vector<std
   std::vector<std::int64_t> from_ranks(comm.size());
   for (int r = 0; r < comm.size(); ++r)
     from_ranks[r] = place_in(ghosts, items.starts()[r + 1]) - place_in(ghosts, items.starts()[r]);
-  const std::vector<std::int64_t> for_ranks = comm.transpose(from_ranks);
-  incoming_ = legs_of(from_ranks);
-  outgoing_ = legs_of(for_ranks);
+  const std::vector<std::int64_t> for_ranks = comm.all_to_all(from_ranks);
+  incoming_ = segments_of(from_ranks);
+  outgoing_ = segments_of(for_ranks);
 
   std::vector<std::int64_t> requests(std::reduce(for_ranks.begin(), for_ranks.end()));
   comm.exchange(messages_along(incoming_, ghosts.data()), messages_along(outgoing_, requests.data()));

@@ -5,17 +5,17 @@
 namespace krylith::detail::distributed {
 
 /// A stretch of a list that goes to one rank, or comes from it.
-struct Leg {
+struct Segment {
   int peer;
   std::int64_t first;
   std::int64_t count;
 };
 
 template <class X>
-std::vector<Message> messages_along(const std::vector<Leg>& legs, const X* list) {
+std::vector<Message> messages_along(const std::vector<Segment>& segments, const X* list) {
   std::vector<Message> messages;
-  messages.reserve(legs.size());
-  for (const auto& [peer, first, count] : legs)
+  messages.reserve(segments.size());
+  for (const auto& [peer, first, count] : segments)
     messages.push_back({peer, const_cast<X*>(list + first), count * sizeof(X)});
   return messages;
 }
@@ -33,8 +33,8 @@ class Routes {
   const std::vector<std::int32_t>& wanted() const { return wanted_; }
 
   /// Along `wanted`, and along the ghosts.
-  const std::vector<Leg>& outgoing() const { return outgoing_; }
-  const std::vector<Leg>& incoming() const { return incoming_; }
+  const std::vector<Segment>& outgoing() const { return outgoing_; }
+  const std::vector<Segment>& incoming() const { return incoming_; }
 
   /// On the host: what of_own(place) gives for each ghost, on the rank that owns it.
   template <class OfOwn, class X = std::invoke_result_t<OfOwn, std::int32_t>>
@@ -58,8 +58,8 @@ class Routes {
   Communicator& comm_;
   std::int64_t ghost_count_;
   std::vector<std::int32_t> wanted_;
-  std::vector<Leg> outgoing_;
-  std::vector<Leg> incoming_;
+  std::vector<Segment> outgoing_;
+  std::vector<Segment> incoming_;
 };
 
 }  // namespace krylith::detail::distributed

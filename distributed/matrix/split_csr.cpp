@@ -4,12 +4,11 @@
 
 #include "core/instantiate.hpp"
 #include "core/loops/loops.hpp"
-#include "distributed/schwarz/schwarz.hpp"
 #include "solvers/operands/packing.hpp"
 
 namespace krylith::detail::distributed {
 
-/// The caller's own values times x and its ghosts. Copying x costs less than parting the values again.
+/// The caller's own values times x and its ghosts. Copying x costs less than splitting the values again.
 template <class T>
 class SplitCsr<T>::ForApply final : public OperatorImpl<T> {
  public:
@@ -95,8 +94,8 @@ SplitCsr<T>::SplitCsr(std::shared_ptr<Communicator> comm, Partition rows, SplitP
       routes_(*comm_, rows_, pattern_.ghosts),
       all_entries_(Partition(*comm_, values.size()).total()),
       values_(std::move(values)),
-      parted_values_(pattern_.ghosts.empty() ? values_ : Values::uninitialized(this->executor(), values_.size())),
-      own_(csr_around(pattern_.own, parted_values_.slice(0, pattern_.own.nnz()))),
+      split_values_(pattern_.ghosts.empty() ? values_ : Values::uninitialized(this->executor(), values_.size())),
+      own_(csr_around(pattern_.own, split_values_.slice(0, pattern_.own.nnz()))),
       halo_(this->executor(), routes_) {
   refresh();
 }
@@ -126,16 +125,15 @@ void SplitCsr<T>::multiply_adjoint(const Product<T>& product) const {
 template <class T>
 void SplitCsr<T>::refresh() {
   if (pattern_.ghosts.empty()) return;
-  T* const own = as_native(parted_values_.data());
+  T* const own = as_native(split_values_.data());
   for_each(this->executor(), this->rows(),
-           PartValues<T>{pattern_.all.view(as_native(values().data())), pattern_.own.offsets.data(), own,
-                         own + pattern_.own.nnz()});
+           SplitValues<T>{all_view(), pattern_.own.offsets.data(), own, own + pattern_.own.nnz()});
 }
 
 template <class T>
 template <class Y>
 AddHalo<T, Y> SplitCsr<T>::halo_product(const Product<T, Y>& product) const {
-  return {pattern_.halo.view(as_native(parted_values_.data()) + pattern_.own.nnz()), pattern_.halo_rows.data(),
+  return {pattern_.halo.view(as_native(split_values_.data()) + pattern_.own.nnz()), pattern_.halo_rows.data(),
           halo_.ghosts(), product};
 }
 
@@ -174,8 +172,7 @@ bool SplitCsr<T>::multiply_precisely(const Product<T, Precise<T>>& product) cons
 
 template <class T>
 void SplitCsr<T>::copy_diagonal(T* diagonal) const {
-  for_each(this->executor(), this->rows(),
-           CopyDiagonal<T, CsrView<T, std::int32_t>>{pattern_.all.view(as_native(values_.data())), diagonal});
+  for_each(this->executor(), this->rows(), CopyDiagonal<T, CsrView<T, std::int32_t>>{all_view(), diagonal});
 }
 
 template <class T>
@@ -201,26 +198,19 @@ Profile SplitCsr<T>::profile() const {
   copy_diagonal(own_diagonal.data());
   const Dense<Public<T>> diagonal = with_ghosts({own_diagonal.data()});
 
-  const ProbeSplitRows<T> probe{pattern_.all.view(as_native(values_.data())), as_native(diagonal.data()),
-                                global_numbers()};
+  const ProbeSplitRows<T> probe{all_view(), as_native(diagonal.data()), global_numbers()};
   return profile_from<T>(distribution().total(reduce(exec, this->rows(), probe)), rows_.total());
 }
 
 template <class T>
 RowStatistics SplitCsr<T>::weigh_rows(double* weights) const {
-  return distribution().total(
-      detail::weigh_rows<T>(this->executor(), pattern_.all.view(as_native(values_.data())), weights, global_numbers()));
+  return distribution().total(detail::weigh_rows<T>(this->executor(), all_view(), weights, global_numbers()));
 }
 
 // Fused, |y|^2 is the block's and a correction, which cancel if x is very smooth. Only a strong M makes it so.
 template <class T>
 std::unique_ptr<MethodMatrix<T>> SplitCsr<T>::for_method(const SolveOptions& options, const OperatorImpl<T>& M) const {
   return std::make_unique<ForMethod>(*this, options, /*fuses_dots=*/M.as_scaling().has_value());
-}
-
-template <class T>
-auto SplitCsr<T>::schwarz(const SplitMatrix<T>::MakeLocal& make_local, const SolveOptions& options) const -> Handle {
-  return make_schwarz<T>(std::const_pointer_cast<SplitCsr>(this->shared_from_this()), make_local, options);
 }
 
 #define KRYLITH_INSTANTIATE(T) template class SplitCsr<Native<T>>;

@@ -43,12 +43,15 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   Handle own_rows() const override { return csr_around(pattern_.all, values_); }
   Dense<Public<T>> with_ghosts(Column<const T> x) const override;
   std::unique_ptr<MethodMatrix<T>> for_method(const SolveOptions& options, const OperatorImpl<T>& M) const override;
+
+  /// Defined in schwarz/schwarz.cpp.
   Handle schwarz(const SplitMatrix<T>::MakeLocal& make_local, const SolveOptions& options) const override;
 
  private:
   class ForApply;
   class ForMethod;
 
+  CsrView<T, std::int32_t> all_view() const { return pattern_.all.view(as_native(values_.data())); }
   GlobalNumbers global_numbers() const { return {rows_.first(), this->rows(), ghosts_.data()}; }
   void copy_with_ghosts(Column<const T> x, Dense<Public<T>>& all) const;
 
@@ -66,7 +69,7 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   Routes routes_;
   std::int64_t all_entries_;
   Values values_;
-  Values parted_values_;  ///< the own block's, then the halo's. Without a halo they are the caller's
+  Values split_values_;  ///< the own block's, then the halo's. Without a halo they are the caller's
   Csr<Public<T>> own_;
   mutable Halo<T> halo_;
   mutable std::unique_ptr<ForApply> for_apply_;  ///< made at the first need

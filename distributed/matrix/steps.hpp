@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "core/operator/product.hpp"
-#include "distributed/matrix/global_numbers.hpp"
 #include "formats/inspection.hpp"
 #include "formats/weigh_rows.hpp"
 
@@ -11,14 +10,23 @@
 
 namespace krylith::detail::distributed {
 
+/// From a rank's columns to those of the whole matrix.
+struct GlobalNumbers {
+  std::int64_t first_row;
+  std::int64_t rows;
+  const std::int64_t* ghosts;
+
+  constexpr std::int64_t operator()(std::int64_t j) const { return j < rows ? first_row + j : ghosts[j - rows]; }
+};
+
 /// Over places.
 template <class T>
-struct Pick {
+struct GatherAt {
   Column<const T> x;
   const std::int32_t* places;
-  T* picked;
+  T* gathered;
 
-  KRYLITH_PORTABLE void operator()(std::int64_t k) const { picked[k] = x[places[k]]; }
+  KRYLITH_PORTABLE void operator()(std::int64_t k) const { gathered[k] = x[places[k]]; }
 };
 
 /// Over places, which are distinct.
@@ -31,9 +39,9 @@ struct AddAt {
   KRYLITH_PORTABLE void operator()(std::int64_t k) const { y[places[k]] += terms[k]; }
 };
 
-/// Over rows: deals their values to the own block and to the halo.
+/// Over rows: splits their values between the own block and the halo.
 template <class T>
-struct PartValues {
+struct SplitValues {
   CsrView<T, std::int32_t> all;
   const std::int32_t* own_offsets;
   T* own;

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "distributed/matrix/global_numbers.hpp"
+#include "distributed/matrix/steps.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith::detail::distributed {

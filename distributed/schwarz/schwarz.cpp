@@ -1,5 +1,3 @@
-#include "distributed/schwarz/schwarz.hpp"
-
 #include <fmt/format.h>
 
 #include "core/checks.hpp"
@@ -47,7 +45,7 @@ class Schwarz final : public Preconditioner<T> {
       coarse_.emplace(*A_, Aggregates::of(A_->pattern(), A_->routes(), aggregates, near_null));
 
     if (near_null) near_null = subdomain_.extended(*near_null);
-    if (this->rows() > 0) make(make_local, options);
+    if (this->rows() > 0) set_up_local(make_local, options);
     name_ = std::ranges::max(A_->communicator().collect(local_ ? local_->name() : ""));
   }
 
@@ -77,7 +75,7 @@ class Schwarz final : public Preconditioner<T> {
  private:
   bool has_all_rows() const { return local_ && local_->rows() == A_->partition().total(); }
 
-  void make(const SplitMatrix<T>::MakeLocal& make_local, const SolveOptions& options) {
+  void set_up_local(const SplitMatrix<T>::MakeLocal& make_local, const SolveOptions& options) {
     try {
       local_ = make_local(subdomain_.matrix(), options);
     } catch (const InvalidArgument& error) {
@@ -125,18 +123,18 @@ class Schwarz final : public Preconditioner<T> {
 }  // namespace
 
 template <class T>
-Operator<Public<T>> make_schwarz(std::shared_ptr<SplitCsr<T>> A, const typename SplitMatrix<T>::MakeLocal& make_local,
-                                 const SolveOptions& options) {
+auto SplitCsr<T>::schwarz(const SplitMatrix<T>::MakeLocal& make_local, const SolveOptions& options) const -> Handle {
   const auto text = [](std::optional<int> count) { return count ? std::to_string(*count) : "not given"; };
-  A->distribution().require_same({{"schwarz.overlap", text(options.schwarz.overlap)},
-                                  {"schwarz.aggregates", text(options.schwarz.aggregates)},
-                                  {"the number of near-null vectors", std::to_string(near_null_count(options.amg))}});
-  return Access::make<Operator<Public<T>>>(std::make_shared<Schwarz<T>>(std::move(A), make_local, options));
+  distribution().require_same({{"schwarz.overlap", text(options.schwarz.overlap)},
+                               {"schwarz.aggregates", text(options.schwarz.aggregates)},
+                               {"the number of near-null vectors", std::to_string(near_null_count(options.amg))}});
+  const auto A = std::const_pointer_cast<SplitCsr>(this->shared_from_this());
+  return Access::make<Handle>(std::make_shared<Schwarz<T>>(A, make_local, options));
 }
 
-#define KRYLITH_INSTANTIATE(T)                                                                                      \
-  template Operator<T> make_schwarz(std::shared_ptr<SplitCsr<Native<T>>>, const SplitMatrix<Native<T>>::MakeLocal&, \
-                                    const SolveOptions&);
+#define KRYLITH_INSTANTIATE(T)                                                                                     \
+  template Operator<T> SplitCsr<Native<T>>::schwarz(const SplitMatrix<Native<T>>::MakeLocal&, const SolveOptions&) \
+      const;
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::distributed

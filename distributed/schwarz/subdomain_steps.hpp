@@ -35,7 +35,7 @@ struct SubdomainRows {
 };
 
 template <class T>
-struct EnterSubdomain {
+struct RestrictToSubdomain {
   SubdomainRows<T> rows;
   const T* x;
   T* input;
@@ -46,7 +46,7 @@ struct EnterSubdomain {
 };
 
 template <class T>
-struct LeaveSubdomain {
+struct ProlongFromSubdomain {
   SubdomainRows<T> rows;
   const T* output;
   T* y;

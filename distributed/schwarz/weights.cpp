@@ -1,7 +1,6 @@
-#include "distributed/schwarz/weights.hpp"
-
 #include <cmath>
 
+#include "distributed/schwarz/overlap.hpp"
 #include "krylith/solver.hpp"
 
 namespace krylith::detail::distributed {
@@ -16,9 +15,9 @@ void for_each_link(const HostCsr& A, std::int64_t i, const Visit& visit) {
   }
 }
 
-/// The ghosts' temperatures, between 1 on the rank's own rows and 0 beyond the subdomain.
-std::vector<double> fading(const Overlap& overlap, const HostCsr& own_rows, const HostCsr& subdomain,
-                           const Executor& exec) {
+/// Solves the graph's Laplace equation on the ghost rows, with 1 on the rank's own rows and 0 beyond the subdomain.
+std::vector<double> harmonic_extension(const Overlap& overlap, const HostCsr& own_rows, const HostCsr& subdomain,
+                                       const Executor& exec) {
   const std::vector<double> conductances = overlap.rows.fetch([&](std::int32_t i) {
     double sum = 0;
     for_each_link(own_rows, i, [&](std::int64_t /*j*/, double size) { sum += size; });
@@ -28,12 +27,12 @@ std::vector<double> fading(const Overlap& overlap, const HostCsr& own_rows, cons
   const std::int64_t own_end = overlap.below + own_rows.rows;
 
   std::vector<Triplet<double>> entries;
-  std::vector<double> heat(ghosts);
+  std::vector<double> rhs(ghosts);
   for (std::int64_t g = 0; g < ghosts; ++g) {
     entries.push_back({g, g, conductances[g]});
     for_each_link(subdomain, g < overlap.below ? g : g + own_rows.rows, [&](std::int64_t j, double size) {
       if (j >= overlap.below && j < own_end) {
-        heat[g] += size;
+        rhs[g] += size;
       } else {
         entries.push_back({g, j < own_end ? j : j - own_rows.rows, -size});
       }
@@ -41,11 +40,11 @@ std::vector<double> fading(const Overlap& overlap, const HostCsr& own_rows, cons
   }
   const auto x = Dense<double>::zeros(exec, ghosts);
   // Any weights give a valid preconditioner, so this needn't converge.
-  solve(Csr<double>::from_triplets(exec, ghosts, ghosts, entries), Dense<double>::from_vector(exec, std::move(heat)), x,
+  solve(Csr<double>::from_triplets(exec, ghosts, ghosts, entries), Dense<double>::from_vector(exec, std::move(rhs)), x,
         {.preconditioner = "jacobi", .rtol = 1e-5, .max_iterations = 100, .pack = false});
-  std::vector<double> temperatures = x.to_vector();
-  for (double& temperature : temperatures) temperature = std::clamp(temperature, 0.0, 1.0);
-  return temperatures;
+  std::vector<double> weights = x.to_vector();
+  for (double& weight : weights) weight = std::clamp(weight, 0.0, 1.0);
+  return weights;
 }
 
 }  // namespace
@@ -53,7 +52,7 @@ std::vector<double> fading(const Overlap& overlap, const HostCsr& own_rows, cons
 std::vector<double> subdomain_weights(const Overlap& overlap, const HostCsr& own_rows, const HostCsr& subdomain,
                                       const Executor& exec) {
   const Routes& routes = overlap.rows;
-  std::vector<double> weights = fading(overlap, own_rows, subdomain, exec);
+  std::vector<double> weights = harmonic_extension(overlap, own_rows, subdomain, exec);
 
   std::vector<double> own(own_rows.rows, 1);
   const std::vector<double> elsewhere = routes.send_back(weights);

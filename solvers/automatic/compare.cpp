@@ -179,8 +179,8 @@ Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<Ow
                    const CompareOptions& options) {
   using namespace detail;
   if (impl(A).distribution().is_split()) throw InvalidArgument("compare runs in one process, but A is distributed");
-  Range{0}.require("time_limit", options.time_limit);
-  Range{1}.require("patience", options.patience);
+  OptionRange{0}.require("time_limit", options.time_limit);
+  OptionRange{1}.require("patience", options.patience);
   std::vector<std::string> names;
   for (const auto& [name, make] : own) {
     if (!make) throw InvalidArgument(fmt::format("the preconditioner \"{}\" has no function to make it", name));

@@ -18,7 +18,7 @@ class Executor {
   /// The first GPU that this build has code for, and otherwise the CPU.
   static Executor best();
 
-  /// Why `best` is the CPU although a GPU is present, and the mend. Otherwise empty.
+  /// Why `best` is the CPU although a GPU is present, and the remedy. Otherwise empty.
   static std::string note_on_best();
 
   /// The CPU, through OpenMP. With `threads` = 0, OpenMP chooses the number. Results don't depend on it.

@@ -1,4 +1,4 @@
-#include "core/cuda/status.hpp"
+#include "core/cuda/runtime.hpp"
 
 #include <fmt/format.h>
 
@@ -16,6 +16,12 @@ void check(cudaError_t status, std::string_view activity) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or the caller's next check of its own would find our error
   throw_failure("CUDA", activity, cudaGetErrorString(status), status == cudaErrorMemoryAllocation);
+}
+
+int attribute_of(int device, cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device), "inspecting the GPU");
+  return value;
 }
 
 }  // namespace krylith::detail::cuda
