@@ -7,16 +7,13 @@
 #include <cmath>
 #include <string_view>
 
-#include "core/access.hpp"
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
+#include "core/loops/loops.hpp"
 #include "core/memory/host_memory.hpp"
-#include "core/numbers/hash.hpp"
-#include "core/numbers/number.hpp"
-#include "core/numbers/safe_norm.hpp"
-#include "core/operator/operator_impl.hpp"
 #include "formats/packed/packed_impl.hpp"
 #include "krylith/error.hpp"
+#include "solvers/operands/equilibration_steps.hpp"
 #include "solvers/operands/projector.hpp"
 
 namespace krylith {
@@ -51,23 +48,16 @@ Dense<T> copy_of_basis(const NullSpace& space, const Operator<T>& A) {
   return basis->clone();
 }
 
-template <class T>
-Dense<T> random_vector(const Executor& exec, std::int64_t first_row, std::int64_t rows) {
-  auto values = with_host_memory("setting up a null space", [&] { return std::vector<T>(rows); });
-  for (std::int64_t i = 0; i < rows; ++i)
-    values[i] = static_cast<Real<T>>(to_unit_interval(hash(0, first_row + i)) - 0.5);
-  return Dense<T>::from_vector(exec, std::move(values));
-}
-
 }  // namespace
 
 template <Scalar T>
 Projector<T>::Projector(const NullSpace& space, const Operator<T>& A)
     : distribution_(impl(A).distribution()),
       basis_(copy_of_basis(space, A)),
-      probe_(random_vector<T>(A.executor(), distribution_.first_row, A.rows())),
+      probe_(Dense<T>::uninitialized(A.executor(), A.rows())),
       b_(Dense<T>::uninitialized(A.executor(), A.rows(), 0)) {
   distribution_.require_same({{"the number of columns of null_space", std::to_string(basis_.cols())}});
+  for_each(A.executor(), A.rows(), FillAtRandom<Native<T>>{distribution_.first_row, as_native(probe_.data())});
   if (distribution_.all_rows > 0) scale(1 / length_of(probe_), probe_);
   orthonormalise();
 }

@@ -6,7 +6,7 @@
 #include "solvers/operands/agreed_preconditioner.hpp"
 #include "solvers/operands/given_diagonal.hpp"
 #include "solvers/operands/packing.hpp"
-#include "solvers/operands/projected_preconditioner.hpp"
+#include "solvers/operands/wrapped_preconditioner.hpp"
 
 namespace krylith::detail {
 namespace {
