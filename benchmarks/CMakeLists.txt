@@ -3,7 +3,7 @@ include_directories(.)
 
 add_executable(krylith_bench main.cpp tables/amg_table.cpp tables/choice_tables.cpp tables/format_table.cpp host_platform.cpp baselines/host_xor.cpp
                              tables/pattern_table.cpp problem.cpp race.cpp tables/solver_table.cpp tables/spmm_table.cpp tables/spmv_table.cpp
-                             system.cpp table.cpp baselines/textbook_cg.cpp tables/whole_solve_table.cpp)
+                             tables/spgemm_table.cpp system.cpp table.cpp baselines/textbook_cg.cpp tables/whole_solve_table.cpp)
 # With OpenMP, Eigen's sparse product gets as many threads as ours.
 target_link_libraries(krylith_bench PRIVATE krylith::krylith CLI11::CLI11 Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
 krylith_precompile(krylith_bench fmt/format.h)

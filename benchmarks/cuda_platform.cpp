@@ -32,6 +32,8 @@ class CudaPlatform final : public Platform {
     return cusparse_algorithms(sparse_, A, x, y);
   }
 
+  std::vector<Squaring> squarings(const Matrix& A) const override { return cusparse_squarings(sparse_, A); }
+
   double dot(const Vector& x, const Vector& y) const override {
     double result = 0;
     check(cublasDdot(blas_.get(), length(x), x.data(), 1, y.data(), 1, &result));

@@ -41,6 +41,16 @@ class HostPlatform final : public Platform {
     return {{"Eigen", x.strides().row == 1 ? block_product<Eigen::ColMajor>(*A) : block_product<Eigen::RowMajor>(*A)}};
   }
 
+  std::vector<Squaring> squarings(const Matrix& A) const override {
+    // The result views C, until the next call.
+    const auto square = [A, C = Eigen::SparseMatrix<double, Eigen::RowMajor>()]() mutable {
+      C = map(A) * map(A);
+      return Matrix::view(A.executor(), C.rows(), C.cols(), C.outerIndexPtr(), C.innerIndexPtr(), C.valuePtr(),
+                          kl::IndexBase::zero, kl::Validate::no);
+    };
+    return {{"Eigen", square}};
+  }
+
   double dot(const Vector& x, const Vector& y) const override { return map(x).dot(map(y)); }
   double norm(const Vector& x) const override { return map(x).norm(); }
 

@@ -15,6 +15,7 @@
 #include "tables/format_table.hpp"
 #include "tables/pattern_table.hpp"
 #include "tables/solver_table.hpp"
+#include "tables/spgemm_table.hpp"
 #include "tables/spmm_table.hpp"
 #include "tables/spmv_table.hpp"
 #include "tables/whole_solve_table.hpp"
@@ -40,6 +41,7 @@ struct Suite {
   std::vector<std::string> choices;
   std::vector<std::string> columns;
   std::vector<std::string> mixed;
+  std::vector<std::string> squares;
   std::int64_t pattern_rows = 0;
 };
 
@@ -57,6 +59,7 @@ Suite default_suite(const kl::Executor& exec) {
                     "elasticity:60", "convection7:100", "convection7:256"},
         .columns = {"mesh:4000000"},
         .mixed = {"diffusion7:256"},
+        .squares = {"diffusion7:160", "diffusion27:80", "block3:40", "mesh:1000000"},
         .pattern_rows = 20'000'000};
   }
   return {.products = {"diffusion5:1024", "diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000", "rmat:18"},
@@ -66,6 +69,7 @@ Suite default_suite(const kl::Executor& exec) {
           .choices = {"diffusion7:22", "diffusion7:64", "diffusion5:512", "mesh:100000", "convection7:64"},
           .columns = {"mesh:100000"},
           .mixed = {"diffusion7:64"},
+          .squares = {"diffusion7:64", "diffusion27:40", "block3:20", "mesh:100000"},
           .pattern_rows = 2'000'000};
 }
 
@@ -99,7 +103,8 @@ double copy_bandwidth(const Platform& platform, const kl::Executor& exec) {
 bool run(const Options& options) {
   const kl::Executor exec = choose_executor(options.device);
   const std::vector<std::string>& named = options.matrices;
-  const Suite suite = named.empty() ? default_suite(exec) : Suite{named, named, named, named, named, named, named};
+  const Suite suite =
+      named.empty() ? default_suite(exec) : Suite{named, named, named, named, named, named, named, named};
 
   const std::unique_ptr<Platform> platform = choose_platform(exec);
   const double bandwidth = copy_bandwidth(*platform, exec);
@@ -122,6 +127,7 @@ bool run(const Options& options) {
   if (wanted("spmv")) passed &= fill(SpmvTable(*platform, bandwidth, options.all_kernels), suite.products);
   if (wanted("formats")) passed &= fill(FormatTable(*platform), suite.products);
   if (wanted("spmm")) passed &= fill(SpmmTable(*platform), suite.products);
+  if (wanted("spgemm")) passed &= fill(SpgemmTable(*platform), suite.squares);
   if (wanted("solvers")) passed &= fill(SolverTable(*platform, options.all_kernels, options.cg_only), suite.solvers);
   if (wanted("whole")) passed &= fill(WholeSolveTable(*platform), suite.whole_solves);
   if (wanted("amg")) passed &= fill(AmgTable(), suite.amg);
@@ -145,7 +151,7 @@ int main(int argc, char** argv) try {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(
-          {"spmv", "formats", "spmm", "solvers", "whole", "amg", "choice", "columns", "mixed", "patterns"}));
+          {"spmv", "formats", "spmm", "spgemm", "solvers", "whole", "amg", "choice", "columns", "mixed", "patterns"}));
   app.add_option("--pattern-rows", options.pattern_rows,
                  "The order of the patterns, which named matrices otherwise leave out")
       ->check(CLI::PositiveNumber);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -32,6 +33,12 @@ struct Algorithm {
   Product product;
 };
 
+/// A way to compute A A. It gives nothing if it lacks the memory, or refuses a matrix so large.
+struct Squaring {
+  std::string name;
+  std::function<std::optional<Matrix>()> square;
+};
+
 /// What differs between a GPU and the host: the libraries that Krylith is measured against.
 class Platform {
  public:
@@ -45,6 +52,9 @@ class Platform {
 
   /// Each way that the baseline has to multiply A, in A's own format, by this very x into this very y.
   virtual std::vector<Algorithm> algorithms(const Shared& A, const Vector& x, Vector& y) const = 0;
+
+  /// Each way that the baseline has to square A, pattern and values.
+  virtual std::vector<Squaring> squarings(const Matrix& A) const = 0;
 
   // Each of these is one library call.
   virtual double dot(const Vector& x, const Vector& y) const = 0;

@@ -1,5 +1,6 @@
 #include "baselines/cusparse_products.hpp"
 
+#include <array>
 #include <cstddef>
 
 #include "krylith/cusparse.hpp"
@@ -64,6 +65,63 @@ Product spmm(const Owned<cusparseHandle_t>& handle, const kl::CusparseMatrix& A,
   return [=](const Vector& /*x*/, Vector& /*y*/) mutable { check(call(cusparseSpMM, buffer->data())); };
 }
 
+class Spgemm {
+ public:
+  Spgemm(Owned<cusparseHandle_t> handle, const Matrix& A, cusparseSpGEMMAlg_t algorithm)
+      : handle_(std::move(handle)), A_(A), algorithm_(algorithm) {}
+
+  std::optional<Matrix> operator()() try {
+    using Indices = kl::Array<std::int32_t>;
+    const kl::Executor& exec = A_.executor();
+    const kl::CusparseMatrix A = kl::to_cusparse(A_);
+    auto offsets = Indices::uninitialized(exec, A_.rows() + 1);
+    const auto C = own(cusparseCreateCsr, cusparseDestroySpMat, A_.rows(), A_.cols(), 0, offsets.data(), nullptr,
+                       nullptr, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F);
+    const auto plan = own(cusparseSpGEMM_createDescr, cusparseSpGEMM_destroyDescr);
+    const auto call = [&](auto function, auto... last) {
+      const cusparseStatus_t status = function(handle_.get(), as_it_is, as_it_is, &one, A.get(), A.get(), &zero,
+                                               C.get(), CUDA_R_64F, algorithm_, plan.get(), last...);
+      if (status == CUSPARSE_STATUS_INSUFFICIENT_RESOURCES) throw kl::OutOfMemory(explain(status));
+      check(status);
+    };
+
+    std::array<std::size_t, 3> bytes{};
+    const auto buffer = [&](int k) {
+      const auto size = static_cast<std::int64_t>(bytes[k]);
+      if (!buffers_[k] || buffers_[k]->size() < size) buffers_[k] = kl::Array<std::byte>::uninitialized(exec, size);
+      return buffers_[k]->data();
+    };
+    call(cusparseSpGEMM_workEstimation, &bytes[0], nullptr);
+    call(cusparseSpGEMM_workEstimation, &bytes[0], buffer(0));
+    if (algorithm_ == CUSPARSE_SPGEMM_ALG1) {
+      call(cusparseSpGEMM_compute, &bytes[1], nullptr);
+    } else {
+      constexpr float share_at_once = 0.2F;  // of the terms, for ALG3
+      call(cusparseSpGEMM_estimateMemory, share_at_once, &bytes[2], nullptr, nullptr);
+      call(cusparseSpGEMM_estimateMemory, share_at_once, &bytes[2], buffer(2), &bytes[1]);
+    }
+    call(cusparseSpGEMM_compute, &bytes[1], buffer(1));
+
+    std::int64_t rows = 0;
+    std::int64_t cols = 0;
+    std::int64_t nnz = 0;
+    check(cusparseSpMatGetSize(C.get(), &rows, &cols, &nnz));
+    auto columns = Indices::uninitialized(exec, nnz);
+    auto entries = kl::Array<double>::uninitialized(exec, nnz);
+    check(cusparseCsrSetPointers(C.get(), offsets.data(), columns.data(), entries.data()));
+    call(cusparseSpGEMM_copy);
+    return Matrix::from_arrays(rows, cols, offsets, columns, entries, kl::Validate::no);
+  } catch (const kl::OutOfMemory&) {
+    return std::nullopt;
+  }
+
+ private:
+  Owned<cusparseHandle_t> handle_;
+  Matrix A_;
+  cusparseSpGEMMAlg_t algorithm_;
+  std::array<std::optional<kl::Array<std::byte>>, 3> buffers_;
+};
+
 /// By their numbers. The last two formats have only one, which is the default.
 std::vector<cusparseSpMVAlg_t> spmv_algorithms(const Shared& A) {
   if (std::holds_alternative<Matrix>(A)) return {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2};
@@ -96,6 +154,12 @@ std::vector<Algorithm> cusparse_algorithms(const Owned<cusparseHandle_t>& handle
   }
   std::erase_if(algorithms, [](const Algorithm& algorithm) { return !algorithm.product; });
   return algorithms;
+}
+
+std::vector<Squaring> cusparse_squarings(const Owned<cusparseHandle_t>& handle, const Matrix& A) {
+  return {{"ALG1", Spgemm(handle, A, CUSPARSE_SPGEMM_ALG1)},
+          {"ALG2", Spgemm(handle, A, CUSPARSE_SPGEMM_ALG2)},
+          {"ALG3", Spgemm(handle, A, CUSPARSE_SPGEMM_ALG3)}};
 }
 
 }  // namespace bench

@@ -14,4 +14,7 @@ Product cusparse_baseline(const Owned<cusparseHandle_t>& handle, const Matrix& A
 std::vector<Algorithm> cusparse_algorithms(const Owned<cusparseHandle_t>& handle, const Shared& A, const Vector& x,
                                            Vector& y);
 
+/// cusparseSpGEMM with each of its algorithms. They keep their buffers from call to call.
+std::vector<Squaring> cusparse_squarings(const Owned<cusparseHandle_t>& handle, const Matrix& A);
+
 }  // namespace bench

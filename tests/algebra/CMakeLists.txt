@@ -1,0 +1,2 @@
+krylith_test(algebra operations_test.cpp product_test.cpp refresh_test.cpp)
+target_link_libraries(test_algebra PRIVATE krylith_test_problems)
