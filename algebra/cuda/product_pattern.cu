@@ -1,6 +1,7 @@
 // A warp finds a row's columns in a hash table, and sorts them in its registers. A row that is too long for that goes
 // to a whole block, which marks its columns in a bitmap.
 
+#include <algorithm>
 #include <limits>
 
 #include "algebra/cuda/terms.cuh"
@@ -21,28 +22,35 @@ struct Pattern {
   SortedRows B;
   std::int32_t* lengths;
   std::int32_t* long_rows;  ///< their number, and then the rows in any order
-  bool peek;
+
+  /// The first pass leaves a row's columns here if they fit, which spares the second from finding them again. Each
+  /// entry of A brings its row `room` places.
+  std::int32_t* kept;
+  std::int32_t room;
 
   // For the second pass.
   const std::int32_t* offsets = nullptr;
   std::int32_t* columns = nullptr;
+
+  __device__ std::int32_t* kept_for(std::int64_t row) const { return kept + std::int64_t{room} * A.offsets[row]; }
+  __device__ int room_for(std::int64_t row) const { return room * (A.offsets[row + 1] - A.offsets[row]); }
 };
 
 struct ColumnTerm {
   std::int32_t column = none;
 };
 
-/// Calls found(column, place) for each column of a row, in no order, and returns their number. It gives up once that
-/// shows the row to be long.
-template <class Found>
-__device__ int hash_row(const Pattern& C, std::int64_t row, const ColumnTable& table, const Found& found) {
+/// Lists as many of a row's columns as there is room for, in no order, and returns the number of them all. It gives up
+/// once that shows the row to be long.
+__device__ int hash_row(const Pattern& C, std::int64_t row, const ColumnTable& table, std::int32_t* columns, int room) {
   __shared__ Listed lists[short_warps][warp_size];
   int count = 0;
   const auto load = [&](std::int32_t /*a*/, std::int32_t b) { return ColumnTerm{C.B.columns[b]}; };
   const auto insert = [&](ColumnTerm term, unsigned /*firsts*/) {
-    const bool is_new = term.column != none && table.insert(term.column, C.peek);
+    const bool is_new = term.column != none && table.insert(term.column);
     const unsigned new_lanes = __ballot_sync(whole_warp, is_new);
-    if (is_new) found(term.column, count + __popc(new_lanes & earlier_lanes()));
+    const int place = count + __popc(new_lanes & earlier_lanes());
+    if (is_new && place < room) columns[place] = term.column;
     count += __popc(new_lanes);
     return count <= longest_short_row;
   };
@@ -56,14 +64,13 @@ __device__ int hash_row(const Pattern& C, std::int64_t row, const ColumnTable& t
 /// A bitonic sort (Batcher, 1968) of up to Share columns a lane. Each lane holds neighbours, so that most exchanges
 /// stay within it.
 template <int Share>
-__device__ void sort_row(std::int32_t* columns, int length, std::int32_t* scratch) {
+__device__ void sort_row(const std::int32_t* from, std::int32_t* to, int length, std::int32_t* scratch) {
   if constexpr (Share * warp_size < longest_short_row) {
-    if (length > Share * warp_size) return sort_row<2 * Share>(columns, length, scratch);
+    if (length > Share * warp_size) return sort_row<2 * Share>(from, to, length, scratch);
   }
   std::int32_t own[Share];
 #pragma unroll
-  for (int r = 0; r < Share; ++r)
-    own[r] = r * warp_size + lane() < length ? columns[r * warp_size + lane()] : no_column;
+  for (int r = 0; r < Share; ++r) own[r] = r * warp_size + lane() < length ? from[r * warp_size + lane()] : no_column;
 #pragma unroll
   for (int size = 2; size <= Share * warp_size; size *= 2) {
 #pragma unroll
@@ -89,29 +96,29 @@ __device__ void sort_row(std::int32_t* columns, int length, std::int32_t* scratc
 #pragma unroll
   for (int r = 0; r < Share; ++r) spaced(lane() * Share + r) = own[r];
   __syncwarp();
-  for (int k = lane(); k < length; k += warp_size) columns[k] = spaced(k);
+  for (int k = lane(); k < length; k += warp_size) to[k] = spaced(k);
 }
 
 __global__ void __launch_bounds__(short_warps* warp_size) count_short_rows(Pattern C) {
   __shared__ alignas(16) std::int32_t slots[short_warps][table_size];
   const std::int64_t row = thread_index() / warp_size;
   if (row >= C.A.rows) return;
-  const int length = hash_row(C, row, ColumnTable(slots[warp()], table_size), [](std::int32_t, int) {});
+  const int length = hash_row(C, row, ColumnTable(slots[warp()], table_size), C.kept_for(row), C.room_for(row));
   if (lane() > 0) return;
   C.lengths[row] = length;
   if (length > longest_short_row) C.long_rows[1 + atomicAdd(C.long_rows, 1)] = static_cast<std::int32_t>(row);
 }
 
-__global__ void __launch_bounds__(short_warps* warp_size) list_short_rows(Pattern C) {
+__global__ void __launch_bounds__(short_warps* warp_size, 8) list_short_rows(Pattern C) {
   __shared__ alignas(16) std::int32_t slots[short_warps][table_size];
   const std::int64_t row = thread_index() / warp_size;
   const int length = row < C.A.rows ? C.lengths[row] : 0;
   if (length == 0 || length > longest_short_row) return;
   std::int32_t* const columns = C.columns + C.offsets[row];
-  const ColumnTable table(slots[warp()], min(table_size, rounded_up(6 * length)));
-  hash_row(C, row, table, [=](std::int32_t column, int place) { columns[place] = column; });
+  const bool is_kept = length <= C.room_for(row);
+  if (!is_kept) hash_row(C, row, ColumnTable(slots[warp()], table_size), columns, length);
   __syncwarp();
-  sort_row<1>(columns, length, slots[warp()]);
+  sort_row<1>(is_kept ? C.kept_for(row) : columns, columns, length, slots[warp()]);
 }
 
 /// Counts the columns of the long rows, or lists them if there are offsets. The bitmap covers a window of columns,
@@ -185,7 +192,10 @@ CsrPattern32 product_pattern(const CsrPattern32& A, const CsrPattern32& B) {
   using namespace product;
   auto lengths = Indices::uninitialized(A.executor(), A.rows);
   Indices long_rows = filled(A.executor(), A.rows + 1, 0);
-  Pattern C{rows_of(A), rows_of(B), lengths.data(), long_rows.data(), tune("PEEK", 0) != 0};
+  // Squaring a mesh's matrix makes its rows about five times as long. This takes at most 1 GB.
+  const auto room = static_cast<std::int32_t>(std::min<std::int64_t>(8, (1 << 28) / (A.nnz() + 1)));
+  auto kept = Indices::uninitialized(A.executor(), room * A.nnz());
+  Pattern C{rows_of(A), rows_of(B), lengths.data(), long_rows.data(), kept.data(), room};
   run_pass(A.executor(), count_short_rows, C);
 
   const Indices offsets = offsets_from(lengths, "multiply");

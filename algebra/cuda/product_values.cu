@@ -107,12 +107,12 @@ void sum_product(const CsrPattern32& A, const CsrPattern32& B, const CsrPattern3
   const double typical_length = lengths.sum_of_squares / static_cast<double>(lengths.total);
   const auto slots =
       static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::clamp(2 * typical_length, 128.0, 512.0))));
-  const Summation<T> work{rows_of(A), rows_of(B), rows_of(C), values, tune("SLOTS", slots)};
+  const Summation<T> work{rows_of(A), rows_of(B), rows_of(C), values, slots};
   const auto grid = [&](std::int64_t warps) {
     return Grid{dim3(blocks_for(warps, summing_warps)), summing_warps * warp_size, work.shared_bytes()};
   };
-  const int batch = tune("BATCH", 4);
-  launch(C.executor(), grid(C.rows), batch == 4 ? sum_short_rows<T, 4> : sum_short_rows<T, 2>, work);
+  // With small tables it is the registers that limit the warps, and a smaller batch takes fewer.
+  launch(C.executor(), grid(C.rows), slots == 512 ? sum_short_rows<T, 4> : sum_short_rows<T, 2>, work);
   if (lengths.longest <= work.capacity()) return;
   launch(C.executor(), grid(ceil_div<std::int64_t>(C.nnz(), work.capacity())), sum_long_rows<T>, work, C.nnz());
 }

@@ -105,11 +105,9 @@ class ColumnTable {
   }
 
   /// Whether the column is new. Lanes may insert at once.
-  __device__ bool insert(std::int32_t column, bool peek) const {
+  __device__ bool insert(std::int32_t column) const {
     for (int slot = home(column), stride = 1;; slot = (slot + stride++) & mask_) {
-      std::int32_t found = none;
-      if (peek) found = *static_cast<volatile std::int32_t*>(slots_ + slot);
-      if (found == none) found = atomicCAS(slots_ + slot, none, column);
+      const std::int32_t found = atomicCAS(slots_ + slot, none, column);
       if (found == none || found == column) return found == none;
     }
   }
@@ -134,13 +132,5 @@ class ColumnTable {
   std::int32_t* slots_;
   int mask_;
 };
-
-/// The least power of two that is no smaller, for a count from 2 on.
-__device__ inline int rounded_up(int count) { return 1 << (32 - __clz(count - 1)); }
-
-inline int tune(const char* name, int value) {
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : value;
-}
 
 }  // namespace krylith::detail::cuda::product
