@@ -14,7 +14,7 @@ class MethodMatrix : public OperatorImpl<T> {
   virtual void follow_values() = 0;
 
   /// Frees this process's copy for good, and returns whether there was one.
-  virtual bool give_up() = 0;
+  virtual bool release() = 0;
 };
 
 inline constexpr const char* no_room_to_pack =

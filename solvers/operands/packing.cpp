@@ -86,7 +86,7 @@ void Packing<T>::follow_values() {
 }
 
 template <class T>
-bool Packing<T>::give_up() {
+bool Packing<T>::release() {
   if (!own_) return false;
   current_ = &A_;
   own_.reset();

@@ -21,9 +21,9 @@ class Packing final : public MethodMatrix<T> {
 
   /// A stale copy of its own is refreshed. The caller's may be in use elsewhere, and is passed over.
   void follow_values() override;
-  bool give_up() override;
+  bool release() override;
 
-  /// What multiplies until the next `follow_values` or `give_up`.
+  /// What multiplies until the next `follow_values` or `release`.
   const OperatorImpl<T>& current() const { return *current_; }
 
   std::string_view name() const override { return current_->name(); }
@@ -31,7 +31,9 @@ class Packing final : public MethodMatrix<T> {
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
     return current_->multiply_with_dots(product, dots);
   }
-  const OperatorImpl<T>* for_columns(std::int64_t columns) const override { return current_->for_columns(columns); }
+  const OperatorImpl<T>* for_columns(std::int64_t columns) const override {
+    return columns == 1 ? current_ : current_->for_columns(columns);
+  }
   OperatorTraits traits() const override { return {.warnings = warnings()}; }
 
  private:
@@ -41,12 +43,5 @@ class Packing final : public MethodMatrix<T> {
   PackedPtr<T> own_;
   const OperatorImpl<T>* current_;
 };
-
-/// The operator that does A's products at present.
-template <class T>
-const OperatorImpl<T>* multiplier_of(const OperatorImpl<T>* A) {
-  const auto* packing = dynamic_cast<const Packing<T>*>(A);
-  return packing == nullptr ? A : &packing->current();
-}
 
 }  // namespace krylith::detail
