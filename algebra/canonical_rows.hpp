@@ -20,6 +20,13 @@ struct TakeValues {
   }
 };
 
+/// Refreshes the matrix that holds A's entries, but not a packed copy in front of it.
+template <class T>
+void refresh_entries(const OperatorImpl<T>& A) {
+  if (const auto* matrix = dynamic_cast<const SparseImpl<T>*>(A.entries()))
+    const_cast<SparseImpl<T>*>(matrix)->refresh();
+}
+
 /// The caller's matrix, in any format, as rows that are sorted and have no repeats. It shares whatever is so already.
 template <class T>
 class CanonicalRows {
@@ -29,6 +36,9 @@ class CanonicalRows {
 
   /// Whether A is a matrix, and small enough.
   static bool takes(const OperatorImpl<T>& A);
+
+  /// Recomputes the values, if the matrix is one of the algebra's results.
+  void refresh() { refresh_entries(impl(owner_)); }
 
   const Executor& executor() const { return source_.executor(); }
   const SparseImpl<T>& matrix() const { return matrix_; }

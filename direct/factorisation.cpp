@@ -99,6 +99,7 @@ class Factorisation final : public OperatorImpl<T> {
   }
 
   void refresh() override {
+    A_.refresh();
     adjoint_.reset();
     with_host_memory("factorising", [&] {
       const HostRows<W> rows = download(A_, elimination_);

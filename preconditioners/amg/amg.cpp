@@ -41,6 +41,7 @@ class Multigrid final : public Preconditioner<T> {
 
   void refresh() override {
     is_usable_ = false;
+    A_.refresh();
     with_host_memory("refreshing amg", [&] { hierarchy_.refresh(real_matrix(A_)); });
     scaling_ = Array<InputScaling>::from_vector(this->executor(), {InputScaling{}});
     is_usable_ = true;

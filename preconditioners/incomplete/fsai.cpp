@@ -38,7 +38,7 @@ class Fsai final : public Preconditioner<T> {
         G_(csr_around(pattern_, Array<Public<T>>::uninitialized(A.executor(), pattern_.nnz()))),
         adjoint_(csr_around(adjoint_pattern_, Array<Public<T>>::uninitialized(A.executor(), pattern_.nnz()))),
         between_(Array<T>::uninitialized(A.executor(), A.rows())) {
-    refresh();
+    set_up();
   }
 
   std::string_view name() const override { return "fsai"; }
@@ -56,6 +56,11 @@ class Fsai final : public Preconditioner<T> {
   void multiply_adjoint(const Product<T>& product) const override { multiply(product); }
 
   void refresh() override {
+    A_.refresh();
+    set_up();
+  }
+
+  void set_up() {
     is_hermitian_ = A_.matrix().profile().hermitian;
     spread_ = reduce(A_.executor(), this->rows(), MeasureDiagonal<T>{A_.rows(), A_.values()});
     solve_rows();

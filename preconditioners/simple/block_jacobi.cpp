@@ -61,7 +61,7 @@ class BlockJacobi final : public Preconditioner<T> {
         A_(A, "block-jacobi"),
         blocks_(upload<T>(A.executor(),
                           options.block_size > 0 ? cut_into_blocks(A.rows(), options.block_size) : detect_blocks(A_))) {
-    refresh();
+    set_up();
   }
 
   std::string_view name() const override { return "block-jacobi"; }
@@ -73,6 +73,11 @@ class BlockJacobi final : public Preconditioner<T> {
   void multiply_adjoint(const Product<T>& product) const override { multiply_blocks<true>(product); }
 
   void refresh() override {
+    A_.refresh();
+    set_up();
+  }
+
+  void set_up() {
     singular_ = reduce(A_.executor(), blocks_.list.size(),
                        InvertBlocks<T>{A_.rows(), A_.values(), blocks_.list.data(), blocks_.inverses.data()});
     spread_ = reduce(A_.executor(), this->rows(), MeasureDiagonal<T>{A_.rows(), A_.values()});

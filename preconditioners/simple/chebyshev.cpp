@@ -24,8 +24,9 @@ class Chebyshev final : public Preconditioner<T> {
         A_(A),
         options_(options),
         vectors_(Array<T>::uninitialized(A.executor(), 5 * A.rows())) {
-    // Other threads may be multiplying by a packed matrix, unless its values have changed.
-    if (const auto* packed = PackedImpl<T>::behind(impl(A)); packed == nullptr || !packed->is_current()) A_.refresh();
+    // Other threads may be multiplying by a matrix, and by a packed one unless its values have changed.
+    const auto* packed = PackedImpl<T>::behind(impl(A));
+    if (packed != nullptr ? !packed->is_current() : !dynamic_cast<const SparseImpl<T>*>(&impl(A))) A_.refresh();
     set_up();
   }
 

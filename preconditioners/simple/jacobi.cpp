@@ -15,7 +15,7 @@ class Jacobi final : public DiagonalOperator<T> {
  public:
   explicit Jacobi(const Operator<Public<T>>& A)
       : DiagonalOperator<T>(impl(A)), A_(A), inverse_(Array<T>::uninitialized(A.executor(), A.rows())) {
-    refresh();
+    set_up();
   }
 
   std::string_view name() const override { return "jacobi"; }
@@ -24,6 +24,11 @@ class Jacobi final : public DiagonalOperator<T> {
   }
 
   void refresh() override {
+    refresh_entries(impl(A_));
+    set_up();
+  }
+
+  void set_up() {
     impl(A_).entries()->copy_diagonal(inverse_.data());
     found_ = reduce(this->executor(), this->rows(), InvertDiagonal<T>{inverse_.data()});
     if (found_.unscaled.count == 0 || !CanonicalRows<T>::takes(impl(A_))) return;

@@ -85,6 +85,29 @@ EXECUTOR_TEST(AlgebraRefresh, IsReachedThroughAPackedMatrix) {
   EXPECT_TRUE(holds(y, {4, 16}));
 }
 
+EXECUTOR_TEST(AlgebraRefresh, IsReachedThroughAPreconditionerButNotByMakingOne) {
+  using Make = Operator<double> (*)(const Csr<double>&);
+  for (const Make make : std::initializer_list<Make>{[](const auto& S) -> Operator<double> { return jacobi(S); },
+                                                     [](const auto& S) -> Operator<double> { return block_jacobi(S); },
+                                                     [](const auto& S) -> Operator<double> { return chebyshev(S); },
+                                                     [](const auto& S) -> Operator<double> { return fsai(S); },
+                                                     [](const auto& S) -> Operator<double> { return ilu0(S); },
+                                                     [](const auto& S) -> Operator<double> { return amg(S); }}) {
+    const auto A = csr<double>(exec, diagonal({1, 2}));
+    const auto S = multiply(A, A);
+    scale(2, values_of<double>(A));
+    Operator<double> M = make(S);
+    EXPECT_TRUE(equals(S, Full(diagonal({1, 4})))) << M.name();
+    M.refresh();
+    const auto ones = Dense<double>::filled(exec, 2, 1);
+    const auto y = ones.clone();
+    const auto expected = ones.clone();
+    M.apply(ones, y);
+    make(csr<double>(exec, diagonal({4, 16}))).apply(ones, expected);
+    EXPECT_TRUE(holds(y, numbers_in(expected), 1e-6)) << M.name();
+  }
+}
+
 EXECUTOR_TEST(AlgebraRefresh, IsReachedThroughASolver) {
   const auto A = csr<double>(exec, small_symmetric());
   Solver<double> solver(multiply(A, A));

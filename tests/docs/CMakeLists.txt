@@ -26,7 +26,7 @@ foreach(page ${pages})
   endwhile()
 endforeach()
 
-krylith_test(docs matrices_test.cpp method_test.cpp operators_test.cpp patterns_test.cpp solvers_test.cpp)
+krylith_test(docs algebra_test.cpp matrices_test.cpp method_test.cpp operators_test.cpp patterns_test.cpp solvers_test.cpp)
 target_link_libraries(test_docs PRIVATE Eigen3::Eigen)
 # A page chooses its own names, and the runner's loops do without OpenMP here.
 target_compile_options(test_docs PRIVATE -Wno-shadow -Wno-unknown-pragmas)
