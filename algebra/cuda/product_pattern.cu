@@ -147,8 +147,8 @@ __global__ void __launch_bounds__(block_size) mark_long_rows(Pattern C) {
         return true;
       };
       for (std::int64_t a = C.A.offsets[row]; a < end; a += block_size) {
-        const Segment whole = whole_segment(C.A, C.B, a + lane() * warps + warp(), end);
-        const Segment part = clipped(whole, C.B, low, std::int64_t{low} + 32 * words);
+        const Segment whole = whole_segment(C.A, C.B, a + std::int64_t{lane()} * warps + warp(), end);
+        const Segment part = clipped(whole, C.B, low, low + std::int64_t{32} * words);
         if (part.end < whole.end) atomicMin(&next_column, C.B.columns[part.end]);
         for_each_term<4, ColumnTerm>(part, lists[warp()], load, mark);
       }
