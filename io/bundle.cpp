@@ -1,4 +1,4 @@
-#include "io/bundle.hpp"
+#include "io/formats/readers.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/listing.hpp"
-#include "io/formats/npz.hpp"
+#include "io/formats/npy.hpp"
 #include "io/streams/source.hpp"
 
 namespace krylith::detail {

@@ -4,12 +4,8 @@
 
 #include <array>
 
-#include "io/bundle.hpp"
-#include "io/formats/harwell_boeing.hpp"
-#include "io/formats/matrix_market.hpp"
 #include "io/formats/npy.hpp"
-#include "io/formats/petsc.hpp"
-#include "io/formats/plain_text.hpp"
+#include "io/formats/readers.hpp"
 #include "io/text/text.hpp"
 
 namespace krylith::detail {

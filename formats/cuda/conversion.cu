@@ -1,7 +1,6 @@
 #include "core/cuda/loops.cuh"
 #include "formats/conversion/bsr_steps.hpp"
 #include "formats/conversion/canonical.hpp"
-#include "formats/conversion/dia_steps.hpp"
 #include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/mirror_steps.hpp"
 #include "formats/conversion/moves.hpp"

@@ -1,7 +1,7 @@
 #include "core/cuda/loops.cuh"
 #include "core/instantiate.hpp"
 #include "formats/conversion/tabulate.hpp"
-#include "formats/packed/hot/hot_steps.hpp"
+#include "formats/packed/hot/hot_columns.hpp"
 #include "formats/packed/odd/odd_marks.hpp"
 #include "formats/packed/odd/odd_steps.hpp"
 #include "formats/packed/sample.hpp"

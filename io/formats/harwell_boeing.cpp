@@ -1,4 +1,4 @@
-#include "io/formats/harwell_boeing.hpp"
+#include "io/formats/readers.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "io/formats/matrix_market.hpp"
+#include "io/formats/readers.hpp"
 
 #include <fmt/format.h>
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -75,5 +76,8 @@ Reader read_npy(NpyArray array);
 
 /// What comes before the elements, for a type such as "<f8". Two dimensions are stored column after column.
 std::string npy_header(std::string_view type, const std::vector<std::int64_t>& shape);
+
+/// A sparse matrix as scipy.sparse.save_npz stores it, from its arrays by name.
+Reader read_npz(std::string name, std::map<std::string, NpyArray> arrays);
 
 }  // namespace krylith::detail

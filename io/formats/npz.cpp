@@ -1,4 +1,4 @@
-#include "io/formats/npz.hpp"
+#include "io/formats/npy.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "io/formats/petsc.hpp"
+#include "io/formats/readers.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "io/formats/binary.hpp"
-#include "io/formats/petsc_evidence.hpp"
 #include "io/formats/petsc_scalar.hpp"
 
 namespace krylith::detail {

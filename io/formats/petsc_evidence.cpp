@@ -1,4 +1,4 @@
-#include "io/formats/petsc_evidence.hpp"
+#include "io/formats/petsc_scalar.hpp"
 
 #include <algorithm>
 #include <array>

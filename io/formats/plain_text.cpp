@@ -1,4 +1,4 @@
-#include "io/formats/plain_text.hpp"
+#include "io/formats/readers.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,6 @@
 
 #include "io/text/numbers.hpp"
 #include "io/text/pipeline.hpp"
-#include "io/text/table_comments.hpp"
 #include "io/text/table_layout.hpp"
 
 namespace krylith::detail {

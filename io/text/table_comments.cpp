@@ -1,4 +1,4 @@
-#include "io/text/table_comments.hpp"
+#include "io/text/table_layout.hpp"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -47,5 +48,9 @@ struct TableLayout {
   const Source& source_;
   std::int64_t indentation_ = 0;  ///< the tabs before the first row
 };
+
+/// Overwrites a table's comments with spaces, so that its lines keep their numbers. What a spreadsheet shows in place
+/// of a value, such as ####, is left in to be refused.
+void erase_comments(std::string& table);
 
 }  // namespace krylith::detail

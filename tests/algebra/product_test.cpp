@@ -75,7 +75,7 @@ SCALAR_TEST(Multiply, RepeatsToTheBit) {
   const auto square = [&](const Executor& where) {
     const auto A = csr<T>(where, matrix);
     Csr<T> C = multiply(A, A);
-    const Matrix first = arrays_of(C);
+    Matrix first = arrays_of(C);
     C.refresh();
     EXPECT_TRUE(same_arrays(arrays_of(C), first));
     return first;

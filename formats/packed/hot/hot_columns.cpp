@@ -2,7 +2,6 @@
 
 #include "core/loops/loops.hpp"
 #include "formats/conversion/pattern.hpp"
-#include "formats/packed/hot/hot_steps.hpp"
 
 namespace krylith::detail::packed {
 
