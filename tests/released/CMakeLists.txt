@@ -1,5 +1,5 @@
-# A user's program for each public header. They hold later releases to the promise that old programs keep working, so a
-# released one is never edited: a new name gets a new program.
+# Users' programs, which hold later releases to the promise that old programs keep working. So a released check is
+# never changed or dropped: a new name gets a new function, in the program of its layer.
 
 function(krylith_released_program file)
   cmake_path(GET file STEM name)
@@ -15,12 +15,9 @@ function(krylith_released_program file)
   endif()
 endfunction()
 
-file(GLOB programs CONFIGURE_DEPENDS *.cpp)
-list(FILTER programs EXCLUDE REGEX "/(cusparse|eigen|mpi)\\.cpp$")
-foreach(program ${programs})
-  krylith_released_program(${program})
+foreach(name core formats preconditioners solvers tools krylith)
+  krylith_released_program(${name}.cpp)
 endforeach()
-
 krylith_released_program(krylith_h.c m)
 krylith_released_program(eigen.cpp Eigen3::Eigen)
 if(KRYLITH_HAS_MPI)
@@ -30,3 +27,5 @@ if(KRYLITH_HAS_CUDA)
   krylith_released_program(cusparse.cpp CUDA::cusparse)
   krylith_released_program(semiring_gpu.cu)
 endif()
+
+add_subdirectory(headers)
