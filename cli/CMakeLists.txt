@@ -1,10 +1,8 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_executable(krylith_cli arguments.cpp commands/bench.cpp commands/compare.cpp console.cpp commands/convert.cpp facts.cpp commands/info.cpp interrupt.cpp
-                           main.cpp report/markup.cpp matrix.cpp commands/multiply.cpp paths.cpp report/plots.cpp progress.cpp ranks.cpp
-                           report/report.cpp report/report_html.cpp report/report_json.cpp report/report_text.cpp commands/solve.cpp system.cpp
-                           wording.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+add_executable(krylith_cli ${sources})
 target_include_directories(krylith_cli PRIVATE .)
 target_link_libraries(krylith_cli PRIVATE krylith::krylith CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 krylith_precompile(krylith_cli fmt/format.h krylith/krylith.hpp)

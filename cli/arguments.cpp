@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <limits>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -13,6 +12,7 @@
 #include "krylith/format.hpp"
 #include "krylith/gallery.hpp"
 #include "krylith/solver.hpp"
+#include "named_options.hpp"
 #include "option_kinds.hpp"
 #include "ranks.hpp"
 
@@ -21,29 +21,25 @@ namespace {
 
 constexpr int max_threads = 1024;
 
-void add_method(CLI::App& command, SolveArguments& arguments) {
-  add_choice(command, "--solver", solver_names(), arguments.options.solver);
-  add_choice(command, "--preconditioner", preconditioner_names(), arguments.options.preconditioner);
-  add_count(command, "--restart", arguments.options.restart, "The length of a GMRES cycle (30)", 1);
-  add_count(command, "--shadow-vectors", arguments.options.shadow_vectors, "IDR's s, up to 8 (4)", 1);
-  add_switch_off(command, "--no-direct", arguments.options.allow_direct, "Never fall back to a direct factorisation");
-}
-
-void add_factors(CLI::App& command, FactorOptions& options) {
-  const std::string share = "a number from 0 to 1";
-  add_number(command, "--drop-tolerance", options.drop_tolerance, "For ilut: drop entries below this share (1e-4)",
-             share, 0, 1);
-  add_number(command, "--fill-limit", options.fill_limit, "For ilut: keep at most so many times A's entries (10)",
-             "a number, 1 or more", 1);
-  add_number(command, "--pivot-threshold", options.pivot_threshold,
-             "For ilut and direct: exchange pivots below this share (0.01, 1e-6)", share, 0, 1);
-  const std::vector orderings = {Ordering::automatic, Ordering::natural, Ordering::rcm, Ordering::amd};
-  add_choice(command, "--ordering", names_of(orderings))->each([&options, orderings](const std::string& name) {
-    options.ordering = *named(orderings, name);
-  });
-  add_switch_off(command, "--no-equilibration", options.equilibration, "Factorise without scaling rows and columns");
-  add_switch_off(command, "--no-matching", options.matching,
-                 "Factorise without bringing large entries to the diagonal");
+void add_options(CLI::App& command, SolveArguments& arguments) {
+  command.add_option("--set", "Set any option that krylith options lists. It may be repeated, and overrides a flag")
+      ->type_name("NAME=VALUE")
+      ->take_all()
+      ->each([&arguments](const std::string& setting) {
+        const std::size_t sign = setting.find('=');
+        if (sign == std::string::npos) throw CLI::ValidationError(fmt::format("'{}' is not NAME=VALUE", setting));
+        arguments.settings[setting.substr(0, sign)] = setting.substr(sign + 1);
+      });
+  for (const std::string name :
+       {"solver", "preconditioner", "rtol", "atol", "max_iterations", "time_limit", "restart", "shadow_vectors",
+        "factor.drop_tolerance", "factor.fill_limit", "factor.pivot_threshold", "factor.ordering"}) {
+    std::string flag = "--" + name.substr(name.rfind('.') + 1);
+    std::ranges::replace(flag, '_', '-');
+    add_shorthand(command, flag, arguments.options, name);
+  }
+  add_switch_off(command, "--no-direct", arguments.options, "allow_direct");
+  add_switch_off(command, "--no-equilibration", arguments.options, "factor.equilibration");
+  add_switch_off(command, "--no-matching", arguments.options, "factor.matching");
 }
 
 void add_amg(CLI::App& command, SolveArguments& arguments) {
@@ -59,45 +55,54 @@ void add_system(CLI::App& command, SolveArguments& arguments) {
   add_file(command, "RHS", arguments.rhs, "A column for each system. Without it, the one in MATRIX, or else b = A x*");
   add_file(command, "--null-space", arguments.null_space, "For a singular A: remove this space from b and x")
       ->type_name("constant|FILE");
-  add_method(command, arguments);
+  add_options(command, arguments);
   add_amg(command, arguments);
-  add_factors(command, arguments.options.factor);
 }
 
-void settle_amg(SolveArguments& arguments) {
-  SolveOptions& options = arguments.options;
-  if (options.preconditioner == "block-jacobi")
-    options.block_jacobi.block_size = std::exchange(arguments.block_size, 0);
-  options.amg.block_size = arguments.block_size;
-  if (arguments.may_use_amg()) return;
-  if (arguments.block_size == 0 && arguments.near_null_space.empty() && arguments.coordinates.empty()) return;
-  throw InvalidArgument(
-      "--near-null-space and --coordinates need --preconditioner amg or auto, and --block-size those or block-jacobi");
+void apply_settings(SolveArguments& arguments) try {
+  for (const auto& [name, value] : arguments.settings) set_checked(arguments.options, name, value);
+} catch (const InvalidArgument& error) {
+  throw InvalidArgument(fmt::format("--set: {}", error.what()));
 }
 
+void settle_block_size(SolveArguments& arguments) {
+  const bool is_for_blocks = arguments.options.preconditioner == "block-jacobi";
+  const bool has_vectors = !arguments.near_null_space.empty() || !arguments.coordinates.empty();
+  if (!arguments.may_use_amg() && (has_vectors || (arguments.block_size > 0 && !is_for_blocks))) {
+    throw InvalidArgument(
+        "--near-null-space and --coordinates need --preconditioner amg or auto, and --block-size those or "
+        "block-jacobi");
+  }
+  const std::string name = is_for_blocks ? "block_jacobi.block_size" : "amg.block_size";
+  if (!arguments.settings.contains(name)) set_checked(arguments.options, name, std::to_string(arguments.block_size));
+}
+
+/// Brings the options and the command's own flags into agreement. --set has the last word.
 void settle(SolveArguments& arguments) {
-  settle_amg(arguments);
-  arguments.options.mixed_precision = arguments.precision == "mixed";
-  arguments.options.history = !arguments.history.empty() || !arguments.report.empty();
-  arguments.options.pack = arguments.format == "auto";
+  SolveOptions& options = arguments.options;
+  const bool needs_history = !arguments.history.empty() || !arguments.report.empty();
+  options.history = needs_history;
+  options.mixed_precision = arguments.precision == "mixed";
+  options.pack = arguments.format == "auto";
+  options.mirror = arguments.mirror;
+  if (arguments.null_space == "constant") {
+    options.null_space = NullSpace::constant();
+    arguments.null_space.clear();
+  }
+  apply_settings(arguments);
+  settle_block_size(arguments);
+
+  // A is mirrored as it is read, since a generated b and the report are those of the whole matrix.
+  arguments.mirror = std::exchange(options.mirror, Mirror::none);
+  if (arguments.precision != "float") arguments.precision = options.mixed_precision ? "mixed" : "double";
+  if (needs_history && !options.history)
+    throw InvalidArgument("--history and --report need the history that --set turns off; drop one");
+  if (!arguments.null_space.empty() && arguments.settings.contains("null_space"))
+    throw InvalidArgument("the null space is given twice, by --null-space and by --set; drop one");
   const bool is_plain_csr =
       (arguments.format == "auto" || arguments.format == "csr") && arguments.kernel == Kernel::automatic;
   if (ranks::have_started() && !is_plain_csr)
     throw InvalidArgument("with --distributed each rank chooses its storage; drop --kernel, and any --format but csr");
-  if (arguments.null_space != "constant") return;
-  arguments.options.null_space = NullSpace::constant();
-  arguments.null_space.clear();
-}
-
-void add_stopping_rule(CLI::App& command, SolveOptions& options, double& time_limit, const std::string& time_help) {
-  const std::string tolerance = "a finite number, 0 or more";
-  constexpr double most = std::numeric_limits<double>::max();
-  add_number(command, "--rtol", options.rtol,
-             "Stop at |b - Ax| <= rtol |b|, whatever the error (by default, x's error counts too)", tolerance, 0, most);
-  add_number(command, "--atol", options.atol, "Or at |b - Ax| <= atol (0)", tolerance, 0, most);
-  add_count(command, "--max-iterations", options.max_iterations, "Give an attempt up after so many iterations (10000)",
-            0);
-  add_number(command, "--time-limit", time_limit, time_help, "a number of seconds, 0 or more", 0);
 }
 
 void add_storage(CLI::App& command, MatrixArguments& arguments) {
@@ -122,6 +127,10 @@ void add_limits(CLI::App& command, ReadOptions& limits) {
   add("--max-order", limits.max_order, "rows or columns");
   add("--max-line-length", limits.max_line_length, "bytes on a line");
   add("--max-decompressed-bytes", limits.max_decompressed_bytes, "bytes once decompressed");
+}
+
+void add_json(CLI::App& command) {
+  command.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
 }
 
 /// What --help says of a command.
@@ -152,7 +161,7 @@ CLI::App& add_command(CLI::App& app, const Synopsis& synopsis, MatrixArguments& 
   add_choice(command, "--mirror", names_of(mirrors))
       ->description("symmetric or hermitian: the file holds one triangle of such a matrix")
       ->each([&arguments, mirrors](const std::string& kind) { arguments.mirror = *named(mirrors, kind); });
-  command.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
+  add_json(command);
   command.add_flag("--quiet", arguments.quiet, "Print no summary, notes, warnings or progress");
   if (name != "convert" && name != "multiply")
     add_file(command, "--report", arguments.report, "Write a self-contained HTML page with plots");
@@ -168,17 +177,14 @@ CLI::App& add_command(CLI::App& app, const Synopsis& synopsis, MatrixArguments& 
   return command;
 }
 
-void add_ranks(CLI::App& command, SchwarzOptions& options) {
+void add_ranks(CLI::App& command, SolveOptions& options) {
   CLI::Option* distributed =
       command.add_flag("--distributed")->description("Under mpirun, split the rows over the ranks");
   distributed->each([](const std::string& /*value*/) {
     if (!ranks::have_started()) throw CLI::ValidationError("it takes no value");  // `main` looks for the bare flag
   });
-  const auto add = [&](const std::string& flag, std::optional<int>& count, const std::string& help) {
-    command.add_option(flag, count, help)->transform(whole_number<int>(0))->needs(distributed);
-  };
-  add("--overlap", options.overlap, "The layers of neighbouring rows in a rank's subdomain (chosen)");
-  add("--aggregates", options.aggregates, "A rank's patches in the coarse correction; 0 for none (chosen)");
+  add_shorthand(command, "--overlap", options, "schwarz.overlap")->needs(distributed);
+  add_shorthand(command, "--aggregates", options, "schwarz.aggregates")->needs(distributed);
 }
 
 void add_solve(CLI::App& app, SolveArguments& arguments) {
@@ -187,17 +193,16 @@ void add_solve(CLI::App& app, SolveArguments& arguments) {
                                    "Solve Ax = b",
                                    "0 converged, 1 not converged",
                                    {"solve A.mtx b.txt -o x.npy", "solve bcsstk16.tar.gz --report solve.html",
-                                    "solve gallery:convection7:50 --solver gmres --preconditioner ilu0 --rtol 1e-10"}},
+                                    "solve gallery:convection7:50 --solver gmres --preconditioner ilu0 --rtol 1e-10",
+                                    "solve A.mtx --preconditioner amg --set amg.strength=0.5"}},
                                   arguments);
   add_system(command, arguments);
   add_file(command, "--guess", arguments.guess, "Start from this x, and not from zero");
   add_file(command, "-o,--output", arguments.output, "Write x, as .mtx, .npy or text, even if it hasn't converged");
   add_file(command, "--history", arguments.history, "Write the residual at each iteration, as CSV");
-  add_stopping_rule(command, arguments.options, arguments.options.time_limit,
-                    "Give up after so many seconds of solving");
   add_storage(command, arguments);
   add_count(command, "--repeat", arguments.repeat, "Set up and solve so many times; report the median times", 1);
-  add_ranks(command, arguments.options.schwarz);
+  add_ranks(command, arguments.options);
 }
 
 void add_compare(CLI::App& app, CompareArguments& arguments) {
@@ -208,11 +213,12 @@ void add_compare(CLI::App& app, CompareArguments& arguments) {
                    "0 one converged, 1 none did",
                    {"compare A.mtx b.txt --report compare.html", "compare A.npz --solver gmres --time-limit 60"}},
                   arguments);
+  arguments.options.time_limit = CompareOptions().time_limit;
   add_system(command, arguments);
-  add_stopping_rule(command, arguments.options, arguments.time_limit,
-                    "The seconds for each pair, with its set-up (10)");
-  add_number(command, "--patience", arguments.patience, "Stop a pair at so many times the fastest one's time (10)",
-             "a number, 1 or more", 1);
+  command.get_option("--time-limit")
+      ->description(fmt::format("The seconds for each pair, with its set-up ({})", arguments.options.time_limit));
+  command.add_option("--patience", arguments.patience, "Stop a pair at so many times the fastest one's time (10)")
+      ->check(accept("a number, 1 or more", [](const std::string& text) { return to_number(text) >= 1; }));
 }
 
 void add_multiply(CLI::App& app, MultiplyArguments& arguments) {
@@ -266,7 +272,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   CLI::App app("Sparse linear solvers for the GPU and the CPU", "krylith");
   app.option_defaults()->take_last();
   app.set_version_flag("--version", "krylith " KRYLITH_VERSION);
-  app.add_flag("--json")->description("Print one JSON object")->disable_flag_override();
+  add_json(app);
   add_solve(app, solve);
   add_command(app,
               {"info",
@@ -283,6 +289,7 @@ Command parse_arguments(int argc, const char* const* argv) {
                "0 done, 1 a product was wrong",
                {"bench A.mtx", "bench gallery:diffusion7:64 --report bench.html"}},
               bench);
+  add_json(*app.add_subcommand("options", "List the options that --set takes, with their ranges and defaults"));
   app.footer(examples_text(
       {"info A.mtx", "solve A.mtx b.txt -o x.txt", "compare A.mtx --report compare.html", "solve --help"}));
   app.require_subcommand(0, 1);
@@ -303,6 +310,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   if (const auto unknown = app.remaining(); !unknown.empty())
     throw InvalidArgument(fmt::format("there is no command '{}'{} {}", unknown.front(), suggestion_for(app), advice));
   if (chosen().empty()) throw InvalidArgument(fmt::format("no command was given {}", advice));
+  if (chosen() == "options") return ListOptions();
   if (chosen() == "info") return info;
   if (convert.output == "/dev/stdout") convert.output = "-";
   if (chosen() == "convert") return convert;

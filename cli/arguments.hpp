@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,13 +42,13 @@ struct SolveArguments : MatrixArguments {
   std::string history;
   int block_size = 0;
   int repeat = 1;
+  std::map<std::string, std::string> settings;  ///< of --set, by name
   SolveOptions options;
 
   bool may_use_amg() const { return options.preconditioner == "amg" || options.preconditioner == "auto"; }
 };
 
 struct CompareArguments : SolveArguments {
-  double time_limit = CompareOptions().time_limit;
   double patience = CompareOptions().patience;
 };
 
@@ -77,8 +78,10 @@ struct Help {
   std::string text;
 };
 
-using Command = std::variant<Help, SolveArguments, InfoArguments, CompareArguments, ConvertArguments, MultiplyArguments,
-                             BenchArguments>;
+struct ListOptions {};
+
+using Command = std::variant<Help, ListOptions, SolveArguments, InfoArguments, CompareArguments, ConvertArguments,
+                             MultiplyArguments, BenchArguments>;
 
 /// The format or kernel that has this name.
 template <class Enum>

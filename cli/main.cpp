@@ -41,6 +41,8 @@ class Runner {
 
   Ending operator()(const Help& help) const { return {json_ ? to_json("help", help.text) : help.text}; }
 
+  Ending operator()(ListOptions /*command*/) const { return summary(list_options(), /*quiet=*/false); }
+
   template <class Arguments>
   Ending operator()(const Arguments& arguments) const {
     if (json_) check_apart_from_json(outputs_of(arguments));

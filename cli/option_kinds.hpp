@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "krylith/error.hpp"
+#include "named_options.hpp"
 #include "wording.hpp"
 
 // The kinds of value that flags take, each with its check.
@@ -48,8 +50,7 @@ void add_count(CLI::App& command, const std::string& flag, Integer& value, const
 inline CLI::Option* add_choice(CLI::App& command, const std::string& flag, const std::vector<std::string>& names) {
   const std::string list = fmt::format("{}", fmt::join(names, ", "));
   return command.add_option(flag, list)->type_name("NAME")->check([=](const std::string& name) {
-    if (std::ranges::count(names, name) > 0) return std::string();
-    return fmt::format("'{}' is not available; choose from {}{}", name, list, suggestion(name, names));
+    return std::ranges::count(names, name) > 0 ? "" : not_among(name, names);
   });
 }
 
@@ -72,15 +73,26 @@ std::vector<std::string> names_of(const std::vector<Enum>& choices) {
   return names;
 }
 
-inline void add_switch_off(CLI::App& command, const std::string& flag, bool& value, const std::string& help) {
-  command.add_flag_callback(flag, [&value] { value = false; }, help);
+/// A flag that stands for `--set name=VALUE`, and takes its range and its help from the library's table.
+inline CLI::Option* add_shorthand(CLI::App& command, const std::string& flag, SolveOptions& options,
+                                  const std::string& name) {
+  const OptionInfo option = find_option(options, name);
+  const auto set = [&options, name](const std::string& value) {
+    try {
+      set_checked(options, name, value);
+    } catch (const InvalidArgument& error) {
+      throw CLI::ValidationError(error.what());
+    }
+  };
+  const std::string help = fmt::format("{} ({})", option.help, accepted_values(option));
+  return command.add_option(flag, help)->type_name(option.choices.empty() ? "NUMBER" : "NAME")->each(set);
 }
 
-template <class Number>
-void add_number(CLI::App& command, const std::string& flag, Number& value, const std::string& help,
-                const std::string& kind, double least, double most = HUGE_VAL) {
-  const auto is_within = [=](const std::string& text) { return to_number(text) >= least && to_number(text) <= most; };
-  command.add_option(flag, value, help)->check(accept(kind, is_within));
+/// The same for `--set name=false`.
+inline void add_switch_off(CLI::App& command, const std::string& flag, SolveOptions& options, const std::string& name) {
+  command.add_flag_callback(
+      flag, [&options, name] { set_option(options, name, "false"); },
+      "Turn this off: " + find_option(options, name).help);
 }
 
 }  // namespace krylith::cli

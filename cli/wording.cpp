@@ -1,6 +1,7 @@
 #include "wording.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -46,6 +47,11 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& n
   const auto nearest = std::ranges::min_element(names, {}, slips);
   if (nearest == names.end() || *nearest == typed || slips(*nearest) > (typed.size() > 4 ? 2 : 1)) return "";
   return fmt::format("; did you mean '{}'?", *nearest);
+}
+
+std::string not_among(std::string_view typed, const std::vector<std::string>& names) {
+  return fmt::format("'{}' is not available; choose from {}{}", typed, fmt::join(names, ", "),
+                     suggestion(typed, names));
 }
 
 std::string shell_command(const std::vector<std::string>& words) {

@@ -19,6 +19,9 @@ std::string duration(double seconds);
 /// "; did you mean 'gmres'?", if one of the names is close to what was typed. Otherwise empty.
 std::string suggestion(std::string_view typed, const std::vector<std::string>& names);
 
+/// "'gmers' is not available; choose from ...", with any suggestion.
+std::string not_among(std::string_view typed, const std::vector<std::string>& names);
+
 /// As a shell would take it back.
 std::string shell_command(const std::vector<std::string>& words);
 

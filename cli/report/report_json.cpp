@@ -198,6 +198,19 @@ std::string to_json(const BenchReport& report) {
   return dump_ending(json, report.failure());
 }
 
+std::string to_json(const std::vector<OptionInfo>& options) {
+  Json list = Json::array();
+  for (const OptionInfo& option : options) {
+    list.push_back({{"name", option.name},
+                    {"type", option.type},
+                    {"choices", option.choices},
+                    {"range", option.range},
+                    {"default", option.value},
+                    {"help", option.help}});
+  }
+  return dump({{"options", list}});
+}
+
 std::string to_json(std::string_view key, std::string_view value) { return dump({{key, value}}); }
 
 }  // namespace krylith::cli

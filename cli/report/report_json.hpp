@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "report/report.hpp"
 
@@ -14,6 +15,7 @@ std::string to_json(const CompareReport& report);
 std::string to_json(const ConvertReport& report);
 std::string to_json(const MultiplyReport& report);
 std::string to_json(const BenchReport& report);
+std::string to_json(const std::vector<OptionInfo>& options);
 std::string to_json(std::string_view key, std::string_view value);
 
 }  // namespace krylith::cli

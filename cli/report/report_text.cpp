@@ -4,6 +4,8 @@
 
 #include <sstream>
 
+#include "named_options.hpp"
+
 namespace krylith::cli {
 
 std::string to_text(const Facts& facts) {
@@ -18,6 +20,13 @@ std::string to_text(const CompareReport& report) {
 
 std::string to_text(const BenchReport& report) {
   return (std::ostringstream() << to_text(facts_of(report)) << '\n' << report.benchmark).str();
+}
+
+std::string to_text(const std::vector<OptionInfo>& options) {
+  std::string lines;
+  for (const OptionInfo& option : options)
+    lines += fmt::format("{} ({})\n    {}\n", option.name, accepted_values(option), option.help);
+  return lines;
 }
 
 }  // namespace krylith::cli

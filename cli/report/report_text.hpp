@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "facts.hpp"
 
@@ -17,5 +18,6 @@ std::string to_text(const Report& report) {
 /// With their tables.
 std::string to_text(const CompareReport& report);
 std::string to_text(const BenchReport& report);
+std::string to_text(const std::vector<OptionInfo>& options);
 
 }  // namespace krylith::cli

@@ -117,6 +117,16 @@ TEST(COnHost, ASolveFollowsTheCallersValuesWithoutARefresh) {
   }
 }
 
+TEST(COnHost, TakesNestedOptions) {
+  const auto iterations = [](const std::string& steps) {
+    Small small;
+    const Handle solver = created(small.A(), ("solver=gmres preconditioner=chebyshev rtol=1e-3 " + steps).c_str());
+    EXPECT_EQ(krylith_solve(solver.get(), small.b.data(), small.x.data()), KRYLITH_OK);
+    return krylith_iterations(solver.get());
+  };
+  EXPECT_LT(iterations("chebyshev.steps=15"), iterations("chebyshev.steps=1"));
+}
+
 TEST(COnHost, SolvesForSeveralRightHandSides) {
   const Small small;
   const std::array<double, 6> b{6, 15, 24, 24, 60, 96};

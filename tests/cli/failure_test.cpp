@@ -40,10 +40,27 @@ TEST_F(CliFailure, ImpossibleNumbersAreBadUsage) {
        {"--rtol", "--atol", "--time-limit", "--max-iterations", "--restart", "--repeat", "--threads"}) {
     for (const char* value : {" -1", " nan", " 1,5", " ''"}) expect_failure(2, "solve S.mtx " + flag + value, flag);
   }
-  for (const char* flags :
-       {"--restart 0", "--restart 2.5", "--repeat 0", "--threads 0", "--threads 1000000", "--rtol inf"}) {
+  expect_failure(2, "solve S.mtx --restart 0", "--restart: restart is 0, but must be at least 1");
+  expect_failure(2, "solve S.mtx --restart 2.5", "must be a whole number");
+  expect_failure(2, "solve S.mtx --rtol inf", "must be finite");
+  expect_failure(2, "solve absent.mtx --shadow-vectors 9", "must be 1 to 8");
+  for (const char* flags : {"--repeat 0", "--threads 0", "--threads 1000000"}) {
     expect_failure(2, std::string("solve S.mtx ") + flags, "is not");
   }
+}
+
+TEST_F(CliFailure, ABadSettingIsFoundBeforeAnyFileIsRead) {
+  const std::string set = "solve absent.mtx --set ";
+  expect_failure(2, set + "amg.strenght=0.5",
+                 "--set: there is no option named 'amg.strenght'; did you mean 'amg.strength'?");
+  expect_failure(2, set + "fill_limit=3", "did you mean 'factor.fill_limit'?");
+  expect_failure(2, set + "colour=red", "no option named 'colour' (krylith options lists them)");
+  expect_failure(2, set + "amg.smoother=chebychev", "did you mean 'chebyshev'?");
+  expect_failure(2, set + "schwarz.overlap=-1", "schwarz.overlap is -1, but must be");
+  expect_failure(2, set + "pack=", "must be true or false");
+  expect_failure(2, set + "pack", "'pack' is not NAME=VALUE");
+  expect_failure(2, set + "history=false --history h.csv", "drop one");
+  expect_failure(2, set + "null_space=constant --null-space bS.txt", "given twice");
 }
 
 TEST_F(CliFailure, WithoutJsonStandardOutputStaysEmpty) {
