@@ -24,6 +24,7 @@ struct AnyOperator {
 };
 
 void bind_operators(nb::module_& core);
+void bind_results(nb::module_& core);
 void bind_solvers(nb::module_& core);
 void bind_sources(nb::module_& core);
 

@@ -6,6 +6,7 @@
 #include "bindings.hpp"
 #include "buffers.hpp"
 #include "interpreter.hpp"
+#include "krylith/amg.hpp"
 #include "krylith/csr.hpp"
 #include "krylith/detail/parallel_for.hpp"
 #include "krylith/packed.hpp"
@@ -77,19 +78,26 @@ std::uint64_t checksum(const Buffer& buffer, int threads) {
   return sum;
 }
 
-/// `new_input()` gives a pair: an array of the function's own, and its buffer. The function never sees the solver's
-/// memory, so it may keep or change its input. Both callables are borrowed, which leaves cycles visible to Python.
+/// `new_input(length)` gives a pair: an array of the function's own, and its buffer. The function never sees the
+/// solver's memory, so it may keep or change its input.
+template <Scalar T>
+Operator<T>::Function calling(nb::handle function, nb::handle new_input) {
+  return [=](const Dense<T>& x, Dense<T>& y) {
+    const Attached attached;
+    const nb::object input = call(new_input, x.rows());
+    store(x, nb::cast<Buffer>(input[1]));
+    const auto output = nb::cast<Buffer>(call(function, nb::object(input[0])));
+    copy(dense_on<T>(y.executor(), output), y);
+    y.executor().synchronize();
+  };
+}
+
+/// The callables are borrowed, which leaves cycles visible to Python.
 AnyOperator make_callable(const Executor& exec, std::int64_t rows, std::int64_t cols, std::string_view dtype,
-                          nb::handle new_input, nb::handle function) {
+                          nb::handle new_input, nb::handle function, nb::handle adjoint) {
   return with_scalar(dtype, [&]<class T>(T) -> AnyOperator {
-    return {Operator<T>(exec, rows, cols, [=](const Dense<T>& x, Dense<T>& y) {
-      const Attached attached;
-      const nb::object input = call(new_input);
-      store(x, nb::cast<Buffer>(input[1]));
-      const auto output = nb::cast<Buffer>(call(function, nb::object(input[0])));
-      copy(dense_on<T>(exec, output), y);
-      exec.synchronize();
-    })};
+    return {
+        Operator<T>(exec, rows, cols, calling<T>(function, new_input), {.adjoint = calling<T>(adjoint, new_input)})};
   });
 }
 
@@ -116,6 +124,9 @@ void bind_operators(nb::module_& core) {
   nb::class_<AnyOperator>(core, "Operator")
       .def_prop_ro("name",
                    [](const AnyOperator& any) { return std::visit([](auto& A) { return A.name(); }, any.of_scalar); })
+      .def_prop_ro(
+          "amg_summary",
+          [](const AnyOperator& any) { return std::visit([](auto& M) { return amg_summary(M); }, any.of_scalar); })
       .def("apply", apply)
       .def("refresh", refresh);
   nb::class_<AnyMatrix, AnyOperator>(core, "Matrix")

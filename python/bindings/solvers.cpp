@@ -1,5 +1,4 @@
 #include <optional>
-#include <sstream>
 
 #include "bindings.hpp"
 #include "buffers.hpp"
@@ -94,33 +93,22 @@ void bind_options(nb::module_& core) {
       .def("set_near_null_space", [](SolveOptions& options, const AnyOperator& A, const Buffer& vectors) {
         options.amg.near_null_space = copy_for(A, vectors);
       });
-  core.def("option_names", option_names);
+  nb::class_<OptionInfo>(core, "OptionInfo")
+      .def_ro("name", &OptionInfo::name)
+      .def_ro("type", &OptionInfo::type)
+      .def_ro("choices", &OptionInfo::choices)
+      .def_ro("range", &OptionInfo::range)
+      .def_ro("value", &OptionInfo::value)
+      .def_ro("help", &OptionInfo::help);
+  core.def("list_options", [] { return list_options(); });
   core.def("solver_names", solver_names, "What `solver` accepts, \"auto\" first.");
   core.def("preconditioner_names", preconditioner_names, "The names that `preconditioner` accepts, \"auto\" first.");
-}
-
-void bind_result(nb::module_& core) {
-  nb::class_<Result>(core, "Result")
-      .def_prop_ro("status", [](const Result& result) { return to_string(result.status()); })
-      .def_prop_ro("explanation", [](const Result& result) { return (std::ostringstream() << result).str(); })
-      .def_prop_ro("iterations", &Result::iterations)
-      .def_prop_ro("relative_residual", &Result::relative_residual)
-      .def_prop_ro("error_estimate", &Result::error_estimate)
-      .def_prop_ro("accuracy_warning", &Result::accuracy_warning)
-      .def_prop_ro("normal_residual", &Result::normal_residual)
-      .def_prop_ro("removed_fraction", &Result::removed_fraction)
-      .def_prop_ro("condition_estimate", &Result::condition_estimate)
-      .def_prop_ro("history", &Result::history)
-      .def_prop_ro("solver", &Result::solver)
-      .def_prop_ro("preconditioner", &Result::preconditioner)
-      .def_prop_ro("warnings", &Result::warnings);
 }
 
 }  // namespace
 
 void bind_solvers(nb::module_& core) {
   bind_options(core);
-  bind_result(core);
   core.def("make_preconditioner", make_any_preconditioner, nb::keep_alive<0, 1>());
   nb::class_<AnySolver>(core, "Solver")
       .def(nb::init<const AnyOperator&, const AnyOperator*, SolveOptions>(), nb::arg("A"), nb::arg("M").none(),

@@ -5,6 +5,7 @@
 #include "interpreter.hpp"
 #include "krylith/gallery.hpp"
 #include "krylith/io.hpp"
+#include "krylith/rigid_body_modes.hpp"
 
 namespace krylith::python {
 namespace {
@@ -47,9 +48,16 @@ nb::tuple read(const std::filesystem::path& path, std::optional<std::string_view
                     });
 }
 
+void store_rigid_body_modes(const Buffer& coordinates, std::string_view dtype, const Buffer& modes) {
+  const Executor exec = executor_of(coordinates);
+  const Detached detached(exec);
+  with_scalar(dtype, [&]<class T>(T) { store(rigid_body_modes(view_of<T>(coordinates, exec)), modes); });
+}
+
 }  // namespace
 
 void bind_sources(nb::module_& core) {
+  core.def("store_rigid_body_modes", store_rigid_body_modes);
   core.def("gallery", generate);
   core.def("gallery_names", gallery_names, "What `gallery` accepts.");
   core.def("read_matrix", read, nb::arg("path"), nb::arg("dtype").none(), nb::arg("index_dtype"),

@@ -8,22 +8,21 @@
 from krylith import _core, scipy
 from krylith._matrices import Matrix
 from krylith._operators import Function, Operator
-from krylith._options import AmgOptions, BlockJacobiOptions, FactorOptions, Options
+from krylith._options import OptionInfo, list_options
 from krylith._preconditioners import Preconditioner
-from krylith._results import AccuracyWarning, ConvergenceWarning, Progress, Result
+from krylith._results import AccuracyWarning, AmgSummary, Attempt, ConvergenceWarning, Progress, Result
 from krylith._solvers import Solver, solve
-from krylith._sources import gallery, read_matrix
+from krylith._sources import gallery, read_matrix, rigid_body_modes
 
 __all__ = [
     "AccuracyWarning",
-    "AmgOptions",
-    "BlockJacobiOptions",
+    "AmgSummary",
+    "Attempt",
     "ConvergenceWarning",
-    "FactorOptions",
     "Function",
     "Matrix",
     "Operator",
-    "Options",
+    "OptionInfo",
     "Preconditioner",
     "Progress",
     "Result",
@@ -31,8 +30,10 @@ __all__ = [
     "gallery",
     "gallery_names",
     "gpu_count",
+    "list_options",
     "preconditioner_names",
     "read_matrix",
+    "rigid_body_modes",
     "scipy",
     "solve",
     "solver_names",

@@ -27,6 +27,8 @@ class Executor:
 class Operator:
     @property
     def name(self) -> str: ...
+    @property
+    def amg_summary(self) -> AmgSummary | None: ...
     def apply(self, x: _Buffer, y: _Buffer, is_adjoint: bool, /) -> None: ...
     def refresh(self) -> None: ...
 
@@ -39,6 +41,45 @@ class Options:
     def set(self, name: str, value: str, /) -> None: ...
     def set_null_space(self, A: Operator, vectors: _Buffer, /) -> None: ...
     def set_near_null_space(self, A: Operator, vectors: _Buffer, /) -> None: ...
+
+class OptionInfo:
+    name: str
+    type: str
+    choices: list[str]
+    range: str
+    value: str
+    help: str
+
+class AmgLevel:
+    rows: int
+    nnz: int
+
+class AmgSummary:
+    levels: list[AmgLevel]
+    grid_complexity: float
+    operator_complexity: float
+    bytes: int
+    block_size: int
+    coarsening: str
+    smoother: str
+    precision: str
+    warnings: list[str]
+    table: str
+
+class Attempt:
+    solver: str
+    preconditioner: str
+    options: list[OptionInfo]
+    reason: str
+    status: str | None
+    cut_short: bool
+    ending: str
+    iterations: int
+    relative_residual: float
+    error_estimate: float
+    normal_residual: float | None
+    history: list[float]
+    explanation: str
 
 class Result:
     status: str
@@ -53,6 +94,8 @@ class Result:
     history: list[float]
     solver: str
     preconditioner: str
+    attempts: list[Attempt]
+    amg_summary: AmgSummary | None
     warnings: list[str]
 
 class Solver:
@@ -80,15 +123,17 @@ def make_callable(
     rows: int,
     cols: int,
     dtype: str,
-    new_input: Callable[[], tuple[Any, _Buffer]],
+    new_input: Callable[[int], tuple[Any, _Buffer]],
     function: Callable[[Any], _Buffer],
+    adjoint: Callable[[Any], _Buffer],
     /,
 ) -> Operator: ...
 def make_preconditioner(A: Operator, options: Options, /) -> Operator: ...
 def gallery(name: str, size: int, dtype: str, index_dtype: str, /) -> _CsrArguments: ...
 def read_matrix(path: str | PathLike[str], dtype: str | None, index_dtype: str, petsc_scalar: str) -> _CsrArguments: ...
+def store_rigid_body_modes(coordinates: _Buffer, dtype: str, modes: _Buffer, /) -> None: ...
 def checksum(host_bytes: _Buffer, threads: int, /) -> int: ...
-def option_names() -> list[str]: ...
+def list_options() -> list[OptionInfo]: ...
 def solver_names() -> list[str]: ...
 def preconditioner_names() -> list[str]: ...
 def gallery_names() -> list[str]: ...

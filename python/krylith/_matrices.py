@@ -200,6 +200,3 @@ class Matrix(Operator):
             raise RuntimeError(f"{self._symbol} has lost entries since it was viewed; call refresh()")
         if (viewed := self._viewed) and self.device != "cpu":
             self._home.library.export(viewed.values)
-
-    def _adjoint_product(self, given: Any) -> Array:
-        return self._product(given, is_adjoint=True)

@@ -39,11 +39,11 @@ def system_operator(
             return A
         if isinstance(A, Matrix):
             return Matrix._of("A", A._source, dtype, device, threads or A._threads, A._packed)
-        return Function._of("A", A.matvec, A.shape, dtype, A._home, device, threads)
+        return Function._of("A", A, A.shape, dtype, A._home, device, threads)
     if hasattr(A, "matvec"):
         if len(A.shape) != 2:
             raise ValueError(f"A has shape {tuple(A.shape)}, but expected 2-D; solve a batch one system at a time")
-        return Function._of("A", A.matvec, tuple(A.shape), dtype, Home.of("A", A), device, threads)
+        return Function._of("A", A, tuple(A.shape), dtype, Home.of("A", A), device, threads)
     if not callable(A):
         return Matrix._of("A", A, dtype, device, threads)
     if b is None:
@@ -75,4 +75,4 @@ def preconditioning_operator(M: Any, A: Operator, home: Home) -> Operator:
         check_device("M", home.device, "A", A._devices)
     if is_matrix:
         return Matrix._of("M", M, A._dtype, A.device, A._threads)
-    return Function._of("M", getattr(M, "matvec", M), (n, n), A._dtype, home, A.device, A._threads)
+    return Function._of("M", M, (n, n), A._dtype, home, A.device, A._threads)

@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
 
 import numpy as np
 import scipy.sparse.linalg
@@ -94,7 +94,7 @@ class Operator(_LinearOperator):
         return _on_blocks(self._adjoint_product, X)
 
     def _adjoint_product(self, given: Any) -> Array:
-        raise NotImplementedError(f"{self.name} has no transposed product")
+        return self._product(given, is_adjoint=True)
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} can't be pickled or copied; make another from the same arrays")
@@ -164,45 +164,64 @@ def _on_rows(product: Callable[[Any], Array], X: Array) -> Array:
     return Y.T.reshape(*batch, Y.shape[0])
 
 
+Product: TypeAlias = Callable[[Any], Any]
+
+
 class Function(Operator):
     """A square operator from `function(x)`, which returns A @ x.
 
     `like` is a vector such as b. The function's x is a new array of that kind, length, dtype and device.
     With `device`, the solver works there, and each x and each product is copied across.
+    `adjoint(x)` multiplies by A's conjugate transpose, and `refresh()` is called when a solver that uses it refreshes.
     """
 
-    def __init__(self, function: Callable[[Any], Any], like: Array, *, device: object = None, threads: int = 0) -> None:
+    _refresh: Callable[[], object] | None = None
+
+    def __init__(
+        self,
+        function: Product,
+        like: Array,
+        *,
+        adjoint: Product | None = None,
+        refresh: Callable[[], object] | None = None,
+        device: object = None,
+        threads: int = 0,
+    ) -> None:
         model = Vectors("like", like)
         if len(model.shape) not in (1, 2):
             raise ValueError(f"like has shape {model.shape}, but must be a vector")
         shape = (model.shape[0], model.shape[0])
         super().__init__(shape, working_dtype("like", model.dtype), model.home, device, threads)
-        self._wrap(function)
+        self._refresh = refresh
+        self._wrap(function, adjoint)
 
     @classmethod
     def _of(
-        cls,
-        symbol: str,
-        function: Callable[[Any], Any],
-        shape: tuple[int, int],
-        dtype: DType,
-        home: Home,
-        device: object,
-        threads: int,
+        cls, symbol: str, source: Any, shape: tuple[int, int], dtype: DType, home: Home, device: object, threads: int
     ) -> "Function":
+        """From a function or a LinearOperator."""
         self = cls.__new__(cls)
         Operator.__init__(self, shape, dtype, home, device, threads)
         self._symbol = symbol
-        self._wrap(function)
+        self._refresh = source._refresh if isinstance(source, Function) else None
+        self._wrap(getattr(source, "matvec", source), getattr(source, "rmatvec", None))
         return self
 
-    def _wrap(self, function: Callable[[Any], Any]) -> None:
+    def _wrap(self, function: Product, adjoint: Product | None) -> None:
         # Closures over `self` would leave its memory to the cycle collector.
         symbol, (rows, cols), dtype, home, devices = self._symbol, self.shape, self._dtype, self._home, self._devices
 
-        def new_input() -> tuple[Array, object]:
-            x = home.empty((cols,), dtype)
+        def new_input(length: int) -> tuple[Array, object]:
+            x = home.empty((length,), dtype)
             return x, home.library.export(x)
+
+        def checked(output: Any, name: str, shape: tuple[int, int]) -> object:
+            if output is None:
+                raise TypeError(f"{name} returned None, but must return {name} @ x")
+            y = Vectors(f"{name} @ x", output.detach() if hasattr(output, "detach") else output)
+            if y.shape not in ((shape[0],), (shape[0], 1)):
+                raise ValueError(f"{y.name} has shape {y.shape} but {name} has shape {shape}")
+            return y.exported("x", dtype, devices, may_round=True)
 
         is_first = True
 
@@ -212,12 +231,16 @@ class Function(Operator):
             was_first, is_first = is_first, False
             if was_first and rows == cols and not (x != 0).any():
                 return home.library.export(x)
-            if (output := function(x)) is None:
-                raise TypeError(f"{symbol} returned None, but must return {symbol} @ x")
-            y = Vectors(f"{symbol} @ x", output.detach() if hasattr(output, "detach") else output)
-            if y.shape not in ((rows,), (rows, 1)):
-                raise ValueError(f"{y.name} has shape {y.shape} but {symbol} has shape {(rows, cols)}")
-            return y.exported("x", dtype, devices, may_round=True)
+            return checked(function(x), symbol, (rows, cols))
 
-        self._callables = (new_input, product)  # the handle only borrows them
-        self._handle = _core.make_callable(self._executor, rows, cols, dtype.name, new_input, product)
+        def adjoint_product(x: Array) -> object:
+            if adjoint is None:
+                raise NotImplementedError(f"{symbol} has no transposed product; give it an adjoint or an rmatvec")
+            return checked(adjoint(x), f"{symbol}.H", (cols, rows))
+
+        self._callables = (new_input, product, adjoint_product)  # the handle only borrows them
+        self._handle = _core.make_callable(self._executor, rows, cols, dtype.name, *self._callables)
+
+    def _reread(self) -> None:
+        if self._refresh is not None:
+            self._refresh()

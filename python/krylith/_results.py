@@ -1,6 +1,6 @@
 """What a solve tells its caller."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from krylith import _core
 from krylith._libraries import Array
+from krylith._options import Value, as_keywords
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,6 +29,64 @@ class Progress(NamedTuple):
     relative_residual: float
     """The method's own estimate."""
     seconds: float
+
+
+class AmgLevel(NamedTuple):
+    rows: int
+    nnz: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class AmgSummary:
+    """What an AMG hierarchy came to. It prints as a table."""
+
+    levels: tuple[AmgLevel, ...]
+    """From the finest."""
+    grid_complexity: float
+    """The rows of all levels, over the finest's."""
+    operator_complexity: float
+    """The same for entries."""
+    bytes: int
+    """The memory that it holds beside A's own."""
+    block_size: int
+    coarsening: str
+    smoother: str
+    precision: str
+    warnings: tuple[str, ...]
+    table: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.table
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Attempt:
+    """One try at a system, by one method with one preconditioner. Its figures are like those of a `Result`."""
+
+    solver: str
+    preconditioner: str
+    options: dict[str, Value]
+    """The keywords with which `solve` goes straight to this attempt, apart from arrays and operators."""
+    reason: str
+    """Why Krylith chose it. Empty if the caller did."""
+    status: str | None
+    """None if it couldn't be set up."""
+    cut_short: bool
+    """Whether the automatic choice found it too slow."""
+    ending: str
+    """How it ended, in a few words."""
+    iterations: int
+    relative_residual: float
+    error_estimate: float
+    normal_residual: float | None
+    history: NDArray[np.float64]
+    explanation: str
+
+    def __str__(self) -> str:
+        return self.explanation
+
+    def __repr__(self) -> str:
+        return f"<Attempt: {self.solver} with {self.preconditioner}, {self.ending}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -60,6 +119,14 @@ class Result:
     """For least squares, |A^H r| / (|A|_F |r|)."""
     removed_fraction: float
     """The share of b's norm that lay in `null_space`."""
+    attempts: tuple[Attempt, ...]
+    """In order. There are several if the automatic choice had to fall back."""
+    amg_summary: AmgSummary | None
+    """If the solver set AMG up itself."""
+    setup_seconds: float
+    """Spent on setting up, `refresh` and `update` since the solver's previous solve."""
+    solve_seconds: float
+    """With the checks of x, and the set-up of any further attempts."""
 
     @property
     def converged(self) -> bool:
@@ -86,7 +153,42 @@ class Result:
         return f"<Result: {self.explanation.splitlines()[0]}>"
 
 
-def result_of(core: _core.Result, x: Array, device: str) -> Result:
+def summary_of(core: _core.AmgSummary | None) -> AmgSummary | None:
+    if core is None:
+        return None
+    return AmgSummary(
+        levels=tuple(AmgLevel(level.rows, level.nnz) for level in core.levels),
+        grid_complexity=core.grid_complexity,
+        operator_complexity=core.operator_complexity,
+        bytes=core.bytes,
+        block_size=core.block_size,
+        coarsening=core.coarsening,
+        smoother=core.smoother,
+        precision=core.precision,
+        warnings=tuple(core.warnings),
+        table=core.table,
+    )
+
+
+def _attempt_of(core: _core.Attempt) -> Attempt:
+    return Attempt(
+        solver=core.solver,
+        preconditioner=core.preconditioner,
+        options=as_keywords(core.options),
+        reason=core.reason,
+        status=core.status,
+        cut_short=core.cut_short,
+        ending=core.ending,
+        iterations=core.iterations,
+        relative_residual=core.relative_residual,
+        error_estimate=core.error_estimate,
+        normal_residual=core.normal_residual,
+        history=np.array(core.history),
+        explanation=core.explanation,
+    )
+
+
+def result_of(core: _core.Result, x: Array, device: str, setup_seconds: float, solve_seconds: float) -> Result:
     return Result(
         x=x,
         status=core.status,
@@ -103,4 +205,8 @@ def result_of(core: _core.Result, x: Array, device: str) -> Result:
         condition_estimate=core.condition_estimate,
         normal_residual=core.normal_residual,
         removed_fraction=core.removed_fraction,
+        attempts=tuple(map(_attempt_of, core.attempts)),
+        amg_summary=summary_of(core.amg_summary),
+        setup_seconds=setup_seconds,
+        solve_seconds=solve_seconds,
     )

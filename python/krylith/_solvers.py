@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias, Unpack
+from time import perf_counter
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from krylith._libraries import Array
 from krylith._matrices import Matrix
 from krylith._operands import preconditioning_operator, system_operator
 from krylith._operators import Operator
-from krylith._options import Options, core_options
+from krylith._options import core_options
 from krylith._results import AccuracyWarning, ConvergenceWarning, Progress, Result, result_of
 
 Callback: TypeAlias = Callable[[Progress], object]
@@ -29,6 +30,7 @@ class Engine:
         name = ("none" if preconditioner is None else preconditioner) if is_named else "auto"
         self._options = core_options(A, {**options, "preconditioner": name})
         self._handles: list[_core.Operator] = []
+        self._setup_seconds = 0.0
         with claim(reading=self.parts()):
             self._prepare()
 
@@ -45,9 +47,18 @@ class Engine:
         guess = None if x0 is None else x0.exported("A", A._dtype, A._devices, may_round=True)
         x = b.home.empty(shape, A._dtype)
         with claim(reading=self.parts(), writing=(self,)):
-            self._prepare()
+            start = perf_counter()
+            if self._prepare():
+                self.count_set_up(start)
+                start = perf_counter()
             result = self._core.solve(rhs, guess, b.home.library.export(x), _observer(callback))
-        return result_of(result, x, A.device)
+            solve_seconds = perf_counter() - start
+            setup_seconds, self._setup_seconds = self._setup_seconds, 0.0
+        return result_of(result, x, A.device, setup_seconds, solve_seconds)
+
+    def count_set_up(self, start: float) -> None:
+        """Adds the time since `start` to the next result's set-up. The library's calls return when they are done."""
+        self._setup_seconds += perf_counter() - start
 
     def current_x(self, home: Home) -> Array:
         """For the callback of a solve with one right-hand side."""
@@ -110,7 +121,7 @@ def solve(
     device: object = None,
     threads: int = 0,
     callback: Callback | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Result:
     """Solves Ax = b, or if A isn't square finds the least residual. Warns if that doesn't converge.
 
@@ -122,13 +133,15 @@ def solve(
         device: "cpu", "cuda" or "cuda:N", to copy the system there and x back. By default it is solved where it is.
         threads: on the CPU. With 0, OpenMP chooses.
         callback: is given a `Progress` between batches of iterations. It may return False, to cancel.
-        options: such as `solver` (one of `solver_names()`), `rtol`, `atol` and `max_iterations`. See `Options`.
+        options: such as `solver` (one of `solver_names()`), `rtol`, `atol` and `max_iterations`. See `list_options`.
     """
+    start = perf_counter()
     rhs = Vectors("b", b)
     operator = system_operator(A, device, threads, b=rhs)
     rhs.check_rows(operator.shape[0], "A", operator.shape)  # before a long set-up
     rhs.check("A", operator._dtype, operator._devices)
     engine = Engine(operator, preconditioner, rhs.home, {"history": True, **options})
+    engine.count_set_up(start)
     return _solve_and_warn(engine, rhs, x0, callback)
 
 
@@ -143,10 +156,12 @@ class Solver:
         device: object = None,
         threads: int = 0,
         callback: Callback | None = None,
-        **options: Unpack[Options],
+        **options: Any,
     ) -> None:
+        start = perf_counter()
         operator = system_operator(A, device, threads)
         self._engine = Engine(operator, preconditioner, operator._home, {"history": True, **options})
+        self._engine.count_set_up(start)
         self._callback = callback
         self._shares_operator = operator is A
 
@@ -163,10 +178,11 @@ class Solver:
 
     def refresh(self) -> None:
         """Renews the preconditioner, after you have changed the matrix that it was given last."""
-        engine = self._engine
+        engine, start = self._engine, perf_counter()
         with claim(writing=(engine, *engine.parts())):
             engine.A._reread()
             engine.refresh()
+            engine.count_set_up(start)
 
     def update(self, new_values: Any) -> None:
         """Goes on with a copy of these values, in the order of `A.data`, or with another matrix of the same shape.
@@ -174,7 +190,7 @@ class Solver:
         A itself is never written. So the first update sets up anew, and later ones keep what depends only on the
         pattern.
         """
-        engine = self._engine
+        engine, start = self._engine, perf_counter()
         if not isinstance(A := engine.A, Matrix):
             raise TypeError(f"A is a {type(A).__name__}, which has no values to update; call refresh()")
         with claim(writing=(engine, *engine.parts())):
@@ -186,3 +202,4 @@ class Solver:
                 A._follow(matrix)
             engine.A, self._shares_operator = A, False
             engine.refresh()
+            engine.count_set_up(start)

@@ -57,7 +57,10 @@ def shortened(array):
         ({"preconditioner": krylith.Preconditioner(1j * A)}, TypeError, "M is complex128 but A is float64"),
         ({"preconditioner": "ssor"}, ValueError, 'no preconditioner named "ssor"; choose from auto'),
         ({"solver": "sor"}, ValueError, 'no solver named "sor"; choose from auto'),
-        ({"tol": 1e-3}, TypeError, "no option named 'tol'; choose from solver"),
+        ({"tol": 1e-3}, TypeError, "no option named 'tol'; did you mean 'rtol'"),
+        ({"strength": 0.5}, TypeError, "did you mean 'amg.strength'"),
+        ({"factors": {}}, TypeError, "no option named 'factors'; did you mean 'factor'"),
+        ({"amg": True}, TypeError, "amg is True, but must be a dictionary"),
         ({"amg": {"levels": 3}}, TypeError, "no option named 'amg.levels'"),
         ({"rtol": "tight"}, ValueError, 'rtol is "tight", but must be a number'),
         ({"rtol": -1}, ValueError, "rtol is -1"),
@@ -95,8 +98,8 @@ def test_what_an_operator_cannot_do():
         krylith.Solver(aslinearoperator(A)).update(A.data)
     with pytest.raises(TypeError, match="no option named 'rtol'; choose from amg"):
         krylith.Preconditioner(A, rtol=3)
-    with pytest.raises(NotImplementedError, match="ilu0 has no transposed product"):
-        krylith.Preconditioner(A, "ilu0").H @ b
+    with pytest.raises(NotImplementedError, match="A has no transposed product"):
+        krylith.Function(lambda x: x, like=b).H @ b
     with pytest.raises(ValueError, match=r"x has shape \(48,\) but A has shape \(49, 49\)"):
         krylith.Matrix(A) @ b[1:]
 

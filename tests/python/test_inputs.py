@@ -162,6 +162,17 @@ def test_least_squares(kind):
     assert result.normal_residual <= 1e-12
 
 
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+@pytest.mark.parametrize("shape", [(49, 30), (30, 49)])
+def test_matrix_free_least_squares(dtype, shape):
+    A, b = convection(dtype=dtype).toarray()[: shape[0], : shape[1]], random_vectors(shape[0], dtype=dtype)
+    operator = LinearOperator(shape, lambda x: A @ x, lambda y: A.conj().T @ y, dtype=dtype)
+    result = krylith.solve(operator, b, rtol=1e-12)
+    np.testing.assert_allclose(result.x, np.linalg.lstsq(A, b, rcond=None)[0], atol=1e-9)
+    with pytest.raises(NotImplementedError, match="rmatvec"):
+        krylith.solve(LinearOperator(shape, lambda x: A @ x, dtype=dtype), b)
+
+
 def test_functions_get_arrays_of_their_own_like_b(kind):
     A, b = diffusion(), random_vectors(49)
     dense, diagonal, given = kind.array(A.toarray()), kind.array(A.diagonal()), kind.array(b)

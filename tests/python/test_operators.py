@@ -108,23 +108,23 @@ def test_a_preconditioner_speeds_scipys_solver_up(kind, name):
     assert iterations(krylith.Preconditioner(A, name, device=kind.solves_on)) < iterations(None)
 
 
-@pytest.mark.parametrize("name", ["none", "jacobi", "chebyshev", "fsai", "ic0"])
+@pytest.mark.parametrize("name", krylith.preconditioner_names()[1:])
 def test_a_preconditioners_adjoint(name):
-    A = diffusion(dtype=complex) * (1 + 2j if name == "jacobi" else 1)
-    M = krylith.Preconditioner(A, name)
+    A = diffusion(dtype=complex) if name in ("fsai", "ic0") else convection(dtype=float if name == "amg" else complex)
+    M = krylith.Preconditioner(A, name, amg={"precision": "double", "coarsest_rows": 10})
     np.testing.assert_allclose(M.H @ np.eye(49), (M @ np.eye(49)).conj().T, atol=1e-14)
     assert scipy.sparse.linalg.bicg(A, random_vectors(49), M=M)[1] == 0
 
 
-@pytest.mark.parametrize("dtype", DTYPES)
-def test_chebyshev_has_no_adjoint_once_a_is_not_hermitian(dtype):
-    A, x = diffusion(40, dtype), random_vectors(1600, dtype=dtype)
-    M = krylith.Preconditioner(A, "chebyshev")
-    np.testing.assert_array_equal(M.H @ x, M @ x)
-    A.data[:] = convection(40, dtype)[A.nonzero()]
+@pytest.mark.parametrize("name", ["chebyshev", "ilu0"])
+def test_the_adjoint_follows_a_refresh(name):
+    A = diffusion()
+    M = krylith.Preconditioner(A, name)
+    before = M.H @ np.eye(49)
+    A.data[:] = np.where(A.data < 0, np.linspace(-1, 0, A.nnz), A.data)
     M.refresh()
-    with pytest.raises(NotImplementedError, match="only if A is Hermitian"):
-        M.H @ x
+    np.testing.assert_allclose(M.H @ np.eye(49), (M @ np.eye(49)).T, atol=1e-14)
+    assert not np.allclose(M.H @ np.eye(49), before)
 
 
 def test_a_preconditioner_in_float_serves_a_solve_in_double():
@@ -165,6 +165,22 @@ def test_a_function_in_a_solver(kind):
     dense *= 2
     solver.refresh()
     assert residual(2 * A, b, solver.solve(kind.array(b)).x) <= 1e-8
+
+
+def test_a_function_with_an_adjoint_and_a_refresh(kind):
+    A, b = convection(dtype=complex).toarray(), random_vectors(49, dtype=complex)
+    dense = kind.array(A)
+    function = krylith.Function(
+        lambda x: dense @ x,
+        like=kind.array(b),
+        adjoint=lambda x: dense.conj().T @ x,
+        refresh=lambda: dense.__imul__(2),
+        device=kind.solves_on,
+    )
+    np.testing.assert_allclose(to_numpy(function.rmatvec(kind.array(b))), A.conj().T @ b)
+    solver = krylith.Solver(function, solver="lsmr")
+    solver.refresh()
+    assert residual(2 * A, b, solver.solve(kind.array(b)).x) <= 1e-6
 
 
 def test_the_gallery_packs_into_diagonals():

@@ -1,6 +1,7 @@
 """Options, results and callbacks."""
 
 import pickle
+import time
 
 import numpy as np
 import pytest
@@ -8,7 +9,6 @@ import scipy.sparse
 from systems import convection, diffusion, random_vectors, residual, to_numpy
 
 import krylith
-from krylith import _core
 
 
 @pytest.mark.parametrize("name", krylith.solver_names()[1:])
@@ -27,11 +27,31 @@ def test_every_preconditioner_in_the_table(kind, name):
     assert residual(A, b, result.x) <= 1e-8
 
 
-def test_the_typed_options_are_the_librarys():
-    groups = {"amg": krylith.AmgOptions, "block_jacobi": krylith.BlockJacobiOptions, "factor": krylith.FactorOptions}
-    typed = {f"{group}.{name}" for group, options in groups.items() for name in options.__annotations__}
-    typed |= krylith.Options.__annotations__.keys() - groups
-    assert typed <= {*_core.option_names(), "amg.near_null_space"}
+def test_the_list_of_options():
+    listed = {option.name: option for option in krylith.list_options()}
+    assert listed["shadow_vectors"] == ("shadow_vectors", "integer", (), "1 to 8", 4, "IDR's s")
+    assert listed["solver"].choices == tuple(krylith.solver_names())
+    assert [listed[name].default for name in ("pack", "rtol", "factor.drop_tolerance")] == [True, None, 1e-4]
+    defaults = {name: option.default for name, option in listed.items()}
+    A, b = diffusion(), random_vectors(49)
+    np.testing.assert_array_equal(krylith.solve(A, b, **defaults).x, krylith.solve(A, b).x)
+
+
+@pytest.mark.parametrize("name", [option.name for option in krylith.list_options()])
+def test_every_option_is_checked_by_the_library_whether_dotted_or_nested(name):
+    nested = "nonsense"
+    for key in reversed(name.split(".")):
+        nested = {key: nested}
+    for options in ({name: "nonsense"}, nested):
+        with pytest.raises(ValueError, match=f'{name} (is|named) "nonsense"'):
+            krylith.solve(diffusion(), random_vectors(49), **options)
+
+
+def test_chebyshevs_options():
+    A, x = diffusion(), random_vectors(49)
+    bounds = {"chebyshev.smallest_eigenvalue": 1, "chebyshev.largest_eigenvalue": 3}
+    M = krylith.Preconditioner(A, "chebyshev", chebyshev={"steps": 1}, **bounds)
+    np.testing.assert_allclose(M @ x, x / A.diagonal() / 2)
 
 
 def test_options_reach_the_library():
@@ -101,6 +121,77 @@ def test_the_result():
     assert result.explanation.startswith(f"converged after {result.iterations} iterations of cg")
     assert "because" in result.explanation
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(result)).x, result.x)
+
+
+def test_the_attempts_lead_straight_to_the_answer():
+    A, b = scipy.sparse.csr_array(np.roll(np.eye(400), 1, axis=0)), np.eye(400)[0]
+    result = krylith.solve(A, b, restart=7)
+    first, *_, last = result.attempts
+    assert first.status != "converged"
+    assert first.reason in result.explanation
+    assert str(first) in result.explanation
+    assert (last.status, last.solver, last.preconditioner) == ("converged", result.solver, result.preconditioner)
+    assert (last.iterations, last.relative_residual) == (result.iterations, result.relative_residual)
+    np.testing.assert_array_equal(last.history, result.history)
+    assert last.options["restart"] == 7
+
+    again = krylith.solve(A, b, **last.options)
+    assert [attempt.reason for attempt in again.attempts] == [""]
+    np.testing.assert_array_equal(again.x, result.x)
+
+
+def test_amgs_summary(kind):
+    A = krylith.gallery("diffusion5", 40)
+    options = {"device": kind.solves_on, "amg": {"smoother": "chebyshev", "coarsest_rows": 50}}
+    result = krylith.solve(kind.matrix(A), kind.array(random_vectors(1600)), preconditioner="amg", **options)
+    summary = result.amg_summary
+    assert summary.levels[0] == (1600, A.nnz)
+    assert summary.levels[-1].rows <= 50
+    assert summary.operator_complexity == pytest.approx(sum(level.nnz for level in summary.levels) / A.nnz)
+    assert (summary.coarsening, summary.smoother, summary.block_size) == ("classical", "chebyshev", 1)
+    assert str(summary.levels[1].nnz) in str(summary)
+    assert pickle.loads(pickle.dumps(summary)) == summary
+    assert krylith.Preconditioner(kind.matrix(A), "amg", **options).amg_summary.levels == summary.levels
+    assert krylith.Preconditioner(A, "jacobi").amg_summary is None
+    assert krylith.solve(A, random_vectors(1600), preconditioner="jacobi").amg_summary is None
+
+
+def test_each_second_is_counted_once_as_set_up_or_as_solve():
+    b = random_vectors(3)
+    A = krylith.Function(lambda x: 2 * x, like=b, refresh=lambda: time.sleep(0.05))
+    start = time.perf_counter()
+    solver = krylith.Solver(A, callback=lambda _: time.sleep(0.02))
+    first, second = solver.solve(b), solver.solve(b)
+    solver.refresh()
+    third = solver.solve(b)
+    elapsed = time.perf_counter() - start
+    assert first.setup_seconds > second.setup_seconds == 0
+    assert third.setup_seconds >= 0.05
+    assert second.solve_seconds >= 0.02
+    assert sum(result.setup_seconds + result.solve_seconds for result in (first, second, third)) <= elapsed
+    assert krylith.solve(diffusion(), random_vectors(49)).setup_seconds > 0
+
+
+@pytest.mark.parametrize("axes", [2, 3])
+def test_rigid_body_modes_keep_every_distance(kind, axes):
+    nodes = random_vectors(5, axes)
+    modes = krylith.rigid_body_modes(kind.array(nodes))
+    assert type(modes) is type(kind.array(nodes))
+    motions = to_numpy(modes).reshape(5, axes, -1)
+    stretches = np.einsum("ija,ijam->ijm", nodes - nodes[:, None], motions - motions[:, None])
+    np.testing.assert_allclose(stretches, 0, atol=1e-13)
+    assert np.linalg.matrix_rank(to_numpy(modes)) == modes.shape[1] == axes * (axes + 1) // 2
+
+
+def test_rigid_body_modes_help_amg_with_elasticity():
+    A = krylith.gallery("elasticity", 6)
+    nodes = [(x, y, z) for z in range(1, 7) for y in range(7) for x in range(7)]
+    b, amg = random_vectors(A.shape[0]), {"block_size": 3, "coarsening": "aggregation"}
+    modes = {"amg.near_null_space": krylith.rigid_body_modes(nodes)}
+    without = krylith.solve(A, b, preconditioner="amg", amg=amg, rtol=1e-8)
+    assert krylith.solve(A, b, preconditioner="amg", amg=amg, rtol=1e-8, **modes).iterations < without.iterations
+    with pytest.raises(ValueError, match=r"coordinates has shape \(3, 294\), but needs"):
+        krylith.rigid_body_modes(np.transpose(nodes))
 
 
 def test_the_plot_shows_the_history():
