@@ -12,44 +12,49 @@
 namespace krylith::detail {
 
 /// What the automatic choice goes by.
-struct Traits {
+struct MatrixTraits {
   Shape shape{};
+  bool has_entries = true;
   std::int64_t nnz = 0;
-  std::optional<Profile> profile = std::nullopt;  ///< none if A's entries can't be seen
+  std::optional<Profile> profile = std::nullopt;  ///< none if it wasn't taken
   bool is_complex = false;
   bool on_gpu = false;
   double default_rtol = 0;
-  std::optional<bool> given_suits_cg = std::nullopt;  ///< of the caller's preconditioner, if there is one
+
+  /// What is known of the caller's preconditioner.
+  enum class Given { none, definite, general, variable };
+  Given given = Given::none;
 };
 
 /// The profile costs a pass over a square matrix.
 template <Scalar T>
-Traits traits_of(const Operator<T>& A, bool with_profile = true);
+MatrixTraits traits_of(const Operator<T>& A, bool with_profile = true);
 
-/// How a rung has fared.
+/// How an attempt has fared.
 struct Trial {
-  Rung rung;
+  SolverConfig config = {};
   std::optional<Status> status = std::nullopt;  ///< none if it couldn't be set up
   bool abandoned = false;
   bool finds_singular = false;
   double residual = 0;
 };
 
-/// The rungs for one matrix, from the one that is likely to finish soonest. Options that name a solver or a
+/// The attempts to make on one matrix, from the one that is likely to finish soonest. Options that name a solver or a
 /// preconditioner are kept to, and only the rest is chosen.
-class Plan {
+class FallbackPlan {
  public:
-  Plan(const Traits& traits, const SolveOptions& options);
+  FallbackPlan(const MatrixTraits& traits, const SolveOptions& options);
 
-  const Rung& first() const { return steps_.front().rung; }
+  const SolverConfig& first() const { return steps_.front().config; }
 
   /// The next that is worth trying, if any.
-  std::optional<Rung> next(std::span<const Trial> trials);
+  std::optional<SolverConfig> next(std::span<const Trial> trials);
 
  private:
   enum class When {
     always,
     after_fault,   ///< the last trial did worse than run out of iterations
+    after_float,   ///< the same, and it was in mixed precision
     after_set_up,  ///< the last trial got that far
     unless_indefinite,
     if_indefinite,
@@ -58,23 +63,27 @@ class Plan {
   };
 
   struct Step {
-    Rung rung;
+    SolverConfig config;
     When when;
   };
 
-  Rung& add(When when, std::string solver, std::string preconditioner, std::string reason, double patience = 0);
+  SolverConfig& add(When when, const MethodInfo* method, const PreconditionerInfo* preconditioner, std::string reason,
+                    double allowance = 0);
   void add_least_squares();
-  void add_methods(const std::string& preconditioner);
-  void add_cheap_rungs(const std::string& solver, const std::string& finding);
+  void add_methods(const PreconditionerInfo* preconditioner);
+  void add_cheap_attempts(const MethodInfo* method);
   void add_factorisations(When first);
   void add_last_resorts();
   void mix_precision();
 
+  bool has_no_settings() const;
   bool seems_definite() const;
   std::string finding() const;
 
-  Traits traits_;
+  MatrixTraits traits_;
   const SolveOptions& options_;
+  const MethodInfo* named_method_;
+  const PreconditionerInfo* named_preconditioner_;
   std::vector<Step> steps_;
   std::size_t taken_ = 0;
 };
