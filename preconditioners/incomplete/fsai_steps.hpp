@@ -3,21 +3,19 @@
 #include "core/memory/strided.hpp"
 #include "formats/conversion/canonical.hpp"
 
-// The factor G of Kolotilina and Yeremin (1993). Its row i is the last row of the inverse Cholesky factor of the small
-// matrix that the row's columns cut out of A.
+// The factor G of Kolotilina and Yeremin (1993). Its row i is the last row of the inverse Cholesky factor of the
+// principal submatrix of A on that row's columns.
 
 namespace krylith::detail {
 
 inline constexpr int longest_fsai_row = 32;
 
-/// Over rows.
-struct CountLowerEntries {
+struct FsaiRowLength {
   SortedRows A;
-  std::int32_t* lengths;
 
-  constexpr void operator()(std::int64_t i) const {
+  constexpr std::int32_t operator()(std::int32_t i) const {
     const std::int32_t left = lower_bound(A.columns, A.offsets[i], A.offsets[i + 1], i) - A.offsets[i];
-    lengths[i] = left < longest_fsai_row ? left + 1 : longest_fsai_row;
+    return left < longest_fsai_row ? left + 1 : longest_fsai_row;
   }
 };
 
@@ -49,7 +47,7 @@ struct ChooseColumns {
   }
 };
 
-/// Over a batch of rows. It flags those whose small matrix isn't definite, which get Jacobi's row.
+/// Over a batch of rows. If a row's submatrix isn't definite, the row is flagged, and only scales by the diagonal.
 template <class T>
 struct SolveFsaiRows {
   using Sums = Flagged;

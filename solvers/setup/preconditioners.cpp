@@ -6,8 +6,11 @@
 #include "core/instantiate.hpp"
 #include "krylith/chebyshev.hpp"
 #include "krylith/fsai.hpp"
+#include "krylith/ic.hpp"
 #include "krylith/identity.hpp"
+#include "krylith/ilu.hpp"
 #include "krylith/jacobi.hpp"
+#include "preconditioners/incomplete/incomplete_factors.hpp"
 #include "solvers/operands/split_matrix.hpp"
 
 namespace krylith {
@@ -16,10 +19,6 @@ namespace {
 
 using Symmetry = PreconditionerInfo::Symmetry;
 using Basis = PreconditionerInfo::Basis;
-
-template <factor::Kind kind>
-constexpr auto factors =
-    [](auto& A, auto& options, auto& limits) { return factor::factorise(A, kind, options.factor, limits); };
 
 /// The table of preconditioners. `compare` tries each on the matrices that it suits, in this order.
 constexpr auto preconditioner_table = std::to_array<PreconditionerInfo>({
@@ -30,9 +29,10 @@ constexpr auto preconditioner_table = std::to_array<PreconditionerInfo>({
     {"chebyshev", Symmetry::needed, Basis::all_rows,
      [](auto& A, auto& options, auto&) { return chebyshev(A, options.chebyshev); }},
     {"fsai", Symmetry::needed, Basis::subdomain, [](auto& A, auto&...) { return fsai(A); }},
-    {"ic0", Symmetry::needed, Basis::subdomain, factors<factor::Kind::ic0>},
-    {"ilu0", Symmetry::lost, Basis::subdomain, factors<factor::Kind::ilu0>},
-    {"ilut", Symmetry::lost, Basis::subdomain, factors<factor::Kind::ilut>},
+    {"ic0", Symmetry::needed, Basis::subdomain, [](auto& A, auto& options, auto&) { return ic0(A, options.factor); }},
+    {"ilu0", Symmetry::lost, Basis::subdomain, [](auto& A, auto& options, auto&) { return ilu0(A, options.factor); }},
+    {"ilut", Symmetry::lost, Basis::subdomain,
+     [](auto& A, auto& options, auto& limits) { return factor::limited_ilut(A, options.factor, limits); }},
     {"amg", Symmetry::kept, Basis::subdomain, [](auto& A, auto& options, auto&) { return amg(A, options.amg); }},
 });
 
