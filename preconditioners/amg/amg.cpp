@@ -112,9 +112,16 @@ Amg<T> amg(const Operator<T>& A, const AmgOptions& options) {
   return Access::make<Amg<T>>(M, M->hierarchy());
 }
 
-#define KRYLITH_INSTANTIATE(T) \
-  template class Amg<T>;       \
-  template Amg<T> amg(const Operator<T>&, const AmgOptions&);
+template <Scalar T>
+std::optional<AmgSummary> amg_summary(const Operator<T>& M) {
+  const auto* cycle = dynamic_cast<const detail::multigrid::Multigrid<detail::Native<T>>*>(&detail::impl(M));
+  return cycle != nullptr ? std::optional(cycle->hierarchy().summary()) : std::nullopt;
+}
+
+#define KRYLITH_INSTANTIATE(T)                                \
+  template class Amg<T>;                                      \
+  template Amg<T> amg(const Operator<T>&, const AmgOptions&); \
+  template std::optional<AmgSummary> amg_summary(const Operator<T>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith

@@ -23,6 +23,20 @@ AnyOperator make_any_preconditioner(const AnyOperator& any, SolveOptions options
   return std::visit([&](const auto& A) { return AnyOperator{make_preconditioner(A, options)}; }, any.of_scalar);
 }
 
+/// Borrows an observer for one solve. It may be gone by the time that the solver runs as an operator.
+class Observed {
+ public:
+  Observed(nb::handle& slot, nb::handle observer) : slot_(slot) {
+    slot_ = observer.is_none() ? nb::handle() : observer;
+  }
+  Observed(const Observed&) = delete;
+  Observed& operator=(const Observed&) = delete;
+  ~Observed() { slot_ = nb::handle(); }
+
+ private:
+  nb::handle& slot_;
+};
+
 class AnySolver {
  public:
   AnySolver(const AnyOperator& A, const AnyOperator* M, SolveOptions options)
@@ -34,7 +48,7 @@ class AnySolver {
 
   /// `observer(iterations, relative_residual, seconds)` returns whether to go on.
   Result solve(const Buffer& b, const std::optional<Buffer>& guess, const Buffer& x, nb::handle observer) {
-    observer_ = observer.is_none() ? nb::handle() : observer;
+    const Observed observed(observer_, observer);
     const Detached detached(exec_);
     return std::visit(
         [&]<class T>(Solver<T>& solver) {
@@ -56,6 +70,10 @@ class AnySolver {
   void refresh() {
     const Detached detached(exec_);
     std::visit([](auto& solver) { solver.refresh(); }, solver_);
+  }
+
+  AnyOperator as_operator() const {
+    return std::visit([]<class T>(const Solver<T>& solver) { return AnyOperator{Operator<T>(solver)}; }, solver_);
   }
 
  private:
@@ -115,6 +133,7 @@ void bind_solvers(nb::module_& core) {
            nb::arg("options"), nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
       .def("solve", &AnySolver::solve, nb::arg("b"), nb::arg("guess").none(), nb::arg("x"), nb::arg("observer").none())
       .def("store_current_x", &AnySolver::store_current_x)
+      .def("as_operator", &AnySolver::as_operator, nb::keep_alive<0, 1>())
       .def("refresh", &AnySolver::refresh);
 }
 

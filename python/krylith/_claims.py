@@ -8,10 +8,15 @@ _lock = threading.Lock()
 _claims: dict[object, tuple[set[int], set[int]]] = {}
 
 
+class Exclusive:
+    """Any use of it writes it, as a solver writes its work vectors."""
+
+
 @contextmanager
 def claim(*, reading: Collection[object] = (), writing: Collection[object] = ()) -> Iterator[None]:
     """Many may read an object, or one may write it."""
     reads, writes = set(map(id, reading)), set(map(id, writing))
+    writes.update(id(each) for each in reading if isinstance(each, Exclusive))
     ticket = object()
     try:
         with _lock:

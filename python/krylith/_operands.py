@@ -55,6 +55,8 @@ def system_operator(
 
 def preconditioning_operator(M: Any, A: Operator, home: Home) -> Operator:
     """On A's device and in A's dtype. A function gets the arrays of `home`."""
+    if hasattr(M, "as_operator"):
+        M = M.as_operator()
     n = A.shape[1]
     is_matrix = not callable(M) and not hasattr(M, "matvec")
     if not is_bare_function(M) and (shape := tuple((checked_matrix("M", M) if is_matrix else M).shape)) != (n, n):

@@ -120,7 +120,7 @@ class Operator(_LinearOperator):
             self._handle.apply(operand, x.home.library.export(y), is_adjoint)
         return y
 
-    def _parts(self) -> tuple["Operator", ...]:
+    def _parts(self) -> tuple[object, ...]:
         """Itself, and what it reads."""
         return (self,)
 
@@ -203,7 +203,7 @@ class Function(Operator):
         self = cls.__new__(cls)
         Operator.__init__(self, shape, dtype, home, device, threads)
         self._symbol = symbol
-        self._refresh = source._refresh if isinstance(source, Function) else None
+        self._refresh = source.refresh if isinstance(source, Operator) else None
         self._wrap(getattr(source, "matvec", source), getattr(source, "rmatvec", None))
         return self
 

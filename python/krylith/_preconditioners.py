@@ -39,7 +39,7 @@ class Preconditioner(Operator):
         self._handle = _core.make_preconditioner(self._A._handle, self._options)
         self._made_from = self._A._handle
 
-    def _parts(self) -> tuple[Operator, ...]:
+    def _parts(self) -> tuple[object, ...]:
         return (self, *self._A._parts())
 
     def _prepare(self) -> None:

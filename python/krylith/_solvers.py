@@ -9,7 +9,7 @@ import numpy as np
 
 from krylith import _core
 from krylith._arrays import Home, Vectors
-from krylith._claims import claim
+from krylith._claims import Exclusive, claim
 from krylith._libraries import Array
 from krylith._matrices import Matrix
 from krylith._operands import preconditioning_operator, system_operator
@@ -20,7 +20,7 @@ from krylith._results import AccuracyWarning, ConvergenceWarning, Progress, Resu
 Callback: TypeAlias = Callable[[Progress], object]
 
 
-class Engine:
+class Engine(Exclusive):
     """The library's solver, with the operators that it works on."""
 
     def __init__(self, A: Operator, preconditioner: Any, home: Home, options: Mapping[str, Any]) -> None:
@@ -34,7 +34,7 @@ class Engine:
         with claim(reading=self.parts()):
             self._prepare()
 
-    def parts(self) -> tuple[Operator, ...]:
+    def parts(self) -> tuple[object, ...]:
         return tuple(part for operator in self._operators() for part in operator._parts())
 
     def solve(self, b: Vectors, x0: Vectors | None, callback: Callback | None) -> Result:
@@ -92,6 +92,34 @@ class Engine:
         return True
 
 
+class _Inverse(Operator):
+    """A solver as an operator."""
+
+    _symbol = "M"
+
+    def __init__(self, engine: Engine) -> None:
+        A = engine.A
+        super().__init__((A.shape[1], A.shape[0]), A._dtype, A._home, A.device, A._threads)
+        self._engine = engine
+        self._take_handle()
+
+    def _take_handle(self) -> None:
+        self._made_from = self._engine._core
+        self._handle = self._made_from.as_operator()
+
+    def _parts(self) -> tuple[object, ...]:
+        return (self, self._engine, *self._engine.parts())
+
+    def _prepare(self) -> None:
+        self._engine._prepare()
+        if self._made_from is not self._engine._core:
+            self._take_handle()
+
+    def _reread(self) -> None:
+        for operator in self._engine._operators():
+            operator._reread()
+
+
 def _observer(callback: Callback | None) -> Callable[[int, float, float], bool] | None:
     if callback is None:
         return None
@@ -129,7 +157,7 @@ def solve(
         A: a sparse or dense matrix of SciPy, NumPy, CuPy or PyTorch; a LinearOperator; or a function that gives A @ x.
         b: a vector, or a block with one in each column.
         x0: a guess, which isn't changed.
-        preconditioner: one of `preconditioner_names()`, None, or an approximation of A's inverse in any of A's forms.
+        preconditioner: one of `preconditioner_names()`, None, a `Solver`, or an approximate inverse in any of A's forms.
         device: "cpu", "cuda" or "cuda:N", to copy the system there and x back. By default it is solved where it is.
         threads: on the CPU. With 0, OpenMP chooses.
         callback: is given a `Progress` between batches of iterations. It may return False, to cancel.
@@ -175,6 +203,14 @@ class Solver:
         if engine.M is not None:
             engine.M._catch_up()
         return _solve_and_warn(engine, Vectors("b", b), x0, self._callback)
+
+    def as_operator(self) -> Operator:
+        """A's inverse as a LinearOperator, for a preconditioner. Krylith's own solvers take the `Solver` itself.
+
+        Each product iterates from zero until the method's own estimate of the residual meets `rtol`, or until
+        `max_iterations`, and isn't checked. The direct solver applies its factors once.
+        """
+        return _Inverse(self._engine)
 
     def refresh(self) -> None:
         """Renews the preconditioner, after you have changed the matrix that it was given last."""

@@ -134,6 +134,59 @@ def test_a_preconditioner_in_float_serves_a_solve_in_double():
     assert residual(A, b, krylith.solve(A, b, preconditioner=M, rtol=1e-10).x) <= 1e-10
 
 
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+def test_a_solver_as_a_preconditioner(kind, dtype):
+    A, b = convection(12, dtype), random_vectors(144, dtype=dtype)
+    given, seen = kind.matrix(A), []
+    inner = krylith.Solver(
+        given, solver="bicgstab", preconditioner="jacobi", rtol=1e-2, callback=seen.append, device=kind.solves_on
+    )
+    inner.solve(kind.array(b))
+    seen.clear()
+    result = krylith.solve(given, kind.array(b), preconditioner=inner, rtol=1e-10, device=kind.solves_on)
+    assert residual(A, b, result.x) <= 1e-10
+    # A Python function would be named "callable".
+    assert (result.solver, result.preconditioner, seen) == ("fgmres", "bicgstab", [])
+    assert result.iterations <= 6
+
+
+@pytest.mark.parametrize("layout", ["csr", "coo"])
+def test_a_direct_solver_as_a_preconditioner_follows_refresh_and_its_own_update(layout):
+    A, b = convection().asformat(layout), random_vectors(49)
+    factors = krylith.Solver(A, solver="direct")
+    outer = krylith.Solver(A, solver="gmres", preconditioner=factors, rtol=1e-10)
+    assert outer.solve(b).iterations == 1
+    A.data[A.data > 0] *= 2
+    assert krylith.solve(A, b, solver="gmres", preconditioner=factors, rtol=1e-10).iterations > 1
+    outer.refresh()
+    assert outer.solve(b).iterations == 1
+    factors.update(diffusion().asformat(layout))
+    assert outer.solve(b).iterations > 1
+    del factors
+    outer.update(diffusion().asformat(layout))
+    assert outer.solve(b).iterations == 1
+
+
+@pytest.mark.parametrize("method", ["direct", "gmres"])
+def test_a_solver_in_scipys_algebra_of_operators(method):
+    A = convection(dtype=complex)
+    inverse = krylith.Solver(A, solver=method, rtol=1e-12).as_operator()
+    np.testing.assert_allclose(inverse @ A.toarray(), np.eye(49), atol=1e-10)
+    np.testing.assert_allclose(inverse.H @ A.conj().T.toarray(), np.eye(49), atol=1e-10)
+
+
+def test_factors_in_float_serve_a_solve_in_double_and_are_refreshed_with_it():
+    A, b = convection(), random_vectors(49)
+    single = A.astype("f4")
+    solver = krylith.Solver(A, solver="fgmres", preconditioner=krylith.Solver(single, solver="direct"), rtol=1e-10)
+    for matrix in (A, single):
+        matrix.data[matrix.data > 0] *= 2
+    solver.refresh()
+    result = solver.solve(b)
+    assert residual(A, b, result.x) <= 1e-10
+    assert result.iterations <= 2
+
+
 def test_in_cupys_solver():
     kind = Kind("cupy", "cuda").require()
     A, b = diffusion(20), random_vectors(400)

@@ -115,6 +115,21 @@ def test_nothing_is_renewed_under_a_solve():
     assert refusals
 
 
+def test_a_solver_that_preconditions_another_is_at_work():
+    A, b = diffusion(), random_vectors(49)
+    inner = krylith.Solver(A, solver="cg", max_iterations=2)
+    refusals = []
+
+    def meddle(progress):
+        for action in (lambda: inner.solve(b), inner.refresh, lambda: inner.as_operator() @ b):
+            with pytest.raises(RuntimeError, match="at work") as caught:
+                action()
+            refusals.append(caught)
+
+    assert residual(A, b, krylith.solve(A, b, preconditioner=inner, callback=meddle).x) <= 1e-8
+    assert refusals
+
+
 def test_viewed_arrays_live_as_long_as_the_solver_and_no_longer():
     A, b = convection(), random_vectors(49)
     given = A.copy()

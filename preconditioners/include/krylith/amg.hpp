@@ -106,4 +106,8 @@ class Amg : public Operator<T> {
 template <Scalar T>
 Amg<T> amg(const Operator<T>& A, const AmgOptions& options = {});
 
+/// For an operator whose kind is known only at run time, as from `make_preconditioner`. None unless it is AMG.
+template <Scalar T>
+std::optional<AmgSummary> amg_summary(const Operator<T>& M);
+
 }  // namespace krylith
