@@ -6,7 +6,9 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "buffers.hpp"
 #include "krylith/operator.hpp"
+#include "krylith/sparse.hpp"
 #include "scalars.hpp"
 
 // The module krylith._core, which only the package calls. krylith/_core.pyi lists what it has.
@@ -21,6 +23,12 @@ struct AnyOperator {
   const Executor& executor() const {
     return std::visit([](const auto& A) -> const Executor& { return A.executor(); }, of_scalar);
   }
+};
+
+struct AnyMatrix : AnyOperator {
+  OfAnyScalar<Sparse> csr;
+  std::string description;
+  std::vector<Buffer> viewed;
 };
 
 void bind_operators(nb::module_& core);

@@ -14,12 +14,6 @@
 namespace krylith::python {
 namespace {
 
-struct AnyMatrix : AnyOperator {
-  OfAnyScalar<Sparse> csr;
-  std::string description;
-  std::vector<Buffer> viewed;
-};
-
 /// With `views`, the buffers are on `exec`. Otherwise they are copied.
 AnyMatrix make_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols, std::string_view dtype,
                       const Buffer& row_offsets, const Buffer& columns, const Buffer& values, bool views, bool packs) {

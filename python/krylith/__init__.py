@@ -12,7 +12,8 @@ from krylith._options import OptionInfo, list_options
 from krylith._preconditioners import Preconditioner
 from krylith._results import AccuracyWarning, AmgSummary, Attempt, ConvergenceWarning, Progress, Result
 from krylith._solvers import Solver, solve
-from krylith._sources import gallery, read_matrix, rigid_body_modes
+from krylith._sources import gallery, read_matrix
+from krylith._tools import amd_ordering, rigid_body_modes
 
 __all__ = [
     "AccuracyWarning",
@@ -27,6 +28,7 @@ __all__ = [
     "Progress",
     "Result",
     "Solver",
+    "amd_ordering",
     "gallery",
     "gallery_names",
     "gpu_count",

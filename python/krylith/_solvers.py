@@ -157,7 +157,7 @@ def solve(
         A: a sparse or dense matrix of SciPy, NumPy, CuPy or PyTorch; a LinearOperator; or a function that gives A @ x.
         b: a vector, or a block with one in each column.
         x0: a guess, which isn't changed.
-        preconditioner: one of `preconditioner_names()`, None, a `Solver`, or an approximate inverse in any of A's forms.
+        preconditioner: one of `preconditioner_names()`, None, a `Solver`, or A's approximate inverse in any form.
         device: "cpu", "cuda" or "cuda:N", to copy the system there and x back. By default it is solved where it is.
         threads: on the CPU. With 0, OpenMP chooses.
         callback: is given a `Progress` between batches of iterations. It may return False, to cancel.

@@ -1,4 +1,4 @@
-"""Matrices from files and from the gallery, and near-null vectors from a mesh."""
+"""Matrices from files and from the gallery."""
 
 from os import PathLike
 from typing import Any
@@ -8,8 +8,6 @@ import scipy.sparse
 from numpy.typing import DTypeLike
 
 from krylith import _core
-from krylith._arrays import Vectors, working_dtype
-from krylith._libraries import Array
 
 
 def gallery(
@@ -34,19 +32,3 @@ def read_matrix(
     dtype_name = None if dtype is None else np.dtype(dtype).name
     arrays, shape = _core.read_matrix(path, dtype_name, np.dtype(index_dtype).name, petsc_scalar)
     return scipy.sparse.csr_array(arrays, shape)
-
-
-def rigid_body_modes(coordinates: Array) -> Array:
-    """The motions that don't strain a body, which AMG needs as `near_null_space` in elasticity.
-
-    `coordinates` has a row of 2 or 3 for each node. The result is the same kind of array, with a row for each unknown,
-    node by node. Its 3 or 6 columns are the translations, then the rotations about the centroid.
-    """
-    nodes = Vectors("coordinates", coordinates)
-    if len(nodes.shape) != 2 or nodes.shape[1] not in (2, 3):
-        raise ValueError(f"coordinates has shape {nodes.shape}, but needs (nodes, 2) or (nodes, 3)")
-    (count, axes), dtype, home = nodes.shape, working_dtype("coordinates", nodes.dtype), nodes.home
-    modes = home.empty((count * axes, 3 if axes == 2 else 6), dtype)
-    given = nodes.exported("the modes", dtype, (home.device,))
-    _core.store_rigid_body_modes(given, dtype.name, home.library.export(modes))
-    return modes

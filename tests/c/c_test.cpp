@@ -118,13 +118,15 @@ TEST(COnHost, ASolveFollowsTheCallersValuesWithoutARefresh) {
 }
 
 TEST(COnHost, TakesNestedOptions) {
-  const auto iterations = [](const std::string& steps) {
-    Small small;
-    const Handle solver = created(small.A(), ("solver=gmres preconditioner=chebyshev rtol=1e-3 " + steps).c_str());
-    EXPECT_EQ(krylith_solve(solver.get(), small.b.data(), small.x.data()), KRYLITH_OK);
-    return krylith_iterations(solver.get());
-  };
-  EXPECT_LT(iterations("chebyshev.steps=15"), iterations("chebyshev.steps=1"));
+  Small small;
+  const krylith_csr A = small.A();
+  const Handle solver = created(A, "solver=gmres preconditioner=block-jacobi block_jacobi.block_size=3 rtol=1e-8");
+  ASSERT_EQ(krylith_solve(solver.get(), small.b.data(), small.x.data()), KRYLITH_OK);
+  EXPECT_EQ(krylith_iterations(solver.get()), 1);
+
+  krylith_solver* refused = nullptr;
+  EXPECT_TRUE(failed(krylith_create(&refused, &A, "schwarz.overlap=1 chebyshev.steps=0"), KRYLITH_INVALID_ARGUMENT,
+                     "chebyshev.steps is 0"));
 }
 
 TEST(COnHost, SolvesForSeveralRightHandSides) {

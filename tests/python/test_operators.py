@@ -236,6 +236,16 @@ def test_a_function_with_an_adjoint_and_a_refresh(kind):
     assert residual(2 * A, b, solver.solve(kind.array(b)).x) <= 1e-6
 
 
+def test_amd_leaves_the_hub_of_a_star_until_last(kind):
+    star = 50 * np.eye(40)
+    star[0, 1:] = star[1:, 0] = 1
+    order = krylith.amd_ordering(kind.matrix(scipy.sparse.csr_array(star)))
+    assert sorted(order) == list(range(40))
+    assert np.count_nonzero(np.linalg.cholesky(star[order][:, order])) == 40 + 39
+    with pytest.raises(ValueError, match="square"):
+        krylith.amd_ordering(star[1:])
+
+
 def test_the_gallery_packs_into_diagonals():
     A = krylith.gallery("diffusion7", 12, dtype="f4", index_dtype="i8")
     assert (A.shape, A.dtype, A.nnz) == ((12**3, 12**3), np.float32, 7 * 12**3 - 6 * 12**2)
