@@ -2,24 +2,25 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias, Unpack
+from time import perf_counter
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from krylith import _core
 from krylith._arrays import Home, Vectors
-from krylith._claims import claim
+from krylith._claims import Exclusive, claim
 from krylith._libraries import Array
 from krylith._matrices import Matrix
 from krylith._operands import preconditioning_operator, system_operator
 from krylith._operators import Operator
-from krylith._options import Options, core_options
+from krylith._options import core_options
 from krylith._results import AccuracyWarning, ConvergenceWarning, Progress, Result, result_of
 
 Callback: TypeAlias = Callable[[Progress], object]
 
 
-class Engine:
+class Engine(Exclusive):
     """The library's solver, with the operators that it works on."""
 
     def __init__(self, A: Operator, preconditioner: Any, home: Home, options: Mapping[str, Any]) -> None:
@@ -29,10 +30,11 @@ class Engine:
         name = ("none" if preconditioner is None else preconditioner) if is_named else "auto"
         self._options = core_options(A, {**options, "preconditioner": name})
         self._handles: list[_core.Operator] = []
+        self._setup_seconds = 0.0
         with claim(reading=self.parts()):
             self._prepare()
 
-    def parts(self) -> tuple[Operator, ...]:
+    def parts(self) -> tuple[object, ...]:
         return tuple(part for operator in self._operators() for part in operator._parts())
 
     def solve(self, b: Vectors, x0: Vectors | None, callback: Callback | None) -> Result:
@@ -45,9 +47,18 @@ class Engine:
         guess = None if x0 is None else x0.exported("A", A._dtype, A._devices, may_round=True)
         x = b.home.empty(shape, A._dtype)
         with claim(reading=self.parts(), writing=(self,)):
-            self._prepare()
+            start = perf_counter()
+            if self._prepare():
+                self.count_set_up(start)
+                start = perf_counter()
             result = self._core.solve(rhs, guess, b.home.library.export(x), _observer(callback))
-        return result_of(result, x, A.device)
+            solve_seconds = perf_counter() - start
+            setup_seconds, self._setup_seconds = self._setup_seconds, 0.0
+        return result_of(result, x, A.device, setup_seconds, solve_seconds)
+
+    def count_set_up(self, start: float) -> None:
+        """Adds the time since `start` to the next result's set-up. The library's calls return when they are done."""
+        self._setup_seconds += perf_counter() - start
 
     def current_x(self, home: Home) -> Array:
         """For the callback of a solve with one right-hand side."""
@@ -81,6 +92,34 @@ class Engine:
         return True
 
 
+class _Inverse(Operator):
+    """A solver as an operator."""
+
+    _symbol = "M"
+
+    def __init__(self, engine: Engine) -> None:
+        A = engine.A
+        super().__init__((A.shape[1], A.shape[0]), A._dtype, A._home, A.device, A._threads)
+        self._engine = engine
+        self._take_handle()
+
+    def _take_handle(self) -> None:
+        self._made_from = self._engine._core
+        self._handle = self._made_from.as_operator()
+
+    def _parts(self) -> tuple[object, ...]:
+        return (self, self._engine, *self._engine.parts())
+
+    def _prepare(self) -> None:
+        self._engine._prepare()
+        if self._made_from is not self._engine._core:
+            self._take_handle()
+
+    def _reread(self) -> None:
+        for operator in self._engine._operators():
+            operator._reread()
+
+
 def _observer(callback: Callback | None) -> Callable[[int, float, float], bool] | None:
     if callback is None:
         return None
@@ -110,7 +149,7 @@ def solve(
     device: object = None,
     threads: int = 0,
     callback: Callback | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Result:
     """Solves Ax = b, or if A isn't square finds the least residual. Warns if that doesn't converge.
 
@@ -118,17 +157,19 @@ def solve(
         A: a sparse or dense matrix of SciPy, NumPy, CuPy or PyTorch; a LinearOperator; or a function that gives A @ x.
         b: a vector, or a block with one in each column.
         x0: a guess, which isn't changed.
-        preconditioner: one of `preconditioner_names()`, None, or an approximation of A's inverse in any of A's forms.
+        preconditioner: one of `preconditioner_names()`, None, a `Solver`, or A's approximate inverse in any form.
         device: "cpu", "cuda" or "cuda:N", to copy the system there and x back. By default it is solved where it is.
         threads: on the CPU. With 0, OpenMP chooses.
         callback: is given a `Progress` between batches of iterations. It may return False, to cancel.
-        options: such as `solver` (one of `solver_names()`), `rtol`, `atol` and `max_iterations`. See `Options`.
+        options: such as `solver` (one of `solver_names()`), `rtol`, `atol` and `max_iterations`. See `list_options`.
     """
+    start = perf_counter()
     rhs = Vectors("b", b)
     operator = system_operator(A, device, threads, b=rhs)
     rhs.check_rows(operator.shape[0], "A", operator.shape)  # before a long set-up
     rhs.check("A", operator._dtype, operator._devices)
     engine = Engine(operator, preconditioner, rhs.home, {"history": True, **options})
+    engine.count_set_up(start)
     return _solve_and_warn(engine, rhs, x0, callback)
 
 
@@ -143,10 +184,12 @@ class Solver:
         device: object = None,
         threads: int = 0,
         callback: Callback | None = None,
-        **options: Unpack[Options],
+        **options: Any,
     ) -> None:
+        start = perf_counter()
         operator = system_operator(A, device, threads)
         self._engine = Engine(operator, preconditioner, operator._home, {"history": True, **options})
+        self._engine.count_set_up(start)
         self._callback = callback
         self._shares_operator = operator is A
 
@@ -161,12 +204,21 @@ class Solver:
             engine.M._catch_up()
         return _solve_and_warn(engine, Vectors("b", b), x0, self._callback)
 
+    def as_operator(self) -> Operator:
+        """A's inverse as a LinearOperator, for a preconditioner. Krylith's own solvers take the `Solver` itself.
+
+        Each product iterates from zero until the method's own estimate of the residual meets `rtol`, or until
+        `max_iterations`, and isn't checked. The direct solver applies its factors once.
+        """
+        return _Inverse(self._engine)
+
     def refresh(self) -> None:
         """Renews the preconditioner, after you have changed the matrix that it was given last."""
-        engine = self._engine
+        engine, start = self._engine, perf_counter()
         with claim(writing=(engine, *engine.parts())):
             engine.A._reread()
             engine.refresh()
+            engine.count_set_up(start)
 
     def update(self, new_values: Any) -> None:
         """Goes on with a copy of these values, in the order of `A.data`, or with another matrix of the same shape.
@@ -174,7 +226,7 @@ class Solver:
         A itself is never written. So the first update sets up anew, and later ones keep what depends only on the
         pattern.
         """
-        engine = self._engine
+        engine, start = self._engine, perf_counter()
         if not isinstance(A := engine.A, Matrix):
             raise TypeError(f"A is a {type(A).__name__}, which has no values to update; call refresh()")
         with claim(writing=(engine, *engine.parts())):
@@ -186,3 +238,4 @@ class Solver:
                 A._follow(matrix)
             engine.A, self._shares_operator = A, False
             engine.refresh()
+            engine.count_set_up(start)

@@ -117,6 +117,18 @@ TEST(COnHost, ASolveFollowsTheCallersValuesWithoutARefresh) {
   }
 }
 
+TEST(COnHost, TakesNestedOptions) {
+  Small small;
+  const krylith_csr A = small.A();
+  const Handle solver = created(A, "solver=gmres preconditioner=block-jacobi block_jacobi.block_size=3 rtol=1e-8");
+  ASSERT_EQ(krylith_solve(solver.get(), small.b.data(), small.x.data()), KRYLITH_OK);
+  EXPECT_EQ(krylith_iterations(solver.get()), 1);
+
+  krylith_solver* refused = nullptr;
+  EXPECT_TRUE(failed(krylith_create(&refused, &A, "schwarz.overlap=1 chebyshev.steps=0"), KRYLITH_INVALID_ARGUMENT,
+                     "chebyshev.steps is 0"));
+}
+
 TEST(COnHost, SolvesForSeveralRightHandSides) {
   const Small small;
   const std::array<double, 6> b{6, 15, 24, 24, 60, 96};

@@ -108,23 +108,23 @@ def test_a_preconditioner_speeds_scipys_solver_up(kind, name):
     assert iterations(krylith.Preconditioner(A, name, device=kind.solves_on)) < iterations(None)
 
 
-@pytest.mark.parametrize("name", ["none", "jacobi", "chebyshev", "fsai", "ic0"])
+@pytest.mark.parametrize("name", krylith.preconditioner_names()[1:])
 def test_a_preconditioners_adjoint(name):
-    A = diffusion(dtype=complex) * (1 + 2j if name == "jacobi" else 1)
-    M = krylith.Preconditioner(A, name)
+    A = diffusion(dtype=complex) if name in ("fsai", "ic0") else convection(dtype=float if name == "amg" else complex)
+    M = krylith.Preconditioner(A, name, amg={"precision": "double", "coarsest_rows": 10})
     np.testing.assert_allclose(M.H @ np.eye(49), (M @ np.eye(49)).conj().T, atol=1e-14)
     assert scipy.sparse.linalg.bicg(A, random_vectors(49), M=M)[1] == 0
 
 
-@pytest.mark.parametrize("dtype", DTYPES)
-def test_chebyshev_has_no_adjoint_once_a_is_not_hermitian(dtype):
-    A, x = diffusion(40, dtype), random_vectors(1600, dtype=dtype)
-    M = krylith.Preconditioner(A, "chebyshev")
-    np.testing.assert_array_equal(M.H @ x, M @ x)
-    A.data[:] = convection(40, dtype)[A.nonzero()]
+@pytest.mark.parametrize("name", ["chebyshev", "ilu0"])
+def test_the_adjoint_follows_a_refresh(name):
+    A = diffusion()
+    M = krylith.Preconditioner(A, name)
+    before = M.H @ np.eye(49)
+    A.data[:] = np.where(A.data < 0, np.linspace(-1, 0, A.nnz), A.data)
     M.refresh()
-    with pytest.raises(NotImplementedError, match="only if A is Hermitian"):
-        M.H @ x
+    np.testing.assert_allclose(M.H @ np.eye(49), (M @ np.eye(49)).T, atol=1e-14)
+    assert not np.allclose(M.H @ np.eye(49), before)
 
 
 def test_a_preconditioner_in_float_serves_a_solve_in_double():
@@ -132,6 +132,59 @@ def test_a_preconditioner_in_float_serves_a_solve_in_double():
     M = krylith.Preconditioner(A.astype("f4"), "amg")
     assert residual(A, b, scipy.sparse.linalg.cg(A, b, M=M, rtol=1e-10)[0]) <= 1e-10
     assert residual(A, b, krylith.solve(A, b, preconditioner=M, rtol=1e-10).x) <= 1e-10
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+def test_a_solver_as_a_preconditioner(kind, dtype):
+    A, b = convection(12, dtype), random_vectors(144, dtype=dtype)
+    given, seen = kind.matrix(A), []
+    inner = krylith.Solver(
+        given, solver="bicgstab", preconditioner="jacobi", rtol=1e-2, callback=seen.append, device=kind.solves_on
+    )
+    inner.solve(kind.array(b))
+    seen.clear()
+    result = krylith.solve(given, kind.array(b), preconditioner=inner, rtol=1e-10, device=kind.solves_on)
+    assert residual(A, b, result.x) <= 1e-10
+    # A Python function would be named "callable".
+    assert (result.solver, result.preconditioner, seen) == ("fgmres", "bicgstab", [])
+    assert result.iterations <= 6
+
+
+@pytest.mark.parametrize("layout", ["csr", "coo"])
+def test_a_direct_solver_as_a_preconditioner_follows_refresh_and_its_own_update(layout):
+    A, b = convection().asformat(layout), random_vectors(49)
+    factors = krylith.Solver(A, solver="direct")
+    outer = krylith.Solver(A, solver="gmres", preconditioner=factors, rtol=1e-10)
+    assert outer.solve(b).iterations == 1
+    A.data[A.data > 0] *= 2
+    assert krylith.solve(A, b, solver="gmres", preconditioner=factors, rtol=1e-10).iterations > 1
+    outer.refresh()
+    assert outer.solve(b).iterations == 1
+    factors.update(diffusion().asformat(layout))
+    assert outer.solve(b).iterations > 1
+    del factors
+    outer.update(diffusion().asformat(layout))
+    assert outer.solve(b).iterations == 1
+
+
+@pytest.mark.parametrize("method", ["direct", "gmres"])
+def test_a_solver_in_scipys_algebra_of_operators(method):
+    A = convection(dtype=complex)
+    inverse = krylith.Solver(A, solver=method, rtol=1e-12).as_operator()
+    np.testing.assert_allclose(inverse @ A.toarray(), np.eye(49), atol=1e-10)
+    np.testing.assert_allclose(inverse.H @ A.conj().T.toarray(), np.eye(49), atol=1e-10)
+
+
+def test_factors_in_float_serve_a_solve_in_double_and_are_refreshed_with_it():
+    A, b = convection(), random_vectors(49)
+    single = A.astype("f4")
+    solver = krylith.Solver(A, solver="fgmres", preconditioner=krylith.Solver(single, solver="direct"), rtol=1e-10)
+    for matrix in (A, single):
+        matrix.data[matrix.data > 0] *= 2
+    solver.refresh()
+    result = solver.solve(b)
+    assert residual(A, b, result.x) <= 1e-10
+    assert result.iterations <= 2
 
 
 def test_in_cupys_solver():
@@ -165,6 +218,32 @@ def test_a_function_in_a_solver(kind):
     dense *= 2
     solver.refresh()
     assert residual(2 * A, b, solver.solve(kind.array(b)).x) <= 1e-8
+
+
+def test_a_function_with_an_adjoint_and_a_refresh(kind):
+    A, b = convection(dtype=complex).toarray(), random_vectors(49, dtype=complex)
+    dense = kind.array(A)
+    function = krylith.Function(
+        lambda x: dense @ x,
+        like=kind.array(b),
+        adjoint=lambda x: dense.conj().T @ x,
+        refresh=lambda: dense.__imul__(2),
+        device=kind.solves_on,
+    )
+    np.testing.assert_allclose(to_numpy(function.rmatvec(kind.array(b))), A.conj().T @ b)
+    solver = krylith.Solver(function, solver="lsmr")
+    solver.refresh()
+    assert residual(2 * A, b, solver.solve(kind.array(b)).x) <= 1e-6
+
+
+def test_amd_leaves_the_hub_of_a_star_until_last(kind):
+    star = 50 * np.eye(40)
+    star[0, 1:] = star[1:, 0] = 1
+    order = krylith.amd_ordering(kind.matrix(scipy.sparse.csr_array(star)))
+    assert sorted(order) == list(range(40))
+    assert np.count_nonzero(np.linalg.cholesky(star[order][:, order])) == 40 + 39
+    with pytest.raises(ValueError, match="square"):
+        krylith.amd_ordering(star[1:])
 
 
 def test_the_gallery_packs_into_diagonals():
