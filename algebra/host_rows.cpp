@@ -20,13 +20,6 @@ HostRows<W> adjoint_of(const HostRows<W>& A) {
 }
 
 template <class W>
-HostRows<double> magnitudes(const HostRows<W>& A) {
-  HostRows<double> sizes{A.offsets, A.columns, std::vector<double>(A.nnz())};
-  std::ranges::transform(A.values, sizes.values.begin(), [](W a) { return magnitude(a); });
-  return sizes;
-}
-
-template <class W>
 HostRows<W> hermitian_part(const HostRows<W>& A) {
   const HostRows<W> adjoint = adjoint_of(A);
   HostRows<W> sum;
@@ -47,9 +40,8 @@ HostRows<W> hermitian_part(const HostRows<W>& A) {
   return adjoint_of(sum);
 }
 
-#define KRYLITH_INSTANTIATE(W)                              \
-  template HostRows<W> adjoint_of(const HostRows<W>&);      \
-  template HostRows<double> magnitudes(const HostRows<W>&); \
+#define KRYLITH_INSTANTIATE(W)                         \
+  template HostRows<W> adjoint_of(const HostRows<W>&); \
   template HostRows<W> hermitian_part(const HostRows<W>&);
 KRYLITH_FOR_WIDE(KRYLITH_INSTANTIATE)
 

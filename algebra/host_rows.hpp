@@ -87,7 +87,11 @@ double row_size(const HostRows<W>& A, std::int32_t i) {
 }
 
 template <class W>
-HostRows<double> magnitudes(const HostRows<W>& A);
+HostRows<double> magnitudes(const HostRows<W>& A) {
+  HostRows<double> sizes{A.offsets, A.columns, std::vector<double>(A.nnz())};
+  std::ranges::transform(A.values, sizes.values.begin(), [](W a) { return magnitude(a); });
+  return sizes;
+}
 
 /// Of a square A, in sorted rows.
 template <class W>

@@ -6,12 +6,6 @@
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
 #include "formats/conversion/blocks.hpp"
-#include "formats/conversion/bsr_steps.hpp"
-#include "formats/conversion/entries.hpp"
-#include "formats/conversion/moves.hpp"
-#include "formats/conversion/slot_steps.hpp"
-#include "formats/conversion/tabulate.hpp"
-#include "formats/layouts/bsr.hpp"
 #include "formats/padded_matrix.hpp"
 #include "formats/structure_checks.hpp"
 #include "krylith/error.hpp"
@@ -76,13 +70,6 @@ Bsr<T> view_blocks(const Executor& exec, std::int64_t rows, std::int64_t cols, c
 }
 
 }  // namespace
-
-template <Scalar T>
-Bsr<T>::Bsr(Sparse<T>::Impl impl, BsrOptions options, Indices block_offsets, Indices block_columns)
-    : Sparse<T>(std::move(impl)),
-      options_(options),
-      block_offsets_(std::move(block_offsets)),
-      block_columns_(std::move(block_columns)) {}
 
 template <Scalar T>
 Bsr<T> Bsr<T>::from_arrays(std::int64_t rows, std::int64_t cols, Indices block_offsets, Indices block_columns,

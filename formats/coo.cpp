@@ -6,8 +6,8 @@
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
 #include "formats/parts.hpp"
-#include "formats/sparse_impl.hpp"
 #include "formats/structure_checks.hpp"
+#include "formats/through_csr.hpp"
 
 // A product needs only where each row starts. That is found once, and CSR's kernels then read four bytes an entry less.
 
@@ -53,13 +53,6 @@ Coo<T> view_list(const Executor& exec, std::int64_t rows, std::int64_t cols, std
 }
 
 }  // namespace
-
-template <Scalar T>
-Coo<T>::Coo(Sparse<T>::Impl impl, Indices row_indices, Indices columns, bool sorted_by_row)
-    : Sparse<T>(std::move(impl)),
-      row_indices_(std::move(row_indices)),
-      columns_(std::move(columns)),
-      sorted_by_row_(sorted_by_row) {}
 
 template <Scalar T>
 Coo<T> Coo<T>::from_arrays(std::int64_t rows, std::int64_t cols, Indices row_indices, Indices columns, Array<T> values,

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
+#include "core/backend.hpp"
 #include "core/checks.hpp"
 #include "core/memory/host_memory.hpp"
 #include "formats/assembly.hpp"
@@ -9,13 +12,32 @@
 #include "formats/structure_checks.hpp"
 
 namespace krylith {
+namespace detail {
 namespace {
+
+template <class T, class I>
+KernelPtr<T> make_kernel(const Executor& exec, const CsrView<T, I>& A, const KernelChoice& choice) {
+  if constexpr (has_cuda) {
+    if (exec.is_gpu()) {
+      if (choice.kernel == Kernel::cusparse) return cuda::make_cusparse_kernel(exec, A);
+      if (choice.kernel == Kernel::merge) return cuda::make_merge_kernel(exec, A);
+      return cuda::make_row_kernel(exec, A, choice.lanes);
+    }
+  }
+  return is_reference(exec) ? cpu::make_reference_kernel(A) : cpu::make_kernel(exec, A, choice.kernel);
+}
+
+void refresh_once(const Derivation& derivation, std::set<const Derivation*>& done) {
+  if (!done.insert(&derivation).second) return;
+  for (const auto& input : derivation.inputs) refresh_once(*input, done);
+  derivation.compute();
+}
 
 template <class T, class I, class Value>
 Csr<T, I> view_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets,
-                      const I* columns, Value* values, const detail::Terms& terms, Validate validate) {
-  const auto pattern = detail::view_pattern(exec, rows, cols, row_offsets, columns, terms, validate);
-  return detail::csr_around(pattern, detail::view_array(exec, "values", values, pattern.nnz(), validate));
+                      const I* columns, Value* values, const Terms& terms, Validate validate) {
+  const auto pattern = view_pattern(exec, rows, cols, row_offsets, columns, terms, validate);
+  return csr_around(pattern, view_array(exec, "values", values, pattern.nnz(), validate));
 }
 
 void check_in_range(std::int64_t k, std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) {
@@ -25,6 +47,30 @@ void check_in_range(std::int64_t k, std::int64_t row, std::int64_t col, std::int
 }
 
 }  // namespace
+
+void Derivation::refresh() const {
+  with_host_memory("refreshing a matrix", [&] {
+    std::set<const Derivation*> done;
+    refresh_once(*this, done);
+  });
+}
+
+template <class T, class I>
+CsrImpl<T, I>::CsrImpl(const CsrPattern<I>& arrays, const Array<Public<T>>& values, const RowLengths& lengths,
+                       const KernelChoice& choice)
+    : KernelMatrix<T, CsrView<T, I>>({.format = Format::csr,
+                                      .description = "csr, " + describe(arrays.executor(), lengths, choice),
+                                      .rows = arrays.rows,
+                                      .cols = arrays.cols,
+                                      .nnz = arrays.nnz(),
+                                      .indices = {arrays.offsets, arrays.columns}},
+                                     values, arrays.view(as_native(values.data())),
+                                     make_kernel(arrays.executor(), arrays.view(as_native(values.data())), choice)),
+      arrays_(arrays),
+      lengths_(lengths),
+      choice_(choice) {}
+
+}  // namespace detail
 
 template <Scalar T, Index I>
 Csr<T, I>::Csr(std::shared_ptr<Impl> impl) : Sparse<T>(impl), csr_(std::move(impl)) {}
@@ -50,7 +96,7 @@ Csr<T, I> Csr<T, I>::from_triplets(const Executor& exec, std::int64_t rows, std:
   return detail::with_host_memory("assembling a matrix", [&] {
     detail::Assembly<T, I> assembly(rows, cols, std::ssize(triplets));
     for (const auto& [row, col, value] : triplets) {
-      check_in_range(assembly.size(), row, col, rows, cols);
+      detail::check_in_range(assembly.size(), row, col, rows, cols);
       assembly.add(row, col, value);
     }
     return std::move(assembly).finish(exec);
@@ -69,19 +115,19 @@ Csr<T, I> Csr<T, I>::from_csc(const Executor& exec, std::int64_t rows, std::int6
                               const I* row_indices, const T* values, IndexBase base) {
   detail::check_fits<I>(rows, cols);
   const detail::Terms terms{"column_offsets", "row_indices", "columns", "rows", base};
-  return transpose(view_matrix<T>(exec, cols, rows, column_offsets, row_indices, values, terms, Validate::yes));
+  return transpose(detail::view_matrix<T>(exec, cols, rows, column_offsets, row_indices, values, terms, Validate::yes));
 }
 
 template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets,
                           const I* columns, T* values, IndexBase base, Validate validate) {
-  return view_matrix<T>(exec, rows, cols, row_offsets, columns, values, {.base = base}, validate);
+  return detail::view_matrix<T>(exec, rows, cols, row_offsets, columns, values, {.base = base}, validate);
 }
 
 template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::view(const Executor& exec, std::int64_t rows, std::int64_t cols, const I* row_offsets,
                           const I* columns, const T* values, IndexBase base, Validate validate) {
-  return view_matrix<T>(exec, rows, cols, row_offsets, columns, values, {.base = base}, validate);
+  return detail::view_matrix<T>(exec, rows, cols, row_offsets, columns, values, {.base = base}, validate);
 }
 
 template <Scalar T, Index I>
@@ -115,7 +161,10 @@ Csr<T, I> Csr<T, I>::to(const Executor& exec) const {
                      Validate::no);
 }
 
-#define KRYLITH_INSTANTIATE(T, I) template class Csr<T, I>;
+#define KRYLITH_INSTANTIATE(T, I)                                                                \
+  template class detail::KernelMatrix<detail::Native<T>, detail::CsrView<detail::Native<T>, I>>; \
+  template class detail::CsrImpl<detail::Native<T>, I>;                                          \
+  template class Csr<T, I>;
 KRYLITH_FOR_SCALARS_AND_INDICES(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith

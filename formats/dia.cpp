@@ -6,11 +6,6 @@
 
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
-#include "formats/conversion/entries.hpp"
-#include "formats/conversion/moves.hpp"
-#include "formats/conversion/slot_steps.hpp"
-#include "formats/conversion/tabulate.hpp"
-#include "formats/layouts/dia.hpp"
 #include "formats/padded_matrix.hpp"
 #include "krylith/error.hpp"
 

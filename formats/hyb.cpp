@@ -6,12 +6,6 @@
 
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
-#include "formats/conversion/entries.hpp"
-#include "formats/conversion/moves.hpp"
-#include "formats/conversion/sliced_steps.hpp"
-#include "formats/conversion/slot_steps.hpp"
-#include "formats/conversion/tabulate.hpp"
-#include "formats/layouts/hyb.hpp"
 #include "formats/padded_matrix.hpp"
 #include "formats/parts.hpp"
 #include "krylith/error.hpp"

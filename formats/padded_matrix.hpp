@@ -1,11 +1,27 @@
 #pragma once
 
 #include "core/backend.hpp"
-#include "formats/conversion/padding.hpp"
+#include "formats/conversion/entries.hpp"
+#include "formats/conversion/slot_steps.hpp"
+#include "formats/conversion/tabulate.hpp"
 #include "formats/kernels/kernel_choice.hpp"
 #include "formats/kernels/kernel_matrix.hpp"
+#include "formats/layouts/padded.hpp"
+#include "formats/through_csr.hpp"
+
+// What the formats that pad share. Each lists the entries, finds a slot for each, and scatters them there.
 
 namespace krylith::detail {
+
+/// Refuses a conversion that would be nearly all padding and large, or that would have more slots than 32 bits count.
+void check_padding(Format format, const CsrPattern32& entries, std::int64_t slots, std::size_t slot_bytes);
+
+/// For Structure::entry_bits, given the slot of each entry.
+Indices mark_entries(const Indices& entry_slots, std::int64_t slots);
+
+/// The slots of a layout that aren't padding.
+template <class Layout>
+CsrPattern32 stored_pattern(const Executor& exec, const Layout& layout, std::int64_t cols);
 
 /// A matrix in one of the layouts that pad.
 template <class T, class Layout>

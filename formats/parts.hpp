@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/conversion/pattern.hpp"
-#include "formats/layouts/sliced.hpp"
+#include "formats/layouts/padded.hpp"
 #include "krylith/coo.hpp"
 #include "krylith/ell.hpp"
 

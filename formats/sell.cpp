@@ -6,12 +6,6 @@
 
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
-#include "formats/conversion/entries.hpp"
-#include "formats/conversion/moves.hpp"
-#include "formats/conversion/sliced_steps.hpp"
-#include "formats/conversion/slot_steps.hpp"
-#include "formats/conversion/tabulate.hpp"
-#include "formats/layouts/sliced.hpp"
 #include "formats/padded_matrix.hpp"
 #include "krylith/error.hpp"
 
@@ -90,14 +84,6 @@ Sell<T> make_sell(const Slices& slices, const Indices& columns, const Array<T>& 
 }
 
 }  // namespace
-
-template <Scalar T>
-Sell<T>::Sell(Sparse<T>::Impl impl, SellOptions options, Indices slice_offsets, Indices columns, Indices row_order)
-    : Sparse<T>(std::move(impl)),
-      options_(options),
-      slice_offsets_(std::move(slice_offsets)),
-      columns_(std::move(columns)),
-      row_order_(std::move(row_order)) {}
 
 template <Scalar T>
 Sell<T> Sell<T>::to(const Executor& exec) const {

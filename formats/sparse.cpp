@@ -2,7 +2,7 @@
 
 #include "core/instantiate.hpp"
 #include "core/loops/indices.hpp"
-#include "formats/sparse_impl.hpp"
+#include "formats/through_csr.hpp"
 
 namespace krylith {
 namespace detail {
@@ -22,7 +22,7 @@ const OperatorImpl<T>* SparseImpl<T>::in_form(Form form) const {
 
   const auto& twin = forms_[form.transposed][!form.conjugated];
   AnyCsrPattern entries = twin ? twin->pattern() : pattern();
-  if (form.transposed && !twin) std::visit([](auto& typed) { typed = transposed(typed); }, entries);
+  if (form.transposed && !twin) entries = transposed(entries);
   Structure structure = structure_;
   if (form.transposed) std::swap(structure.rows, structure.cols);
   kept = make_through_csr(std::move(structure), values_, entries, form.conjugated);

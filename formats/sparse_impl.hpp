@@ -81,10 +81,4 @@ Csr<T, I> csr_around(const CsrPattern<I>& pattern, const Array<T>& values) {
   return Csr<T, I>::from_arrays(pattern.rows, pattern.cols, pattern.offsets, pattern.columns, values, Validate::no);
 }
 
-/// A matrix that multiplies as CSR with this pattern. If its values aren't in the pattern's order, or are to be
-/// conjugated, each use first gathers them into a copy, which therefore is never stale.
-template <Scalar T>
-SparsePtr<Native<T>> make_through_csr(Structure structure, const Array<T>& values, const AnyCsrPattern& pattern,
-                                      bool conjugated = false);
-
 }  // namespace krylith::detail

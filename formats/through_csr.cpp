@@ -1,7 +1,6 @@
+#include "formats/through_csr.hpp"
+
 #include "core/instantiate.hpp"
-#include "formats/conversion/moves.hpp"
-#include "formats/sparse_impl.hpp"
-#include "krylith/csr.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -9,24 +8,19 @@ namespace {
 template <class T>
 class ThroughCsr final : public SparseImpl<T> {
  public:
-  using Values = SparseImpl<T>::Values;
-
-  template <class I>
-  ThroughCsr(Structure structure, const Values& values, const CsrPattern<I>& pattern, bool conjugated)
+  ThroughCsr(Structure structure, const Array<Public<T>>& values, const AnyCsrPattern& pattern, bool conjugated)
       : SparseImpl<T>(std::move(structure), values),
-        pattern_(pattern),
         conjugated_(conjugated),
-        gathers_(conjugated || pattern.sources),
-        csr_(csr_around(pattern, gathers_ ? Values::uninitialized(values.executor(), pattern.nnz()) : values)) {}
+        csr_(pattern, conjugated ? nullptr : &values) {}
 
-  AnyCsrPattern pattern() const override { return pattern_; }
+  AnyCsrPattern pattern() const override { return csr_.pattern(); }
 
   void multiply(const Product<T>& product) const override { csr()->multiply(product); }
   void multiply_block(const BlockProduct<T>& product) const override { csr()->multiply_block(product); }
   const OperatorImpl<T>* for_columns(std::int64_t /*columns*/) const override { return this; }
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
     // A kernel may decline, and the gather would then be done twice.
-    return gathers_ ? 0 : csr()->multiply_with_dots(product, dots);
+    return csr_.shares_values() ? csr()->multiply_with_dots(product, dots) : 0;
   }
   bool multiply_precisely(const Product<T, Precise<T>>& product) const override {
     return csr()->multiply_precisely(product);
@@ -45,17 +39,14 @@ class ThroughCsr final : public SparseImpl<T> {
   };
 
   Lease csr() const {
-    if (!gathers_) return {{}, &sparse_impl(csr_)};
-    Lease lease{std::unique_lock(mutex_), &sparse_impl(csr_)};
-    Values copy = csr_.values();
-    std::visit([&](const auto& typed) { gather_into(this->values(), typed.sources, copy, conjugated_); }, pattern_);
+    if (csr_.shares_values()) return {{}, &csr_.matrix()};
+    Lease lease{std::unique_lock(mutex_), &csr_.matrix()};
+    csr_.gather(this->values(), conjugated_);
     return lease;
   }
 
-  AnyCsrPattern pattern_;
   bool conjugated_;
-  bool gathers_;
-  Sparse<Public<T>> csr_;
+  mutable GatheredCsr<Public<T>> csr_;
   mutable std::mutex mutex_;
 };
 
@@ -64,11 +55,7 @@ class ThroughCsr final : public SparseImpl<T> {
 template <Scalar T>
 SparsePtr<Native<T>> make_through_csr(Structure structure, const Array<T>& values, const AnyCsrPattern& pattern,
                                       bool conjugated) {
-  return std::visit(
-      [&](const auto& typed) {
-        return std::make_shared<ThroughCsr<Native<T>>>(std::move(structure), values, typed, conjugated);
-      },
-      pattern);
+  return std::make_shared<ThroughCsr<Native<T>>>(std::move(structure), values, pattern, conjugated);
 }
 
 #define KRYLITH_INSTANTIATE(T) \

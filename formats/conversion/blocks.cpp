@@ -2,7 +2,6 @@
 
 #include <ranges>
 
-#include "formats/conversion/bsr_steps.hpp"
 #include "formats/conversion/canonical.hpp"
 #include "formats/conversion/tabulate.hpp"
 

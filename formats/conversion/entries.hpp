@@ -7,10 +7,6 @@
 
 namespace krylith::detail {
 
-/// Without the zeros that a format has filled in. The sources point into A's values.
-template <Index I, Scalar T>
-CsrPattern<I> entry_pattern(const Sparse<T>& A);
-
 /// It may share the arrays of a matrix.
 template <Scalar T>
 struct EntryList {

@@ -7,7 +7,6 @@
 #include "core/instantiate.hpp"
 #include "core/loops/loops.hpp"
 #include "core/memory/host_memory.hpp"
-#include "formats/conversion/mirror_steps.hpp"
 #include "formats/structure_checks.hpp"
 #include "krylith/error.hpp"
 

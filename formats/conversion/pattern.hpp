@@ -55,6 +55,10 @@ CsrPattern<I> transposed(const CsrPattern<I>& pattern) {
   return grouped_by_row(pattern.cols, pattern.rows, pattern.columns, row_indices(pattern), pattern.sources);
 }
 
+inline AnyCsrPattern transposed(const AnyCsrPattern& pattern) {
+  return std::visit([](const auto& typed) -> AnyCsrPattern { return transposed(typed); }, pattern);
+}
+
 /// Whether the columns rise within each row.
 template <Index I>
 bool is_canonical(const CsrPattern<I>& pattern);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -63,13 +64,6 @@ struct ListSlots {
   }
 };
 
-/// Of a list.
-struct IsNotNegative {
-  const std::int32_t* indices;
-
-  constexpr bool operator()(std::int32_t k) const { return indices[k] >= 0; }
-};
-
 /// Of words: a bit for each of 32 elements, set unless it is negative.
 struct PackBits {
   const std::int32_t* indices;
@@ -99,6 +93,59 @@ struct FlagDiagonals {
     const std::atomic_ref flag(flags[main_diagonal + columns[k] - rows[k]]);
     if (flag.load(std::memory_order_relaxed) == 0) flag.store(1, std::memory_order_relaxed);
 #endif
+  }
+};
+
+// These shape SELL-P and HYB from the lengths of the rows.
+
+/// Of rows: how many entries each has beyond `limit`, or with a `sign` of -1, how many it lacks.
+struct LengthBeyond {
+  const std::int32_t* offsets;
+  std::int32_t limit;
+  std::int32_t sign = 1;
+
+  constexpr std::int32_t operator()(std::int32_t i) const {
+    return std::max(0, sign * (offsets[i + 1] - offsets[i] - limit));
+  }
+};
+
+/// Of a list of rows.
+struct WindowOf {
+  const std::int32_t* rows;
+  std::int64_t window;
+
+  constexpr std::int32_t operator()(std::int32_t k) const { return static_cast<std::int32_t>(rows[k] / window); }
+};
+
+/// Over positions.
+struct Invert {
+  const std::int32_t* order;
+  std::int32_t* positions;
+
+  constexpr void operator()(std::int64_t position) const {
+    positions[order[position]] = static_cast<std::int32_t>(position);
+  }
+};
+
+/// Over slices. The sizes mean something only if their total fits 32 bits.
+struct MeasureSlices {
+  using Sums = Total;
+  const std::int32_t* offsets;
+  const std::int32_t* order;  ///< may be null
+  std::int64_t rows;
+  std::int64_t height;
+  std::int64_t lanes;
+  std::int32_t* sizes;
+
+  constexpr void operator()(std::int64_t slice, Sums& sums) const {
+    std::int64_t longest = 0;
+    for (std::int64_t p = slice * height, end = std::min(rows, p + height); p < end; ++p) {
+      const std::int64_t i = order == nullptr ? p : order[p];
+      longest = std::max<std::int64_t>(longest, offsets[i + 1] - offsets[i]);
+    }
+    const std::int64_t size = ceil_div(longest, lanes) * lanes * height;
+    sizes[slice] = static_cast<std::int32_t>(size);
+    sums.value += size;
   }
 };
 

@@ -21,4 +21,12 @@ Array<std::int32_t> tabulated(const Executor& exec, std::int64_t size, const Fun
   return table;
 }
 
+/// Of a list.
+struct AtLeast {
+  const std::int32_t* list;
+  std::int32_t bound;
+
+  constexpr bool operator()(std::int32_t k) const { return list[k] >= bound; }
+};
+
 }  // namespace krylith::detail

@@ -182,14 +182,15 @@ void redo_nan_rows(const Layout& layout, const Values& values, Column<const T> x
   }
 }
 
-/// Stores rows [first, end) of column c from their sums, and adds the odd entries.
+/// Stores rows [first, end) of column c from their sums, and adds the remainder.
 template <class T>
-void store_rows(const T* __restrict sums, const OddSums<T> odd, const BlockProduct<T> product, std::int64_t c,
-                std::int64_t first, std::int64_t end) {
+void store_rows(const T* __restrict sums, const RemainderSums<T> remainder, const BlockProduct<T> product,
+                std::int64_t c, std::int64_t first, std::int64_t end) {
   const Product<T> column = product.column(c);
   for (std::int64_t i = first; i < end; ++i) column.store(i, sums[i - first]);
-  for (auto r = lower_bound(odd.rows, std::int64_t{0}, odd.count, first); r < odd.count && odd.rows[r] < end; ++r) {
-    odd.add_to(product, r, c);
+  for (auto r = lower_bound(remainder.rows, std::int64_t{0}, remainder.count, first);
+       r < remainder.count && remainder.rows[r] < end; ++r) {
+    remainder.add_to(product, r, c);
   }
 }
 
@@ -225,7 +226,7 @@ class Shares {
 
 template <class T>
 int multiply_on_cpu(const Executor& exec, const AnyLayout& any_layout, const AnyValues<T>& any_values,
-                    const OddSums<T>& odd, const BlockProduct<T>& product, const FusedDots<T>& dots) {
+                    const RemainderSums<T>& remainder, const BlockProduct<T>& product, const FusedDots<T>& dots) {
   const auto multiply = [&](const auto& layout) {
     const Shares shares(layout);
     const std::int64_t span = most_rows / layout.window() * layout.window();
@@ -241,7 +242,7 @@ int multiply_on_cpu(const Executor& exec, const AnyLayout& any_layout, const Any
             // Only a solver asks for dots, and it gives up at any NaN.
             if (dots.partials == nullptr) redo_nan_rows(layout, values, product.x.column(c), first, end, sums.data());
           });
-          cpu::vectorised<T>([&] { store_rows(sums.data(), odd, product, c, first, end); });
+          cpu::vectorised<T>([&] { store_rows(sums.data(), remainder, product, c, first, end); });
         }
         if (dots.partials == nullptr) continue;
         partial += cpu::vectorised<T>([&] { return cpu::dots_between(dots.w, product.y.data, first, end); });
@@ -253,9 +254,9 @@ int multiply_on_cpu(const Executor& exec, const AnyLayout& any_layout, const Any
   return std::visit(multiply, any_layout);
 }
 
-#define KRYLITH_INSTANTIATE(T)                                                                 \
-  template int multiply_on_cpu(const Executor&, const AnyLayout&, const AnyValues<Native<T>>&, \
-                               const OddSums<Native<T>>&, const BlockProduct<Native<T>>&,      \
+#define KRYLITH_INSTANTIATE(T)                                                                  \
+  template int multiply_on_cpu(const Executor&, const AnyLayout&, const AnyValues<Native<T>>&,  \
+                               const RemainderSums<Native<T>>&, const BlockProduct<Native<T>>&, \
                                const FusedDots<Native<T>>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 

@@ -4,7 +4,7 @@
 #include "core/cpu/chunks.hpp"
 #include "formats/cpu/block_product.hpp"
 #include "formats/kernels/product_kernel.hpp"
-#include "formats/layouts/all.hpp"
+#include "formats/layouts/padded.hpp"
 
 // The padded formats on the CPU. Each sums a tile of rows at once, which reads its arrays in the order that they lie.
 // Arguments are copies, so that the compiler knows that a store to y leaves them alone.

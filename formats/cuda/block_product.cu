@@ -2,7 +2,7 @@
 
 #include "formats/cuda/column_share.cuh"
 #include "formats/cuda/row_kernel.cuh"
-#include "formats/layouts/all.hpp"
+#include "formats/layouts/padded.hpp"
 
 // A matrix in any layout times several columns. A block of threads takes some rows and one tile of the columns. The
 // blocks for one set of rows are neighbours, so all but the first find the matrix in the cache.

@@ -1,6 +1,6 @@
 #include "core/instantiate.hpp"
 #include "formats/cuda/row_kernel.cuh"
-#include "formats/layouts/bsr.hpp"
+#include "formats/layouts/padded.hpp"
 
 // BSR's kernel. A block row is cut into bands of up to four rows, and each lane takes whole columns of a band, so that
 // one index and one entry of x serve several values.

@@ -1,14 +1,13 @@
 #include "core/cuda/loops.cuh"
-#include "formats/conversion/bsr_steps.hpp"
+#include "formats/conversion/blocks.hpp"
 #include "formats/conversion/canonical.hpp"
 #include "formats/conversion/entry_loop.hpp"
-#include "formats/conversion/mirror_steps.hpp"
+#include "formats/conversion/mirror.hpp"
 #include "formats/conversion/moves.hpp"
 #include "formats/conversion/pattern_steps.hpp"
-#include "formats/conversion/sliced_steps.hpp"
 #include "formats/conversion/slot_steps.hpp"
 #include "formats/conversion/tabulate.hpp"
-#include "formats/layouts/all.hpp"
+#include "formats/layouts/padded.hpp"
 
 namespace krylith::detail {
 
@@ -42,8 +41,8 @@ KRYLITH_COMPILE_FOR_EACH(ListFlagged)
 KRYLITH_COMPILE_FOR_EACH(ListWithMirror)
 KRYLITH_COMPILE_FOR_EACH(Scatter<std::int32_t>)
 KRYLITH_COMPILE_FOR_EACH(SortRows)
+KRYLITH_COMPILE_FOR_EACH(Tabulate<AtLeast>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<BlockOf>)
-KRYLITH_COMPILE_FOR_EACH(Tabulate<IsNotNegative>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<LeadsBlock>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<LengthBeyond>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<PackBits>)

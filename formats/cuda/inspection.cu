@@ -1,7 +1,7 @@
 #include "core/cuda/teams.cuh"
 #include "formats/inspection.hpp"
 #include "formats/kernels/merge_path.hpp"
-#include "formats/layouts/all.hpp"
+#include "formats/layouts/padded.hpp"
 #include "formats/weigh_rows.hpp"
 
 namespace krylith::detail {

@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(block_size) multiply_packed(View A, Threads th
   T sum = sum_row<T>(A, product.x, threads, thread);
   if (!threads.leads(thread, A.rows)) return;
   const std::int64_t i = threads.row(thread);
-  if (packed::has_nan(sum)) sum = A.odd.of_row(i) + packed::sum_without_zeros(A, A.values, product.x, i);
+  if (packed::has_nan(sum)) sum = A.remainder.of_row(i) + packed::sum_without_zeros(A, A.values, product.x, i);
   product.store(i, sum);
 }
 
@@ -55,10 +55,10 @@ namespace krylith::detail::packed {
 
 template <class T>
 int multiply_on_gpu(const Executor& exec, const AnyLayout& any_layout, const AnyValues<T>& any_values,
-                    const OddSums<T>& odd, const Product<T>& product, const FusedDots<T>& dots) {
+                    const RemainderSums<T>& remainder, const Product<T>& product, const FusedDots<T>& dots) {
   const auto multiply = [&]<class Layout>(const Layout& layout) {
     return any_values.visit([&]<class Values>(const Values& values) {
-      const cuda::PackedView<T, Layout, Values> A{layout, {}, values, odd};
+      const cuda::PackedView<T, Layout, Values> A{layout, {}, values, remainder};
       return cuda::launch_packed(exec, A, cuda::threads_for(layout), product, dots);
     });
   };
@@ -67,7 +67,8 @@ int multiply_on_gpu(const Executor& exec, const AnyLayout& any_layout, const Any
 
 #define KRYLITH_INSTANTIATE(T)                                                                 \
   template int multiply_on_gpu(const Executor&, const AnyLayout&, const AnyValues<Native<T>>&, \
-                               const OddSums<Native<T>>&, const Product<Native<T>>&, const FusedDots<Native<T>>&);
+                               const RemainderSums<Native<T>>&, const Product<Native<T>>&,     \
+                               const FusedDots<Native<T>>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::packed

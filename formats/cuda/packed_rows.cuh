@@ -13,7 +13,7 @@ namespace krylith::detail::cuda {
 template <class T, class Layout, class Values, int Depth = 1>
 struct PackedView : Layout, InOrder {
   Values values;
-  packed::OddSums<T> odd;
+  packed::RemainderSums<T> remainder;
 };
 
 using OneLane = RowThreads<std::integral_constant<int, 0>>;
@@ -84,9 +84,9 @@ __device__ __forceinline__ T sum_row(const PackedView<T, packed::DiagonalLayout,
                                      OneLane /*threads*/, std::int64_t thread) {
   if (thread >= A.rows) return 0;
   const auto i = static_cast<unsigned>(thread);
-  const T odd = A.odd.of_row(i);
-  return odd + (A.mirror == packed::Mirror::none ? sum_diagonals<Depth>(A, A.values, x, i)
-                                                 : sum_mirrored_diagonals<Depth>(A, A.values, x, i));
+  const T remainder = A.remainder.of_row(i);
+  return remainder + (A.mirror == Mirror::none ? sum_diagonals<Depth>(A, A.values, x, i)
+                                               : sum_mirrored_diagonals<Depth>(A, A.values, x, i));
 }
 
 /// A block of threads to each tile, and to each row within the matrix's blocks.
@@ -159,12 +159,12 @@ __device__ __forceinline__ T sum_row(const PackedView<T, packed::TileLayout<C>, 
                                      TileThreads<C> threads, std::int64_t thread) {
   __shared__ Uninitialized<T, block_size> sorted;
   const unsigned rank = A.ranks[threads.block_row(thread)];
-  const T odd = threads.leads(thread, A.rows) ? A.odd.of_row(threads.row(thread)) : T{0};
+  const T remainder = threads.leads(thread, A.rows) ? A.remainder.of_row(threads.row(thread)) : T{0};
   const T sum = sum_sorted_row(A, x, threads, thread);
   __syncthreads();  // an earlier call may still be reading
   sorted[threadIdx.x] = sum;
   __syncthreads();
-  return odd + sorted[rank];
+  return remainder + sorted[rank];
 }
 
 }  // namespace krylith::detail::cuda

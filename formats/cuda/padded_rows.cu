@@ -1,5 +1,5 @@
 #include "formats/cuda/row_kernel.cuh"
-#include "formats/layouts/all.hpp"
+#include "formats/layouts/padded.hpp"
 
 namespace krylith::detail::cuda {
 

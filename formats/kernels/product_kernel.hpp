@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "core/operator/product.hpp"
-#include "formats/layouts/bsr.hpp"
 #include "formats/layouts/csr.hpp"
+#include "formats/layouts/padded.hpp"
 #include "krylith/executor.hpp"
 #include "krylith/kernel.hpp"
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
 #include "core/loops/indices.hpp"
-#include "formats/packed/odd/odd_marks.hpp"
+#include "formats/packed/remainder.hpp"
 #include "formats/packed/sample.hpp"
+#include "formats/packed/values.hpp"
 
 // The structure of a packed matrix, and the rule that chooses it. Neither depends on the scalar type.
 
@@ -19,7 +21,7 @@ struct Prices {
   double csr_entry() const { return value + sizeof(std::int32_t); }
 
   /// One that is held apart also pays for a second visit to its row.
-  double odd_entry() const { return 2 * csr_entry(); }
+  double remainder_entry() const { return 2 * csr_entry(); }
 
   /// No layout with column indices gets much below this.
   double unbeatable() const { return value + 1; }
@@ -37,9 +39,9 @@ struct Regular {
 };
 
 /// The entries that have no slot in the layout.
-struct Odd {
-  Indices rows;           ///< those that have any
-  Array<OddMarks> marks;  ///< only on a GPU
+struct Remainder {
+  Indices rows;                 ///< those that have any
+  Array<RemainderMarks> marks;  ///< only on a GPU
 
   /// A row for each of those. Its sources are the entries' numbers in the CanonicalPattern.
   CsrPattern32 pattern;
@@ -47,7 +49,7 @@ struct Odd {
 
 struct Encoding {
   Regular regular;
-  Odd odd;
+  Remainder remainder;
 };
 
 /// The diagonals that are worth storing, and the price of an entry with them.
@@ -57,6 +59,8 @@ struct DiagonalPlan {
   double price;
 };
 
+DiagonalPlan plan_diagonals(const CsrPattern32& pattern, const Sample& sample, Prices prices);
+
 /// Nothing if CSR is the cheapest. The matrix must have entries.
 std::optional<Encoding> choose_encoding(const CanonicalPattern& source, const Sample& sample,
                                         const DiagonalPlan& diagonals, Prices prices);
@@ -65,16 +69,8 @@ std::optional<Encoding> choose_encoding(const CanonicalPattern& source, const Sa
 /// cache.
 bool gain_much(const DiagonalPlan& diagonals, Prices prices);
 
-DiagonalPlan plan_diagonals(const CsrPattern32& pattern, const Sample& sample, Prices prices);
-Regular make_diagonals(const CsrPattern32& pattern, const DiagonalPlan& plan);
-
-/// The price of an entry in tiles with 16-bit columns, before padding.
-double price_local_tiles(const CsrPattern32& pattern, const Sample& sample, Prices prices);
-
-/// Nothing if the padding would outgrow 32-bit offsets. `blocks` is the pattern of `pattern`'s b x b blocks.
-template <class Column>
-std::optional<Regular> make_tiles(const CsrPattern32& pattern, const CsrPattern32& blocks, int b);
-
-Odd find_odd(const CanonicalPattern& source, const AnyLayout& layout);
+// The parts of Packed::describe.
+std::string name_of(const AnyLayout& layout, Storage storage);
+std::string reason_for(const Encoding& encoding);
 
 }  // namespace krylith::detail::packed

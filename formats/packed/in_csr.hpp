@@ -1,6 +1,9 @@
 #pragma once
 
-#include "formats/conversion/moves.hpp"
+#include <fmt/format.h>
+
+#include "formats/kernels/product_kernel.hpp"
+#include "formats/packed/hot_columns.hpp"
 #include "formats/packed/packed_impl.hpp"
 
 namespace krylith::detail::packed {
@@ -14,46 +17,56 @@ class InCsr : public PackedImpl<T> {
  public:
   InCsr(const Sparse<Public<T>>& A, AnyCsrPattern pattern, CsrValues values, std::string reason)
       : PackedImpl<T>(A),
-        pattern_(std::move(pattern)),
         reason_(std::move(reason)),
-        csr_(std::visit([&](const auto& typed) { return csr_of(typed, A.values(), values); }, pattern_)) {}
+        csr_(std::move(pattern), values == CsrValues::shared_if_in_order ? &A.values() : nullptr) {}
 
-  std::int64_t bytes() const override { return csr_.bytes(); }
+  std::int64_t bytes() const override { return csr().bytes(); }
 
-  void multiply(const Product<T>& product) const override { sparse_impl(csr_).multiply(product); }
-  void multiply_block(const BlockProduct<T>& product) const override { sparse_impl(csr_).multiply_block(product); }
+  void multiply(const Product<T>& product) const override { csr().multiply(product); }
+  void multiply_block(const BlockProduct<T>& product) const override { csr().multiply_block(product); }
   int multiply_with_dots(const Product<T>& product, const FusedDots<T>& dots) const override {
-    return sparse_impl(csr_).multiply_with_dots(product, dots);
+    return csr().multiply_with_dots(product, dots);
   }
 
  protected:
-  const Sparse<Public<T>>& csr() const { return csr_; }
+  const SparseImpl<T>& csr() const { return csr_.matrix(); }
 
  private:
-  using Values = Array<Public<T>>;
+  void store_values() override { csr_.gather(this->original().values()); }
 
-  template <class I>
-  static Sparse<Public<T>> csr_of(const CsrPattern<I>& pattern, const Values& values, CsrValues held) {
-    const bool shares = held == CsrValues::shared_if_in_order && !pattern.sources;
-    return csr_around(pattern, shares ? values : Values::uninitialized(values.executor(), pattern.nnz()));
-  }
-
-  void store_values() override {
-    const Values& from = this->original().values();
-    if (csr().values().data() == from.data()) return;
-    Values to = csr_.values();
-    std::visit([&](const auto& pattern) { gather_into(from, pattern.sources, to); }, pattern_);
-  }
-
-  AnyCsrPattern stored_pattern() const override { return sparse_impl(csr_).pattern(); }
-  Values stored_values() const override { return csr_.values(); }
+  AnyCsrPattern stored_pattern() const override { return csr().pattern(); }
+  Array<Public<T>> stored_values() const override { return csr().values(); }
 
   std::string encoding() const override { return "csr"; }
   std::string reason() const override { return reason_; }
 
-  AnyCsrPattern pattern_;
   std::string reason_;
-  Sparse<Public<T>> csr_;
+  GatheredCsr<Public<T>> csr_;
+};
+
+/// CSR on a GPU, with the hot columns' part of x in shared memory. Several vectors at once go through the plain kernel.
+template <class T>
+class InHotCsr final : public InCsr<T> {
+ public:
+  InHotCsr(const Sparse<Public<T>>& A, const CsrPattern32& pattern, CsrValues values, HotColumns hot)
+      : InCsr<T>(A, pattern, values,
+                 fmt::format("{} columns hold {:.0f}% of the entries", hot.list.size(), 100 * hot.share)),
+        hot_(std::move(hot)),
+        kernel_(cuda::make_hot_merge_kernel(A.executor(), pattern.view(as_native(this->csr().values().data())),
+                                            {hot_.list.size(), hot_.list.data(), hot_.coded.data()})) {}
+
+  std::int64_t bytes() const override {
+    return InCsr<T>::bytes() + hot_.list.size() * std::int64_t{sizeof(std::int32_t)};
+  }
+
+  void multiply(const Product<T>& product) const override { kernel_->multiply(product); }
+  int multiply_with_dots(const Product<T>& /*product*/, const FusedDots<T>& /*dots*/) const override { return 0; }
+
+ private:
+  std::string encoding() const override { return "csr with hot columns"; }
+
+  HotColumns hot_;
+  KernelPtr<T> kernel_;
 };
 
 }  // namespace krylith::detail::packed

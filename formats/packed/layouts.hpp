@@ -6,9 +6,10 @@
 #include <variant>
 
 #include "core/numbers/number.hpp"
+#include "krylith/mirror.hpp"
 
-// Where the packed encodings keep each row. An entry that has a slot is "regular"; the others are "odd", and are held
-// apart. Each layout offers:
+// Where the packed encodings keep each row. An entry that has a slot is "regular"; the others are the
+// "remainder". Each layout offers:
 //
 //   std::int64_t rows;
 //   std::int64_t stored_rows() const;              // with those that only pad
@@ -19,9 +20,7 @@
 
 namespace krylith::detail::packed {
 
-/// How a slot is read on behalf of its mirror image across the main diagonal. With `none`, it is the entry's own.
-enum class Mirror { none, symmetric, hermitian };
-
+/// A slot may be read on behalf of its mirror image across the main diagonal. With `none`, it is the entry's own.
 template <class T>
 constexpr T as_seen(Mirror mirror, T value) {
   return mirror == Mirror::hermitian ? conj(value) : value;

@@ -7,7 +7,6 @@
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
 #include "formats/packed/encoded.hpp"
-#include "formats/packed/hot/in_hot_csr.hpp"
 #include "formats/packed/in_csr.hpp"
 #include "krylith/error.hpp"
 
@@ -39,7 +38,7 @@ std::shared_ptr<Impl> filled_in(const Arguments&... arguments) {
   return packed;
 }
 
-struct Wish {
+struct PackingOptions {
   Room room = Room::as_needed;
   CsrValues csr_values = CsrValues::copied;
   bool only_diagonals = false;
@@ -47,37 +46,41 @@ struct Wish {
 
 /// A packed matrix, or why plain CSR is better.
 template <Scalar T>
-using PackedOrReason = std::variant<PackedPtr<Native<T>>, std::string>;
+struct PackedOrReason {
+  PackedPtr<Native<T>> packed;
+  std::string reason = {};
+};
 
 template <Scalar T>
 PackedOrReason<T> encode_hot_columns(const Sparse<T>& A, const CsrPattern32& pattern, CsrValues values) {
   if constexpr (has_cuda) {
     const std::int64_t room = A.executor().is_gpu() ? cuda::room_for_hot_columns<Native<T>>(A.executor()) : 0;
     if (const auto hot = find_hot_columns(pattern, room))
-      return filled_in<InHotCsr<Native<T>>>(A, pattern, values, *hot);
+      return {filled_in<InHotCsr<Native<T>>>(A, pattern, values, *hot)};
   }
-  return "no other encoding is cheaper, with its padding and the entries that it holds apart";
+  return {nullptr, "no other encoding is cheaper, with its padding and the entries that it holds apart"};
 }
 
 template <Scalar T>
-PackedOrReason<T> encode(const Sparse<T>& A, const AnyCsrPattern& any_pattern, Wish wish) {
+PackedOrReason<T> encode(const Sparse<T>& A, const AnyCsrPattern& any_pattern, PackingOptions options) {
   const auto* pattern = std::get_if<CsrPattern32>(&any_pattern);
-  if (pattern == nullptr) return "the other encodings have 32-bit indices";
-  if (pattern->nnz() == 0) return "there are no entries";
-  if (pattern->nnz() > longest_mean_row * pattern->rows) return "the rows are so long that threads must share them";
+  if (pattern == nullptr) return {nullptr, "the other encodings have 32-bit indices"};
+  if (pattern->nnz() == 0) return {nullptr, "there are no entries"};
+  if (pattern->nnz() > longest_mean_row * pattern->rows)
+    return {nullptr, "the rows are so long that threads must share them"};
 
   const CanonicalPattern source(*pattern);
   Sample sample = take_sample(source, as_native(A.values().data()));
   const Prices prices{sizeof(T)};
   for (;; forget_symmetry(sample)) {
     const DiagonalPlan diagonals = plan_diagonals(source.pattern(), sample, prices);
-    if (wish.only_diagonals && !gain_much(diagonals, prices)) return "diagonals gain too little";
+    if (options.only_diagonals && !gain_much(diagonals, prices)) return {nullptr, "diagonals gain too little"};
     const std::optional<Encoding> encoding = choose_encoding(source, sample, diagonals, prices);
-    if (!encoding) return encode_hot_columns(A, *pattern, wish.csr_values);
-    auto encoded = filled_in<Encoded<Native<T>>>(A, source, *encoding, wish.room);
+    if (!encoding) return encode_hot_columns(A, *pattern, options.csr_values);
+    auto encoded = filled_in<Encoded<Native<T>>>(A, source, *encoding, options.room);
     // The sample may have missed the few entries that aren't symmetric, and whole diagonals may then be a poor choice.
     const double bytes_an_entry = static_cast<double>(encoded->bytes()) / static_cast<double>(pattern->nnz());
-    if (!encoded->lost_its_mirror() || bytes_an_entry <= prices.unbeatable()) return encoded;
+    if (!encoded->lost_its_mirror() || bytes_an_entry <= prices.unbeatable()) return {encoded};
   }
 }
 
@@ -101,8 +104,18 @@ const OperatorImpl<T>* PackedImpl<T>::for_apply() const {
 template <class T>
 const OperatorImpl<T>* PackedImpl<T>::in_form(Form form) const {
   require_stored();
-  return with_host_memory("transposing a packed matrix",
-                          [&] { return &forms_.get(form, stored_pattern(), [&] { return stored_values(); }); });
+  return with_host_memory("transposing a packed matrix", [&] {
+    const std::lock_guard lock(forms_mutex_);
+    FormCopy& copy = forms_[form.transposed][form.conjugated];
+    if (!copy.csr) {
+      const auto& twin = forms_[form.transposed][!form.conjugated].csr;
+      const AnyCsrPattern entries = twin ? twin->pattern() : stored_pattern();
+      copy.csr.emplace(form.transposed && !twin ? transposed(entries) : entries);
+    }
+    if (!copy.is_current) copy.csr->gather(stored_values(), form.conjugated);
+    copy.is_current = true;
+    return &copy.csr->matrix();
+  });
 }
 
 template <class T>
@@ -114,7 +127,7 @@ void PackedImpl<T>::require_stored() const {
 template <class T>
 void PackedImpl<T>::store() {
   checksum_.reset();
-  forms_.outdate();
+  for (auto& twins : forms_) twins[0].is_current = twins[1].is_current = false;
   store_values();
   checksum_ = checksum();
 }
@@ -122,23 +135,19 @@ void PackedImpl<T>::store() {
 template <class T>
 std::uint64_t PackedImpl<T>::checksum() const {
   const auto& values = original().values();
-  const SumUp<Real<T>> sum_up{reinterpret_cast<const Real<T>*>(values.data())};
-  return reduce(this->executor(), values.size() * (is_complex<T> ? 2 : 1), sum_up).bits;
+  const HashValues<Real<T>> hash_values{reinterpret_cast<const Real<T>*>(values.data())};
+  return reduce(this->executor(), values.size() * (is_complex<T> ? 2 : 1), hash_values).bits;
 }
 
 template <Scalar T>
 PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A, bool only_diagonals) {
-  const Wish wish{Room::for_any_values, CsrValues::shared_if_in_order, only_diagonals};
-  const auto encoded =
-      with_host_memory("packing", [&] { return encode(A, narrowest(sparse_impl(A).pattern()), wish); });
-  const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded);
-  return packed == nullptr ? nullptr : *packed;
+  const PackingOptions options{Room::for_any_values, CsrValues::shared_if_in_order, only_diagonals};
+  return with_host_memory("packing", [&] { return encode(A, narrowest(sparse_impl(A).pattern()), options).packed; });
 }
 
 PackedPtr<float> pack_diagonals(const Sparse<float>& A) {
-  const auto encoded = encode(A, narrowest(sparse_impl(A).pattern()), {.only_diagonals = true});
-  const auto* packed = std::get_if<PackedPtr<float>>(&encoded);
-  return packed != nullptr && (*packed)->as_diagonals() ? *packed : nullptr;
+  const PackedPtr<float> packed = encode(A, narrowest(sparse_impl(A).pattern()), {.only_diagonals = true}).packed;
+  return packed && packed->as_diagonals() ? packed : nullptr;
 }
 
 }  // namespace detail
@@ -166,10 +175,9 @@ Packed<T> pack(const Sparse<T>& A) {
   using namespace detail;
   return with_host_memory("packing", [&] {
     const AnyCsrPattern pattern = narrowest(sparse_impl(A).pattern());
-    const auto encoded = encode(A, pattern, {});
-    if (const auto* packed = std::get_if<PackedPtr<Native<T>>>(&encoded)) return Access::make<Packed<T>>(*packed);
-    return Access::make<Packed<T>>(
-        filled_in<InCsr<Native<T>>>(A, pattern, CsrValues::copied, std::get<std::string>(encoded)));
+    PackedOrReason<T> encoded = encode(A, pattern, {});
+    if (!encoded.packed) encoded.packed = filled_in<InCsr<Native<T>>>(A, pattern, CsrValues::copied, encoded.reason);
+    return Access::make<Packed<T>>(encoded.packed);
   });
 }
 

@@ -4,9 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "formats/packed/form_copies.hpp"
 #include "formats/packed/product.hpp"
-#include "formats/sparse_impl.hpp"
+#include "formats/through_csr.hpp"
 
 namespace krylith::detail {
 
@@ -64,9 +63,16 @@ class PackedImpl : public OperatorImpl<T> {
   std::uint64_t checksum() const;
   void require_stored() const;
 
+  /// The packed values transposed or conjugated. Each form is made, and later renewed, only when it is asked for.
+  struct FormCopy {
+    std::optional<GatheredCsr<Public<T>>> csr;
+    bool is_current = false;
+  };
+
   Sparse<Public<T>> A_;
   std::optional<std::uint64_t> checksum_;  ///< none while the values are half stored
-  mutable packed::FormCopies<T> forms_;
+  mutable std::mutex forms_mutex_;
+  mutable std::array<std::array<FormCopy, 2>, 2> forms_;  ///< [transposed][conjugated]
 };
 
 template <class T>

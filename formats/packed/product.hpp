@@ -4,11 +4,11 @@
 
 #include "core/operator/product.hpp"
 #include "formats/packed/layouts.hpp"
-#include "formats/packed/odd/odd_marks.hpp"
+#include "formats/packed/remainder.hpp"
 #include "formats/packed/values.hpp"
 #include "krylith/executor.hpp"
 
-// A packed product adds up each row's slots, and then the sum of the row's odd entries. On the host it takes the slots
+// A packed product adds up each row's slots, and then the sum of the row's remainder. On the host it takes the slots
 // in order, so that every way of doing so gives the same bits.
 
 namespace krylith::detail::packed {
@@ -35,35 +35,29 @@ KRYLITH_PORTABLE bool has_nan(T x) {
   return std::isnan(real(x)) || std::isnan(imag(x));
 }
 
-/// Over rows: the product with the regular entries, on the host, for any strides.
+/// Row i of the product with the regular entries, on the host, for any strides.
 template <class T, class Layout, class Values>
-struct MultiplyRows {
-  Layout layout;
-  Values values;
-  BlockProduct<T> product;
-
-  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
-    for (std::int64_t c = 0; c < product.columns; ++c) {
-      T sum = 0;
-      layout.for_each_slot(i, [&](std::int64_t j, std::int64_t slot, Mirror mirror) {
-        sum += as_seen(mirror, values[slot]) * product.x(j, c);
-      });
-      product.column(c).store(i, has_nan(sum) ? sum_without_zeros(layout, values, product.x.column(c), i) : sum);
-    }
+void multiply_row(const Layout& layout, const Values& values, const BlockProduct<T>& product, std::int64_t i) {
+  for (std::int64_t c = 0; c < product.columns; ++c) {
+    T sum = 0;
+    layout.for_each_slot(i, [&](std::int64_t j, std::int64_t slot, Mirror mirror) {
+      sum += as_seen(mirror, values[slot]) * product.x(j, c);
+    });
+    product.column(c).store(i, has_nan(sum) ? sum_without_zeros(layout, values, product.x.column(c), i) : sum);
   }
-};
+}
 
-/// The odd entries times x, for the rows that have any.
+/// The remainder times x, for the rows that have any.
 template <class T>
-struct OddSums {
+struct RemainderSums {
   std::int64_t count;
   const std::int32_t* rows;
-  const OddMarks* marks;
+  const RemainderMarks* marks;
   const T* sums;  ///< column after column
 
   /// For one column.
   KRYLITH_PORTABLE T of_row(std::int64_t i) const {
-    const int place = count == 0 ? -1 : marks[i / OddMarks::span].place_of(i);
+    const int place = count == 0 ? -1 : marks[i / RemainderMarks::span].place_of(i);
     return place < 0 ? T{0} : sums[place];
   }
 
@@ -72,26 +66,15 @@ struct OddSums {
   }
 };
 
-/// Over those rows.
-template <class T>
-struct AddOddSums {
-  OddSums<T> odd;
-  BlockProduct<T> product;
-
-  constexpr void operator()(std::int64_t r) const {
-    for (std::int64_t c = 0; c < product.columns; ++c) odd.add_to(product, r, c);
-  }
-};
-
 /// The whole product in vector instructions, for an x with contiguous columns. If `dots` has partials, which needs a
 /// single contiguous y, it fills them and returns their number.
 template <class T>
-int multiply_on_cpu(const Executor& exec, const AnyLayout& layout, const AnyValues<T>& values, const OddSums<T>& odd,
-                    const BlockProduct<T>& product, const FusedDots<T>& dots);
+int multiply_on_cpu(const Executor& exec, const AnyLayout& layout, const AnyValues<T>& values,
+                    const RemainderSums<T>& remainder, const BlockProduct<T>& product, const FusedDots<T>& dots);
 
 /// The same for one column, of any stride.
 template <class T>
-int multiply_on_gpu(const Executor& exec, const AnyLayout& layout, const AnyValues<T>& values, const OddSums<T>& odd,
-                    const Product<T>& product, const FusedDots<T>& dots);
+int multiply_on_gpu(const Executor& exec, const AnyLayout& layout, const AnyValues<T>& values,
+                    const RemainderSums<T>& remainder, const Product<T>& product, const FusedDots<T>& dots);
 
 }  // namespace krylith::detail::packed

@@ -24,16 +24,11 @@ struct Reached {
     const std::int32_t first = lower_bound(blocks.columns, blocks.offsets[i], blocks.offsets[i + 1], left);
     return {first, lower_bound(blocks.columns, first, blocks.offsets[i + 1], left + layout.reach())};
   }
-};
 
-template <class Column>
-struct MeasureBlockRows {
-  Reached<Column> reached;
-  std::int32_t* lengths;
-
-  constexpr void operator()(std::int64_t i) const {
-    const auto range = reached.range(i);
-    lengths[i] = range.end - range.first;
+  /// Their number.
+  constexpr std::int32_t operator()(std::int64_t i) const {
+    const Range reached = range(i);
+    return reached.end - reached.first;
   }
 };
 
@@ -46,7 +41,7 @@ struct RankBlockRows {
   std::int32_t* slice_sizes;
 
   /// A slice is as wide as its twelfth longest row. Any wider, and the padding would cost more than the few entries
-  /// that it takes in do as odd ones.
+  /// that it takes in do in the remainder.
   static constexpr int deciding_lane = 11;
 
   constexpr void operator()(std::int64_t i, Sums& sums) const {

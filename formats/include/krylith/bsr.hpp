@@ -48,7 +48,11 @@ class Bsr : public Sparse<T> {
 
  private:
   friend struct detail::Access;
-  Bsr(Sparse<T>::Impl impl, BsrOptions options, Array<std::int32_t> block_offsets, Array<std::int32_t> block_columns);
+  Bsr(Sparse<T>::Impl impl, BsrOptions options, Array<std::int32_t> block_offsets, Array<std::int32_t> block_columns)
+      : Sparse<T>(std::move(impl)),
+        options_(options),
+        block_offsets_(std::move(block_offsets)),
+        block_columns_(std::move(block_columns)) {}
 
   BsrOptions options_;
   Array<std::int32_t> block_offsets_;

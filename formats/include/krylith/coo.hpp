@@ -40,7 +40,11 @@ class Coo : public Sparse<T> {
 
  private:
   friend struct detail::Access;
-  Coo(Sparse<T>::Impl impl, Array<std::int32_t> row_indices, Array<std::int32_t> columns, bool sorted_by_row);
+  Coo(Sparse<T>::Impl impl, Array<std::int32_t> row_indices, Array<std::int32_t> columns, bool sorted_by_row)
+      : Sparse<T>(std::move(impl)),
+        row_indices_(std::move(row_indices)),
+        columns_(std::move(columns)),
+        sorted_by_row_(sorted_by_row) {}
 
   Array<std::int32_t> row_indices_;
   Array<std::int32_t> columns_;

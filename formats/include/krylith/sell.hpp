@@ -38,7 +38,12 @@ class Sell : public Sparse<T> {
  private:
   friend struct detail::Access;
   Sell(Sparse<T>::Impl impl, SellOptions options, Array<std::int32_t> slice_offsets, Array<std::int32_t> columns,
-       Array<std::int32_t> row_order);
+       Array<std::int32_t> row_order)
+      : Sparse<T>(std::move(impl)),
+        options_(options),
+        slice_offsets_(std::move(slice_offsets)),
+        columns_(std::move(columns)),
+        row_order_(std::move(row_order)) {}
 
   SellOptions options_;
   Array<std::int32_t> slice_offsets_;

@@ -109,7 +109,7 @@ EXECUTOR_TEST(PackedChoice, TellsComplexSymmetricFromHermitian) {
   EXPECT_TRUE(described_as(packed(Symmetry::hermitian), "Hermitian half"));
 }
 
-EXECUTOR_TEST(PackedChoice, KeepsMostOfTheGainBesideOddEntries) {
+EXECUTOR_TEST(PackedChoice, KeepsMostOfTheGainBesideARemainder) {
   const Matrix stencil = banded(10'000, 10'000, {-100, -1, 0, 1, 100});
   Matrix matrix = with_values(with_strays(stencil, 100), Digits::full, Symmetry::symmetric);
   const Packed<double> P = pack(csr<double>(exec, matrix));

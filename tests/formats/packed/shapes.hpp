@@ -39,7 +39,7 @@ struct Shape {
   Symmetry symmetry = Symmetry::none;
 };
 
-/// At least one for each encoding, with and without odd entries. None has a whole number of tiles.
+/// At least one for each encoding, with and without a remainder. None has a whole number of tiles.
 const std::vector<Shape>& shapes();
 
 template <class T>

@@ -1,14 +1,10 @@
-#include "formats/conversion/padding.hpp"
+#include "formats/padded_matrix.hpp"
 
 #include <fmt/format.h>
 
 #include <limits>
 
 #include "formats/conversion/entry_loop.hpp"
-#include "formats/conversion/moves.hpp"
-#include "formats/conversion/slot_steps.hpp"
-#include "formats/conversion/tabulate.hpp"
-#include "formats/layouts/all.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith::detail {
@@ -43,7 +39,7 @@ CsrPattern32 stored_pattern(const Executor& exec, const Layout& layout, std::int
   for_each_entry(offsets, slots.size(),
                  ListSlots<Layout>{layout, offsets.data(), positions.data(), columns.data(), slots.data()});
   return filtered({layout.rows, cols, offsets, columns, slots},
-                  tabulated(exec, columns.size(), IsNotNegative{columns.data()}));
+                  tabulated(exec, columns.size(), AtLeast{columns.data(), 0}));
 }
 
 #define KRYLITH_INSTANTIATE(Unused, Layout) \

@@ -1,4 +1,4 @@
-#include "formats/packed/hot/hot_columns.hpp"
+#include "formats/packed/hot_columns.hpp"
 
 #include "core/loops/loops.hpp"
 #include "formats/conversion/pattern.hpp"
