@@ -298,8 +298,13 @@ EXHAUSTION_TEST(InAChosenMultigridLeadsToJacobiAndSaysSo, 2) {
   const auto x = system.zeros();
   std::optional<Solver<double>> solver;
   std::optional<Result> result;
-  ASSERT_TRUE(Trial(exec, halfway).survives([&] { solver.emplace(system.A); }));
-  ASSERT_TRUE(Trial(exec, halfway).survives([&] { result = solver->solve(system.b, x); }));  // which tries it again
+  // The memory budget reads its limits again by the clock, and gets over a fault that falls into that.
+  for (std::int64_t granted = halfway; granted < halfway + 100; granted += 5) {
+    ASSERT_TRUE(Trial(exec, granted).survives([&] { solver.emplace(system.A); }));
+    ASSERT_TRUE(Trial(exec, granted).survives([&] { result = solver->solve(system.b, x); }));  // which tries it again
+    fill(x, 0);
+    if (result->attempts().size() > 1) break;
+  }
   EXPECT_TRUE(converged(*result));
   EXPECT_EQ(result->preconditioner(), "jacobi");
   EXPECT_THAT(result->attempts().at(0).ending, testing::ContainsRegex("could not be set up: out of .*memory"));
