@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/cpu/chunks.hpp"
-#include "gallery/host_matrix.hpp"
+#include "gallery/generators.hpp"
 
 namespace krylith::detail {
 

@@ -12,6 +12,7 @@
 #include "core/loops/loops.hpp"
 #include "core/memory/host_capacity.hpp"
 #include "core/memory/host_memory.hpp"
+#include "formats/host_csr.hpp"
 #include "gallery/generators.hpp"
 
 namespace krylith {
@@ -125,7 +126,7 @@ HostMatrix generate(std::string_view name, std::int64_t size, Part part, const E
   return detail::with_host_memory("generating a gallery matrix", [&] {
     const Kind& kind = find_kind(name);
     check_size(kind, size, part, most_entries, converted_bytes);
-    return kind.generate(exec.is_gpu() ? Executor::cpu() : exec, size, part);
+    return kind.generate(detail::host_of(exec), size, part);
   });
 }
 

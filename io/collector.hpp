@@ -42,7 +42,7 @@ struct Table {
   }
 };
 
-/// A reader calls `begin`, and then either `add` as often as it likes, or `take` once.
+/// A reader calls `begin`, and then either `add` or `add_all` as often as it likes, or `take` once.
 class Collector {
  public:
   Collector(Executor host, bool in_float) : host_(std::move(host)), in_float_(in_float) {}
@@ -60,8 +60,19 @@ class Collector {
   virtual void begin(const StatedSize& size) = 0;
 
   /// In any order, and in range. Repeats add up.
-  virtual void add(std::span<const FileEntry> entries) = 0;
+  virtual void add_all(std::span<const FileEntry> entries) = 0;
   virtual void take(Table table) = 0;
+
+  /// Single entries go to `add_all` many at a time, and the last of them at `flush`.
+  void add(const FileEntry& entry) {
+    buffer_.push_back(entry);
+    if (buffer_.size() == 1024) flush();
+  }
+
+  void flush() {
+    add_all(buffer_);
+    buffer_.clear();
+  }
 
   /// Of the entries so far.
   virtual void for_each_position(const std::function<void(std::int64_t, std::int64_t)>& visit) const = 0;
@@ -69,26 +80,7 @@ class Collector {
  private:
   Executor host_;
   bool in_float_;
-};
-
-/// Passes entries on to a collector, many at a time.
-class EntryBuffer {
- public:
-  explicit EntryBuffer(Collector& collector) : collector_(collector) {}
-
-  void add(const FileEntry& entry) {
-    entries_.push_back(entry);
-    if (entries_.size() == 1024) flush();
-  }
-
-  void flush() {
-    collector_.add(entries_);
-    entries_.clear();
-  }
-
- private:
-  Collector& collector_;
-  std::vector<FileEntry> entries_;
+  std::vector<FileEntry> buffer_;
 };
 
 }  // namespace krylith::detail

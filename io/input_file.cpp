@@ -1,19 +1,127 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
 #include <utility>
 
 #include "core/instantiate.hpp"
+#include "core/memory/host_capacity.hpp"
 #include "core/memory/host_memory.hpp"
+#include "formats/assembly.hpp"
+#include "formats/host_csr.hpp"
+#include "io/all_values.hpp"
 #include "io/formats/petsc_scalar.hpp"
 #include "io/reader.hpp"
-#include "io/typed_collector.hpp"
 #include "krylith/io.hpp"
 
 namespace krylith {
 namespace {
 
-using detail::Opener;
-using detail::Reader;
+using namespace detail;
+
+/// Keeps what a reader gives in the caller's types, and makes a Csr or a Dense of it.
+template <Scalar T, Index I>
+class TypedCollector final : public Collector {
+ public:
+  TypedCollector(const Executor& exec, std::int64_t max_order)
+      : Collector(host_of(exec), std::is_same_v<Real<T>, float>), exec_(exec), max_order_(max_order) {}
+
+  void begin(const StatedSize& size) override {
+    size_ = size;
+    check_order(size, max_order_);
+    check_indices_fit(0);
+    assembly_.emplace(size.rows, size.cols, size.entries);
+  }
+
+  void add_all(std::span<const FileEntry> entries) override {
+    const std::int64_t count = assembly_->size() + std::ssize(entries);
+    check_indices_fit(count);
+    if (count / 1'000'000 > assembly_->size() / 1'000'000) check_capacity(count, 2 * sizeof(I) + sizeof(T));
+    for (const auto& [row, col, value] : entries) assembly_->add(row, col, narrowed(value));
+  }
+
+  void take(Table table) override { table_ = std::move(table); }
+
+  void for_each_position(const std::function<void(std::int64_t, std::int64_t)>& visit) const override {
+    assembly_->for_each_position(visit);
+  }
+
+  /// A table's zeros are stored too, as the file stores them.
+  Csr<T, I> to_matrix() {
+    // A few bytes can state any number of rows. Each needs an offset, and a value in each vector of a product.
+    check_capacity(size_.rows, sizeof(I) + 2 * sizeof(T));
+    if (table_) {
+      check_indices_fit(size_.rows * size_.cols);
+      assembly_.emplace(size_.rows, size_.cols, size_.rows * size_.cols);
+      for_each_in_table([&](std::int64_t i, std::int64_t j, T value) { assembly_->add(i, j, value); });
+      table_.reset();
+    }
+    const Csr<T, I> A = assembled();
+    return exec_.is_gpu() ? A.to(exec_) : A;
+  }
+
+  Dense<T> to_dense() {
+    if (size_.rows == 0 || size_.cols == 0) return Dense<T>::zeros(exec_, size_.rows, size_.cols);
+    check_host_capacity(subject() + " stored densely",
+                        static_cast<double>(size_.rows) * (static_cast<double>(size_.cols) * sizeof(T) + sizeof(I)));
+    if (!table_) return Dense<T>::from_vector(exec_, all_values(assembled()), size_.cols);
+    std::vector<T> values(size_.rows * size_.cols);
+    for_each_in_table([&](std::int64_t i, std::int64_t j, T value) { values[j * size_.rows + i] = value; });
+    return Dense<T>::from_vector(exec_, std::move(values), size_.cols);
+  }
+
+ private:
+  static T narrowed(Value value) {
+    if constexpr (is_complex<T>) return static_cast<T>(value);
+    return static_cast<Real<T>>(value.real());
+  }
+
+  /// On the host. Each value was checked as it was read, but not the sum of repeats.
+  Csr<T, I> assembled() {
+    const std::int64_t entries = assembly_->size();
+    const Csr<T, I> A = std::move(*assembly_).finish(host());
+    const std::span<const T> values = A.values();
+    const auto overflows = [](T value) { return !std::isfinite(std::real(value)) || !std::isfinite(std::imag(value)); };
+    const std::int64_t k = A.nnz() < entries ? std::ranges::find_if(values, overflows) - values.begin() : A.nnz();
+    if (k == A.nnz()) return A;
+    const std::span<const I> offsets = A.row_offsets();
+    throw FileError(fmt::format("{} has repeated entries at ({}, {}), counting from 1, whose sum is too large for {}",
+                                subject(), std::ranges::upper_bound(offsets, k) - offsets.begin(),
+                                A.columns().data()[k] + 1, std::is_same_v<Real<T>, float> ? "float" : "double"));
+  }
+
+  template <class Visit>
+  void for_each_in_table(const Visit& visit) const {
+    const auto [majors, minors] =
+        table_->by_rows ? std::pair(size_.rows, size_.cols) : std::pair(size_.cols, size_.rows);
+    for (std::int64_t major = 0; major < majors && minors > 0; ++major) {
+      for (std::int64_t minor = 0; minor < minors; ++minor) {
+        const T value = narrowed((*table_)[major * minors + minor]);
+        table_->by_rows ? visit(major, minor, value) : visit(minor, major, value);
+      }
+    }
+  }
+
+  std::string subject() const { return fmt::format("{}: a {} x {} matrix", size_.location, size_.rows, size_.cols); }
+
+  void check_capacity(std::int64_t count, std::size_t size) const {
+    check_host_capacity(subject(), static_cast<double>(count) * static_cast<double>(size));
+  }
+
+  void check_indices_fit(std::int64_t entries) const {
+    if (sizeof(I) == 8 || std::max({size_.rows, size_.cols, entries}) < std::numeric_limits<I>::max()) return;
+    throw FileError(fmt::format("{}{} is too large for 32-bit indices; in C++, read it with std::int64_t indices",
+                                subject(), entries > 0 ? " with so many entries" : ""));
+  }
+
+  Executor exec_;
+  std::int64_t max_order_;
+  StatedSize size_;
+  std::optional<Assembly<T, I>> assembly_;
+  std::optional<Table> table_;
+};
 
 Opener opener_of(const std::filesystem::path& path, const ReadOptions& options) {
   for (const auto& [name, limit] : {std::pair("max_line_length", options.max_line_length),
@@ -22,11 +130,11 @@ Opener opener_of(const std::filesystem::path& path, const ReadOptions& options) 
     if (limit < 1) throw InvalidArgument(fmt::format("{} is {}, but must be at least 1", name, limit));
   }
   // So that a misspelt name is refused whatever the file.
-  if (options.petsc_scalar != "auto") detail::PetscScalar::named(options.petsc_scalar);
+  if (options.petsc_scalar != "auto") PetscScalar::named(options.petsc_scalar);
   return [path, options, is_first = true]() mutable {
     if (std::error_code error; !std::exchange(is_first, false) && (path == "-" || is_other(status(path, error))))
       throw FileError(fmt::format("can't read {} a second time, as it is a pipe; save it to a file", path.native()));
-    return detail::open_reader(detail::Stream::of_file(path, options), detail::FileName(path), options);
+    return open_reader(Stream::of_file(path, options), FileName(path), options);
   };
 }
 
@@ -37,20 +145,20 @@ class InputFile::Impl {
   Impl(Opener open, std::int64_t max_order)
       : open_(std::move(open)), max_order_(max_order), reader_(open_()), description_(reader_->description) {}
 
-  const detail::Description& description() const { return description_; }
+  const Description& description() const { return description_; }
 
   /// `make` is one of the collector's members.
   template <Scalar T, Index I, class Make>
   auto read(const Executor& exec, Make make) {
-    return detail::with_host_memory("reading ", description_.name, [&] {
-      detail::TypedCollector<T, I> collector(exec, max_order_);
+    return with_host_memory("reading ", description_.name, [&] {
+      TypedCollector<T, I> collector(exec, max_order_);
       read_into(collector, krylith::is_complex<T>);
       return (collector.*make)();
     });
   }
 
   std::optional<InputFile> right_hand_side() {
-    return detail::with_host_memory("reading ", description_.name, [&]() -> std::optional<InputFile> {
+    return with_host_memory("reading ", description_.name, [&]() -> std::optional<InputFile> {
       if (!right_hand_side_) right_hand_side_ = take_reader().right_hand_side();
       if (!*right_hand_side_) return std::nullopt;
       return InputFile(std::make_shared<Impl>(*right_hand_side_, max_order_));
@@ -61,31 +169,30 @@ class InputFile::Impl {
   Reader take_reader() { return reader_ ? *std::exchange(reader_, std::nullopt) : open_(); }
 
   /// The reader goes, with any text that it holds, before the matrix is made.
-  void read_into(detail::Collector& collector, bool takes_complex) {
-    const auto check = [&](const detail::Description& description) {
+  void read_into(Collector& collector, bool takes_complex) {
+    const auto check = [&](const Description& description) {
       if (takes_complex || !description.is_complex) return;
-      throw FileError(
-          description.name +
-          ": its values are complex, and can't be read as real numbers; read it with a complex scalar type");
+      fail_at(description.name,
+              "its values are complex, and can't be read as real numbers; read it with a complex scalar type");
     };
     check(description_);
     const Reader reader = take_reader();
     check(reader.description);  // the file may have changed since it was first opened
     reader.read(collector);
+    collector.flush();
     right_hand_side_ = reader.right_hand_side();
   }
 
   Opener open_;
   std::int64_t max_order_;
   std::optional<Reader> reader_;
-  detail::Description description_;
+  Description description_;
   std::optional<Opener> right_hand_side_;  ///< once it has been looked for
 };
 
 InputFile::InputFile(const std::filesystem::path& path, ReadOptions options)
-    : impl_(detail::with_host_memory("reading ", path.native(), [&] {
-        return std::make_shared<Impl>(opener_of(path, options), options.max_order);
-      })) {}
+    : impl_(with_host_memory("reading ", path.native(),
+                             [&] { return std::make_shared<Impl>(opener_of(path, options), options.max_order); })) {}
 
 InputFile::InputFile(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
@@ -99,12 +206,12 @@ std::optional<InputFile> InputFile::right_hand_side() const { return impl_->righ
 template <Scalar T, Index I>
 Csr<T, I> InputFile::read_matrix(const Executor& exec) const {
   if (const std::string& objection = impl_->description().objection; !objection.empty()) throw FileError(objection);
-  return impl_->read<T, I>(exec, &detail::TypedCollector<T, I>::to_matrix);
+  return impl_->read<T, I>(exec, &TypedCollector<T, I>::to_matrix);
 }
 
 template <Scalar T>
 Dense<T> InputFile::read_dense(const Executor& exec) const {
-  return impl_->read<T, std::int64_t>(exec, &detail::TypedCollector<T, std::int64_t>::to_dense);
+  return impl_->read<T, std::int64_t>(exec, &TypedCollector<T, std::int64_t>::to_dense);
 }
 
 #define INSTANTIATE_MATRIX(T, I) template Csr<T, I> InputFile::read_matrix(const Executor&) const;

@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <memory>
+#include <vector>
 
-#include "io/bundle.hpp"
-#include "io/formats/harwell_boeing.hpp"
-#include "io/formats/matrix_market.hpp"
-#include "io/formats/npy.hpp"
-#include "io/formats/petsc.hpp"
-#include "io/formats/plain_text.hpp"
+#include "core/listing.hpp"
+#include "io/formats/binary.hpp"
+#include "io/formats/readers.hpp"
+#include "io/streams/archive.hpp"
 #include "io/text/text.hpp"
 
 namespace krylith::detail {
@@ -47,7 +48,11 @@ Reader open_text(Stream stream, const FileName& name, const ReadOptions& options
     stream.fail(fmt::format("Krylith can't read this file, which is {}", verdict));
   // Without its banner, a coordinate file would pass for a table with three columns.
   if (name.is_matrix_market()) throw FileError(lacks_banner(opening));
-  if (name.is_harwell_boeing()) fail_without_harwell_boeing_header(opening);
+  if (name.is_harwell_boeing()) {
+    opening.fail(opening.bytes,
+                 "a Harwell-Boeing file begins with a title, the numbers of lines, a type such as RUA with the sizes, "
+                 "and formats such as (16I5), each on a line; this one doesn't");
+  }
 
   Reader reader = read_plain_text({std::move(stream), options}, options);
   // Its lines could be rows, or triplets counted from 0 or from 1.
@@ -56,30 +61,165 @@ Reader open_text(Stream stream, const FileName& name, const ReadOptions& options
 }
 
 Reader open_plain_file(Stream stream, const FileName& name, const ReadOptions& options) {
-  if (stream.peek(npy_signature.size()) == npy_signature)
-    return read_npy(NpyArray(std::move(stream), options.max_order));
+  if (stream.peek(npy_signature.size()) == npy_signature) return read_npy(std::move(stream), options);
   if (is_petsc(stream)) return read_petsc(std::move(stream), options);
   return open_text(as_text(std::move(stream)), name, options);
+}
+
+/// A file in an archive, which can't be another archive.
+Reader open_member(Stream stream, const std::filesystem::path& path, const ReadOptions& options) {
+  return open_plain_file(limited(decompressed(std::move(stream)), options), FileName(path), options);
+}
+
+/// An archive: a .npz file, or a matrix NAME with perhaps a right-hand side NAME_b, as the SuiteSparse Matrix
+/// Collection packs them. It is read once, from front to back.
+class MatrixArchive {
+ public:
+  MatrixArchive(Archive archive, ReadOptions options) : archive_(std::move(archive)), options_(std::move(options)) {}
+
+  /// NAME/NAME.mtx is known for the matrix at once, and is parsed as it is unpacked.
+  Reader open_matrix() {
+    while (const auto path = next_of_interest()) {
+      if (is_named_after_folder(*path)) return open_as_matrix(archive_.member(), *path);
+      keep(*path);
+    }
+    if (std::ranges::count(kept_, "format.npy", &ArchiveMember::path) > 0)
+      return read_npz(archive_.name(), std::exchange(kept_, {}));
+    ArchiveMember& matrix = choose_matrix();
+    return open_as_matrix(Stream::of_bytes(matrix.name, std::move(matrix.bytes)), matrix.path);
+  }
+
+  /// Reads the rest, with its checksum.
+  void finish() {
+    while (const auto path = next_of_interest()) {
+      if (is_named_after_folder(*path)) refuse_several({matrix_, *path});
+      if (is_right_hand_side(*path)) keep(*path);
+    }
+  }
+
+  Opener right_hand_side() {
+    const auto found =
+        std::ranges::find_if(kept_, [&](const ArchiveMember& member) { return is_right_hand_side(member.path); });
+    if (found == kept_.end()) return nullptr;
+    return [member = std::move(*found), options = options_] {
+      return open_member(Stream::of_bytes(member.name, member.bytes), member.path, options);
+    };
+  }
+
+ private:
+  static bool holds_matrix(const FileName& name) { return name.is_matrix_market() || name.is_harwell_boeing(); }
+
+  /// For b, rhs, NAME_b, NAME_rhs or NAME_rhs1: NAME, which may be empty.
+  static std::optional<std::string> owner_of(const std::string& stem) {
+    const std::size_t suffix = stem.rfind('_') + 1;
+    if (std::ranges::count(std::array{"b", "rhs", "rhs1"}, stem.substr(suffix)) == 0) return std::nullopt;
+    return stem.substr(0, std::max<std::size_t>(suffix, 1) - 1);
+  }
+
+  static bool is_named_after_folder(const std::filesystem::path& path) {
+    return holds_matrix(FileName(path)) && FileName(path).stem == path.parent_path().filename();
+  }
+
+  bool is_right_hand_side(const std::filesystem::path& path) const {
+    const std::optional<std::string> owner = owner_of(FileName(path).stem);
+    return (owner == "" || owner == FileName(matrix_).stem) && path != matrix_ &&
+           path.parent_path() == matrix_.parent_path();
+  }
+
+  std::optional<std::filesystem::path> next_of_interest() {
+    while (!has_ended_) {
+      const std::optional<std::filesystem::path> path = archive_.next();
+      has_ended_ = !path;
+      if (has_ended_ || path->filename().native().starts_with('.')) continue;  // macOS adds ._NAME beside each file
+      if (path == "[Content_Types].xml" || path == "mimetype")
+        fail("it is a spreadsheet or a document; save it as CSV");
+      const FileName name(*path);
+      if (holds_matrix(name) || name.extension == ".npy" || (name.is_plain_text() && owner_of(name.stem))) return path;
+      has_other_files_ = true;
+    }
+    return std::nullopt;
+  }
+
+  void keep(const std::filesystem::path& path) {
+    Stream stream = archive_.member();
+    ReadOptions left = options_;
+    left.max_decompressed_bytes -= kept_bytes_;
+    const ArchiveMember& member =
+        kept_.emplace_back(ArchiveMember{path, stream.name(), limited(stream, left).read_all()});
+    kept_bytes_ += std::ssize(member.bytes);
+  }
+
+  /// b, NAME_b, NAME_x and the like only accompany NAME.
+  ArchiveMember& choose_matrix() {
+    std::vector<std::filesystem::path> candidates;
+    for (const ArchiveMember& member : kept_) {
+      const auto leads = [&](const ArchiveMember& other) {
+        return member.stem().starts_with(other.stem() + "_") ||
+               (owner_of(member.stem()) == "" && !other.stem().starts_with(member.stem()));
+      };
+      if (has_other_files_ && owner_of(member.stem())) continue;  // its matrix is in a format that isn't looked for
+      if (std::ranges::none_of(kept_, leads)) candidates.push_back(member.path);
+    }
+    if (candidates.empty())
+      fail("the archive has no Matrix Market, Harwell-Boeing or .npy matrix; unpack it, and name a file");
+    if (candidates.size() > 1) refuse_several(candidates);
+    return *std::ranges::find(kept_, candidates.front(), &ArchiveMember::path);
+  }
+
+  Reader open_as_matrix(Stream stream, const std::filesystem::path& path) {
+    Reader reader = open_member(std::move(stream), path, options_);
+    matrix_ = path;
+    reader.description.format += fmt::format(", {} in a {} archive", quote(path.native()), archive_.kind());
+    return reader;
+  }
+
+  [[noreturn]] void refuse_several(std::vector<std::filesystem::path> paths) const {
+    paths.resize(std::min<std::size_t>(paths.size(), 8));
+    const auto quoted = [](const std::filesystem::path& path) { return quote(path.native()); };
+    fail(fmt::format("the archive holds several matrices, such as {}; unpack it, and name one",
+                     comma_separated(paths, quoted)));
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const { fail_at(archive_.name(), cause); }
+
+  Archive archive_;
+  ReadOptions options_;
+  std::filesystem::path matrix_;
+  std::vector<ArchiveMember> kept_;
+  std::int64_t kept_bytes_ = 0;
+  bool has_other_files_ = false;
+  bool has_ended_ = false;
+};
+
+Reader read_archive(Archive archive, const ReadOptions& options) {
+  const auto contents = std::make_shared<MatrixArchive>(std::move(archive), options);
+  const auto matrix = std::make_shared<Reader>(contents->open_matrix());
+  const auto read = [=](Collector& collector) {
+    matrix->read(collector);
+    contents->finish();
+  };
+  const auto right_hand_side = [=] {
+    contents->finish();
+    const Opener beside = contents->right_hand_side();
+    return beside ? beside : matrix->right_hand_side();
+  };
+  return {matrix->description, read, right_hand_side};
 }
 
 }  // namespace
 
 void check_order(const StatedSize& size, std::int64_t max_order) {
   if (std::max(size.rows, size.cols) <= max_order) return;
-  throw FileError(fmt::format("{}: a {} x {} matrix is beyond the limit of {} rows or columns; {}", size.location,
-                              size.rows, size.cols, max_order, how_to_raise("max_order")));
+  fail_at(size.location, fmt::format("a {} x {} matrix is beyond the limit of {} rows or columns; {}", size.rows,
+                                     size.cols, max_order, how_to_raise("max_order")));
 }
 
 Reader open_reader(Stream stream, const FileName& name, const ReadOptions& options) {
   // Krylith 0.1 wrote plain text to a name such as x.mtx.lz4.
-  const bool is_misnamed = name.compression == Compression::lz4 && stream.peek(4) != "\x04\x22\x4D\x18";
+  const bool is_misnamed = name.compression == "lz4" && stream.peek(4) != "\x04\x22\x4D\x18";
   stream = limited(decompressed(std::move(stream)), options);
-  if (auto archive = Archive::open(stream)) return read_bundle(*std::move(archive), options);
+  if (auto archive = Archive::open(stream)) return read_archive(*std::move(archive), options);
   return open_plain_file(std::move(stream), is_misnamed ? FileName("") : name, options);
-}
-
-Reader open_member(Stream stream, const FileName& name, const ReadOptions& options) {
-  return open_plain_file(limited(decompressed(std::move(stream)), options), name, options);
 }
 
 }  // namespace krylith::detail

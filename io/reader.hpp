@@ -45,7 +45,4 @@ struct Reader {
 /// Goes by the content, except that a name can rule plain text out. A format with no reader is a FileError.
 Reader open_reader(Stream stream, const FileName& name, const ReadOptions& options);
 
-/// The same for a file in an archive, which can't be another archive.
-Reader open_member(Stream stream, const FileName& name, const ReadOptions& options);
-
 }  // namespace krylith::detail

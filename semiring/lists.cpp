@@ -8,8 +8,8 @@
 #include "core/loops/indices.hpp"
 #include "core/loops/loops.hpp"
 #include "krylith/error.hpp"
-#include "semiring/list_steps.hpp"
-#include "semiring/stored.hpp"
+#include "krylith/semiring/plan.hpp"
+#include "semiring/layout_steps.hpp"
 
 namespace krylith::detail::semiring {
 namespace {
@@ -18,7 +18,7 @@ using Numbers = Array<std::int64_t>;
 using Numbers32 = Array<std::int32_t>;
 
 /// Short enough to leave the lists even, and long enough that the partial sums are small beside the entries.
-std::int64_t longest_strand(const AnyPattern& A, const Geometry& geometry) {
+std::int64_t longest_subrow(const AnyPattern& A, const Geometry& geometry) {
   const std::int64_t mean = A.nnz() / std::max<std::int64_t>(A.rows, 1);
   const std::int64_t longest =
       std::clamp<std::int64_t>(4 * std::max<std::int64_t>(mean, geometry.element_bytes), 64, 1024);
@@ -27,61 +27,61 @@ std::int64_t longest_strand(const AnyPattern& A, const Geometry& geometry) {
 }
 
 /// Lists, but for their arrays.
-Lists choose_shape(const AnyPattern& A, std::int64_t strands, const Geometry& geometry) {
+Lists choose_shape(const AnyPattern& A, std::int64_t subrows, const Geometry& geometry) {
   using N = std::int64_t;
   const auto whole_slices = [](N lists) { return ceil_div<N>(lists, Lists::slice) * Lists::slice; };
   const int column_bits = std::max(static_cast<int>(std::bit_width<std::uint64_t>(A.cols)), 1);
   const N most_slots = std::min<N>(geometry.most_slots, N{1} << (32 - column_bits));
   const N most_lists = std::max(geometry.most_lists / Lists::slice, 1) * N{Lists::slice};
 
-  const N waves = std::max<N>(ceil_div(strands, most_lists * most_slots), 1);
-  const N in_wave = std::max<N>(ceil_div(strands, waves), 1);
-  const N slots_for_steps = ceil_div(geometry.least_steps * strands, std::max<N>(A.nnz(), 1));
+  const N waves = std::max<N>(ceil_div(subrows, most_lists * most_slots), 1);
+  const N in_wave = std::max<N>(ceil_div(subrows, waves), 1);
+  const N slots_for_steps = ceil_div(geometry.least_steps * subrows, std::max<N>(A.nnz(), 1));
   const N lists =
       whole_slices(ceil_div(in_wave, std::clamp(slots_for_steps, ceil_div(in_wave, most_lists), most_slots)));
   const N slots = ceil_div(in_wave, lists);
-  return {.waves = ceil_div(strands, lists * slots),
+  return {.waves = ceil_div(subrows, lists * slots),
           .per_wave = static_cast<int>(lists),
           .slots = static_cast<int>(slots),
           .column_bits = column_bits};
 }
 
-/// The strands of a matrix, with the arrays that they point to.
+/// The subrows of a matrix, with the arrays that they point to.
 struct CutRows {
-  Numbers32 first_strands;
+  Numbers32 first_subrows;
   Numbers32 rows;
   Numbers32 partial_rows;
 
-  Strands of(const AnyPattern& A) const { return {Rows(A), rows.size(), first_strands.data(), rows.data()}; }
+  Subrows of(const AnyPattern& A) const { return {Rows(A), rows.size(), first_subrows.data(), rows.data()}; }
 };
 
 CutRows cut_rows(const AnyPattern& A, std::int64_t longest) {
   const Executor& exec = A.executor();
   auto counts = Numbers32::uninitialized(exec, A.rows);
-  for_each(exec, A.rows, CountStrands{Rows(A), longest, counts.data()});
-  const Numbers32 first_strands = prefix_sums(counts);
-  const std::int64_t strands = last(first_strands);
-  CutRows cut{first_strands, Numbers32::uninitialized(exec, strands), Numbers32::uninitialized(exec, strands - A.rows)};
-  for_each(exec, strands, FindStrandRows{first_strands.data(), A.rows, cut.rows.data(), cut.partial_rows.data()});
+  for_each(exec, A.rows, CountSubrows{Rows(A), longest, counts.data()});
+  const Numbers32 first_subrows = prefix_sums(counts);
+  const std::int64_t subrows = last(first_subrows);
+  CutRows cut{first_subrows, Numbers32::uninitialized(exec, subrows), Numbers32::uninitialized(exec, subrows - A.rows)};
+  for_each(exec, subrows, FindSubrowRows{first_subrows.data(), A.rows, cut.rows.data(), cut.partial_rows.data()});
   return cut;
 }
 
-Numbers rank_strands(const Executor& exec, const Strands& strands, const Lists& shape, std::int64_t longest) {
-  auto keys = Numbers::uninitialized(exec, strands.count);
-  for_each(exec, strands.count, RankStrands{strands, std::int64_t{shape.per_wave} * shape.slots, longest, keys.data()});
+Numbers rank_subrows(const Executor& exec, const Subrows& subrows, const Lists& shape, std::int64_t longest) {
+  auto keys = Numbers::uninitialized(exec, subrows.count);
+  for_each(exec, subrows.count, RankSubrows{subrows, std::int64_t{shape.per_wave} * shape.slots, longest, keys.data()});
   return stable_sort(keys, shape.waves * (longest + 1)).order;
 }
 
-/// Writes each seat's target, and returns its start.
-Numbers seat_strands(const Deal& deal, Numbers32 targets) {
+/// Writes each cell's target, and returns its start.
+Numbers assign_cells(const Assignment& assignment, Numbers32 targets) {
   auto lengths = Numbers::uninitialized(targets.executor(), targets.size());
-  for_each(targets.executor(), targets.size(), SeatStrands{deal, lengths.data(), targets.data()});
+  for_each(targets.executor(), targets.size(), AssignCells{assignment, lengths.data(), targets.data()});
   return prefix_sums(lengths);
 }
 
-Numbers find_slice_starts(const Executor& exec, const SeatStarts& seats, std::int64_t slices) {
+Numbers find_slice_starts(const Executor& exec, const CellStarts& cells, std::int64_t slices) {
   auto counts = Numbers::uninitialized(exec, slices);
-  for_each(exec, slices, CountQuads{seats, counts.data()});
+  for_each(exec, slices, CountQuads{cells, counts.data()});
   return prefix_sums(counts);
 }
 
@@ -91,59 +91,60 @@ std::int64_t end_of_slab(const std::vector<std::int64_t>& slice_starts, std::int
   return owner_of(slice_starts[first] + slab_size(nnz) / Quad::size, slice_starts.data(), first + 1, limit);
 }
 
-void fill_slab(const Deal& deal, const Numbers& seat_starts, std::int64_t first_list, std::int64_t end_list,
+void fill_slab(const Assignment& assignment, const Numbers& cell_starts, std::int64_t first_list, std::int64_t end_list,
                const Destination& to) {
-  const Executor& exec = seat_starts.executor();
-  const int slots = deal.shape.slots;
-  const std::int64_t size = element(seat_starts, end_list * slots) - element(seat_starts, first_list * slots);
+  const Executor& exec = cell_starts.executor();
+  const int slots = assignment.shape.slots;
+  const std::int64_t size = element(cell_starts, end_list * slots) - element(cell_starts, first_list * slots);
   auto entries = Array<std::uint32_t>::uninitialized(exec, size);
   auto sources = Numbers::uninitialized(exec, to.value_bytes > 0 ? size : 0);
   auto keys = Numbers32::uninitialized(exec, size);
-  const Slab slab{{seat_starts.data(), slots}, first_list, entries.data(), sources.data()};
-  for_each(exec, (end_list - first_list) * slots, FillSlab{deal, slab, keys.data()});
+  const Slab slab{{cell_starts.data(), slots}, first_list, entries.data(), sources.data()};
+  for_each(exec, (end_list - first_list) * slots, FillSlab{assignment, slab, keys.data()});
   const auto [sorted, order] = stable_sort(keys, (end_list - first_list) << Slab::band_bits);
   for_each(exec, size, PlaceEntries{slab, sorted.data(), order.data(), to});
 }
 
 }  // namespace
 
-Stored deal_into_lists(const AnyPattern& A, const Values& values, const Geometry& geometry) {
+std::shared_ptr<Plan> packed_plan(const AnyPattern& A, const Values& values, const Geometry& geometry) {
   const Executor& exec = A.executor();
-  const std::int64_t longest = longest_strand(A, geometry);
+  const std::int64_t longest = longest_subrow(A, geometry);
   const CutRows cut = cut_rows(A, longest);
   Lists lists = choose_shape(A, cut.rows.size(), geometry);
 
-  const Numbers ranked = rank_strands(exec, cut.of(A), lists, longest);
-  const Deal deal{cut.of(A), ranked.data(), lists};
+  const Numbers ranked = rank_subrows(exec, cut.of(A), lists, longest);
+  const Assignment assignment{cut.of(A), ranked.data(), lists};
   const auto targets = Numbers32::uninitialized(exec, lists.waves * lists.per_wave * lists.slots);
-  const Numbers seat_starts = seat_strands(deal, targets);
-  const Numbers slice_starts = find_slice_starts(exec, {seat_starts.data(), lists.slots}, lists.slices());
+  const Numbers cell_starts = assign_cells(assignment, targets);
+  const Numbers slice_starts = find_slice_starts(exec, {cell_starts.data(), lists.slots}, lists.slices());
   const std::vector<std::int64_t> on_host = slice_starts.to_vector();
   const std::int64_t quads = on_host.back();
 
-  Stored stored;
+  auto plan = std::make_shared<Plan>(A, geometry);
   const Destination to{
-      .slice_starts = stored.keep(slice_starts),
-      .quads = stored.keep(Array<Quad>::uninitialized(exec, quads)),
-      .values = stored.keep(Array<std::byte>::uninitialized(exec, quads * Quad::size * values.bytes_each)),
+      .slice_starts = plan->keep(slice_starts),
+      .quads = plan->keep(Array<Quad>::uninitialized(exec, quads)),
+      .values = plan->keep(Array<std::byte>::uninitialized(exec, quads * Quad::size * values.bytes_each)),
       .source_values = static_cast<const std::byte*>(values.data.get()),
       .value_bytes = values.bytes_each};
   fill_adjacent(exec, to.quads, quads, Lists::empty_quad());
   for (std::int64_t first = 0, end = 0; first < lists.slices(); first = end) {
     end = end_of_slab(on_host, first, A.nnz());
-    fill_slab(deal, seat_starts, first * Lists::slice, end * Lists::slice, to);
+    fill_slab(assignment, cell_starts, first * Lists::slice, end * Lists::slice, to);
   }
 
   lists.slice_starts = to.slice_starts;
   lists.quads = to.quads;
-  lists.targets = stored.keep(targets);
-  stored.storage.layout = lists;
-  stored.storage.values = to.values;
-  stored.add_partials(exec, stored.keep(cut.partial_rows), cut.partial_rows.size(), geometry.element_bytes);
-  stored.description =
+  lists.targets = plan->keep(targets);
+  plan->storage.layout = lists;
+  plan->storage.values = to.values;
+  plan->add_partials(plan->keep(cut.partial_rows), cut.partial_rows.size());
+  plan->description =
       fmt::format("packed, in waves of {} lists of {} slots, with {:.2f} bytes an entry", lists.per_wave, lists.slots,
-                  static_cast<double>(stored.bytes()) / std::max(static_cast<double>(A.nnz()), 1.0));
-  return stored;
+                  static_cast<double>(plan->bytes) / std::max(static_cast<double>(A.nnz()), 1.0));
+  exec.synchronize();  // so that the caller may free A's arrays at once
+  return plan;
 }
 
 }  // namespace krylith::detail::semiring

@@ -5,7 +5,7 @@
 
 #include "semiring/indices.hpp"
 
-// The loop bodies of transpose.cpp.
+// The loop bodies that transpose a pattern.
 
 namespace krylith::detail::semiring {
 

@@ -9,13 +9,15 @@
 #include <string_view>
 
 #include "io/collector.hpp"
-#include "io/streams/source.hpp"
+#include "io/streams/stream.hpp"
 
 // What the binary formats share.
 
 namespace krylith::detail {
 
 static_assert(std::endian::native == std::endian::little);
+
+inline constexpr std::string_view npy_signature = "\x93NUMPY";
 
 template <class Number, class Result = Number>
 Result load_number(const char* bytes, bool big_endian) {
@@ -29,9 +31,9 @@ Result load_number(const char* bytes, bool big_endian) {
 inline FileEntry checked(const FileEntry& entry, const Collector& collector, std::string_view file) {
   for (const double part : {entry.value.real(), entry.value.imag()}) {
     if (collector.in_float() ? std::isfinite(static_cast<float>(part)) : std::isfinite(part)) continue;
-    Source::fail_at(file, fmt::format("the value at [{}, {}] is {}, which is {}", entry.row, entry.col, part,
-                                      std::isfinite(part) ? "too large for float; read the file in double precision"
-                                                          : "not finite; every value must be"));
+    fail_at(file, fmt::format("the value at [{}, {}] is {}, which is {}", entry.row, entry.col, part,
+                              std::isfinite(part) ? "too large for float; read the file in double precision"
+                                                  : "not finite; every value must be"));
   }
   return entry;
 }

@@ -1,21 +1,139 @@
-#include "io/formats/matrix_market.hpp"
-
 #include <fmt/format.h>
 
 #include <array>
 #include <cmath>
+#include <initializer_list>
 #include <memory>
+#include <string>
 #include <utility>
 
+#include "core/listing.hpp"
 #include "core/memory/host_capacity.hpp"
+#include "io/formats/readers.hpp"
+#include "io/symmetry.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/pipeline.hpp"
 #include "io/text/text.hpp"
 
+// The format is that of Boisvert, Pozo and Remington, "The Matrix Market Exchange Formats", 1996.
+
 namespace krylith::detail {
 namespace {
 
-using Header = MatrixMarketHeader;
+/// The banner and the size line.
+struct Header {
+  bool is_vector = false;
+  bool is_array = false;
+  int parts = 1;  ///< of a value: none in a pattern, and two if it is complex
+  Symmetry symmetry = Symmetry::general;
+  std::int64_t rows = 0;
+  std::int64_t cols = 1;
+  std::int64_t stored = 0;  ///< the entries that the body should have, one a line
+  std::int64_t size_line = 0;
+  std::string comments;
+};
+
+constexpr std::string_view example_banner = "\"%%MatrixMarket matrix coordinate real general\"";
+
+/// Takes the banner's next word, and gives its meaning.
+template <class Meaning>
+Meaning take_keyword(const Source& source, std::string_view& banner, std::string_view role,
+                     std::initializer_list<std::pair<std::string_view, Meaning>> keywords) {
+  const std::string_view word = take_word(banner);
+  for (const auto& [keyword, meaning] : keywords) {
+    if (lower_case(word) == keyword) return meaning;
+  }
+  const std::string known = comma_separated(keywords, &std::pair<std::string_view, Meaning>::first);
+  source.fail(word, fmt::format("the banner's {} is {}; it must be one of {}", role,
+                                word.empty() ? "missing" : quote(word), known));
+}
+
+void parse_banner(const Source& source, std::string_view banner, Header& header) {
+  using enum Symmetry;
+  std::string_view words = banner.substr(std::min(banner.find_first_not_of('%'), banner.size()));
+  if (lower_case(take_word(words)) != "matrixmarket") {
+    source.fail(banner, fmt::format("{} is not a Matrix Market banner, such as {}", quote(banner), example_banner));
+  }
+  header.is_vector = take_keyword<bool>(source, words, "object", {{"matrix", false}, {"vector", true}});
+  header.is_array = take_keyword<bool>(source, words, "format", {{"coordinate", false}, {"array", true}});
+  header.parts = take_keyword<int>(
+      source, words, "field",
+      {{"real", 1}, {"double", 1}, {"integer", 1}, {"unsigned-integer", 1}, {"complex", 2}, {"pattern", 0}});
+  header.symmetry = take_keyword<Symmetry>(
+      source, words, "symmetry",
+      {{"general", general}, {"symmetric", symmetric}, {"skew-symmetric", skew}, {"hermitian", hermitian}});
+
+  if (const std::string_view extra = trim(take_data_line(words)); !extra.empty()) {
+    source.fail(banner, fmt::format("the banner goes on after its symmetry; remove {}", quote(extra)));
+  }
+  if (header.is_array && header.parts == 0) source.fail(banner, "an array's field can't be pattern");
+  if (header.is_vector && header.symmetry != general) source.fail(banner, "a vector's symmetry must be general");
+}
+
+/// The values in an array: all of them, the lower triangle, or what lies below the diagonal.
+std::int64_t array_length(const Source& source, std::string_view line, const Header& header) {
+  std::int64_t all = 0;
+  if (__builtin_mul_overflow(header.rows, header.cols, &all)) {
+    source.fail(line, fmt::format("no file can hold a {} x {} array", header.rows, header.cols));
+  }
+  if (header.symmetry == Symmetry::general) return all;
+  return (all - header.rows) / 2 + (header.symmetry == Symmetry::skew ? 0 : header.rows);
+}
+
+void parse_size_line(const Source& source, std::string_view line, Header& header) {
+  const bool has_cols = !header.is_vector;
+  const bool has_count = !header.is_array;
+  std::string_view words = line;
+  const auto fail = [&] {
+    source.fail(line,
+                fmt::format("the size line is {}, but the banner calls for \"ROWS{}{}\", in whole numbers from 0 to "
+                            "2^63 - 1",
+                            quote(trim(line)), has_cols ? " COLUMNS" : "", has_count ? " ENTRIES" : ""));
+  };
+  const auto take_size = [&] {
+    const std::int64_t size = parse_whole(take_word(words)).value_or(-1);
+    if (size < 0) fail();
+    return size;
+  };
+  header.rows = take_size();
+  if (has_cols) header.cols = take_size();
+  if (has_count) header.stored = take_size();
+  if (!take_word(words).empty()) fail();
+
+  if (header.symmetry != Symmetry::general && header.rows != header.cols) {
+    source.fail(line, fmt::format("the matrix is {} x {}, but only a square one can have the banner's "
+                                  "symmetry; change that to general",
+                                  header.rows, header.cols));
+  }
+  if (!has_count) header.stored = array_length(source, line, header);
+}
+
+/// Without the banner, and without the marks.
+void keep_comments(std::string_view lines, std::string_view banner, std::string& comments) {
+  for (auto line = take_line(lines); starts_comment(line) && comments.size() < most_comments; line = take_line(lines)) {
+    if (line == banner) continue;
+    take_while(line, [](char c) { return c == '%' || c == '#'; });
+    comments.append(line.substr(0, most_comments - comments.size() - 1)) += '\n';
+  }
+}
+
+/// Takes `lines` up to the body.
+Header read_header(const Source& opening, Lines& lines) {
+  Header header;
+  const std::string_view banner = find_banner(opening.bytes);
+  parse_banner(opening, banner, header);
+  for (Source block; lines.next(block);) {
+    keep_comments(block.bytes, banner, header.comments);
+    std::string_view rest = block.bytes;
+    const std::string_view line = take_data_line(rest);
+    if (line.empty()) continue;
+    parse_size_line(block, line, header);
+    header.size_line = block.line_of(line);
+    lines.put_back(block, rest);
+    return header;
+  }
+  opening.fail(banner, "no size line follows the banner; the file may be cut short");
+}
 
 /// Parses one line of the body. It keeps nothing from line to line.
 class LineParser {
@@ -23,8 +141,8 @@ class LineParser {
   LineParser(const NumberParser& numbers, const Header& header)
       : numbers_(numbers),
         sizes_{header.rows, header.cols},
-        indices_(header.layout == Header::Layout::array ? 0 : (header.object == Header::Object::vector ? 1 : 2)),
-        parts_(header.field == Header::Field::pattern ? 0 : (header.field == Header::Field::complex ? 2 : 1)) {}
+        indices_(header.is_array ? 0 : (header.is_vector ? 1 : 2)),
+        parts_(header.parts) {}
 
   /// Takes lines for as long as they are as programs write them, in one pass. `parse` has the last word on any other.
   /// Returns the start of the last. Flattening lets the compiler specialise from_chars for base 10.
@@ -137,35 +255,31 @@ struct Block {
 class MatrixMarket {
  public:
   MatrixMarket(const Source& opening, Lines lines)
-      : file_{opening.name}, lines_(std::move(lines)), header_(opening, lines_) {}
+      : file_{opening.name}, lines_(std::move(lines)), header_(read_header(opening, lines_)) {}
 
   Description description() const {
-    return {file_.name,
-            "Matrix Market",
-            is_complex(),
-            header_.layout == Header::Layout::array,
-            {{header_.rows, header_.cols}},
+    return {file_.name,      "Matrix Market", is_complex(), header_.is_array, {{header_.rows, header_.cols}},
             header_.comments};
   }
 
   void read(Collector& collector) {
     collector.begin({header_.rows, header_.cols, header_.stored, file_.locate(header_.size_line)});
-    header_.layout == Header::Layout::array ? read_array(collector) : read_coordinate(collector);
+    header_.is_array ? read_array(collector) : read_coordinate(collector);
   }
 
  private:
-  bool is_complex() const { return header_.field == Header::Field::complex; }
+  bool is_complex() const { return header_.parts == 2; }
 
   void read_coordinate(Collector& collector) {
-    Mirror mirror(header_.symmetry, collector);
+    SymmetryExpander expander(header_.symmetry, collector);
     for_each_block(collector, [&](const Block& block) {
       std::vector<std::int64_t> lines;
-      mirror.add(block.entries, [&](std::size_t k) {
+      expander.add(block.entries, [&](std::size_t k) {
         if (lines.empty()) lines = block.line_numbers();
         return lines[k];
       });
     });
-    mirror.finish([&](std::int64_t line) { return file_.locate(line); });
+    expander.finish([&](std::int64_t line) { return file_.locate(line); });
   }
 
   void read_array(Collector& collector) {
@@ -216,11 +330,11 @@ class MatrixMarket {
       if (!block.entries.empty()) last_line = block.last_line;
       use(block);
     };
-    run_pipeline<Block>(collector.host(), fetch, parse, commit);
+    Pipeline<Block>(fetch, parse, commit).run(collector.host());
     if (missing == 0) return;
-    Source::fail_at(file_.locate(last_line),
-                    fmt::format("too few entries: the file ends after {}, but the size line (line {}) calls for {}",
-                                header_.stored - missing, header_.size_line, header_.stored));
+    fail_at(file_.locate(last_line),
+            fmt::format("too few entries: the file ends after {}, but the size line (line {}) calls for {}",
+                        header_.stored - missing, header_.size_line, header_.stored));
   }
 
   Source file_;  ///< only its name
@@ -229,6 +343,25 @@ class MatrixMarket {
 };
 
 }  // namespace
+
+std::string_view find_banner(std::string_view text) {
+  std::string_view misspelt;
+  for (auto line = take_line(text); starts_comment(line); line = take_line(text)) {
+    std::string_view words = line;
+    const std::size_t marks = take_while(words, [](char c) { return c == '%'; }).size();
+    const std::string first_word = lower_case(take_word(words));
+    if (first_word == "matrixmarket") return line;
+    if (marks == 2 && misspelt.empty() && lower_case(line).find("matrix") != std::string::npos) misspelt = line;
+  }
+  return misspelt;
+}
+
+std::string lacks_banner(const Source& opening) {
+  std::string_view text = opening.bytes;
+  const std::string_view line = take_line(text);
+  return fmt::format("{}: a Matrix Market file begins with a banner such as {}, but this one begins with {}",
+                     opening.locate(line), example_banner, quote(line));
+}
 
 Reader read_matrix_market(const Source& opening, Lines lines) {
   const auto file = std::make_shared<MatrixMarket>(opening, std::move(lines));

@@ -1,5 +1,3 @@
-#include "io/formats/petsc.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,8 +8,10 @@
 #include <vector>
 
 #include "io/formats/binary.hpp"
-#include "io/formats/petsc_evidence.hpp"
 #include "io/formats/petsc_scalar.hpp"
+#include "io/formats/readers.hpp"
+
+// What PETSc's binary viewer writes: big-endian objects, one after another.
 
 namespace krylith::detail {
 namespace {
@@ -78,7 +78,7 @@ std::optional<PetscObject> take_object(std::string_view& bytes, const Build& bui
 }
 
 [[noreturn]] void refuse_sizes(const std::string& name) {
-  Source::fail_at(name, "the sizes in this PETSc file don't fit its length; it is cut short or damaged");
+  fail_at(name, "the sizes in this PETSc file don't fit its length; it is cut short or damaged");
 }
 
 /// Up to the end, or to one of a kind that we don't know.
@@ -120,9 +120,9 @@ Widths widths_of(const std::vector<PetscObject>& objects, const std::string& nam
 PetscScalar stated_scalar(std::string_view stated, const Widths& widths, const std::string& name) {
   const PetscScalar scalar = PetscScalar::named(stated);
   if (widths.scalar != 0 && widths.scalar != scalar.size()) {
-    Source::fail_at(name, fmt::format("the file has {} bytes for each value, but {} takes {}; it has another scalar "
-                                      "type, or is cut short",
-                                      widths.scalar, scalar.name, scalar.size()));
+    fail_at(name, fmt::format("the file has {} bytes for each value, but {} takes {}; it has another scalar "
+                              "type, or is cut short",
+                              widths.scalar, scalar.name, scalar.size()));
   }
   if (widths.real_vectors > 0 && !scalar.is_complex) refuse_sizes(name);
   return scalar;
@@ -135,11 +135,11 @@ PetscScalar inferred_scalar(const Widths& widths, const std::string& name) {
     const PetscScalar rival = PetscScalar::named(rival_name);
     const PetscScalar presumed = PetscScalar::named(presumed_name);
     if (!suits_better(widths.arrays, rival, presumed)) return presumed;
-    Source::fail_at(name, fmt::format("a PETSc file doesn't record its scalar type, and this one's values look like {} "
-                                      "({}){}, but could be {} ({}); state the type with --petsc-scalar, or with "
-                                      "petsc_scalar in C++ and Python",
-                                      rival.name, rival.description, is_if_cut ? " in a file that is cut short" : "",
-                                      presumed.name, presumed.description));
+    fail_at(name, fmt::format("a PETSc file doesn't record its scalar type, and this one's values look like {} "
+                              "({}){}, but could be {} ({}); state the type with --petsc-scalar, or with "
+                              "petsc_scalar in C++ and Python",
+                              rival.name, rival.description, is_if_cut ? " in a file that is cut short" : "",
+                              presumed.name, presumed.description));
   };
   if (widths.scalar == 0) return PetscScalar::named("float64");
   if (widths.scalar == 32) return PetscScalar::named("complex256");
@@ -158,10 +158,9 @@ void read_rows(const PetscObject& A, const Build& build, const std::string& name
   const std::string_view lengths = A.indices;
   const std::string_view columns = lengths.substr(A.rows * build.index_size);
   const auto refuse_lengths = [&] {
-    Source::fail_at(name, fmt::format("the rows' lengths don't add up to the {} entries of the header", A.entries));
+    fail_at(name, fmt::format("the rows' lengths don't add up to the {} entries of the header", A.entries));
   };
   collector.begin({A.rows, A.cols, A.entries, name});
-  EntryBuffer buffer(collector);
   std::int64_t k = 0;
   for (std::int64_t row = 0; row < A.rows; ++row) {
     const std::int64_t length = build.index(lengths, row);
@@ -169,12 +168,11 @@ void read_rows(const PetscObject& A, const Build& build, const std::string& name
     for (const std::int64_t end = k + length; k < end; ++k) {
       const std::int64_t col = build.index(columns, k);
       if (col < 0 || col >= A.cols)
-        Source::fail_at(name, fmt::format("row {} has the column {}, which is not from 0 to {}", row, col, A.cols - 1));
-      buffer.add(checked({row, col, build.scalar.value(A.values, k)}, collector, name));
+        fail_at(name, fmt::format("row {} has the column {}, which is not from 0 to {}", row, col, A.cols - 1));
+      collector.add(checked({row, col, build.scalar.value(A.values, k)}, collector, name));
     }
   }
   if (k != A.entries) refuse_lengths();
-  buffer.flush();
 }
 
 /// `bytes` keeps the object's arrays alive.
@@ -202,7 +200,7 @@ Reader choose_object(const std::vector<PetscObject>& objects, const Build& build
                      const std::shared_ptr<const std::string>& bytes, bool is_stated) {
   auto first = std::ranges::find(objects, mat_id, &PetscObject::id);
   if (first == objects.end()) first = std::ranges::find(objects, vec_id, &PetscObject::id);
-  if (first == objects.end()) Source::fail_at(name, "this PETSc file doesn't begin with a Mat or a Vec");
+  if (first == objects.end()) fail_at(name, "this PETSc file doesn't begin with a Mat or a Vec");
   Reader reader = reader_of(*first, build, name, bytes);
 
   const auto fits = [&](const PetscObject& object) { return object.id == vec_id && object.rows == first->rows; };
@@ -213,10 +211,9 @@ Reader choose_object(const std::vector<PetscObject>& objects, const Build& build
         !is_stated && b->value_size == build.scalar.size() / 2 && b->values.end() == std::string_view(*bytes).end();
     const auto open = [=] {
       if (!may_be_cut) return reader_of(vector, build, name, own_bytes);
-      Source::fail_at(name,
-                      fmt::format("the right-hand side has half the bytes that {0} takes, so it is real or cut short; "
-                                  "if the file is whole, give --petsc-scalar {0}, or petsc_scalar in C++",
-                                  build.scalar.name));
+      fail_at(name, fmt::format("the right-hand side has half the bytes that {0} takes, so it is real or cut short; "
+                                "if the file is whole, give --petsc-scalar {0}, or petsc_scalar in C++",
+                                build.scalar.name));
     };
     reader.right_hand_side = [open] { return Opener(open); };
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "io/collector.hpp"
@@ -24,14 +25,8 @@ struct PetscScalar {
   Value value(std::string_view bytes, std::int64_t k) const;
 };
 
-/// A binary floating-point number of any precision.
-struct IeeeNumber {
-  /// From 2, 4, 8 or 16 big-endian bytes.
-  explicit IeeeNumber(std::string_view bytes);
-
-  long double value = 0;  ///< cut so that it rounds to the nearest double
-  int fraction_bits = 0;
-  int used_bits = 0;  ///< of those, up to the last that is set
-};
+/// Whether the arrays hold more natural numbers as `rival` than as `presumed`. Under a wrong type 4 turns into 2.25 or
+/// 512, and an imaginary part into noise, so the natural reading is the one that takes fewer bits to describe.
+bool suits_better(std::span<const std::string_view> arrays, const PetscScalar& rival, const PetscScalar& presumed);
 
 }  // namespace krylith::detail

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string>
 
 #include "io/text/text.hpp"
 
 namespace krylith::detail {
-
-enum class Compression : std::uint8_t { none, gzip, bzip2, xz, zstd, lz4 };
 
 /// Such as "rua", for real, unsymmetric and assembled.
 inline bool is_harwell_boeing_type(std::string_view word) {
@@ -19,12 +16,12 @@ inline bool is_harwell_boeing_type(std::string_view word) {
 /// What a name such as "A.mtx.gz" says about its file.
 struct FileName {
   explicit FileName(std::filesystem::path path) : extension(lower_case(path.extension().native())) {
-    if (extension == ".gz") compression = Compression::gzip;
-    if (extension == ".bz2") compression = Compression::bzip2;
-    if (extension == ".xz") compression = Compression::xz;
-    if (extension == ".zst") compression = Compression::zstd;
-    if (extension == ".lz4") compression = Compression::lz4;
-    if (compression != Compression::none) path = path.stem();
+    if (extension == ".gz") compression = "gzip";
+    if (extension == ".bz2") compression = "bzip2";
+    if (extension == ".xz") compression = "xz";
+    if (extension == ".zst") compression = "zstd";
+    if (extension == ".lz4") compression = "lz4";
+    if (!compression.empty()) path = path.stem();
     extension = lower_case(path.extension().native());
     stem = path.stem();
   }
@@ -37,8 +34,8 @@ struct FileName {
   }
 
   std::string stem;
-  std::string extension;  ///< the format's, in lower case
-  Compression compression = Compression::none;
+  std::string extension;    ///< the format's, in lower case
+  std::string compression;  ///< by libarchive's name for it, or empty
 };
 
 }  // namespace krylith::detail

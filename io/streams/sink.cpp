@@ -8,26 +8,6 @@
 #include "io/streams/file_name.hpp"
 
 namespace krylith::detail {
-namespace {
-
-int filter_code(Compression compression) {
-  switch (compression) {
-    case Compression::gzip:
-      return ARCHIVE_FILTER_GZIP;
-    case Compression::bzip2:
-      return ARCHIVE_FILTER_BZIP2;
-    case Compression::xz:
-      return ARCHIVE_FILTER_XZ;
-    case Compression::zstd:
-      return ARCHIVE_FILTER_ZSTD;
-    case Compression::lz4:
-      return ARCHIVE_FILTER_LZ4;
-    default:
-      return ARCHIVE_FILTER_NONE;
-  }
-}
-
-}  // namespace
 
 Sink::Sink(const std::filesystem::path& path, WriteOptions options)
     : destination_(path),
@@ -46,9 +26,10 @@ Sink::Sink(const std::filesystem::path& path, WriteOptions options)
   };
   const FileName name(path);
   const bool is_zip = name.extension == ".npz";
-  if (name.compression == Compression::zstd) zstd_checksum_.emplace();
+  if (name.compression == "zstd") zstd_checksum_.emplace();
   archive* const writer = compressor_.get();
-  check(archive_write_add_filter(writer, filter_code(name.compression)) >= ARCHIVE_WARN &&
+  check((name.compression.empty() ||
+         archive_write_add_filter_by_name(writer, name.compression.c_str()) >= ARCHIVE_WARN) &&
         (is_zip ? archive_write_set_format_zip(writer) : archive_write_set_format_raw(writer)) == ARCHIVE_OK &&
         // Deflating would take many times as long as the rest, and gain little on the values.
         (!is_zip || archive_write_zip_set_compression_store(writer) == ARCHIVE_OK) &&

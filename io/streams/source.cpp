@@ -35,10 +35,6 @@ std::int64_t Source::line_of(std::string_view place) const {
 
 std::string Source::locate(std::int64_t line) const { return fmt::format("{}, line {}", name, line); }
 
-void Source::fail_at(std::string_view location, std::string_view cause) {
-  throw FileError(fmt::format("{}: {}", location, cause));
-}
-
 Lines::Lines(Stream stream, const ReadOptions& options)
     : stream_(std::move(stream)), longest_(options.max_line_length) {}
 

@@ -24,7 +24,6 @@ struct Source {
 
   /// Throws FileError.
   [[noreturn]] void fail(std::string_view place, std::string_view cause) const { fail_at(locate(place), cause); }
-  [[noreturn]] static void fail_at(std::string_view location, std::string_view cause);
 };
 
 /// Cuts a text into blocks of whole lines, and refuses a line that is too long.

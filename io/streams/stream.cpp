@@ -132,7 +132,9 @@ void Stream::drain() {
   for (std::string bytes; append_to(bytes, stream_block) > 0;) bytes.clear();
 }
 
-void Stream::fail(std::string_view cause) const { throw FileError(fmt::format("{}: {}", name_, cause)); }
+void fail_at(std::string_view location, std::string_view cause) {
+  throw FileError(fmt::format("{}: {}", location, cause));
+}
 
 Stream limited(Stream stream, const ReadOptions& options) {
   const auto input = std::make_shared<Stream>(std::move(stream));

@@ -10,6 +10,9 @@
 
 namespace krylith::detail {
 
+/// Throws a FileError that says "location: cause".
+[[noreturn]] void fail_at(std::string_view location, std::string_view cause);
+
 /// Bytes that come once and in order, from a file or from a decoder over another stream.
 class Stream {
  public:
@@ -36,8 +39,7 @@ class Stream {
   /// Reads to the end, where a decoder tests its checksum.
   void drain();
 
-  /// Throws FileError.
-  [[noreturn]] void fail(std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view cause) const { fail_at(name_, cause); }
 
  private:
   std::string name_;

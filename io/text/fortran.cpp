@@ -241,8 +241,8 @@ std::vector<Number> FortranArray::parse_all(const Executor& exec, const Parse& p
   };
   std::vector<Number> all;
   all.reserve(std::min(count_, std::ssize(lines_)));
-  run_pipeline<Piece>(exec, fetch, work,
-                      [&](const Piece& piece) { all.insert(all.end(), piece.numbers.begin(), piece.numbers.end()); });
+  const auto commit = [&](const Piece& piece) { all.insert(all.end(), piece.numbers.begin(), piece.numbers.end()); };
+  Pipeline<Piece>(fetch, work, commit).run(exec);
   return all;
 }
 

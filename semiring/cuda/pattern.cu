@@ -1,8 +1,7 @@
 #include "core/cuda/loops.cuh"
 #include "core/loops/elementwise.hpp"
 #include "formats/inspection.hpp"
-#include "semiring/list_steps.hpp"
-#include "semiring/piece_steps.hpp"
+#include "semiring/layout_steps.hpp"
 #include "semiring/transpose_steps.hpp"
 
 namespace krylith::detail {
@@ -10,16 +9,16 @@ namespace krylith::detail {
 KRYLITH_COMPILE_FOR_EACH(semiring::CopyIndices)
 KRYLITH_COMPILE_FOR_EACH(semiring::CountColumns)
 KRYLITH_COMPILE_FOR_EACH(semiring::CountQuads)
-KRYLITH_COMPILE_FOR_EACH(semiring::CountStrands)
+KRYLITH_COMPILE_FOR_EACH(semiring::CountSubrows)
 KRYLITH_COMPILE_FOR_EACH(semiring::FillSlab)
 KRYLITH_COMPILE_FOR_EACH(semiring::FindPieceRows)
-KRYLITH_COMPILE_FOR_EACH(semiring::FindStrandRows)
+KRYLITH_COMPILE_FOR_EACH(semiring::FindSubrowRows)
 KRYLITH_COMPILE_FOR_EACH(semiring::ListEntries)
 KRYLITH_COMPILE_FOR_EACH(semiring::MoveCursors)
 KRYLITH_COMPILE_FOR_EACH(semiring::PlaceEntries)
 KRYLITH_COMPILE_FOR_EACH(semiring::PlaceRows)
-KRYLITH_COMPILE_FOR_EACH(semiring::RankStrands)
-KRYLITH_COMPILE_FOR_EACH(semiring::SeatStrands)
+KRYLITH_COMPILE_FOR_EACH(semiring::RankSubrows)
+KRYLITH_COMPILE_FOR_EACH(semiring::AssignCells)
 KRYLITH_COMPILE_FOR_EACH(Fill<semiring::Quad>)
 
 // inspection.cu has these for signed indices.

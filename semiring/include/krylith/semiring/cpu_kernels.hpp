@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "krylith/detail/parallel_for.hpp"
-#include "krylith/semiring/share.hpp"
+#include "krylith/semiring/lane.hpp"
 
 namespace krylith::detail::semiring {
 
@@ -36,51 +36,51 @@ class CpuKernels {
   template <class Body>
   void for_each(std::int64_t size, const Body& body) const {
     constexpr std::int64_t length = 1 << 14;
-    for_each_task((size + length - 1) / length, [&](const Share<Algebra>& share, std::int64_t task) {
-      for (std::int64_t i = task * length; i < std::min(size, (task + 1) * length); ++i) body(share, i);
+    for_each_task((size + length - 1) / length, [&](const Lane<Algebra>& lane, std::int64_t task) {
+      for (std::int64_t i = task * length; i < std::min(size, (task + 1) * length); ++i) body(lane, i);
     });
   }
 
   void gather(const Pieces& A) const {
-    for_each_task(A.count, [&](const Share<Algebra>& share, std::int64_t piece) {
-      T sum = share.identity();
+    for_each_task(A.count, [&](const Lane<Algebra>& lane, std::int64_t piece) {
+      T sum = lane.identity();
       walk(
           A, piece, x(),
           [&](std::int64_t /*row*/, std::int64_t k, std::int64_t column) {
-            sum = share.plus(sum, share.times(k, share.x(column)));
+            sum = lane.plus(sum, lane.times(k, lane.x(column)));
           },
-          [&](std::int64_t row) { share.put(row, std::exchange(sum, share.identity())); });
-      if (piece + 1 < A.count) share.partial(piece) = sum;
+          [&](std::int64_t row) { lane.put(row, std::exchange(sum, lane.identity())); });
+      if (piece + 1 < A.count) lane.partial(piece) = sum;
     });
   }
 
   void scatter(const Pieces& A) const {
-    for_each_task(A.count, [&](const Share<Algebra>& share, std::int64_t piece) {
+    for_each_task(A.count, [&](const Lane<Algebra>& lane, std::int64_t piece) {
       walk(
           A, piece, y(),
           [&](std::int64_t row, std::int64_t k, std::int64_t column) {
-            add_atomically(share, share.y(column), share.times(k, share.x(row)));
+            add_atomically(lane, lane.y(column), lane.times(k, lane.x(row)));
           },
           [](std::int64_t /*row*/) {});
     });
   }
 
   void gather(const Lists& A) const {
-    for_each_task(A.slices(), [&](const Share<Algebra>& share, std::int64_t slice) {
-      std::vector<Slot> sums(Lists::slice * A.slots, {share.identity()});
-      sweep(A, slice, x(), [&](int seat, std::int64_t k, std::int64_t column) {
-        sums[seat].element = share.plus(sums[seat].element, share.times(k, share.x(column)));
+    for_each_task(A.slices(), [&](const Lane<Algebra>& lane, std::int64_t slice) {
+      std::vector<Slot> sums(Lists::slice * A.slots, {lane.identity()});
+      sweep(A, slice, x(), [&](int cell, std::int64_t k, std::int64_t column) {
+        sums[cell].element = lane.plus(sums[cell].element, lane.times(k, lane.x(column)));
       });
-      for (int seat = 0; seat < std::ssize(sums); ++seat) share.deliver(target(A, slice, seat), sums[seat].element);
+      for (int cell = 0; cell < std::ssize(sums); ++cell) lane.deliver(target(A, slice, cell), sums[cell].element);
     });
   }
 
   void scatter(const Lists& A) const {
-    for_each_task(A.slices(), [&](const Share<Algebra>& share, std::int64_t slice) {
-      std::vector<Slot> factors(Lists::slice * A.slots, {share.identity()});
-      for (int seat = 0; seat < std::ssize(factors); ++seat) factors[seat] = {share.x_of_slot(target(A, slice, seat))};
-      sweep(A, slice, y(), [&](int seat, std::int64_t k, std::int64_t column) {
-        add_atomically(share, share.y(column), share.times(k, factors[seat].element));
+    for_each_task(A.slices(), [&](const Lane<Algebra>& lane, std::int64_t slice) {
+      std::vector<Slot> factors(Lists::slice * A.slots, {lane.identity()});
+      for (int cell = 0; cell < std::ssize(factors); ++cell) factors[cell] = {lane.x_of_slot(target(A, slice, cell))};
+      sweep(A, slice, y(), [&](int cell, std::int64_t k, std::int64_t column) {
+        add_atomically(lane, lane.y(column), lane.times(k, factors[cell].element));
       });
     });
   }
@@ -102,7 +102,7 @@ class CpuKernels {
   void for_each_task(std::int64_t count, const Task& task) const {
     parallel_for(exec_, count, [&](std::int64_t i) {
       const Operands<Algebra> operands = operands_;
-      task(Share<Algebra>(operands), i);
+      task(Lane<Algebra>(operands), i);
     });
   }
 
@@ -127,12 +127,12 @@ class CpuKernels {
     }
   }
 
-  /// A seat counts through a slice's lists, slot by slot.
-  static std::int32_t target(const Lists& A, std::int64_t slice, int seat) {
-    return A.targets[A.place(slice * Lists::slice + seat % Lists::slice, seat / Lists::slice)];
+  /// A cell is one slot of one list. Here they count through a slice's lists, slot by slot.
+  static std::int32_t target(const Lists& A, std::int64_t slice, int cell) {
+    return A.targets[A.place(slice * Lists::slice + cell % Lists::slice, cell / Lists::slice)];
   }
 
-  /// Calls visit(seat, k, column) for each entry of a slice, in the order that they lie.
+  /// Calls visit(cell, k, column) for each entry of a slice, in the order that they lie.
   template <class Visit>
   static void sweep(const Lists A, std::int64_t slice, const T* by_column, const Visit& visit) {
     const auto [first, end] = A.range(slice * Lists::slice);
@@ -148,10 +148,10 @@ class CpuKernels {
     }
   }
 
-  static void add_atomically(const Share<Algebra>& share, T& target, const T& term) {
+  static void add_atomically(const Lane<Algebra>& lane, T& target, const T& term) {
     constexpr bool is_number = !std::is_same_v<Word, bool>;
     Word* next = reinterpret_cast<Word*>(&target);
-    for (const Word word : std::bit_cast<std::array<Word, Share<Algebra>::words>>(term)) {
+    for (const Word word : std::bit_cast<std::array<Word, Lane<Algebra>::words>>(term)) {
       const std::atomic_ref<Word> sum(*next++);
       if constexpr (is_number && is_a<Op, std::bit_xor>) {
         sum.fetch_xor(word, std::memory_order_relaxed);
@@ -161,7 +161,7 @@ class CpuKernels {
         sum.fetch_add(word, std::memory_order_relaxed);
       } else {
         Word seen = sum.load(std::memory_order_relaxed);
-        while (!sum.compare_exchange_weak(seen, static_cast<Word>(share.op()(seen, word)), std::memory_order_relaxed)) {
+        while (!sum.compare_exchange_weak(seen, static_cast<Word>(lane.op()(seen, word)), std::memory_order_relaxed)) {
         }
       }
     }

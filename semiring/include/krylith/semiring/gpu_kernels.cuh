@@ -4,16 +4,59 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <type_traits>
 
+#include "krylith/detail/device_scope.hpp"
 #include "krylith/error.hpp"
-#include "krylith/semiring/gpu_callable.cuh"
 #include "krylith/semiring/gpu_lists.cuh"
 #include "krylith/semiring/gpu_pieces.cuh"
 
 namespace krylith::detail::semiring {
 namespace gpu {
+
+#define KRYLITH_STANDS_FOR(name, expression)                       \
+  if constexpr (is_a<Op, std::name> && requires { expression; }) { \
+    static_cast<void>(expression);                                 \
+  }
+
+/// nvcc doesn't check what constexpr code calls, and std::plus is such code: it drops a host operator from a kernel
+/// without a word. Called directly, as here, that operator is a compile error. This kernel is never launched.
+template <class Op, class A, class B>
+__global__ void operator_must_exist_on_the_device([[maybe_unused]] Op op, [[maybe_unused]] A a, [[maybe_unused]] B b) {
+  static_assert(std::is_class_v<Op>, "a GPU needs a function object, not a pointer");
+  if constexpr (!std::is_same_v<Op, None>) static_cast<void>(op(a, b));
+  if constexpr (std::is_same_v<Op, minimum> || std::is_same_v<Op, maximum>) static_cast<void>(a < b);
+  KRYLITH_STANDS_FOR(plus, a + b)
+  KRYLITH_STANDS_FOR(minus, a - b)
+  KRYLITH_STANDS_FOR(multiplies, a * b)
+  KRYLITH_STANDS_FOR(divides, a / b)
+  KRYLITH_STANDS_FOR(modulus, a % b)
+  KRYLITH_STANDS_FOR(bit_xor, a ^ b)
+  KRYLITH_STANDS_FOR(bit_or, a | b)
+  KRYLITH_STANDS_FOR(bit_and, a & b)
+  KRYLITH_STANDS_FOR(logical_or, a || b)
+  KRYLITH_STANDS_FOR(logical_and, a && b)
+  KRYLITH_STANDS_FOR(equal_to, a == b)
+  KRYLITH_STANDS_FOR(not_equal_to, a != b)
+  KRYLITH_STANDS_FOR(less, a < b)
+  KRYLITH_STANDS_FOR(less_equal, a <= b)
+  KRYLITH_STANDS_FOR(greater, a > b)
+  KRYLITH_STANDS_FOR(greater_equal, a >= b)
+}
+
+#undef KRYLITH_STANDS_FOR
+
+template <class Op, class A, class B>
+void require_callable() {
+  using Words = ByWord<B, Op>;
+  if constexpr (std::is_same_v<typename Words::Op, Op>) {
+    [[maybe_unused]] const auto kernel = &operator_must_exist_on_the_device<Op, A, B>;
+  } else {
+    require_callable<typename Words::Op, typename Words::Word, typename Words::Word>();
+  }
+}
 
 inline void check(cudaError_t status) {
   if (status == cudaSuccess) return;
@@ -48,11 +91,10 @@ void launch(const Executor& exec, Grid grid, void (*kernel)(Parameters...),
   check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
-template <class Share, class Body>
-__global__ void for_each_part(const __grid_constant__ typename Share::Whole operands, std::int64_t size, Body body) {
+template <class Lane, class Body>
+__global__ void for_each_part(const __grid_constant__ typename Lane::Whole operands, std::int64_t size, Body body) {
   const std::int64_t thread = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (thread / Share::parts < size)
-    body(Share(operands, static_cast<int>(thread % Share::parts)), thread / Share::parts);
+  if (thread / Lane::parts < size) body(Lane(operands, static_cast<int>(thread % Lane::parts)), thread / Lane::parts);
 }
 
 }  // namespace gpu
@@ -60,7 +102,7 @@ __global__ void for_each_part(const __grid_constant__ typename Share::Whole oper
 template <class Algebra>
 class GpuKernels {
   using T = Algebra::Element;
-  using Team = Share<Algebra, gpu::team_size<Algebra>()>;
+  using Team = Lane<Algebra, gpu::team_size<Algebra>()>;
   static constexpr int lists_in_block = gpu::list_threads<Team> / Team::parts;
   static constexpr int slot_bytes = gpu::list_threads<Team> * sizeof(typename Team::Part);
 
@@ -71,10 +113,9 @@ class GpuKernels {
     // The rest of the shared memory stays first-level cache, which bounds the reads in flight.
     const int room = gpu::attribute(exec, cudaDevAttrMaxSharedMemoryPerBlockOptin) / 7 * 5;
     const int slots = std::max(room / slot_bytes, 1);
-    on_device(exec, [&] {
-      allow_slots(gpu::gather_lists<Team>, slots);
-      if constexpr (Algebra::can_scatter) allow_slots(gpu::scatter_lists<Team>, slots);
-    });
+    const DeviceScope scope(exec.device());
+    allow_slots(gpu::gather_lists<Team>, slots);
+    if constexpr (Algebra::can_scatter) allow_slots(gpu::scatter_lists<Team>, slots);
     return {.element_bytes = sizeof(T),
             .alignment = Algebra::alignment,
             .piece_length = gpu::piece_length<Team>,

@@ -3,7 +3,6 @@
 #include <bit>
 #include <cstdint>
 
-#include "krylith/semiring/gpu_atomics.cuh"
 #include "krylith/semiring/gpu_teams.cuh"
 
 // The kernels of packed storage. A launch is a wave, with one block on each multiprocessor. A team takes a list, and
@@ -12,30 +11,30 @@
 namespace krylith::detail::semiring::gpu {
 
 /// Fewer for a large part, so that a list has ten slots or so. With less, its last quad would be much of it.
-template <class Share>
+template <class Lane>
 inline constexpr int list_threads =
-    sizeof(typename Share::Part) <= 32 ? 512 : (sizeof(typename Share::Part) <= 64 ? 256 : 128);
+    sizeof(typename Lane::Part) <= 32 ? 512 : (sizeof(typename Lane::Part) <= 64 ? 256 : 128);
 
 /// A thread's part of a list's slots.
-template <class Share>
+template <class Lane>
 class Slots {
  public:
   __device__ Slots() {
     extern __shared__ __align__(128) std::byte slot_memory[];
-    first_ = reinterpret_cast<Share::Part*>(slot_memory) + threadIdx.x;
+    first_ = reinterpret_cast<Lane::Part*>(slot_memory) + threadIdx.x;
   }
 
-  __device__ Share::Part& operator[](int slot) const { return first_[std::ptrdiff_t{slot} * list_threads<Share>]; }
+  __device__ Lane::Part& operator[](int slot) const { return first_[std::ptrdiff_t{slot} * list_threads<Lane>]; }
 
  private:
-  Share::Part* first_;
+  Lane::Part* first_;
 };
 
 /// This thread's list, or -1.
-template <class Share>
+template <class Lane>
 __device__ std::int64_t own_list(const Lists& A, std::int64_t wave) {
-  constexpr int teams = list_threads<Share> / Share::parts;
-  const int team = static_cast<int>(threadIdx.x) / Share::parts;
+  constexpr int teams = list_threads<Lane> / Lane::parts;
+  const int team = static_cast<int>(threadIdx.x) / Lane::parts;
   const int in_wave = static_cast<int>(blockIdx.x) * teams + team;
   return team < teams && in_wave < A.per_wave ? wave * A.per_wave + in_wave : -1;
 }
@@ -72,50 +71,50 @@ __device__ __forceinline__ void for_each_batch(const Lists& A, Lists::Range rang
   }
 }
 
-template <class Share>
-__global__ void __launch_bounds__(list_threads<Share>, 1)
-    gather_lists(const __grid_constant__ typename Share::Whole operands, Lists A, std::int64_t wave) {
-  constexpr int reads = reads_in_flight<typename Share::Part>;
+template <class Lane>
+__global__ void __launch_bounds__(list_threads<Lane>, 1)
+    gather_lists(const __grid_constant__ typename Lane::Whole operands, Lists A, std::int64_t wave) {
+  constexpr int reads = reads_in_flight<typename Lane::Part>;
   using Entries = Batch<(reads + Quad::size - 1) / Quad::size>;
-  const std::int64_t list = own_list<Share>(A, wave);
+  const std::int64_t list = own_list<Lane>(A, wave);
   if (list < 0) return;
-  const Share share(operands, threadIdx.x % Share::parts);
-  const Slots<Share> sums;
+  const Lane lane(operands, threadIdx.x % Lane::parts);
+  const Slots<Lane> sums;
 
-  for (int slot = 0; slot < A.slots; ++slot) sums[slot] = share.identity();
+  for (int slot = 0; slot < A.slots; ++slot) sums[slot] = lane.identity();
   for_each_batch<Entries>(A, A.range(list), [&](const Entries& batch) {
 #pragma unroll
     for (int done = 0; done < Entries::size; done += reads) {
       const auto terms = array_of<reads>([&](int i) {
         const std::uint32_t entry = batch.entry(done + i);
-        if (entry == Lists::padding) return share.identity();
-        return share.times(batch.index(done + i), share.x(A.column_of(entry)));
+        if (entry == Lists::padding) return lane.identity();
+        return lane.times(batch.index(done + i), lane.x(A.column_of(entry)));
       });
 #pragma unroll
       for (int i = 0; i < reads; ++i) {
         const std::uint32_t entry = batch.entry(done + i);
-        if (entry != Lists::padding) sums[A.slot_of(entry)] = share.plus(sums[A.slot_of(entry)], terms[i]);
+        if (entry != Lists::padding) sums[A.slot_of(entry)] = lane.plus(sums[A.slot_of(entry)], terms[i]);
       }
     }
   });
-  for (int slot = 0; slot < A.slots; ++slot) share.deliver(A.targets[A.place(list, slot)], sums[slot]);
+  for (int slot = 0; slot < A.slots; ++slot) lane.deliver(A.targets[A.place(list, slot)], sums[slot]);
 }
 
-template <class Share>
-__global__ void __launch_bounds__(list_threads<Share>, 1)
-    scatter_lists(const __grid_constant__ typename Share::Whole operands, Lists A, std::int64_t wave) {
-  const std::int64_t list = own_list<Share>(A, wave);
+template <class Lane>
+__global__ void __launch_bounds__(list_threads<Lane>, 1)
+    scatter_lists(const __grid_constant__ typename Lane::Whole operands, Lists A, std::int64_t wave) {
+  const std::int64_t list = own_list<Lane>(A, wave);
   if (list < 0) return;
-  const Share share(operands, threadIdx.x % Share::parts);
-  const Slots<Share> factors;
+  const Lane lane(operands, threadIdx.x % Lane::parts);
+  const Slots<Lane> factors;
 
-  for (int slot = 0; slot < A.slots; ++slot) factors[slot] = share.x_of_slot(A.targets[A.place(list, slot)]);
+  for (int slot = 0; slot < A.slots; ++slot) factors[slot] = lane.x_of_slot(A.targets[A.place(list, slot)]);
   for_each_batch<Batch<1>>(A, A.range(list), [&](const Batch<1>& batch) {
 #pragma unroll
     for (int i = 0; i < Quad::size; ++i) {
       const std::uint32_t entry = batch.entry(i);
       if (entry == Lists::padding) continue;
-      add_atomically(share, A.column_of(entry), share.times(batch.index(i), factors[A.slot_of(entry)]));
+      add_atomically(lane, A.column_of(entry), lane.times(batch.index(i), factors[A.slot_of(entry)]));
     }
   });
 }

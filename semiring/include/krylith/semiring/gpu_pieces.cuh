@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "krylith/detail/merge_search.hpp"
-#include "krylith/semiring/gpu_atomics.cuh"
 #include "krylith/semiring/gpu_teams.cuh"
 
 // The kernels of a view. A block takes a piece of the merge path, and each of its teams an equal stretch of that.
@@ -13,15 +12,15 @@ namespace krylith::detail::semiring::gpu {
 inline constexpr int piece_threads = 256;
 
 /// Longer pieces are a little faster. Only teams get them, as a whole element's sums may need the shared memory.
-template <class Share>
-inline constexpr int items_per_thread = Share::parts > 1 ? 16 : 8;
+template <class Lane>
+inline constexpr int items_per_thread = Lane::parts > 1 ? 16 : 8;
 
 /// It is odd, so that teams start in different banks of shared memory.
-template <class Share>
-inline constexpr int stretch_length = items_per_thread<Share> * Share::parts - 1;
+template <class Lane>
+inline constexpr int stretch_length = items_per_thread<Lane> * Lane::parts - 1;
 
-template <class Share>
-inline constexpr int piece_length = piece_threads / Share::parts * stretch_length<Share>;
+template <class Lane>
+inline constexpr int piece_length = piece_threads / Lane::parts * stretch_length<Lane>;
 
 /// A block's piece, in shared memory. Its rows and entries are counted from its first.
 struct StagedPiece {
@@ -65,10 +64,10 @@ struct Stretch {
   int end_entry;
 };
 
-template <class Share>
+template <class Lane>
 __device__ Stretch find_stretch(const StagedPiece& piece) {
-  const int start = std::min(static_cast<int>(threadIdx.x) / Share::parts * stretch_length<Share>, piece.items);
-  const int stop = std::min(start + stretch_length<Share>, piece.items);
+  const int start = std::min(static_cast<int>(threadIdx.x) / Lane::parts * stretch_length<Lane>, piece.items);
+  const int stop = std::min(start + stretch_length<Lane>, piece.items);
   const int first_row = rows_ended_within(start, piece.row_ends, piece.rows);
   const int end_row = rows_ended_within(stop, piece.row_ends, piece.rows);
   return {first_row, end_row, start - first_row, stop - end_row};
@@ -76,71 +75,71 @@ __device__ Stretch find_stretch(const StagedPiece& piece) {
 
 /// Each team has `sum`, of a row that it leaves unfinished. Adds to it the sums that earlier teams have of that row,
 /// and returns the result of the team before.
-template <class Share, class Part>
-__device__ Part pass_on(const Share& share, int row, Part& sum) {
+template <class Lane, class Part>
+__device__ Part pass_on(const Lane& lane, int row, Part& sum) {
   __shared__ int rows[piece_threads];
   __shared__ std::array<std::byte, sizeof(Part)> bytes alignas(Part)[piece_threads];  // Part may have initialisers
   auto* sums = reinterpret_cast<Part*>(bytes);
   const int thread = static_cast<int>(threadIdx.x);
   rows[thread] = row;
-  for (int distance = Share::parts;; distance *= 2) {
+  for (int distance = Lane::parts;; distance *= 2) {
     sums[thread] = sum;
     __syncthreads();
     const bool continues = thread >= distance && rows[thread - distance] == row;
-    if (continues) sum = share.plus(sums[thread - distance], sum);
+    if (continues) sum = lane.plus(sums[thread - distance], sum);
     if (__syncthreads_or(continues) == 0) break;
   }
-  return thread >= Share::parts ? sums[thread - Share::parts] : share.identity();
+  return thread >= Lane::parts ? sums[thread - Lane::parts] : lane.identity();
 }
 
-template <class Share>
+template <class Lane>
 __global__ void __launch_bounds__(piece_threads)
-    gather_pieces(const __grid_constant__ typename Share::Whole operands, Pieces A) {
-  using Part = Share::Part;
+    gather_pieces(const __grid_constant__ typename Lane::Whole operands, Pieces A) {
+  using Part = Lane::Part;
   constexpr int batch = reads_in_flight<Part>;
-  const Share share(operands, threadIdx.x % Share::parts);
-  const StagedPiece piece = stage_piece<items_per_thread<Share>>(A);
-  const Stretch stretch = find_stretch<Share>(piece);
+  const Lane lane(operands, threadIdx.x % Lane::parts);
+  const StagedPiece piece = stage_piece<items_per_thread<Lane>>(A);
+  const Stretch stretch = find_stretch<Lane>(piece);
 
-  Part sum = share.identity();
+  Part sum = lane.identity();
   Part first_sum = sum;  // of the first row, which earlier teams may have begun
   int row = stretch.first_row;
   const auto end_rows_before = [&](int entry) {
     for (; row < stretch.end_row && piece.row_ends[row] <= entry; ++row) {
       if (row == stretch.first_row) first_sum = sum;
-      if (row != stretch.first_row) share.put(piece.first_row + row, sum);
-      sum = share.identity();
+      if (row != stretch.first_row) lane.put(piece.first_row + row, sum);
+      sum = lane.identity();
     }
   };
   for (int k = stretch.first_entry; k < stretch.end_entry; k += batch) {
     const auto terms = array_of<batch>([&](int i) {
-      if (k + i >= stretch.end_entry) return share.identity();
-      return share.times(piece.first_entry + k + i, share.x(piece.columns[k + i]));
+      if (k + i >= stretch.end_entry) return lane.identity();
+      return lane.times(piece.first_entry + k + i, lane.x(piece.columns[k + i]));
     });
 #pragma unroll
     for (int i = 0; i < batch; ++i) {
       if (k + i >= stretch.end_entry) break;
       end_rows_before(k + i);
-      sum = share.plus(sum, terms[i]);
+      sum = lane.plus(sum, terms[i]);
     }
   }
   end_rows_before(stretch.end_entry);
 
-  const Part begun = pass_on(share, stretch.end_row, sum);
-  if (stretch.first_row < stretch.end_row) share.put(piece.first_row + stretch.first_row, share.plus(begun, first_sum));
-  const bool is_last_team = threadIdx.x / Share::parts == piece_threads / Share::parts - 1;
-  if (is_last_team && blockIdx.x + 1 < gridDim.x) share.partial(blockIdx.x) = sum;
+  const Part begun = pass_on(lane, stretch.end_row, sum);
+  if (stretch.first_row < stretch.end_row) lane.put(piece.first_row + stretch.first_row, lane.plus(begun, first_sum));
+  const bool is_last_team = threadIdx.x / Lane::parts == piece_threads / Lane::parts - 1;
+  if (is_last_team && blockIdx.x + 1 < gridDim.x) lane.partial(blockIdx.x) = sum;
 }
 
-template <class Share>
+template <class Lane>
 __global__ void __launch_bounds__(piece_threads)
-    scatter_pieces(const __grid_constant__ typename Share::Whole operands, Pieces A) {
-  const Share share(operands, threadIdx.x % Share::parts);
-  const StagedPiece piece = stage_piece<items_per_thread<Share>>(A);
-  const Stretch stretch = find_stretch<Share>(piece);
+    scatter_pieces(const __grid_constant__ typename Lane::Whole operands, Pieces A) {
+  const Lane lane(operands, threadIdx.x % Lane::parts);
+  const StagedPiece piece = stage_piece<items_per_thread<Lane>>(A);
+  const Stretch stretch = find_stretch<Lane>(piece);
   for (int k = stretch.first_entry, row = stretch.first_row; k < stretch.end_entry; ++k) {
     while (row < stretch.end_row && piece.row_ends[row] <= k) ++row;
-    add_atomically(share, piece.columns[k], share.times(piece.first_entry + k, share.x(piece.first_row + row)));
+    add_atomically(lane, piece.columns[k], lane.times(piece.first_entry + k, lane.x(piece.first_row + row)));
   }
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "krylith/pattern.hpp"
 #include "krylith/semiring/layouts.hpp"
@@ -65,33 +67,42 @@ struct Call {
   std::int64_t y_size;
 };
 
-/// Calls `work` with the executor's GPU, if it is one, as the current device.
-void on_device(const Executor& exec, const std::function<void()>& work);
+/// A layout, with the memory that it points to. The copies of a product share one.
+struct Plan {
+  Plan(const AnyPattern& A, const Geometry& its_geometry)
+      : exec(A.executor()), rows(A.rows), cols(A.cols), nnz(A.nnz()), geometry(its_geometry) {}
 
-/// A shared handle to a layout and its partial sums.
-class Plan {
- public:
-  /// A view of A.
-  Plan(const AnyPattern& A, const Values& values, const Geometry& geometry);
+  /// Holds on to an array of the layout's own.
+  template <class T>
+  T* keep(Array<T> array) {
+    bytes += array.size() * static_cast<std::int64_t>(sizeof(T));
+    arrays.push_back(std::make_shared<Array<T>>(array));
+    return array.data();
+  }
 
-  /// The same matrix in lists, which hold on to nothing of A. A plan that is packed already returns itself.
-  Plan packed() const;
+  /// Makes room for the partial sums of `partial_rows`.
+  void add_partials(const std::int32_t* partial_rows, std::int64_t count);
 
-  const Executor& executor() const;
-  std::int64_t rows() const;
-  std::int64_t cols() const;
-  std::int64_t nnz() const;
-  std::int64_t bytes() const;
-  std::string describe() const;
+  /// Throws InvalidArgument unless x and y fit.
+  void check(const Call& call) const;
 
-  /// Checks the operands, and calls `enqueue` on the device, with sole use of the partial sums.
-  void run(const Call& call, const std::function<void(const Storage&)>& enqueue) const;
-
- private:
-  struct Impl;
-  explicit Plan(std::shared_ptr<Impl> impl);
-
-  std::shared_ptr<Impl> impl_;
+  Executor exec;
+  std::int64_t rows;
+  std::int64_t cols;
+  std::int64_t nnz;
+  Geometry geometry;
+  std::optional<std::pair<AnyPattern, Values>> source;  ///< of a view
+  Storage storage = {};
+  std::string description;
+  std::vector<std::shared_ptr<void>> arrays;
+  std::int64_t bytes = 0;  ///< of those
+  std::mutex partials_mutex;
 };
+
+/// In pieces, which point into A and its values.
+std::shared_ptr<Plan> view_plan(const AnyPattern& A, const Values& values, const Geometry& geometry);
+
+/// In lists, which hold on to nothing of A.
+std::shared_ptr<Plan> packed_plan(const AnyPattern& A, const Values& values, const Geometry& geometry);
 
 }  // namespace krylith::detail::semiring

@@ -7,7 +7,8 @@
 #include <utility>
 #include <variant>
 
-#include "krylith/semiring/share.hpp"
+#include "krylith/detail/device_scope.hpp"
+#include "krylith/semiring/lane.hpp"
 
 // A product, written once for the kernels of any device. Those are a class such as CpuKernels.
 
@@ -15,9 +16,9 @@ namespace krylith::detail::semiring {
 
 /// Over y.
 struct Clear {
-  template <class Share>
-  constexpr void operator()(const Share& share, std::int64_t i) const {
-    share.y(i) = share.identity();
+  template <class Lane>
+  constexpr void operator()(const Lane& lane, std::int64_t i) const {
+    lane.y(i) = lane.identity();
   }
 };
 
@@ -26,29 +27,29 @@ inline constexpr std::int64_t partials_in_group = 128;
 
 /// Over partial sums. The first of a row in a group takes in the rest.
 struct AddWithinGroups {
-  template <class Share>
-  constexpr void operator()(const Share& share, std::int64_t i) const {
-    const auto [count, rows, sums] = share.partials();
+  template <class Lane>
+  constexpr void operator()(const Lane& lane, std::int64_t i) const {
+    const auto [count, rows, sums] = lane.partials();
     if (i % partials_in_group != 0 && rows[i - 1] == rows[i]) return;
-    auto sum = share.partial(i);
+    auto sum = lane.partial(i);
     for (std::int64_t j = i + 1; j < count && j % partials_in_group != 0 && rows[j] == rows[i]; ++j) {
-      sum = share.plus(sum, share.partial(j));
+      sum = lane.plus(sum, lane.partial(j));
     }
-    share.partial(i) = sum;
+    lane.partial(i) = sum;
   }
 };
 
 /// Over partial sums. The first of a row adds the row's groups to y.
 struct AddGroups {
-  template <class Share>
-  constexpr void operator()(const Share& share, std::int64_t i) const {
-    const auto [count, rows, sums] = share.partials();
+  template <class Lane>
+  constexpr void operator()(const Lane& lane, std::int64_t i) const {
+    const auto [count, rows, sums] = lane.partials();
     if (i > 0 && rows[i - 1] == rows[i]) return;
-    auto sum = share.y(rows[i]);
+    auto sum = lane.y(rows[i]);
     for (std::int64_t j = i; j < count && rows[j] == rows[i]; j += partials_in_group - j % partials_in_group) {
-      sum = share.plus(sum, share.partial(j));
+      sum = lane.plus(sum, lane.partial(j));
     }
-    share.y(rows[i]) = sum;
+    lane.y(rows[i]) = sum;
   }
 };
 
@@ -97,27 +98,30 @@ class Product {
   /// y = y + A^T x.
   void apply_transposed_add(std::span<const T> x, std::span<T> y) const { run_transposed(x, y, true); }
 
-  const Executor& executor() const { return plan_.executor(); }
-  std::int64_t rows() const { return plan_.rows(); }
-  std::int64_t cols() const { return plan_.cols(); }
-  std::int64_t nnz() const { return plan_.nnz(); }
+  const Executor& executor() const { return plan_->exec; }
+  std::int64_t rows() const { return plan_->rows; }
+  std::int64_t cols() const { return plan_->cols; }
+  std::int64_t nnz() const { return plan_->nnz; }
 
   /// The memory that the product has allocated. A view's doesn't include the matrix.
-  std::int64_t bytes() const { return plan_.bytes(); }
+  std::int64_t bytes() const { return plan_->bytes; }
 
   /// The mode and its parameters, in a line.
-  std::string describe() const { return plan_.describe(); }
+  std::string describe() const { return plan_->description; }
 
  protected:
   Product(const AnyPattern& A, const Values& values, const Algebra& algebra, const Engine<Algebra>& engine)
-      : algebra_(algebra), enqueue_(engine.enqueue), plan_(A, values, engine.geometry) {}
+      : algebra_(algebra), enqueue_(engine.enqueue), plan_(view_plan(A, values, engine.geometry)) {}
 
  private:
   friend struct Packer;
 
   void run(std::span<const T> x, std::span<T> y, Form form) const {
     const Call call{form, x.data(), std::ssize(x), y.data(), std::ssize(y)};
-    plan_.run(call, [&](const Storage& storage) { enqueue_(executor(), storage, algebra_, call); });
+    plan_->check(call);
+    const std::lock_guard lock(plan_->partials_mutex);
+    const DeviceScope scope(executor().device());
+    enqueue_(executor(), plan_->storage, algebra_, call);
   }
 
   void run_transposed(std::span<const T> x, std::span<T> y, bool adds) const {
@@ -129,13 +133,14 @@ class Product {
 
   Algebra algebra_;
   decltype(Engine<Algebra>::enqueue) enqueue_;
-  Plan plan_;
+  std::shared_ptr<Plan> plan_;
 };
 
 struct Packer {
   template <class Algebra>
   static void pack(Product<Algebra>& product) {
-    product.plan_ = product.plan_.packed();
+    const Plan& plan = *product.plan_;
+    if (plan.source) product.plan_ = packed_plan(plan.source->first, plan.source->second, plan.geometry);
   }
 };
 

@@ -44,9 +44,9 @@ struct Operands {
   Partials partials;
 };
 
-/// A thread's share of the operands: of each element, the one of its equal parts that is numbered `lane`.
+/// The operands as one thread of a team sees them: of each element, the one of its equal parts that is numbered `lane`.
 template <class Algebra, int lanes = 1>
-class Share {
+class Lane {
  public:
   using Word = Algebra::Word;
   using Op = Algebra::Words::Op;
@@ -55,7 +55,7 @@ class Share {
   using Part = std::conditional_t<parts == 1, typename Algebra::Element, std::array<Word, words>>;
   using Whole = Operands<Algebra>;
 
-  constexpr explicit Share(const Whole& whole, int lane = 0)
+  constexpr explicit Lane(const Whole& whole, int lane = 0)
       : whole_(whole), lane_(lane), identity_(std::bit_cast<std::array<Part, parts>>(whole.algebra.identity)[lane]) {}
 
   constexpr const Part& identity() const { return identity_; }
