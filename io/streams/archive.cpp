@@ -176,7 +176,8 @@ std::optional<std::string> Archive::next() {
     const char* path = archive_entry_pathname(entry);
     return path_ = path != nullptr ? path : "(unnamed)";
   }
-  decoder_->input().drain();
+  // Reads to the end, where a decoder tests its checksum.
+  for (std::string rest; decoder_->input().append_to(rest, stream_block) > 0;) rest.clear();
   return std::nullopt;
 }
 

@@ -17,8 +17,9 @@ Sink::Sink(const std::filesystem::path& path, WriteOptions options)
   if (!compressor_) throw std::bad_alloc();
   const auto deliver = [](archive*, void* client, const void* bytes, std::size_t count) {
     Sink& sink = *static_cast<Sink*>(client);
+    const std::string_view data(static_cast<const char*>(bytes), count);
     try {
-      if (!sink.failure_) sink.pass_on({static_cast<const char*>(bytes), count});
+      if (!sink.failure_) sink.destination_.write(sink.zstd_checksum_ ? sink.zstd_checksum_->flagged(data) : data);
     } catch (...) {
       sink.failure_ = std::current_exception();
     }
@@ -36,10 +37,6 @@ Sink::Sink(const std::filesystem::path& path, WriteOptions options)
         archive_write_set_bytes_per_block(writer, 0) == ARCHIVE_OK &&
         archive_write_open(writer, this, nullptr, deliver, nullptr) == ARCHIVE_OK);
   if (!is_zip) begin_member(nullptr, 0);
-}
-
-void Sink::pass_on(std::string_view compressed) {
-  zstd_checksum_ ? destination_.write(zstd_checksum_->flagged(compressed)) : destination_.write(compressed);
 }
 
 void Sink::begin_member(const char* name, std::int64_t size) {

@@ -32,7 +32,6 @@ class Sink {
   void commit();
 
  private:
-  void pass_on(std::string_view compressed);
   void check(bool succeeded) const;
 
   Destination destination_;

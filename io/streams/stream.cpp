@@ -128,10 +128,6 @@ std::string Stream::read_all() {
   return bytes;
 }
 
-void Stream::drain() {
-  for (std::string bytes; append_to(bytes, stream_block) > 0;) bytes.clear();
-}
-
 void fail_at(std::string_view location, std::string_view cause) {
   throw FileError(fmt::format("{}: {}", location, cause));
 }

@@ -36,9 +36,6 @@ class Stream {
   void put_back(std::string_view bytes);
   std::string read_all();
 
-  /// Reads to the end, where a decoder tests its checksum.
-  void drain();
-
   [[noreturn]] void fail(std::string_view cause) const { fail_at(name_, cause); }
 
  private:

@@ -22,9 +22,9 @@ concept HasGpuKernels = requires { sizeof(GpuKernels<Algebra>); };
 
 template <bool has_gpu_kernels, class Algebra>
 Engine<Algebra> engine_for(const Executor& exec) {
-  if (!exec.is_gpu()) return Engine<Algebra>::template of<CpuKernels<Algebra>>(exec);
+  if (!exec.is_gpu()) return {CpuKernels<Algebra>::prepare(exec), enqueue<CpuKernels<Algebra>, Algebra>};
   if constexpr (has_gpu_kernels) {
-    return Engine<Algebra>::template of<GpuKernels<Algebra>>(exec);
+    return {GpuKernels<Algebra>::prepare(exec), enqueue<GpuKernels<Algebra>, Algebra>};
   } else {
     refuse("A is on ", exec.name(),
            ", but this product was compiled for the CPU alone; make it in a file that includes <krylith/semiring.cuh> "

@@ -69,11 +69,6 @@ void enqueue(const Executor& exec, const Storage& storage, const Algebra& algebr
 /// Kernels, without their type.
 template <class Algebra>
 struct Engine {
-  template <class Kernels>
-  static Engine of(const Executor& exec) {
-    return {Kernels::prepare(exec), semiring::enqueue<Kernels, Algebra>};
-  }
-
   Geometry geometry;
   void (*enqueue)(const Executor&, const Storage&, const Algebra&, const Call&);
 };
