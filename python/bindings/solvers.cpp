@@ -1,5 +1,4 @@
 #include <optional>
-#include <sstream>
 
 #include "bindings.hpp"
 #include "buffers.hpp"
@@ -24,6 +23,20 @@ AnyOperator make_any_preconditioner(const AnyOperator& any, SolveOptions options
   return std::visit([&](const auto& A) { return AnyOperator{make_preconditioner(A, options)}; }, any.of_scalar);
 }
 
+/// Borrows an observer for one solve. It may be gone by the time that the solver runs as an operator.
+class Observed {
+ public:
+  Observed(nb::handle& slot, nb::handle observer) : slot_(slot) {
+    slot_ = observer.is_none() ? nb::handle() : observer;
+  }
+  Observed(const Observed&) = delete;
+  Observed& operator=(const Observed&) = delete;
+  ~Observed() { slot_ = nb::handle(); }
+
+ private:
+  nb::handle& slot_;
+};
+
 class AnySolver {
  public:
   AnySolver(const AnyOperator& A, const AnyOperator* M, SolveOptions options)
@@ -35,7 +48,7 @@ class AnySolver {
 
   /// `observer(iterations, relative_residual, seconds)` returns whether to go on.
   Result solve(const Buffer& b, const std::optional<Buffer>& guess, const Buffer& x, nb::handle observer) {
-    observer_ = observer.is_none() ? nb::handle() : observer;
+    const Observed observed(observer_, observer);
     const Detached detached(exec_);
     return std::visit(
         [&]<class T>(Solver<T>& solver) {
@@ -57,6 +70,10 @@ class AnySolver {
   void refresh() {
     const Detached detached(exec_);
     std::visit([](auto& solver) { solver.refresh(); }, solver_);
+  }
+
+  AnyOperator as_operator() const {
+    return std::visit([]<class T>(const Solver<T>& solver) { return AnyOperator{Operator<T>(solver)}; }, solver_);
   }
 
  private:
@@ -94,39 +111,29 @@ void bind_options(nb::module_& core) {
       .def("set_near_null_space", [](SolveOptions& options, const AnyOperator& A, const Buffer& vectors) {
         options.amg.near_null_space = copy_for(A, vectors);
       });
-  core.def("option_names", option_names);
+  nb::class_<OptionInfo>(core, "OptionInfo")
+      .def_ro("name", &OptionInfo::name)
+      .def_ro("type", &OptionInfo::type)
+      .def_ro("choices", &OptionInfo::choices)
+      .def_ro("range", &OptionInfo::range)
+      .def_ro("value", &OptionInfo::value)
+      .def_ro("help", &OptionInfo::help);
+  core.def("list_options", [] { return list_options(); });
   core.def("solver_names", solver_names, "What `solver` accepts, \"auto\" first.");
   core.def("preconditioner_names", preconditioner_names, "The names that `preconditioner` accepts, \"auto\" first.");
-}
-
-void bind_result(nb::module_& core) {
-  nb::class_<Result>(core, "Result")
-      .def_prop_ro("status", [](const Result& result) { return to_string(result.status()); })
-      .def_prop_ro("explanation", [](const Result& result) { return (std::ostringstream() << result).str(); })
-      .def_prop_ro("iterations", &Result::iterations)
-      .def_prop_ro("relative_residual", &Result::relative_residual)
-      .def_prop_ro("error_estimate", &Result::error_estimate)
-      .def_prop_ro("accuracy_warning", &Result::accuracy_warning)
-      .def_prop_ro("normal_residual", &Result::normal_residual)
-      .def_prop_ro("removed_fraction", &Result::removed_fraction)
-      .def_prop_ro("condition_estimate", &Result::condition_estimate)
-      .def_prop_ro("history", &Result::history)
-      .def_prop_ro("solver", &Result::solver)
-      .def_prop_ro("preconditioner", &Result::preconditioner)
-      .def_prop_ro("warnings", &Result::warnings);
 }
 
 }  // namespace
 
 void bind_solvers(nb::module_& core) {
   bind_options(core);
-  bind_result(core);
   core.def("make_preconditioner", make_any_preconditioner, nb::keep_alive<0, 1>());
   nb::class_<AnySolver>(core, "Solver")
       .def(nb::init<const AnyOperator&, const AnyOperator*, SolveOptions>(), nb::arg("A"), nb::arg("M").none(),
            nb::arg("options"), nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
       .def("solve", &AnySolver::solve, nb::arg("b"), nb::arg("guess").none(), nb::arg("x"), nb::arg("observer").none())
       .def("store_current_x", &AnySolver::store_current_x)
+      .def("as_operator", &AnySolver::as_operator, nb::keep_alive<0, 1>())
       .def("refresh", &AnySolver::refresh);
 }
 
