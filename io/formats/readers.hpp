@@ -1,40 +1,49 @@
 #pragma once
 
+#include <filesystem>
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "io/formats/matrix_market_header.hpp"
 #include "io/reader.hpp"
-#include "io/streams/archive.hpp"
 #include "io/streams/source.hpp"
 
-// The readers that reader.cpp chooses among. Those for NumPy are in npy.hpp.
+// How each format is recognised and opened. An `opening` is a copy of the first of a text's lines.
 
 namespace krylith::detail {
 
-/// `opening` is a copy of the first of the lines, and has a banner. The rest are parsed as they come, and never held.
+/// The first of the opening comment lines that is meant as a banner, even a misspelt one. Empty if there is none.
+std::string_view find_banner(std::string_view text);
+
+/// The message for a file that has none.
+std::string lacks_banner(const Source& opening);
+
+/// `opening` has a banner. The lines are parsed as they come, and never held.
 Reader read_matrix_market(const Source& opening, Lines lines);
+
+bool is_harwell_boeing(std::string_view opening);
+Reader read_harwell_boeing(const Source& opening, Lines lines, const ReadOptions& options);
 
 /// A table of numbers with one row a line, as MATLAB, NumPy and spreadsheets save it. A complex one looks like 1+2j.
 Reader read_plain_text(Lines lines, const ReadOptions& options);
-
-/// An archive: a .npz file, or a matrix NAME with perhaps a right-hand side NAME_b, as the SuiteSparse Matrix
-/// Collection packs them. It is read once, from front to back.
-Reader read_bundle(Archive archive, const ReadOptions& options);
-
-// The formats of Duff, Grimes and Lewis: Harwell-Boeing (1992), and Rutherford-Boeing (1997), whose matrices differ
-// only in a shorter header.
-
-bool is_harwell_boeing(std::string_view opening);
-[[noreturn]] void fail_without_harwell_boeing_header(const Source& opening);
-
-/// `opening` is a copy of the first of the lines.
-Reader read_harwell_boeing(const Source& opening, Lines lines, const ReadOptions& options);
-
-// What PETSc's binary viewer writes: big-endian objects, one after another.
 
 bool is_petsc(Stream& stream);
 
 /// The first Mat, with the first Vec of its height for the right-hand side. Without a Mat, the first Vec.
 Reader read_petsc(Stream stream, const ReadOptions& options);
+
+Reader read_npy(Stream stream, const ReadOptions& options);
+
+/// A file in an archive, kept in memory because its turn has passed.
+struct ArchiveMember {
+  std::filesystem::path path;
+  std::string name;  ///< for messages
+  std::string bytes;
+
+  std::string stem() const { return FileName(path).stem; }
+};
+
+/// A sparse matrix as scipy.sparse.save_npz stores it.
+Reader read_npz(std::string name, std::vector<ArchiveMember> members);
 
 }  // namespace krylith::detail
