@@ -43,8 +43,8 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
                 : is_least_squares() ? *methods::lsmr
                                      : *methods::fgmres),
         setup_(std::make_shared<Setup>(
-            Setup{options_, std::string(config.is_direct() ? preconditioners::none->name : M().name()), config.reason,
-                  operands_.preconditioner().amg, in_float, options_.rtol.value_or(default_rtol<T>)})) {}
+            Setup{options_, std::string(config.preconditioner != nullptr ? config.preconditioner->name : M().name()),
+                  config.reason, operands_.preconditioner().amg, in_float, options_.rtol.value_or(default_rtol<T>)})) {}
 
   /// The work vectors come before a packed copy.
   void reserve(std::int64_t columns) override {
