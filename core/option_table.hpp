@@ -123,8 +123,9 @@ void for_each_option(Options& options, const OptionTable::Visit& visit) {
 
 /// Throws an InvalidArgument for the first that is out of its range.
 template <class Options>
-void check_ranges(Options options) {
-  for_each_option(options, &Option::check);
+void check_ranges(const Options& options) {
+  // `describe` serves to set them too, but a check only reads.
+  for_each_option(const_cast<Options&>(options), &Option::check);
 }
 
 }  // namespace krylith::detail
