@@ -8,26 +8,6 @@
 #include "io/streams/file_name.hpp"
 
 namespace krylith::detail {
-namespace {
-
-int filter_code(Compression compression) {
-  switch (compression) {
-    case Compression::gzip:
-      return ARCHIVE_FILTER_GZIP;
-    case Compression::bzip2:
-      return ARCHIVE_FILTER_BZIP2;
-    case Compression::xz:
-      return ARCHIVE_FILTER_XZ;
-    case Compression::zstd:
-      return ARCHIVE_FILTER_ZSTD;
-    case Compression::lz4:
-      return ARCHIVE_FILTER_LZ4;
-    default:
-      return ARCHIVE_FILTER_NONE;
-  }
-}
-
-}  // namespace
 
 Sink::Sink(const std::filesystem::path& path, WriteOptions options)
     : destination_(path),
@@ -37,8 +17,9 @@ Sink::Sink(const std::filesystem::path& path, WriteOptions options)
   if (!compressor_) throw std::bad_alloc();
   const auto deliver = [](archive*, void* client, const void* bytes, std::size_t count) {
     Sink& sink = *static_cast<Sink*>(client);
+    const std::string_view data(static_cast<const char*>(bytes), count);
     try {
-      if (!sink.failure_) sink.pass_on({static_cast<const char*>(bytes), count});
+      if (!sink.failure_) sink.destination_.write(sink.zstd_checksum_ ? sink.zstd_checksum_->flagged(data) : data);
     } catch (...) {
       sink.failure_ = std::current_exception();
     }
@@ -46,19 +27,16 @@ Sink::Sink(const std::filesystem::path& path, WriteOptions options)
   };
   const FileName name(path);
   const bool is_zip = name.extension == ".npz";
-  if (name.compression == Compression::zstd) zstd_checksum_.emplace();
+  if (name.compression == "zstd") zstd_checksum_.emplace();
   archive* const writer = compressor_.get();
-  check(archive_write_add_filter(writer, filter_code(name.compression)) >= ARCHIVE_WARN &&
+  check((name.compression.empty() ||
+         archive_write_add_filter_by_name(writer, name.compression.c_str()) >= ARCHIVE_WARN) &&
         (is_zip ? archive_write_set_format_zip(writer) : archive_write_set_format_raw(writer)) == ARCHIVE_OK &&
         // Deflating would take many times as long as the rest, and gain little on the values.
         (!is_zip || archive_write_zip_set_compression_store(writer) == ARCHIVE_OK) &&
         archive_write_set_bytes_per_block(writer, 0) == ARCHIVE_OK &&
         archive_write_open(writer, this, nullptr, deliver, nullptr) == ARCHIVE_OK);
   if (!is_zip) begin_member(nullptr, 0);
-}
-
-void Sink::pass_on(std::string_view compressed) {
-  zstd_checksum_ ? destination_.write(zstd_checksum_->flagged(compressed)) : destination_.write(compressed);
 }
 
 void Sink::begin_member(const char* name, std::int64_t size) {
