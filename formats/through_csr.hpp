@@ -9,8 +9,7 @@ namespace krylith::detail {
 template <Scalar T>
 class GatheredCsr {
  public:
-  /// It shares `values` if they are given and lie in the pattern's order. Otherwise it has its own, which `gather`
-  /// sets.
+  /// It shares `values` if they are given and lie in the pattern's order. Otherwise `gather` fills an array of its own.
   explicit GatheredCsr(AnyCsrPattern pattern, const Array<T>* values = nullptr)
       : pattern_(std::move(pattern)),
         shares_(values != nullptr && std::visit([](const auto& typed) { return !typed.sources; }, pattern_)),

@@ -176,7 +176,7 @@ EXECUTOR_TEST(ProductForms, NeedAMatrix) {
   const auto A = csr<double>(exec, small_symmetric());
   const auto x = Dense<double>::zeros(exec, 3, 3);
   EXPECT_ERROR(as_callable<double>(A).apply(x, x.clone(), Op::transpose), InvalidArgument, "callable operator");
-  EXPECT_ERROR(jacobi(A).apply_right(x, x.clone()), InvalidArgument, "jacobi operator");
+  EXPECT_ERROR(as_callable<double>(A).apply_right(x, x.clone()), InvalidArgument, "callable operator");
 }
 
 }  // namespace
