@@ -64,7 +64,6 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
     check_writable({"x", x});
     if (distribution().is_split())
       distribution().require_same({{"the number of right-hand sides", std::to_string(b.cols())}});
-    has_new_values_ = true;
     system_.follow_values();
     Outcomes outcomes = system_.projector && b.cols() > 0 ? solve_singular(b, x) : automatic_.solve(b, x);
     if (std::string warning = warning_of_error(outcomes); !warning.empty()) warn(outcomes, std::move(warning));
@@ -82,7 +81,6 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
     const Claim claim(busy_);
     system_.refresh();
     automatic_.refresh();
-    has_new_values_ = true;
     adjoint_.reset();
   }
 
@@ -132,12 +130,11 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
       return;
     }
     const Claim claim(busy_);
-    if (has_new_values_) system_.follow_values();
+    system_.follow_values();
     Projector<T>* const projector = system_.projector.get();
     if (projector != nullptr) projector->reserve(1);
     ProgressMonitor monitor(system_.options, system_.options.time_limit, impl(system_.A).distribution());
-    configured->apply(projector != nullptr ? projector->consistent_part(b) : b, x, monitor, has_new_values_);
-    has_new_values_ = false;
+    configured->apply(projector != nullptr ? projector->consistent_part(b) : b, x, monitor);
     if (projector != nullptr) projector->project(x.data());
   }
 
@@ -180,7 +177,6 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
   LinearSystem<T> system_;
   AutomaticSolver<T> automatic_;
   mutable std::unique_ptr<Impl> adjoint_;  ///< made at the first need
-  bool has_new_values_ = true;             ///< since it was last applied as an operator
   std::atomic_flag busy_;
 };
 

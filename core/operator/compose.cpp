@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "core/checks.hpp"
@@ -23,8 +24,12 @@ template <class T>
 class Composite : public OperatorImpl<T> {
  public:
   Composite(std::string_view name, Parts<T> parts, std::int64_t rows, std::int64_t cols)
-      : OperatorImpl<T>(parts.front().executor(), rows, cols), name_(name), parts_(std::move(parts)) {
-    for (const auto& part : parts_) {
+      : OperatorImpl<T>(parts.front().executor(), rows, cols),
+        name_(name),
+        parts_(std::move(parts)),
+        active_(parts_.size()) {
+    for (std::size_t k = 0; const auto& part : parts_) {
+      active_[k++] = &impl(part);
       check_same_executor("one part of an operator", part.executor(), "another", this->executor());
       const RowDistribution of_part = impl(part).distribution();
       if (!of_part.is_split()) continue;
@@ -41,7 +46,7 @@ class Composite : public OperatorImpl<T> {
 
   /// A part's estimates of its own matrix's condition say nothing of the whole.
   OperatorTraits traits() const final {
-    OperatorTraits all{.suits_cg = keeps_definiteness()};
+    OperatorTraits all{.suits_cg = keeps_definiteness(), .is_composed = true};
     for (const auto& part : parts_) {
       const OperatorTraits one = impl(part).traits();
       all.calls_user |= one.calls_user;
@@ -55,14 +60,18 @@ class Composite : public OperatorImpl<T> {
     return all;
   }
 
+  const OperatorImpl<T>* for_solve() const final {
+    for (std::size_t k = 0; k < parts_.size(); ++k) active_[k] = impl(parts_[k]).for_solve();
+    return this;
+  }
+
   void refresh() final {
     for (auto& part : parts_) part.refresh();
   }
 
  protected:
-  /// As `Operator::apply` does, so that it never reads stale values.
   void apply_part(std::size_t index, const Product<T>& product, bool adjoint) const {
-    const OperatorImpl<T>& part = impl(parts_[index]);
+    const OperatorImpl<T>& part = *active_[index];
     if ((adjoint ? part.cols() : part.rows()) == 0 && !distribution_.is_split()) return;
     adjoint ? part.multiply_adjoint(product) : part.for_apply()->multiply(product);
   }
@@ -73,6 +82,7 @@ class Composite : public OperatorImpl<T> {
 
   std::string_view name_;
   Parts<T> parts_;
+  mutable std::vector<std::atomic<const OperatorImpl<T>*>> active_;  ///< each part, or what a solve put in its place
   RowDistribution distribution_{.all_rows = this->rows()};
 };
 

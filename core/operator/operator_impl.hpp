@@ -49,6 +49,7 @@ struct OperatorTraits {
   bool calls_user = false;   ///< a product runs the caller's code
   bool suits_cg = false;     ///< it is Hermitian and definite if A is
   bool is_variable = false;  ///< it isn't linear, as an inner iteration isn't, so the method must be flexible
+  bool is_composed = false;  ///< of other operators
 
   /// It leaves few and slow iterations. A solver then looks at its progress after each, and doesn't pack A.
   bool is_costly = false;
@@ -93,6 +94,9 @@ class OperatorImpl {
   /// What `apply` multiplies by. It differs if `multiply` reads a copy of the caller's values that only `refresh`
   /// renews.
   virtual const OperatorImpl* for_apply() const { return this; }
+
+  /// What multiplies by the caller's present values, for a solve that is about to begin. It may read them all.
+  virtual const OperatorImpl* for_solve() const { return this; }
 
   /// A matrix transposed or conjugated, for as long as it lives. Null for other operators.
   virtual const OperatorImpl* in_form(Form /*form*/) const { return nullptr; }

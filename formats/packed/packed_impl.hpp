@@ -32,6 +32,9 @@ class PackedImpl : public OperatorImpl<T> {
 
   std::string_view name() const final { return "packed"; }
   const OperatorImpl<T>* for_apply() const final;
+  const OperatorImpl<T>* for_solve() const final {
+    return is_current() ? this : static_cast<const OperatorImpl<T>*>(&original());
+  }
   const OperatorImpl<T>* in_form(Form form) const final;
   const OperatorImpl<T>* for_columns(std::int64_t columns) const final {
     // Each column costs it two vectors more: for dots that it can't fuse, or for its slower reads of x.

@@ -14,7 +14,8 @@ constexpr std::int64_t least_budget = 100'000;
 /// A level that keeps more of its rows isn't worth having.
 constexpr double slowest_coarsening = 0.85;
 
-AmgOptions with_defaults(AmgOptions options, const Matrix<double>& A) {
+AmgOptions with_defaults(const AmgOptions& given, const Matrix<double>& A) {
+  AmgOptions options = given;
   if (options.coarsening == AmgCoarsening::automatic)
     options.coarsening = options.near_null_space ? AmgCoarsening::aggregation : AmgCoarsening::classical;
   const bool is_classical = options.coarsening == AmgCoarsening::classical;

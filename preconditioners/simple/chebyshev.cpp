@@ -24,9 +24,10 @@ class Chebyshev final : public Preconditioner<T> {
         A_(A),
         options_(options),
         vectors_(Array<T>::uninitialized(A.executor(), 5 * A.rows())) {
-    // Other threads may be multiplying by a matrix, and by a packed one unless its values have changed.
+    // Packed and distributed matrices multiply by copies. Other threads may be using a packed one that is current.
     const auto* packed = PackedImpl<T>::behind(impl(A));
-    if (packed != nullptr ? !packed->is_current() : !dynamic_cast<const SparseImpl<T>*>(&impl(A))) A_.refresh();
+    if (packed != nullptr ? !packed->is_current() : distribution().is_split() && impl(A).entries() != nullptr)
+      A_.refresh();
     set_up();
   }
 
@@ -35,6 +36,7 @@ class Chebyshev final : public Preconditioner<T> {
   OperatorTraits traits() const override {
     return {.calls_user = impl(A_).traits().calls_user,
             .suits_cg = true,
+            .is_variable = impl(A_).traits().is_variable,
             .hidden_condition = spread_.condition() * options_.steps * options_.steps,
             .warnings = warnings_};
   }

@@ -23,6 +23,19 @@ long double stretch(const OperatorImpl<T>& A, const OperatorImpl<T>& M) {
 
 }  // namespace
 
+template <class T>
+RowStatistics estimate_weights(const OperatorImpl<T>& A, double* weights) {
+  constexpr int count = WeighProducts<T>::count;
+  const RowDistribution distribution = A.distribution();
+  auto x = Array<T>::uninitialized(A.executor(), A.cols());
+  auto y = Array<T>::uninitialized(A.executor(), count * A.rows());
+  for (int k = 0; k < count; ++k) {
+    for_each(A.executor(), A.cols(), FillAtRandom<T>{(std::int64_t{k} << 48) + distribution.first_row, x.data()});
+    A.multiply({.x = {x.data()}, .y = {y.data() + k * A.rows()}});
+  }
+  return distribution.total(reduce(A.executor(), A.rows(), WeighProducts<T>{{y.data(), {.col = A.rows()}}, weights}));
+}
+
 /// W A, for a solver's own products, which are plain and contiguous.
 template <class T>
 class Equilibration<T>::WeightedMatrix final : public OperatorImpl<T> {
@@ -137,7 +150,9 @@ const OperatorImpl<T>& Equilibration<T>::M() const {
   return weighted_M_ ? *weighted_M_ : M_;
 }
 
-#define KRYLITH_INSTANTIATE(T) template class Equilibration<Native<T>>;
+#define KRYLITH_INSTANTIATE(T)             \
+  template class Equilibration<Native<T>>; \
+  template RowStatistics estimate_weights(const OperatorImpl<Native<T>>&, double*);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail

@@ -37,6 +37,26 @@ struct FillAtRandom {
   KRYLITH_PORTABLE void operator()(std::int64_t i) const { x[i] = static_cast<Real<T>>(random_factor(first_row + i)); }
 };
 
+/// Over rows, given A's products with random vectors, whose root mean square in a row is about that row's norm.
+template <class T>
+struct WeighProducts {
+  using Sums = RowStatistics;
+  static constexpr int count = 4;
+  Block<const T> products;
+  double* weights;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    double size = 0;
+    for (int k = 0; k < count; ++k) size = std::hypot(size, magnitude(products(i, k)) / 2);
+    weights[i] = size == 0 ? 0 : 1 / std::max(size, 1e-300);
+    sums.sizes.add(size);
+    sums.weights.add(weights[i]);
+    sums.empty += size == 0;
+    sums.squares += size != 0;
+    sums.leaking += 1;  // for all that is known, so that A isn't taken for singular
+  }
+};
+
 template <class T>
 struct MeasureVector {
   using Sums = SafeNorm;

@@ -14,6 +14,7 @@ class GivenDiagonal final : public DiagonalOperator<T> {
   GivenDiagonal(const Operator<Public<T>>& M, const T* values) : DiagonalOperator<T>(impl(M)), M_(M), values_(values) {}
 
   std::string_view name() const override { return impl(M_).name(); }
+  void refresh() override { M_.refresh(); }
 
  private:
   Scaling<T> scaling() const override { return {values_}; }

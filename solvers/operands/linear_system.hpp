@@ -37,6 +37,7 @@ class LinearSystem {
 
   void follow_values() {
     if (SplitMatrix<Native<T>>::behind(A) != nullptr) A.refresh();  // it multiplies by copies
+    if (impl(A).entries() == nullptr) impl(A).for_solve();
     if (whole_) whole_->follow_values();
     weights.follow_values(impl(A));
   }

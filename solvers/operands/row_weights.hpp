@@ -19,20 +19,26 @@ struct WeightsView {
   }
 };
 
+/// For an operator without entries: the inverse of each row's 2-norm, roughly, from a few products.
+template <class T>
+RowStatistics estimate_weights(const OperatorImpl<T>& A, double* weights);
+
 /// The inverse of the largest magnitude in each row of A, and what else the pass that finds them shows.
 class RowWeights {
  public:
-  /// An operator without entries has no weights.
+  /// A caller's function has no weights.
   template <class T>
   explicit RowWeights(const OperatorImpl<T>& A)
-      : values_(Array<double>::uninitialized(A.executor(), A.entries() != nullptr ? A.rows() : 0)),
-        rows_(static_cast<double>(A.distribution().all_rows)),
-        exist_(A.entries() != nullptr) {}
+      : exist_(A.entries() != nullptr || A.traits().is_composed),
+        values_(Array<double>::uninitialized(A.executor(), exist_ ? A.rows() : 0)),
+        rows_(static_cast<double>(A.distribution().all_rows)) {}
 
   /// Before each solve, since A's values may change without a refresh.
   template <class T>
   void follow_values(const OperatorImpl<T>& A) {
-    if (exist_) statistics_ = A.entries()->weigh_rows(values_.data());
+    if (exist_)
+      statistics_ =
+          A.entries() != nullptr ? A.entries()->weigh_rows(values_.data()) : estimate_weights(A, values_.data());
   }
 
   bool exist() const { return exist_; }
@@ -70,10 +76,10 @@ class RowWeights {
  private:
   double filled_rows() const { return rows_ - statistics_.empty; }
 
+  bool exist_;
   Array<double> values_;
   RowStatistics statistics_;
   double rows_;
-  bool exist_;
 };
 
 }  // namespace krylith::detail

@@ -13,6 +13,7 @@ namespace {
 
 std::string other_method(const Setup& setup) {
   const MethodInfo* const method = method_in(setup.options);
+  if (setup.has_inner_iteration) return "fgmres with an inner solver that converges on its own";
   if (preconditioner_named(setup.preconditioner) == preconditioners::amg && method != methods::cg &&
       !takes_any_shape(method))
     return "jacobi or a longer restart, since amg's cycle can diverge where A is indefinite or far from symmetric";

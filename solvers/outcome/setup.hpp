@@ -19,6 +19,7 @@ struct Setup {
   bool in_float = false;
   double rtol = 0;  ///< as named, or the default
 
+  bool has_inner_iteration = false;  ///< in its preconditioner
   std::string format = {};
   std::string runner = {};
   std::vector<std::string> warnings = {};

@@ -68,8 +68,8 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
     return outcomes;
   }
 
-  void apply(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor, bool has_new_values) override {
-    if (has_new_values) follow_values(1);
+  void apply(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) override {
+    follow_values(1);
     StoppingRule rule = rule_;
     rule.keeps_history = false;
     rule.allowance = 0;
@@ -189,6 +189,7 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
   }
 
   void update_setup(std::int64_t columns) {
+    setup_->has_inner_iteration = M().traits().is_variable;
     std::vector<std::string> warnings = operands_.warnings();
     const OperatorImpl<Inner>& A = operands_.matrix();
     const auto* shared = columns > 1 ? A.for_columns(std::min(columns, columns_a_pass)) : nullptr;

@@ -29,8 +29,8 @@ class ConfiguredSolver {
   /// After `reserve`.
   virtual Outcomes solve(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) = 0;
 
-  /// x is about A^-1 b, unchecked. `has_new_values` says that the system has followed A's values since the last call.
-  virtual void apply(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor, bool has_new_values) = 0;
+  /// x is about A^-1 b, unchecked.
+  virtual void apply(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) = 0;
 
   /// Its preconditioner or its complete factors, unless those are in another precision.
   virtual std::optional<Operator<T>> preconditioner() const = 0;

@@ -68,6 +68,14 @@ void check_for_ranks(const SolveOptions& options, const RowDistribution& of_A,
 template <Scalar T>
 SolveOptions settled_options(const MethodInfo* method, const Operator<T>& A, const std::optional<Operator<T>>& M,
                              SolveOptions options) {
+  if (M && !Access::shared_impl(*M))
+    throw InvalidArgument("the preconditioner has been moved from; use the one that it was moved to");
+  if (impl(A).traits().is_variable) {
+    throw InvalidArgument(
+        "A contains an inner iteration, which is neither exact nor linear, so x couldn't be checked; use Direct within "
+        "A, "
+        "or use that iteration only in the preconditioner");
+  }
   check_options(options);
   check_amg_options(options.amg, A.executor(), A.rows());
   name_method(method, M.has_value(), options);

@@ -2,6 +2,7 @@
 
 #include "krylith/krylith.hpp"
 #include "preconditioners/checks.hpp"
+#include "support/errors.hpp"
 #include "support/solver_test.hpp"
 
 namespace krylith::test {
@@ -97,6 +98,60 @@ EXECUTOR_TEST(AsOperator, PassesOnAnInputThatIsNotFinite) {
   const auto x = Dense<double>::zeros(exec, 3);
   Cg<double>(csr<double>(exec, small_symmetric())).apply(dense<double>(exec, {1, infinity, 1}), x);
   EXPECT_FALSE(all_finite(numbers_in(x)));
+}
+
+EXECUTOR_TEST(AsOperator, FollowsNewValuesWithoutARefresh) {
+  const System<double> system(exec, diffusion(6));
+  for (const std::string method : {"cg", "lsmr"}) {
+    const Csr<double> A = csr<double>(exec, diffusion(6));
+    const Solver<double> inverse(A,
+                                 {.solver = method, .preconditioner = "none", .rtol = 1e-10, .mixed_precision = true});
+    const Dense<double> x = system.zeros();
+    inverse.apply(system.b, x);
+    set_values(A, scaled(4, diffusion(6).values));
+    inverse.apply(4, system.b, 0, x);
+    EXPECT_TRUE(holds(x, numbers_in(dense<double>(exec, system.answer)), 1e-8)) << method;
+  }
+}
+
+EXECUTOR_TEST(AsOperator, IsRefusedWithinAOrOnceMovedFrom) {
+  const Csr<double> A = csr<double>(exec, small_symmetric());
+  Cg<double> inner(A);
+  EXPECT_ERROR(Solver<double>(A * inner * A), InvalidArgument, "A contains an inner iteration");
+  const Cg<double> moved = std::move(inner);
+  EXPECT_ERROR(Solver<double>(A, inner), InvalidArgument, "moved from");  // NOLINT(bugprone-use-after-move)
+}
+
+SCALAR_TEST(ComposedSystem, HidesNoEquationBehindAPenalty) {
+  Numbers penalties(100);
+  penalties[0] = penalties[57] = is_single<T> ? 1e12 : 1e30;
+  const Operator<T> A = csr<T>(exec, diffusion(10)) + csr<T>(exec, diagonal(penalties));
+  const Dense<T> answer = dense<T>(exec, small_integers(100, 1));
+  const auto b = Dense<T>::zeros(exec, 100);
+  A.apply(answer, b);
+  for (const std::string method : {"auto", "cg", "bicgstab"}) {
+    const auto x = Dense<T>::zeros(exec, 100);
+    EXPECT_TRUE(converged(kl::solve(A, b, x, {.solver = method}))) << method;
+    EXPECT_TRUE(holds(x, numbers_in(answer), is_single<T> ? 1e-3 : 1e-6)) << method;
+  }
+}
+
+EXECUTOR_TEST(ComposedSystem, PassesOverAStalePackedPart) {
+  const System<double> system(exec, diffusion(6));
+  const Operator<double> A = 0.25 * pack(system.A);
+  set_values(system.A, scaled(4, diffusion(6).values));
+  const Dense<double> x = system.zeros();
+  EXPECT_TRUE(converged(kl::solve(A, system.b, x)));
+  EXPECT_TRUE(holds(x, numbers_in(dense<double>(exec, system.answer)), 1e-6));
+}
+
+EXECUTOR_TEST(ComputedPreconditioner, IsReachedByTheSolversRefresh) {
+  const Csr<double> A = csr<double>(exec, diagonal({1, 2}));
+  const Csr<double> M = inverse_diagonal(A);
+  Cg<double> solver(A, M);
+  set_values(A, {4, 8});
+  solver.refresh();
+  EXPECT_THAT(M.values().to_vector(), testing::ElementsAre(0.25, 0.125));
 }
 
 EXECUTOR_TEST(OwnOperator, IsReachedByTheSolversRefresh) {

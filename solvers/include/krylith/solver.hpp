@@ -40,7 +40,7 @@ class Solver : public Operator<T> {
   /// GMRES forms its x only when a cycle ends. At any other time, as during a set-up, this throws.
   Dense<T> current_x();
 
-  /// Refreshes A and the preconditioner, after the values have changed in place. Skipping this only
+  /// Refreshes A and the preconditioner, after the values have changed in place. For a matrix, skipping this only
   /// costs time.
   void refresh();
 
