@@ -108,31 +108,26 @@ class ProductOf final : public Composite<T> {
   mutable std::mutex between_mutex_;
 };
 
+/// A factor times A, or times its adjoint.
 template <class T>
 class MultipleOf final : public Composite<T> {
  public:
-  MultipleOf(T factor, const Operator<Public<T>>& A)
-      : Composite<T>("multiple", {A}, A.rows(), A.cols()), factor_(factor) {}
+  MultipleOf(T factor, const Operator<Public<T>>& A, bool is_adjoint)
+      : Composite<T>(is_adjoint ? "adjoint" : "multiple", {A}, is_adjoint ? A.cols() : A.rows(),
+                     is_adjoint ? A.rows() : A.cols()),
+        factor_(factor),
+        is_adjoint_(is_adjoint) {}
 
  private:
   void apply(const Product<T>& product, bool adjoint) const override {
     Product<T> scaled = product;
     scaled.alpha = product.alpha * (adjoint ? conj(factor_) : factor_);
-    this->apply_part(0, scaled, adjoint);
+    this->apply_part(0, scaled, adjoint != is_adjoint_);
   }
   bool keeps_definiteness() const override { return real(factor_) > 0 && factor_ == conj(factor_); }
 
   T factor_;
-};
-
-template <class T>
-class AdjointOf final : public Composite<T> {
- public:
-  explicit AdjointOf(const Operator<Public<T>>& A) : Composite<T>("adjoint", {A}, A.cols(), A.rows()) {}
-
- private:
-  void apply(const Product<T>& product, bool adjoint) const override { this->apply_part(0, product, !adjoint); }
-  bool keeps_definiteness() const override { return true; }
+  bool is_adjoint_;
 };
 
 /// The first row and column of a part within the whole.
@@ -213,7 +208,7 @@ Operator<T> operator*(const Operator<T>& A, const Operator<T>& B) {
 
 template <Scalar T>
 Operator<T> operator*(std::type_identity_t<T> alpha, const Operator<T>& A) {
-  return detail::compose<detail::MultipleOf, T>(detail::to_native(alpha), A);
+  return detail::compose<detail::MultipleOf, T>(detail::to_native(alpha), A, false);
 }
 
 template <Scalar T>
@@ -228,7 +223,7 @@ Operator<T> operator+(const Operator<T>& A, const Operator<T>& B) {
 
 template <Scalar T>
 Operator<T> adjoint(const Operator<T>& A) {
-  return detail::compose<detail::AdjointOf, T>(A);
+  return detail::compose<detail::MultipleOf, T>(detail::Native<T>{1}, A, true);
 }
 
 template <Scalar T>

@@ -1,4 +1,4 @@
-#include "solvers/operands/agreed_preconditioner.hpp"
+#include "solvers/operands/preconditioner_adapters.hpp"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include "solvers/driver/check.hpp"
 #include "solvers/operands/matrix_steps.hpp"
-#include "solvers/operands/wrapped_preconditioner.hpp"
+#include "solvers/operands/preconditioner_adapters.hpp"
 
 namespace krylith::detail {
 namespace {

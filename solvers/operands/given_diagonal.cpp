@@ -1,4 +1,4 @@
-#include "solvers/operands/given_diagonal.hpp"
+#include "solvers/operands/preconditioner_adapters.hpp"
 
 #include "core/instantiate.hpp"
 #include "formats/csr_impl.hpp"

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "solvers/operands/agreed_preconditioner.hpp"
-#include "solvers/operands/given_diagonal.hpp"
 #include "solvers/operands/packing.hpp"
-#include "solvers/operands/wrapped_preconditioner.hpp"
+#include "solvers/operands/preconditioner_adapters.hpp"
 
 namespace krylith::detail {
 namespace {

@@ -4,10 +4,13 @@
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
+#include "core/listing.hpp"
+#include "core/option_table.hpp"
 #include "krylith/error.hpp"
 #include "preconditioners/amg/input.hpp"
 
-namespace krylith::detail {
+namespace krylith {
+namespace detail {
 namespace {
 
 void name_method(const MethodInfo* method, bool has_operator, SolveOptions& options) {
@@ -102,4 +105,37 @@ SolveOptions settled_options(const MethodInfo* method, const Operator<T>& A, con
                                         SolveOptions);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
-}  // namespace krylith::detail
+}  // namespace detail
+
+using detail::Option;
+
+void set_option(SolveOptions& options, std::string_view name, std::string_view value) {
+  bool is_found = false;
+  detail::for_each_option(options, [&](const Option& option) {
+    if (option.name() != name) return;
+    option.set(value);
+    is_found = true;
+  });
+  if (is_found) return;
+  throw InvalidArgument(
+      fmt::format("there is no option named \"{}\"; choose from {}", name, detail::comma_separated(option_names())));
+}
+
+std::vector<OptionInfo> list_options(SolveOptions options) {
+  std::vector<OptionInfo> all;
+  detail::for_each_option(options, [&](const Option& option) {
+    all.push_back({option.name(), std::string(option.type()), option.choices(),
+                   option.is_numeric() ? option.range.text() : "", option.text(), std::string(option.help)});
+  });
+  return all;
+}
+
+std::vector<std::string> option_names() {
+  std::vector<std::string> names;
+  for (OptionInfo& option : list_options()) names.push_back(std::move(option.name));
+  return names;
+}
+
+void check_options(const SolveOptions& options) { detail::check_ranges(options); }
+
+}  // namespace krylith

@@ -151,7 +151,7 @@ EXECUTOR_TEST(ComputedPreconditioner, IsReachedByTheSolversRefresh) {
   Cg<double> solver(A, M);
   set_values(A, {4, 8});
   solver.refresh();
-  EXPECT_THAT(M.values().to_vector(), testing::ElementsAre(0.25, 0.125));
+  EXPECT_TRUE(match(widen(M.values().to_vector()), {0.25, 0.125}));
 }
 
 EXECUTOR_TEST(OwnOperator, IsReachedByTheSolversRefresh) {

@@ -3,7 +3,19 @@
 #include "core/operator/operator_impl.hpp"
 #include "solvers/operands/projector.hpp"
 
+// What a solver puts around a preconditioner.
+
 namespace krylith::detail {
+
+/// M as all of A's ranks agree to see it, so that they take the same steps and report the same. M itself if A isn't
+/// split.
+template <Scalar T>
+Operator<T> agreed_preconditioner(const Operator<T>& A, const Operator<T>& M);
+
+/// The caller's preconditioner. If that is a diagonal CSR matrix, as Jacobi is often written, then in a form that a
+/// method folds into its own passes. It shares M's values.
+template <Scalar T>
+Operator<T> folded_if_diagonal(const Operator<T>& M);
 
 /// An operator on T that does more around each product of M, and otherwise is M. It serves a solver's own products,
 /// which are plain and contiguous.
