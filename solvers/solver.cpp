@@ -198,15 +198,6 @@ Solver<T>::Solver(const Operator<T>& A, const Operator<T>& M, SolveOptions optio
     : Solver("auto", A, M, std::move(options)) {}
 
 template <Scalar T>
-Solver<T>::Solver(Solver&& other) noexcept = default;
-
-template <Scalar T>
-Solver<T>& Solver<T>::operator=(Solver&& other) noexcept = default;
-
-template <Scalar T>
-Solver<T>::~Solver() = default;
-
-template <Scalar T>
 Result Solver<T>::solve(const Dense<T>& b, Dense<T> x) {
   return working_on(present(impl_).matrix(), [&] { return impl_->solve(b, x); });
 }

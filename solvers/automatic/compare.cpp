@@ -9,7 +9,6 @@
 #include <ostream>
 #include <tuple>
 
-#include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "core/interruption.hpp"
 #include "core/listing.hpp"

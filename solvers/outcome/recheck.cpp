@@ -1,7 +1,6 @@
 #include "solvers/outcome/recheck.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 #include "krylith/solver.hpp"
 
 namespace krylith {

@@ -29,9 +29,9 @@ class Solver : public Operator<T> {
   /// With the preconditioner M, an approximation of A's inverse.
   Solver(const Operator<T>& A, const Operator<T>& M, SolveOptions options = {});
 
-  Solver(Solver&& other) noexcept;
-  Solver& operator=(Solver&& other) noexcept;
-  virtual ~Solver();
+  Solver(Solver&& other) noexcept = default;
+  Solver& operator=(Solver&& other) noexcept = default;
+  virtual ~Solver() = default;
 
   /// x holds the guess, then the answer, one column for each of b's. Returns when the answer is there.
   Result solve(const Dense<T>& b, Dense<T> x);
