@@ -77,8 +77,7 @@ struct Assign {
 }  // namespace
 
 void OptionRange::require(std::string_view name, double value) const {
-  if (!(value >= least && value <= most))
-    throw InvalidArgument(fmt::format("{} is {}, but must be {}", name, value, text()));
+  if (!holds(value)) throw InvalidArgument(fmt::format("{} is {}, but must be {}", name, value, text()));
 }
 
 std::string OptionRange::text() const {
@@ -110,7 +109,10 @@ std::string Option::text() const {
 void Option::set(std::string_view text) const { std::visit(Assign{*this, text}, member); }
 
 void Option::check() const {
-  const auto require = [&](auto value) { range.require(name(), static_cast<double>(value)); };
+  const auto require = [&](auto value) {
+    // Each solver checks all its options, so a name is only spelt out for the message.
+    if (!range.holds(static_cast<double>(value))) range.require(name(), static_cast<double>(value));
+  };
   const auto require_listed = [&](const Name& given) {
     const Names names = given.names();
     if (std::ranges::find(names, *given.value) != names.end()) return;

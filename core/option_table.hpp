@@ -25,7 +25,9 @@ struct OptionRange {
   double least = 0;
   double most = std::numeric_limits<double>::infinity();
 
-  /// Throws an InvalidArgument unless the value lies within.
+  bool holds(double value) const { return value >= least && value <= most; }
+
+  /// Throws an InvalidArgument unless it does.
   void require(std::string_view name, double value) const;
 
   /// Such as "1 to 8" or "at least 0".
