@@ -2,8 +2,8 @@
 
 #include <cub/device/device_segmented_reduce.cuh>
 
-#include "baselines/xor_products.hpp"
 #include "krylith/semiring.cuh"
+#include "xor_products.hpp"
 
 namespace bench {
 namespace {

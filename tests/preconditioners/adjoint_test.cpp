@@ -84,7 +84,7 @@ SCALAR_TEST(Adjoint, OfAmg) {
   for (const AmgCoarsening coarsening : {AmgCoarsening::classical, AmgCoarsening::aggregation}) {
     AmgOptions options{.coarsening = coarsening, .smoothing_steps = 2, .coarsest_rows = 20};
     const auto make = [&](const Operator<T>& A) {
-      const Amg<T> M = amg(A, options);
+      Amg<T> M = amg(A, options);
       EXPECT_GE(M.summary().levels.size(), 2);
       return M;
     };
