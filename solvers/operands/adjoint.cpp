@@ -36,7 +36,7 @@ double finite_norm(long double norm) {
 template <Scalar T>
 Adjoint<T>::Adjoint(const Operator<T>& A)
     : A_(A),
-      stored_(impl(A).entries() != nullptr ? std::optional(Stored{{A, "lsmr"}}) : std::nullopt),
+      stored_(impl(A).entries() != nullptr ? std::make_unique<Stored>(A) : nullptr),
       matrix_(stored_ ? csr_around(stored_->pattern, stored_->values) : adjoint(A)) {
   if (!stored_) estimate_norm();
 }

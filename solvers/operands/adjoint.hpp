@@ -27,6 +27,8 @@ class Adjoint {
  private:
   /// A^H, stored.
   struct Stored {
+    explicit Stored(const Operator<T>& matrix) : A(matrix, "lsmr") {}
+
     CanonicalRows<Native<T>> A;
     CsrPattern32 pattern = transposed(A.pattern());
     Array<T> values = Array<T>::uninitialized(A.executor(), pattern.nnz());
@@ -36,7 +38,7 @@ class Adjoint {
   void estimate_norm();
 
   Operator<T> A_;
-  std::optional<Stored> stored_;  ///< none if A has no entries
+  std::unique_ptr<Stored> stored_;  ///< null if A has no entries
   Operator<T> matrix_;
   std::optional<Array<Native<T>>> factors_;
   double norm_ = 0;
