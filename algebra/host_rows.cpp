@@ -6,7 +6,7 @@ namespace krylith::detail::factor {
 
 template <class W>
 HostRows<W> adjoint_of(const HostRows<W>& A) {
-  HostRows<W> adjoint{std::vector<std::int64_t>(A.offsets.size()), A.columns, A.values};
+  HostRows<W> adjoint{{std::vector<std::int64_t>(A.offsets.size()), A.columns}, A.values};
   for (const std::int32_t j : A.columns) ++adjoint.offsets[j + 1];
   std::partial_sum(adjoint.offsets.begin(), adjoint.offsets.end(), adjoint.offsets.begin());
   std::vector<std::int64_t> next = adjoint.offsets;

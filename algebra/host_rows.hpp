@@ -8,10 +8,35 @@
 
 #include "core/interruption.hpp"
 #include "core/numbers/number.hpp"
+#include "formats/conversion/pattern.hpp"
 
 // Factorisations work on the host, and in double whatever the matrix's precision: W is double or Complex<double>.
 
 #define KRYLITH_FOR_WIDE(MACRO) MACRO(double) MACRO(Complex<double>)
+
+namespace krylith::detail {
+
+/// A pattern that is built on the host, row by row.
+struct GrowingPattern {
+  std::vector<std::int64_t> offsets = {0};
+  std::vector<std::int32_t> columns = {};
+
+  std::int32_t rows() const { return static_cast<std::int32_t>(offsets.size() - 1); }
+  std::int64_t nnz() const { return std::ssize(columns); }
+  std::int64_t begin(std::int32_t i) const { return offsets[i]; }
+  std::int64_t end(std::int32_t i) const { return offsets[i + 1]; }
+
+  void add(std::int64_t column) { columns.push_back(static_cast<std::int32_t>(column)); }
+  void end_row() { offsets.push_back(nnz()); }
+
+  /// It must have fewer than 2^31 entries.
+  CsrPattern32 finish(const Executor& exec, std::int64_t cols) {
+    return {rows(), cols, Indices::from_vector(exec, {offsets.begin(), offsets.end()}),
+            Indices::from_vector(exec, std::move(columns))};
+  }
+};
+
+}  // namespace krylith::detail
 
 namespace krylith::detail::factor {
 
@@ -36,17 +61,10 @@ struct Entry {
   W value;
 };
 
-/// A matrix that grows row by row.
+/// The same with values.
 template <class W>
-struct HostRows {
-  std::vector<std::int64_t> offsets = {0};
-  std::vector<std::int32_t> columns = {};
+struct HostRows : GrowingPattern {
   std::vector<W> values = {};
-
-  std::int32_t rows() const { return static_cast<std::int32_t>(offsets.size() - 1); }
-  std::int64_t nnz() const { return std::ssize(columns); }
-  std::int64_t begin(std::int32_t i) const { return offsets[i]; }
-  std::int64_t end(std::int32_t i) const { return offsets[i + 1]; }
 
   /// Calls visit(column, value) along row i, which must not add entries meanwhile.
   template <class Visit>
@@ -62,7 +80,7 @@ struct HostRows {
   }
 
   void end_row() {
-    offsets.push_back(nnz());
+    GrowingPattern::end_row();
     if (offsets.size() % (1U << 16U) == 0) interruption_point();
   }
 
@@ -88,7 +106,7 @@ double row_size(const HostRows<W>& A, std::int32_t i) {
 
 template <class W>
 HostRows<double> magnitudes(const HostRows<W>& A) {
-  HostRows<double> sizes{A.offsets, A.columns, std::vector<double>(A.nnz())};
+  HostRows<double> sizes{{A.offsets, A.columns}, std::vector<double>(A.nnz())};
   std::ranges::transform(A.values, sizes.values.begin(), [](W a) { return magnitude(a); });
   return sizes;
 }

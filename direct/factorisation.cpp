@@ -46,7 +46,7 @@ HostRows<Wide<T>> download(const CanonicalRows<T>& A, const Elimination<Wide<T>>
   auto values = Array<Wide<T>>::uninitialized(A.executor(), A.pattern().nnz());
   A.copy_values(values.data());
   const std::vector<std::int32_t> offsets = A.pattern().offsets.to_vector();
-  HostRows<Wide<T>> rows{{offsets.begin(), offsets.end()}, A.pattern().columns.to_vector(), values.to_vector()};
+  HostRows<Wide<T>> rows{{{offsets.begin(), offsets.end()}, A.pattern().columns.to_vector()}, values.to_vector()};
   for (std::int32_t i = 0; i < rows.rows(); ++i) {
     rows.for_each_in(i, [&](std::int32_t /*j*/, Wide<T> a) {
       if (is_finite(a)) return;

@@ -80,7 +80,7 @@ TriangularFactor<W> TriangularFactor<W>::adjoint() const {
   std::vector<W> inverse_pivots = inverse_pivots_.to_vector();
   for (W& inverse : inverse_pivots) inverse = conj(inverse);
   return {offsets_.executor(), triangle_ == Triangle::lower ? Triangle::upper : Triangle::lower,
-          adjoint_of(HostRows<W>{offsets_.to_vector(), columns_.to_vector(), values_.to_vector()}),
+          adjoint_of(HostRows<W>{{offsets_.to_vector(), columns_.to_vector()}, values_.to_vector()}),
           std::move(inverse_pivots)};
 }
 

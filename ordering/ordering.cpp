@@ -82,7 +82,7 @@ Array<std::int32_t> order_matrix(const Sparse<T>& A, Ordering ordering, std::str
     const CsrPattern32 pattern = CanonicalRows<Native<T>>(A, user).pattern();
     const std::vector<std::int32_t> offsets = pattern.offsets.to_vector();
     const Graph graph = hermitian_part(
-        Graph{{offsets.begin(), offsets.end()}, pattern.columns.to_vector(), std::vector<double>(pattern.nnz())});
+        Graph{{{offsets.begin(), offsets.end()}, pattern.columns.to_vector()}, std::vector<double>(pattern.nnz())});
     return Indices::from_vector(A.executor(), order(graph, ordering));
   });
 }

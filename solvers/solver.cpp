@@ -11,6 +11,7 @@
 #include "krylith/detail/device_scope.hpp"
 #include "krylith/error.hpp"
 #include "solvers/automatic/automatic_solver.hpp"
+#include "solvers/operands/equilibration_steps.hpp"
 #include "solvers/outcome/diagnosis.hpp"
 
 namespace krylith {
@@ -48,13 +49,25 @@ class Claim {
   std::atomic_flag& busy_;
 };
 
+/// A z for a fixed random z. It changes with A's values, in however light a row.
+template <Scalar T>
+std::vector<T> fingerprint(const Operator<T>& A) {
+  auto z = Array<Native<T>>::uninitialized(A.executor(), A.cols());
+  auto y = Array<T>::uninitialized(A.executor(), A.rows());
+  for_each(A.executor(), A.cols(), FillAtRandom<Native<T>>{0, z.data()});
+  impl(A).for_solve()->multiply({.x = {z.data()}, .y = {as_native(y.data())}});
+  return y.to_vector();
+}
+
 }  // namespace
 
 template <Scalar T>
 class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
  public:
   Impl(const Operator<T>& A, const std::optional<Operator<T>>& M, const SolveOptions& options)
-      : OperatorImpl<Native<T>>(A.executor(), A.cols(), A.rows()), system_(A, M, options), automatic_(system_) {}
+      : OperatorImpl<Native<T>>(A.executor(), A.cols(), A.rows()), system_(A, M, options), automatic_(system_) {
+    if (factors()) factorised_ = fingerprint(system_.A);
+  }
 
   const Operator<T>& matrix() const { return system_.A; }
 
@@ -82,6 +95,16 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
     system_.refresh();
     automatic_.refresh();
     adjoint_.reset();
+    if (factors()) factorised_ = fingerprint(system_.A);
+  }
+
+  /// As a part of A the factors define the system, so they may not lag as a preconditioner's may.
+  const OperatorImpl<Native<T>>* for_solve() const override {
+    if (!factors()) return this;
+    Impl& self = const_cast<Impl&>(*this);
+    self.system_.follow_values();
+    if (fingerprint(system_.A) != factorised_) self.refresh();
+    return this;
   }
 
   std::string_view name() const override {
@@ -130,7 +153,7 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
       return;
     }
     const Claim claim(busy_);
-    system_.follow_values();
+    system_.follow_values(/*is_inner=*/true);
     Projector<T>* const projector = system_.projector.get();
     if (projector != nullptr) projector->reserve(1);
     ProgressMonitor monitor(system_.options, system_.options.time_limit, impl(system_.A).distribution());
@@ -177,6 +200,7 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
   LinearSystem<T> system_;
   AutomaticSolver<T> automatic_;
   mutable std::unique_ptr<Impl> adjoint_;  ///< made at the first need
+  std::vector<T> factorised_;              ///< the fingerprint of what a direct solver's factors are of
   std::atomic_flag busy_;
 };
 

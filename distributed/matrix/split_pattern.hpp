@@ -1,25 +1,10 @@
 #pragma once
 
+#include "algebra/host_rows.hpp"
 #include "distributed/matrix/partition.hpp"
-#include "formats/conversion/pattern.hpp"
 #include "formats/host_csr.hpp"
 
 namespace krylith::detail::distributed {
-
-/// Built on the host, row by row.
-struct GrowingPattern {
-  std::vector<std::int32_t> offsets = {0};
-  std::vector<std::int32_t> columns;
-
-  void add(std::int64_t column) { columns.push_back(static_cast<std::int32_t>(column)); }
-  void end_row() { offsets.push_back(static_cast<std::int32_t>(columns.size())); }
-
-  CsrPattern32 finish(const Executor& exec, std::int64_t cols) {
-    const std::int64_t rows = std::ssize(offsets) - 1;
-    return {rows, cols, Array<std::int32_t>::from_vector(exec, std::move(offsets)),
-            Array<std::int32_t>::from_vector(exec, std::move(columns))};
-  }
-};
 
 /// The array itself, or a copy.
 template <class X>

@@ -53,8 +53,8 @@ class CoarseSpace {
       }
       pattern.end_row();
     }
-    return Matrix::from_vectors(A_.executor(), A_.rows(), aggregates_.partition.count() * width,
-                                std::move(pattern.offsets), std::move(pattern.columns), std::move(values));
+    return csr_around(pattern.finish(A_.executor(), aggregates_.partition.count() * width),
+                      Array<Public<T>>::from_vector(A_.executor(), std::move(values)));
   }
 
   /// This rank's rows of P^H A P.

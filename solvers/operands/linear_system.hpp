@@ -35,17 +35,20 @@ class LinearSystem {
     weigh_for_set_up();
   }
 
-  void follow_values() {
+  /// An inner iteration only steers by the weights, so it keeps those that would take several products to renew.
+  void follow_values(bool is_inner = false) {
     if (SplitMatrix<Native<T>>::behind(A) != nullptr) A.refresh();  // it multiplies by copies
     if (impl(A).entries() == nullptr) impl(A).for_solve();
     if (whole_) whole_->follow_values();
-    weights.follow_values(impl(A));
+    if (!is_inner || !has_weighed_ || impl(A).entries() != nullptr) weights.follow_values(impl(A));
+    has_weighed_ = true;
   }
 
   /// Before the preconditioner's.
   void refresh() {
     given_.refresh();
     if (whole_) whole_->follow_values();
+    has_weighed_ = false;
     weigh_for_set_up();
   }
 
@@ -60,6 +63,8 @@ class LinearSystem {
   void weigh_for_set_up() {
     if (!names_tolerance(options)) weights.follow_values(impl(A));
   }
+
+  bool has_weighed_ = false;  ///< in a solve since the last refresh
 };
 
 }  // namespace krylith::detail

@@ -68,6 +68,16 @@ EXECUTOR_TEST(AsOperator, AppliesCompleteFactorsOnceAndFollowsRefresh) {
   EXPECT_EQ(result.solver(), "gmres");
 }
 
+EXECUTOR_TEST(AsOperator, FactorsWithinTheMatrixFollowNewValues) {
+  const Csr<double> K = csr<double>(exec, from_rows({{2, 0}, {0, 4}}));
+  Solver<double> solver(2.0 * Operator<double>(Direct<double>(K)));
+  const auto x = Dense<double>::zeros(exec, 2);
+  set_values(K, {6, 8});
+  EXPECT_TRUE(converged(solver.solve(dense<double>(exec, {1, 1}), x)));
+  EXPECT_NEAR(x.to_vector()[0], 3, 1e-7);
+  EXPECT_NEAR(x.to_vector()[1], 4, 1e-7);
+}
+
 EXECUTOR_TEST(AsOperator, ChoosesItsMethodAtTheFirstProduct) {
   const Csr<double> A = csr<double>(exec, from_rows({{1, 2, 0}, {2, 1, 2}, {0, 2, 1}}));
   const Solver<double> inverse(A);
