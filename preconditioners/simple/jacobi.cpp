@@ -14,11 +14,11 @@ template <class T>
 class Jacobi final : public DiagonalOperator<T> {
  public:
   explicit Jacobi(const Operator<Public<T>>& A)
-      : DiagonalOperator<T>(impl(A)), A_(A), inverse_(Array<T>::uninitialized(A.executor(), A.rows())) {
+      : DiagonalOperator<T>(A.executor(), A.rows(), "jacobi", Array<T>::uninitialized(A.executor(), A.rows())), A_(A) {
+    require_square(impl(A));
     set_up();
   }
 
-  std::string_view name() const override { return "jacobi"; }
   OperatorTraits traits() const override {
     return {.suits_cg = true, .hidden_condition = found_.spread.condition(), .warnings = warnings()};
   }
@@ -29,10 +29,10 @@ class Jacobi final : public DiagonalOperator<T> {
   }
 
   void set_up() {
-    impl(A_).entries()->copy_diagonal(inverse_.data());
-    found_ = reduce(this->executor(), this->rows(), InvertDiagonal<T>{inverse_.data()});
+    impl(A_).entries()->copy_diagonal(this->factors_->data());
+    found_ = reduce(this->executor(), this->rows(), InvertDiagonal<T>{this->factors_->data()});
     if (found_.unscaled.count == 0 || !CanonicalRows<T>::takes(impl(A_))) return;
-    if (!rows_) rows_.emplace(A_, name());
+    if (!rows_) rows_.emplace(A_, this->name());
     found_.spread = reduce(this->executor(), this->rows(), MeasureDiagonal<T>{rows_->rows(), rows_->values()});
   }
 
@@ -46,10 +46,7 @@ class Jacobi final : public DiagonalOperator<T> {
   }
 
  private:
-  Scaling<T> scaling() const override { return {inverse_.data()}; }
-
   Operator<Public<T>> A_;
-  Array<T> inverse_;
   InvertedDiagonal found_;
   std::optional<CanonicalRows<T>> rows_;  ///< only if the diagonal has zeros, which say nothing of their rows' sizes
 };

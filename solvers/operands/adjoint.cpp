@@ -12,20 +12,6 @@
 namespace krylith::detail {
 namespace {
 
-template <class T>
-class ColumnScaling final : public DiagonalOperator<T> {
- public:
-  ColumnScaling(const Executor& exec, std::int64_t order, std::optional<Array<T>> factors)
-      : DiagonalOperator<T>(exec, order), factors_(std::move(factors)) {}
-
-  std::string_view name() const override { return factors_ ? "jacobi" : "none"; }
-
- private:
-  Scaling<T> scaling() const override { return {factors_ ? factors_->data() : nullptr}; }
-
-  std::optional<Array<T>> factors_;
-};
-
 /// Beside an infinite norm, any gradient would pass for zero.
 double finite_norm(long double norm) {
   return static_cast<double>(std::min<long double>(norm, std::numeric_limits<double>::max()));
@@ -81,7 +67,8 @@ Operator<T> Adjoint<T>::preconditioner(bool scales) {
   if (scales && !stored_)
     throw InvalidArgument("jacobi needs the entries of a matrix, but A is a " + A_.name() + " operator");
   if (scales) factors_ = Array<Native<T>>::uninitialized(A_.executor(), A_.cols());
-  return Access::make<Operator<T>>(std::make_shared<ColumnScaling<Native<T>>>(A_.executor(), A_.cols(), factors_));
+  return Access::make<Operator<T>>(
+      std::make_shared<DiagonalOperator<Native<T>>>(A_.executor(), A_.cols(), scales ? "jacobi" : "none", factors_));
 }
 
 #define KRYLITH_INSTANTIATE(T) template class Adjoint<T>;

@@ -11,16 +11,20 @@ namespace {
 template <class T>
 class GivenDiagonal final : public DiagonalOperator<T> {
  public:
-  GivenDiagonal(const Operator<Public<T>>& M, const T* values) : DiagonalOperator<T>(impl(M)), M_(M), values_(values) {}
+  GivenDiagonal(const Operator<Public<T>>& M, const T* values)
+      : DiagonalOperator<T>(M.executor(), M.rows(), impl(M).name(),
+                            Array<T>::view(M.executor(), values, M.rows(), Validate::no)),
+        M_(M) {}
 
-  std::string_view name() const override { return impl(M_).name(); }
   void refresh() override { M_.refresh(); }
 
  private:
-  Scaling<T> scaling() const override { return {values_}; }
-
   Operator<Public<T>> M_;
-  const T* values_;
+};
+}
+
+Operator<Public<T>> M_;
+const T* values_;
 };
 
 /// Null unless M is a diagonal CSR matrix with these indices.
