@@ -28,11 +28,6 @@ Adjoint<T>::Adjoint(const Operator<T>& A)
 }
 
 template <Scalar T>
-void Adjoint<T>::follow_values() {
-  stored_ ? follow_entries() : estimate_norm();
-}
-
-template <Scalar T>
 void Adjoint<T>::follow_entries() {
   auto& [A, pattern, stored_values] = *stored_;
   const Executor& exec = A_.executor();

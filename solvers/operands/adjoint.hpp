@@ -12,7 +12,7 @@ class Adjoint {
   explicit Adjoint(const Operator<T>& A);
 
   /// Takes A's present values.
-  void follow_values();
+  void follow_values() { stored_ ? follow_entries() : estimate_norm(); }
 
   const OperatorImpl<Native<T>>& matrix() const { return impl(matrix_); }
   double frobenius_norm() const { return norm_; }

@@ -91,11 +91,6 @@ void Operands<T, Inner>::follow_copies() {
 }
 
 template <Scalar T, Scalar Inner>
-double Operands<T, Inner>::scale() const {
-  return float_copy_ ? float_copy_->scale() : 1;
-}
-
-template <Scalar T, Scalar Inner>
 std::vector<std::string> Operands<T, Inner>::warnings() const {
   std::vector<std::string> all = impl(made_.M).traits().warnings;
   if (packed_) std::ranges::move(packed_->traits().warnings, std::back_inserter(all));

@@ -45,7 +45,7 @@ class Operands {
   const MadePreconditioner<Inner>& preconditioner() const { return made_; }
 
   /// The method's matrix is A times this, unless it `scales_rows`.
-  double scale() const;
+  double scale() const { return float_copy_ ? float_copy_->scale() : 1; }
   bool scales_rows() const { return equilibration_ && equilibration_->scales_rows(); }
 
   double hidden_condition() const { return adjoint_ ? adjoint_->spread() : impl(made_.M).traits().hidden_condition; }
