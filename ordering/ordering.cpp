@@ -4,10 +4,13 @@
 
 #include <Eigen/SparseCore>
 #include <array>
+#include <limits>
+#include <span>
 
 #include "algebra/canonical_rows.hpp"
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
+#include "ordering/dissection/dissection.hpp"
 
 // Eigen's AMD has no hook by which to stop it. But it flips an index for each node that it absorbs, so an overload for
 // an index type that only this file uses can ask. Should Eigen stop calling it, only the interruption is lost.
@@ -27,28 +30,33 @@ namespace krylith {
 namespace detail::factor {
 namespace {
 
+std::span<const std::int32_t> columns_in(const CsrPattern32& graph, std::int32_t i) {
+  const std::int32_t* const offsets = graph.offsets.data();
+  return {graph.columns.data() + offsets[i], graph.columns.data() + offsets[i + 1]};
+}
+
 /// Appends the component of `start` to `order`, level by level and with each node's neighbours by rising degree. Its
 /// nodes get the mark, which they must not have yet.
-void walk_from(const Graph& graph, std::int32_t start, int mark, std::vector<int>& marks, Permutation& order) {
-  const auto degree = [&](std::int32_t i) { return std::pair(graph.end(i) - graph.begin(i), i); };
+void walk_from(const CsrPattern32& graph, std::int32_t start, int mark, std::vector<int>& marks, Permutation& order) {
+  const auto degree = [&](std::int32_t i) { return std::pair(columns_in(graph, i).size(), i); };
   marks[start] = mark;
   order.push_back(start);
   for (std::size_t next = order.size() - 1; next < order.size(); ++next) {
     if (next % 65536 == 0) interruption_point();
     const std::int64_t known = std::ssize(order);
-    graph.for_each_in(order[next], [&](std::int32_t j, double /*value*/) {
+    for (const std::int32_t j : columns_in(graph, order[next])) {
       if (std::exchange(marks[j], mark) != mark) order.push_back(j);
-    });
+    }
     std::ranges::sort(order.begin() + known, order.end(), {}, degree);
   }
 }
 
 /// Cuthill and McKee (1969), reversed. Each walk starts where the one before ended, which leads to the graph's rim.
-Permutation reverse_cuthill_mckee(const Graph& graph) {
+Permutation reverse_cuthill_mckee(const CsrPattern32& graph) {
   constexpr int walks = 3;
   Permutation order;
-  std::vector<int> marks(graph.rows());
-  for (std::int32_t i = 0; i < graph.rows(); ++i) {
+  std::vector<int> marks(graph.rows);
+  for (std::int32_t i = 0; i < graph.rows; ++i) {
     if (marks[i] != 0) continue;
     const std::size_t done = order.size();
     for (int walk = 1; walk <= walks; ++walk) {
@@ -62,16 +70,33 @@ Permutation reverse_cuthill_mckee(const Graph& graph) {
 }
 
 /// Amestoy, Davis and Duff (1996), by Eigen.
-Permutation approximate_minimum_degree(const Graph& graph) {
-  if (graph.rows() == 0) return {};
-  Eigen::SparseMatrix<float, Eigen::ColMajor, AmdIndex> pattern(graph.rows(), graph.rows());
-  pattern.resizeNonZeros(graph.nnz());
-  std::ranges::copy(graph.offsets, pattern.outerIndexPtr());
-  std::ranges::copy(graph.columns, pattern.innerIndexPtr());
-  std::fill_n(pattern.valuePtr(), graph.nnz(), 1);
+Permutation approximate_minimum_degree(const CsrPattern32& graph) {
+  if (graph.rows == 0) return {};
+  // The upper triangle by rows, with a whole diagonal: Eigen takes a row without one for dense.
+  Eigen::SparseMatrix<float, Eigen::ColMajor, AmdIndex> pattern(graph.rows, graph.rows);
+  pattern.reserve(graph.nnz() / 2 + graph.rows);
+  for (std::int32_t i = 0; i < graph.rows; ++i) {
+    pattern.startVec(i);
+    pattern.insertBack(i, i) = 1;
+    for (const std::int32_t j : columns_in(graph, i)) {
+      if (j > i) pattern.insertBack(j, i) = 1;
+    }
+  }
+  pattern.finalize();
   Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, AmdIndex> permutation;
   Eigen::AMDOrdering<AmdIndex>()(pattern.selfadjointView<Eigen::Lower>(), permutation);
-  return {permutation.indices().data(), permutation.indices().data() + graph.rows()};
+  return {permutation.indices().data(), permutation.indices().data() + graph.rows};
+}
+
+/// Which is expected to finish the factorisation sooner.
+Ordering best_for_complete_factors(const CsrPattern32& /*graph*/) { return Ordering::nested_dissection; }
+
+/// It views the graph's columns.
+CsrPattern32 pattern_of(const Graph& graph, const Executor& host) {
+  if (graph.nnz() > std::numeric_limits<std::int32_t>::max())
+    throw InvalidArgument(fmt::format("an ordering takes fewer than 2^31 entries, but A + A^T has {}", graph.nnz()));
+  return {graph.rows(), graph.rows(), Indices::from_vector(host, {graph.offsets.begin(), graph.offsets.end()}),
+          Indices::view(host, graph.columns.data(), graph.nnz(), Validate::no)};
 }
 
 template <Scalar T>
@@ -83,20 +108,35 @@ Array<std::int32_t> order_matrix(const Sparse<T>& A, Ordering ordering, std::str
     const std::vector<std::int32_t> offsets = pattern.offsets.to_vector();
     const Graph graph = hermitian_part(
         Graph{{{offsets.begin(), offsets.end()}, pattern.columns.to_vector()}, std::vector<double>(pattern.nnz())});
-    return Indices::from_vector(A.executor(), order(graph, ordering));
+    const CsrPattern32 on_host = pattern_of(graph, A.executor().is_gpu() ? Executor::cpu() : A.executor());
+    return Indices::from_vector(A.executor(), order(on_host, on_host, ordering));
   });
 }
 
 }  // namespace
 
+Permutation order(const CsrPattern32& graph, const CsrPattern32& on_host, Ordering ordering) {
+  switch (ordering == Ordering::automatic ? best_for_complete_factors(graph) : ordering) {
+    case Ordering::rcm:
+      return reverse_cuthill_mckee(on_host);
+    case Ordering::amd:
+      return approximate_minimum_degree(on_host);
+    case Ordering::nested_dissection:
+      return dissection::nested_dissection(on_host);
+    default:
+      return unpermuted(static_cast<std::int32_t>(graph.rows));
+  }
+}
+
 Permutation order(const Graph& graph, Ordering ordering) {
-  return ordering == Ordering::rcm ? reverse_cuthill_mckee(graph) : approximate_minimum_degree(graph);
+  const CsrPattern32 pattern = pattern_of(graph, Executor::cpu(1));
+  return order(pattern, pattern, ordering);
 }
 
 }  // namespace detail::factor
 
 std::string_view to_string(Ordering ordering) {
-  constexpr std::array names{"auto", "natural", "rcm", "amd"};
+  constexpr std::array names{"auto", "natural", "rcm", "amd", "nested_dissection"};
   return names.at(static_cast<std::size_t>(ordering));
 }
 
@@ -110,9 +150,15 @@ Array<std::int32_t> amd_ordering(const Sparse<T>& A) {
   return detail::factor::order_matrix(A, Ordering::amd, "amd_ordering");
 }
 
+template <Scalar T>
+Array<std::int32_t> nested_dissection_ordering(const Sparse<T>& A) {
+  return detail::factor::order_matrix(A, Ordering::nested_dissection, "nested_dissection_ordering");
+}
+
 #define KRYLITH_INSTANTIATE(T)                                 \
   template Array<std::int32_t> rcm_ordering(const Sparse<T>&); \
-  template Array<std::int32_t> amd_ordering(const Sparse<T>&);
+  template Array<std::int32_t> amd_ordering(const Sparse<T>&); \
+  template Array<std::int32_t> nested_dissection_ordering(const Sparse<T>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith

@@ -55,10 +55,11 @@ void store_rigid_body_modes(const Buffer& coordinates, std::string_view dtype, c
   with_scalar(dtype, [&]<class T>(T) { store(rigid_body_modes(view_of<T>(coordinates, exec)), modes); });
 }
 
-nb::object order_by_amd(const AnyMatrix& matrix) {
+template <Ordering By>
+nb::object ordering_of(const AnyMatrix& matrix) {
   const auto order = [&](const auto& A) {
     const Detached detached(A.executor());
-    return amd_ordering(A).to(Executor::cpu());
+    return (By == Ordering::amd ? amd_ordering(A) : nested_dissection_ordering(A)).to(Executor::cpu());
   };
   return as_numpy(std::visit(order, matrix.csr));
 }
@@ -67,7 +68,8 @@ nb::object order_by_amd(const AnyMatrix& matrix) {
 
 void bind_sources(nb::module_& core) {
   core.def("store_rigid_body_modes", store_rigid_body_modes);
-  core.def("amd_ordering", order_by_amd);
+  core.def("amd_ordering", ordering_of<Ordering::amd>);
+  core.def("nested_dissection_ordering", ordering_of<Ordering::nested_dissection>);
   core.def("gallery", generate);
   core.def("gallery_names", gallery_names, "What `gallery` accepts.");
   core.def("read_matrix", read, nb::arg("path"), nb::arg("dtype").none(), nb::arg("index_dtype"),

@@ -13,7 +13,7 @@ from krylith._preconditioners import Preconditioner
 from krylith._results import AccuracyWarning, AmgSummary, Attempt, ConvergenceWarning, Progress, Result
 from krylith._solvers import Solver, solve
 from krylith._sources import gallery, read_matrix
-from krylith._tools import amd_ordering, rigid_body_modes
+from krylith._tools import amd_ordering, nested_dissection_ordering, rigid_body_modes
 
 __all__ = [
     "AccuracyWarning",
@@ -33,6 +33,7 @@ __all__ = [
     "gallery_names",
     "gpu_count",
     "list_options",
+    "nested_dissection_ordering",
     "preconditioner_names",
     "read_matrix",
     "rigid_body_modes",

@@ -20,6 +20,12 @@ def amd_ordering(A: Any) -> NDArray[np.int32]:
     return _core.amd_ordering(matrix._handle)
 
 
+def nested_dissection_ordering(A: Any) -> NDArray[np.int32]:
+    """Like `amd_ordering`, by nested dissection, which gives large meshes less fill."""
+    matrix = Matrix(A)
+    return _core.nested_dissection_ordering(matrix._handle)
+
+
 def rigid_body_modes(coordinates: Array) -> Array:
     """The motions that don't strain a body, which AMG needs as `near_null_space` in elasticity.
 

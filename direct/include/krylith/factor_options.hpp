@@ -21,7 +21,8 @@ struct FactorOptions {
   void describe(const Table& table) {
     table.add("equilibration", equilibration, "Scale rows and columns until the largest entry of each is near 1");
     table.add("matching", matching, "Permute the columns so that the diagonal has the largest product");
-    table.add("ordering", ordering, {Ordering::automatic, Ordering::natural, Ordering::rcm, Ordering::amd},
+    table.add("ordering", ordering,
+              {Ordering::automatic, Ordering::natural, Ordering::rcm, Ordering::amd, Ordering::nested_dissection},
               "The order of elimination; auto is natural for ic0 and ilu0, and amd where there is fill");
     table.add("drop_tolerance", drop_tolerance, {0, 1},
               "For ilut: drop entries below this share of their row's largest");

@@ -8,9 +8,9 @@
 namespace krylith {
 
 /// The order of elimination. `automatic` is natural for ic0 and ilu0, and amd where there is fill.
-enum class Ordering { automatic, natural, rcm, amd };
+enum class Ordering { automatic, natural, rcm, amd, nested_dissection };
 
-/// "auto", "natural", "rcm" or "amd".
+/// "auto", "natural", "rcm", "amd" or "nested_dissection".
 std::string_view to_string(Ordering ordering);
 
 // These order the pattern of A + A^T, for a square A. They work on the host, so a GPU's matrix has its indices copied
@@ -23,5 +23,10 @@ Array<std::int32_t> rcm_ordering(const Sparse<T>& A);
 /// Approximate minimum degree, which keeps the fill of a factorisation low.
 template <Scalar T>
 Array<std::int32_t> amd_ordering(const Sparse<T>& A);
+
+/// Nested dissection, which gives large meshes less fill than that, and a shallow elimination tree. It runs on all the
+/// host's threads, or those of a CPU executor, and the result doesn't depend on their number.
+template <Scalar T>
+Array<std::int32_t> nested_dissection_ordering(const Sparse<T>& A);
 
 }  // namespace krylith
