@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "algebra/canonical_rows.hpp"
 #include "core/interruption.hpp"
 #include "core/numbers/number.hpp"
 #include "formats/conversion/pattern.hpp"
@@ -90,12 +91,6 @@ struct HostRows : GrowingPattern {
   }
 };
 
-/// The size of an entry, within a factor of 1.5, without a square root.
-template <class W>
-double size_of(W value) {
-  return std::abs(real(value)) + std::abs(imag(value));
-}
-
 /// The largest size in row i, or 1 if that is zero.
 template <class W>
 double row_size(const HostRows<W>& A, std::int32_t i) {
@@ -110,6 +105,12 @@ HostRows<double> magnitudes(const HostRows<W>& A) {
   std::ranges::transform(A.values, sizes.values.begin(), [](W a) { return magnitude(a); });
   return sizes;
 }
+
+[[noreturn]] void refuse_non_finite(std::string_view user, std::int64_t row);
+
+/// A's present values. Throws, in the name of `user`, unless they are finite.
+template <class T>
+HostRows<Wide<T>> download(const CanonicalRows<T>& A, std::string_view user);
 
 /// Of a square A, in sorted rows.
 template <class W>

@@ -1,3 +1,5 @@
+#include "algebra/sum.hpp"
+
 #include <fmt/format.h>
 
 #include "algebra/derived.hpp"
@@ -7,17 +9,15 @@
 
 namespace krylith {
 namespace detail {
-namespace {
 
-/// Of two canonical patterns. It is A itself if B adds nothing.
-CsrPattern32 union_of(const CsrPattern32& A, const CsrPattern32& B) {
+CsrPattern32 union_of(const CsrPattern32& A, const CsrPattern32& B, std::string_view user) {
   const Executor& exec = A.executor();
   auto flags = Indices::uninitialized(exec, B.nnz());
   for_each_entry(B.offsets, B.nnz(), FlagMissing{rows_of(A), rows_of(B), flags.data()});
   const CsrPattern32 rest = filtered(B, flags);
   if (rest.nnz() == 0) return A;
 
-  check_result_fits(A.nnz() + rest.nnz(), "add");
+  check_result_fits(A.nnz() + rest.nnz(), user);
   auto offsets = Indices::uninitialized(exec, A.rows + 1);
   auto columns = Indices::uninitialized(exec, A.nnz() + rest.nnz());
   for_each(exec, offsets.size(), AddOffsets{rows_of(A), rows_of(rest), offsets.data()});
@@ -26,7 +26,6 @@ CsrPattern32 union_of(const CsrPattern32& A, const CsrPattern32& B) {
   return {A.rows, A.cols, offsets, columns};
 }
 
-}  // namespace
 }  // namespace detail
 
 template <Scalar T>
@@ -40,7 +39,7 @@ Csr<T> add(std::type_identity_t<T> alpha, const Sparse<T>& A, std::type_identity
   return with_host_memory("adding matrices", [&] {
     const CanonicalRows<Native<T>> left(A, "add");
     const CanonicalRows<Native<T>> right(B, "add");
-    const CsrPattern32 pattern = union_of(left.pattern(), right.pattern());
+    const CsrPattern32 pattern = union_of(left.pattern(), right.pattern(), "add");
     return derived<T>(pattern, {A, B}, [=](Array<T> values) {
       for_each_entry(pattern.offsets, pattern.nnz(),
                      AddEntries<Native<T>>{{to_native(alpha), left.rows(), left.values()},

@@ -1,14 +1,18 @@
-# krylith_layer(<name> [ABOVE <layer>...])
+# krylith_layer(<name> [ABOVE <layer>...] [APART <folder>])
 #
 # Makes the current folder's sources the object library krylith_<name>, a part of libkrylith. Those in cuda/ need the
 # toolkit. Private headers are included by their path, as "core/loops/loops.hpp". A layer sees its own folder and those
 # below it, each through a link in the build tree, so an include that points the wrong way fails to compile.
+# The sources in the folder APART are left to the caller.
 function(krylith_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "ABOVE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "APART" "ABOVE")
   set(target krylith_${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
   if(NOT KRYLITH_HAS_CUDA)
     list(FILTER sources EXCLUDE REGEX "^cuda/")
+  endif()
+  if(arg_APART)
+    list(FILTER sources EXCLUDE REGEX "^${arg_APART}/")
   endif()
   add_library(${target} OBJECT ${sources})
   set_property(GLOBAL APPEND PROPERTY KRYLITH_LAYERS ${target})

@@ -25,4 +25,10 @@ class Interruptible {
 /// Allocating a large array is one too: a long pass is about to begin, and the caller must be ready for a throw anyway.
 void interruption_point();
 
+/// A factorisation says what share of its work is done. That holds for the calling thread's Interruptible, if any.
+void note_progress(double share);
+
+/// The last such share, or 0.
+double noted_progress();
+
 }  // namespace krylith::detail

@@ -4,14 +4,16 @@
 
 #include <mutex>
 
-#include "algebra/canonical_rows.hpp"
+#include "algebra/derived.hpp"
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
 #include "core/option_table.hpp"
-#include "direct/numerical_factors.hpp"
+#include "direct/inverse.hpp"
 
 namespace krylith::detail::factor {
 namespace {
+
+using namespace multifrontal;
 
 /// For an A with so many columns, the matrix [D A^H; A -I] up to scale, whose inverse begins with (A^H A + D)^-1. It
 /// is as sparse as A, and can be eliminated in any order without pivoting (Vanderbei, 1995).
@@ -42,141 +44,99 @@ HostRows<W> augmented(const HostRows<W>& A, std::int32_t cols, double damping) {
 }
 
 template <class T>
-HostRows<Wide<T>> download(const CanonicalRows<T>& A, const Elimination<Wide<T>>& elimination) {
-  auto values = Array<Wide<T>>::uninitialized(A.executor(), A.pattern().nnz());
-  A.copy_values(values.data());
-  const std::vector<std::int32_t> offsets = A.pattern().offsets.to_vector();
-  HostRows<Wide<T>> rows{{{offsets.begin(), offsets.end()}, A.pattern().columns.to_vector()}, values.to_vector()};
-  for (std::int32_t i = 0; i < rows.rows(); ++i) {
-    rows.for_each_in(i, [&](std::int32_t /*j*/, Wide<T> a) {
-      if (is_finite(a)) return;
-      throw InvalidArgument(fmt::format(
-          "{} needs a finite matrix, but row {} of A, counting from 0, has an infinity or a NaN", elimination.name, i));
-    });
+Source<Wide<T>> source_of(const CanonicalRows<T>& A) {
+  using W = Wide<T>;
+  const CsrPattern32& pattern = A.pattern();
+  if (pattern.rows == pattern.cols) {
+    const auto values = [&A] {
+      auto copy = Array<W>::uninitialized(A.executor(), A.pattern().nnz());
+      A.copy_values(copy.data());
+      return copy;
+    };
+    // An assembly may have added a_ij and a_ji in different orders.
+    return {pattern, values, std::max(1e-13, 2 * epsilon<T>)};
   }
-  if (elimination.target == Target::normal_equations)
-    return augmented(rows, static_cast<std::int32_t>(A.pattern().cols), damping<T>());
-  return elimination.target == Target::hermitian_part ? hermitian_part(rows) : std::move(rows);
+  const auto whole = [&A] {
+    return augmented(download(A, "direct"), static_cast<std::int32_t>(A.pattern().cols), damping<T>());
+  };
+  HostRows<W> rows = whole();
+  check_result_fits(rows.nnz(), "direct");
+  return {rows.finish(A.executor(), rows.rows()), [=, &A] { return Array<W>::from_vector(A.executor(), whole().values); },
+          0, true};
 }
 
 template <class T>
-class Factorisation final : public OperatorImpl<T> {
+class CompleteFactors final : public OperatorImpl<T> {
  public:
-  using W = Wide<T>;
+  CompleteFactors(const Operator<Public<T>>& A, const FactorOptions& options, const Limits& limits)
+      : OperatorImpl<T>(A.executor(), A.cols(), A.cols()), A_(A, "direct"), inverse_(source_of(A_), options, limits) {}
 
-  /// `rows` is the target, downloaded from A.
-  Factorisation(CanonicalRows<T> A, const HostRows<W>& rows, const Elimination<W>& elimination,
-                const FactorOptions& options, const Limits& limits)
-      : OperatorImpl<T>(A.executor(), A.pattern().cols, A.pattern().cols),
-        A_(std::move(A)),
-        elimination_(elimination),
-        options_(options),
-        analysis_(magnitudes(rows), options,
-                  elimination.is_complete ? std::optional(host_capacity() / bytes_an_entry) : std::nullopt),
-        factors_(eliminate(rows, limits)) {}
-
-  std::string_view name() const override { return elimination_.name; }
+  std::string_view name() const override { return "direct"; }
+  const FactorSummary& summary() const { return inverse_.summary(); }
 
   OperatorTraits traits() const override {
-    const bool is_singular =
-        analysis_.unmatched().count > 0 || (inverts_matrix() && factors_.replaced_pivots.count > 0);
-    return {.suits_cg = elimination_.target == Target::hermitian_part,
-            .is_costly = true,
-            .hidden_condition = is_singular ? std::numeric_limits<double>::infinity() : factors_.condition,
-            .warnings = warnings()};
+    return {.is_costly = true, .hidden_condition = inverse_.condition(), .warnings = warnings()};
   }
 
-  void multiply(const Product<T>& product) const override {
-    const std::lock_guard lock(mutex_);
-    factors_.solve(product, this->rows());
-  }
+  void multiply(const Product<T>& product) const override { multiply_one(product, false); }
+  void multiply_adjoint(const Product<T>& product) const override { multiply_one(product, true); }
 
-  void multiply_adjoint(const Product<T>& product) const override {
-    if (elimination_.target != Target::matrix) return multiply(product);  // the other targets are Hermitian
-    const std::lock_guard lock(mutex_);
-    if (!adjoint_) adjoint_ = with_host_memory("transposing factors", [&] { return factors_.adjoint(); });
-    adjoint_->solve(product, this->rows());
+  const OperatorImpl<T>* for_columns(std::int64_t columns) const override { return columns > 2 ? this : nullptr; }
+
+  void multiply_block(const BlockProduct<T>& product) const override {
+    for (std::int64_t first = 0; first < product.columns; first += wide_solve) {
+      const BlockProduct<T> some = product.some_columns(first, wide_solve);
+      const std::lock_guard lock(mutex_);
+      inverse_.multiply(InverseProduct<T>{some, this->rows(), some.columns > 1 ? wide_solve : 1, false, nullptr});
+    }
   }
 
   void refresh() override {
     A_.refresh();
-    adjoint_.reset();
-    with_host_memory("factorising", [&] {
-      const HostRows<W> rows = download(A_, elimination_);
-      analysis_.update(magnitudes(rows));
-      factors_ = eliminate(rows, {});
-    });
+    with_host_memory("factorising", [&] { inverse_.refresh(); });
   }
 
  private:
-  /// A growing array briefly takes three times its size, and the machine has more to hold than the factors.
-  static constexpr double bytes_an_entry = 4 * (sizeof(W) + sizeof(std::int32_t));
-
-  bool inverts_matrix() const { return elimination_.is_complete && elimination_.target == Target::matrix; }
-
-  NumericalFactors<W> eliminate(const HostRows<W>& rows, const Limits& limits) const {
-    const Monitor monitor = [&](const Cost& cost) {
-      check_host_capacity("the factorisation", bytes_an_entry * cost.entries);
-      if (cost.multiplications > limits.multiplications) throw Abandoned{};
-      interruption_point();
-    };
-    const std::optional<EliminationTree>& tree = analysis_.tree();
-    monitor(tree ? tree->cost : Cost{.entries = static_cast<double>(rows.nnz())});
-    Factors<W> factors = elimination_.run(analysis_.transformed(rows), options_, monitor);
-    return NumericalFactors<W>::upload(A_.executor(), rows, analysis_, std::move(factors));
+  void multiply_one(const Product<T>& product, bool is_adjoint) const {
+    const BlockProduct<T> block{{product.x.data, {.row = product.x.stride}},
+                                {product.y.data, {.row = product.y.stride}},
+                                1,
+                                product.alpha,
+                                product.beta};
+    const std::lock_guard lock(mutex_);
+    inverse_.multiply(InverseProduct<T>{block, this->rows(), 1, is_adjoint, product.control});
   }
 
   std::vector<std::string> warnings() const {
-    if (const auto [count, first] = analysis_.unmatched(); count > 0) {
-      return {
-          fmt::format("A is structurally singular: its nonzeros allow a rank of at most {} of {}, and row {}, "
-                      "counting from 0, is left without a pivot",
-                      this->rows() - count, this->rows(), first)};
-    }
-    const auto [count, first] = factors_.replaced_pivots;
-    if (count == 0 || elimination_.target == Target::normal_equations) return {};
-    return {fmt::format("{} replaced {} zero pivot{}{}; the first was in row {}, counting from 0", name(), count,
-                        count == 1 ? "" : "s", inverts_matrix() ? ", so A is singular to rounding" : "",
-                        analysis_.rows()[first])};
+    if (inverse_.unmatched().count > 0) return {warning_of_unmatched(inverse_.unmatched(), this->rows())};
+    if (!summary().is_singular || A_.pattern().rows != A_.pattern().cols) return {};
+    return {"direct has met a zero pivot, so A is singular to rounding"};
   }
 
   CanonicalRows<T> A_;
-  Elimination<W> elimination_;
-  FactorOptions options_;
-  Analysis analysis_;
-  mutable NumericalFactors<W> factors_;
-  mutable std::optional<NumericalFactors<W>> adjoint_;  ///< made at its first use
-  mutable std::mutex mutex_;                            ///< guards that, and the work vectors
+  mutable Inverse<Wide<T>> inverse_;
+  mutable std::mutex mutex_;  ///< guards its work vectors
 };
 
 }  // namespace
 
 template <Scalar T>
-Operator<T> factorise_by(const Elimination<Wide<Native<T>>>& elimination, const Operator<T>& A, FactorOptions options,
-                         const Limits& limits) {
+Operator<T> factorise(const Operator<T>& A, const FactorOptions& options, const Limits& limits) {
   check_ranges(options);
-  if (options.ordering == Ordering::automatic) options.ordering = elimination.default_ordering;
-  if (elimination.target != Target::matrix) options.matching = false;  // it would break the symmetry
   return with_host_memory("factorising", [&] {
-    const CanonicalRows<Native<T>> rows(A, elimination.name);
-    return Access::make<Operator<T>>(
-        std::make_shared<Factorisation<Native<T>>>(rows, download(rows, elimination), elimination, options, limits));
+    return Access::make<Operator<T>>(std::make_shared<CompleteFactors<Native<T>>>(A, options, limits));
   });
 }
 
 template <Scalar T>
-Operator<T> factorise(const Operator<T>& A, FactorOptions options, const Limits& limits) {
-  const Target target = A.rows() == A.cols() ? Target::matrix : Target::normal_equations;
-  if (target == Target::normal_equations) options.pivot_threshold = 0;
-  options.drop_tolerance = 0;
-  options.fill_limit = std::numeric_limits<double>::infinity();
-  return factorise_by({.name = "direct", .target = target, .is_complete = true}, A, options, limits);
+const FactorSummary* summary_of(const Operator<T>& M) {
+  const auto* factors = dynamic_cast<const CompleteFactors<Native<T>>*>(&impl(M));
+  return factors != nullptr ? &factors->summary() : nullptr;
 }
 
-#define KRYLITH_INSTANTIATE(T)                                                                              \
-  template Operator<T> factorise_by(const Elimination<Wide<Native<T>>>&, const Operator<T>&, FactorOptions, \
-                                    const Limits&);                                                         \
-  template Operator<T> factorise(const Operator<T>&, FactorOptions, const Limits&);
+#define KRYLITH_INSTANTIATE(T)                                                            \
+  template Operator<T> factorise(const Operator<T>&, const FactorOptions&, const Limits&); \
+  template const FactorSummary* summary_of(const Operator<T>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::factor

@@ -5,6 +5,7 @@
 
 #include "core/numbers/number.hpp"
 #include "krylith/factor_options.hpp"
+#include "krylith/factor_summary.hpp"
 #include "krylith/operator.hpp"
 
 namespace krylith::detail::factor {
@@ -27,6 +28,10 @@ struct Abandoned {};
 /// The inverse of A by complete factors. If A isn't square, it is the inverse of A^H A, with `damping`. Factors that
 /// wouldn't fit throw OutOfMemory.
 template <Scalar T>
-Operator<T> factorise(const Operator<T>& A, FactorOptions options, const Limits& limits = {});
+Operator<T> factorise(const Operator<T>& A, const FactorOptions& options, const Limits& limits = {});
+
+/// Null unless M came from `factorise`. It follows a refresh.
+template <Scalar T>
+const FactorSummary* summary_of(const Operator<T>& M);
 
 }  // namespace krylith::detail::factor

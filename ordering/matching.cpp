@@ -1,5 +1,7 @@
 #include "ordering/matching.hpp"
 
+#include <fmt/format.h>
+
 #include <limits>
 #include <queue>
 #include <utility>
@@ -145,6 +147,13 @@ Matching match(const HostRows<double>& sizes, const Scales& scales) {
   }
   if (!scales_are_safe || matching.unmatched.count > 0) matching.scales = scales;
   return matching;
+}
+
+std::string warning_of_unmatched(const Flagged& unmatched, std::int64_t order) {
+  return fmt::format(
+      "A is structurally singular: its nonzeros allow a rank of at most {} of {}, and row {}, counting from 0, is left "
+      "without a pivot",
+      order - unmatched.count, order, unmatched.first);
 }
 
 }  // namespace krylith::detail::factor

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "core/numbers/sums.hpp"
 #include "ordering/scales.hpp"
 
@@ -19,5 +21,8 @@ struct Matching {
 /// Pairs rows with columns so that the product of their entries is the largest (Duff and Koster, 2001). `scales` should
 /// nearly equilibrate the matrix, which shortens the search.
 Matching match(const HostRows<double>& sizes, const Scales& scales);
+
+/// Says that a matrix of this order is structurally singular.
+std::string warning_of_unmatched(const Flagged& unmatched, std::int64_t order);
 
 }  // namespace krylith::detail::factor

@@ -1,3 +1,4 @@
+#include "algebra/canonical_rows.hpp"
 #include "algebra/steps.hpp"
 #include "core/cuda/loops.cuh"
 #include "core/instantiate.hpp"
@@ -13,6 +14,7 @@ KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, FlagMissing)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, MergeColumns)
 
 #define KRYLITH_INSTANTIATE(T)                                          \
+  KRYLITH_COMPILE_FOR_EACH(TakeValues<Native<T>, Wide<Native<T>>>) \
   KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, AddEntries<Native<T>>)   \
   KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, ScaleEntries<Native<T>>) \
   KRYLITH_COMPILE_REDUCE(InvertEntries<Native<T>>)

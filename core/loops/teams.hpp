@@ -17,6 +17,7 @@ struct Solo {
   static constexpr int lane = 0;
   static constexpr int size = 1;
 
+  static constexpr void sync() {}
   static constexpr bool any(bool holds) { return holds; }
   static constexpr double sum(double value) { return value; }
   static constexpr double max(double value) { return value; }

@@ -104,6 +104,12 @@ KRYLITH_PORTABLE double magnitude(T x) {
   return is_complex<T> ? std::hypot(real(wide(x)), imag(wide(x))) : std::abs(real(wide(x)));
 }
 
+/// The magnitude within a factor of 1.5, without a square root.
+template <class T>
+KRYLITH_PORTABLE double size_of(T x) {
+  return std::abs(real(x)) + std::abs(imag(x));
+}
+
 template <class T>
 KRYLITH_PORTABLE bool is_finite(T x) {
   return std::isfinite(real(x)) && std::isfinite(imag(x));

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/loops/indices.hpp"
-#include "direct/elimination.hpp"
+#include "preconditioners/incomplete/elimination.hpp"
 #include "krylith/ic.hpp"
 #include "krylith/ilu.hpp"
 #include "preconditioners/preconditioner.hpp"
@@ -101,7 +101,7 @@ Operator<T> ic0(const Operator<T>& A, const FactorOptions& options) {
   using namespace detail;
   require_square(impl(A));
   return factor::factorise_by(
-      {"ic0", factor::zero_fill_cholesky<Wide<Native<T>>>, Ordering::natural, factor::Target::hermitian_part}, A,
+      {"ic0", factor::zero_fill_cholesky<Wide<Native<T>>>, Ordering::natural, true}, A,
       options);
 }
 

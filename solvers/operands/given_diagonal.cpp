@@ -21,11 +21,6 @@ class GivenDiagonal final : public DiagonalOperator<T> {
  private:
   Operator<Public<T>> M_;
 };
-}
-
-Operator<Public<T>> M_;
-const T* values_;
-};
 
 /// Null unless M is a diagonal CSR matrix with these indices.
 template <class T, class I>

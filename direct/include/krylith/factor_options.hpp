@@ -14,8 +14,11 @@ struct FactorOptions {
   double drop_tolerance = 1e-4;
   double fill_limit = 10;
 
-  /// Exchanges spoil the ordering, so by default it is the root of the drop tolerance, and at least 1e-6.
+  /// For ilut, whose exchanges spoil the ordering, the default is the root of the drop tolerance, and at least 1e-6.
+  /// For the direct solver it is 0.02.
   std::optional<double> pivot_threshold = std::nullopt;
+
+  std::optional<double> memory_limit = std::nullopt;
 
   template <class Table>
   void describe(const Table& table) {
@@ -29,6 +32,8 @@ struct FactorOptions {
     table.add("fill_limit", fill_limit, {1}, "For ilut: keep at most about so many times A's entries");
     table.add("pivot_threshold", pivot_threshold, {0, 1},
               "For ilut and direct: exchange a pivot below this share of its row's largest entry");
+    table.add("memory_limit", memory_limit, {0},
+              "For direct: the most GB that the factorisation may take on A's device, if less than is free");
   }
 
   bool operator==(const FactorOptions&) const = default;

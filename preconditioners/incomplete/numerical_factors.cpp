@@ -1,4 +1,4 @@
-#include "direct/numerical_factors.hpp"
+#include "preconditioners/incomplete/numerical_factors.hpp"
 
 #include "core/numbers/hash.hpp"
 #include "core/numbers/safe_norm.hpp"

@@ -1,36 +1,14 @@
-#include "algebra/canonical_rows.hpp"
+#include "core/cuda/await.cuh"
 #include "core/cuda/loops.cuh"
 #include "core/instantiate.hpp"
-#include "direct/numerical_factors.hpp"
+#include "preconditioners/incomplete/numerical_factors.hpp"
 
-// A triangular system in one launch (Liu, Li, Hogg, Duff and Vinter, 2016). Each unknown starts as a NaN that no
-// arithmetic may store, so that one read both waits for it and fetches it.
+// A triangular system in one launch, whose warps wait for one another's unknowns.
 
 namespace krylith::detail {
 namespace factor {
 namespace {
 
-constexpr long long pending = -1;
-
-__device__ __forceinline__ double await(const double* x) {
-  long long bits = pending;
-  while (bits == pending) bits = *reinterpret_cast<const volatile long long*>(x);
-  return __longlong_as_double(bits);
-}
-
-__device__ __forceinline__ void publish(double* x, double value) {
-  const long long bits = __double_as_longlong(value);
-  *reinterpret_cast<volatile long long*>(x) = bits == pending ? pending - 1 : bits;
-}
-
-__device__ __forceinline__ Complex<double> await(const Complex<double>* x) { return {await(&x->re), await(&x->im)}; }
-
-__device__ __forceinline__ void publish(Complex<double>* x, Complex<double> value) {
-  publish(&x->re, value.re);
-  publish(&x->im, value.im);
-}
-
-/// Warps draw tasks in order, so whatever one waits for has been drawn by a warp that is running.
 template <class W>
 __global__ void __launch_bounds__(cuda::block_size)
     solve_tasks(TriangularView<W> A, const std::int32_t* order, const Task* tasks, std::int64_t count, const W* b, W* x,
@@ -39,7 +17,7 @@ __global__ void __launch_bounds__(cuda::block_size)
   auto* const last_drawn = reinterpret_cast<unsigned*>(x + A.rows);
   const int in_warp = static_cast<int>(threadIdx.x) % cuda::warp_size;
   for (;;) {
-    const unsigned drawn = __shfl_sync(cuda::whole_warp, in_warp == 0 ? atomicAdd(last_drawn, 1) + 1 : 0, 0);
+    const unsigned drawn = cuda::draw_task(last_drawn);
     if (drawn >= count) return;
     const auto [first, rows, shift] = tasks[drawn];
     const int lanes = 1 << shift;
@@ -51,10 +29,10 @@ __global__ void __launch_bounds__(cuda::block_size)
     W rest = lane == 0 ? b[i] : W{0};
     for (std::int64_t k = A.offsets[i] + lane, end = has_row ? A.offsets[i + 1] : 0; k < end; k += lanes) {
       const W a = A.values[k];
-      rest -= a * await(x + A.columns[k]);
+      rest -= a * cuda::await(x + A.columns[k]);
     }
     rest = cuda::sum_lanes(rest, lanes);
-    if (has_row && lane == 0) publish(x + i, scale * rest);
+    if (has_row && lane == 0) cuda::publish(x + i, scale * rest);
   }
 }
 
@@ -80,7 +58,6 @@ KRYLITH_FOR_WIDE(KRYLITH_INSTANTIATE_WIDE)
 }  // namespace factor
 
 #define KRYLITH_INSTANTIATE(T)                                     \
-  KRYLITH_COMPILE_FOR_EACH(TakeValues<Native<T>, Wide<Native<T>>>) \
   KRYLITH_COMPILE_FOR_EACH(factor::PermuteInput<Native<T>>)        \
   KRYLITH_COMPILE_FOR_EACH(factor::PermuteOutput<Native<T>>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string_view>
 
-#include "direct/analysis.hpp"
+#include "preconditioners/incomplete/analysis.hpp"
 #include "direct/factorisation.hpp"
 
 namespace krylith::detail::factor {
@@ -21,15 +21,18 @@ struct Factors {
   Flagged replaced;
 };
 
+/// The size of the factors, and the work of computing them.
+struct Cost {
+  double entries = 0;
+  double multiplications = 0;
+};
+
 /// Is called now and then with the cost so far, and may throw to end the work.
 using Monitor = std::function<void(const Cost&)>;
 
-/// LU with threshold pivoting, which is complete if the options drop nothing.
+/// LU with threshold pivoting.
 template <class W>
 Factors<W> threshold_lu(const HostRows<W>& B, const FactorOptions& options, const Monitor& monitor);
-
-/// What is factorised: A, (A + A^H) / 2, or the augmented matrix that stands for A^H A.
-enum class Target { matrix, hermitian_part, normal_equations };
 
 /// What sets one factorisation apart from the others.
 template <class W>
@@ -39,8 +42,7 @@ struct Elimination {
   /// B has sorted rows with a whole diagonal.
   std::function<Factors<W>(HostRows<W> B, const FactorOptions&, const Monitor&)> run = threshold_lu<W>;
   Ordering default_ordering = Ordering::amd;
-  Target target = Target::matrix;
-  bool is_complete = false;
+  bool is_hermitian = false;  ///< it factorises (A + A^H) / 2
 };
 
 /// The operator that solves with the factors. It analyses and factorises on the host, and solves on A's executor.

@@ -1,4 +1,4 @@
-#include "direct/triangular_factor.hpp"
+#include "preconditioners/incomplete/triangular_factor.hpp"
 
 #include <bit>
 

@@ -1,4 +1,4 @@
-#include "direct/analysis.hpp"
+#include "preconditioners/incomplete/analysis.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,33 +7,9 @@
 #include "ordering/ordering.hpp"
 
 namespace krylith::detail::factor {
-namespace {
 
-/// Row i of L is what its entries reach on their way up the tree (Liu, 1986).
-EliminationTree elimination_tree(const Graph& graph, double most_entries) {
-  std::vector<std::int32_t> parents(graph.rows(), -1);
-  std::vector<std::int32_t> last_row(graph.rows());
-  std::vector<std::int32_t> in_column(graph.rows());
-  Cost cost;
-  for (std::int32_t i = 0; i < graph.rows() && cost.entries <= most_entries; ++i) {
-    last_row[i] = i;
-    cost.entries += 1;
-    graph.for_each_in(i, [&](std::int32_t j, double /*value*/) {
-      for (; j < i && std::exchange(last_row[j], i) != i; j = parents[j]) {
-        if (parents[j] < 0) parents[j] = i;
-        cost.entries += 2;
-        cost.multiplications += 2.0 * ++in_column[j];
-      }
-    });
-  }
-  return {std::move(parents), cost};
-}
-
-}  // namespace
-
-Analysis::Analysis(const HostRows<double>& sizes, const FactorOptions& options, std::optional<double> most_entries)
+Analysis::Analysis(const HostRows<double>& sizes, const FactorOptions& options)
     : options_(options),
-      most_entries_(most_entries),
       scales_(sizes.rows()),
       rows_(unpermuted(sizes.rows())),
       columns_(rows_) {
@@ -50,7 +26,6 @@ Analysis::Analysis(const HostRows<double>& sizes, const FactorOptions& options, 
     const Permutation column_of_row = columns_;
     for (std::int32_t p = 0; p < sizes.rows(); ++p) columns_[p] = column_of_row[rows_[p]];
   }
-  if (most_entries) tree_ = elimination_tree(hermitian_part(transformed(sizes)), *most_entries);
 }
 
 void Analysis::update(const HostRows<double>& sizes) {
@@ -58,7 +33,7 @@ void Analysis::update(const HostRows<double>& sizes) {
   if (options_.equilibration) equilibrate(sizes, scales_);
   if (!options_.matching) return;
   const bool still_suits = unmatched_.count == 0 && quality_of_matching(sizes) > 0.9 * first_quality_;
-  if (!still_suits) *this = Analysis(sizes, options_, most_entries_);
+  if (!still_suits) *this = Analysis(sizes, options_);
 }
 
 double Analysis::quality_of_matching(const HostRows<double>& sizes) const {

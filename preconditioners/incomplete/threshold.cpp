@@ -1,6 +1,6 @@
 #include <queue>
 
-#include "direct/elimination.hpp"
+#include "preconditioners/incomplete/elimination.hpp"
 
 namespace krylith::detail::factor {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "core/loops/loops.hpp"
 #include "core/operator/product.hpp"
-#include "direct/elimination.hpp"
-#include "direct/triangular_factor.hpp"
+#include "preconditioners/incomplete/elimination.hpp"
+#include "preconditioners/incomplete/triangular_factor.hpp"
 
 namespace krylith::detail::factor {
 
@@ -18,12 +18,11 @@ template <class T>
 struct PermuteInput {
   const ScaledIndex* permutation;
   Column<const T> x;
-  std::int64_t length;  ///< of x, which is padded with zeros
   Wide<T>* b;
 
   constexpr void operator()(std::int64_t p) const {
     const auto [i, scale] = permutation[p];
-    b[p] = i < length ? scale * wide(x[i]) : Wide<T>{0};
+    b[p] = scale * wide(x[i]);
   }
 };
 
@@ -49,12 +48,11 @@ struct NumericalFactors {
   /// Those of M^H. They share the work vector b.
   NumericalFactors adjoint() const;
 
-  /// Multiplies by M's leading block of this order.
   template <class T>
-  void solve(const Product<T>& product, std::int64_t order) {
-    for_each(b.executor(), b.size(), PermuteInput<T>{input.data(), product.x, order, b.data()});
+  void solve(const Product<T>& product) {
+    for_each(b.executor(), b.size(), PermuteInput<T>{input.data(), product.x, b.data()});
     const W* solution = U.solve(L.solve(b.data(), product.control), product.control);
-    for_each(b.executor(), order, PermuteOutput<T>{output.data(), solution, product});
+    for_each(b.executor(), b.size(), PermuteOutput<T>{output.data(), solution, product});
   }
 
   Flagged replaced_pivots;

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <functional>
+
+#include "direct/factorisation.hpp"
+#include "direct/numeric/numerical_factors.hpp"
+#include "direct/solve_steps.hpp"
+
+namespace krylith::detail::multifrontal {
+
+/// A square matrix whose values may change.
+template <class W>
+struct Source {
+  CsrPattern32 pattern;              ///< in sorted rows without repeats
+  std::function<Array<W>()> values;  ///< a copy of the present ones
+  double rounding;                   ///< of those, relative to their size
+
+  /// Any order of elimination is as good as another (Vanderbei, 1995), so the factors needn't be tested.
+  bool is_quasi_definite = false;
+};
+
+/// The inverse of a matrix, by factors that have been tested.
+///
+/// The first try keeps to the fill-reducing order, and pivots only within blocks. If a solve for a known x shows those
+/// factors to be unstable, a search with delayed pivots finds a better order, which later factorisations keep.
+template <class W>
+class Inverse {
+ public:
+  Inverse(Source<W> source, const FactorOptions& options, const factor::Limits& limits);
+
+  /// For new values. The analysis stays, unless it no longer suits them.
+  void refresh();
+
+  template <class T>
+  void multiply(const InverseProduct<T>& call) {
+    NumericalFactors<W>& factors = present();
+    const std::int64_t size = B_->pattern.rows * call.width;
+    for_each(B_->executor(), size, LoadRightHandSide<T>{transformation(), call, factors.right_hand_side(call.width)});
+    const W* const solution = factors.solve(call.width, call.is_adjoint, call.control);
+    for_each(B_->executor(), size, StoreSolution<T>{transformation(), call, solution});
+  }
+
+  const FactorSummary& summary() const { return summary_; }
+
+  /// |A| |A^-1|, each estimated by how much it stretches a random vector. Infinite if a pivot was replaced.
+  double condition() const { return condition_; }
+
+  /// The rows that a matching found no column for.
+  const Flagged& unmatched() const { return unmatched_; }
+
+ private:
+  void set_up(const factor::Limits& limits);
+  void scale(const std::optional<factor::Matching>& matching);
+  void take_values();
+  factor::Matching match();
+  void analyse(const factor::Limits& limits, const std::optional<Permutation>& stable_order = std::nullopt);
+  void search_pivots(const factor::Limits& limits);
+
+  /// Returns whether the factors are stable.
+  bool factorise();
+  bool is_definite() const;
+  void summarise();
+  bool has_null_vector();
+
+  NumericalFactors<W>& present();
+  Transformation<W> transformation() const;
+
+  Source<W> source_;
+  FactorOptions options_;
+  std::optional<ScaledMatrix<W>> B_;
+  long double norm_ = 0;  ///< of A
+  Flagged unmatched_;
+  std::optional<AssemblyTree> tree_;  ///< only during a set-up
+  Cost cost_;
+  std::unique_ptr<NumericalFactors<W>> factors_;
+  bool is_complete_ = false;  ///< false if the latest factorisation has thrown
+  Pivots pivots_;
+  FactorSummary summary_;
+  double condition_ = 1;
+};
+
+}  // namespace krylith::detail::multifrontal

@@ -1,0 +1,120 @@
+#include "direct/scaling/scaled_matrix.hpp"
+
+#include "algebra/sum.hpp"
+#include "core/loops/teams.hpp"
+#include "direct/analysis/constraints.hpp"
+#include "formats/conversion/entry_loop.hpp"
+#include "formats/conversion/moves.hpp"
+#include "formats/inspection.hpp"
+
+namespace krylith::detail::multifrontal {
+namespace {
+
+Indices find_entries(const CsrPattern32& sought, const CsrPattern32& within, bool mirrors) {
+  auto places = Indices::uninitialized(sought.executor(), sought.nnz());
+  for_each_entry(sought.offsets, sought.nnz(),
+                 FindEntries{rows_of(within), sought.columns.data(), mirrors, places.data()});
+  return places;
+}
+
+}  // namespace
+
+template <class W>
+ScaledMatrix<W>::ScaledMatrix(const CsrPattern32& A, const std::optional<factor::Matching>& matching)
+    : pattern(A),
+      mirror(Indices::uninitialized(A.executor(), 0)),
+      values(Array<W>::uninitialized(A.executor(), 0)),
+      row_scales(Array<double>::uninitialized(A.executor(), A.rows)),
+      column_scales(Array<double>::uninitialized(A.executor(), A.rows)) {
+  const Executor& exec = A.executor();
+  if (matching) {
+    columns = Indices::from_vector(exec, matching->column_of_row);
+    pattern.columns = gathered(Indices::from_vector(exec, factor::inverse(matching->column_of_row)), A.columns);
+    pattern = sorted_by_column(pattern, row_indices(A));
+    sources_ = std::exchange(pattern.sources, std::nullopt);
+    row_scales = Array<double>::from_vector(exec, matching->scales.of_rows);
+    column_scales = gathered(Array<double>::from_vector(exec, matching->scales.of_columns), *columns);
+  }
+  mirror = find_entries(pattern, pattern, /*mirrors=*/true);
+  if (reduce(exec, mirror.size(), FindOutOfRange<std::int32_t>{mirror.data(), mirror.size()}).count == 0) return;
+  CsrPattern32 transpose = transposed(pattern);
+  transpose.sources.reset();
+  const CsrPattern32 own = std::exchange(pattern, union_of(pattern, transpose, "direct"));
+  places_ = find_entries(pattern, own, /*mirrors=*/false);
+  mirror = find_entries(pattern, pattern, /*mirrors=*/true);
+}
+
+template <class W>
+int ScaledMatrix<W>::lanes() const {
+  return team_size(static_cast<double>(pattern.nnz()) / std::max<double>(static_cast<double>(pattern.rows), 1), 4);
+}
+
+template <class W>
+Flagged ScaledMatrix<W>::take_values(Array<W> of_A, bool equilibrates, double rounding) {
+  const Executor& exec = executor();
+  const std::int64_t n = pattern.rows;
+  values = of_A;
+  if (sources_ || places_) {
+    values = Array<W>::uninitialized(exec, pattern.nnz());
+    for_each(exec, values.size(),
+             TakeOrZero<W>{of_A.data(), sources_ ? sources_->data() : nullptr, places_ ? places_->data() : nullptr,
+                           values.data()});
+  }
+
+  auto sizes = Array<RowSizes>::uninitialized(exec, n);
+  auto singletons = Indices::uninitialized(exec, n);
+  const RowFindings found = reduce_teams(exec, n, lanes(), MeasureRows<W>{view(), sizes.data(), singletons.data()});
+  if (found.non_finite.count > 0) return found.non_finite;
+  couplings.reset();
+  if (found.singletons > 0) {
+    auto split_off = Array<W>::uninitialized(exec, values.size());
+    if (reduce_teams(exec, n, lanes(), SplitOffCouplings<W>{view(), singletons.data(), split_off.data()}).value > 0)
+      couplings = split_off;
+  }
+
+  asymmetry = reduce_teams(exec, n, lanes(), MeasureAsymmetry<W>{view(), sizes.data(), rounding});
+  symmetry = columns                                      ? Symmetry::general
+             : is_complex<W> && asymmetry.unhermitian == 0 ? Symmetry::hermitian
+             : asymmetry.unsymmetric == 0                  ? Symmetry::symmetric
+                                                           : Symmetry::general;
+  if (!equilibrates) {
+    fill_adjacent(exec, row_scales.data(), n, 1);
+    fill_adjacent(exec, column_scales.data(), n, 1);
+  } else {
+    // A matching's scales are worth starting from.
+    if (!columns) {
+      reduce_teams(exec, n, lanes(),
+                   GuessScales<W>{view(), sizes.data(), symmetry == Symmetry::general, row_scales.data(),
+                                  column_scales.data()});
+    }
+    equilibrate();
+  }
+  rows = reduce_teams(exec, n, lanes(), ApplyScales<W>{view(), row_scales.data(), column_scales.data(), weak_diagonal});
+  return {};
+}
+
+template <class W>
+void ScaledMatrix<W>::equilibrate() {
+  constexpr int most_sweeps = 16;  // each halves the exponents that are left
+  auto of_rows = Array<double>::uninitialized(executor(), pattern.rows);
+  auto of_columns = Array<double>::uninitialized(executor(), pattern.rows);
+  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+    const Equilibrate<W> body{view(),         symmetry == Symmetry::general, row_scales.data(), column_scales.data(),
+                              of_rows.data(), of_columns.data()};
+    if (reduce_teams(executor(), pattern.rows, lanes(), body).value == 0) return;
+    std::swap(row_scales, of_rows);
+    std::swap(column_scales, of_columns);
+  }
+}
+
+template <class W>
+Array<float> ScaledMatrix<W>::coupling_sizes() const {
+  auto sizes = Array<float>::uninitialized(executor(), values.size());
+  for_each(executor(), sizes.size(), MeasureCouplings<W>{view(), sizes.data()});
+  return executor().is_gpu() ? sizes.to(Executor::cpu()) : sizes;
+}
+
+#define KRYLITH_INSTANTIATE(W) template class ScaledMatrix<W>;
+KRYLITH_FOR_WIDE(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail::multifrontal

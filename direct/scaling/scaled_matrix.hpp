@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "direct/scaling/steps.hpp"
+#include "ordering/matching.hpp"
+
+namespace krylith::detail::multifrontal {
+
+/// The matrix B that is eliminated, on A's executor. With the scales R and C and an exchange Q of columns,
+/// A Q = (I + E) R^-1 B C^-1. E holds the entries in the columns of singleton rows, which would spoil B's symmetry.
+template <class W>
+class ScaledMatrix {
+ public:
+  /// A has sorted rows without repeats. With a matching, B's diagonal is the matched entries.
+  ScaledMatrix(const CsrPattern32& A, const std::optional<factor::Matching>& matching);
+
+  /// It takes the array over. Entries that differ by no more than `rounding` count as mirror images. Returns the rows
+  /// that aren't finite, and is of no use if there are any.
+  Flagged take_values(Array<W> of_A, bool equilibrates, double rounding);
+
+  const Executor& executor() const { return pattern.executor(); }
+  MatrixView<W> view() const {
+    return {pattern.offsets.data(), pattern.columns.data(), mirror.data(), const_cast<W*>(values.data())};
+  }
+
+  /// The lanes that share a row.
+  int lanes() const;
+
+  /// On the host, for each entry: the geometric mean of its size and its mirror image's.
+  Array<float> coupling_sizes() const;
+
+  /// Of A's entries, a pattern that is symmetric.
+  CsrPattern32 pattern;
+  Indices mirror;
+  Array<W> values;
+  std::optional<Array<W>> couplings;  ///< E, in the same pattern
+  std::optional<Indices> columns;     ///< A's column for each of B's
+  Array<double> row_scales;
+  Array<double> column_scales;
+
+  Symmetry symmetry = Symmetry::general;
+  Asymmetry asymmetry;
+  ScaledRows rows;
+
+ private:
+  void equilibrate();
+
+  std::optional<Indices> sources_;  ///< for each entry of A Q, A's
+  std::optional<Indices> places_;   ///< for each entry of B, that of A Q
+};
+
+}  // namespace krylith::detail::multifrontal

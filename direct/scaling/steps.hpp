@@ -1,0 +1,276 @@
+#pragma once
+
+#include "core/numbers/sums.hpp"
+#include "direct/numeric/front.hpp"
+#include "formats/conversion/canonical.hpp"
+
+// The loop bodies that turn A into the matrix that is eliminated. Most give each row a team.
+
+namespace krylith::detail::multifrontal {
+
+/// A matrix with a symmetric pattern, in sorted rows.
+template <class W>
+struct MatrixView {
+  const std::int32_t* offsets;
+  const std::int32_t* columns;
+  const std::int32_t* mirror;  ///< for each entry (i, j), the entry (j, i)
+  W* values;
+
+  template <class Team, class Visit>
+  KRYLITH_PORTABLE void for_each_in(const Team& team, std::int64_t i, const Visit& visit) const {
+    for (std::int32_t k = offsets[i] + team.lane; k < offsets[i + 1]; k += team.size) visit(k, columns[k]);
+  }
+};
+
+/// Whether a team only repeats the last row, to fill its warp.
+template <class Team>
+KRYLITH_PORTABLE bool is_repeat(const Team& team, bool counts) {
+  return team.max(counts ? 1 : 0) == 0;
+}
+
+/// Over entries: where another pattern has each, or its mirror image, or else -1.
+struct FindEntries {
+  SortedRows within;
+  const std::int32_t* columns;
+  bool mirrors;
+  std::int32_t* places;
+
+  constexpr void operator()(std::int32_t i, std::int32_t k) const {
+    places[k] = mirrors ? within.find(columns[k], i) : within.find(i, columns[k]);
+  }
+};
+
+/// Over entries.
+template <class W>
+struct TakeOrZero {
+  const W* from;
+  const std::int32_t* sources;
+  const std::int32_t* places;  ///< among the sources, or null for all in their order
+  W* to;
+
+  constexpr void operator()(std::int64_t k) const {
+    const std::int64_t place = places == nullptr ? k : places[k];
+    to[k] = place < 0 ? W{0} : from[sources == nullptr ? place : sources[place]];
+  }
+};
+
+/// The sizes of a row's diagonal and of its largest entry.
+struct RowSizes {
+  double diagonal;
+  double largest;
+};
+
+struct RowFindings {
+  Flagged non_finite;
+  std::int64_t singletons = 0;
+
+  constexpr void operator+=(const RowFindings& other) {
+    non_finite += other.non_finite;
+    singletons += other.singletons;
+  }
+};
+
+/// Over rows. A singleton has nothing but its diagonal, as where a boundary value has replaced an equation.
+template <class W>
+struct MeasureRows {
+  using Sums = RowFindings;
+  MatrixView<W> A;
+  RowSizes* sizes;
+  std::int32_t* singletons;  ///< their diagonal entries, and -1 for other rows
+
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool counts, Sums& sums) const {
+    double diagonal = 0;
+    double place = -1;
+    double others = 0;
+    double faults = 0;
+    A.for_each_in(team, i, [&](std::int32_t k, std::int32_t j) {
+      const double size = std::max(std::abs(real(A.values[k])), std::abs(imag(A.values[k])));
+      if (!is_finite(A.values[k])) faults = 1;
+      if (j == i) diagonal = size;
+      if (j == i) place = k;
+      if (j != i) others = std::max(others, size);
+    });
+    diagonal = team.max(diagonal);
+    place = team.max(place);
+    others = team.max(others);
+    faults = team.max(faults);
+    if (!counts) return;
+    sizes[i] = {diagonal, std::max(diagonal, others)};
+    singletons[i] = diagonal > 0 && others == 0 ? static_cast<std::int32_t>(place) : -1;
+    sums.singletons += singletons[i] >= 0;
+    if (faults > 0) sums.non_finite.add(i);
+  }
+};
+
+/// Over rows: moves what lies in the singletons' columns out of A, each entry divided by its singleton.
+template <class W>
+struct SplitOffCouplings {
+  using Sums = Total;
+  MatrixView<W> A;
+  const std::int32_t* singletons;
+  W* couplings;
+
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool counts, Sums& sums) const {
+    if (is_repeat(team, counts)) return;
+    A.for_each_in(team, i, [&](std::int32_t k, std::int32_t j) {
+      const bool couples = j != i && singletons[j] >= 0 && A.values[k] != W{0};
+      couplings[k] = couples ? A.values[k] / A.values[singletons[j]] : W{0};
+      if (couples) A.values[k] = W{0};
+      sums.value += couples;
+    });
+  }
+};
+
+/// Counts of entries.
+struct Asymmetry {
+  std::int64_t unsymmetric = 0;
+  std::int64_t unhermitian = 0;
+  std::int64_t nonzeros = 0;
+  std::int64_t unmirrored = 0;  ///< nonzeros that face a zero
+
+  constexpr void operator+=(const Asymmetry& other) {
+    unsymmetric += other.unsymmetric;
+    unhermitian += other.unhermitian;
+    nonzeros += other.nonzeros;
+    unmirrored += other.unmirrored;
+  }
+};
+
+/// Over rows.
+template <class W>
+struct MeasureAsymmetry {
+  using Sums = Asymmetry;
+  MatrixView<W> A;
+  const RowSizes* sizes;
+  double rounding;
+
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool counts, Sums& sums) const {
+    if (is_repeat(team, counts)) return;
+    A.for_each_in(team, i, [&](std::int32_t k, std::int32_t j) {
+      const W a = A.values[k];
+      const W mirror = A.values[A.mirror[k]];
+      const auto differs = [&](W other) {
+        if (a == other) return false;
+        const double scale = std::max(std::min(sizes[i].largest, sizes[j].largest),
+                                      std::sqrt(sizes[i].diagonal) * std::sqrt(sizes[j].diagonal));
+        return size_of(a - other) > rounding * scale;
+      };
+      sums += {differs(mirror), is_complex<W> && differs(conj(mirror)), a != W{0}, a != W{0} && mirror == W{0}};
+    });
+  }
+};
+
+/// A power of two near 1 / size^(1 / root). It scales without rounding.
+KRYLITH_PORTABLE double inverse_root(double size, int root) {
+  return size > 0 ? std::ldexp(1.0, std::clamp(-std::ilogb(size) / root, -1000, 1000)) : 1;
+}
+
+/// Over rows: scales from which equilibration has little left to do, whatever the units. A general matrix has its rows
+/// scaled. A symmetric one gets a unit diagonal, except that a row gives way to neighbours with larger diagonals.
+template <class W>
+struct GuessScales {
+  using Sums = Total;
+  MatrixView<W> A;
+  const RowSizes* sizes;
+  bool is_general;
+  double* of_rows;
+  double* of_columns;
+
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool counts, Sums& /*sums*/) const {
+    const double diagonal = sizes[i].diagonal;
+    double size = is_general ? 0 : std::sqrt(diagonal);
+    double largest = 0;
+    A.for_each_in(team, i, [&](std::int32_t k, std::int32_t j) {
+      const double own = size_of(A.values[k]);
+      largest = std::max(largest, own);
+      if (!is_general && own > diagonal && sizes[j].diagonal > diagonal)
+        size = std::max(size, own / std::sqrt(sizes[j].diagonal));
+    });
+    size = team.max(size);
+    largest = team.max(largest);
+    if (!counts) return;
+    of_rows[i] = is_general ? inverse_root(largest, 1) : size > 0 ? inverse_root(size, 1) : inverse_root(largest, 2);
+    of_columns[i] = is_general ? 1 : of_rows[i];
+  }
+};
+
+/// Over rows: one sweep of Ruiz's equilibration (2001). It counts the rows and columns that it changes.
+template <class W>
+struct Equilibrate {
+  using Sums = Total;
+  MatrixView<W> A;
+  bool is_general;
+  const double* of_rows;
+  const double* of_columns;
+  double* new_of_rows;
+  double* new_of_columns;
+
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool counts, Sums& sums) const {
+    double in_row = 0;
+    double in_column = 0;
+    A.for_each_in(team, i, [&](std::int32_t k, std::int32_t j) {
+      in_row = std::max(in_row, of_rows[i] * size_of(A.values[k]) * of_columns[j]);
+      if (is_general) in_column = std::max(in_column, of_rows[j] * size_of(A.values[A.mirror[k]]) * of_columns[i]);
+    });
+    in_row = team.max(in_row);
+    in_column = is_general ? team.max(in_column) : in_row;
+    if (!counts) return;
+    new_of_rows[i] = std::clamp(of_rows[i] * inverse_root(in_row, 2), 0x1p-1000, 0x1p1000);
+    new_of_columns[i] = std::clamp(of_columns[i] * inverse_root(in_column, 2), 0x1p-1000, 0x1p1000);
+    sums.value += new_of_rows[i] != of_rows[i] || new_of_columns[i] != of_columns[i];
+  }
+};
+
+struct ScaledRows {
+  std::int64_t weak = 0;
+  double largest = 0;
+
+  constexpr void operator+=(const ScaledRows& other) {
+    weak += other.weak;
+    largest = std::max(largest, other.largest);
+  }
+};
+
+/// Over rows. It counts those whose diagonal is below the share `weak` of their largest entry.
+template <class W>
+struct ApplyScales {
+  using Sums = ScaledRows;
+  MatrixView<W> A;
+  const double* of_rows;
+  const double* of_columns;
+  double weak;
+
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool counts, Sums& sums) const {
+    double diagonal = 0;
+    double largest = 0;
+    if (!is_repeat(team, counts)) {
+      A.for_each_in(team, i, [&](std::int32_t k, std::int32_t j) {
+        A.values[k] = of_columns[j] * (of_rows[i] * A.values[k]);
+        largest = std::max(largest, size_of(A.values[k]));
+        if (j == i) diagonal = size_of(A.values[k]);
+      });
+    }
+    diagonal = team.max(diagonal);
+    largest = team.max(largest);
+    if (counts) sums += {diagonal < weak * largest, largest};
+  }
+};
+
+/// Over entries: how strongly two unknowns are coupled, both ways.
+template <class W>
+struct MeasureCouplings {
+  MatrixView<W> A;
+  float* sizes;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k) const {
+    sizes[k] = static_cast<float>(std::sqrt(size_of(A.values[k]) * size_of(A.values[A.mirror[k]])));
+  }
+};
+
+}  // namespace krylith::detail::multifrontal
