@@ -9,9 +9,6 @@
 namespace krylith::detail::dissection {
 namespace {
 
-/// The share of the candidates that go on to the next finer level.
-constexpr double survival = 0.6;
-
 /// Deals the graph's components out to two sides, the heaviest first. A few crumbs are not worth a step of the
 /// recursion.
 std::optional<Separator> split_components(const WeightedGraph& graph) {
@@ -75,7 +72,7 @@ void keep_best(std::vector<Separator>& candidates, std::size_t count) {
 
 // A coarse separator's weight says little of what it will become, so several are refined side by side, and fewer on
 // each finer level.
-Separator bisect(Tasks& tasks, const Hierarchy& hierarchy, int effort) {
+Separator bisect(Tasks& tasks, const Hierarchy& hierarchy, const Effort& effort) {
   const WeightedGraph& coarsest = hierarchy.back().graph;
   std::vector<Separator> candidates;
   const auto for_each_candidate = [&](const auto& body) {
@@ -87,20 +84,20 @@ Separator bisect(Tasks& tasks, const Hierarchy& hierarchy, int effort) {
   if (auto components = split_components(coarsest)) {
     candidates.push_back(*std::move(components));
   } else {
-    candidates.resize(effort);
+    candidates.resize(effort.candidates);
     for_each_candidate([&](int k) {
       candidates[k] = grow_separator(tasks, coarsest, static_cast<Vertex>(mix(k) % coarsest.size));
-      refine(tasks, coarsest, candidates[k]);
+      refine(tasks, coarsest, candidates[k], effort.patience);
     });
   }
 
-  double survivors = effort;
+  double survivors = effort.candidates;
   for (auto level = hierarchy.rbegin() + 1; level != hierarchy.rend(); ++level) {
-    survivors *= survival;
+    survivors *= effort.survival;
     keep_best(candidates, std::max<std::size_t>(1, std::lround(survivors)));
     for_each_candidate([&](int k) {
       project(*level, candidates[k]);
-      refine(tasks, level->graph, candidates[k]);
+      refine(tasks, level->graph, candidates[k], effort.patience);
     });
   }
   keep_best(candidates, 1);

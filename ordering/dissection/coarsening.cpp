@@ -7,17 +7,14 @@
 namespace krylith::detail::dissection {
 namespace {
 
-constexpr int matching_rounds = 5;
-
-/// The hierarchy keeps a graph only if it is this much smaller than the last that it kept.
-constexpr double level_ratio = 1.0;
+constexpr int matching_rounds = 4;
 
 /// An edge weighs as many edges of the finest graph as it stands for.
 struct EdgeWeightedGraph : WeightedGraph {
   Buffer<Weight> edge_weights;  ///< empty if all are 1
 };
 
-/// The neighbour that is joined to v most strongly for its weight, among those with a positive `lightness`. An edge has
+/// The neighbour that is joined to v most strongly for its weight, among those lighter than the bound. An edge has
 /// the same rating from both ends, and a hash breaks ties.
 template <bool HasEdgeWeights>
 Vertex favourite(const EdgeWeightedGraph& graph, const float* lightness, float least_lightness, Vertex v) {
@@ -29,7 +26,7 @@ Vertex favourite(const EdgeWeightedGraph& graph, const float* lightness, float l
     const auto u = static_cast<std::uint32_t>(adjacency[k]);
     const float strength = HasEdgeWeights ? static_cast<float>(edge_weights[k]) : 1;
     const float rating = strength * (own * lightness[u]);
-    const std::uint32_t noise = ((u ^ v) * 0x9e3779b1U + (u + v)) * 0x85ebca6bU >> 14U;
+    const std::uint32_t noise = ((u ^ v) * 0x9e3779b1U + (u + v)) * 0x85ebca6bU >> 16U;
     const std::uint32_t rank = std::bit_cast<std::uint32_t>(rating) ^ noise;
     const std::uint64_t is_free = lightness[u] > least_lightness ? ~std::uint64_t{0} : 0;
     best = std::max(best, (std::uint64_t{rank} << 32U | u) & is_free);
@@ -75,8 +72,8 @@ void match_two_hops(const WeightedGraph& graph, Weight heaviest, const Buffer<Ve
   const Buffer<Vertex> waiting(graph.size + std::int64_t{1}, no_vertex);
   for (Vertex v = 0; v < graph.size; ++v) {
     if (mates[v] != v || graph.weights[v] > heaviest / 2) continue;
-    const auto weight_of = [&](Vertex u) { return graph.degree(u); };
-    Vertex& other = waiting[graph.degree(v) == 0 ? graph.size : std::ranges::max(graph.neighbours(v), {}, weight_of)];
+    const auto degree = [&](Vertex u) { return graph.degree(u); };
+    Vertex& other = waiting[graph.degree(v) == 0 ? graph.size : std::ranges::max(graph.neighbours(v), {}, degree)];
     if (other == no_vertex) {
       other = v;
     } else {
@@ -86,46 +83,44 @@ void match_two_hops(const WeightedGraph& graph, Weight heaviest, const Buffer<Ve
   }
 }
 
-/// Sums the edges of one coarse vertex after another, through a hash table that needs no clearing: a slot is free if
-/// its edge lies before the current row.
+/// Sums the edges that lead to the same vertex, through a hash table that needs no clearing: a slot is free if its edge
+/// lies before the current row.
 class RowMerger {
  public:
-  RowMerger(const EdgeWeightedGraph& coarse, std::uint32_t start)
-      : adjacency_(coarse.adjacency.data()), edge_weights_(coarse.edge_weights.data()), end_(start) {}
-
-  /// The row starts with a loop, which collects the edge within the pair and is then left out.
-  void begin_row(Vertex v, std::uint32_t most_edges) {
-    if (slots_.size() < std::size_t{4} * most_edges) slots_.assign(std::bit_ceil(std::size_t{4} * most_edges), {});
-    begin_ = end_;
-    add(v, 0);
-  }
-
-  void add(Vertex u, Weight weight) {
+  /// In place. Rows must come in the order in which they lie. Returns the new end.
+  std::uint32_t merge(Vertex* adjacency, Weight* edge_weights, Row row) {
+    const std::size_t room = std::size_t{8} * (row.end - row.begin);
+    if (slots_.size() < room) slots_.assign(std::bit_ceil(room), {});
+    Slot* const slots = slots_.data();
     const std::size_t mask = slots_.size() - 1;
-    std::size_t s = static_cast<std::uint64_t>(u) * 0x9e3779b97f4a7c15U >> 32U & mask;
-    while (static_cast<int>(slots_[s].edge_end > begin_) & static_cast<int>(slots_[s].vertex != u)) s = (s + 1) & mask;
-    const std::uint32_t is_new = slots_[s].edge_end <= begin_ ? 1 : 0;
-    const std::uint32_t edge = std::max(slots_[s].edge_end - 1 + is_new, end_ * is_new);
-    edge_weights_[end_] = 0;
-    slots_[s] = {u, edge + 1};
-    adjacency_[edge] = u;
-    edge_weights_[edge] += weight;
-    end_ += is_new;
+    const int shift = std::countl_zero(mask);
+    std::uint32_t end = row.begin;
+    for (std::uint32_t k = row.begin; k < row.end; ++k) {
+      const Vertex u = adjacency[k];
+      const Weight weight = edge_weights[k];
+      std::size_t s = static_cast<std::uint64_t>(u) * 0x9e3779b97f4a7c15U >> shift;
+      // Whether an edge is new is too random for a branch, so masks take the place of one.
+      const auto is_taken = [&] { return 0U - static_cast<std::uint32_t>(slots[s].edge_end > row.begin); };
+      while ((is_taken() & (slots[s].vertex ^ u)) != 0) s = (s + 1) & mask;
+      const std::uint32_t is_known = is_taken();
+      const std::uint32_t edge = ((slots[s].edge_end - 1) & is_known) | (end & ~is_known);
+      const auto sum = static_cast<Weight>((slots[s].sum & is_known) + weight);
+      slots[s] = {u, edge + 1, sum};
+      adjacency[edge] = u;
+      edge_weights[edge] = sum;
+      end += is_known + 1;
+    }
+    return end;
   }
-
-  Row row() const { return {begin_ + 1, end_}; }
 
  private:
   struct Slot {
     Vertex vertex = no_vertex;
     std::uint32_t edge_end = 0;
+    Weight sum = 0;
   };
 
   std::vector<Slot> slots_ = std::vector<Slot>(1024);
-  Vertex* adjacency_;
-  Weight* edge_weights_;
-  std::uint32_t begin_ = 0;
-  std::uint32_t end_;
 };
 
 /// Merges each vertex with its mate, and says in `parents` what it became.
@@ -158,19 +153,34 @@ EdgeWeightedGraph contract(Tasks& tasks, const EdgeWeightedGraph& graph, const B
 
   tasks.for_ranges(size, coarse.capacity, [&](Vertex first, Vertex last) {
     if (first == last) return;
-    RowMerger merger(coarse, coarse.rows[first].begin);
-    const auto add_edges = [&, adjacency = graph.adjacency.data(), edge_weights = graph.edge_weights.data(),
-                            parent = parents.data()](Vertex v) {
-      for (std::uint32_t k = graph.rows[v].begin, end = graph.rows[v].end; k < end; ++k) {
-        merger.add(parent[adjacency[k]], edge_weights != nullptr ? edge_weights[k] : 1);
+    Vertex* const adjacency = coarse.adjacency.data();
+    Weight* const edge_weights = coarse.edge_weights.data();
+    const auto append_edges = [&, parent = parents.data()](Vertex v, std::uint32_t end) {
+      const std::span<const Vertex> neighbours = graph.neighbours(v);
+      const Weight* const weights = graph.edge_weights.data();
+      for (std::size_t k = 0, start = graph.rows[v].begin; k < neighbours.size(); ++k, ++end) {
+        adjacency[end] = parent[neighbours[k]];
+        edge_weights[end] = weights != nullptr ? weights[start + k] : 1;
       }
+      return end;
     };
+    RowMerger merger;
+    std::uint32_t end = coarse.rows[first].begin;
     for (Vertex c = first; c < last; ++c) {
+      if (c + 8 < last) {
+        const std::uint32_t coming = graph.rows[mates[first_children[c + 8]]].begin;
+        __builtin_prefetch(graph.adjacency.data() + coming);
+        if (graph.edge_weights.data() != nullptr) __builtin_prefetch(graph.edge_weights.data() + coming);
+      }
+      // The row starts with a loop, which collects the edge within the pair and is then left out.
+      const std::uint32_t begin = end;
       const Vertex v = first_children[c];
-      merger.begin_row(c, coarse.rows[c].end);
-      add_edges(v);
-      if (mates[v] != v) add_edges(mates[v]);
-      coarse.rows[c] = merger.row();
+      adjacency[begin] = c;
+      edge_weights[begin] = 0;
+      end = append_edges(v, begin + 1);
+      if (mates[v] != v) end = append_edges(mates[v], end);
+      end = merger.merge(adjacency, edge_weights, {begin, end});
+      coarse.rows[c] = {begin + 1, end};
     }
   });
   return coarse;
@@ -193,7 +203,7 @@ Hierarchy coarsen(Tasks& tasks, const WeightedGraph& graph) {
   while (current.size > coarsest_size) {
     const Buffer<Vertex> mates = match_heavy_edges(tasks, current, heaviest);
     Vertex pairs = count_pairs(mates, current.size);
-    if (pairs < current.size / 3) {
+    if (pairs < current.size / 4) {
       match_two_hops(current, heaviest, mates);
       pairs = count_pairs(mates, current.size);
     }
@@ -201,16 +211,7 @@ Hierarchy coarsen(Tasks& tasks, const WeightedGraph& graph) {
 
     const Buffer<Vertex> parents(current.size);
     current = contract(tasks, current, mates, current.size - pairs, parents);
-    const std::size_t last = hierarchy.size() - 1;
-    if (last > 0 && hierarchy[last].graph.size * level_ratio > hierarchy[last - 1].graph.size) {
-      hierarchy.pop_back();
-      const Buffer<Vertex>& ancestors = hierarchy.back().parents;
-      tasks.for_ranges(hierarchy.back().graph.size, hierarchy.back().graph.size, [&](Vertex first, Vertex end) {
-        for (Vertex v = first; v < end; ++v) ancestors[v] = parents[ancestors[v]];
-      });
-    } else {
-      hierarchy.back().parents = parents;
-    }
+    hierarchy.back().parents = parents;
     hierarchy.push_back({static_cast<const WeightedGraph&>(current), {}});
   }
   return hierarchy;

@@ -12,20 +12,19 @@
 namespace krylith::detail::dissection {
 namespace {
 
-/// A smaller part stays with the thread that found it.
-constexpr int smallest_task = 1500;
+/// Both sides of a smaller part stay with the thread that cut it.
+constexpr int smallest_shared_part = 3000;
 
-constexpr double least_effort = 2;
-constexpr double most_effort = 24;
-constexpr double effort_scale = 0.1;
-constexpr double recoarsen_ratio = 1e9;
-constexpr int recoarsen_size = 2000;
+/// The parts above this share of the graph are the few whose separators cause most of a factorisation's operations.
+/// They keep nearly every level of their hierarchy, and the others every second.
+constexpr double major_share = 0.05;
+constexpr double major_level_ratio = 1.4;
+constexpr double minor_level_ratio = 2.3;
 
 /// A subgraph that is to be cut in two.
 struct Part {
   Hierarchy hierarchy;
   Buffer<Vertex> labels;  ///< what its vertices are in the whole graph
-  Vertex coarsened_size;
   Separator separator = {};
 };
 
@@ -39,15 +38,22 @@ class Dissection {
     const Buffer<Vertex> labels(size);
     std::iota(labels.data(), labels.data() + size, 0);
     if (size <= largest_leaf) return order_leaf(std::span(labels.data(), size), order.data());
-    dissect({coarsen(tasks_, whole_.graph), labels, size}, order.data());
+    dissect({coarsen(tasks_, whole_.graph), labels}, order.data());
   }
 
  private:
+  bool is_major(Vertex size) const { return size > major_share * whole_.graph.size; }
+
+  Effort effort_for(Vertex size) const {
+    const auto candidates = static_cast<int>(std::clamp(0.06 * std::sqrt(size), 2.0, 16.0));
+    return is_major(size) ? Effort{candidates, 0.75, 2.5} : Effort{candidates, 0.5, 1.5};
+  }
+
   /// Writes the part's rows from `place` on.
   void dissect(Part uncut, std::int32_t* place) {
     const auto part = std::make_shared<Part>(std::move(uncut));
-    const double effort = effort_scale * std::sqrt(part->hierarchy[0].graph.size);
-    part->separator = bisect(tasks_, part->hierarchy, static_cast<int>(std::clamp(effort, least_effort, most_effort)));
+    const Vertex size = part->hierarchy[0].graph.size;
+    part->separator = bisect(tasks_, part->hierarchy, effort_for(size));
 
     const SideWeights& weights = part->separator.weights;
     std::int32_t* next = place + weights[0] + weights[1];
@@ -56,7 +62,7 @@ class Dissection {
 
     for (const Side side : {Side{0}, Side{1}}) {
       std::int32_t* const start = side == 0 ? place : place + weights[0];
-      if (part->hierarchy[0].graph.size < 2 * smallest_task) {
+      if (size < smallest_shared_part) {
         order_side(part, side, start);
       } else {
         tasks_.spawn(weights[side],
@@ -77,14 +83,8 @@ class Dissection {
     for (Vertex k = 0; k < size; ++k) labels[k] = parent->labels[members[k]];
     if (size <= largest_leaf) return order_leaf(std::span(labels.data(), size), place);
 
-    Part part{{}, labels, parent->coarsened_size};
-    if (size > recoarsen_size && size * recoarsen_ratio < parent->coarsened_size) {
-      part.hierarchy =
-          coarsen(tasks_, restricted(tasks_, {parent->hierarchy[0]}, std::span(members.data(), size))[0].graph);
-      part.coarsened_size = size;
-    } else {
-      part.hierarchy = restricted(tasks_, parent->hierarchy, std::span(members.data(), size));
-    }
+    const double level_ratio = is_major(size) ? major_level_ratio : minor_level_ratio;
+    Part part{restricted(tasks_, parent->hierarchy, std::span(members.data(), size), level_ratio), labels};
     parent.reset();
     dissect(std::move(part), place);
   }

@@ -16,14 +16,15 @@ struct Level {
 using Hierarchy = std::vector<Level>;
 
 /// Coarsening ends at a graph of at most this many vertices.
-inline constexpr int coarsest_size = 100;
+inline constexpr int coarsest_size = 80;
 
 /// By heavy-edge matching (Karypis and Kumar, 1998).
 Hierarchy coarsen(Tasks& tasks, const WeightedGraph& graph);
 
 /// The hierarchy of the subgraph on `members`, at a fraction of the cost of coarsening it: each level keeps the
 /// vertices that have a member among their descendants, and all edges between them. Some of those edges came from
-/// vertices that are gone, which makes the coarse levels too pessimistic near the cut.
-Hierarchy restricted(Tasks& tasks, const Hierarchy& hierarchy, std::span<const Vertex> members);
+/// vertices that are gone, which makes the coarse levels too pessimistic near the cut. A level is left
+/// out unless it is `least_ratio` times smaller than the one before.
+Hierarchy restricted(Tasks& tasks, const Hierarchy& hierarchy, std::span<const Vertex> members, double least_ratio);
 
 }  // namespace krylith::detail::dissection

@@ -1,6 +1,7 @@
 #include "ordering/dissection/minimum_fill.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <limits>
 #include <vector>
@@ -95,6 +96,12 @@ class EliminationGraph {
     return count;
   }
 
+  std::uint8_t hash(int i) {
+    Word sum = 0;
+    for (int w = 0; w < words_; ++w) sum = std::rotl(sum, 7) + row(i)[w];
+    return static_cast<std::uint8_t>((sum ^ sum >> 32U) * 0x9e3779b97f4a7c15U >> 56U);
+  }
+
   void remove(int i, int column) { row(i)[column >> 6] &= ~bit(column); }
 
  private:
@@ -106,49 +113,57 @@ class EliminationGraph {
   std::vector<Word> bits_;
 };
 
-/// The fill from a vertex with so many neighbours, some of which are known to form a clique, above the vertex's index.
-std::int32_t fill_key(int i, int degree, int clique) {
-  const auto fill = static_cast<float>(degree - clique) * static_cast<float>(degree + clique - 1);
-  return (std::bit_cast<std::int32_t>(std::abs(fill)) & ~1023) | i;
+constexpr std::int32_t index_mask = 1023;
+
+/// Orders as the fill from vertex i does, and has i in its low bits. Of its `degree` neighbours, `clique` are known to
+/// be adjacent already. Vertices with equal rows, `twins` with itself, leave together and share the fill.
+std::int32_t fill_key(int i, int degree, int clique, int twins) {
+  const auto fill = static_cast<float>(degree - clique) * static_cast<float>(degree + clique - 2 * twins + 1);
+  return (std::bit_cast<std::int32_t>(fill * fill / static_cast<float>(twins)) & ~index_mask) | i;
 }
 
-/// Writes the pivots in their order, and for each vertex the step at which it leaves.
+/// Writes the pivots in their order. Each pivot's row is left as it was at its turn.
 void eliminate(EliminationGraph& graph, int size, int* pivots) {
+  struct Neighbour {
+    int index;
+    int length;
+    std::uint8_t hash;
+  };
   constexpr std::int32_t eliminated = std::numeric_limits<std::int32_t>::max();
-  std::vector<std::int32_t> key_store(size);
-  std::vector<int> neighbour_store(size);
-  std::vector<int> length_store(size);
-  std::int32_t* const keys = key_store.data();
-  int* const neighbours = neighbour_store.data();
-  int* const lengths = length_store.data();
-  for (int i = 0; i < size; ++i) keys[i] = fill_key(i, graph.length(i) - 1, 0);
+  std::vector<std::int32_t> keys(size);
+  std::vector<Neighbour> neighbours(size);
+  std::array<int, 256> twins{};  // by hash alone, since a miscount only changes a score
+  for (int i = 0; i < size; ++i) keys[i] = fill_key(i, graph.length(i) - 1, 0, 1);
 
   for (int done = 0; done < size;) {
     std::int32_t least = eliminated;
-    for (int i = 0; i < size; ++i) least = std::min(least, keys[i]);
-    const int pivot = least & 1023;
+    for (const std::int32_t key : keys) least = std::min(least, key);
+    const int pivot = least & index_mask;
     const int first = done;
     pivots[done++] = pivot;
     keys[pivot] = eliminated;
 
     // A neighbour whose row becomes the pivot's own causes no more fill, and leaves with it.
-    const int length = graph.length(pivot);
+    const int pivot_length = graph.length(pivot);
     int count = 0;
     graph.for_each_in(pivot, [&](int i) {
       if (i == pivot) return;
-      lengths[count] = graph.add_row(pivot, i);
-      if (lengths[count] == length) {
+      if (const int length = graph.add_row(pivot, i); length > pivot_length) {
+        neighbours[count++] = {i, length, graph.hash(i)};
+      } else {
         pivots[done++] = i;
         keys[i] = eliminated;
-      } else {
-        neighbours[count++] = i;
       }
     });
+
+    const std::span remaining(neighbours.data(), count);
     const int gone = done - first;
-    for (int k = 0; k < count; ++k) {
-      for (int p = first; p < done; ++p) graph.remove(neighbours[k], pivots[p]);
-      keys[neighbours[k]] = fill_key(neighbours[k], lengths[k] - gone - 1, length - gone - 1);
+    for (const Neighbour& neighbour : remaining) ++twins[neighbour.hash];
+    for (const auto& [i, length, hash] : remaining) {
+      for (int p = first; p < done; ++p) graph.remove(i, pivots[p]);
+      keys[i] = fill_key(i, length - gone - 1, pivot_length - gone - 1, twins[hash]);
     }
+    for (const Neighbour& neighbour : remaining) twins[neighbour.hash] = 0;
   }
 }
 

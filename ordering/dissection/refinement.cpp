@@ -1,5 +1,6 @@
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "ordering/dissection/separator.hpp"
@@ -8,17 +9,37 @@ namespace krylith::detail::dissection {
 namespace {
 
 /// The most that one side may weigh, as a share of the whole.
-constexpr double largest_side = 0.7;
-constexpr double imbalance_penalty = 1.0;
+constexpr double largest_side = 0.65;
+constexpr double imbalance_penalty = 1.1;
 
 constexpr int most_passes = 12;
 
-/// A pass gives up after so many moves without a gain, for each vertex of the separator and at most.
-constexpr double patience_per_vertex = 1.0;
-constexpr int most_patience = 1000;
+/// The moves without a gain that end a pass.
+constexpr int least_patience = 16;
+constexpr int most_patience = 10000;
+
+/// While the cost is this many times the least so far, a move counts as several.
+constexpr double hopeless_ratio = 1.1;
+constexpr int hopeless_step = 6;
 
 /// The steps in which gains are told apart, for each mean weight of a vertex.
 constexpr double gain_resolution = 4;
+
+struct Cost {
+  explicit Cost(const SideWeights& weights) : total(weights[0] + weights[1] + weights[between]) {}
+
+  /// Any balanced separator is better than any other.
+  double operator()(const SideWeights& weights) const {
+    const Weight heavier = std::max(weights[0], weights[1]);
+    if (heavier > heaviest_side) return 4 * total * heavier;
+    const double difference = weights[0] - weights[1];
+    return (weights[between] + 0.5) * (1 + penalty * difference * difference);
+  }
+
+  double total;
+  double penalty = imbalance_penalty / (total * total);
+  Weight heaviest_side = static_cast<Weight>(largest_side * total);
+};
 
 /// Vertices by gain, in 64 buckets. The latest in a bucket leaves first, which keeps a run of moves in one place. Gains
 /// only rise, so a vertex is simply entered again, and the caller skips what is stale.
@@ -73,12 +94,11 @@ class Mover {
       : tasks_(tasks),
         graph_(graph),
         separator_(separator),
-        total_(separator.weights[0] + separator.weights[1] + separator.weights[between]),
-        heaviest_side_(static_cast<Weight>(largest_side * total_)),
+        cost_(separator.weights),
         gains_(graph.size),
         to_pull_(graph.size),
         to_raise_(graph.size),
-        queue_(static_cast<double>(total_) / graph.size) {
+        queue_(cost_.total / graph.size) {
     changed_.reserve(1024);
   }
 
@@ -92,7 +112,7 @@ class Mover {
 
     SideWeights& weights = separator_.weights;
     SideWeights best = weights;
-    double least_cost = cost_of(best);
+    double least_cost = cost_(best);
     std::size_t kept_changes = 0;
     Vertex unreached = 0;
     for (int fruitless = 0, moves = 1; fruitless < patience; ++moves) {
@@ -100,19 +120,20 @@ class Mover {
       if (!queue_.empty()) {
         const Vertex v = queue_.pop();
         if (separator_.sides[v] != between) continue;
-        if (weights[to_] + graph_.weights[v] > heaviest_side_) {
-          if (weights[from_] <= heaviest_side_) break;
+        if (weights[to_] + graph_.weights[v] > cost_.heaviest_side) {
+          if (weights[from_] <= cost_.heaviest_side) break;
           continue;
         }
         move(v);
-      } else if (weights[from_] > heaviest_side_) {  // the growing side has used up its component
+      } else if (weights[from_] > cost_.heaviest_side) {  // the growing side has used up its component
         while (separator_.sides[unreached] != from_) ++unreached;
         pull(unreached);
       } else {
         break;
       }
-      ++fruitless;
-      if (const double cost = cost_of(weights); cost < least_cost) {
+      const double cost = cost_(weights);
+      fruitless += cost > hopeless_ratio * least_cost ? hopeless_step : 1;
+      if (cost < least_cost) {
         least_cost = cost;
         best = weights;
         kept_changes = changed_.size();
@@ -196,8 +217,7 @@ class Mover {
   Tasks& tasks_;
   const WeightedGraph& graph_;
   Separator& separator_;
-  Weight total_;
-  Weight heaviest_side_;
+  Cost cost_;
   Side to_ = 0;
   Side from_ = 1;
   Buffer<Weight> gains_;  ///< valid within the separator
@@ -209,29 +229,23 @@ class Mover {
 
 }  // namespace
 
-double cost_of(const SideWeights& weights) {
-  const double total = weights[0] + weights[1] + weights[between];
-  const double heavier = std::max(weights[0], weights[1]);
-  if (heavier > largest_side * total) return 4 * total * heavier;
-  const double imbalance = (weights[0] - weights[1]) / total;
-  return (weights[between] + 0.5) * (1 + imbalance_penalty * imbalance * imbalance);
-}
+double cost_of(const SideWeights& weights) { return Cost(weights)(weights); }
 
 Separator grow_separator(Tasks& tasks, const WeightedGraph& graph, Vertex seed) {
   const Weight total = std::reduce(graph.weights.data(), graph.weights.data() + graph.size);
   Separator separator{Buffer<Side>(graph.size, 1), {seed}, {0, total - graph.weights[seed], graph.weights[seed]}};
   separator.sides[seed] = between;
-  Mover(tasks, graph, separator).pass(0, graph.size);
+  Mover(tasks, graph, separator).pass(0, std::numeric_limits<int>::max() / 2);
   return separator;
 }
 
-void refine(Tasks& tasks, const WeightedGraph& graph, Separator& separator) {
+void refine(Tasks& tasks, const WeightedGraph& graph, Separator& separator, double patience) {
   Mover mover(tasks, graph, separator);
   Side to = separator.weights[0] < separator.weights[1] ? 0 : 1;
   for (int pass = 0; pass < most_passes; ++pass, to = to == 0 ? 1 : 0) {
-    const double patience =
-        std::min<double>(most_patience, 8 + patience_per_vertex * static_cast<double>(separator.vertices.size()));
-    if (!mover.pass(to, static_cast<int>(patience)) && pass > 0) break;
+    const double moves =
+        std::min<double>(most_patience, least_patience + patience * static_cast<double>(separator.vertices.size()));
+    if (!mover.pass(to, static_cast<int>(moves)) && pass > 0) break;
   }
 }
 

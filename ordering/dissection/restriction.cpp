@@ -5,9 +5,6 @@
 namespace krylith::detail::dissection {
 namespace {
 
-/// A level that is not this much smaller than the one before is left out.
-constexpr double least_shrinkage = 1.4;
-
 /// Some of a level's vertices, with weights of their own.
 struct Selection {
   Vertex size;
@@ -53,7 +50,7 @@ WeightedGraph subgraph(Tasks& tasks, const WeightedGraph& graph, const Selection
 
 }  // namespace
 
-Hierarchy restricted(Tasks& tasks, const Hierarchy& hierarchy, std::span<const Vertex> members) {
+Hierarchy restricted(Tasks& tasks, const Hierarchy& hierarchy, std::span<const Vertex> members, double least_ratio) {
   Selection chosen = selection_of(hierarchy[0].graph, members);
   Hierarchy result;
   result.reserve(hierarchy.size());
@@ -65,9 +62,7 @@ Hierarchy restricted(Tasks& tasks, const Hierarchy& hierarchy, std::span<const V
     const Buffer<Vertex>& parents = hierarchy[l - 1].parents;
     chosen = parents_of(chosen, parents, hierarchy[l].graph.size);
     for (Vertex v = 0; v < size; ++v) ancestors[v] = parents[ancestors[v]];
-    if (chosen.size * least_shrinkage > size && l + 1 < hierarchy.size()) {
-      continue;
-    }
+    if (chosen.size * least_ratio > size && chosen.size > coarsest_size && l + 1 < hierarchy.size()) continue;
     for (Vertex v = 0; v < size; ++v) ancestors[v] = chosen.places[ancestors[v]];
     result.back().parents = std::exchange(ancestors, chosen.members);
     result.push_back({subgraph(tasks, hierarchy[l].graph, chosen), {}});

@@ -21,6 +21,13 @@ struct Separator {
   SideWeights weights{};
 };
 
+/// How hard a separator is looked for.
+struct Effort {
+  int candidates;   ///< that are grown on the coarsest graph
+  double survival;  ///< the share of them that goes on to each finer level
+  double patience;  ///< the moves without a gain that end a pass, for each vertex of the separator
+};
+
 /// Lower is better: the separator's weight, with a penalty for unequal sides.
 double cost_of(const SideWeights& weights);
 
@@ -29,9 +36,9 @@ double cost_of(const SideWeights& weights);
 Separator grow_separator(Tasks& tasks, const WeightedGraph& graph, Vertex seed);
 
 /// By passes of Fiduccia and Mattheyses (1982), each of which moves the separator towards one side only.
-void refine(Tasks& tasks, const WeightedGraph& graph, Separator& separator);
+void refine(Tasks& tasks, const WeightedGraph& graph, Separator& separator, double patience);
 
-/// Of the finest graph, by the multilevel method. `effort` is the number of separators that it starts from.
-Separator bisect(Tasks& tasks, const Hierarchy& hierarchy, int effort);
+/// Of the finest graph, by the multilevel method.
+Separator bisect(Tasks& tasks, const Hierarchy& hierarchy, const Effort& effort);
 
 }  // namespace krylith::detail::dissection
