@@ -88,8 +88,18 @@ Permutation approximate_minimum_degree(const CsrPattern32& graph) {
   return {permutation.indices().data(), permutation.indices().data() + graph.rows};
 }
 
-/// Which is expected to finish the factorisation sooner.
-Ordering best_for_complete_factors(const CsrPattern32& /*graph*/) { return Ordering::nested_dissection; }
+/// Which is expected to finish the factorisation sooner. On one core AMD takes half of dissection's time, and its fill
+/// matters little where a row needs few operations. But it is serial, and its tree is too deep for a GPU. The choice
+/// mustn't depend on the number of threads.
+Ordering best_for_complete_factors(const CsrPattern32& graph) {
+  constexpr std::int64_t small_rows = 3000;
+  constexpr std::int64_t large_rows = 100'000;
+  constexpr double easy_multiplications = 8000;  // for each row
+  if (graph.executor().is_gpu() || graph.rows > large_rows) return Ordering::nested_dissection;
+  const bool is_easy = graph.rows < small_rows ||
+                       estimate(graph).multiplications < easy_multiplications * static_cast<double>(graph.rows);
+  return is_easy ? Ordering::amd : Ordering::nested_dissection;
+}
 
 /// It views the graph's columns.
 CsrPattern32 pattern_of(const Graph& graph, const Executor& host) {
@@ -127,6 +137,8 @@ Permutation order(const CsrPattern32& graph, const CsrPattern32& on_host, Orderi
       return unpermuted(static_cast<std::int32_t>(graph.rows));
   }
 }
+
+FactorEstimate estimate(const CsrPattern32& on_host) { return dissection::estimate_factors(on_host); }
 
 Permutation order(const Graph& graph, Ordering ordering) {
   const CsrPattern32 pattern = pattern_of(graph, Executor::cpu(1));

@@ -10,6 +10,15 @@ namespace krylith::detail::factor {
 /// executor.
 Permutation order(const CsrPattern32& graph, const CsrPattern32& on_host, Ordering ordering);
 
+/// Of a Cholesky or LDL^T factorisation. An LU factorisation has twice as many of both.
+struct FactorEstimate {
+  double entries = 0;          ///< of L, with its diagonal
+  double multiplications = 0;  ///< half the sum of the squares of L's column counts
+};
+
+/// Under nested dissection, for a small share of its time. `on_host` is as for `order`.
+FactorEstimate estimate(const CsrPattern32& on_host);
+
 /// A symmetric pattern with a whole diagonal. The values don't matter.
 using Graph = HostRows<double>;
 

@@ -21,6 +21,9 @@ constexpr double major_share = 0.05;
 constexpr double major_level_ratio = 1.4;
 constexpr double minor_level_ratio = 2.3;
 
+/// Below this weight of a separator, a minimum cut takes longer than what it saves of the factorisation.
+constexpr int lightest_for_flow = 300;
+
 /// A subgraph that is to be cut in two.
 struct Part {
   Hierarchy hierarchy;
@@ -54,6 +57,10 @@ class Dissection {
     const auto part = std::make_shared<Part>(std::move(uncut));
     const Vertex size = part->hierarchy[0].graph.size;
     part->separator = bisect(tasks_, part->hierarchy, effort_for(size));
+
+    if (is_major(size) && part->separator.weights[between] >= lightest_for_flow) {
+      cut_band(tasks_, part->hierarchy[0].graph, part->separator);
+    }
 
     const SideWeights& weights = part->separator.weights;
     std::int32_t* next = place + weights[0] + weights[1];

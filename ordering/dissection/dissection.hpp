@@ -1,11 +1,14 @@
 #pragma once
 
-#include "algebra/host_rows.hpp"
+#include "ordering/ordering.hpp"
 
 namespace krylith::detail::dissection {
 
 /// Nested dissection (George, 1973) of a symmetric pattern with sorted rows, on its CPU executor's threads. Each part
 /// is numbered contiguously, before its separator. The result doesn't depend on the number of threads.
 factor::Permutation nested_dissection(const CsrPattern32& pattern);
+
+/// What `factor::estimate` returns. It cuts by breadth-first searches, and only one part of each depth.
+factor::FactorEstimate estimate_factors(const CsrPattern32& pattern);
 
 }  // namespace krylith::detail::dissection

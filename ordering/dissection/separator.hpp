@@ -38,6 +38,10 @@ Separator grow_separator(Tasks& tasks, const WeightedGraph& graph, Vertex seed);
 /// By passes of Fiduccia and Mattheyses (1982), each of which moves the separator towards one side only.
 void refine(Tasks& tasks, const WeightedGraph& graph, Separator& separator, double patience);
 
+/// Looks for the lightest separator of all within a band around this one, as a minimum cut. That crosses barriers that
+/// single moves can't, such as a layer of quadratic elements.
+void cut_band(Tasks& tasks, const WeightedGraph& graph, Separator& separator);
+
 /// Of the finest graph, by the multilevel method.
 Separator bisect(Tasks& tasks, const Hierarchy& hierarchy, const Effort& effort);
 
