@@ -88,17 +88,11 @@ Permutation approximate_minimum_degree(const CsrPattern32& graph) {
   return {permutation.indices().data(), permutation.indices().data() + graph.rows};
 }
 
-/// Which is expected to finish the factorisation sooner. On one core AMD takes half of dissection's time, and its fill
-/// matters little where a row needs few operations. But it is serial, and its tree is too deep for a GPU. The choice
-/// mustn't depend on the number of threads.
+/// On one core AMD takes half of dissection's time, and on small graphs its fill is as low. On larger ones it fills
+/// more, and can't use a second thread. Its tree is too deep for a GPU.
 Ordering best_for_complete_factors(const CsrPattern32& graph) {
-  constexpr std::int64_t small_rows = 3000;
-  constexpr std::int64_t large_rows = 100'000;
-  constexpr double easy_multiplications = 8000;  // for each row
-  if (graph.executor().is_gpu() || graph.rows > large_rows) return Ordering::nested_dissection;
-  const bool is_easy = graph.rows < small_rows ||
-                       estimate(graph).multiplications < easy_multiplications * static_cast<double>(graph.rows);
-  return is_easy ? Ordering::amd : Ordering::nested_dissection;
+  constexpr std::int64_t most_rows_for_amd = 10'000;
+  return graph.executor().is_gpu() || graph.rows > most_rows_for_amd ? Ordering::nested_dissection : Ordering::amd;
 }
 
 /// It views the graph's columns.
@@ -132,7 +126,7 @@ Permutation order(const CsrPattern32& graph, const CsrPattern32& on_host, Orderi
     case Ordering::amd:
       return approximate_minimum_degree(on_host);
     case Ordering::nested_dissection:
-      return dissection::nested_dissection(on_host);
+      return dissection::nested_dissection(on_host, graph.executor());
     default:
       return unpermuted(static_cast<std::int32_t>(graph.rows));
   }

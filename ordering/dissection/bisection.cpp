@@ -46,13 +46,15 @@ std::optional<Separator> split_components(const WeightedGraph& graph) {
 }
 
 /// From the level after `level` to it.
-void project(const Level& level, Separator& separator) {
+void project(Tasks& tasks, const Level& level, Separator& separator) {
   const Buffer<Side> sides(level.graph.size);
   const Side* const coarse = separator.sides.data();
   const Vertex* const parents = level.parents.data();
   Side* const fine = sides.data();
   const Vertex size = level.graph.size;
-  for (Vertex v = 0; v < size; ++v) fine[v] = coarse[parents[v]];
+  tasks.for_ranges(size, size, [=](Vertex first, Vertex last) {
+    std::transform(parents + first, parents + last, fine + first, [coarse](Vertex parent) { return coarse[parent]; });
+  });
   separator.vertices.clear();
   for (Side* next = fine; (next = static_cast<Side*>(std::memchr(next, between, fine + size - next))) != nullptr;) {
     separator.vertices.push_back(static_cast<Vertex>(next++ - fine));
@@ -96,7 +98,7 @@ Separator bisect(Tasks& tasks, const Hierarchy& hierarchy, const Effort& effort)
     survivors *= effort.survival;
     keep_best(candidates, std::max<std::size_t>(1, std::lround(survivors)));
     for_each_candidate([&](int k) {
-      project(*level, candidates[k]);
+      project(tasks, *level, candidates[k]);
       refine(tasks, level->graph, candidates[k], effort.patience);
     });
   }

@@ -40,27 +40,23 @@ Buffer<Vertex> match_heavy_edges(Tasks& tasks, const EdgeWeightedGraph& graph, W
   const Buffer<Vertex> mates(graph.size);
   const Buffer<Vertex> choices(graph.size);
   const Buffer<float> lightness(graph.size);  // the weight's reciprocal, and zero once matched
-  tasks.for_ranges(graph.size, graph.size, [&](Vertex first, Vertex last) {
-    for (Vertex v = first; v < last; ++v) {
-      mates[v] = v;
-      lightness[v] = 1 / static_cast<float>(graph.weights[v]);
-    }
+  tasks.for_vertices(graph.size, [&](Vertex v) {
+    mates[v] = v;
+    lightness[v] = 1 / static_cast<float>(graph.weights[v]);
   });
   const auto choose = graph.edge_weights.data() != nullptr ? favourite<true> : favourite<false>;
   for (int round = 0; round < matching_rounds; ++round) {
-    tasks.for_ranges(graph.size, graph.capacity >> round, [&](Vertex first, Vertex last) {
+    tasks.for_ranges(graph.size, (graph.capacity >> round) + graph.size, [&](Vertex first, Vertex last) {
       for (Vertex v = first; v < last; ++v) {
         if (round > 0 && (choices[v] == no_vertex || mates[v] != v || mates[choices[v]] == choices[v])) continue;
         const Weight room = heaviest - graph.weights[v];
         choices[v] = room > 0 ? choose(graph, lightness.data(), 1 / static_cast<float>(room), v) : no_vertex;
       }
     });
-    tasks.for_ranges(graph.size, std::int64_t{2} * graph.size, [&](Vertex first, Vertex last) {
-      for (Vertex v = first; v < last; ++v) {
-        if (choices[v] == no_vertex || choices[choices[v]] != v) continue;
-        mates[v] = choices[v];
-        lightness[v] = 0;
-      }
+    tasks.for_vertices(graph.size, [&](Vertex v) {
+      if (choices[v] == no_vertex || choices[choices[v]] != v) return;
+      mates[v] = choices[v];
+      lightness[v] = 0;
     });
   }
   return mates;
@@ -123,36 +119,27 @@ class RowMerger {
   std::vector<Slot> slots_ = std::vector<Slot>(1024);
 };
 
-/// Merges each vertex with its mate, and says in `parents` what it became.
-EdgeWeightedGraph contract(Tasks& tasks, const EdgeWeightedGraph& graph, const Buffer<Vertex>& mates, Vertex size,
-                           const Buffer<Vertex>& parents) {
+/// Merges each vertex with its mate, and says in `parents` what it became. `firsts` has the first vertex of each pair.
+EdgeWeightedGraph contract(Tasks& tasks, const EdgeWeightedGraph& graph, const Buffer<Vertex>& mates,
+                           const Selection& firsts, const Buffer<Vertex>& parents) {
+  const Vertex size = firsts.size;
+  const Buffer<Vertex>& first_children = firsts.members;
   EdgeWeightedGraph coarse;
   coarse.size = size;
   coarse.weights = Buffer<Weight>(size);
   coarse.rows = Buffer<Row>(size);
-  const Buffer<Vertex> first_children(size);
-  const auto most_edges = [&](Vertex v) { return 1 + graph.degree(v) + (mates[v] != v ? graph.degree(mates[v]) : 0); };
-  for (Vertex v = 0, c = 0; c < size; ++v) {
-    first_children[c] = v;
-    c += mates[v] >= v ? 1 : 0;
-  }
-  tasks.for_ranges(size, std::int64_t{4} * size, [&](Vertex first, Vertex last) {
-    for (Vertex c = first; c < last; ++c) {
-      const Vertex v = first_children[c];
-      parents[v] = parents[mates[v]] = c;
-      coarse.weights[c] = graph.weights[v] + (mates[v] != v ? graph.weights[mates[v]] : 0);
-      coarse.rows[c].end = most_edges(v);
-    }
+  tasks.for_vertices(graph.size, [&](Vertex v) { parents[v] = firsts.places[std::min(v, mates[v])]; });
+  tasks.for_vertices(size, [&](Vertex c) {
+    const Vertex v = first_children[c];
+    const bool is_pair = mates[v] != v;
+    coarse.weights[c] = graph.weights[v] + (is_pair ? graph.weights[mates[v]] : 0);
+    coarse.rows[c].end = 1 + graph.degree(v) + (is_pair ? graph.degree(mates[v]) : 0);
   });
-  for (Vertex c = 0; c < size; ++c) {
-    coarse.rows[c].begin = static_cast<std::uint32_t>(coarse.capacity);
-    coarse.capacity += coarse.rows[c].end;
-  }
+  coarse.capacity = reserve_rows(tasks, coarse.rows, size, [&](Vertex c) { return coarse.rows[c].end; });
   coarse.adjacency = Buffer<Vertex>(coarse.capacity);
   coarse.edge_weights = Buffer<Weight>(coarse.capacity);
 
   tasks.for_ranges(size, coarse.capacity, [&](Vertex first, Vertex last) {
-    if (first == last) return;
     Vertex* const adjacency = coarse.adjacency.data();
     Weight* const edge_weights = coarse.edge_weights.data();
     const auto append_edges = [&, parent = parents.data()](Vertex v, std::uint32_t end) {
@@ -186,12 +173,6 @@ EdgeWeightedGraph contract(Tasks& tasks, const EdgeWeightedGraph& graph, const B
   return coarse;
 }
 
-Vertex count_pairs(const Buffer<Vertex>& mates, Vertex size) {
-  Vertex pairs = 0;
-  for (Vertex v = 0; v < size; ++v) pairs += mates[v] > v ? 1 : 0;
-  return pairs;
-}
-
 }  // namespace
 
 Hierarchy coarsen(Tasks& tasks, const WeightedGraph& graph) {
@@ -202,15 +183,16 @@ Hierarchy coarsen(Tasks& tasks, const WeightedGraph& graph) {
   EdgeWeightedGraph current{graph, {}};
   while (current.size > coarsest_size) {
     const Buffer<Vertex> mates = match_heavy_edges(tasks, current, heaviest);
-    Vertex pairs = count_pairs(mates, current.size);
-    if (pairs < current.size / 4) {
+    const auto is_first = [&](Vertex v) { return mates[v] >= v; };
+    Selection firsts = select(tasks, current.size, is_first);
+    if (firsts.size > 0.75 * current.size) {
       match_two_hops(current, heaviest, mates);
-      pairs = count_pairs(mates, current.size);
+      firsts = select(tasks, current.size, is_first);
     }
-    if (pairs < current.size / 16) break;
+    if (firsts.size > 0.94 * current.size) break;
 
     const Buffer<Vertex> parents(current.size);
-    current = contract(tasks, current, mates, current.size - pairs, parents);
+    current = contract(tasks, current, mates, firsts, parents);
     hierarchy.back().parents = parents;
     hierarchy.push_back({static_cast<const WeightedGraph&>(current), {}});
   }

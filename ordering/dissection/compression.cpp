@@ -1,6 +1,7 @@
 #include "ordering/dissection/compression.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 namespace krylith::detail::dissection {
@@ -30,22 +31,36 @@ bool are_identical(Columns of_i, Columns of_j, std::int32_t i, std::int32_t j) {
 
 }  // namespace
 
-CompressedGraph compress(Tasks& tasks, const CsrPattern32& pattern) {
+CompressedGraph::CompressedGraph(Tasks& tasks, const CsrPattern32& pattern)
+    : offsets_(pattern.offsets.data()), columns_(pattern.columns.data()), leaders_(pattern.rows) {
   const auto rows = static_cast<std::int32_t>(pattern.rows);
-  const auto columns_of = [offsets = pattern.offsets.data(), columns = pattern.columns.data()](std::int32_t i) {
-    return Columns(columns + offsets[i], columns + offsets[i + 1]);
-  };
+  find_leaders(tasks, rows, pattern.nnz());
+  const Selection leaders = select(tasks, rows, [&](std::int32_t i) { return leaders_[i] == i; });
+  first_rows_ = leaders.members;
+
+  const Buffer<Weight> weights(leaders.size);
+  tasks.for_vertices(leaders.size, [&](Vertex v) { weights[v] = 1; });
+  if (leaders.size < rows) {
+    tasks.for_vertices(rows, [&](std::int32_t i) {
+      if (leaders_[i] != i && leaders_[i] != no_vertex) ++std::atomic_ref(weights[leaders.places[leaders_[i]]]);
+    });
+    for (std::int32_t i = 0; i < rows; ++i) {
+      if (leaders_[i] == no_vertex) dense_rows_.push_back(i);
+    }
+  }
+  graph_ = induced_subgraph(tasks, [this](std::int32_t i) { return columns_of(i); }, leaders, weights);
+}
+
+// Identical rows are neighbours, so each finds the others among its own columns.
+void CompressedGraph::find_leaders(Tasks& tasks, std::int32_t rows, std::int64_t entries) {
   // AMD's rule, but a row that is not far above the mean belongs to a mesh with many unknowns a node.
-  const double mean_length = static_cast<double>(pattern.nnz()) / std::max(rows, 1);
+  const double mean_length = static_cast<double>(entries) / std::max(rows, 1);
   const auto longest = static_cast<std::size_t>(10 * std::max(std::sqrt(rows), mean_length));
 
   const Buffer<std::uint32_t> hashes(rows);
-  tasks.for_ranges(rows, pattern.nnz(), [&](std::int32_t first, std::int32_t last) {
+  tasks.for_ranges(rows, entries, [&](std::int32_t first, std::int32_t last) {
     for (std::int32_t i = first; i < last; ++i) hashes[i] = row_hash(columns_of(i), i);
   });
-
-  // Identical rows are neighbours, so each finds the first of its set among its own columns.
-  const Buffer<std::int32_t> leaders(rows);
   const auto leader_of = [&](std::int32_t i) {
     const Columns columns = columns_of(i);
     if (columns.size() > longest) return no_vertex;
@@ -57,32 +72,20 @@ CompressedGraph compress(Tasks& tasks, const CsrPattern32& pattern) {
     }
     return i;
   };
-  tasks.for_ranges(rows, pattern.nnz(), [&](std::int32_t first, std::int32_t last) {
-    for (std::int32_t i = first; i < last; ++i) leaders[i] = leader_of(i);
+  tasks.for_ranges(rows, entries, [&](std::int32_t first, std::int32_t last) {
+    for (std::int32_t i = first; i < last; ++i) leaders_[i] = leader_of(i);
   });
+}
 
-  CompressedGraph compressed{{}, Buffer<std::int32_t>(rows), Buffer<std::int32_t>(rows), {}};
-  const Buffer<Vertex> places(rows);
-  const Buffer<Weight> weights(rows);
-  const Buffer<std::int32_t> last_rows(rows);
-  Vertex size = 0;
-  for (std::int32_t i = 0; i < rows; ++i) {
-    places[i] = leaders[i] == i ? size : no_vertex;
-    if (leaders[i] == no_vertex) {
-      compressed.dense_rows.push_back(i);
-    } else if (leaders[i] == i) {
-      compressed.first_rows[size] = last_rows[size] = i;
-      weights[size++] = 1;
-    } else {
-      const Vertex v = places[leaders[i]];
-      compressed.next_rows[last_rows[v]] = i;
-      last_rows[v] = i;
-      ++weights[v];
-    }
+std::int32_t* CompressedGraph::list_rows(Vertex v, std::int32_t* place) const {
+  std::int32_t* const end = place + graph_.weights[v];
+  const std::int32_t leader = first_rows_[v];
+  *place++ = leader;
+  if (place == end) return end;
+  for (auto j = std::ranges::upper_bound(columns_of(leader), leader); place < end; ++j) {
+    if (leaders_[*j] == leader) *place++ = *j;
   }
-  compressed.graph =
-      induced_subgraph(tasks, columns_of, std::span(compressed.first_rows.data(), size), places.data(), weights);
-  return compressed;
+  return end;
 }
 
 }  // namespace krylith::detail::dissection

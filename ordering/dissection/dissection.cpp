@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <memory>
-#include <numeric>
 #include <utility>
 
 #include "ordering/dissection/compression.hpp"
@@ -22,7 +21,8 @@ constexpr double major_level_ratio = 1.4;
 constexpr double minor_level_ratio = 2.3;
 
 /// Below this weight of a separator, a minimum cut takes longer than what it saves of the factorisation.
-constexpr int lightest_for_flow = 300;
+constexpr int lightest_cut_for_cpu = 500;
+constexpr int lightest_cut_for_gpu = 8000;
 
 /// A subgraph that is to be cut in two.
 struct Part {
@@ -33,23 +33,24 @@ struct Part {
 
 class Dissection {
  public:
-  Dissection(Tasks& tasks, const CsrPattern32& pattern) : tasks_(tasks), whole_(compress(tasks, pattern)) {}
+  Dissection(Tasks& tasks, const CsrPattern32& pattern, Weight lightest_cut)
+      : tasks_(tasks), whole_(tasks, pattern), lightest_cut_(lightest_cut) {}
 
   void start(factor::Permutation& order) {
-    std::ranges::copy_backward(whole_.dense_rows, order.end());
-    const Vertex size = whole_.graph.size;
+    std::ranges::copy_backward(whole_.dense_rows(), order.end());
+    const Vertex size = whole_.graph().size;
     const Buffer<Vertex> labels(size);
-    std::iota(labels.data(), labels.data() + size, 0);
+    tasks_.for_vertices(size, [&](Vertex v) { labels[v] = v; });
     if (size <= largest_leaf) return order_leaf(std::span(labels.data(), size), order.data());
-    dissect({coarsen(tasks_, whole_.graph), labels}, order.data());
+    dissect({coarsen(tasks_, whole_.graph()), labels}, order.data());
   }
 
  private:
-  bool is_major(Vertex size) const { return size > major_share * whole_.graph.size; }
+  bool is_major(Vertex size) const { return size > major_share * whole_.graph().size; }
 
   Effort effort_for(Vertex size) const {
     const auto candidates = static_cast<int>(std::clamp(0.06 * std::sqrt(size), 2.0, 16.0));
-    return is_major(size) ? Effort{candidates, 0.75, 2.5} : Effort{candidates, 0.5, 1.5};
+    return is_major(size) ? Effort{candidates, 0.65, 2.5} : Effort{candidates, 0.5, 1.5};
   }
 
   /// Writes the part's rows from `place` on.
@@ -58,7 +59,7 @@ class Dissection {
     const Vertex size = part->hierarchy[0].graph.size;
     part->separator = bisect(tasks_, part->hierarchy, effort_for(size));
 
-    if (is_major(size) && part->separator.weights[between] >= lightest_for_flow) {
+    if (is_major(size) && part->separator.weights[between] >= lightest_cut_) {
       cut_band(tasks_, part->hierarchy[0].graph, part->separator);
     }
 
@@ -79,39 +80,37 @@ class Dissection {
   }
 
   void order_side(std::shared_ptr<const Part> parent, Side side, std::int32_t* place) {
-    const Vertex parent_size = parent->hierarchy[0].graph.size;
-    const Buffer<Vertex> members(parent_size + std::int64_t{1});
-    Vertex size = 0;
-    for (Vertex v = 0; v < parent_size; ++v) {
-      members[size] = v;
-      size += parent->separator.sides[v] == side ? 1 : 0;
-    }
-    const Buffer<Vertex> labels(size);
-    for (Vertex k = 0; k < size; ++k) labels[k] = parent->labels[members[k]];
+    const Side* const sides = parent->separator.sides.data();
+    Selection chosen = select(tasks_, parent->hierarchy[0].graph.size, [=](Vertex v) { return sides[v] == side; });
+    const Vertex size = chosen.size;
+    const Buffer<Vertex> labels = gathered(tasks_, parent->labels, chosen);
     if (size <= largest_leaf) return order_leaf(std::span(labels.data(), size), place);
 
     const double level_ratio = is_major(size) ? major_level_ratio : minor_level_ratio;
-    Part part{restricted(tasks_, parent->hierarchy, std::span(members.data(), size), level_ratio), labels};
+    Part part{restricted(tasks_, parent->hierarchy, chosen, level_ratio), labels};
+    chosen = {};
     parent.reset();
     dissect(std::move(part), place);
   }
 
   void order_leaf(std::span<Vertex> leaf, std::int32_t* place) const {
-    order_by_minimum_fill(whole_.graph, leaf);
+    order_by_minimum_fill(whole_.graph(), leaf);
     for (const Vertex v : leaf) place = whole_.list_rows(v, place);
   }
 
   Tasks& tasks_;
   CompressedGraph whole_;
+  Weight lightest_cut_;
 };
 
 }  // namespace
 
-factor::Permutation nested_dissection(const CsrPattern32& pattern) {
+factor::Permutation nested_dissection(const CsrPattern32& pattern, const Executor& factoriser) {
   factor::Permutation order(pattern.rows);
   std::unique_ptr<Dissection> dissection;  // outlives the first task
   Tasks::run(pattern.executor(), [&](Tasks& tasks) {
-    dissection = std::make_unique<Dissection>(tasks, pattern);
+    dissection =
+        std::make_unique<Dissection>(tasks, pattern, factoriser.is_gpu() ? lightest_cut_for_gpu : lightest_cut_for_cpu);
     dissection->start(order);
   });
   return order;

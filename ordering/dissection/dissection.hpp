@@ -5,8 +5,9 @@
 namespace krylith::detail::dissection {
 
 /// Nested dissection (George, 1973) of a symmetric pattern with sorted rows, on its CPU executor's threads. Each part
-/// is numbered contiguously, before its separator. The result doesn't depend on the number of threads.
-factor::Permutation nested_dissection(const CsrPattern32& pattern);
+/// is numbered contiguously, before its separator. The result doesn't depend on the number of threads. A GPU as the
+/// `factoriser` makes operations cheaper, and so less time is spent on saving them.
+factor::Permutation nested_dissection(const CsrPattern32& pattern, const Executor& factoriser);
 
 /// What `factor::estimate` returns. It cuts by breadth-first searches, and only one part of each depth.
 factor::FactorEstimate estimate_factors(const CsrPattern32& pattern);

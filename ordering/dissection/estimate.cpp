@@ -121,14 +121,14 @@ void add_fronts(factor::FactorEstimate& estimate, double count, double pivots, d
 
 /// Follows one path down the tree, and lets each part on it stand for all of its depth (Knuth, 1975).
 factor::FactorEstimate follow_one_path(Tasks& tasks, const CompressedGraph& whole) {
-  const auto dense = static_cast<double>(whole.dense_rows.size());
+  const auto dense = static_cast<double>(whole.dense_rows().size());
   factor::FactorEstimate estimate;
   add_fronts(estimate, 1, dense, 0);
 
-  WeightedGraph part = whole.graph;
-  std::vector<Vertex> labels(part.size);
-  std::iota(labels.begin(), labels.end(), 0);
-  const Buffer<Side> is_inside(part.size, 1);
+  WeightedGraph part = whole.graph();
+  Buffer<Vertex> labels(part.size);  // of its vertices in the whole graph
+  tasks.for_vertices(part.size, [&](Vertex v) { labels[v] = v; });
+  const Buffer<bool> is_inside(part.size);
   std::vector<Vertex> halo;
   double halo_weight = 0;
   double count = 1;
@@ -145,21 +145,15 @@ factor::FactorEstimate follow_one_path(Tasks& tasks, const CompressedGraph& whol
     total = weights[side];
     count *= static_cast<double>(weights[0] + weights[1]) / total;
     for (const Vertex v : separator.vertices) halo.push_back(labels[v]);
-    std::vector<Vertex> members;
-    for (Vertex v = 0; v < part.size; ++v) {
-      if (separator.sides[v] == side) {
-        labels[members.size()] = labels[v];
-        members.push_back(v);
-      } else {
-        is_inside[labels[v]] = 0;
-      }
-    }
-    part = restricted(tasks, {{part, {}}}, members, 1)[0].graph;
+    const Selection kept = select(tasks, part.size, [&](Vertex v) { return separator.sides[v] == side; });
+    tasks.for_vertices(part.size, [&](Vertex v) { is_inside[labels[v]] = separator.sides[v] == side; });
+    labels = gathered(tasks, labels, kept);
+    part = restricted(tasks, {{part, {}}}, kept, 1)[0].graph;
     std::erase_if(halo, [&](Vertex v) {
-      return std::ranges::none_of(whole.graph.neighbours(v), [&](Vertex u) { return is_inside[u] == 1; });
+      return std::ranges::none_of(whole.graph().neighbours(v), [&](Vertex u) { return is_inside[u]; });
     });
     halo_weight = 0;
-    for (const Vertex v : halo) halo_weight += whole.graph.weights[v];
+    for (const Vertex v : halo) halo_weight += whole.graph().weights[v];
   }
   add_fronts(estimate, count, total, last_halo_share * halo_weight + dense);
   return estimate;
@@ -169,7 +163,8 @@ factor::FactorEstimate follow_one_path(Tasks& tasks, const CompressedGraph& whol
 
 factor::FactorEstimate estimate_factors(const CsrPattern32& pattern) {
   factor::FactorEstimate estimate;
-  Tasks::run(pattern.executor(), [&](Tasks& tasks) { estimate = follow_one_path(tasks, compress(tasks, pattern)); });
+  Tasks::run(pattern.executor(),
+             [&](Tasks& tasks) { estimate = follow_one_path(tasks, CompressedGraph(tasks, pattern)); });
   return estimate;
 }
 

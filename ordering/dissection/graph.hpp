@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -56,21 +57,73 @@ struct WeightedGraph {
   std::uint32_t degree(Vertex v) const { return rows[v].end - rows[v].begin; }
 };
 
-/// The subgraph on `members`, without loops. `places` has each member's index among them, and no_vertex for the rest.
+/// Some of a graph's vertices.
+struct Selection {
+  Vertex size = 0;
+  Buffer<Vertex> members;  ///< rising
+  Buffer<Vertex> places;   ///< of each vertex among the members, or no_vertex
+};
+
+/// The vertices in [0, size) for which is_chosen(v).
+template <class Predicate>
+Selection select(Tasks& tasks, Vertex size, const Predicate& is_chosen) {
+  const Buffer<Vertex> members(size);
+  const Buffer<Vertex> places(size);
+  const auto count = [&](Vertex first, Vertex last) {
+    Vertex chosen = 0;
+    for (Vertex v = first; v < last; ++v) chosen += is_chosen(v) ? 1 : 0;
+    return chosen;
+  };
+  const auto list = [&](Vertex first, Vertex last, std::int64_t before) {
+    // To spare a branch, each vertex is written to the next free place. Past the last member that is another range's.
+    while (last > first && !is_chosen(last - 1)) places[--last] = no_vertex;
+    auto next = static_cast<Vertex>(before);
+    for (Vertex v = first; v < last; ++v) {
+      const Vertex chosen = is_chosen(v) ? 1 : 0;
+      members[next] = v;
+      places[v] = next | (chosen - 1);
+      next += chosen;
+    }
+    return next;
+  };
+  return {static_cast<Vertex>(tasks.scan(size, count, list)), members, places};
+}
+
+/// The members' values.
+template <class T>
+Buffer<T> gathered(Tasks& tasks, const Buffer<T>& values, const Selection& chosen) {
+  const Buffer<T> result(chosen.size);
+  tasks.for_vertices(chosen.size, [&](Vertex k) { result[k] = values[chosen.members[k]]; });
+  return result;
+}
+
+/// Gives each of so many rows room(v) places, and returns their total.
+template <class Room>
+std::int64_t reserve_rows(Tasks& tasks, const Buffer<Row>& rows, Vertex size, const Room& room) {
+  const auto sum = [&](Vertex first, Vertex last) {
+    std::int64_t total = 0;
+    for (Vertex v = first; v < last; ++v) total += room(v);
+    return total;
+  };
+  return tasks.scan(size, sum, [&](Vertex first, Vertex last, std::int64_t next) {
+    for (Vertex v = first; v < last; next += room(v++)) rows[v].begin = static_cast<std::uint32_t>(next);
+    return next;
+  });
+}
+
+/// Without loops. neighbours(v) lists those of a vertex of the whole graph, and `weights` are the members'.
 template <class Neighbours>
-WeightedGraph induced_subgraph(Tasks& tasks, const Neighbours& neighbours, std::span<const Vertex> members,
-                               const Vertex* places, const Buffer<Weight>& weights) {
-  const auto size = static_cast<Vertex>(members.size());
+WeightedGraph induced_subgraph(Tasks& tasks, const Neighbours& neighbours, const Selection& chosen,
+                               const Buffer<Weight>& weights) {
+  const Vertex size = chosen.size;
+  const Vertex* const members = chosen.members.data();
   const Buffer<Row> rows(size);
-  std::uint32_t capacity = 0;
-  for (Vertex v = 0; v < size; ++v) {
-    rows[v].begin = capacity;
-    capacity += static_cast<std::uint32_t>(neighbours(members[v]).size());
-  }
+  const std::int64_t capacity =
+      reserve_rows(tasks, rows, size, [&](Vertex v) { return std::ssize(neighbours(members[v])); });
   const Buffer<Vertex> adjacency(capacity);
   tasks.for_ranges(size, capacity, [&](Vertex first, Vertex last) {
     Vertex* const kept = adjacency.data();
-    const Vertex* const place_of = places;
+    const Vertex* const place_of = chosen.places.data();
     std::uint32_t end = first < last ? rows[first].begin : 0;
     for (Vertex v = first; v < last; ++v) {
       const std::uint32_t begin = end;

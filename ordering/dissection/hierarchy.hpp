@@ -21,10 +21,10 @@ inline constexpr int coarsest_size = 80;
 /// By heavy-edge matching (Karypis and Kumar, 1998).
 Hierarchy coarsen(Tasks& tasks, const WeightedGraph& graph);
 
-/// The hierarchy of the subgraph on `members`, at a fraction of the cost of coarsening it: each level keeps the
+/// The hierarchy of the subgraph on `part`, at a fraction of the cost of coarsening it: each level keeps the
 /// vertices that have a member among their descendants, and all edges between them. Some of those edges came from
 /// vertices that are gone, which makes the coarse levels too pessimistic near the cut. A level is left
 /// out unless it is `least_ratio` times smaller than the one before.
-Hierarchy restricted(Tasks& tasks, const Hierarchy& hierarchy, std::span<const Vertex> members, double least_ratio);
+Hierarchy restricted(Tasks& tasks, const Hierarchy& hierarchy, const Selection& part, double least_ratio);
 
 }  // namespace krylith::detail::dissection

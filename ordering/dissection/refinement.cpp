@@ -18,8 +18,9 @@ constexpr int most_passes = 12;
 constexpr int least_patience = 16;
 constexpr int most_patience = 10000;
 
-/// While the cost is this many times the least so far, a move counts as several.
-constexpr double hopeless_ratio = 1.1;
+/// A move counts as several while the cost is above the least so far by more than a random walk would explain, or
+/// by more than this share.
+constexpr double hopeless_excess = 0.1;
 constexpr int hopeless_step = 6;
 
 /// The steps in which gains are told apart, for each mean weight of a vertex.
@@ -114,6 +115,7 @@ class Mover {
     SideWeights best = weights;
     double least_cost = cost_(best);
     std::size_t kept_changes = 0;
+    const double hopeless = 1 + std::min(hopeless_excess, 1 / std::sqrt(separator_.vertices.size() + 1));
     Vertex unreached = 0;
     for (int fruitless = 0, moves = 1; fruitless < patience; ++moves) {
       if (moves % 4096 == 0) tasks_.checkpoint();
@@ -132,7 +134,7 @@ class Mover {
         break;
       }
       const double cost = cost_(weights);
-      fruitless += cost > hopeless_ratio * least_cost ? hopeless_step : 1;
+      fruitless += cost > hopeless * least_cost ? hopeless_step : 1;
       if (cost < least_cost) {
         least_cost = cost;
         best = weights;

@@ -35,7 +35,10 @@ void Tasks::attempt(const Action& action) {
 void Tasks::run(const Executor& exec, const std::function<void(Tasks&)>& first) {
   Tasks tasks;
   tasks.spawn(0, [&] { first(tasks); });
-  cpu::on_threads(exec.threads(), [&](int /*thread*/, int /*threads*/) { tasks.work(); });
+  cpu::on_threads(exec.threads(), [&](int /*thread*/, int threads) {
+    tasks.threads_ = threads;
+    tasks.work();
+  });
   if (tasks.failure_) std::rethrow_exception(tasks.failure_);
 }
 
@@ -107,7 +110,7 @@ void Tasks::take_part(Loop& loop) {
 
 // Loops follow one another within microseconds, which is less than it takes to wake a thread.
 void Tasks::wait(int& idle_turns) {
-  constexpr int turns_awake = 4096;
+  constexpr int turns_awake = 1024;
   if (++idle_turns < turns_awake) return std::this_thread::yield();
   attempt([] { std::this_thread::sleep_for(std::chrono::microseconds(100)); });
 }

@@ -7,9 +7,9 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <numeric>
 #include <vector>
 
-#include "core/portable.hpp"
 #include "krylith/executor.hpp"
 
 namespace krylith::detail::dissection {
@@ -27,20 +27,54 @@ class Tasks {
   /// Calls body(i) for each i in [0, count), and returns when all have ended.
   void for_each(int count, const std::function<void(int)>& body);
 
-  /// Calls body(begin, end) on ranges that cover [0, size). `work` is about the number of edges that all will visit.
+  /// Calls body(first, last) on ranges that cover [0, size), none empty unless that is. `work` is about the number of
+  /// edges that all will visit.
   template <class Body>
   void for_ranges(std::int32_t size, std::int64_t work, const Body& body) {
-    const std::int64_t count = std::min<std::int64_t>(work >> 15, 256);
+    const int count = ranges_for(size, work);
     if (count < 2) return body(0, size);
-    const auto bound = [&](int range) { return static_cast<std::int32_t>(std::int64_t{size} * range / count); };
-    for_each(static_cast<int>(count), [&](int range) { body(bound(range), bound(range + 1)); });
+    for_each(count, [&](int r) { body(start_of(r, count, size), start_of(r + 1, count, size)); });
   }
+
+  /// A prefix sum over [0, size), of which it returns the total. measure(first, last) is a range's sum, and
+  /// fill(first, last, before) gets the sum before the range and returns that after it.
+  template <class Measure, class Fill>
+  std::int64_t scan(std::int32_t size, const Measure& measure, const Fill& fill) {
+    if (!would_share(size)) return fill(0, size, std::int64_t{0});
+    const int count = ranges_for(size, work_per_vertex * size);
+    std::vector<std::int64_t> sums(count + 1);
+    for_each(count, [&](int r) { sums[r + 1] = measure(start_of(r, count, size), start_of(r + 1, count, size)); });
+    std::partial_sum(sums.begin(), sums.end(), sums.begin());
+    for_each(count, [&](int r) { fill(start_of(r, count, size), start_of(r + 1, count, size), sums[r]); });
+    return sums.back();
+  }
+
+  /// Calls body(i) for each i in [0, size), where each is a few reads and writes.
+  template <class Body>
+  void for_vertices(std::int32_t size, const Body& body) {
+    for_ranges(size, work_per_vertex * size, [&](std::int32_t first, std::int32_t last) {
+      for (std::int32_t i = first; i < last; ++i) body(i);
+    });
+  }
+
+  /// Whether such a loop would get help now. It may only choose between ways to the same result.
+  bool would_share(std::int32_t size) const { return size >= 1 << 15 && unfinished_ < threads_; }
 
   /// Throws if the caller has interrupted the work, or if any task has failed.
   void checkpoint() const;
 
  private:
   struct Loop;
+
+  static constexpr std::int64_t work_per_vertex = 4;
+
+  static int ranges_for(std::int32_t size, std::int64_t work) {
+    return static_cast<int>(std::min<std::int64_t>({work >> 15, size, 256}));
+  }
+
+  static std::int32_t start_of(int range, int ranges, std::int32_t size) {
+    return static_cast<std::int32_t>(std::int64_t{size} * range / ranges);
+  }
 
   void work() noexcept;
   bool help_with_a_loop();
@@ -52,6 +86,7 @@ class Tasks {
   template <class Action>
   void attempt(const Action& action);
 
+  std::atomic<int> threads_ = 1;
   std::mutex mutex_;
   std::vector<Loop*> loops_;  ///< that have items left
   std::multimap<std::int64_t, std::function<void()>, std::greater<>> waiting_;
