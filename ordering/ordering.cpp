@@ -88,8 +88,12 @@ Permutation approximate_minimum_degree(const CsrPattern32& graph) {
   return {permutation.indices().data(), permutation.indices().data() + graph.rows};
 }
 
-/// Which is expected to finish the factorisation sooner.
-Ordering best_for_complete_factors(const CsrPattern32& /*graph*/) { return Ordering::nested_dissection; }
+/// On one core AMD takes half of dissection's time, and on small graphs its fill is as low. On larger ones it fills
+/// more, and can't use a second thread. Its tree is too deep for a GPU.
+Ordering best_for_complete_factors(const CsrPattern32& graph) {
+  constexpr std::int64_t most_rows_for_amd = 10'000;
+  return graph.executor().is_gpu() || graph.rows > most_rows_for_amd ? Ordering::nested_dissection : Ordering::amd;
+}
 
 /// It views the graph's columns.
 CsrPattern32 pattern_of(const Graph& graph, const Executor& host) {
@@ -122,11 +126,13 @@ Permutation order(const CsrPattern32& graph, const CsrPattern32& on_host, Orderi
     case Ordering::amd:
       return approximate_minimum_degree(on_host);
     case Ordering::nested_dissection:
-      return dissection::nested_dissection(on_host);
+      return dissection::nested_dissection(on_host, graph.executor());
     default:
       return unpermuted(static_cast<std::int32_t>(graph.rows));
   }
 }
+
+FactorEstimate estimate(const CsrPattern32& on_host) { return dissection::estimate_factors(on_host); }
 
 Permutation order(const Graph& graph, Ordering ordering) {
   const CsrPattern32 pattern = pattern_of(graph, Executor::cpu(1));

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <memory>
-#include <numeric>
 #include <utility>
 
 #include "ordering/dissection/compression.hpp"
@@ -12,42 +11,57 @@
 namespace krylith::detail::dissection {
 namespace {
 
-/// A smaller part stays with the thread that found it.
-constexpr int smallest_task = 1500;
+/// Both sides of a smaller part stay with the thread that cut it.
+constexpr int smallest_shared_part = 3000;
 
-constexpr double least_effort = 2;
-constexpr double most_effort = 24;
-constexpr double effort_scale = 0.1;
-constexpr double recoarsen_ratio = 1e9;
-constexpr int recoarsen_size = 2000;
+/// The parts above this share of the graph are the few whose separators cause most of a factorisation's operations.
+/// They keep nearly every level of their hierarchy, and the others every second.
+constexpr double major_share = 0.05;
+constexpr double major_level_ratio = 1.4;
+constexpr double minor_level_ratio = 2.3;
+
+/// Below this weight of a separator, a minimum cut takes longer than what it saves of the factorisation.
+constexpr int lightest_cut_for_cpu = 500;
+constexpr int lightest_cut_for_gpu = 8000;
 
 /// A subgraph that is to be cut in two.
 struct Part {
   Hierarchy hierarchy;
   Buffer<Vertex> labels;  ///< what its vertices are in the whole graph
-  Vertex coarsened_size;
   Separator separator = {};
 };
 
 class Dissection {
  public:
-  Dissection(Tasks& tasks, const CsrPattern32& pattern) : tasks_(tasks), whole_(compress(tasks, pattern)) {}
+  Dissection(Tasks& tasks, const CsrPattern32& pattern, Weight lightest_cut)
+      : tasks_(tasks), whole_(tasks, pattern), lightest_cut_(lightest_cut) {}
 
   void start(factor::Permutation& order) {
-    std::ranges::copy_backward(whole_.dense_rows, order.end());
-    const Vertex size = whole_.graph.size;
+    std::ranges::copy_backward(whole_.dense_rows(), order.end());
+    const Vertex size = whole_.graph().size;
     const Buffer<Vertex> labels(size);
-    std::iota(labels.data(), labels.data() + size, 0);
+    tasks_.for_vertices(size, [&](Vertex v) { labels[v] = v; });
     if (size <= largest_leaf) return order_leaf(std::span(labels.data(), size), order.data());
-    dissect({coarsen(tasks_, whole_.graph), labels, size}, order.data());
+    dissect({coarsen(tasks_, whole_.graph()), labels}, order.data());
   }
 
  private:
+  bool is_major(Vertex size) const { return size > major_share * whole_.graph().size; }
+
+  Effort effort_for(Vertex size) const {
+    const auto candidates = static_cast<int>(std::clamp(0.06 * std::sqrt(size), 2.0, 16.0));
+    return is_major(size) ? Effort{candidates, 0.65, 2.5} : Effort{candidates, 0.5, 1.5};
+  }
+
   /// Writes the part's rows from `place` on.
   void dissect(Part uncut, std::int32_t* place) {
     const auto part = std::make_shared<Part>(std::move(uncut));
-    const double effort = effort_scale * std::sqrt(part->hierarchy[0].graph.size);
-    part->separator = bisect(tasks_, part->hierarchy, static_cast<int>(std::clamp(effort, least_effort, most_effort)));
+    const Vertex size = part->hierarchy[0].graph.size;
+    part->separator = bisect(tasks_, part->hierarchy, effort_for(size));
+
+    if (is_major(size) && part->separator.weights[between] >= lightest_cut_) {
+      cut_band(tasks_, part->hierarchy[0].graph, part->separator);
+    }
 
     const SideWeights& weights = part->separator.weights;
     std::int32_t* next = place + weights[0] + weights[1];
@@ -56,7 +70,7 @@ class Dissection {
 
     for (const Side side : {Side{0}, Side{1}}) {
       std::int32_t* const start = side == 0 ? place : place + weights[0];
-      if (part->hierarchy[0].graph.size < 2 * smallest_task) {
+      if (size < smallest_shared_part) {
         order_side(part, side, start);
       } else {
         tasks_.spawn(weights[side],
@@ -66,45 +80,37 @@ class Dissection {
   }
 
   void order_side(std::shared_ptr<const Part> parent, Side side, std::int32_t* place) {
-    const Vertex parent_size = parent->hierarchy[0].graph.size;
-    const Buffer<Vertex> members(parent_size + std::int64_t{1});
-    Vertex size = 0;
-    for (Vertex v = 0; v < parent_size; ++v) {
-      members[size] = v;
-      size += parent->separator.sides[v] == side ? 1 : 0;
-    }
-    const Buffer<Vertex> labels(size);
-    for (Vertex k = 0; k < size; ++k) labels[k] = parent->labels[members[k]];
+    const Side* const sides = parent->separator.sides.data();
+    Selection chosen = select(tasks_, parent->hierarchy[0].graph.size, [=](Vertex v) { return sides[v] == side; });
+    const Vertex size = chosen.size;
+    const Buffer<Vertex> labels = gathered(tasks_, parent->labels, chosen);
     if (size <= largest_leaf) return order_leaf(std::span(labels.data(), size), place);
 
-    Part part{{}, labels, parent->coarsened_size};
-    if (size > recoarsen_size && size * recoarsen_ratio < parent->coarsened_size) {
-      part.hierarchy =
-          coarsen(tasks_, restricted(tasks_, {parent->hierarchy[0]}, std::span(members.data(), size))[0].graph);
-      part.coarsened_size = size;
-    } else {
-      part.hierarchy = restricted(tasks_, parent->hierarchy, std::span(members.data(), size));
-    }
+    const double level_ratio = is_major(size) ? major_level_ratio : minor_level_ratio;
+    Part part{restricted(tasks_, parent->hierarchy, chosen, level_ratio), labels};
+    chosen = {};
     parent.reset();
     dissect(std::move(part), place);
   }
 
   void order_leaf(std::span<Vertex> leaf, std::int32_t* place) const {
-    order_by_minimum_fill(whole_.graph, leaf);
+    order_by_minimum_fill(whole_.graph(), leaf);
     for (const Vertex v : leaf) place = whole_.list_rows(v, place);
   }
 
   Tasks& tasks_;
   CompressedGraph whole_;
+  Weight lightest_cut_;
 };
 
 }  // namespace
 
-factor::Permutation nested_dissection(const CsrPattern32& pattern) {
+factor::Permutation nested_dissection(const CsrPattern32& pattern, const Executor& factoriser) {
   factor::Permutation order(pattern.rows);
   std::unique_ptr<Dissection> dissection;  // outlives the first task
   Tasks::run(pattern.executor(), [&](Tasks& tasks) {
-    dissection = std::make_unique<Dissection>(tasks, pattern);
+    dissection =
+        std::make_unique<Dissection>(tasks, pattern, factoriser.is_gpu() ? lightest_cut_for_gpu : lightest_cut_for_cpu);
     dissection->start(order);
   });
   return order;
