@@ -98,6 +98,7 @@ Facts facts_of(const SolveReport& report) {
   facts.push_back({"method", fmt::format("{}, preconditioner {}", result.solver(), result.preconditioner())});
   add_attempts(facts, result);
   if (const auto& amg = result.amg_summary()) add_printed(facts, "amg", std::array{*amg});
+  if (const auto& factors = result.factor_summary()) add_printed(facts, "factors", std::array{*factors});
   facts.push_back({"result", outcome_text(result)});
   if (report.has_null_space)
     facts.push_back({"removed", fmt::format("|b's part in the null space| / |b| = {:.2e}", result.removed_fraction())});

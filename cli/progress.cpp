@@ -105,6 +105,7 @@ void clear() {
 void SolveLine::update(const std::string& method, const Progress& progress) {
   if (!the_line) return;
   const std::string by = method.empty() ? "" : " " + method;
+  if (progress.factorised > 0) return show("factorising", fmt::format("{:.0f}%", 100 * progress.factorised));
   if (progress.iterations == 0) return show("setting up" + by);
   if (progress.iterations < lowest_.iterations || lowest_.iterations == 0) lowest_ = older_ = newer_ = progress;
   lowest_ = {progress.iterations, std::min(lowest_.relative_residual, progress.relative_residual), progress.seconds};

@@ -15,7 +15,7 @@ Interruptible::Interruptible(std::function<bool()> is_interrupted)
 
 Interruptible::~Interruptible() {
   innermost = outer_;
-  share_done = 0;
+  if (is_interrupted_) share_done = 0;
 }
 
 void note_progress(double share) { share_done = innermost != nullptr ? share : 0; }

@@ -61,21 +61,26 @@ Source<Wide<T>> source_of(const CanonicalRows<T>& A) {
   };
   HostRows<W> rows = whole();
   check_result_fits(rows.nnz(), "direct");
-  return {rows.finish(A.executor(), rows.rows()), [=, &A] { return Array<W>::from_vector(A.executor(), whole().values); },
-          0, true};
+  return {rows.finish(A.executor(), rows.rows()),
+          [=, &A] { return Array<W>::from_vector(A.executor(), whole().values); }, 0, true};
 }
 
 template <class T>
 class CompleteFactors final : public OperatorImpl<T> {
  public:
-  CompleteFactors(const Operator<Public<T>>& A, const FactorOptions& options, const Limits& limits)
-      : OperatorImpl<T>(A.executor(), A.cols(), A.cols()), A_(A, "direct"), inverse_(source_of(A_), options, limits) {}
+  CompleteFactors(const Operator<Public<T>>& A, const FactorOptions& options, const Limits& limits, bool in_float)
+      : OperatorImpl<T>(A.executor(), A.cols(), A.cols()),
+        A_(A, "direct"),
+        inverse_(source_of(A_), options, limits, in_float) {}
 
   std::string_view name() const override { return "direct"; }
   const FactorSummary& summary() const { return inverse_.summary(); }
 
   OperatorTraits traits() const override {
-    return {.is_costly = true, .hidden_condition = inverse_.condition(), .warnings = warnings()};
+    return {.suits_cg = inverse_.is_hermitian_and_definite(),
+            .is_costly = true,
+            .hidden_condition = inverse_.condition(),
+            .warnings = warnings()};
   }
 
   void multiply(const Product<T>& product) const override { multiply_one(product, false); }
@@ -121,10 +126,10 @@ class CompleteFactors final : public OperatorImpl<T> {
 }  // namespace
 
 template <Scalar T>
-Operator<T> factorise(const Operator<T>& A, const FactorOptions& options, const Limits& limits) {
+Operator<T> factorise(const Operator<T>& A, const FactorOptions& options, const Limits& limits, bool in_float) {
   check_ranges(options);
   return with_host_memory("factorising", [&] {
-    return Access::make<Operator<T>>(std::make_shared<CompleteFactors<Native<T>>>(A, options, limits));
+    return Access::make<Operator<T>>(std::make_shared<CompleteFactors<Native<T>>>(A, options, limits, in_float));
   });
 }
 
@@ -134,8 +139,8 @@ const FactorSummary* summary_of(const Operator<T>& M) {
   return factors != nullptr ? &factors->summary() : nullptr;
 }
 
-#define KRYLITH_INSTANTIATE(T)                                                            \
-  template Operator<T> factorise(const Operator<T>&, const FactorOptions&, const Limits&); \
+#define KRYLITH_INSTANTIATE(T)                                                                   \
+  template Operator<T> factorise(const Operator<T>&, const FactorOptions&, const Limits&, bool); \
   template const FactorSummary* summary_of(const Operator<T>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 

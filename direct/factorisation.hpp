@@ -28,7 +28,8 @@ struct Abandoned {};
 /// The inverse of A by complete factors. If A isn't square, it is the inverse of A^H A, with `damping`. Factors that
 /// wouldn't fit throw OutOfMemory.
 template <Scalar T>
-Operator<T> factorise(const Operator<T>& A, const FactorOptions& options, const Limits& limits = {});
+Operator<T> factorise(const Operator<T>& A, const FactorOptions& options, const Limits& limits = {},
+                      bool in_float = false);
 
 /// Null unless M came from `factorise`. It follows a refresh.
 template <Scalar T>

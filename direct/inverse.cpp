@@ -33,8 +33,8 @@ bool is_odd(Permutation permutation) {
 }  // namespace
 
 template <class W>
-Inverse<W>::Inverse(Source<W> source, const FactorOptions& options, const factor::Limits& limits)
-    : source_(std::move(source)), options_(options) {
+Inverse<W>::Inverse(Source<W> source, const FactorOptions& options, const factor::Limits& limits, bool in_float)
+    : source_(std::move(source)), options_(options), in_float_(in_float) {
   set_up(limits);
 }
 
@@ -56,8 +56,7 @@ void Inverse<W>::set_up(const factor::Limits& limits) {
   scale(std::nullopt);
   // With a symmetric pattern, weak diagonals are those of constraints, and exchanging columns would only add fill.
   const bool may_match = options_.matching && !source_.is_quasi_definite;
-  const bool matches_first =
-      may_match && B_->rows.weak > 0 && 10 * B_->asymmetry.unmirrored > B_->asymmetry.nonzeros;
+  const bool matches_first = may_match && B_->rows.weak > 0 && 10 * B_->asymmetry.unmirrored > B_->asymmetry.nonzeros;
   if (matches_first) scale(match());
   analyse(limits);
   bool is_stable = factorise();
@@ -106,10 +105,12 @@ factor::Matching Inverse<W>::match() {
 template <class W>
 void Inverse<W>::analyse(const factor::Limits& limits, const std::optional<Permutation>& stable_order) {
   const CsrPattern32 graph = on_host(B_->pattern);
-  EliminationOrder order{stable_order                                ? *stable_order
-                         : options_.ordering == Ordering::natural ? factor::unpermuted(static_cast<std::int32_t>(graph.rows))
-                                                                  : factor::order(B_->pattern, graph, options_.ordering)};
-  if (!stable_order && B_->rows.weak > 0) order = postpone_constraints(graph, B_->coupling_sizes().data(), order.vertices);
+  EliminationOrder order{stable_order ? *stable_order
+                         : options_.ordering == Ordering::natural
+                             ? factor::unpermuted(static_cast<std::int32_t>(graph.rows))
+                             : factor::order(B_->pattern, graph, options_.ordering)};
+  if (!stable_order && B_->rows.weak > 0)
+    order = postpone_constraints(graph, B_->coupling_sizes().data(), order.vertices);
 
   const int sides = sides_of(B_->symmetry);
   // Beyond this, even counting the entries would take long, and no GPU holds them.
@@ -120,7 +121,7 @@ void Inverse<W>::analyse(const factor::Limits& limits, const std::optional<Permu
       throw OutOfMemory(fmt::format("the factorisation needs over {:.3g} GB of memory", 1e-9 * bytes));
   });
   cost_ = tree_->cost;
-  factors_ = NumericalFactors<W>::make(*tree_, *B_, 1e9 * options_.memory_limit.value_or(HUGE_VAL));
+  factors_ = NumericalFactors<W>::make(*tree_, *B_, 1e9 * options_.memory_limit.value_or(HUGE_VAL), in_float_);
 }
 
 template <class W>
@@ -156,7 +157,8 @@ bool Inverse<W>::factorise() {
   const std::int64_t n = B_->pattern.rows;
   reduce_teams(exec, n, B_->lanes(), LoadProbe<W>{B_->view(), factors_->positions(), factors_->right_hand_side(1)});
   const W* const x = factors_->solve(1, /*is_transposed=*/false, nullptr);
-  const auto [error, residual] = reduce_teams(exec, n, B_->lanes(), CheckProbe<W>{B_->view(), factors_->positions(), x});
+  const auto [error, residual] =
+      reduce_teams(exec, n, B_->lanes(), CheckProbe<W>{B_->view(), factors_->positions(), x});
   // Either refinement gains several digits a step, or no other pivots would do better.
   const double attainable = factors_->is_in_float() ? 1e-4 : std::max(1e-12, 4 * source_.rounding);
   return error < 1e-5 || (std::isfinite(error) && residual < attainable * (1 + std::min(error, 1e3)));
@@ -179,7 +181,9 @@ bool Inverse<W>::has_null_vector() {
   const W* x = nullptr;
   std::array<long double, 2> norms{};
   for (long double& norm : norms) {
-    for_each(exec, n, LoadEstimate<W>{ones.data(), factors_->positions(), x, factors_->right_hand_side(1), B_->symmetry != Symmetry::hermitian});
+    for_each(exec, n,
+             LoadEstimate<W>{ones.data(), factors_->positions(), x, factors_->right_hand_side(1),
+                             B_->symmetry != Symmetry::hermitian});
     x = factors_->solve(1, /*is_transposed=*/x != nullptr, nullptr);
     norm = reduce(exec, n, MeasureScaled<W>{x}).value();
   }
@@ -193,7 +197,9 @@ void Inverse<W>::summarise() {
   const int sides = sides_of(B_->symmetry);
   const bool has_small_null_pivots =
       pivots_.small > 0 && !source_.is_quasi_definite && !factors_->is_in_float() && has_null_vector();
-  summary_ = {.method = sides == 2 ? "lu" : is_definite() ? "cholesky" : "ldl",
+  summary_ = {.method = sides == 2      ? "lu"
+                        : is_definite() ? "cholesky"
+                                        : "ldl",
               .entries = sides * std::llround(cost_.entries) - (sides - 1) * n,
               .operations = 2 * sides * cost_.multiplications,
               .bytes = factors_->bytes(),
@@ -236,8 +242,12 @@ template <class W>
 Transformation<W> Inverse<W>::transformation() const {
   MatrixView<W> couplings = B_->view();
   couplings.values = B_->couplings ? const_cast<W*>(B_->couplings->data()) : nullptr;
-  return {couplings, B_->columns ? B_->columns->data() : nullptr, B_->row_scales.data(), B_->column_scales.data(),
-          factors_->positions(), B_->symmetry == Symmetry::hermitian};
+  return {couplings,
+          B_->columns ? B_->columns->data() : nullptr,
+          B_->row_scales.data(),
+          B_->column_scales.data(),
+          factors_->positions(),
+          B_->symmetry == Symmetry::hermitian};
 }
 
 #define KRYLITH_INSTANTIATE(W) template class Inverse<W>;

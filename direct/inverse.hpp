@@ -26,7 +26,7 @@ struct Source {
 template <class W>
 class Inverse {
  public:
-  Inverse(Source<W> source, const FactorOptions& options, const factor::Limits& limits);
+  Inverse(Source<W> source, const FactorOptions& options, const factor::Limits& limits, bool in_float);
 
   /// For new values. The analysis stays, unless it no longer suits them.
   void refresh();
@@ -41,6 +41,8 @@ class Inverse {
   }
 
   const FactorSummary& summary() const { return summary_; }
+
+  bool is_hermitian_and_definite() const { return is_complete_ && is_definite() && !B_->couplings; }
 
   /// |A| |A^-1|, each estimated by how much it stretches a random vector. Infinite if a pivot was replaced.
   double condition() const { return condition_; }
@@ -67,6 +69,7 @@ class Inverse {
 
   Source<W> source_;
   FactorOptions options_;
+  bool in_float_;  ///< even if double would fit
   std::optional<ScaledMatrix<W>> B_;
   long double norm_ = 0;  ///< of A
   Flagged unmatched_;

@@ -90,6 +90,12 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
 
   Dense<T> current_x() { return automatic_.current_x(); }
 
+  FactorSummary factor_summary() const {
+    const ConfiguredSolver<T>* const configured = automatic_.settled();
+    if (configured != nullptr && configured->factor_summary()) return *configured->factor_summary();
+    throw InvalidArgument("this solver has no factors, since its set-up was cancelled; solve with it first");
+  }
+
   void refresh() override {
     const Claim claim(busy_);
     system_.refresh();
@@ -232,6 +238,11 @@ Dense<T> Solver<T>::current_x() {
 }
 
 template <Scalar T>
+FactorSummary Solver<T>::factor_summary() const {
+  return present(impl_).factor_summary();
+}
+
+template <Scalar T>
 void Solver<T>::refresh() {
   working_on(present(impl_).matrix(), [&] { impl_->refresh(); });
 }
@@ -254,6 +265,7 @@ Operator<T> make_preconditioner(const Operator<T>& A, SolveOptions options) {
       if (options.mirror != Mirror::none)
         throw InvalidArgument("only a solver takes the option mirror; make the preconditioner from mirrored(A)");
       options = settled_options<T>(nullptr, A, std::nullopt, std::move(options));
+      options.allow_direct = false;
       if (preconditioner_in(options) == nullptr) options.preconditioner = choose(A, options).preconditioner;
       ProgressMonitor monitor(options, std::numeric_limits<double>::infinity(), impl(A).distribution());
       monitor.begin_set_up();

@@ -68,6 +68,21 @@ Json amg_json(const AmgSummary& summary) {
           {"bytes", summary.bytes}};
 }
 
+Json factors_json(const FactorSummary& summary) {
+  Json json = {{"method", summary.method},
+               {"entries", summary.entries},
+               {"operations", summary.operations},
+               {"bytes", summary.bytes},
+               {"in_float", summary.in_float},
+               {"on_host", summary.on_host},
+               {"singular", summary.is_singular},
+               {"log_determinant", summary.log_determinant},
+               {"sign", {summary.sign.real(), summary.sign.imag()}}};
+  if (const auto& inertia = summary.inertia)
+    json["inertia"] = {{"positive", inertia->positive}, {"negative", inertia->negative}, {"zero", inertia->zero}};
+  return json;
+}
+
 }  // namespace
 
 std::string to_json(const SolveReport& report) {
@@ -92,6 +107,7 @@ std::string to_json(const SolveReport& report) {
                {"systems", Json::array()}});
   if (report.subject.ranks) json["ranks"] = *report.subject.ranks;
   if (const auto& amg = result.amg_summary()) json["amg"] = amg_json(*amg);
+  if (const auto& factors = result.factor_summary()) json["factors"] = factors_json(*factors);
   for (const Attempt& attempt : result.attempts()) json["attempts"].push_back(attempt_json(attempt));
   for (std::int64_t j = 0; j < result.cols(); ++j) json["systems"].push_back(outcome_json(result.column(j)));
   return dump_ending(json, report.failure());

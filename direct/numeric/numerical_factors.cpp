@@ -37,8 +37,8 @@ class FactorsIn final : public NumericalFactors<Wide<F>> {
 
   Pivots factorise(const ScaledMatrix<W>& B, double pivot_threshold) override {
     const Executor& exec = executor();
-    Array<F> contributions = contributions_ ? *std::exchange(contributions_, std::nullopt)
-                                            : allocate_contributions(tree_.schedule, exec);
+    Array<F> contributions =
+        contributions_ ? *std::exchange(contributions_, std::nullopt) : allocate_contributions(tree_.schedule, exec);
     FactorsView<F> factors = view();
     factors.contributions = factors.of_children = contributions.data();
     const double rounding = epsilon<F> * B.rows.largest;
@@ -116,7 +116,7 @@ std::unique_ptr<NumericalFactors<Wide<F>>> make_if_they_fit(const AssemblyTree& 
                                                             const ScaledMatrix<Wide<F>>& B, const Executor& exec,
                                                             double limit, double& needed) {
   needed = FactorsIn<F>::bytes_for(schedule, B.symmetry, exec);
-  if (needed > (exec.is_gpu() ? limit : std::min(limit, host_capacity()))) return nullptr;
+  if (needed >= (exec.is_gpu() ? limit : std::min(limit, host_capacity()))) return nullptr;
   try {
     return std::make_unique<FactorsIn<F>>(tree, schedule, B, exec);
   } catch (const OutOfMemory&) {
@@ -128,13 +128,13 @@ std::unique_ptr<NumericalFactors<Wide<F>>> make_if_they_fit(const AssemblyTree& 
 
 template <class W>
 std::unique_ptr<NumericalFactors<W>> NumericalFactors<W>::make(const AssemblyTree& tree, const ScaledMatrix<W>& B,
-                                                               double limit) {
+                                                               double limit, bool only_float) {
   using Narrow = std::conditional_t<is_complex<W>, Complex<float>, float>;
   for (Executor exec = B.executor();; exec = Executor::cpu(), limit = HUGE_VAL) {
     const Schedule schedule(tree, exec);
     double in_double = 0;
     double in_float = 0;
-    if (auto factors = make_if_they_fit<W>(tree, schedule, B, exec, limit, in_double)) return factors;
+    if (auto factors = make_if_they_fit<W>(tree, schedule, B, exec, only_float ? 0 : limit, in_double)) return factors;
     if (auto factors = make_if_they_fit<Narrow>(tree, schedule, B, exec, limit, in_float)) return factors;
     if (exec.is_gpu()) continue;
     throw OutOfMemory(fmt::format(

@@ -99,7 +99,11 @@ struct MeasurePivots {
     const Wide<F> d = wide(diagonal[p]);
     const double size = magnitude(d);
     if (size == 0) return sums += {.replaced = 1};
-    sums += {0, real(d) < 0, size < small, size < small && real(d) < 0, std::log(size),
+    sums += {0,
+             real(d) < 0,
+             size < small,
+             size < small && real(d) < 0,
+             std::log(size),
              is_complex<F> ? std::atan2(imag(d), real(d)) : 0};
   }
 };
@@ -109,8 +113,9 @@ template <class W>
 class NumericalFactors {
  public:
   /// In double on B's executor if they fit there, and else in float, and else on the host. `limit` is in bytes, and is
-  /// for B's executor. Nothing is factorised yet.
-  static std::unique_ptr<NumericalFactors> make(const AssemblyTree& tree, const ScaledMatrix<W>& B, double limit);
+  /// for B's executor. With `only_float`, double isn't tried. Nothing is factorised yet.
+  static std::unique_ptr<NumericalFactors> make(const AssemblyTree& tree, const ScaledMatrix<W>& B, double limit,
+                                                bool only_float);
 
   NumericalFactors() = default;
   NumericalFactors(const NumericalFactors&) = delete;

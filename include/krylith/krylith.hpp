@@ -20,6 +20,7 @@
 #include "krylith/error.hpp"
 #include "krylith/executor.hpp"
 #include "krylith/factor_options.hpp"
+#include "krylith/factor_summary.hpp"
 #include "krylith/fgmres.hpp"
 #include "krylith/format.hpp"
 #include "krylith/fsai.hpp"

@@ -1,3 +1,5 @@
+#include <nanobind/stl/complex.h>
+
 #include <sstream>
 
 #include "bindings.hpp"
@@ -38,6 +40,25 @@ void bind_amg_summary(nb::module_& core) {
       .def_prop_ro("table", printed<AmgSummary>);
 }
 
+void bind_factor_summary(nb::module_& core) {
+  nb::class_<Inertia>(core, "Inertia")
+      .def_ro("positive", &Inertia::positive)
+      .def_ro("negative", &Inertia::negative)
+      .def_ro("zero", &Inertia::zero);
+  nb::class_<FactorSummary>(core, "FactorSummary")
+      .def_ro("method", &FactorSummary::method)
+      .def_ro("entries", &FactorSummary::entries)
+      .def_ro("operations", &FactorSummary::operations)
+      .def_ro("bytes", &FactorSummary::bytes)
+      .def_ro("in_float", &FactorSummary::in_float)
+      .def_ro("on_host", &FactorSummary::on_host)
+      .def_ro("is_singular", &FactorSummary::is_singular)
+      .def_ro("inertia", &FactorSummary::inertia)
+      .def_ro("log_determinant", &FactorSummary::log_determinant)
+      .def_ro("sign", &FactorSummary::sign)
+      .def_prop_ro("text", printed<FactorSummary>);
+}
+
 void bind_attempt(nb::module_& core) {
   nb::class_<Attempt>(core, "Attempt")
       .def_ro("solver", &Attempt::solver)
@@ -62,6 +83,7 @@ void bind_attempt(nb::module_& core) {
 
 void bind_results(nb::module_& core) {
   bind_amg_summary(core);
+  bind_factor_summary(core);
   bind_attempt(core);
   nb::class_<Result>(core, "Result")
       .def_prop_ro("status", [](const Result& result) { return to_string(result.status()); })
@@ -78,6 +100,7 @@ void bind_results(nb::module_& core) {
       .def_prop_ro("preconditioner", &Result::preconditioner)
       .def_prop_ro("attempts", &Result::attempts)
       .def_prop_ro("amg_summary", &Result::amg_summary)
+      .def_prop_ro("factor_summary", &Result::factor_summary)
       .def_prop_ro("warnings", &Result::warnings);
 }
 

@@ -10,7 +10,15 @@ from krylith._matrices import Matrix
 from krylith._operators import Function, Operator
 from krylith._options import OptionInfo, list_options
 from krylith._preconditioners import Preconditioner
-from krylith._results import AccuracyWarning, AmgSummary, Attempt, ConvergenceWarning, Progress, Result
+from krylith._results import (
+    AccuracyWarning,
+    AmgSummary,
+    Attempt,
+    ConvergenceWarning,
+    FactorSummary,
+    Progress,
+    Result,
+)
 from krylith._solvers import Solver, solve
 from krylith._sources import gallery, read_matrix
 from krylith._tools import amd_ordering, nested_dissection_ordering, rigid_body_modes
@@ -20,6 +28,7 @@ __all__ = [
     "AmgSummary",
     "Attempt",
     "ConvergenceWarning",
+    "FactorSummary",
     "Function",
     "Matrix",
     "Operator",

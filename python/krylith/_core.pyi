@@ -66,6 +66,24 @@ class AmgSummary:
     warnings: list[str]
     table: str
 
+class Inertia:
+    positive: int
+    negative: int
+    zero: int
+
+class FactorSummary:
+    method: str
+    entries: int
+    operations: float
+    bytes: int
+    in_float: bool
+    on_host: bool
+    is_singular: bool
+    inertia: Inertia | None
+    log_determinant: float
+    sign: complex
+    text: str
+
 class Attempt:
     solver: str
     preconditioner: str
@@ -96,6 +114,7 @@ class Result:
     preconditioner: str
     attempts: list[Attempt]
     amg_summary: AmgSummary | None
+    factor_summary: FactorSummary | None
     warnings: list[str]
 
 class Solver:

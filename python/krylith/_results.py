@@ -59,6 +59,39 @@ class AmgSummary:
         return self.table
 
 
+class Inertia(NamedTuple):
+    """How many eigenvalues have each sign."""
+
+    positive: int
+    negative: int
+    zero: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class FactorSummary:
+    """What the direct solver's factors came to. For least squares, they are those of an augmented matrix."""
+
+    method: str
+    """cholesky, ldl or lu."""
+    entries: int
+    operations: float
+    bytes: int
+    in_float: bool
+    """Whether they are in float, for mixed precision or since they wouldn't fit in double."""
+    on_host: bool
+    """Whether they are on the host, since they wouldn't fit A's GPU."""
+    is_singular: bool
+    inertia: Inertia | None
+    """Of a real symmetric or a Hermitian matrix, unless it needed LU."""
+    log_determinant: float
+    sign: float | complex
+    """The determinant is sign * exp(log_determinant), as for `numpy.linalg.slogdet`."""
+    text: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Attempt:
     """One try at a system, by one method with one preconditioner. Its figures are like those of a `Result`."""
@@ -123,6 +156,8 @@ class Result:
     """In order. There are several if the automatic choice had to fall back."""
     amg_summary: AmgSummary | None
     """If the solver set AMG up itself."""
+    factor_summary: FactorSummary | None
+    """If it made complete factors."""
     setup_seconds: float
     """Spent on setting up, `refresh` and `update` since the solver's previous solve."""
     solve_seconds: float
@@ -170,6 +205,25 @@ def summary_of(core: _core.AmgSummary | None) -> AmgSummary | None:
     )
 
 
+def _factors_of(core: _core.FactorSummary | None) -> FactorSummary | None:
+    if core is None:
+        return None
+    inertia = core.inertia
+    return FactorSummary(
+        method=core.method,
+        entries=core.entries,
+        operations=core.operations,
+        bytes=core.bytes,
+        in_float=core.in_float,
+        on_host=core.on_host,
+        is_singular=core.is_singular,
+        inertia=None if inertia is None else Inertia(inertia.positive, inertia.negative, inertia.zero),
+        log_determinant=core.log_determinant,
+        sign=core.sign if core.sign.imag else core.sign.real,
+        text=core.text,
+    )
+
+
 def _attempt_of(core: _core.Attempt) -> Attempt:
     return Attempt(
         solver=core.solver,
@@ -207,6 +261,7 @@ def result_of(core: _core.Result, x: Array, device: str, setup_seconds: float, s
         removed_fraction=core.removed_fraction,
         attempts=tuple(map(_attempt_of, core.attempts)),
         amg_summary=summary_of(core.amg_summary),
+        factor_summary=_factors_of(core.factor_summary),
         setup_seconds=setup_seconds,
         solve_seconds=solve_seconds,
     )

@@ -16,10 +16,10 @@ struct Family {
   bool takes_own = false;
 };
 
-/// `first`, and then the whole table apart from those that have this symmetry.
+/// `first`, and then the whole table apart from those that have this symmetry. Complete factors are tried as a solver.
 Preconditioners all_but(PreconditionerInfo::Symmetry symmetry, Preconditioners first) {
   for (const PreconditionerInfo& info : all_preconditioners()) {
-    if (info.symmetry != symmetry) first.push_back(&info);
+    if (info.symmetry != symmetry && &info != preconditioners::direct) first.push_back(&info);
   }
   return first;
 }

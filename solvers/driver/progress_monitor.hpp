@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "core/interruption.hpp"
 #include "core/ranks/row_distribution.hpp"
 #include "krylith/solve_options.hpp"
 #include "solvers/driver/stopping_criterion.hpp"
@@ -53,6 +54,7 @@ class ProgressMonitor {
   /// Looks at the clock and asks the caller, as during a long set-up.
   bool interrupts() {
     progress_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
+    progress_.factorised = noted_progress();
     if (progress_.seconds >= time_limit_) interruption_ = Status::time_limit;
     // In a set-up ranks would call at different moments, and a callback that talks to the others would hang.
     const bool asks = options_.progress && (is_reporting_ || !distribution_.is_split());

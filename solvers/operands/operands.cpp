@@ -12,9 +12,8 @@ namespace {
 template <Scalar T>
 MadePreconditioner<T> configured_preconditioner(const Operator<T>& A, const SolverConfig& config,
                                                 const SolveOptions& options) {
-  const factor::Limits limits{config.most_multiplications};
-  if (!config.is_direct()) return make_preconditioner(*config.preconditioner, A, options, limits);
-  return {factor::factorise(A, options.factor, limits)};
+  return make_preconditioner(config.is_direct() ? *preconditioners::direct : *config.preconditioner, A, options,
+                             {config.most_multiplications});
 }
 
 /// The caller's, or else the configured one, made fit for ranks and for a null space.
@@ -57,9 +56,12 @@ template <Scalar T, Scalar Inner>
 MadePreconditioner<Inner> Operands<T, Inner>::make_preconditioner(const SolverConfig& config,
                                                                   const SolveOptions& options) {
   if constexpr (is_mixed) {
-    if (!system_.M && !system_.projector) return configured_preconditioner(in_precision_, config, options);
+    // Complete factors are rounded to float by themselves.
+    const bool is_complete = config.is_direct() || config.preconditioner == preconditioners::direct;
+    if (!system_.M && !system_.projector && !is_complete)
+      return configured_preconditioner(in_precision_, config, options);
     const MadePreconditioner<T> wide = preconditioner_for(system_, config, options);
-    return {float_copy_->adapt(wide.M), wide.amg};
+    return {float_copy_->adapt(wide.M), wide.amg, wide.factors};
   } else {
     if (!config.method->is_least_squares || system_.M) return preconditioner_for(system_, config, options);
     return {adjoint_->preconditioner(config.preconditioner == preconditioners::jacobi)};

@@ -50,6 +50,9 @@ class Operands {
 
   double hidden_condition() const { return adjoint_ ? adjoint_->spread() : impl(made_.M).traits().hidden_condition; }
   std::vector<std::string> warnings() const;
+  std::optional<FactorSummary> factor_summary() const {
+    return made_.factors != nullptr ? std::optional(*made_.factors) : std::nullopt;
+  }
 
  private:
   static constexpr bool is_mixed = !std::is_same_v<T, Inner>;

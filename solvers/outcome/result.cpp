@@ -97,6 +97,7 @@ const std::string& Result::runner() const { return outcomes_.setup->runner; }
 const std::string& Result::reason() const { return outcomes_.setup->reason; }
 const SolveOptions& Result::options() const { return outcomes_.setup->options; }
 const std::optional<AmgSummary>& Result::amg_summary() const { return outcomes_.setup->amg; }
+const std::optional<FactorSummary>& Result::factor_summary() const { return outcomes_.setup->factors; }
 const std::vector<std::string>& Result::warnings() const { return outcomes_.setup->warnings; }
 
 std::vector<Attempt> Result::attempts() const {

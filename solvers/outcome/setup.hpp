@@ -20,6 +20,7 @@ struct Setup {
   double rtol = 0;  ///< as named, or the default
 
   bool has_inner_iteration = false;  ///< in its preconditioner
+  std::optional<FactorSummary> factors = std::nullopt;
   std::string format = {};
   std::string runner = {};
   std::vector<std::string> warnings = {};

@@ -44,7 +44,9 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
                                      : *methods::fgmres),
         setup_(std::make_shared<Setup>(
             Setup{options_, std::string(config.preconditioner != nullptr ? config.preconditioner->name : M().name()),
-                  config.reason, operands_.preconditioner().amg, in_float, options_.rtol.value_or(default_rtol<T>)})) {}
+                  config.reason, operands_.preconditioner().amg, in_float, options_.rtol.value_or(default_rtol<T>)})) {
+    setup_->factors = operands_.factor_summary();
+  }
 
   /// The work vectors come before a packed copy.
   void reserve(std::int64_t columns) override {
@@ -85,11 +87,15 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
     }
   }
 
+  const std::optional<FactorSummary>& factor_summary() const override { return setup_->factors; }
+
   Dense<T> current_x() override { return driver_->current_x(rule_); }
 
   void refresh() override {
     operands_.refresh();
-    if (!config_.is_direct()) return;  // multigrid keeps the coarsening that suited the old values
+    if (!setup_->factors) return;  // multigrid keeps the coarsening that suited the old values
+    setup_ = std::make_shared<Setup>(*setup_);
+    setup_->factors = operands_.factor_summary();
     at_set_up_ = system_.weights.statistics();
     was_hermitian_ = false;
   }
@@ -132,7 +138,7 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
     if (!rows.exist()) return {.trusts_estimate = true};
     const bool is_unchanged = rows.statistics() == at_set_up_;
     Provenance provenance = Provenance::other;
-    if (is_unchanged && config_.is_direct()) provenance = Provenance::complete_factors;
+    if (is_unchanged && setup_->factors) provenance = Provenance::complete_factors;
     if (is_unchanged && config_.preconditioner == preconditioners::amg) provenance = Provenance::multigrid;
     const bool is_hermitian = method_.needs_hermitian || (was_hermitian_ && is_unchanged);
     return error_rule(spectrum_hints(rows.statistics(), rows.rows(), is_hermitian, rows.are_uneven()), M(), provenance,

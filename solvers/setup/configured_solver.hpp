@@ -35,6 +35,8 @@ class ConfiguredSolver {
   /// Its preconditioner or its complete factors, unless those are in another precision.
   virtual std::optional<Operator<T>> preconditioner() const = 0;
 
+  virtual const std::optional<FactorSummary>& factor_summary() const = 0;
+
   /// Between two batches of that solve.
   virtual Dense<T> current_x() = 0;
 

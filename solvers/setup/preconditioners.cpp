@@ -34,6 +34,10 @@ constexpr auto preconditioner_table = std::to_array<PreconditionerInfo>({
     {"ilut", Symmetry::lost, Basis::subdomain,
      [](auto& A, auto& options, auto& limits) { return factor::limited_ilut(A, options.factor, limits); }},
     {"amg", Symmetry::kept, Basis::subdomain, [](auto& A, auto& options, auto&) { return amg(A, options.amg); }},
+    {"direct", Symmetry::kept, Basis::subdomain,
+     [](auto& A, auto& options, auto& limits) {
+       return factor::factorise(A, options.factor, limits, options.mixed_precision);
+     }},
 });
 
 constexpr const PreconditionerInfo* in_table(std::string_view name) {
@@ -50,6 +54,7 @@ constinit const PreconditionerInfo* const preconditioners::ic0 = in_table("ic0")
 constinit const PreconditionerInfo* const preconditioners::ilu0 = in_table("ilu0");
 constinit const PreconditionerInfo* const preconditioners::ilut = in_table("ilut");
 constinit const PreconditionerInfo* const preconditioners::amg = in_table("amg");
+constinit const PreconditionerInfo* const preconditioners::direct = in_table("direct");
 
 std::span<const PreconditionerInfo> all_preconditioners() { return preconditioner_table; }
 const PreconditionerInfo* preconditioner_named(std::string_view name) { return in_table(name); }

@@ -14,6 +14,7 @@ template <Scalar T>
 struct MadePreconditioner {
   Operator<T> M;
   std::optional<AmgSummary> amg = std::nullopt;
+  const FactorSummary* factors = nullptr;  ///< of complete ones, which live within M
 };
 
 /// What a preconditioner needs and suits, and how to make it.
@@ -49,6 +50,7 @@ struct PreconditionerInfo {
       const auto M = Lambda{}(A, options, limits);
       MadePreconditioner<T> made{M};
       if constexpr (requires { M.summary(); }) made.amg = M.summary();
+      made.factors = factor::summary_of<T>(M);
       return made;
     }
 
@@ -72,6 +74,7 @@ extern const PreconditionerInfo* const ic0;
 extern const PreconditionerInfo* const ilu0;
 extern const PreconditionerInfo* const ilut;
 extern const PreconditionerInfo* const amg;
+extern const PreconditionerInfo* const direct;
 }  // namespace preconditioners
 
 std::span<const PreconditionerInfo> all_preconditioners();

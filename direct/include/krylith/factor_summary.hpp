@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <iosfwd>
 #include <optional>
 #include <string>
 
@@ -24,7 +25,7 @@ struct FactorSummary {
   double operations = 0;     ///< additions and multiplications of scalars, for those entries
   std::int64_t bytes = 0;    ///< that the factors take
 
-  bool in_float = false;  ///< since they wouldn't fit in double
+  bool in_float = false;  ///< for mixed precision, or since they wouldn't fit in double
   bool on_host = false;   ///< although A is on a GPU, where they wouldn't fit
 
   bool is_singular = false;  ///< to rounding
@@ -36,5 +37,8 @@ struct FactorSummary {
   double log_determinant = 0;
   std::complex<double> sign = 1;
 };
+
+/// In two or three lines.
+std::ostream& operator<<(std::ostream& stream, const FactorSummary& summary);
 
 }  // namespace krylith

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "krylith/factor_summary.hpp"
 #include "krylith/solve_options.hpp"
 
 namespace krylith {
@@ -188,6 +189,9 @@ class Result {
 
   /// If the solver set AMG up itself: what the hierarchy came to.
   const std::optional<AmgSummary>& amg_summary() const;
+
+  /// If the solver made complete factors of A itself: what they came to.
+  const std::optional<FactorSummary>& factor_summary() const;
 
   /// Why the solve failed, and what to try. Empty if it converged.
   std::string diagnosis() const;

@@ -25,6 +25,7 @@ struct Progress {
   std::int64_t iterations = 0;
   double relative_residual = 0;  ///< the method's own estimate; infinite during a set-up
   double seconds = 0;
+  double factorised = 0;  ///< the share of its work that a complete factorisation has done, while it runs
 };
 
 template <Scalar T>

@@ -47,6 +47,9 @@ class Solver : public Operator<T> {
  protected:
   Solver(std::string_view method, const Operator<T>& A, const std::optional<Operator<T>>& M, SolveOptions options);
 
+  /// Throws unless it has complete factors.
+  FactorSummary factor_summary() const;
+
  private:
   class Impl;
   explicit Solver(std::shared_ptr<Impl> impl);
