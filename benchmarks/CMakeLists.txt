@@ -42,6 +42,16 @@ if(KRYLITH_HYPRE)
   target_link_libraries(krylith_vs_hypre PRIVATE krylith::krylith ${HYPRE_LIBRARY} MPI::MPI_CXX fmt::fmt)
 endif()
 
+find_path(METIS_INCLUDE_DIR metis.h)
+find_library(METIS_LIBRARY metis)
+if(METIS_INCLUDE_DIR AND METIS_LIBRARY)
+  add_executable(krylith_vs_metis orderings.cpp)
+  target_link_libraries(krylith_vs_metis PRIVATE krylith::krylith ${METIS_LIBRARY} fmt::fmt)
+  # It orders patterns through the library's private interface.
+  target_include_directories(krylith_vs_metis PRIVATE ${PROJECT_SOURCE_DIR} ${METIS_INCLUDE_DIR})
+  target_compile_definitions(krylith_vs_metis PRIVATE $<TARGET_PROPERTY:krylith_core,INTERFACE_COMPILE_DEFINITIONS>)
+endif()
+
 if(KRYLITH_TESTS)
   # It takes its grids from the tests.
   add_executable(krylith_bench_amg_grids amg_grids.cpp problem.cpp)

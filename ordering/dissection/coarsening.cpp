@@ -15,7 +15,7 @@ struct EdgeWeightedGraph : WeightedGraph {
 };
 
 /// The neighbour that is joined to v most strongly for its weight, among those lighter than the bound. An edge has
-/// the same rating from both ends, and a hash breaks ties.
+/// the same rating from both ends, and a hash breaks ties. If there is none, it is v.
 template <bool HasEdgeWeights>
 Vertex favourite(const EdgeWeightedGraph& graph, const float* lightness, float least_lightness, Vertex v) {
   const Vertex* const adjacency = graph.adjacency.data();
@@ -31,7 +31,7 @@ Vertex favourite(const EdgeWeightedGraph& graph, const float* lightness, float l
     const std::uint64_t is_free = lightness[u] > least_lightness ? ~std::uint64_t{0} : 0;
     best = std::max(best, (std::uint64_t{rank} << 32U | u) & is_free);
   }
-  return best == 0 ? no_vertex : static_cast<Vertex>(best & 0xffffffffU);
+  return best == 0 ? v : static_cast<Vertex>(best & 0xffffffffU);
 }
 
 /// Pairs the vertices that choose each other, in rounds (Manne and Bisseling, 2007). No round depends on the order of
@@ -40,23 +40,29 @@ Buffer<Vertex> match_heavy_edges(Tasks& tasks, const EdgeWeightedGraph& graph, W
   const Buffer<Vertex> mates(graph.size);
   const Buffer<Vertex> choices(graph.size);
   const Buffer<float> lightness(graph.size);  // the weight's reciprocal, and zero once matched
-  tasks.for_vertices(graph.size, [&](Vertex v) {
-    mates[v] = v;
-    lightness[v] = 1 / static_cast<float>(graph.weights[v]);
-  });
+  tasks.for_vertices(graph.size, [&](Vertex v) { lightness[v] = 1 / static_cast<float>(graph.weights[v]); });
   const auto choose = graph.edge_weights.data() != nullptr ? favourite<true> : favourite<false>;
   for (int round = 0; round < matching_rounds; ++round) {
     tasks.for_ranges(graph.size, (graph.capacity >> round) + graph.size, [&](Vertex first, Vertex last) {
+      const float* const light = lightness.data();
+      Vertex* const choice = choices.data();
+      // Only a single vertex whose choice was taken chooses again. They are listed first, to spare a random branch.
+      const Buffer<Vertex> choosers(last - first);
+      Vertex* const listed = choosers.data();
+      Vertex count = 0;
       for (Vertex v = first; v < last; ++v) {
-        if (round > 0 && (choices[v] == no_vertex || mates[v] != v || mates[choices[v]] == choices[v])) continue;
+        listed[count] = v;
+        count += round == 0 ? 1 : static_cast<int>(light[v] > 0) & static_cast<int>(light[choice[v]] == 0);
+      }
+      for (const Vertex v : std::span(listed, count)) {
         const Weight room = heaviest - graph.weights[v];
-        choices[v] = room > 0 ? choose(graph, lightness.data(), 1 / static_cast<float>(room), v) : no_vertex;
+        choice[v] = room > 0 ? choose(graph, light, 1 / static_cast<float>(room), v) : v;
       }
     });
-    tasks.for_vertices(graph.size, [&](Vertex v) {
-      if (choices[v] == no_vertex || choices[choices[v]] != v) return;
-      mates[v] = choices[v];
-      lightness[v] = 0;
+    tasks.for_vertices(graph.size, [choice = choices.data(), mate = mates.data(), light = lightness.data()](Vertex v) {
+      const Vertex step = (choice[v] - v) * static_cast<int>(choice[choice[v]] == v);
+      mate[v] = v + step;
+      light[v] = std::bit_cast<float>(std::bit_cast<int>(light[v]) * static_cast<int>(step == 0));
     });
   }
   return mates;

@@ -15,10 +15,10 @@ namespace {
 constexpr int smallest_shared_part = 3000;
 
 /// The parts above this share of the graph are the few whose separators cause most of a factorisation's operations.
-/// They keep nearly every level of their hierarchy, and the others every second.
+/// They keep nearly every level of their hierarchy, and the others every third.
 constexpr double major_share = 0.05;
 constexpr double major_level_ratio = 1.4;
-constexpr double minor_level_ratio = 2.3;
+constexpr double minor_level_ratio = 4.5;
 
 /// Below this weight of a separator, a minimum cut takes longer than what it saves of the factorisation.
 constexpr int lightest_cut_for_cpu = 500;
@@ -80,6 +80,7 @@ class Dissection {
   }
 
   void order_side(std::shared_ptr<const Part> parent, Side side, std::int32_t* place) {
+    tasks_.checkpoint();
     const Side* const sides = parent->separator.sides.data();
     Selection chosen = select(tasks_, parent->hierarchy[0].graph.size, [=](Vertex v) { return sides[v] == side; });
     const Vertex size = chosen.size;

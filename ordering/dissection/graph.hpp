@@ -74,14 +74,15 @@ Selection select(Tasks& tasks, Vertex size, const Predicate& is_chosen) {
     for (Vertex v = first; v < last; ++v) chosen += is_chosen(v) ? 1 : 0;
     return chosen;
   };
-  const auto list = [&](Vertex first, Vertex last, std::int64_t before) {
+  const auto list = [is_chosen, member = members.data(), place = places.data()](Vertex first, Vertex last,
+                                                                                std::int64_t before) {
     // To spare a branch, each vertex is written to the next free place. Past the last member that is another range's.
-    while (last > first && !is_chosen(last - 1)) places[--last] = no_vertex;
+    while (last > first && !is_chosen(last - 1)) place[--last] = no_vertex;
     auto next = static_cast<Vertex>(before);
     for (Vertex v = first; v < last; ++v) {
       const Vertex chosen = is_chosen(v) ? 1 : 0;
-      members[next] = v;
-      places[v] = next | (chosen - 1);
+      member[next] = v;
+      place[v] = next | (chosen - 1);
       next += chosen;
     }
     return next;
@@ -93,7 +94,8 @@ Selection select(Tasks& tasks, Vertex size, const Predicate& is_chosen) {
 template <class T>
 Buffer<T> gathered(Tasks& tasks, const Buffer<T>& values, const Selection& chosen) {
   const Buffer<T> result(chosen.size);
-  tasks.for_vertices(chosen.size, [&](Vertex k) { result[k] = values[chosen.members[k]]; });
+  tasks.for_vertices(chosen.size, [to = result.data(), from = values.data(),
+                                   members = chosen.members.data()](Vertex k) { to[k] = from[members[k]]; });
   return result;
 }
 

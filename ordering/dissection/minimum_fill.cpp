@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/cpu/vector_width.hpp"
+#include "core/portable.hpp"
 
 namespace krylith::detail::dissection {
 namespace {
@@ -113,7 +114,8 @@ class EliminationGraph {
   std::vector<Word> bits_;
 };
 
-constexpr std::int32_t index_mask = 1023;
+constexpr std::int32_t index_mask = largest_leaf - 1;
+static_assert(std::has_single_bit(unsigned{largest_leaf}));
 
 /// Orders as the fill from vertex i does, and has i in its low bits. Of its `degree` neighbours, `clique` are known to
 /// be adjacent already. Vertices with equal rows, `twins` with itself, leave together and share the fill.

@@ -14,14 +14,14 @@ struct Share {
 /// `parents` has that of each member of `children`.
 Share coarser_share(Tasks& tasks, const Share& children, const Buffer<Vertex>& parents, Vertex coarse_size) {
   const Buffer<Weight> sums(coarse_size);
-  tasks.for_vertices(coarse_size, [&](Vertex v) { sums[v] = 0; });
+  tasks.for_vertices(coarse_size, [sum = sums.data()](Vertex v) { sum[v] = 0; });
   const Vertex size = children.vertices.size;
   if (tasks.would_share(size / 4)) {  // an atomic addition takes several times as long
     tasks.for_vertices(size, [&](Vertex k) { std::atomic_ref(sums[parents[k]]) += children.weights[k]; });
   } else {
     for (Vertex k = 0; k < size; ++k) sums[parents[k]] += children.weights[k];
   }
-  const Selection chosen = select(tasks, coarse_size, [&](Vertex v) { return sums[v] > 0; });
+  const Selection chosen = select(tasks, coarse_size, [sum = sums.data()](Vertex v) { return sum[v] > 0; });
   return {chosen, gathered(tasks, sums, chosen)};
 }
 

@@ -53,7 +53,8 @@ class Tasks {
   template <class Body>
   void for_vertices(std::int32_t size, const Body& body) {
     for_ranges(size, work_per_vertex * size, [&](std::int32_t first, std::int32_t last) {
-      for (std::int32_t i = first; i < last; ++i) body(i);
+      const Body own = body;  // which no store can alias
+      for (std::int32_t i = first; i < last; ++i) own(i);
     });
   }
 

@@ -54,7 +54,8 @@ EXECUTOR_TEST(Ordering, GivesAPermutationForAnyPatternAndFormat) {
     std::vector<std::int32_t> all(matrix.rows());
     std::iota(all.begin(), all.end(), 0);
     for (const auto& variant : every_format<double>(exec, matrix)) {
-      for (const auto& order : {rcm_ordering(variant.matrix), amd_ordering(variant.matrix)}) {
+      for (const auto& order :
+           {rcm_ordering(variant.matrix), amd_ordering(variant.matrix), nested_dissection_ordering(variant.matrix)}) {
         EXPECT_EQ(order.executor(), exec);
         EXPECT_TRUE(std::ranges::is_permutation(order.to_vector(), all)) << variant.name;
       }
@@ -67,6 +68,7 @@ EXECUTOR_TEST(Ordering, DependsOnlyOnThePatternWithItsTranspose) {
   const auto skew = add(1, A, -1, kl::transposed(A));
   EXPECT_EQ(rcm_ordering(A).to_vector(), rcm_ordering(skew).to_vector());
   EXPECT_EQ(amd_ordering(A).to_vector(), amd_ordering(skew).to_vector());
+  EXPECT_EQ(nested_dissection_ordering(A).to_vector(), nested_dissection_ordering(skew).to_vector());
 }
 
 EXECUTOR_TEST(Ordering, RefusesARectangle) {

@@ -236,14 +236,15 @@ def test_a_function_with_an_adjoint_and_a_refresh(kind):
     assert residual(2 * A, b, solver.solve(kind.array(b)).x) <= 1e-6
 
 
-def test_amd_leaves_the_hub_of_a_star_until_last(kind):
+@pytest.mark.parametrize("ordering", [krylith.amd_ordering, krylith.nested_dissection_ordering])
+def test_an_ordering_leaves_the_hub_of_a_star_until_last(kind, ordering):
     star = 50 * np.eye(40)
     star[0, 1:] = star[1:, 0] = 1
-    order = krylith.amd_ordering(kind.matrix(scipy.sparse.csr_array(star)))
+    order = ordering(kind.matrix(scipy.sparse.csr_array(star)))
     assert sorted(order) == list(range(40))
     assert np.count_nonzero(np.linalg.cholesky(star[order][:, order])) == 40 + 39
     with pytest.raises(ValueError, match="square"):
-        krylith.amd_ordering(star[1:])
+        ordering(star[1:])
 
 
 def test_the_gallery_packs_into_diagonals():
