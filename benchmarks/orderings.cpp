@@ -1,5 +1,5 @@
 // Compares nested dissection with AMD and METIS on the matrices in the files that it is given, and prints Markdown.
-// OMP_NUM_THREADS sets dissection's threads. The other two are serial.
+// OMP_NUM_THREADS sets dissection's threads. The other two are serial. With a GPU it orders as it would for that.
 
 #include <fmt/format.h>
 #include <metis.h>
@@ -11,6 +11,7 @@
 #include <exception>
 #include <filesystem>
 #include <iostream>
+#include <iterator>
 #include <stdexcept>
 
 #include "krylith/krylith.hpp"
@@ -66,10 +67,12 @@ Outcome outcome_of(const CsrPattern32& graph, const Order& order) {
 
 void print_row(const std::filesystem::path& file) {
   const CsrPattern32 graph = graph_in(file);
+  const kl::Executor exec = kl::Executor::best();
+  const CsrPattern32 on_device{graph.rows, graph.cols, graph.offsets.to(exec), graph.columns.to(exec)};
   const Outcome metis = outcome_of(graph, [&] { return by_metis(graph); });
   std::cout << fmt::format("| `{}` | {} | {:.3f} |", file.stem().string(), graph.rows, metis.seconds);
   for (const kl::Ordering ordering : {kl::Ordering::nested_dissection, kl::Ordering::amd}) {
-    const Outcome ours = outcome_of(graph, [&] { return factor::order(graph, graph, ordering); });
+    const Outcome ours = outcome_of(graph, [&] { return factor::order(on_device, graph, ordering); });
     std::cout << fmt::format(" {:.3f} | {:.2f} | {:.2f} |", ours.seconds, ours.fill.entries / metis.fill.entries,
                              ours.fill.multiplications / metis.fill.multiplications);
   }

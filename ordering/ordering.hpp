@@ -16,7 +16,8 @@ struct FactorEstimate {
   double multiplications = 0;  ///< half the sum of the squares of L's column counts
 };
 
-/// Under nested dissection, for a small share of its time. `on_host` is as for `order`.
+/// Under nested dissection, usually within a factor of 3. It takes a tenth of the time of that on one thread, but
+/// gains little from more threads. `on_host` is as for `order`.
 FactorEstimate estimate(const CsrPattern32& on_host);
 
 /// A symmetric pattern with a whole diagonal. The values don't matter.

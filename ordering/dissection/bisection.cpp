@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 #include <optional>
+#include <utility>
 
 #include "core/numbers/hash.hpp"
 #include "ordering/dissection/separator.hpp"
@@ -35,7 +36,7 @@ std::optional<Separator> split_components(const WeightedGraph& graph) {
     if (component.weight > 0) components.push_back(component);
   }
 
-  std::ranges::stable_sort(components, std::greater(), &Component::weight);
+  std::ranges::sort(components, {}, [](const Component& c) { return std::pair(-c.weight, c.begin); });
   for (const auto& [weight, begin, end] : components) {
     const Side side = separator.weights[0] <= separator.weights[1] ? 0 : 1;
     separator.weights[side] += weight;
@@ -65,7 +66,7 @@ void project(Tasks& tasks, const Level& level, Separator& separator) {
 /// Drops the worst, and those that have met another.
 void keep_best(std::vector<Separator>& candidates, std::size_t count) {
   const auto cost = [](const Separator& separator) { return cost_of(separator.weights); };
-  std::ranges::stable_sort(candidates, {}, cost);
+  std::ranges::sort(candidates, {}, cost);
   candidates.resize(
       std::min<std::size_t>(count, std::ranges::unique(candidates, {}, cost).begin() - candidates.begin()));
 }
