@@ -17,6 +17,17 @@
 
 namespace krylith::detail {
 
+/// The array itself, or a copy.
+template <class X>
+Array<X> on_host(const Array<X>& array) {
+  return array.executor().is_gpu() ? array.to(Executor::cpu()) : array;
+}
+
+/// The pattern itself, or a copy.
+inline CsrPattern32 on_host(const CsrPattern32& pattern) {
+  return {pattern.rows, pattern.cols, on_host(pattern.offsets), on_host(pattern.columns)};
+}
+
 /// A pattern that is built on the host, row by row.
 struct GrowingPattern {
   std::vector<std::int64_t> offsets = {0};
@@ -80,7 +91,7 @@ struct HostRows : GrowingPattern {
     values.push_back(value);
   }
 
-  void end_row() {
+  void end_row() {  // NOLINT(*-shadowing-base-method)
     GrowingPattern::end_row();
     if (offsets.size() % (1U << 16U) == 0) interruption_point();
   }

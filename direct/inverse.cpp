@@ -13,15 +13,6 @@
 namespace krylith::detail::multifrontal {
 namespace {
 
-template <class X>
-Array<X> on_host(const Array<X>& array) {
-  return array.executor().is_gpu() ? array.to(Executor::cpu()) : array;
-}
-
-CsrPattern32 on_host(const CsrPattern32& pattern) {
-  return {pattern.rows, pattern.cols, on_host(pattern.offsets), on_host(pattern.columns)};
-}
-
 bool is_odd(Permutation permutation) {
   bool odd = false;
   for (std::int32_t p = 0; p < std::ssize(permutation); ++p) {
@@ -54,23 +45,31 @@ void Inverse<W>::set_up(const factor::Limits& limits) {
   factors_.reset();
   unmatched_ = {};
   scale(std::nullopt);
-  // With a symmetric pattern, weak diagonals are those of constraints, and exchanging columns would only add fill.
+  // With a symmetric pattern, zero diagonals are those of constraints, and exchanging columns would only add fill.
   const bool may_match = options_.matching && !source_.is_quasi_definite;
-  const bool matches_first = may_match && B_->rows.weak > 0 && 10 * B_->asymmetry.unmirrored > B_->asymmetry.nonzeros;
+  const bool matches_first =
+      may_match && B_->rows.without_diagonal > 0 && 10 * B_->asymmetry.unmirrored > B_->asymmetry.nonzeros;
   if (matches_first) scale(match());
-  analyse(limits);
+  analyse_anew(limits);
   bool is_stable = factorise();
   // A pivot may have been negligible only for want of better scales.
   const bool is_doubted = !is_stable || (pivots_.replaced > 0 && B_->symmetry == Symmetry::general);
   if (is_doubted && may_match && !matches_first && B_->symmetry == Symmetry::general) {
     scale(match());
-    analyse(limits);
+    analyse_anew(limits);
+    is_stable = factorise();
+  }
+  // Behind all that they constrain, the multipliers of a definite problem are safe (Bridson, 2007).
+  if (!is_stable && B_->symmetry != Symmetry::general && B_->rows.weak > 0) {
+    postpone_constraints(1, limits);
     is_stable = factorise();
   }
   if (!is_stable) {
     search_pivots(limits);
     factorise();
   }
+  graph_.reset();
+  least_fill_ = {};
   tree_.reset();
   summarise();
 }
@@ -79,6 +78,7 @@ template <class W>
 void Inverse<W>::scale(const std::optional<factor::Matching>& matching) {
   factors_.reset();
   B_.emplace(source_.pattern, matching);
+  graph_ = on_host(B_->pattern);
   take_values();
 }
 
@@ -103,19 +103,28 @@ factor::Matching Inverse<W>::match() {
 }
 
 template <class W>
-void Inverse<W>::analyse(const factor::Limits& limits, const std::optional<Permutation>& stable_order) {
-  const CsrPattern32 graph = on_host(B_->pattern);
-  EliminationOrder order{stable_order ? *stable_order
-                         : options_.ordering == Ordering::natural
-                             ? factor::unpermuted(static_cast<std::int32_t>(graph.rows))
-                             : factor::order(B_->pattern, graph, options_.ordering)};
-  if (!stable_order && B_->rows.weak > 0)
-    order = postpone_constraints(graph, B_->coupling_sizes().data(), order.vertices);
+void Inverse<W>::analyse_anew(const factor::Limits& limits) {
+  const auto n = static_cast<double>(graph_->rows);
+  // The estimate may be several times too high, and is needless if even dense factors would do.
+  const double beyond_doubt = 8 * limits.multiplications / sides_of(B_->symmetry);
+  if (n * n * n / 6 > beyond_doubt && factor::estimate(*graph_).multiplications > beyond_doubt)
+    throw factor::Abandoned{};
+  least_fill_ = factor::order(B_->pattern, *graph_, options_.ordering);
+  B_->rows.weak > 0 ? postpone_constraints(0.5, limits) : analyse({least_fill_}, limits);
+}
 
+template <class W>
+void Inverse<W>::postpone_constraints(double share, const factor::Limits& limits) {
+  analyse(multifrontal::postpone_constraints(*graph_, B_->coupling_sizes().data(), least_fill_, share), limits);
+}
+
+template <class W>
+void Inverse<W>::analyse(const EliminationOrder& order, const factor::Limits& limits) {
+  factors_.reset();
   const int sides = sides_of(B_->symmetry);
   // Beyond this, even counting the entries would take long, and no GPU holds them.
   const double hopeless = std::max(host_capacity(), 3e11);
-  tree_ = assembly_tree(graph, order, B_->executor().is_gpu(), [&](const Cost& cost) {
+  tree_ = assembly_tree(*graph_, order, B_->executor().is_gpu(), [&](const Cost& cost) {
     if (sides * cost.multiplications > limits.multiplications) throw factor::Abandoned{};
     if (const double bytes = sides * cost.entries * sizeof(W); bytes > 2 * hopeless)
       throw OutOfMemory(fmt::format("the factorisation needs over {:.3g} GB of memory", 1e-9 * bytes));
@@ -127,7 +136,7 @@ void Inverse<W>::analyse(const factor::Limits& limits, const std::optional<Permu
 template <class W>
 void Inverse<W>::search_pivots(const factor::Limits& limits) {
   factors_.reset();
-  const CsrPattern32 graph = on_host(B_->pattern);
+  const CsrPattern32 graph = *graph_;
   const Indices mirror = on_host(B_->mirror);
   Array<W> values = on_host(B_->values);
   const PivotSequence pivots =
@@ -144,7 +153,7 @@ void Inverse<W>::search_pivots(const factor::Limits& limits) {
     matching.scales.of_columns[columns[p]] = column_scales[p];
   }
   scale(matching);
-  analyse(limits, pivots.rows);
+  analyse({pivots.rows}, limits);
 }
 
 template <class W>

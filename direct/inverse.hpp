@@ -55,7 +55,9 @@ class Inverse {
   void scale(const std::optional<factor::Matching>& matching);
   void take_values();
   factor::Matching match();
-  void analyse(const factor::Limits& limits, const std::optional<Permutation>& stable_order = std::nullopt);
+  void analyse_anew(const factor::Limits& limits);
+  void postpone_constraints(double share, const factor::Limits& limits);
+  void analyse(const EliminationOrder& order, const factor::Limits& limits);
   void search_pivots(const factor::Limits& limits);
 
   /// Returns whether the factors are stable.
@@ -73,7 +75,12 @@ class Inverse {
   std::optional<ScaledMatrix<W>> B_;
   long double norm_ = 0;  ///< of A
   Flagged unmatched_;
-  std::optional<AssemblyTree> tree_;  ///< only during a set-up
+
+  // Only during a set-up.
+  std::optional<CsrPattern32> graph_;  ///< B's pattern on the host
+  Permutation least_fill_;
+  std::optional<AssemblyTree> tree_;
+
   Cost cost_;
   std::unique_ptr<NumericalFactors<W>> factors_;
   bool is_complete_ = false;  ///< false if the latest factorisation has thrown

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "algebra/canonical_rows.hpp"
+#include "algebra/sum.hpp"
 #include "core/instantiate.hpp"
 #include "core/memory/host_memory.hpp"
 #include "ordering/dissection/dissection.hpp"
@@ -109,11 +110,8 @@ Array<std::int32_t> order_matrix(const Sparse<T>& A, Ordering ordering, std::str
     throw InvalidArgument(fmt::format("{} needs a square matrix, but A is {} x {}", user, A.rows(), A.cols()));
   return with_host_memory("ordering a matrix", [&] {
     const CsrPattern32 pattern = CanonicalRows<Native<T>>(A, user).pattern();
-    const std::vector<std::int32_t> offsets = pattern.offsets.to_vector();
-    const Graph graph = hermitian_part(
-        Graph{{{offsets.begin(), offsets.end()}, pattern.columns.to_vector()}, std::vector<double>(pattern.nnz())});
-    const CsrPattern32 on_host = pattern_of(graph, A.executor().is_gpu() ? Executor::cpu() : A.executor());
-    return Indices::from_vector(A.executor(), order(on_host, on_host, ordering));
+    const CsrPattern32 graph = on_host(symmetrised(pattern, user));
+    return Indices::from_vector(A.executor(), order(graph, graph, ordering));
   });
 }
 

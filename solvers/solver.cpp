@@ -93,7 +93,7 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
   FactorSummary factor_summary() const {
     const ConfiguredSolver<T>* const configured = automatic_.settled();
     if (configured != nullptr && configured->factor_summary()) return *configured->factor_summary();
-    throw InvalidArgument("this solver has no factors, since its set-up was cancelled; solve with it first");
+    throw InvalidArgument("this solver has no factors, since its set-up failed or was stopped; solve with it first");
   }
 
   void refresh() override {

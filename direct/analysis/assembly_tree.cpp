@@ -2,15 +2,14 @@
 
 #include <numeric>
 
+#include "core/cpu/chunks.hpp"
 #include "direct/numeric/front.hpp"
-#include "ordering/dissection/tasks.hpp"
+#include "krylith/detail/parallel_for.hpp"
 
 // From supernodes to fronts, by relaxed amalgamation (Ashcraft and Grimes, 1989).
 
 namespace krylith::detail::multifrontal {
 namespace {
-
-using dissection::Tasks;
 
 /// The items that have each key, in rising order. Items whose key is negative are in the last list.
 GrowingPattern lists_by_key(const std::vector<std::int32_t>& keys, std::size_t count) {
@@ -28,15 +27,21 @@ std::span<std::int32_t> list(GrowingPattern& lists, std::int32_t key) {
   return {lists.columns.data() + lists.begin(key), lists.columns.data() + lists.end(key)};
 }
 
-/// Whether a child's pivots cost less within its parent's front than in one of their own. The prices are in
-/// multiplications.
-bool merging_pays(double pivots, double rows, double rows_of_parent, bool for_gpu) {
-  const double a_front = for_gpu ? 30'000 : 8'000;
-  const double an_assembled_entry = for_gpu ? 30 : 20;
-  const double a_stored_zero = for_gpu ? 60 : 25;
+/// In multiplications.
+struct Prices {
+  double a_front;
+  double an_assembled_entry;
+  double a_stored_zero;
+};
+
+/// What a child's pivots cost more within its parent's front than in one of their own, apart from having a front.
+double cost_of_merging(double pivots, double rows, double pivots_of_parent, double rest_of_parent,
+                       const Prices& prices) {
+  const double rows_of_parent = pivots_of_parent + rest_of_parent;
   const double zeros = pivots * (rows_of_parent - rows);
-  return zeros * (a_stored_zero + (rows_of_parent + rows + pivots) / 2) <=
-         a_front + an_assembled_entry * rows * rows / 2;
+  const double above_diagonal = pivots * std::min<double>(pivots_of_parent, 2 * block_width);
+  return zeros * (rows_of_parent + rows + pivots) / 2 + prices.a_stored_zero * (zeros + above_diagonal) -
+         prices.an_assembled_entry * rows * rows / 2;
 }
 
 /// The last supernode of each one's front, which stands for it.
@@ -46,6 +51,8 @@ std::vector<std::int32_t> amalgamate(const std::vector<Supernode>& nodes, const 
   std::vector<std::int32_t> pivots(count);
   std::ranges::transform(nodes, parents.begin(), &Supernode::parent);
   std::ranges::transform(nodes, pivots.begin(), &Supernode::width);
+  const Prices prices = for_gpu ? Prices{80'000, 40, 100} : Prices{20'000, 20, 150};
+  std::vector<float> waste(count);  // a front may waste what another would cost, and no more
   GrowingPattern children = lists_by_key(parents, count);
   std::vector<std::int32_t> joins = factor::unpermuted(count);
   const auto merge = [&](std::int32_t node, std::int32_t into) {
@@ -60,9 +67,11 @@ std::vector<std::int32_t> amalgamate(const std::vector<Supernode>& nodes, const 
       std::ranges::sort(own, std::greater{}, [&](std::int32_t child) { return std::pair(rows(child), child); });
       const bool is_paired = !order.is_paired.empty() && order.is_paired[nodes[parent].first];
       for (const std::int32_t child : own) {
-        if ((is_paired && child == parent - 1) ||
-            merging_pays(pivots[child], rows(child), pivots[parent] + rows(parent), for_gpu))
-          merge(child, parent);
+        const double cost = cost_of_merging(pivots[child], rows(child), pivots[parent], rows(parent), prices);
+        const double in_all = waste[parent] + waste[child] + std::max(cost, 0.0);
+        if (cost > 0 && in_all > prices.a_front && !(is_paired && child == parent - 1)) continue;
+        waste[parent] = static_cast<float>(in_all);
+        merge(child, parent);
       }
     }
     // A dense row or many independent blocks leave a crowd of tiny siblings, which can share fronts.
@@ -116,12 +125,46 @@ void keep_pairs_within_blocks(std::span<std::int32_t> positions, const std::vect
   }
 }
 
+/// A front updates the rows of those members whose parents lie outside it.
+GrowingPattern updated_rows(const Executor& exec, const std::vector<Supernode>& nodes,
+                            const std::vector<std::int32_t>& fronts, GrowingPattern& members,
+                            const Permutation& new_positions) {
+  const std::int32_t count = members.rows() - 1;
+  const cpu::Ranges ranges(count, std::max(count / 128, 256));
+  std::vector<GrowingPattern> parts(ranges.count());
+  parallel_for(exec, ranges.count(), [&](std::int64_t index) {
+    const int part = static_cast<int>(index);
+    std::vector<std::int32_t>& rows = parts[part].columns;
+    for (auto front = static_cast<std::int32_t>(ranges.begin(part)); front < ranges.end(part); ++front) {
+      for (const std::int32_t node : list(members, front)) {
+        if (nodes[node].parent < 0 || fronts[nodes[node].parent] == front) continue;
+        for (const std::int32_t row : nodes[node].rows) rows.push_back(new_positions[row]);
+      }
+      const auto own = rows.begin() + parts[part].offsets.back();
+      std::sort(own, rows.end());
+      rows.erase(std::unique(own, rows.end()), rows.end());
+      parts[part].end_row();
+    }
+  });
+  GrowingPattern all;
+  for (const GrowingPattern& part : parts) {
+    for (std::int32_t i = 0; i < part.rows(); ++i)
+      all.offsets.push_back(all.offsets.back() + part.end(i) - part.begin(i));
+  }
+  all.columns.reserve(all.offsets.back());
+  for (const GrowingPattern& part : parts)
+    all.columns.insert(all.columns.end(), part.columns.begin(), part.columns.end());
+  return all;
+}
+
 }  // namespace
 
 AssemblyTree assembly_tree(const CsrPattern32& graph, const EliminationOrder& order, bool for_gpu,
-                           const std::function<void(const Cost&)>& check) {
+                           const CostCheck& check) {
   AssemblyTree tree;
-  const std::vector<Supernode> nodes = find_supernodes(graph, order.vertices, tree.cost, check);
+  const Supernodes supernodes = find_supernodes(graph, order.vertices, check);
+  const std::vector<Supernode>& nodes = supernodes.nodes;
+  tree.cost = supernodes.cost;
   const std::vector<std::int32_t> fronts = number_fronts(nodes, amalgamate(nodes, order, for_gpu), tree.parents);
   const auto count = static_cast<std::int32_t>(tree.parents.size());
   GrowingPattern members = lists_by_key(fronts, count);
@@ -141,23 +184,7 @@ AssemblyTree assembly_tree(const CsrPattern32& graph, const EliminationOrder& or
   tree.order = std::move(old_positions);
   for (std::int32_t& vertex : tree.order) vertex = order.vertices[vertex];
 
-  // A front updates the rows of those members whose parents lie outside it.
-  std::vector<std::vector<std::int32_t>> rows(count);
-  Tasks::run(graph.executor(), [&](Tasks& tasks) {
-    tasks.for_ranges(count, 16 * graph.rows, [&](std::int32_t begin, std::int32_t end) {
-      for (std::int32_t front = begin; front < end; ++front) {
-        for (const std::int32_t node : list(members, front)) {
-          if (nodes[node].parent < 0 || fronts[nodes[node].parent] == front) continue;
-          for (const std::int32_t row : nodes[node].rows) rows[front].push_back(new_positions[row]);
-        }
-        std::ranges::sort(rows[front]);
-        rows[front].erase(std::ranges::unique(rows[front]).begin(), rows[front].end());
-      }
-    });
-  });
-  for (const auto& own : rows) tree.updated.offsets.push_back(tree.updated.offsets.back() + std::ssize(own));
-  tree.updated.columns.reserve(tree.updated.offsets.back());
-  for (const auto& own : rows) tree.updated.columns.insert(tree.updated.columns.end(), own.begin(), own.end());
+  tree.updated = updated_rows(graph.executor(), nodes, fronts, members, new_positions);
   return tree;
 }
 

@@ -1,13 +1,13 @@
 #include "direct/analysis/pivot_search.hpp"
 
+#include <tuple>
+
+#include "core/cpu/tasks.hpp"
 #include "core/loops/teams.hpp"
 #include "direct/cpu/product.hpp"
-#include "ordering/dissection/tasks.hpp"
 
 namespace krylith::detail::multifrontal {
 namespace {
-
-using dissection::Tasks;
 
 /// A square matrix, and the positions that its rows and columns had in the tree's order. The first `candidates` of
 /// each have received all their contributions.
@@ -52,6 +52,7 @@ class PivotSearch {
       DenseFront<W> front = assemble(f);
       const bool is_root = tree_.parents[f] < 0;
       const std::int32_t done = eliminate(front);
+      if (is_root) eliminate_remainder(front, done);
       for (std::int32_t j = 0; j < (is_root ? front.order() : done); ++j) {
         found_.rows.push_back(tree_.order[front.rows[j]]);
         found_.columns.push_back(tree_.order[front.columns[j]]);
@@ -107,14 +108,7 @@ class PivotSearch {
       const std::int32_t end = std::min(done + panel_width, untried_end);
       for (std::int32_t j = first; j < end; ++j) {
         const std::int32_t row = pivot_row(front, done, j);
-        if (row < 0) continue;
-        front.swap_columns(done, j);
-        front.swap_rows(done, row, first);
-        W* const pivot_column = front.column(done);
-        const W inverse = W{1} / pivot_column[done];
-        for (std::int32_t i = done + 1; i < front.order(); ++i) pivot_column[i] = inverse * pivot_column[i];
-        for (std::int32_t c = done + 1; c < end; ++c) subtract_multiple(pivot_column, done, front.order(), front.column(c));
-        ++done;
+        if (row >= 0) take_pivot(front, done++, row, j, first, end);
       }
       update_beyond(front, first, done, end);
       for (std::int32_t failed = end - 1; failed >= done; --failed) front.swap_columns(failed, --untried_end);
@@ -127,7 +121,38 @@ class PivotSearch {
     for (std::int32_t i = pivot + 1; i < end && factor != W{0}; ++i) column[i] -= pivot_column[i] * factor;
   }
 
-  /// -1 if no candidate row will do. The diagonal is preferred, as it keeps the fill that the ordering planned.
+  /// What is left at a root is nearly zero. Complete pivoting leaves for last what is nothing but rounding.
+  void eliminate_remainder(DenseFront<W>& front, std::int32_t done) {
+    const std::int32_t m = front.order();
+    for (; done < m; ++done) {
+      tasks_.checkpoint();
+      double largest = negligible_;
+      std::int32_t row = -1;
+      std::int32_t column = -1;
+      for (std::int32_t j = done; j < m; ++j) {
+        for (std::int32_t i = done; i < m; ++i) {
+          if (const double size = size_of(front.column(j)[i]); size > largest)
+            std::tie(largest, row, column) = std::tuple(size, i, j);
+        }
+      }
+      if (row < 0) return;
+      take_pivot(front, done, row, column, done, m);
+    }
+  }
+
+  /// Brings (row, column) to place `done`, and eliminates it from the panel of columns from `first` to `end`.
+  static void take_pivot(DenseFront<W>& front, std::int32_t done, std::int32_t row, std::int32_t column,
+                         std::int32_t first, std::int32_t end) {
+    front.swap_columns(done, column);
+    front.swap_rows(done, row, first);
+    W* const pivot_column = front.column(done);
+    const W inverse = W{1} / pivot_column[done];
+    for (std::int32_t i = done + 1; i < front.order(); ++i) pivot_column[i] = inverse * pivot_column[i];
+    for (std::int32_t c = done + 1; c < end; ++c) subtract_multiple(pivot_column, done, front.order(), front.column(c));
+  }
+
+  /// -1 if no candidate row will do, or if the column is so small that another rounding could change it entirely. The
+  /// diagonal is preferred, as it keeps the fill that the ordering planned.
   std::int32_t pivot_row(DenseFront<W>& front, std::int32_t done, std::int32_t j) const {
     const W* const column = front.column(j);
     double largest = 0;
@@ -135,7 +160,7 @@ class PivotSearch {
     std::int32_t best = -1;
     for (std::int32_t i = done; i < front.candidates; ++i) {
       const double size = size_of(column[i]);
-      if (size < threshold * largest || size <= negligible_) continue;
+      if (size < threshold * largest || size <= 1e6 * negligible_) continue;
       if (front.rows[i] == front.columns[j]) return i;
       if (best < 0 || size > size_of(column[best])) best = i;
     }

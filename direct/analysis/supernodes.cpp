@@ -1,7 +1,8 @@
+#include "direct/analysis/supernodes.hpp"
+
 #include <deque>
 
-#include "direct/analysis/assembly_tree.hpp"
-#include "ordering/dissection/tasks.hpp"
+#include "core/cpu/tasks.hpp"
 
 // A column of the factor has the rows of A's, and those of its children in the elimination tree (Liu, 1990). While one
 // column is the parent of the last, only the new rows are added, so the work goes by supernodes and not by entries.
@@ -9,10 +10,17 @@
 namespace krylith::detail::multifrontal {
 namespace {
 
-using dissection::Tasks;
-
-struct Node : Supernode {  // whose parent is still a position
+/// A supernode while the store of its rows may still move.
+struct Node {
+  std::int32_t first;
+  std::int32_t width;
+  std::int32_t parent;  ///< a position
+  std::int32_t length;
+  const std::vector<std::int32_t>* store;
+  std::size_t start;
   Node* sibling = nullptr;
+
+  std::span<const std::int32_t> rows() const { return std::span(*store).subspan(start, length); }
 };
 
 /// Consecutive positions. If they are `independent`, none has a neighbour before the first.
@@ -21,6 +29,7 @@ struct Stretch {
   std::int32_t end;
   bool is_independent;
   std::deque<Node> nodes = {};
+  std::vector<std::int32_t> rows = {};
   Cost cost = {};
 };
 
@@ -44,8 +53,7 @@ std::deque<Stretch> stretches_of(const std::vector<std::int32_t>& lowest) {
 
 class SymbolicElimination {
  public:
-  SymbolicElimination(const CsrPattern32& graph, const Permutation& order,
-                      const std::function<void(const Cost&)>& check)
+  SymbolicElimination(const CsrPattern32& graph, const Permutation& order, const CostCheck& check)
       : offsets_(graph.offsets.data()),
         columns_(graph.columns.data()),
         order_(order),
@@ -73,11 +81,12 @@ class SymbolicElimination {
     std::int32_t mark = first;
     double zeros = 0;
     const auto close = [&](std::int32_t end, std::size_t known) {
-      Node& node = stretch.nodes.emplace_back(Node{{first, end - first, -1, {}}});
-      node.rows.reserve(known);
-      std::copy_if(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(known), std::back_inserter(node.rows),
-                   [=](std::int32_t row) { return row >= end; });
-      if (!node.rows.empty()) node.parent = std::ranges::min(node.rows);
+      Node& node = stretch.nodes.emplace_back(Node{first, end - first, -1, 0, &stretch.rows, stretch.rows.size()});
+      for (const std::int32_t row : std::span(rows).first(known)) {
+        if (row < end) continue;
+        stretch.rows.push_back(row);
+        if (node.length++ == 0 || row < node.parent) node.parent = row;
+      }
       first = end;
       zeros = 0;
       return &node;
@@ -96,9 +105,13 @@ class SymbolicElimination {
       const auto add = [&](std::int32_t row) {
         if (row > p && std::exchange(marks[row], mark) != mark) rows.push_back(row);
       };
+      if (p + 8 < stretch.end) {
+        __builtin_prefetch(offsets_ + order_[p + 8]);
+        __builtin_prefetch(columns_ + offsets_[order_[p + 4]]);
+      }
       for (std::int32_t k = offsets_[order_[p]]; k < offsets_[order_[p] + 1]; ++k) add(positions_[columns_[k]]);
       for (const Node* child = children_[p]; child != nullptr; child = child->sibling)
-        std::ranges::for_each(child->rows, add);
+        std::ranges::for_each(child->rows(), add);
 
       const auto added = static_cast<std::int64_t>(rows.size() - known);
       length += added - 1;
@@ -130,16 +143,16 @@ class SymbolicElimination {
   const std::int32_t* columns_;
   const Permutation& order_;
   Permutation positions_;
-  const std::function<void(const Cost&)>& check_;
+  const CostCheck& check_;
   std::vector<Node*> children_;  ///< of each position
 };
 
 }  // namespace
 
-std::vector<Supernode> find_supernodes(const CsrPattern32& graph, const Permutation& order, Cost& cost,
-                                       const std::function<void(const Cost&)>& check) {
+Supernodes find_supernodes(const CsrPattern32& graph, const Permutation& order, const CostCheck& check) {
   SymbolicElimination elimination(graph, order, check);
   std::deque<Stretch> stretches;
+  Cost cost;
   Tasks::run(graph.executor(), [&](Tasks& tasks) {
     stretches = stretches_of(elimination.lowest_neighbours(tasks));
     std::atomic<std::size_t> next = 0;
@@ -159,19 +172,22 @@ std::vector<Supernode> find_supernodes(const CsrPattern32& graph, const Permutat
   });
   check(cost);
 
-  std::vector<Supernode> supernodes;
-  std::vector<std::int32_t> owners;
-  owners.reserve(order.size());
+  Supernodes found{.nodes = {}, .rows = {}, .cost = cost};
+  std::size_t count = 0;
+  for (const Stretch& stretch : stretches) count += stretch.nodes.size();
+  found.nodes.reserve(count);
+  std::vector<std::int32_t> owners(order.size());
   for (Stretch& stretch : stretches) {
-    for (Supernode& node : stretch.nodes) {
-      owners.insert(owners.end(), node.width, static_cast<std::int32_t>(supernodes.size()));
-      supernodes.push_back(std::move(node));
+    for (const Node& node : stretch.nodes) {
+      std::fill_n(&owners[node.first], node.width, static_cast<std::int32_t>(found.nodes.size()));
+      found.nodes.push_back({node.first, node.width, node.parent, node.rows()});
     }
+    found.rows.push_back(std::move(stretch.rows));
   }
-  for (Supernode& node : supernodes) {
+  for (Supernode& node : found.nodes) {
     if (node.parent >= 0) node.parent = owners[node.parent];
   }
-  return supernodes;
+  return found;
 }
 
 }  // namespace krylith::detail::multifrontal

@@ -1,16 +1,14 @@
+#include "core/cpu/tasks.hpp"
 #include "core/instantiate.hpp"
 #include "core/loops/teams.hpp"
 #include "direct/cpu/product.hpp"
 #include "direct/numeric/assembly.hpp"
 #include "direct/numeric/numerical_factors.hpp"
-#include "ordering/dissection/tasks.hpp"
 
 // A front is cut into tiles by its size alone, and each tile is one thread's, so the bits don't depend on the threads.
 
 namespace krylith::detail::multifrontal::on_cpu {
 namespace {
-
-using dissection::Tasks;
 
 constexpr std::int32_t tile_columns = 256;
 constexpr std::int32_t tile_rows = 768;
@@ -88,7 +86,8 @@ class FrontKernels {
     const std::int32_t columns = std::min(update.columns - j, tile_columns);
     const std::int32_t top = update.top(front_);
     const std::int32_t end = update.first_source + update.depth;
-    const auto scaled = std::make_unique_for_overwrite<F[]>(std::size_t{1} * columns * std::min(update.depth, tile_columns));
+    const auto scaled =
+        std::make_unique_for_overwrite<F[]>(std::size_t{1} * columns * std::min(update.depth, tile_columns));
     for (std::int32_t source = update.first_source; source < end; source += tile_columns) {
       const std::int32_t depth = std::min(end - source, tile_columns);
       for (std::int32_t l = 0; l < depth; ++l) {
@@ -152,7 +151,8 @@ void factorise(const Tree& tree, FactorsView<F> factors, const MatrixView<Wide<F
   Tasks::run(exec, [&](Tasks& tasks) {
     std::vector<const Subtree*> subtrees;
     for (const Subtree& subtree : schedule.subtrees) subtrees.push_back(&subtree);
-    std::ranges::stable_sort(subtrees, std::greater{}, [&](const Subtree* one) { return schedule.fronts[one->root].rows; });
+    std::ranges::stable_sort(subtrees, std::greater{},
+                             [&](const Subtree* one) { return schedule.fronts[one->root].rows; });
     tasks.for_each(static_cast<int>(subtrees.size()),
                    [&](int s) { eliminate_subtree(job, tasks, factors, *subtrees[s], exec); });
     for (std::int32_t b = 0; b < schedule.batches.rows(); ++b) {

@@ -142,7 +142,7 @@ class BatchKernels {
         B_(B),
         pivoting_(pivoting),
         // Loading cuBLAS takes longer than all of a small factorisation.
-        large_{getenv("KL") ? atoi(getenv("KL")) : tree.schedule.multiplications > 5e11 ? 4096 : INT32_MAX},
+        large_{tree.schedule.multiplications > 5e11 ? 4096 : INT32_MAX},
         scaled_(Array<F>::uninitialized(exec_, 0)) {}
 
   void run(std::int32_t index) {

@@ -71,9 +71,12 @@ class PivotBlock {
   KRYLITH_PORTABLE bool improve_pivot(const Grid& grid, const FactorsView<F>& factors, int n, int j,
                                       Pivoting pivoting) {
     const double own = size_of(P_[j][j]);
-    const double bound = own > pivoting.negligible ? own / std::min(pivoting.threshold, 0.25) : pivoting.negligible;
+    const double share = std::min(pivoting.threshold, 0.25);
     bool is_outweighed = false;
-    for (int i = j + 1 + grid.row; i < n; i += grid.rows) is_outweighed |= size_of(P_[j][i]) > bound;
+    for (int i = j + 1 + grid.row; i < n; i += grid.rows) {
+      const double size = size_of(P_[j][i]);
+      is_outweighed |= own > pivoting.negligible ? share * size > own : size > pivoting.negligible;
+    }
     if (!grid.any(is_outweighed)) return false;
 
     int r = j + 1;
@@ -82,8 +85,8 @@ class PivotBlock {
     if (!is_finite(largest)) return false;
     const bool is_general = factors.symmetry == Symmetry::general;
     const bool swaps = is_general || size_of(P_[r][r]) > std::max(size_of(largest) / 2, own);
-    const F phase = factors.symmetry == Symmetry::hermitian ? conj(largest) / static_cast<Real<F>>(magnitude(largest))
-                                                            : F{1};
+    const F phase =
+        factors.symmetry == Symmetry::hermitian ? conj(largest) / static_cast<Real<F>>(magnitude(largest)) : F{1};
     // The change of sign keeps G's determinant at 1.
     const auto combine = [=](F& at_j, F& at_r, F factor) {
       const F old = at_j;

@@ -10,11 +10,11 @@
 namespace krylith::detail::multifrontal {
 namespace {
 
-Indices find_entries(const CsrPattern32& sought, const CsrPattern32& within, bool mirrors) {
-  auto places = Indices::uninitialized(sought.executor(), sought.nnz());
-  for_each_entry(sought.offsets, sought.nnz(),
-                 FindEntries{rows_of(within), sought.columns.data(), mirrors, places.data()});
-  return places;
+/// -1 for an entry that has none.
+Indices find_mirrors(const CsrPattern32& pattern) {
+  Indices mirror = filled(pattern.executor(), pattern.nnz(), -1);
+  for_each_entry(pattern.offsets, pattern.nnz(), FindMirrors{rows_of(pattern), mirror.data()});
+  return mirror;
 }
 
 }  // namespace
@@ -35,13 +35,12 @@ ScaledMatrix<W>::ScaledMatrix(const CsrPattern32& A, const std::optional<factor:
     row_scales = Array<double>::from_vector(exec, matching->scales.of_rows);
     column_scales = gathered(Array<double>::from_vector(exec, matching->scales.of_columns), *columns);
   }
-  mirror = find_entries(pattern, pattern, /*mirrors=*/true);
+  mirror = find_mirrors(pattern);
   if (reduce(exec, mirror.size(), FindOutOfRange<std::int32_t>{mirror.data(), mirror.size()}).count == 0) return;
-  CsrPattern32 transpose = transposed(pattern);
-  transpose.sources.reset();
-  const CsrPattern32 own = std::exchange(pattern, union_of(pattern, transpose, "direct"));
-  places_ = find_entries(pattern, own, /*mirrors=*/false);
-  mirror = find_entries(pattern, pattern, /*mirrors=*/true);
+  const CsrPattern32 own = std::exchange(pattern, symmetrised(pattern, "direct"));
+  places_ = Indices::uninitialized(exec, pattern.nnz());
+  for_each_entry(pattern.offsets, pattern.nnz(), FindEntries{rows_of(own), pattern.columns.data(), places_->data()});
+  mirror = find_mirrors(pattern);
 }
 
 template <class W>
@@ -73,7 +72,7 @@ Flagged ScaledMatrix<W>::take_values(Array<W> of_A, bool equilibrates, double ro
   }
 
   asymmetry = reduce_teams(exec, n, lanes(), MeasureAsymmetry<W>{view(), sizes.data(), rounding});
-  symmetry = columns                                      ? Symmetry::general
+  symmetry = columns                                       ? Symmetry::general
              : is_complex<W> && asymmetry.unhermitian == 0 ? Symmetry::hermitian
              : asymmetry.unsymmetric == 0                  ? Symmetry::symmetric
                                                            : Symmetry::general;
@@ -83,9 +82,9 @@ Flagged ScaledMatrix<W>::take_values(Array<W> of_A, bool equilibrates, double ro
   } else {
     // A matching's scales are worth starting from.
     if (!columns) {
-      reduce_teams(exec, n, lanes(),
-                   GuessScales<W>{view(), sizes.data(), symmetry == Symmetry::general, row_scales.data(),
-                                  column_scales.data()});
+      reduce_teams(
+          exec, n, lanes(),
+          GuessScales<W>{view(), sizes.data(), symmetry == Symmetry::general, row_scales.data(), column_scales.data()});
     }
     equilibrate();
   }
@@ -99,8 +98,9 @@ void ScaledMatrix<W>::equilibrate() {
   auto of_rows = Array<double>::uninitialized(executor(), pattern.rows);
   auto of_columns = Array<double>::uninitialized(executor(), pattern.rows);
   for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-    const Equilibrate<W> body{view(),         symmetry == Symmetry::general, row_scales.data(), column_scales.data(),
-                              of_rows.data(), of_columns.data()};
+    const Equilibrate<W> body{
+        view(),           symmetry == Symmetry::general, row_scales.data(), column_scales.data(), of_rows.data(),
+        of_columns.data()};
     if (reduce_teams(executor(), pattern.rows, lanes(), body).value == 0) return;
     std::swap(row_scales, of_rows);
     std::swap(column_scales, of_columns);
@@ -111,7 +111,7 @@ template <class W>
 Array<float> ScaledMatrix<W>::coupling_sizes() const {
   auto sizes = Array<float>::uninitialized(executor(), values.size());
   for_each(executor(), sizes.size(), MeasureCouplings<W>{view(), sizes.data()});
-  return executor().is_gpu() ? sizes.to(Executor::cpu()) : sizes;
+  return on_host(sizes);
 }
 
 #define KRYLITH_INSTANTIATE(W) template class ScaledMatrix<W>;

@@ -28,16 +28,26 @@ KRYLITH_PORTABLE bool is_repeat(const Team& team, bool counts) {
   return team.max(counts ? 1 : 0) == 0;
 }
 
-/// Over entries: where another pattern has each, or its mirror image, or else -1.
+/// Over entries: pairs those on or above the diagonal with their mirror images. Others are left as they are.
+struct FindMirrors {
+  SortedRows A;
+  std::int32_t* mirror;
+
+  constexpr void operator()(std::int32_t i, std::int32_t k) const {
+    const std::int32_t image = A.columns[k] >= i ? A.find(A.columns[k], i) : -1;
+    if (image < 0) return;
+    mirror[k] = image;
+    mirror[image] = k;
+  }
+};
+
+/// Over entries: where another pattern has each, or else -1.
 struct FindEntries {
   SortedRows within;
   const std::int32_t* columns;
-  bool mirrors;
   std::int32_t* places;
 
-  constexpr void operator()(std::int32_t i, std::int32_t k) const {
-    places[k] = mirrors ? within.find(columns[k], i) : within.find(i, columns[k]);
-  }
+  constexpr void operator()(std::int32_t i, std::int32_t k) const { places[k] = within.find(i, columns[k]); }
 };
 
 /// Over entries.
@@ -228,10 +238,12 @@ struct Equilibrate {
 
 struct ScaledRows {
   std::int64_t weak = 0;
+  std::int64_t without_diagonal = 0;
   double largest = 0;
 
   constexpr void operator+=(const ScaledRows& other) {
     weak += other.weak;
+    without_diagonal += other.without_diagonal;
     largest = std::max(largest, other.largest);
   }
 };
@@ -258,11 +270,11 @@ struct ApplyScales {
     }
     diagonal = team.max(diagonal);
     largest = team.max(largest);
-    if (counts) sums += {diagonal < weak * largest, largest};
+    if (counts) sums += {diagonal < weak * largest, diagonal < 1e-12 * largest, largest};
   }
 };
 
-/// Over entries: how strongly two unknowns are coupled, both ways.
+/// Over entries: how strongly two unknowns are coupled.
 template <class W>
 struct MeasureCouplings {
   MatrixView<W> A;

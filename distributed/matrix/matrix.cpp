@@ -29,8 +29,8 @@ Operator<T> unsplit(const Csr<T, I>& A) {
 
 template <Scalar T, Index I>
 SplitPattern split_pattern_of(const Csr<T, I>& rows, const Partition& partition) {
-  const Array<I> offsets = host_array(rows.row_offsets());
-  const Array<I> columns = host_array(rows.columns());
+  const Array<I> offsets = on_host(rows.row_offsets());
+  const Array<I> columns = on_host(rows.columns());
   return SplitPattern::of(HostIndices(std::span<const I>(offsets)), HostIndices(std::span<const I>(columns)), partition,
                           rows.executor());
 }

@@ -6,12 +6,6 @@
 
 namespace krylith::detail::distributed {
 
-/// The array itself, or a copy.
-template <class X>
-Array<X> host_array(const Array<X>& array) {
-  return array.executor().is_gpu() ? array.to(Executor::cpu()) : array;
-}
-
 /// A rank's rows, with local columns: its own first, and then its ghosts.
 struct SplitPattern {
   /// From rows on the host whose columns count over all ranks. The patterns come out on `exec`.

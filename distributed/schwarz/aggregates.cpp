@@ -11,8 +11,8 @@ namespace {
 /// Each row goes to the seed that is fewest steps away. Seeds are scattered, since evenly spaced rows of a grid can lie
 /// on one line.
 std::vector<std::int64_t> nearest_seeds(const CsrPattern32& graph, std::int64_t count) {
-  const Indices offsets = host_array(graph.offsets);
-  const Indices columns = host_array(graph.columns);
+  const Indices offsets = on_host(graph.offsets);
+  const Indices columns = on_host(graph.columns);
   std::vector<std::int64_t> of_row(graph.rows, -1);
   std::vector<std::int32_t> queue;
   queue.reserve(graph.rows);

@@ -60,9 +60,9 @@ class CoarseSpace {
   /// This rank's rows of P^H A P.
   std::vector<Triplet<Public<T>>> own_coarse_entries() const {
     const auto& [partition, of_row, vectors] = aggregates_;
-    const Indices offsets = host_array(A_.pattern().all.offsets);
-    const Indices columns = host_array(A_.pattern().all.columns);
-    const Array<Public<T>> values = host_array(A_.values());
+    const Indices offsets = on_host(A_.pattern().all.offsets);
+    const Indices columns = on_host(A_.pattern().all.columns);
+    const Array<Public<T>> values = on_host(A_.values());
     const std::int64_t width = aggregates_.width();
     const std::int64_t first = partition.first() * width;
     const std::int64_t order = partition.total() * width;

@@ -27,8 +27,8 @@ class Builder {
         rows_(rows),
         entries_(comm, split.all.nnz()),
         split_(split),
-        offsets_(host_array(split.all.offsets)),
-        columns_(host_array(split.all.columns)) {}
+        offsets_(on_host(split.all.offsets)),
+        columns_(on_host(split.all.columns)) {}
 
   void grow(std::optional<int> layers, int block_size) {
     std::vector<std::int64_t> reached = split_.ghosts;

@@ -5,8 +5,8 @@
 #include <memory>
 #include <span>
 
+#include "core/cpu/tasks.hpp"
 #include "krylith/array.hpp"
-#include "ordering/dissection/tasks.hpp"
 
 namespace krylith::detail::dissection {
 

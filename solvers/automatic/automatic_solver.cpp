@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <limits>
 #include <utility>
 
 #include "core/instantiate.hpp"
@@ -116,9 +115,7 @@ class AutomaticSolver<T>::Fallback {
            best_->summary().main_residual > std::max(std::pow(epsilon<T>, 0.75), best_->setup->rtol);
   }
 
-  bool ran_direct() const {
-    return std::ranges::any_of(trials_, [](const Trial& trial) { return trial.status && trial.config.is_direct(); });
-  }
+  bool ran_direct() const { return std::ranges::any_of(trials_, &Trial::ran_direct); }
 
   void attempt(const SolverConfig& config) {
     if (auto obstacle = owner_.set_up(config, b_.cols(), monitor_, /*is_fallback=*/best_.has_value())) {
@@ -258,16 +255,24 @@ AutomaticSolver<T>::AutomaticSolver(const LinearSystem<T>& system)
   chooses_preconditioner_ =
       has_choice && preconditioner_in(options) == nullptr && !system.M && impl(system.A).entries() != nullptr;
   may_fall_back_ = chooses_preconditioner_ || (is_square && method == nullptr);
-  ProgressMonitor monitor(options, std::numeric_limits<double>::infinity(), impl(system.A).distribution());
-  set_up(plan().first(), 0, monitor, /*is_fallback=*/false);
-  is_cancelled_ = monitor.interruption().has_value();
+  const SolverConfig first = plan().first();
+  ProgressMonitor monitor = monitor_of_set_up(first);
+  set_up(first, 0, monitor, /*is_fallback=*/false);
+  interruption_ = monitor.interruption();
+}
+
+/// A complete factorisation is nearly all of its solve, so it obeys the time limit wherever it is made.
+template <Scalar T>
+ProgressMonitor AutomaticSolver<T>::monitor_of_set_up(const SolverConfig& config) const {
+  return {system_.options, config.has_complete_factors() ? system_.options.time_limit : HUGE_VAL,
+          impl(system_.A).distribution()};
 }
 
 template <Scalar T>
 Outcomes AutomaticSolver<T>::solve(const Dense<T>& b, Dense<T>& x) {
   ProgressMonitor& monitor =
       monitor_.emplace(system_.options, system_.options.time_limit, impl(system_.A).distribution());
-  if (std::exchange(is_cancelled_, false)) monitor.cancel();
+  if (const auto earlier = std::exchange(interruption_, std::nullopt)) monitor.interrupt(*earlier);
   if (!configured_ && has_settled_) set_up(config_, b.cols(), monitor, /*is_fallback=*/true);
   if (configured_) configured_->reserve(b.cols());
   if (may_fall_back_) keep_guess(x);
@@ -308,7 +313,19 @@ Dense<T> AutomaticSolver<T>::current_x() {
 
 template <Scalar T>
 void AutomaticSolver<T>::refresh() {
-  if (configured_) {
+  if (configured_ && configured_->factor_summary()) {
+    // Factors that were left unfinished are dropped, and the next solve makes them anew.
+    std::unique_ptr<ConfiguredSolver<T>> configured = std::move(configured_);
+    ProgressMonitor monitor = monitor_of_set_up(config_);
+    monitor.begin_set_up();
+    try {
+      const Interruptible interruptible([&] { return monitor.interrupts(); });
+      configured->refresh();
+      configured_ = std::move(configured);
+    } catch (const Interrupted&) {
+      interruption_ = monitor.interruption();
+    }
+  } else if (configured_) {
     configured_->refresh();
   } else if (std::optional<Operator<T>> M = system_.M) {
     M->refresh();
@@ -326,7 +343,8 @@ template <Scalar T>
 FallbackPlan AutomaticSolver<T>::plan() {
   // Error control asks whether A is Hermitian, unless the method implies it.
   const MethodInfo* const method = method_in(system_.options);
-  const bool asks = !names_tolerance(system_.options) && (method == nullptr || !method->needs_hermitian);
+  const bool asks =
+      !names_tolerance(system_.options) && method != methods::direct && (method == nullptr || !method->needs_hermitian);
   MatrixTraits traits = traits_of(system_.A, /*with_profile=*/may_fall_back_ || asks);
   is_hermitian_ = traits.profile && traits.profile->hermitian;
   if (!may_fall_back_) traits.profile.reset();

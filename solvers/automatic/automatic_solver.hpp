@@ -33,6 +33,7 @@ class AutomaticSolver {
   /// It also finds whether A is Hermitian now.
   FallbackPlan plan();
   Outcomes solve_as_configured(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor);
+  ProgressMonitor monitor_of_set_up(const SolverConfig& config) const;
   void keep_guess(const Dense<T>& x);
 
   /// No attempt could verify its x, so later solves take this one's as it comes.
@@ -51,7 +52,7 @@ class AutomaticSolver {
   std::unique_ptr<ConfiguredSolver<T>> configured_;  ///< null if none has worked
   bool has_served_ = false;
   bool has_settled_ = false;
-  bool is_cancelled_ = false;  ///< in the first set-up, which the first solve is to report
+  std::optional<Status> interruption_;  ///< of a set-up outside a solve, which the next solve is to report
   Dense<T> guess_;
   std::optional<ProgressMonitor> monitor_;  ///< of the latest solve
 };

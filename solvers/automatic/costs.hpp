@@ -10,10 +10,14 @@
 
 namespace krylith::detail::cost {
 
+inline double microseconds_an_iteration(const MatrixTraits& A) {
+  const auto nnz = static_cast<double>(A.nnz);
+  return A.on_gpu ? 8 + 6.5e-6 * nnz : 1.2e-3 * nnz + 4e-3 * static_cast<double>(A.shape.rows);
+}
+
 /// Set-up and solve. On a GPU, its many small launches weigh more the smaller the matrix is.
 inline double of_amg(const MatrixTraits& A, const Profile& profile) {
-  const double microseconds_an_iteration = 8 + 6.5e-6 * static_cast<double>(A.nnz);
-  return (A.on_gpu ? 170 + 5000 / microseconds_an_iteration : 400) * (profile.hermitian ? 1 : 2);
+  return (A.on_gpu ? 170 + 5000 / microseconds_an_iteration(A) : 400) * (profile.hermitian ? 1 : 2);
 }
 
 /// Of a diffusive matrix. An error must travel to a row that leaks, one neighbour an iteration, unless all rows leak.
@@ -24,12 +28,29 @@ inline double of_jacobi(const MatrixTraits& A, const Profile& profile, double rt
   return std::min(for_eight_digits, across_a_plane) * digits / 8 * (profile.hermitian ? 1 : 1.5);
 }
 
-/// A factorisation with fill, and a solve with it. It is computed on the host, which a GPU's iterations outrun.
+/// An incomplete factorisation with fill, and a solve with it. It is computed on the host, which a GPU's iterations
+/// outrun.
 inline double of_factors(const MatrixTraits& A) {
   return std::max(1000.0, 8 * std::sqrt(static_cast<double>(A.shape.rows))) * (A.on_gpu ? 2 : 1);
 }
 
-/// In multiplications: what a factorisation may take before an iteration that was cut short is given its full length.
+/// In multiplications: what ILUT may take before an iteration that was cut short is given its full length.
 inline double of_cheap_factors(const MatrixTraits& A) { return 1e9 + 1e3 * static_cast<double>(A.nnz); }
+
+/// The same for the direct solver, whose multiplications are so much faster.
+inline double of_cheap_complete_factors(const MatrixTraits& A) { return of_cheap_factors(A) * (A.on_gpu ? 5000 : 20); }
+
+/// The direct solver, apart from its multiplications.
+inline double of_analysis(const MatrixTraits& A) {
+  const auto rows = static_cast<double>(A.shape.rows);
+  const auto nnz = static_cast<double>(A.nnz);
+  return (A.on_gpu ? 3000 + 0.35 * rows + 0.006 * nnz : 30 + 1.5 * rows + 0.08 * nnz) / microseconds_an_iteration(A);
+}
+
+/// In multiplications: the complete factors that are sooner than so many iterations. None are if this isn't positive.
+inline double of_sooner_factors(const MatrixTraits& A, double iterations) {
+  return (iterations - of_analysis(A)) * microseconds_an_iteration(A) * (A.on_gpu ? 1e7 : 1.4e4) /
+         (A.is_complex ? 4 : 1);
+}
 
 }  // namespace krylith::detail::cost

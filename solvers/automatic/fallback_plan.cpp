@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/instantiate.hpp"
 #include "solvers/automatic/costs.hpp"
@@ -16,6 +17,12 @@ using Given = MatrixTraits::Given;
 /// Multigrid's own indefiniteness says nothing of A's.
 bool shows_indefinite(const Trial& trial) {
   return trial.status == Status::indefinite && trial.config.preconditioner != preconditioners::amg;
+}
+
+/// Such factors can do nothing that complete ones couldn't.
+bool is_incomplete(const SolverConfig& config) {
+  using namespace preconditioners;
+  return std::ranges::count(std::array{fsai, ic0, ilu0, ilut}, config.preconditioner) > 0;
 }
 
 /// Costly factors are for a system that may have a solution, and has none yet.
@@ -98,7 +105,9 @@ std::optional<SolverConfig> FallbackPlan::next(std::span<const Trial> trials) {
     const auto repeats = [&config](const Trial& trial) { return trial.status && trial.config.solves_like(config); };
     const bool indefinite = std::ranges::any_of(trials, shows_indefinite);
     const bool ran_out = !trials.empty() && trials.back().status == Status::iteration_limit;
-    const bool is_futile = std::ranges::any_of(trials, repeats) || (when == When::after_fault && ran_out) ||
+    const bool is_futile = std::ranges::any_of(trials, repeats) ||
+                           (is_incomplete(config) && std::ranges::any_of(trials, &Trial::ran_direct)) ||
+                           (when == When::after_fault && ran_out) ||
                            (when == When::after_float && (ran_out || !trials.back().config.mixed_precision)) ||
                            (when == When::after_set_up && !trials.back().status) ||
                            (when == When::unless_indefinite && indefinite) ||
@@ -128,11 +137,13 @@ void FallbackPlan::add_least_squares() {
   if (preconditioner == nullptr && traits_.given == Given::none)
     preconditioner = rows > cols && traits_.has_entries ? preconditioners::jacobi : preconditioners::none;
   const std::string_view aim = rows > cols ? "the least residual" : "the shortest x with the least residual";
-  const bool may_factorise = has_no_settings() && traits_.has_entries && options_.allow_direct;
+  const bool has_last_resort = has_no_settings() && traits_.has_entries && may_factorise();
   add(When::always, methods::lsmr, preconditioner,
       named_method_ == nullptr ? fmt::format("A is {} x {}, which calls for {}", rows, cols, aim) : "",
-      may_factorise ? 4 * cost::of_factors(traits_) : 0);
-  if (may_factorise) add_last_resorts();
+      has_last_resort ? 4 * cost::of_factors(traits_) : 0);
+  if (!has_last_resort) return;
+  add_cheap_direct();
+  add_last_resorts();
 }
 
 void FallbackPlan::add_methods(const PreconditionerInfo* preconditioner) {
@@ -170,23 +181,46 @@ void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
   const double jacobi = cost::of_jacobi(traits_, profile, options_.rtol.value_or(traits_.default_rtol));
   const bool amg_is_sooner = is_elliptic && jacobi > cost::of_amg(traits_, profile);
 
+  // An attempt may take about as long as the factorisation that would follow it.
+  const double patience =
+      std::min(cost::of_factors(traits_), may_factorise() ? 4 * cost::of_analysis(traits_) + 400 : HUGE_VAL);
+
   const auto add_jacobi = [&](const std::string& reason, double allowance) {
     add(When::always, method, preconditioners::jacobi, reason, allowance);
   };
   const auto add_amg = [&](const std::string& reason) {
     add(When::unless_indefinite, method == methods::cg ? method : methods::gmres, preconditioners::amg, reason,
-        cost::of_factors(traits_) / 8);
+        patience / 8);
   };
+  const double without_factors = has_amg
+                                     ? 2 * cost::of_amg(traits_, profile)
+                                     : std::min(2 * cost::of_factors(traits_), static_cast<double>(traits_.shape.rows));
+  const double sooner = cost::of_sooner_factors(traits_, without_factors);
+  if (!is_elliptic && profile.diffusive < 1 && sooner > 0) {
+    add_direct(When::always, finding() + ", but not of a kind on which iterations are quick", sooner);
+  }
   if (amg_is_sooner) {
     add_amg(fmt::format("{}, and so large an elliptic problem that jacobi would take some {:.0f} iterations", finding(),
                         100 * std::ceil(jacobi / 100)));
-    add_jacobi("it can converge where multigrid doesn't", cost::of_factors(traits_));
+    add_jacobi("it can converge where multigrid doesn't", patience);
   } else if (has_amg) {
     add_jacobi(finding(), cost::of_amg(traits_, profile) * (is_elliptic ? 1 : 4));
     add_amg(is_elliptic ? "A looks like an elliptic problem" : "A is large and definite");
   } else {
-    add_jacobi(finding(), cost::of_factors(traits_));
+    add_jacobi(finding(), patience);
   }
+  add_cheap_direct();
+}
+
+void FallbackPlan::add_cheap_direct() {
+  add_direct(When::always, "iterating is slow, and complete factors may be cheap",
+             cost::of_cheap_complete_factors(traits_));
+}
+
+void FallbackPlan::add_direct(When when, const std::string& reason, double most_multiplications) {
+  if (may_factorise())
+    add(when, methods::direct, preconditioners::none, reason, cost::of_factors(traits_)).most_multiplications =
+        most_multiplications;
 }
 
 void FallbackPlan::add_factorisations(When first) {
@@ -211,14 +245,6 @@ void FallbackPlan::add_factorisations(When first) {
 }
 
 void FallbackPlan::add_last_resorts() {
-  const bool may_factorise = named_method_ == nullptr && options_.allow_direct;
-  const auto add_direct = [&](When when, const std::string& reason) -> SolverConfig& {
-    return add(when, methods::direct, preconditioners::none, reason, cost::of_factors(traits_));
-  };
-  if (may_factorise) {
-    add_direct(When::always, "no iterative method has converged, and complete factors may be cheap")
-        .most_multiplications = cost::of_cheap_factors(traits_);
-  }
   const std::vector<Step> so_far = steps_;
   steps_.push_back({{}, When::resumption});
   for (Step step : so_far) {
@@ -227,7 +253,7 @@ void FallbackPlan::add_last_resorts() {
     step.config.reason = "nothing cheaper has solved it";
     steps_.push_back({step.config, When::whatever_it_costs});
   }
-  if (may_factorise) add_direct(When::whatever_it_costs, "nothing else has solved it");
+  add_direct(When::whatever_it_costs, "nothing else has solved it", HUGE_VAL);
 }
 
 /// Float saves little beside a factorisation, and a system that needs one is often beyond it.
@@ -250,6 +276,8 @@ void FallbackPlan::mix_precision() {
 bool FallbackPlan::has_no_settings() const {
   return named_method_ == nullptr && named_preconditioner_ == nullptr && traits_.given == Given::none;
 }
+
+bool FallbackPlan::may_factorise() const { return named_method_ == nullptr && options_.allow_direct; }
 
 bool FallbackPlan::seems_definite() const {
   return traits_.profile && traits_.profile->hermitian && traits_.profile->diagonal_sign != 0;

@@ -37,6 +37,8 @@ struct Trial {
   bool abandoned = false;
   bool finds_singular = false;
   double residual = 0;
+
+  bool ran_direct() const { return status && config.is_direct(); }
 };
 
 /// The attempts to make on one matrix, from the one that is likely to finish soonest. Options that name a solver or a
@@ -72,11 +74,14 @@ class FallbackPlan {
   void add_least_squares();
   void add_methods(const PreconditionerInfo* preconditioner);
   void add_cheap_attempts(const MethodInfo* method);
+  void add_direct(When when, const std::string& reason, double most_multiplications);
+  void add_cheap_direct();
   void add_factorisations(When first);
   void add_last_resorts();
   void mix_precision();
 
   bool has_no_settings() const;
+  bool may_factorise() const;
   bool seems_definite() const;
   std::string finding() const;
 

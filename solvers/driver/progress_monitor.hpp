@@ -23,7 +23,7 @@ class ProgressMonitor {
   /// Why the solve should end early, if it should.
   std::optional<Status> interruption() const { return interruption_; }
 
-  void cancel() { interruption_ = Status::cancelled; }
+  void interrupt(Status reason) { interruption_ = reason; }
 
   /// The last attempt's figures say nothing of the next.
   void begin_set_up() { progress_ = {.relative_residual = std::numeric_limits<double>::infinity()}; }

@@ -57,8 +57,7 @@ MadePreconditioner<Inner> Operands<T, Inner>::make_preconditioner(const SolverCo
                                                                   const SolveOptions& options) {
   if constexpr (is_mixed) {
     // Complete factors are rounded to float by themselves.
-    const bool is_complete = config.is_direct() || config.preconditioner == preconditioners::direct;
-    if (!system_.M && !system_.projector && !is_complete)
+    if (!system_.M && !system_.projector && !config.has_complete_factors())
       return configured_preconditioner(in_precision_, config, options);
     const MadePreconditioner<T> wide = preconditioner_for(system_, config, options);
     return {float_copy_->adapt(wide.M), wide.amg, wide.factors};

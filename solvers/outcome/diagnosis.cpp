@@ -95,11 +95,10 @@ std::string explain(const Setup& setup, const Outcome& outcome) {
 }
 
 std::string explain_attempts(std::span<const Trial> trials, const SolveOptions& options, const Outcomes& best) {
-  const auto ran_direct = [](const Trial& trial) { return trial.status && trial.config.is_direct(); };
   const auto ran_out = [](const Trial& trial) { return trial.status == Status::iteration_limit && !trial.abandoned; };
   const bool in_float = best.setup->in_float;
   const std::string_view or_in_double = in_float ? ", or solve in double" : "";
-  const auto direct = std::ranges::find_if(trials, ran_direct);
+  const auto direct = std::ranges::find_if(trials, &Trial::ran_direct);
   const bool has_factors = direct != trials.end();
   if (best.summary().normal_residual) {
     return has_factors

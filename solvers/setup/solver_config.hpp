@@ -20,6 +20,7 @@ struct SolverConfig {
   double most_multiplications = std::numeric_limits<double>::infinity();  ///< in a factorisation
 
   bool is_direct() const { return method == methods::direct; }
+  bool has_complete_factors() const { return is_direct() || preconditioner == preconditioners::direct; }
   bool is_cheap() const { return !is_direct() && is_diagonal(preconditioner); }
 
   bool solves_like(const SolverConfig& other) const {

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "direct/systems.hpp"
+#include "krylith/gallery.hpp"
 #include "preconditioners/checks.hpp"
 #include "support/errors.hpp"
 #include "support/layouts.hpp"
@@ -63,6 +64,43 @@ EXECUTOR_TEST(Factors, HaveFrontsOfSeveralStrips) {
     EXPECT_EQ(factors.summary().method, drift == 0 ? "ldl" : "lu");
     EXPECT_TRUE(inverts_both_ways(factors, matrix, 1e-12));
   }
+}
+
+/// Only so large a factorisation goes through cuBLAS.
+SCALAR_TEST(Factors, HaveFrontsOfThousandsOfRows) {
+  if (!exec.is_gpu()) GTEST_SKIP() << "it would take minutes on the CPU";
+  for (const char* name : {"diffusion7", "convection7"}) {
+    const Csr<T> A = gallery<T>(name, 96, exec);
+    const Dense<T> x = dense<T>(exec, small_integers(A.rows(), 1));
+    const auto b = Dense<T>::zeros(exec, A.rows());
+    A.apply(x, b);
+    // A double matrix in mixed precision gets float factors.
+    for (const bool in_float : {false, true}) {
+      const Direct<T> factors(A, {.mixed_precision = in_float});
+      EXPECT_GT(factors.summary().operations, 1e12);
+      EXPECT_EQ(factors.summary().in_float, in_float && !is_single<T>);
+      const auto found = Dense<T>::zeros(exec, A.rows());
+      factors.apply(b, found);
+      EXPECT_TRUE(holds(found, numbers_in(x), in_float || is_single<T> ? 1e-2 : 1e-10)) << name;
+    }
+  }
+}
+
+EXECUTOR_TEST(Factors, ServeAsAPreconditionerAndOnTheCoarsestLevel) {
+  const System<double> system(exec, from_gallery("diffusion5", 60));
+  const Result exact_result =
+      kl::solve(system.A, system.b, system.zeros(), {.preconditioner = "direct", .rtol = 1e-10});
+  EXPECT_EQ(exact_result.solver(), "cg");
+  EXPECT_EQ(exact_result.iterations(), 1);
+  EXPECT_EQ(exact_result.factor_summary().value().method, "cholesky");
+
+  SolveOptions options{.preconditioner = "amg", .rtol = 1e-10};
+  options.amg.max_levels = 2;
+  options.amg.coarsest_solver = [](const Csr<double>& coarse) -> Operator<double> { return Direct<double>(coarse); };
+  const Result two_levels = kl::solve(system.A, system.b, system.zeros(), options);
+  EXPECT_TRUE(converged(two_levels));
+  EXPECT_EQ(two_levels.solver(), "cg");
+  EXPECT_LT(two_levels.iterations(), 20);
 }
 
 EXECUTOR_TEST(Factors, AreRightUnderEveryOrdering) {
@@ -168,14 +206,13 @@ SCALAR_TEST(Factors, FollowNewValuesOfAnotherSymmetry) {
   }
 }
 
-EXECUTOR_TEST(Factors, AreGoneAfterAFailedRefreshUntilTheNext) {
+EXECUTOR_TEST(Factors, AreMadeAnewAfterAFailedRefresh) {
   const Csr<double> A = csr<double>(exec, diagonal({1, 2}));
   Direct<double> factors(A);
   set_values(A, {1, not_a_number});
   EXPECT_ERROR(factors.refresh(), InvalidArgument, "row 1");
-  EXPECT_ERROR(factors.apply(Dense<double>::zeros(exec, 2), Dense<double>::zeros(exec, 2)), InvalidArgument, "refresh");
+  EXPECT_ERROR(factors.summary(), InvalidArgument, "no factors");
   set_values(A, {4, 8});
-  factors.refresh();
   EXPECT_TRUE(inverts_both_ways(factors, diagonal({4, 8}), 0));
 }
 

@@ -69,5 +69,22 @@ TEST(FactorProgress, RisesAndCanCancel) {
   EXPECT_TRUE(ended(solver.solve(system.b, system.zeros()), Status::cancelled));
 }
 
+EXECUTOR_TEST(FactorProgress, EndsAtTheTimeLimitInAConstructorToo) {
+  const System<double> system(exec, diffusion(10));
+  Direct<double> solver(system.A, {.time_limit = 0});
+  EXPECT_ERROR(solver.summary(), InvalidArgument, "no factors");
+  EXPECT_TRUE(ended(solver.solve(system.b, system.zeros()), Status::time_limit));
+}
+
+EXECUTOR_TEST(FactorProgress, CanCancelARefreshAndStartAgain) {
+  const System<double> system(exec, diffusion(10));
+  bool goes_on = true;
+  Direct<double> solver(system.A, {.progress = [&](const Progress&) { return std::exchange(goes_on, true); }});
+  goes_on = false;
+  solver.refresh();
+  EXPECT_TRUE(ended(solver.solve(system.b, system.zeros()), Status::cancelled));
+  EXPECT_TRUE(converged(solver.solve(system.b, system.zeros())));
+}
+
 }  // namespace
 }  // namespace krylith::test

@@ -12,7 +12,7 @@
 
 #include "krylith/executor.hpp"
 
-namespace krylith::detail::dissection {
+namespace krylith::detail {
 
 /// One team of threads for a whole recursion. Near its root there are few tasks, and idle threads help with their
 /// loops. Further down each thread has a task of its own, and runs the loops alone.
@@ -97,4 +97,4 @@ class Tasks {
   std::exception_ptr failure_;
 };
 
-}  // namespace krylith::detail::dissection
+}  // namespace krylith::detail

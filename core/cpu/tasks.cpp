@@ -1,4 +1,4 @@
-#include "ordering/dissection/tasks.hpp"
+#include "core/cpu/tasks.hpp"
 
 #include <chrono>
 #include <thread>
@@ -7,7 +7,7 @@
 #include "core/cpu/threads.hpp"
 #include "core/interruption.hpp"
 
-namespace krylith::detail::dissection {
+namespace krylith::detail {
 namespace {
 
 /// Unwinds a task after another has failed.
@@ -115,4 +115,4 @@ void Tasks::wait(int& idle_turns) {
   attempt([] { std::this_thread::sleep_for(std::chrono::microseconds(100)); });
 }
 
-}  // namespace krylith::detail::dissection
+}  // namespace krylith::detail
