@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "algebra/canonical_rows.hpp"
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
 

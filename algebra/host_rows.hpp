@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "algebra/canonical_rows.hpp"
 #include "core/interruption.hpp"
 #include "core/numbers/number.hpp"
 #include "formats/conversion/pattern.hpp"
@@ -16,6 +16,9 @@
 #define KRYLITH_FOR_WIDE(MACRO) MACRO(double) MACRO(Complex<double>)
 
 namespace krylith::detail {
+
+template <class T>
+class CanonicalRows;
 
 /// The array itself, or a copy.
 template <class X>

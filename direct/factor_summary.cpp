@@ -15,6 +15,7 @@ std::ostream& operator<<(std::ostream& stream, const FactorSummary& summary) {
                           inertia->zero);
   }
   if (summary.is_singular) return stream << "singular to rounding";
+  if (std::isnan(summary.log_determinant)) return stream << "too ill-conditioned for float to give the determinant";
   const std::complex<double> sign = summary.sign;
   const std::string factor = sign.imag() != 0  ? fmt::format("({:.6g}{:+.6g}i) ", sign.real(), sign.imag())
                              : sign.real() < 0 ? "-"

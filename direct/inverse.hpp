@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "direct/analysis/constraints.hpp"
 #include "direct/factorisation.hpp"
 #include "direct/numeric/numerical_factors.hpp"
 #include "direct/solve_steps.hpp"
@@ -14,9 +15,6 @@ struct Source {
   CsrPattern32 pattern;              ///< in sorted rows without repeats
   std::function<Array<W>()> values;  ///< a copy of the present ones
   double rounding;                   ///< of those, relative to their size
-
-  /// Any order of elimination is as good as another (Vanderbei, 1995), so the factors needn't be tested.
-  bool is_quasi_definite = false;
 };
 
 /// The inverse of a matrix, by factors that have been tested.
@@ -42,7 +40,7 @@ class Inverse {
 
   const FactorSummary& summary() const { return summary_; }
 
-  bool is_hermitian_and_definite() const { return is_complete_ && is_definite() && !B_->couplings; }
+  bool is_hermitian_and_definite() const { return suits_cg_; }
 
   /// |A| |A^-1|, each estimated by how much it stretches a random vector. Infinite if a pivot was replaced.
   double condition() const { return condition_; }
@@ -52,19 +50,21 @@ class Inverse {
 
  private:
   void set_up(const factor::Limits& limits);
-  void scale(const std::optional<factor::Matching>& matching);
+  void factorise_stably(const factor::Limits& limits);
+  bool has_doubtful_scales() const;
+  void scale(const std::optional<Permutation>& columns = {}, const std::optional<factor::Scales>& scales = {});
   void take_values();
-  factor::Matching match();
+
+  /// Scales by a matching, and for a general matrix exchanges the columns too. Returns false if that isn't new.
+  bool match();
   void analyse_anew(const factor::Limits& limits);
-  void postpone_constraints(double share, const factor::Limits& limits);
+  void postpone_constraints(Behind behind, const factor::Limits& limits);
   void analyse(const EliminationOrder& order, const factor::Limits& limits);
   void search_pivots(const factor::Limits& limits);
 
   /// Returns whether the factors are stable.
   bool factorise();
-  bool is_definite() const;
   void summarise();
-  bool has_null_vector();
 
   NumericalFactors<W>& present();
   Transformation<W> transformation() const;
@@ -74,6 +74,7 @@ class Inverse {
   bool in_float_;  ///< even if double would fit
   std::optional<ScaledMatrix<W>> B_;
   long double norm_ = 0;  ///< of A
+  bool is_matched_ = false;
   Flagged unmatched_;
 
   // Only during a set-up.
@@ -86,6 +87,7 @@ class Inverse {
   bool is_complete_ = false;  ///< false if the latest factorisation has thrown
   Pivots pivots_;
   FactorSummary summary_;
+  bool suits_cg_ = false;
   double condition_ = 1;
 };
 

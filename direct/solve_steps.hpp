@@ -25,11 +25,20 @@ struct Transformation {
   constexpr std::int64_t column(std::int64_t j) const { return columns == nullptr ? j : columns[j]; }
 };
 
-/// Several columns of a product with A's inverse, or with its adjoint. Beyond `length`, x is zero and y isn't wanted.
+/// The rows of a larger vector that a vector stands for.
+struct Window {
+  std::int64_t first;
+  std::int64_t length;
+
+  constexpr bool holds(std::int64_t row) const { return row >= first && row < first + length; }
+};
+
+/// Several columns of a product with a block of A's inverse, or of its adjoint.
 template <class T>
 struct InverseProduct {
   BlockProduct<T> product;
-  std::int64_t length;
+  Window of_x;
+  Window of_y;
   int width;  ///< of the solve, which has zeros for the columns that the product lacks
   bool is_adjoint;
   const Control* control;
@@ -46,7 +55,8 @@ struct LoadRightHandSide {
     const std::int64_t i = call.width == 1 ? item : item / call.width;
     const std::int64_t c = item - i * call.width;
     const auto x = [&](std::int64_t row) {
-      return row < call.length && c < call.product.columns ? wide(call.product.x(row, c)) : Wide<T>{0};
+      return call.of_x.holds(row) && c < call.product.columns ? wide(call.product.x(row - call.of_x.first, c))
+                                                              : Wide<T>{0};
     };
     Wide<T> value = call.is_adjoint ? conj(x(A.column(i))) : x(i);
     if (A.couplings.values != nullptr && !call.is_adjoint) {
@@ -54,7 +64,8 @@ struct LoadRightHandSide {
         if (A.couplings.values[k] != Wide<T>{0}) value -= A.couplings.values[k] * x(A.couplings.columns[k]);
       }
     }
-    b[std::int64_t{A.positions[i]} * call.width + c] = call.is_adjoint ? A.column_scales[i] * A.for_transpose(value) : A.row_scales[i] * value;
+    b[std::int64_t{A.positions[i]} * call.width + c] =
+        call.is_adjoint ? A.column_scales[i] * A.for_transpose(value) : A.row_scales[i] * value;
   }
 };
 
@@ -69,7 +80,7 @@ struct StoreSolution {
     const std::int64_t i = call.width == 1 ? item : item / call.width;
     const std::int64_t c = item - i * call.width;
     const std::int64_t target = call.is_adjoint ? i : A.column(i);
-    if (target >= call.length || c >= call.product.columns) return;
+    if (!call.of_y.holds(target) || c >= call.product.columns) return;
     if (call.control != nullptr && !call.control->wants_products()) return;
     const auto x = [&](std::int64_t j) {
       const Wide<T> value = solution[std::int64_t{A.positions[j]} * call.width + c];
@@ -82,7 +93,7 @@ struct StoreSolution {
         if (coupling != Wide<T>{0}) value -= coupling * x(A.couplings.columns[k]);
       }
     }
-    call.product.column(c).store(target, static_cast<T>(call.is_adjoint ? conj(value) : value));
+    call.product.column(c).store(target - call.of_y.first, static_cast<T>(call.is_adjoint ? conj(value) : value));
   }
 };
 
@@ -153,7 +164,8 @@ struct LoadEstimate {
   bool conjugates = false;
 
   KRYLITH_PORTABLE void operator()(std::int64_t i) const {
-    b[positions[i]] = x != nullptr ? (conjugates ? conj(x[positions[i]]) : x[positions[i]]) : W{mix(i) % 2 == 0 ? scales[i] : -scales[i]};
+    b[positions[i]] = x != nullptr ? (conjugates ? conj(x[positions[i]]) : x[positions[i]])
+                                   : W{mix(i) % 2 == 0 ? scales[i] : -scales[i]};
   }
 };
 

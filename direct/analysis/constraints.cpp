@@ -14,10 +14,17 @@ class Constraints {
         sizes_(sizes),
         positions_(factor::inverse(order)),
         is_weak_(order.size()),
+        is_hub_(order.size()),
         is_taken_(order.size()) {
     cpu::for_each_uneven(graph.executor(), graph.rows, [&](std::int64_t v) {
       const std::int32_t k = rows_.find(v, v);
       is_weak_[v] = static_cast<char>(k < 0 || sizes[k] < weak_diagonal);
+    });
+    cpu::for_each_uneven(graph.executor(), graph.rows, [&](std::int64_t v) {
+      constexpr int many = 100;
+      const std::span<const std::int32_t> row(rows_.columns + rows_.offsets[v], rows_.columns + rows_.offsets[v + 1]);
+      is_hub_[v] = static_cast<char>(row.size() > many &&
+                                     std::ranges::count_if(row, [&](std::int32_t u) { return is_weak(u); }) > many);
     });
   }
 
@@ -26,14 +33,15 @@ class Constraints {
   bool is_taken(std::int32_t v) const { return is_taken_[v]; }
   void take(std::int32_t v) { is_taken_[v] = true; }
 
-  /// The position by which this share of the unknowns that v constrains are gone, or v's own if that is later.
-  std::int32_t earliest_position(std::int32_t v, double share, std::vector<std::int32_t>& scratch) const {
+  /// The position by which half or all of the unknowns that v constrains are gone, or v's own if that is later.
+  std::int32_t earliest_position(std::int32_t v, Behind behind, std::vector<std::int32_t>& scratch) const {
     scratch.clear();
     for (std::int32_t k = rows_.offsets[v]; k < rows_.offsets[v + 1]; ++k) {
-      if (!is_weak(rows_.columns[k]) && sizes_[k] > 0) scratch.push_back(positions_[rows_.columns[k]]);
+      const std::int32_t u = rows_.columns[k];
+      if (!is_weak(u) && sizes_[k] > 0 && (behind == Behind::all || !is_hub(u))) scratch.push_back(positions_[u]);
     }
     if (scratch.empty()) return positions_[v];
-    const auto last = scratch.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(scratch.size() - 1));
+    const auto last = scratch.begin() + (std::ssize(scratch) - 1) / (behind == Behind::half ? 2 : 1);
     std::ranges::nth_element(scratch, last);
     return std::max(*last, positions_[v]);
   }
@@ -57,10 +65,13 @@ class Constraints {
   }
 
  private:
+  bool is_hub(std::int32_t v) const { return is_hub_[v] != 0; }
+
   SortedRows rows_;
   const float* sizes_;
   Permutation positions_;
   std::vector<char> is_weak_;
+  std::vector<char> is_hub_;
   std::vector<bool> is_taken_;
 };
 
@@ -73,7 +84,7 @@ struct Move {
 }  // namespace
 
 EliminationOrder postpone_constraints(const CsrPattern32& graph, const float* sizes, const Permutation& order,
-                                      double share) {
+                                      Behind behind) {
   Constraints constraints(graph, sizes, order);
   std::vector<Move> moves;
   for (const std::int32_t v : order) {
@@ -83,7 +94,7 @@ EliminationOrder postpone_constraints(const CsrPattern32& graph, const float* si
     tasks.for_ranges(static_cast<std::int32_t>(moves.size()), graph.nnz(), [&](std::int32_t begin, std::int32_t end) {
       std::vector<std::int32_t> scratch;
       for (Move& move : std::span(moves).subspan(begin, end - begin))
-        move = {move.vertex, constraints.earliest_position(move.vertex, share, scratch),
+        move = {move.vertex, constraints.earliest_position(move.vertex, behind, scratch),
                 constraints.partner_for(move.vertex)};
     });
   });

@@ -54,7 +54,7 @@ class FactorsIn final : public NumericalFactors<Wide<F>> {
       on_cpu::factorise(tree_, factors, B.view(), pivoting);
     }
     return reduce(exec, diagonal_.size(),
-                  MeasurePivots<F>{diagonal_.data(), 100 * rounding * static_cast<double>(diagonal_.size())});
+                  MeasurePivots<F>{diagonal_.data(), tree_.subtree_sizes.data(), 100 * rounding});
   }
 
   const std::int32_t* positions() const override { return positions_.data(); }

@@ -30,6 +30,7 @@ struct Tree {
   Indices batched;  ///< the schedule's batches
   Indices order;
   Indices positions;
+  Indices subtree_sizes;  ///< for each position, those in its front and the fronts below
   Indices updated;
   Indices in_parent;
   CsrPattern32 received;  ///< its columns are the senders, and its sources the updates
@@ -93,12 +94,14 @@ template <class F>
 struct MeasurePivots {
   using Sums = Pivots;
   const F* diagonal;
-  double small;
+  const std::int32_t* subtree_sizes = nullptr;
+  double rounding = 0;  ///< that each position in a pivot's subtree may add to it
 
   KRYLITH_PORTABLE void operator()(std::int64_t p, Sums& sums) const {
     const Wide<F> d = wide(diagonal[p]);
     const double size = magnitude(d);
     if (size == 0) return sums += {.replaced = 1};
+    const double small = subtree_sizes == nullptr ? 0 : rounding * subtree_sizes[p];
     sums += {0,
              real(d) < 0,
              size < small,

@@ -46,6 +46,17 @@ CsrPattern32 locate_updates(const AssemblyTree& tree, const Array<Front>& fronts
   return grouped_by_row<std::int32_t>(std::ssize(tree.order) + updated.size(), fronts.size(), slots, owners, numbers);
 }
 
+std::vector<std::int32_t> subtree_sizes_of(const std::vector<Front>& fronts) {
+  std::vector<std::int32_t> of_fronts(fronts.size());
+  std::vector<std::int32_t> of_positions;
+  for (std::size_t f = 0; f < fronts.size(); ++f) {
+    of_fronts[f] += fronts[f].pivots;
+    if (fronts[f].parent >= 0) of_fronts[fronts[f].parent] += of_fronts[f];
+    of_positions.insert(of_positions.end(), fronts[f].pivots, of_fronts[f]);
+  }
+  return of_positions;
+}
+
 template <class X>
 Array<X> copy_on(const Executor& exec, const std::vector<X>& values) {
   return Array<X>::view(Executor::cpu(), values.data(), std::ssize(values), Validate::no).to(exec);
@@ -59,6 +70,7 @@ Tree::Tree(const AssemblyTree& tree, Schedule its_schedule, const Executor& exec
       batched(copy_on(exec, schedule.batches.columns)),
       order(copy_on(exec, tree.order)),
       positions(Indices::from_vector(exec, factor::inverse(tree.order))),
+      subtree_sizes(Indices::from_vector(exec, subtree_sizes_of(schedule.fronts))),
       updated(copy_on(exec, tree.updated.columns)),
       in_parent(Indices::uninitialized(exec, updated.size())),
       received(locate_updates(tree, fronts, updated, in_parent)),
@@ -71,10 +83,14 @@ Tree::Tree(const AssemblyTree& tree, Schedule its_schedule, const Executor& exec
 }
 
 TreeView Tree::view() const {
-  return {fronts.data(),           order.data(),
-          positions.data(),        updated.data(),
-          in_parent.data(),        received.offsets.data(),
-          received.sources ? received.sources->data() : nullptr, received.columns.data()};
+  return {fronts.data(),
+          order.data(),
+          positions.data(),
+          updated.data(),
+          in_parent.data(),
+          received.offsets.data(),
+          received.sources ? received.sources->data() : nullptr,
+          received.columns.data()};
 }
 
 }  // namespace krylith::detail::multifrontal

@@ -20,20 +20,25 @@ Indices find_mirrors(const CsrPattern32& pattern) {
 }  // namespace
 
 template <class W>
-ScaledMatrix<W>::ScaledMatrix(const CsrPattern32& A, const std::optional<factor::Matching>& matching)
+ScaledMatrix<W>::ScaledMatrix(const CsrPattern32& A, const std::optional<factor::Permutation>& column_of_row,
+                              const std::optional<factor::Scales>& scales)
     : pattern(A),
       mirror(Indices::uninitialized(A.executor(), 0)),
       values(Array<W>::uninitialized(A.executor(), 0)),
       row_scales(Array<double>::uninitialized(A.executor(), A.rows)),
-      column_scales(Array<double>::uninitialized(A.executor(), A.rows)) {
+      column_scales(Array<double>::uninitialized(A.executor(), A.rows)),
+      keeps_scales_(scales.has_value()) {
   const Executor& exec = A.executor();
-  if (matching) {
-    columns = Indices::from_vector(exec, matching->column_of_row);
-    pattern.columns = gathered(Indices::from_vector(exec, factor::inverse(matching->column_of_row)), A.columns);
+  if (column_of_row) {
+    columns = Indices::from_vector(exec, *column_of_row);
+    pattern.columns = gathered(Indices::from_vector(exec, factor::inverse(*column_of_row)), A.columns);
     pattern = sorted_by_column(pattern, row_indices(A));
     sources_ = std::exchange(pattern.sources, std::nullopt);
-    row_scales = Array<double>::from_vector(exec, matching->scales.of_rows);
-    column_scales = gathered(Array<double>::from_vector(exec, matching->scales.of_columns), *columns);
+  }
+  if (scales) {
+    row_scales = Array<double>::from_vector(exec, scales->of_rows);
+    column_scales = Array<double>::from_vector(exec, scales->of_columns);
+    if (columns) column_scales = gathered(column_scales, *columns);
   }
   mirror = find_mirrors(pattern);
   if (reduce(exec, mirror.size(), FindOutOfRange<std::int32_t>{mirror.data(), mirror.size()}).count == 0) return;
@@ -71,36 +76,42 @@ Flagged ScaledMatrix<W>::take_values(Array<W> of_A, bool equilibrates, double ro
       couplings = split_off;
   }
 
-  asymmetry = reduce_teams(exec, n, lanes(), MeasureAsymmetry<W>{view(), sizes.data(), rounding});
-  symmetry = columns                                       ? Symmetry::general
-             : is_complex<W> && asymmetry.unhermitian == 0 ? Symmetry::hermitian
-             : asymmetry.unsymmetric == 0                  ? Symmetry::symmetric
-                                                           : Symmetry::general;
-  if (!equilibrates) {
-    fill_adjacent(exec, row_scales.data(), n, 1);
-    fill_adjacent(exec, column_scales.data(), n, 1);
-  } else {
-    // A matching's scales are worth starting from.
-    if (!columns) {
-      reduce_teams(
-          exec, n, lanes(),
-          GuessScales<W>{view(), sizes.data(), symmetry == Symmetry::general, row_scales.data(), column_scales.data()});
-    }
-    equilibrate();
+  symmetry = find_symmetry({view(), sizes.data(), nullptr, rounding});
+  find_scales(sizes.data(), equilibrates);
+  // What looked like rounding beside a row's largest entry may matter once that is scaled down.
+  if (symmetry != Symmetry::general && equilibrates && asymmetry.inexact > 0) {
+    symmetry = find_symmetry({view(), nullptr, row_scales.data(), 8 * rounding});
+    if (symmetry == Symmetry::general) find_scales(sizes.data(), equilibrates);
   }
   rows = reduce_teams(exec, n, lanes(), ApplyScales<W>{view(), row_scales.data(), column_scales.data(), weak_diagonal});
   return {};
 }
 
 template <class W>
-void ScaledMatrix<W>::equilibrate() {
+Symmetry ScaledMatrix<W>::find_symmetry(const MeasureAsymmetry<W>& measure) {
+  if (columns) return Symmetry::general;
+  asymmetry = reduce_teams(executor(), pattern.rows, lanes(), measure);
+  if (is_complex<W> && asymmetry.unhermitian == 0) return Symmetry::hermitian;
+  return asymmetry.unsymmetric == 0 ? Symmetry::symmetric : Symmetry::general;
+}
+
+template <class W>
+void ScaledMatrix<W>::find_scales(const RowSizes* sizes, bool equilibrates) {
+  if (!equilibrates) {
+    for (Array<double>* scales : {&row_scales, &column_scales})
+      fill_adjacent(executor(), scales->data(), pattern.rows, 1);
+    return;
+  }
+  const bool is_general = symmetry == Symmetry::general;
+  if (!keeps_scales_)
+    reduce_teams(executor(), pattern.rows, lanes(),
+                 GuessScales<W>{view(), sizes, is_general, row_scales.data(), column_scales.data()});
   constexpr int most_sweeps = 16;  // each halves the exponents that are left
   auto of_rows = Array<double>::uninitialized(executor(), pattern.rows);
   auto of_columns = Array<double>::uninitialized(executor(), pattern.rows);
   for (int sweep = 0; sweep < most_sweeps; ++sweep) {
-    const Equilibrate<W> body{
-        view(),           symmetry == Symmetry::general, row_scales.data(), column_scales.data(), of_rows.data(),
-        of_columns.data()};
+    const Equilibrate<W> body{view(),         is_general,       row_scales.data(), column_scales.data(),
+                              of_rows.data(), of_columns.data()};
     if (reduce_teams(executor(), pattern.rows, lanes(), body).value == 0) return;
     std::swap(row_scales, of_rows);
     std::swap(column_scales, of_columns);

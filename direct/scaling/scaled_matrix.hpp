@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "direct/scaling/steps.hpp"
-#include "ordering/matching.hpp"
+#include "ordering/scales.hpp"
 
 namespace krylith::detail::multifrontal {
 
@@ -12,8 +12,10 @@ namespace krylith::detail::multifrontal {
 template <class W>
 class ScaledMatrix {
  public:
-  /// A has sorted rows without repeats. With a matching, B's diagonal is the matched entries.
-  ScaledMatrix(const CsrPattern32& A, const std::optional<factor::Matching>& matching);
+  /// A has sorted rows without repeats. `column_of_row` puts other entries on B's diagonal. Equilibration starts from
+  /// the `scales`, if any, and later from the last ones.
+  ScaledMatrix(const CsrPattern32& A, const std::optional<factor::Permutation>& column_of_row,
+               const std::optional<factor::Scales>& scales);
 
   /// It takes the array over. Entries that differ by no more than `rounding` count as mirror images. Returns the rows
   /// that aren't finite, and is of no use if there are any.
@@ -44,8 +46,10 @@ class ScaledMatrix {
   ScaledRows rows;
 
  private:
-  void equilibrate();
+  Symmetry find_symmetry(const MeasureAsymmetry<W>& measure);
+  void find_scales(const RowSizes* sizes, bool equilibrates);
 
+  bool keeps_scales_;
   std::optional<Indices> sources_;  ///< for each entry of A Q, A's
   std::optional<Indices> places_;   ///< for each entry of B, that of A Q
 };

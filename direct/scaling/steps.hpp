@@ -125,8 +125,10 @@ struct SplitOffCouplings {
   KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool counts, Sums& sums) const {
     if (is_repeat(team, counts)) return;
     A.for_each_in(team, i, [&](std::int32_t k, std::int32_t j) {
-      const bool couples = j != i && singletons[j] >= 0 && A.values[k] != W{0};
-      couplings[k] = couples ? A.values[k] / A.values[singletons[j]] : W{0};
+      const bool faces_singleton = j != i && singletons[j] >= 0 && A.values[k] != W{0};
+      const W ratio = faces_singleton ? A.values[k] / A.values[singletons[j]] : W{0};
+      const bool couples = size_of(ratio) > 1e-290 && is_finite(ratio);
+      couplings[k] = couples ? ratio : W{0};
       if (couples) A.values[k] = W{0};
       sums.value += couples;
     });
@@ -137,23 +139,26 @@ struct SplitOffCouplings {
 struct Asymmetry {
   std::int64_t unsymmetric = 0;
   std::int64_t unhermitian = 0;
+  std::int64_t inexact = 0;  ///< that are mirror images only to rounding
   std::int64_t nonzeros = 0;
   std::int64_t unmirrored = 0;  ///< nonzeros that face a zero
 
   constexpr void operator+=(const Asymmetry& other) {
     unsymmetric += other.unsymmetric;
     unhermitian += other.unhermitian;
+    inexact += other.inexact;
     nonzeros += other.nonzeros;
     unmirrored += other.unmirrored;
   }
 };
 
-/// Over rows.
+/// Over rows. Differences are judged against the rows' sizes, or if there are scales against 1 after scaling.
 template <class W>
 struct MeasureAsymmetry {
   using Sums = Asymmetry;
   MatrixView<W> A;
   const RowSizes* sizes;
+  const double* scales;
   double rounding;
 
   template <class Team>
@@ -162,13 +167,20 @@ struct MeasureAsymmetry {
     A.for_each_in(team, i, [&](std::int32_t k, std::int32_t j) {
       const W a = A.values[k];
       const W mirror = A.values[A.mirror[k]];
+      bool is_inexact = false;
       const auto differs = [&](W other) {
         if (a == other) return false;
-        const double scale = std::max(std::min(sizes[i].largest, sizes[j].largest),
-                                      std::sqrt(sizes[i].diagonal) * std::sqrt(sizes[j].diagonal));
-        return size_of(a - other) > rounding * scale;
+        const double size = size_of(a - other);
+        const bool is_rounding =
+            scales != nullptr
+                ? scales[i] * size * scales[j] <= rounding
+                : size <= rounding * std::max(std::min(sizes[i].largest, sizes[j].largest),
+                                              std::sqrt(sizes[i].diagonal) * std::sqrt(sizes[j].diagonal));
+        is_inexact |= is_rounding;
+        return !is_rounding;
       };
-      sums += {differs(mirror), is_complex<W> && differs(conj(mirror)), a != W{0}, a != W{0} && mirror == W{0}};
+      sums +=
+          {differs(mirror), is_complex<W> && differs(conj(mirror)), is_inexact, a != W{0}, a != W{0} && mirror == W{0}};
     });
   }
 };

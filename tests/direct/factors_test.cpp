@@ -95,7 +95,7 @@ EXECUTOR_TEST(Factors, ServeAsAPreconditionerAndOnTheCoarsestLevel) {
   EXPECT_EQ(exact_result.factor_summary().value().method, "cholesky");
 
   SolveOptions options{.preconditioner = "amg", .rtol = 1e-10};
-  options.amg.max_levels = 2;
+  options.amg.coarsest_rows = 2000;
   options.amg.coarsest_solver = [](const Csr<double>& coarse) -> Operator<double> { return Direct<double>(coarse); };
   const Result two_levels = kl::solve(system.A, system.b, system.zeros(), options);
   EXPECT_TRUE(converged(two_levels));

@@ -72,6 +72,78 @@ EXECUTOR_TEST(Pivoting, SolvesRandomSparseMatricesWithCancellingEntries) {
   }
 }
 
+EXECUTOR_TEST(Pivoting, DoesNotTieWeakRowsTogetherThroughAHub) {
+  Entries entries(2001);
+  for (std::int64_t i = 0; i < 2000; ++i) {
+    entries.set_hermitian(i, i, 1e-4);
+    entries.set_hermitian(2000, i, 1);
+  }
+  entries.set_hermitian(2000, 2000, -1);
+  expect_inverse<double>(exec, entries.matrix());
+  EXPECT_EQ(Direct<double>(csr<double>(exec, entries.matrix())).summary().entries, 4001);
+}
+
+EXECUTOR_TEST(Scaling, ShowsAnAsymmetryThatLargeEntriesHide) {
+  const FactorSummary summary =
+      Direct<double>(csr<double>(exec, from_rows({{2, 1, 1e14}, {0, 2, 1e14}, {1e14, 1e14, 1e29}}))).summary();
+  EXPECT_EQ(summary.method, "lu");
+  EXPECT_NEAR(summary.log_determinant, std::log(3.7e29), 1e-12);
+}
+
+EXECUTOR_TEST(Scaling, KeepsACouplingWhoseRatioWouldOverflow) {
+  const auto x = Dense<double>::zeros(exec, 2);
+  Direct<double>(csr<double>(exec, from_rows({{1e-160, 0}, {1e160, 1e160}})))
+      .apply(dense<double>(exec, {1e-160, 2e160}), x);
+  EXPECT_TRUE(holds(x, {1, 1}, 1e-14));
+}
+
+EXECUTOR_TEST(Scaling, OfASymmetricMatrixWithoutADiagonalIsUndone) {
+  const Matrix K = diffusion(10);
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    const Numbers exponents = fractions(200, seed);
+    const auto unit = [&](std::int64_t i) { return std::pow(1e20, exponents[i].real()); };
+    Entries entries(200);
+    for (const auto& [place, value] : Entries(100, K).values)
+      entries.set_hermitian(place.first, 100 + place.second, unit(place.first) * unit(100 + place.second) * value);
+    const FactorSummary summary = Direct<double>(csr<double>(exec, entries.matrix())).summary();
+    EXPECT_FALSE(summary.is_singular) << "seed " << seed;
+  }
+}
+
+EXECUTOR_TEST(WideSystems, GetTheShortestSolution) {
+  // The divergence on a grid's edges, whose shortest solutions are gradients.
+  constexpr std::int64_t side = 30;
+  Matrix gradient{.cols = side * side};
+  for (std::int64_t k = 0; k < side * side; ++k) {
+    for (const std::int64_t before : {k % side > 0 ? k - 1 : -1, k - side}) {
+      if (before >= 0) gradient.add(before, -1);
+      gradient.add(k, 1);
+      gradient.end_row();
+    }
+  }
+  const Matrix divergence = transposed(gradient);
+  const Numbers shortest = reference_product<double>(gradient, fractions(side * side, 1));
+  const auto x = Dense<double>::zeros(exec, divergence.cols);
+  const Dense<double> b = dense<double>(exec, reference_product<double>(divergence, shortest));
+  EXPECT_TRUE(converged(Direct<double>(csr<double>(exec, divergence)).solve(b, x)));
+  EXPECT_TRUE(holds(x, shortest, 1e-8));
+}
+
+EXECUTOR_TEST(Singular, CountsNoOtherSmallPivotAsZero) {
+  const Matrix floating = shifted_by(matrix_of({.side = 100, .insulated = true}), 0, 0.1);
+  const Matrix matrix = side_by_side(from_rows({{1, 1}, {1, 1 - 1e-10}}), floating);
+  EXPECT_EQ(Direct<double>(csr<double>(exec, matrix)).summary().inertia, (Inertia{10'000, 1, 1}));
+}
+
+EXECUTOR_TEST(Singular, IsLeftOpenByFactorsInFloat) {
+  for (const double shift : {0.0, 1e-9, -1e-8}) {
+    const Csr<double> A = csr<double>(exec, shifted_by(matrix_of({.side = 30, .insulated = true}), shift));
+    const FactorSummary summary = Direct<double>(A, {.mixed_precision = true}).summary();
+    EXPECT_FALSE(summary.is_singular || summary.inertia) << shift;
+    EXPECT_TRUE(std::isnan(summary.log_determinant)) << shift;
+  }
+}
+
 EXECUTOR_TEST(Singular, IsNamedAndSolvedIfConsistent) {
   const auto rough = [](int x, int y, int /*z*/) { return 1 + 0.3 * std::sin(x * y); };
   const Matrix floating = matrix_of({.side = 30, .coefficient = rough, .insulated = true});

@@ -9,6 +9,13 @@ TEST_F(Docs, ASolverAsAPreconditioner) {
   EXPECT_LT(error(), solved);
 }
 
+TEST_F(Docs, TheDirectSolver) {
+  testing::internal::CaptureStdout();
+#include "direct_1.inc"
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "cholesky", testing::internal::GetCapturedStdout());
+  EXPECT_LT(error(), solved);
+}
+
 TEST_F(Docs, AComposedPreconditioner) {
 #include "operators_2.inc"
   EXPECT_LT(result.iterations(), Cg(A, D).solve(b, Dense<double>::zeros(exec, A.rows())).iterations());

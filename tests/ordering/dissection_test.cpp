@@ -194,8 +194,9 @@ TEST(Dissection, AMinimumCutFindsTheNarrowestPlaceInItsBand) {
     ++separator.weights[separator.sides[v]];
     if (separator.sides[v] == nd::between) separator.vertices.push_back(v);
   }
-  nd::Tasks::run(pattern.executor(),
-                 [&](nd::Tasks& tasks) { cut_band(tasks, nd::CompressedGraph(tasks, pattern).graph(), separator); });
+  detail::Tasks::run(pattern.executor(), [&](detail::Tasks& tasks) {
+    cut_band(tasks, nd::CompressedGraph(tasks, pattern).graph(), separator);
+  });
   EXPECT_EQ(separator.vertices.size(), 2U);
   for (const auto& [i, j] : rooms.edges) EXPECT_NE(separator.sides[i] + separator.sides[j], 1);
 }
@@ -241,7 +242,7 @@ TEST(Dissection, CanBeInterruptedAtAnyStageFromTheCallingThread) {
 }
 
 TEST(DissectionTasks, PassOnWhatALoopThrowsOnAnyThread) {
-  const auto fail_late = [](nd::Tasks& tasks) {
+  const auto fail_late = [](detail::Tasks& tasks) {
     tasks.spawn(1, [&tasks] {
       tasks.for_each(1000, [](int i) {
         if (i == 900) throw std::bad_alloc();
@@ -249,7 +250,7 @@ TEST(DissectionTasks, PassOnWhatALoopThrowsOnAnyThread) {
       ADD_FAILURE() << "the task went on after its loop had failed";
     });
   };
-  EXPECT_THROW(nd::Tasks::run(Executor::cpu(4), fail_late), std::bad_alloc);
+  EXPECT_THROW(detail::Tasks::run(Executor::cpu(4), fail_late), std::bad_alloc);
 }
 
 }  // namespace

@@ -7,7 +7,8 @@
 
 namespace krylith {
 
-/// The order of elimination. `automatic` is natural for ic0 and ilu0, and amd where there is fill.
+/// The order of elimination. `automatic` is natural for ic0 and ilu0, amd for ilut, and mostly nested dissection
+/// for the direct solver.
 enum class Ordering { automatic, natural, rcm, amd, nested_dissection };
 
 /// "auto", "natural", "rcm", "amd" or "nested_dissection".
