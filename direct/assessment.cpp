@@ -53,6 +53,11 @@ double Assessment<W>::least_condition() {
 }
 
 template <class W>
+bool Assessment<W>::has_null_pivots() {
+  return !factors_.is_in_float() && pivots_.small > 0 && least_condition() * epsilon<W> > 1;
+}
+
+template <class W>
 FactorSummary Assessment<W>::summary(const Cost& cost, bool is_structurally_singular) {
   const int sides = sides_of(B_.symmetry);
   FactorSummary summary{.method = sides == 2      ? "lu"
@@ -70,13 +75,9 @@ FactorSummary Assessment<W>::summary(const Cost& cost, bool is_structurally_sing
     return summary;
   }
 
-  const bool small_are_zero = !summary.in_float && pivots_.small > 0 && least_condition() * epsilon<W> > 1;
-  summary.is_singular |= pivots_.replaced > 0 || small_are_zero;
-  if (has_real_pivots()) {
-    const std::int64_t zero = pivots_.replaced + (small_are_zero ? pivots_.small : 0);
-    const std::int64_t negative = pivots_.negative - (small_are_zero ? pivots_.small_and_negative : 0);
-    summary.inertia = {n_ - negative - zero, negative, zero};
-  }
+  summary.is_singular |= pivots_.replaced > 0;
+  if (has_real_pivots())
+    summary.inertia = {n_ - pivots_.negative - pivots_.replaced, pivots_.negative, pivots_.replaced};
   if (summary.is_singular) {
     summary.sign = 0;
     summary.log_determinant = -HUGE_VAL;

@@ -18,6 +18,9 @@ class Assessment {
   /// relative `rounding`.
   bool is_stable(double rounding);
 
+  /// Whether small pivots stand for a null space, in which rounding has kept them from being zero.
+  bool has_null_pivots();
+
   FactorSummary summary(const Cost& cost, bool is_structurally_singular);
 
   /// How much A's inverse stretches a random vector, times the root of its order.

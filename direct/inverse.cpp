@@ -26,7 +26,7 @@ void Inverse<W>::refresh() {
   // New values may have mended what made A singular, under another matching.
   const bool still_suits =
       B_->symmetry == before && unmatched_.count == 0 && factorise() && (pivots_.replaced == 0 || summary_.is_singular);
-  still_suits ? summarise() : set_up({});
+  still_suits ? conclude() : set_up({});
 }
 
 template <class W>
@@ -62,7 +62,7 @@ void Inverse<W>::factorise_stably(const factor::Limits& limits) {
     search_pivots(limits);
     factorise();
   }
-  summarise();
+  conclude();
 }
 
 /// A strong diagonal fixes the scales. Without one, equilibration may settle on very uneven ones.
@@ -171,12 +171,15 @@ void Inverse<W>::search_pivots(const factor::Limits& limits) {
 template <class W>
 bool Inverse<W>::factorise() {
   interruption_point();
-  pivots_ = factors_->factorise(*B_, options_.pivot_threshold.value_or(0.02));
+  pivots_ = factors_->factorise(*B_, pivot_threshold(), /*replaces_small=*/false);
   return Assessment<W>(*B_, *factors_, pivots_).is_stable(source_.rounding);
 }
 
 template <class W>
-void Inverse<W>::summarise() {
+void Inverse<W>::conclude() {
+  // Dividing by such a pivot would swamp x with a null vector.
+  if (Assessment<W>(*B_, *factors_, pivots_).has_null_pivots())
+    pivots_ = factors_->factorise(*B_, pivot_threshold(), /*replaces_small=*/true);
   Assessment<W> assessment(*B_, *factors_, pivots_);
   summary_ = assessment.summary(cost_, unmatched_.count > 0);
   suits_cg_ = assessment.is_definite() && !B_->couplings;

@@ -64,7 +64,8 @@ class Inverse {
 
   /// Returns whether the factors are stable.
   bool factorise();
-  void summarise();
+  double pivot_threshold() const { return options_.pivot_threshold.value_or(0.02); }
+  void conclude();
 
   NumericalFactors<W>& present();
   Transformation<W> transformation() const;

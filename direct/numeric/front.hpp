@@ -10,7 +10,8 @@
 // L and U are stored alike, as the two "sides" of each front, so that one kernel serves both, and a transposed solve
 // only swaps them. A symmetric B has the one side, since U is L, or its conjugate if B is Hermitian.
 //
-// Pivots are chosen within diagonal blocks. Each block of L or U is stored as its inverse, with the exchanges folded in.
+// Pivots are chosen within diagonal blocks. Each block of L or U is stored as its inverse, with the exchanges folded
+// in.
 
 namespace krylith::detail::multifrontal {
 
@@ -69,6 +70,7 @@ struct TreeView {
   const Front* fronts;
   const std::int32_t* order;
   const std::int32_t* positions;
+  const std::int32_t* subtree_sizes;
 
   // For each update.
   const std::int32_t* updated;    ///< its position

@@ -35,14 +35,15 @@ class FactorsIn final : public NumericalFactors<Wide<F>> {
     right_hand_side(1);
   }
 
-  Pivots factorise(const ScaledMatrix<W>& B, double pivot_threshold) override {
+  Pivots factorise(const ScaledMatrix<W>& B, double pivot_threshold, bool replaces_small) override {
     const Executor& exec = executor();
     Array<F> contributions =
         contributions_ ? *std::exchange(contributions_, std::nullopt) : allocate_contributions(tree_.schedule, exec);
     FactorsView<F> factors = view();
     factors.contributions = factors.of_children = contributions.data();
     const double rounding = epsilon<F> * B.rows.largest;
-    const Pivoting pivoting{pivot_threshold, (is_in_float() ? 1 : 16) * rounding};
+    const double small = 100 * rounding;
+    const Pivoting pivoting{pivot_threshold, (is_in_float() ? 1 : 16) * rounding, replaces_small ? small : 0};
     if (exec.is_gpu()) {
       if constexpr (has_cuda) on_gpu::factorise(tree_, factors, B.view(), pivoting);
     } else if (is_away()) {
@@ -53,8 +54,7 @@ class FactorsIn final : public NumericalFactors<Wide<F>> {
     } else {
       on_cpu::factorise(tree_, factors, B.view(), pivoting);
     }
-    return reduce(exec, diagonal_.size(),
-                  MeasurePivots<F>{diagonal_.data(), tree_.subtree_sizes.data(), 100 * rounding});
+    return reduce(exec, diagonal_.size(), MeasurePivots<F>{diagonal_.data(), tree_.subtree_sizes.data(), small});
   }
 
   const std::int32_t* positions() const override { return positions_.data(); }

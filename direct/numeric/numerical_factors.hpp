@@ -75,15 +75,13 @@ struct Pivots {
   std::int64_t replaced = 0;
   std::int64_t negative = 0;
   std::int64_t small = 0;  ///< enough to be nothing but accumulated rounding
-  std::int64_t small_and_negative = 0;
-  double logarithm = 0;  ///< of the magnitude of their product
-  double angle = 0;      ///< of that product, for complex ones
+  double logarithm = 0;    ///< of the magnitude of their product
+  double angle = 0;        ///< of that product, for complex ones
 
   constexpr void operator+=(const Pivots& other) {
     replaced += other.replaced;
     negative += other.negative;
     small += other.small;
-    small_and_negative += other.small_and_negative;
     logarithm += other.logarithm;
     angle += other.angle;
   }
@@ -102,12 +100,9 @@ struct MeasurePivots {
     const double size = magnitude(d);
     if (size == 0) return sums += {.replaced = 1};
     const double small = subtree_sizes == nullptr ? 0 : rounding * subtree_sizes[p];
-    sums += {0,
-             real(d) < 0,
-             size < small,
-             size < small && real(d) < 0,
-             std::log(size),
-             is_complex<F> ? std::atan2(imag(d), real(d)) : 0};
+    sums += {0, real(d) < 0, size < small,
+
+             std::log(size), is_complex<F> ? std::atan2(imag(d), real(d)) : 0};
   }
 };
 
@@ -125,8 +120,9 @@ class NumericalFactors {
   NumericalFactors& operator=(const NumericalFactors&) = delete;
   virtual ~NumericalFactors() = default;
 
-  /// B must have the pattern and the symmetry that they were made for.
-  virtual Pivots factorise(const ScaledMatrix<W>& B, double pivot_threshold) = 0;
+  /// B must have the pattern and the symmetry that they were made for. With `replaces_small`, the pivots that
+  /// would count as small are replaced too.
+  virtual Pivots factorise(const ScaledMatrix<W>& B, double pivot_threshold, bool replaces_small) = 0;
 
   // These are on B's executor, with a row of `width` entries for each position. The width is 1 or `wide_solve`.
   virtual const std::int32_t* positions() const = 0;

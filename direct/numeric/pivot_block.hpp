@@ -7,8 +7,9 @@
 namespace krylith::detail::multifrontal {
 
 struct Pivoting {
-  double threshold;   ///< a pivot is at least this share of the largest below it in its block
-  double negligible;  ///< one that is no larger than this is replaced
+  double threshold;             ///< a pivot is at least this share of the largest below it in its block
+  double negligible;            ///< one that is no larger than this is replaced
+  double negligible_below = 0;  ///< the same, for each position in a pivot's subtree
 };
 
 /// The threads that share a block stand in a grid. This is the CPU's, which shows the interface.
@@ -41,6 +42,8 @@ class PivotBlock {
     F* const upper = U.column(first) + first;
     const std::int32_t pitch = L.pitch(first);
     const bool is_general = factors.symmetry == Symmetry::general;
+    pivoting.negligible =
+        std::max(pivoting.negligible, pivoting.negligible_below * factors.tree.subtree_sizes[front.first]);
 
     for (int j = grid.column; j < n; j += grid.columns) {
       for (int i = grid.row; i < n; i += grid.rows) {

@@ -83,13 +83,10 @@ Tree::Tree(const AssemblyTree& tree, Schedule its_schedule, const Executor& exec
 }
 
 TreeView Tree::view() const {
-  return {fronts.data(),
-          order.data(),
-          positions.data(),
-          updated.data(),
-          in_parent.data(),
-          received.offsets.data(),
-          received.sources ? received.sources->data() : nullptr,
+  return {fronts.data(),           order.data(),
+          positions.data(),        subtree_sizes.data(),
+          updated.data(),          in_parent.data(),
+          received.offsets.data(), received.sources ? received.sources->data() : nullptr,
           received.columns.data()};
 }
 

@@ -28,7 +28,7 @@ class CliChoice : public Command {
 };
 
 TEST_F(CliChoice, ListsItsAttemptsAndTheFlagsOfTheWinner) {
-  const Ending run = solve("shift.mtx e0.mtx --json -o x.txt");
+  const Ending run = solve("shift.mtx e0.mtx --json --no-direct -o x.txt");
   EXPECT_EQ(entries("x.txt").back(), 1);
   EXPECT_EQ(run.text("attempts/0/solver"), "bicgstab");
   EXPECT_NE(run.text("attempts/0/status"), "converged");
@@ -40,9 +40,19 @@ TEST_F(CliChoice, ListsItsAttemptsAndTheFlagsOfTheWinner) {
   EXPECT_EQ(again.text("attempts/0/preconditioner"), run.text("preconditioner"));
   EXPECT_FALSE(again.has("attempts/1"));
 
-  const std::string text = solve("shift.mtx e0.mtx").out;
+  const std::string text = solve("shift.mtx e0.mtx --no-direct").out;
   for (const char* key : {"attempts/0/reason", "attempts/1/reason", "flags"})
     EXPECT_THAT(text, HasSubstr(run.text(key)));
+}
+
+TEST_F(CliChoice, ReportsTheDirectSolversFactors) {
+  write("two.mtx", "%%MatrixMarket matrix coordinate real symmetric\n2 2 2\n1 1 1\n2 1 3\n");
+  const Ending run = solve("two.mtx --solver direct --json");
+  EXPECT_EQ(run.text("factors/method"), "ldl");
+  EXPECT_EQ(run.number("factors/inertia/negative"), 1);
+  EXPECT_EQ(run.number("factors/sign/0"), -1);
+  EXPECT_NEAR(run.number("factors/log_determinant"), std::log(9), 1e-14);
+  EXPECT_THAT(solve("two.mtx --solver direct").out, HasSubstr("determinant -exp(2.1972"));
 }
 
 TEST_F(CliChoice, SaysWhatIsWrongWithASingularSystem) {

@@ -125,7 +125,7 @@ def test_the_result():
 
 def test_the_attempts_lead_straight_to_the_answer():
     A, b = scipy.sparse.csr_array(np.roll(np.eye(400), 1, axis=0)), np.eye(400)[0]
-    result = krylith.solve(A, b, restart=7)
+    result = krylith.solve(A, b, restart=7, allow_direct=False)
     first, *_, last = result.attempts
     assert first.status != "converged"
     assert first.reason in result.explanation
@@ -138,6 +138,16 @@ def test_the_attempts_lead_straight_to_the_answer():
     again = krylith.solve(A, b, **last.options)
     assert [attempt.reason for attempt in again.attempts] == [""]
     np.testing.assert_array_equal(again.x, result.x)
+
+
+def test_the_factors_summary(kind):
+    A = scipy.sparse.csr_array(krylith.gallery("diffusion5", 12) - 2.5 * scipy.sparse.eye(144))
+    result = krylith.solve(kind.matrix(A), kind.array(random_vectors(144)), solver="direct", device=kind.solves_on)
+    summary, eigenvalues = result.factor_summary, np.linalg.eigvalsh(A.toarray())
+    assert summary.inertia == ((eigenvalues > 0).sum(), (eigenvalues < 0).sum(), 0)
+    assert (summary.sign, summary.log_determinant) == pytest.approx(tuple(np.linalg.slogdet(A.toarray())))
+    assert str(summary).startswith(f"ldl, with {summary.entries} entries")
+    assert krylith.solve(A, np.zeros(144), solver="gmres").factor_summary is None
 
 
 def test_amgs_summary(kind):

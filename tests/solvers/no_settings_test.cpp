@@ -72,6 +72,25 @@ TEST_P(RealMatrices, NeedNoSettingsIfComplex) {
   for (const std::string& name : names) EXPECT_TRUE(solve_for_known_x<Number>(exec, name).converged) << name;
 }
 
+template <class T>
+void expect_small_backward_error(const Executor& exec, const std::string& name) {
+  const Csr<T> A = real_matrix<T>(name);
+  const auto b = Dense<T>::zeros(A.executor(), A.rows());
+  A.apply(dense<T>(A.executor(), fractions(A.cols(), 1)), b);
+  const auto x = Dense<T>::zeros(exec, A.cols());
+  const Result result = kl::solve(A.to(exec), b.to(exec), x, {.solver = "direct", .rtol = 1e-15});
+  double largest = 0;  // which is below A's norm
+  for (const T value : A.values().to_vector()) largest = std::max(largest, std::abs(value));
+  EXPECT_LT(true_residual(A, b, x) * norm(b) / (largest * norm(x) + norm(b)), 1e-14) << name << ": " << result;
+  EXPECT_LE(result.iterations(), 5) << name;
+}
+
+TEST_P(RealMatrices, HaveASmallBackwardErrorUnderTheDirectSolver) {
+  SKIP_WITHOUT_TEST_DATA("matrices");
+  for (const std::string& name : real_square_matrices()) expect_small_backward_error<double>(exec, name);
+  for (const std::string& name : matrices_of_kind({"complex"})) expect_small_backward_error<Number>(exec, name);
+}
+
 TEST_P(RealMatrices, GiveTheLeastSquaresOfADenseQr) {
   SKIP_WITHOUT_TEST_DATA("matrices");
   const std::vector<std::string> names = matrices_of_kind({"least-squares"});

@@ -41,7 +41,7 @@ bool warns_of_error(const Result& result) {
 EXECUTOR_TEST(Fallback, FallsBackEarlyAndListsItsAttempts) {
   const System<double> system(exec, waves(3.1, 40));
   const auto x = system.zeros();
-  const Result result = kl::solve(system.A, system.b, x);
+  const Result result = kl::solve(system.A, system.b, x, {.allow_direct = false});
   EXPECT_TRUE(converged(result));
   EXPECT_TRUE(honest(result, system.A, system.b, x, 1e-8));
   ASSERT_EQ(course(result), "bicgstab jacobi, gmres ilu0, gmres jacobi, fgmres ilut");
@@ -56,11 +56,20 @@ EXECUTOR_TEST(Fallback, FallsBackEarlyAndListsItsAttempts) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "tried bicgstab with jacobi, because A is not symmetric: ", text.str());
 }
 
+EXECUTOR_TEST(Fallback, GoesStraightToTheDirectSolverWhereIterationsAreSlow) {
+  const System<double> system(exec, waves(3.1, 40));
+  const Result result = kl::solve(system.A, system.b, system.zeros());
+  EXPECT_TRUE(converged(result));
+  EXPECT_EQ(course(result), "direct none");
+  EXPECT_EQ(choose(system.A).solver, "direct");
+  EXPECT_EQ(make_preconditioner(system.A).name(), "jacobi");
+}
+
 EXECUTOR_TEST(Fallback, GivesOptionsThatReproduceTheWinner) {
   const System<double> system(exec, waves());
   const auto guess = dense<double>(exec, fractions(system.A.rows(), 1));
   const auto x = guess.clone();
-  const Result climbed = kl::solve(system.A, system.b, x, {.history = true});
+  const Result climbed = kl::solve(system.A, system.b, x, {.history = true, .allow_direct = false});
   const Result straight = kl::solve(system.A, system.b, guess, climbed.options());
   EXPECT_EQ(straight.attempts().size(), 1);
   EXPECT_TRUE(same_course(straight, climbed));
@@ -71,7 +80,8 @@ EXECUTOR_TEST(Fallback, DecidesAlikeWhateverTheBatch) {
   const System<double> system(exec, waves());
   const auto counts = [&](int batch) {
     std::vector<std::int64_t> iterations;
-    for (const Attempt& attempt : kl::solve(system.A, system.b, system.zeros(), {.batch = batch}).attempts())
+    for (const Attempt& attempt :
+         kl::solve(system.A, system.b, system.zeros(), {.batch = batch, .allow_direct = false}).attempts())
       iterations.push_back(attempt.iterations);
     return iterations;
   };
@@ -82,7 +92,7 @@ EXECUTOR_TEST(Fallback, RemembersTheAttemptThatWorkedUntilItFails) {
   const System<double> easy(exec, waves(-4));
   const System<double> hard(exec, waves());
   const auto A = csr<double>(exec, waves(-4));
-  Solver<double> solver(A);
+  Solver<double> solver(A, {.allow_direct = false});
   EXPECT_EQ(course(solver.solve(easy.b, easy.zeros())), "bicgstab jacobi");
   set_values(A, waves().values);
   solver.refresh();
@@ -109,7 +119,7 @@ EXECUTOR_TEST(Fallback, SetsAStaleWinnerUpAgain) {
   set_values(A, other.values);
   const Result result = solver.solve(b, Dense<double>::zeros(exec, A.rows()));
   EXPECT_TRUE(converged(result));
-  EXPECT_TRUE(course(result).starts_with("direct none, bicgstab")) << result;
+  EXPECT_TRUE(course(result).starts_with("direct none, ")) << result;
   EXPECT_EQ(result.solver(), "direct");
 }
 
@@ -166,7 +176,7 @@ EXECUTOR_TEST(Fallback, KeepsToANamedSolverOrPreconditioner) {
 SCALAR_TEST(Fallback, TurnsToMinresWhenCgFindsAIndefinite) {
   const auto A = csr<T>(exec, from_rows({{1, 2}, {2, 1}}));
   const auto x = Dense<T>::zeros(exec, 2);
-  const Result result = kl::solve(A, dense<T>(exec, {1, -1.5}), x);
+  const Result result = kl::solve(A, dense<T>(exec, {1, -1.5}), x, {.allow_direct = false});
   EXPECT_EQ(course(result), "cg jacobi, minres jacobi");
   EXPECT_EQ(result.attempts()[0].status, Status::indefinite);
   EXPECT_TRUE(holds(x, {-4. / 3, 3.5 / 3}, accuracy<T>));
@@ -200,7 +210,7 @@ EXECUTOR_TEST(Fallback, StopsWhenCancelled) {
   const System<double> system(exec, waves());
   const auto until_the_first_set_up = [](const Progress& progress) { return !std::isinf(progress.relative_residual); };
   const auto x = system.zeros();
-  const Result result = kl::solve(system.A, system.b, x, {.progress = until_the_first_set_up});
+  const Result result = kl::solve(system.A, system.b, x, {.progress = until_the_first_set_up, .allow_direct = false});
   EXPECT_TRUE(ended(result, Status::cancelled));
   EXPECT_TRUE(honest(result, system.A, system.b, x));
   ASSERT_EQ(result.attempts().size(), 2);

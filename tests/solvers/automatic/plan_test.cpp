@@ -44,32 +44,64 @@ Names attempts(const MatrixTraits& A, const SolveOptions& options, Trial ending 
   return names;
 }
 
+/// The same, without the direct solver.
+Names iterations(const MatrixTraits& A, SolveOptions options, const Trial& ending = {.status = Status::stagnated}) {
+  options.allow_direct = false;
+  return attempts(A, options, ending);
+}
+
+TEST(FallbackPlan, GoesStraightToTheDirectSolverUnlessAIsEllipticOrTiny) {
+  EXPECT_THAT(attempts(stiffness(), {}), ElementsAre("direct none", "cg jacobi"));
+  EXPECT_THAT(attempts(saddle_point(), {}), ElementsAre("direct none", "minres jacobi"));
+  EXPECT_THAT(attempts(circuit(), {}), ElementsAre("direct none", "bicgstab jacobi", "gmres jacobi"));
+  EXPECT_THAT(attempts(square(20, {.hermitian = true}), {}), ElementsAre("minres jacobi", "direct none"));
+  EXPECT_THAT(attempts(diffusion(1'000'000), {}), ElementsAre("cg amg", "cg jacobi", "direct none"));
+
+  // On a GPU, multigrid is done with a large stiffness matrix before its ordering would be.
+  MatrixTraits large = square(600'000, {.hermitian = true, .diagonal_sign = 1});
+  large.on_gpu = true;
+  EXPECT_THAT(attempts(large, {}), ElementsAre("cg jacobi", "cg amg", "direct none"));
+}
+
+TEST(FallbackPlan, RaisesTheDirectSolversBudgetAfterEachRefusal) {
+  const SolveOptions options;
+  FallbackPlan plan(saddle_point(), options);
+  std::vector<Trial> trials;
+  std::vector<double> budgets;
+  while (const auto next = plan.next(trials)) {
+    trials.push_back({*next, next->is_direct() ? std::nullopt : std::optional(Status::stagnated)});
+    if (next->is_direct()) budgets.push_back(next->most_multiplications);
+  }
+  ASSERT_EQ(budgets.size(), 3);
+  EXPECT_LT(budgets[0], budgets[1]);
+  EXPECT_EQ(budgets[2], HUGE_VAL);
+  EXPECT_EQ(trials.size(), 3 + iterations(saddle_point(), {}).size());
+}
+
 TEST(FallbackPlan, TakesMultigridFirstOnlyForALargeEllipticProblem) {
-  EXPECT_THAT(attempts(diffusion(1'000'000), {}),
-              ElementsAre("cg amg", "cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut", "direct none"));
-  EXPECT_THAT(attempts(diffusion(1000), {}),
-              ElementsAre("cg jacobi", "cg amg", "cg ic0", "fgmres ilut", "fgmres ilut", "direct none"));
-  EXPECT_THAT(attempts(stiffness(), {}),
-              ElementsAre("cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut", "direct none"));
+  EXPECT_THAT(iterations(diffusion(1'000'000), {}),
+              ElementsAre("cg amg", "cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut"));
+  EXPECT_THAT(iterations(diffusion(1000), {}),
+              ElementsAre("cg jacobi", "cg amg", "cg ic0", "fgmres ilut", "fgmres ilut"));
+  EXPECT_THAT(iterations(stiffness(), {}), ElementsAre("cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut"));
 }
 
 TEST(FallbackPlan, PrefersFsaiToIncompleteCholeskyOnALargeGpuSystem) {
   MatrixTraits A = diffusion(100'000);
   A.on_gpu = true;
-  EXPECT_THAT(attempts(A, {}), Contains("cg fsai"));
-  EXPECT_THAT(attempts(A, {}), Not(Contains("cg ic0")));
+  EXPECT_THAT(iterations(A, {}), Contains("cg fsai"));
+  EXPECT_THAT(iterations(A, {}), Not(Contains("cg ic0")));
 }
 
 TEST(FallbackPlan, LeavesCgOnceAHasProvedIndefinite) {
-  EXPECT_THAT(attempts(stiffness(), {}, {.status = Status::indefinite}),
-              ElementsAre("cg jacobi", "minres jacobi", "gmres ilu0", "fgmres ilut", "fgmres ilut", "direct none"));
+  EXPECT_THAT(iterations(stiffness(), {}, {.status = Status::indefinite}),
+              ElementsAre("cg jacobi", "minres jacobi", "gmres ilu0", "fgmres ilut", "fgmres ilut"));
 }
 
 TEST(FallbackPlan, StrengthensTheFactorsOfAMatrixThatIsNotDefinite) {
-  EXPECT_THAT(attempts(saddle_point(), {}),
-              ElementsAre("minres jacobi", "gmres ilu0", "fgmres ilut", "fgmres ilut", "direct none"));
-  EXPECT_THAT(attempts(circuit(), {}), ElementsAre("bicgstab jacobi", "gmres ilu0", "gmres jacobi", "fgmres ilut",
-                                                   "fgmres ilut", "direct none"));
+  EXPECT_THAT(iterations(saddle_point(), {}), ElementsAre("minres jacobi", "gmres ilu0", "fgmres ilut", "fgmres ilut"));
+  EXPECT_THAT(iterations(circuit(), {}),
+              ElementsAre("bicgstab jacobi", "gmres ilu0", "gmres jacobi", "fgmres ilut", "fgmres ilut"));
 }
 
 TEST(FallbackPlan, KeepsToWhatTheOptionsName) {
@@ -101,13 +133,14 @@ TEST(FallbackPlan, TakesAFlexibleMethodForAnInnerIteration) {
 }
 
 TEST(FallbackPlan, ResumesAnAttemptThatWasCutShort) {
-  const Names names = attempts(stiffness(), {}, {.status = Status::iteration_limit, .abandoned = true, .residual = 1});
-  EXPECT_THAT(names, ElementsAre("cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut", "direct none", "cg jacobi"));
+  const Names names =
+      iterations(stiffness(), {}, {.status = Status::iteration_limit, .abandoned = true, .residual = 1});
+  EXPECT_THAT(names, ElementsAre("cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut", "cg jacobi"));
 }
 
 TEST(FallbackPlan, RepeatsAMixedAttemptInDouble) {
-  EXPECT_THAT(attempts(stiffness(), {.mixed_precision = true}),
-              ElementsAre("cg jacobi mixed", "cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut", "direct none"));
+  EXPECT_THAT(iterations(stiffness(), {.mixed_precision = true}),
+              ElementsAre("cg jacobi mixed", "cg jacobi", "cg ic0", "fgmres ilut", "fgmres ilut"));
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ EXECUTOR_TEST(RoundingFloor, EndsTheClimb) {
     const Result result = kl::solve(A, dense<double>(exec, b), x, options);
     EXPECT_TRUE(ended(result, options.rtol ? Status::stagnated : Status::converged));
     EXPECT_LE(result.attempts().back().iterations, 100) << result;
-    EXPECT_NE(result.attempts().back().solver, "direct");
+    EXPECT_LE(result.attempts().size(), 2) << result;
     // The last cell's source alone feeds its flux.
     EXPECT_NEAR(numbers_in(x)[cells - 1].real(), b.back().real(), 1e-9);
   }
