@@ -142,11 +142,15 @@ class AutomaticSolver<T>::Fallback {
   }
 
   void take(const Outcomes& outcomes, const Dense<T>& x) {
-    const bool takes_all =
-        !best_ || in_every_column(outcomes, [&](const Outcome& one) { return standing(one) == Standing::verified; });
-    if (!best_) best_ = outcomes;
+    const bool is_first = !best_;
+    const bool are_verified =
+        in_every_column(outcomes, [&](const Outcome& one) { return standing(one) == Standing::verified; });
+    const bool is_singular = owner_.configured_->finds_singular();
+    if (is_first) best_ = outcomes;
     for (std::int64_t j = 0; j < b_.cols(); ++j) {
-      if (!takes_all && !is_better(outcomes[j], (*best_)[j])) continue;
+      const Outcome& best = (*best_)[j];
+      if (is_singular && best.status() == Status::converged && has_run_off(outcomes[j], best)) continue;
+      if (!is_first && !are_verified && !is_better(outcomes[j], best)) continue;
       if (&x != &x_) copy(x.column(j), x_.column(j));
       (*best_)[j] = outcomes[j];
       best_->setup = outcomes.setup;
@@ -164,14 +168,18 @@ class AutomaticSolver<T>::Fallback {
     return outcome.is_unverified ? Standing::unverified : Standing::verified;
   }
 
+  /// An x that has run along a null space is worth less than one that nearly passes.
+  static bool has_run_off(const Outcome& outcome, const Outcome& other) {
+    return std::max(outcome.main_residual, other.main_residual) < std::pow(epsilon<T>, 0.25) &&
+           outcome.norm_of_x > 1e3 * other.norm_of_x;
+  }
+
   bool is_better(const Outcome& outcome, const Outcome& best) const {
     if (standing(outcome) != standing(best)) return standing(outcome) > standing(best);
     if (standing(best) == Standing::verified) return false;
     if (standing(best) == Standing::far_above_tolerance) return outcome.error_estimate < best.error_estimate;
-    // An x that has run along a null space is worth less than one that nearly passes.
-    const bool both_are_near = std::max(outcome.main_residual, best.main_residual) < std::pow(epsilon<T>, 0.25);
-    if (both_are_near && outcome.norm_of_x > 1e3 * best.norm_of_x) return false;
-    if (both_are_near && best.norm_of_x > 1e3 * outcome.norm_of_x) return true;
+    if (has_run_off(outcome, best)) return false;
+    if (has_run_off(best, outcome)) return true;
     if (outcome.main_residual == best.main_residual) return best.abandoned();
     return outcome.main_residual < best.main_residual;
   }

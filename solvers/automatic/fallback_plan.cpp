@@ -56,6 +56,9 @@ MatrixTraits traits_of(const Operator<T>& A, bool with_profile) {
   if (entries != nullptr && with_profile) {
     traits.nnz = entries->count();
     traits.profile = entries->profile();
+    if (traits.profile->diagonal_sign == 0)
+      traits.has_empty_rows =
+          entries->weigh_rows(Array<double>::uninitialized(A.executor(), A.rows()).data()).empty > 0;
   }
   return traits;
 }
@@ -192,11 +195,12 @@ void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
     add(When::unless_indefinite, method == methods::cg ? method : methods::gmres, preconditioners::amg, reason,
         patience / 8);
   };
-  const double without_factors = has_amg
-                                     ? 2 * cost::of_amg(traits_, profile)
-                                     : std::min(2 * cost::of_factors(traits_), static_cast<double>(traits_.shape.rows));
+  double without_factors = std::min(2 * cost::of_factors(traits_), static_cast<double>(traits_.shape.rows));
+  if (profile.diffusive > 0.9) without_factors = std::min(without_factors, jacobi);
+  if (has_amg) without_factors = 2 * cost::of_amg(traits_, profile);
   const double sooner = cost::of_sooner_factors(traits_, without_factors);
-  if (!is_elliptic && profile.diffusive < 1 && sooner > 0) {
+  // With an empty row there may be no solution, which a cheap attempt finds at once.
+  if (!is_elliptic && profile.diffusive < 1 && !traits_.has_empty_rows && sooner > 0) {
     add_direct(When::always, finding() + ", but not of a kind on which iterations are quick", sooner);
   }
   if (amg_is_sooner) {

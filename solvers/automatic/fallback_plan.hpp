@@ -24,6 +24,8 @@ struct MatrixTraits {
   /// What is known of the caller's preconditioner.
   enum class Given { none, definite, general, variable };
   Given given = Given::none;
+
+  bool has_empty_rows = false;  ///< known only with the profile
 };
 
 /// The profile costs a pass over a square matrix.

@@ -57,6 +57,10 @@ TEST(FallbackPlan, GoesStraightToTheDirectSolverUnlessAIsEllipticOrTiny) {
   EXPECT_THAT(attempts(square(20, {.hermitian = true}), {}), ElementsAre("minres jacobi", "direct none"));
   EXPECT_THAT(attempts(diffusion(1'000'000), {}), ElementsAre("cg amg", "cg jacobi", "direct none"));
 
+  MatrixTraits gap = circuit();
+  gap.has_empty_rows = true;
+  EXPECT_EQ(attempts(gap, {}).front(), "bicgstab jacobi");
+
   // On a GPU, multigrid is done with a large stiffness matrix before its ordering would be.
   MatrixTraits large = square(600'000, {.hermitian = true, .diagonal_sign = 1});
   large.on_gpu = true;
