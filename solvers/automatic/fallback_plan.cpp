@@ -201,7 +201,7 @@ void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
   const double sooner = cost::of_sooner_factors(traits_, without_factors);
   // With an empty row there may be no solution, which a cheap attempt finds at once.
   if (!is_elliptic && profile.diffusive < 1 && !traits_.has_empty_rows && sooner > 0) {
-    add_direct(When::always, finding() + ", but not of a kind on which iterations are quick", sooner);
+    add_direct(When::always, finding() + ", and iterations are slow unless it is elliptic", sooner);
   }
   if (amg_is_sooner) {
     add_amg(fmt::format("{}, and so large an elliptic problem that jacobi would take some {:.0f} iterations", finding(),

@@ -52,10 +52,10 @@ ErrorRule error_rule(const SpectrumHints& A, const OperatorImpl<T>& M, Provenanc
   const OperatorTraits of_M = M.traits();
   // Multigrid resolves what weak ties and uneven rows leave, until it takes such a mode for a null vector.
   const bool resolves_all = (of_M.magnification == 0 || A.annihilates_constants) && hidden_condition < 1e11;
+  // So do complete factors. If they have found a null space, iterating on would only run along it.
   const bool is_strong =
-      provenance == Provenance::complete_factors
-          ? std::isfinite(hidden_condition)
-          : provenance == Provenance::multigrid && A.is_diffusive && resolves_all && of_M.warnings.empty();
+      provenance == Provenance::complete_factors ||
+      (provenance == Provenance::multigrid && A.is_diffusive && resolves_all && of_M.warnings.empty());
   // The caller's own M may have any scale, W r stands for a diagonal one, and factors magnify a null vector.
   const bool shows_error = !M.as_scaling() && !of_M.calls_user && M.entries() == nullptr &&
                            (!A.annihilates_constants || of_M.magnification > 0);
