@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/loops/loops.hpp"
 #include "core/memory/host_capacity.hpp"
 #include "direct/analysis/constraints.hpp"
 #include "direct/analysis/pivot_search.hpp"
@@ -121,7 +122,9 @@ void Inverse<W>::analyse_anew(const factor::Limits& limits) {
   if (n * n * n / 6 > beyond_doubt && factor::estimate(*graph_).multiplications > beyond_doubt)
     throw factor::Abandoned{};
   least_fill_ = factor::order(B_->pattern, *graph_, options_.ordering);
-  B_->rows.weak > 0 ? postpone_constraints(Behind::half, limits) : analyse({least_fill_}, limits);
+  // A general matrix with a whole diagonal is often stable as it is, and if not a matching serves it better.
+  const bool has_constraints = (B_->symmetry == Symmetry::general ? B_->rows.without_diagonal : B_->rows.weak) > 0;
+  has_constraints ? postpone_constraints(Behind::half, limits) : analyse({least_fill_}, limits);
 }
 
 template <class W>

@@ -14,7 +14,7 @@ KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, FlagMissing)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, MergeColumns)
 
 #define KRYLITH_INSTANTIATE(T)                                          \
-  KRYLITH_COMPILE_FOR_EACH(TakeValues<Native<T>, Wide<Native<T>>>) \
+  KRYLITH_COMPILE_FOR_EACH(TakeValues<Native<T>, Wide<Native<T>>>)      \
   KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, AddEntries<Native<T>>)   \
   KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, ScaleEntries<Native<T>>) \
   KRYLITH_COMPILE_REDUCE(InvertEntries<Native<T>>)

@@ -9,14 +9,17 @@ namespace krylith::detail::cuda {
 
 inline constexpr long long pending = -1;
 
+template <class Value>
+inline constexpr unsigned words_in = sizeof(Value) / 8;
+
 /// Of a value that is made of doubles.
 template <class Value>
 __device__ __forceinline__ Value await(const Value* place) {
-  long long words[sizeof(Value) / sizeof(double)];
+  long long words[words_in<Value>];
   for (bool is_pending = true; is_pending;) {
     is_pending = false;
 #pragma unroll
-    for (unsigned k = 0; k < sizeof(Value) / sizeof(double); ++k) {
+    for (unsigned k = 0; k < words_in<Value>; ++k) {
       words[k] = reinterpret_cast<const volatile long long*>(place)[k];
       is_pending |= words[k] == pending;
     }
@@ -28,10 +31,10 @@ __device__ __forceinline__ Value await(const Value* place) {
 
 template <class Value>
 __device__ __forceinline__ void publish(Value* place, const Value& value) {
-  long long words[sizeof(Value) / sizeof(double)];
+  long long words[words_in<Value>];
   memcpy(words, &value, sizeof(Value));
 #pragma unroll
-  for (unsigned k = 0; k < sizeof(Value) / sizeof(double); ++k)
+  for (unsigned k = 0; k < words_in<Value>; ++k)
     reinterpret_cast<volatile long long*>(place)[k] = words[k] == pending ? pending - 1 : words[k];
 }
 

@@ -111,7 +111,8 @@ EliminationOrder postpone_constraints(const CsrPattern32& graph, const float* si
     move.behind = std::max(move.behind, constraints.position(move.partner));
   }
   std::erase_if(moves, [](const Move& move) { return move.behind < 0; });
-  std::ranges::stable_sort(moves, {}, &Move::behind);
+  std::ranges::sort(moves, {},
+                    [&](const Move& move) { return std::pair(move.behind, constraints.position(move.vertex)); });
 
   EliminationOrder postponed{.vertices = {}, .is_paired = std::vector<bool>(order.size())};
   postponed.vertices.reserve(order.size());

@@ -119,9 +119,9 @@ Schedule::Schedule(const AssemblyTree& tree, const Executor& exec) {
   for (std::int32_t f = 0; f < std::ssize(tree.parents); ++f) {
     const std::int32_t pivots = tree.starts[f + 1] - tree.starts[f];
     const auto updates = static_cast<std::int32_t>(tree.updated.begin(f));
-    const Front& front = fronts.emplace_back(
-        Front{tree.starts[f], pivots, pivots + static_cast<std::int32_t>(tree.updated.end(f)) - updates, updates,
-              tree.parents[f], panel_entries, 0});
+    const Front& front = fronts.emplace_back(Front{tree.starts[f], pivots,
+                                                   pivots + static_cast<std::int32_t>(tree.updated.end(f)) - updates,
+                                                   updates, tree.parents[f], panel_entries, 0});
     panel_entries += front.panel_size();
     multiplications += front.multiplications();
   }
@@ -150,11 +150,12 @@ Schedule::Schedule(const AssemblyTree& tree, const Executor& exec) {
     place(roots);
   }
 
-  std::vector<Batch> all = batches_from_the_roots(fronts, is_batched, std::max<std::int64_t>(panel_entries / 8, 1 << 26));
+  std::vector<Batch> all =
+      batches_from_the_roots(fronts, is_batched, std::max<std::int64_t>(panel_entries / 8, 1 << 26));
   std::vector<std::vector<std::int64_t>> consumed(all.size());
   for (std::int64_t b = std::ssize(all) - 1; b >= 0; --b) {
     std::vector<std::int32_t>& own = all[b].fronts;
-    std::ranges::stable_sort(own, std::greater{}, [&](std::int32_t f) { return fronts[f].pivots; });
+    std::ranges::sort(own, {}, [&](std::int32_t f) { return std::pair(-fronts[f].pivots, f); });
     const std::int64_t start = place(own);
     if (all[b].consumer >= 0) consumed[all[b].consumer].push_back(start);
     for (const std::int64_t earlier : consumed[b]) memory.release(earlier);

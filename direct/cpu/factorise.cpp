@@ -149,12 +149,10 @@ void factorise(const Tree& tree, FactorsView<F> factors, const MatrixView<Wide<F
   const Executor exec = schedule.multiplications > 2e6 ? tree.executor() : Executor::cpu(1);
   Job<F> job{B, pivoting, schedule.multiplications};
   Tasks::run(exec, [&](Tasks& tasks) {
-    std::vector<const Subtree*> subtrees;
-    for (const Subtree& subtree : schedule.subtrees) subtrees.push_back(&subtree);
-    std::ranges::stable_sort(subtrees, std::greater{},
-                             [&](const Subtree* one) { return schedule.fronts[one->root].rows; });
+    std::vector<Subtree> subtrees = schedule.subtrees;
+    std::ranges::sort(subtrees, std::greater{}, [&](const Subtree& one) { return schedule.fronts[one.root].rows; });
     tasks.for_each(static_cast<int>(subtrees.size()),
-                   [&](int s) { eliminate_subtree(job, tasks, factors, *subtrees[s], exec); });
+                   [&](int s) { eliminate_subtree(job, tasks, factors, subtrees[s], exec); });
     for (std::int32_t b = 0; b < schedule.batches.rows(); ++b) {
       const std::span<const std::int32_t> batch = schedule.batch(b);
       tasks.for_each(static_cast<int>(batch.size()), [&](int f) { eliminate_front(job, tasks, factors, batch[f]); });

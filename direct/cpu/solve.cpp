@@ -54,7 +54,8 @@ class FrontSolver {
   void backwards(const Front& front) const {
     Row* const own = x_ + front.first;
     Row* const known = updates_ + front.updates;
-    for (std::int32_t i = 0; i < front.rows - front.pivots; ++i) known[i] = x_[factors_.tree.updated[front.updates + i]];
+    for (std::int32_t i = 0; i < front.rows - front.pivots; ++i)
+      known[i] = x_[factors_.tree.updated[front.updates + i]];
     const Trapezoid<F> U = factors_.panel(front, factors_.opposite(side_));
     for (std::int32_t first = (front.pivots - 1) & -block_width; first >= 0; first -= block_width) {
       const std::int32_t end = std::min(front.pivots, first + block_width);
@@ -118,12 +119,13 @@ class FrontSolver {
       return value;
     };
     for_groups(columns, [&](auto count, std::int32_t j) {
-      std::array<std::array<W, lanes * Width>, count> sums{};
+      std::array<std::array<W, std::size_t{lanes} * Width>, count> sums{};
       std::int32_t i = 0;
       for (; i + lanes <= rows; i += lanes) {
         for (int l = 0; l < count; ++l) {
 #pragma omp simd
-          for (int s = 0; s < lanes * Width; ++s) sums[l][s] += entry((j + l) * pitch + i + s / Width) * flat[i * Width + s];
+          for (int s = 0; s < lanes * Width; ++s)
+            sums[l][s] += entry((j + l) * pitch + i + s / Width) * flat[i * Width + s];
         }
       }
       for (int l = 0; l < count; ++l) {

@@ -43,11 +43,11 @@ void subtract_product(const Executor& exec, const DenseProduct<F>& product) {
   const cuda::Aligned<F> minus_one{F{-1}};
   const cuda::Aligned<F> one{F{1}};
   cuda::gpu(exec).with<Cublas>([&](const Cublas& cublas) {
-    check(KRYLITH_CUBLAS(cublasGemmEx_64)(
-              cublas.handle.get(), CUBLAS_OP_N, CUBLAS_OP_T, product.rows, product.columns, product.depth, &minus_one,
-              product.A, type, product.pitch_of_A, product.B, type, product.pitch_of_B, &one, product.C, type,
-              product.pitch_of_C, std::is_same_v<Real<F>, float> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
-              CUBLAS_GEMM_DEFAULT),
+    check(KRYLITH_CUBLAS(cublasGemmEx_64)(cublas.handle.get(), CUBLAS_OP_N, CUBLAS_OP_T, product.rows, product.columns,
+                                          product.depth, &minus_one, product.A, type, product.pitch_of_A, product.B,
+                                          type, product.pitch_of_B, &one, product.C, type, product.pitch_of_C,
+                                          std::is_same_v<Real<F>, float> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
+                                          CUBLAS_GEMM_DEFAULT),
           "updating a front");
   });
 }

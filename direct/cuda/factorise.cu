@@ -66,7 +66,7 @@ __global__ void __launch_bounds__(rows_a_block)
   if (top >= front.rows) return;
 
   const Trapezoid<F> own = factors.panel(front, blockIdx.z);
-  const std::int32_t pitch = own.pitch(first);
+  const std::int64_t pitch = own.pitch(first);
   const F* const block = factors.panel(front, factors.opposite(blockIdx.z)).column(first) + first;
 #pragma unroll
   for (int k = 0; k < block_width * block_width; k += rows_a_block) {

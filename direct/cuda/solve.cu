@@ -101,7 +101,7 @@ class BlockSolver {
   __device__ __forceinline__ Line fetch(const Trapezoid<F>& from, std::int32_t top, int rows, std::int32_t left,
                                         int columns) const {
     const F* const first = from.column(left) + top + lane_;
-    const std::int32_t pitch = from.pitch(left);
+    const std::int64_t pitch = from.pitch(left);
     Line line;
 #pragma unroll
     for (int j = 0; j < block_width; ++j) line[j] = lane_ < rows && j < columns ? first[j * pitch] : F{0};

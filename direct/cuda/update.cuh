@@ -46,21 +46,21 @@ class TileUpdate {
     F next_right[tile_depth / steps_at_once];
     F next_pivot = 0;
     const auto fetch = [&](std::int32_t source) {
-      const std::int32_t pitch = L.pitch(source);
+      const std::int64_t pitch = L.pitch(source);
       const F* const of_left = L.column(source) + update.top(front) + i + own_row + own_step * pitch;
       const F* const of_right = U.column(source) + update.top(front) + j + own_row + own_step * pitch;
 #pragma unroll
       for (int q = 0; q < tile_depth / steps_at_once; ++q) {
         const bool exists = source + own_step + q * steps_at_once < end;
-        next_left[q] = exists && has_row ? of_left[q * steps_at_once * pitch] : F{0};
-        next_right[q] = exists && has_column ? of_right[q * steps_at_once * pitch] : F{0};
+        next_left[q] = exists && has_row ? of_left[pitch * q * steps_at_once] : F{0};
+        next_right[q] = exists && has_column ? of_right[pitch * q * steps_at_once] : F{0};
       }
       next_pivot = factors.diagonal[front.first + min(source + own_row % tile_depth, end - 1)];
     };
 
     F sums[4][8] = {};
-    const bool is_wanted = i + (row_ & 32) < update.rows && j + (column_ & 32) < update.columns &&
-                           i + (row_ & 32) >= j + (column_ & 32);
+    const bool is_wanted =
+        i + (row_ & 32) < update.rows && j + (column_ & 32) < update.columns && i + (row_ & 32) >= j + (column_ & 32);
     fetch(update.first_source);
     for (std::int32_t source = update.first_source; source < end; source += tile_depth) {
       const F pivot = next_pivot == F{0} ? F{1} : next_pivot;
@@ -119,13 +119,13 @@ class TileUpdate {
       }
     } else {
 #pragma unroll 2
-    for (int l = 0; l < tile_depth; ++l) {
+      for (int l = 0; l < tile_depth; ++l) {
 #pragma unroll
-      for (int c = 0; c < 8; ++c) {
+        for (int c = 0; c < 8; ++c) {
 #pragma unroll
-        for (int r = 0; r < 4; ++r) sums[r][c] += left_[l][row(r)] * right_[l][column(c)];
+          for (int r = 0; r < 4; ++r) sums[r][c] += left_[l][row(r)] * right_[l][column(c)];
+        }
       }
-    }
     }
   }
 

@@ -57,8 +57,8 @@ KRYLITH_FOR_WIDE(KRYLITH_INSTANTIATE_WIDE)
 
 }  // namespace factor
 
-#define KRYLITH_INSTANTIATE(T)                                     \
-  KRYLITH_COMPILE_FOR_EACH(factor::PermuteInput<Native<T>>)        \
+#define KRYLITH_INSTANTIATE(T)                              \
+  KRYLITH_COMPILE_FOR_EACH(factor::PermuteInput<Native<T>>) \
   KRYLITH_COMPILE_FOR_EACH(factor::PermuteOutput<Native<T>>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 

@@ -9,10 +9,7 @@
 namespace krylith::detail::factor {
 
 Analysis::Analysis(const HostRows<double>& sizes, const FactorOptions& options)
-    : options_(options),
-      scales_(sizes.rows()),
-      rows_(unpermuted(sizes.rows())),
-      columns_(rows_) {
+    : options_(options), scales_(sizes.rows()), rows_(unpermuted(sizes.rows())), columns_(rows_) {
   if (options.equilibration) equilibrate(sizes, scales_);
   if (options.matching) {
     Matching matching = match(sizes, scales_);

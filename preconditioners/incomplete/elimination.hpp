@@ -3,8 +3,8 @@
 #include <functional>
 #include <string_view>
 
-#include "preconditioners/incomplete/analysis.hpp"
 #include "direct/factorisation.hpp"
+#include "preconditioners/incomplete/analysis.hpp"
 
 namespace krylith::detail::factor {
 

@@ -84,8 +84,7 @@ class Factorisation final : public OperatorImpl<T> {
     const auto [count, first] = factors_.replaced_pivots;
     if (count == 0) return {};
     return {fmt::format("{} replaced {} zero pivot{}; the first was in row {}, counting from 0", name(), count,
-                        count == 1 ? "" : "s",
-                        analysis_.rows()[first])};
+                        count == 1 ? "" : "s", analysis_.rows()[first])};
   }
 
   CanonicalRows<T> A_;

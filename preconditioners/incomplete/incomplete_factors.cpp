@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "core/loops/indices.hpp"
-#include "preconditioners/incomplete/elimination.hpp"
 #include "krylith/ic.hpp"
 #include "krylith/ilu.hpp"
+#include "preconditioners/incomplete/elimination.hpp"
 #include "preconditioners/preconditioner.hpp"
 
 namespace krylith {
@@ -100,9 +100,8 @@ template <Scalar T>
 Operator<T> ic0(const Operator<T>& A, const FactorOptions& options) {
   using namespace detail;
   require_square(impl(A));
-  return factor::factorise_by(
-      {"ic0", factor::zero_fill_cholesky<Wide<Native<T>>>, Ordering::natural, true}, A,
-      options);
+  return factor::factorise_by({"ic0", factor::zero_fill_cholesky<Wide<Native<T>>>, Ordering::natural, true}, A,
+                              options);
 }
 
 template <Scalar T>

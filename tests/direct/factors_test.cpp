@@ -166,7 +166,7 @@ EXECUTOR_TEST(Factors, GiveTheInertiaAndTheDeterminant) {
     ++(eigenvalue > 0 ? expected.positive : expected.negative);
     logarithm += std::log(std::abs(eigenvalue));
   }
-  Entries entries(side * side);
+  Entries entries(std::int64_t{side} * side);
   for (std::int64_t k = 0; k < entries.order; ++k) {
     entries.set_hermitian(k, k, 1e6 * (4 - shift));
     if (k % side > 0) entries.set_hermitian(k, k - 1, -1e6);

@@ -49,7 +49,7 @@ EXECUTOR_TEST(FactorMemory, StaysSmallForADenseRowAChainAndManyBlocks) {
   for (const Matrix& matrix : {with_one_long_row(n, 5), shifted_by(chain(std::vector<double>(n + 1, 1)), 1), blocks}) {
     const Direct<double> factors(csr<double>(exec, matrix));
     EXPECT_LE(factors.summary().entries, 3 * n);
-    EXPECT_LE(factors.summary().bytes, 8 * 80 * n);
+    EXPECT_LE(factors.summary().bytes, n * 80 * 8);
     EXPECT_TRUE(inverts_both_ways(factors, matrix, 1e-9));
   }
 }

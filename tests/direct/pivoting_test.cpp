@@ -155,7 +155,7 @@ EXECUTOR_TEST(Singular, IsNamedAndSolvedIfConsistent) {
     EXPECT_TRUE(converged(result));
     EXPECT_LT(true_residual(system.A, system.b, x), 1e-11);
     EXPECT_TRUE(solver.summary().is_singular);
-    EXPECT_EQ(solver.summary().inertia, (Inertia{parts * 899, 0, parts}));
+    EXPECT_EQ(solver.summary().inertia, (Inertia{std::int64_t{899} * parts, 0, parts}));
     EXPECT_EQ(solver.summary().log_determinant, -infinity);
     ASSERT_FALSE(result.warnings().empty());
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "singular", result.warnings().front());

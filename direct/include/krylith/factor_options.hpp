@@ -24,9 +24,10 @@ struct FactorOptions {
   void describe(const Table& table) {
     table.add("equilibration", equilibration, "Scale rows and columns until the largest entry of each is near 1");
     table.add("matching", matching, "Permute the columns so that the diagonal has the largest product");
-    table.add("ordering", ordering,
-              {Ordering::automatic, Ordering::natural, Ordering::rcm, Ordering::amd, Ordering::nested_dissection},
-              "The order of elimination; auto is natural for ic0 and ilu0, and amd where there is fill");
+    table.add(
+        "ordering", ordering,
+        {Ordering::automatic, Ordering::natural, Ordering::rcm, Ordering::amd, Ordering::nested_dissection},
+        "The order of elimination; auto is natural for ic0 and ilu0, amd for ilut, and mostly dissection for direct");
     table.add("drop_tolerance", drop_tolerance, {0, 1},
               "For ilut: drop entries below this share of their row's largest");
     table.add("fill_limit", fill_limit, {1}, "For ilut: keep at most about so many times A's entries");
