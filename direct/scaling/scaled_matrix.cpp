@@ -17,6 +17,13 @@ Indices find_mirrors(const CsrPattern32& pattern) {
   return mirror;
 }
 
+/// A dense row would keep one lane busy long after all others were done.
+int lanes_for(const CsrPattern32& pattern) {
+  const RowLengths lengths = row_lengths(pattern);
+  const double mean = static_cast<double>(lengths.total) / static_cast<double>(std::max<std::int64_t>(lengths.rows, 1));
+  return team_size(std::max(mean, static_cast<double>(lengths.longest) / 256), 4);
+}
+
 }  // namespace
 
 template <class W>
@@ -41,16 +48,13 @@ ScaledMatrix<W>::ScaledMatrix(const CsrPattern32& A, const std::optional<factor:
     if (columns) column_scales = gathered(column_scales, *columns);
   }
   mirror = find_mirrors(pattern);
-  if (reduce(exec, mirror.size(), FindOutOfRange<std::int32_t>{mirror.data(), mirror.size()}).count == 0) return;
-  const CsrPattern32 own = std::exchange(pattern, symmetrised(pattern, "direct"));
-  places_ = Indices::uninitialized(exec, pattern.nnz());
-  for_each_entry(pattern.offsets, pattern.nnz(), FindEntries{rows_of(own), pattern.columns.data(), places_->data()});
-  mirror = find_mirrors(pattern);
-}
-
-template <class W>
-int ScaledMatrix<W>::lanes() const {
-  return team_size(static_cast<double>(pattern.nnz()) / std::max<double>(static_cast<double>(pattern.rows), 1), 4);
+  if (reduce(exec, mirror.size(), FindOutOfRange<std::int32_t>{mirror.data(), mirror.size()}).count > 0) {
+    const CsrPattern32 own = std::exchange(pattern, symmetrised(pattern, "direct"));
+    places_ = Indices::uninitialized(exec, pattern.nnz());
+    for_each_entry(pattern.offsets, pattern.nnz(), FindEntries{rows_of(own), pattern.columns.data(), places_->data()});
+    mirror = find_mirrors(pattern);
+  }
+  if (exec.is_gpu()) lanes_ = lanes_for(pattern);
 }
 
 template <class W>

@@ -27,7 +27,7 @@ class ScaledMatrix {
   }
 
   /// The lanes that share a row.
-  int lanes() const;
+  int lanes() const { return lanes_; }
 
   /// On the host, for each entry: the geometric mean of its size and its mirror image's.
   Array<float> coupling_sizes() const;
@@ -50,6 +50,7 @@ class ScaledMatrix {
   void find_scales(const RowSizes* sizes, bool equilibrates);
 
   bool keeps_scales_;
+  int lanes_ = 1;
   std::optional<Indices> sources_;  ///< for each entry of A Q, A's
   std::optional<Indices> places_;   ///< for each entry of B, that of A Q
 };
