@@ -25,8 +25,9 @@ void Inverse<W>::refresh() {
   const Symmetry before = B_->symmetry;
   take_values();
   // New values may have mended what made A singular, under another matching.
-  const bool still_suits =
-      B_->symmetry == before && unmatched_.count == 0 && factorise() && (pivots_.replaced == 0 || summary_.is_singular);
+  const auto is_plainly_singular = [&] { return summary_.is_singular && !is_matched_ && !has_doubtful_scales(); };
+  const bool still_suits = B_->symmetry == before && unmatched_.count == 0 && factorise() &&
+                           (pivots_.replaced == 0 || is_plainly_singular());
   still_suits ? conclude() : set_up({});
 }
 
@@ -119,7 +120,7 @@ void Inverse<W>::analyse_anew(const factor::Limits& limits) {
   const auto n = static_cast<double>(graph_->rows);
   // The estimate may be several times too high, and is needless if even dense factors would do.
   const double beyond_doubt = 8 * limits.multiplications / sides_of(B_->symmetry);
-  if (n * n * n / 6 > beyond_doubt && factor::estimate(*graph_).multiplications > beyond_doubt)
+  if (n * n * n / 6 > beyond_doubt && factor::estimate(B_->pattern).multiplications > beyond_doubt)
     throw factor::Abandoned{};
   least_fill_ = factor::order(B_->pattern, *graph_, options_.ordering);
   // A general matrix with a whole diagonal is often stable as it is, and if not a matching serves it better.

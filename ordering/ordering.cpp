@@ -110,8 +110,8 @@ Array<std::int32_t> order_matrix(const Sparse<T>& A, Ordering ordering, std::str
     throw InvalidArgument(fmt::format("{} needs a square matrix, but A is {} x {}", user, A.rows(), A.cols()));
   return with_host_memory("ordering a matrix", [&] {
     const CsrPattern32 pattern = CanonicalRows<Native<T>>(A, user).pattern();
-    const CsrPattern32 graph = on_host(symmetrised(pattern, user));
-    return Indices::from_vector(A.executor(), order(graph, graph, ordering));
+    const CsrPattern32 graph = symmetrised(pattern, user);
+    return Indices::from_vector(A.executor(), order(graph, on_host(graph), ordering));
   });
 }
 
@@ -124,13 +124,13 @@ Permutation order(const CsrPattern32& graph, const CsrPattern32& on_host, Orderi
     case Ordering::amd:
       return approximate_minimum_degree(on_host);
     case Ordering::nested_dissection:
-      return dissection::nested_dissection(on_host, graph.executor());
+      return dissection::nested_dissection(graph, on_host);
     default:
       return unpermuted(static_cast<std::int32_t>(graph.rows));
   }
 }
 
-FactorEstimate estimate(const CsrPattern32& on_host) { return dissection::estimate_factors(on_host); }
+FactorEstimate estimate(const CsrPattern32& graph) { return dissection::estimate_factors(graph); }
 
 Permutation order(const Graph& graph, Ordering ordering) {
   const CsrPattern32 pattern = pattern_of(graph, Executor::cpu(1));

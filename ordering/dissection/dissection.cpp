@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "ordering/dissection/compression.hpp"
+#include "formats/conversion/canonical.hpp"
 #include "ordering/dissection/minimum_fill.hpp"
 #include "ordering/dissection/separator.hpp"
 
@@ -31,22 +31,46 @@ struct Part {
   Separator separator = {};
 };
 
+/// The matrix's rows that the vertices of its compressed graph stand for.
+struct RowsOfVertices {
+  SortedRows pattern;
+  Buffer<std::int32_t> leaders;
+  Buffer<std::int32_t> first_rows;
+
+  /// Writes the `count` rows of v from `place` on, and returns their end.
+  std::int32_t* list(Vertex v, Weight count, std::int32_t* place) const {
+    std::int32_t* const end = place + count;
+    const std::int32_t leader = first_rows[v];
+    *place++ = leader;
+    if (place == end) return end;
+    for (const std::int32_t* j = pattern.columns + pattern.lower_bound(leader, leader + 1); place < end; ++j) {
+      if (leaders[*j] == leader) *place++ = *j;
+    }
+    return end;
+  }
+
+  /// The dense rows, which belong to none.
+  void list_others(std::int32_t* end) const {
+    for (auto i = static_cast<std::int32_t>(pattern.rows); i-- > 0;) {
+      if (leaders[i] == no_vertex) *--end = i;
+    }
+  }
+};
+
 class Dissection {
  public:
-  Dissection(Tasks& tasks, const CsrPattern32& pattern, Weight lightest_cut)
-      : tasks_(tasks), whole_(tasks, pattern), lightest_cut_(lightest_cut) {}
+  Dissection(Tasks& tasks, const RowsOfVertices& rows, WeightedGraph whole, Weight lightest_cut)
+      : tasks_(tasks), rows_(rows), whole_(std::move(whole)), lightest_cut_(lightest_cut) {}
 
-  void start(factor::Permutation& order) {
-    std::ranges::copy_backward(whole_.dense_rows(), order.end());
-    const Vertex size = whole_.graph().size;
-    const Buffer<Vertex> labels(size);
-    tasks_.for_vertices(size, [&](Vertex v) { labels[v] = v; });
-    if (size <= largest_leaf) return order_leaf(std::span(labels.data(), size), order.data());
-    dissect({coarsen(tasks_, whole_.graph()), labels}, order.data());
+  void start(Hierarchy hierarchy, std::int32_t* order) {
+    const Buffer<Vertex> labels(whole_.size);
+    tasks_.for_vertices(whole_.size, [&](Vertex v) { labels[v] = v; });
+    if (whole_.size <= largest_leaf) return order_leaf(std::span(labels.data(), whole_.size), order);
+    dissect({std::move(hierarchy), labels}, order);
   }
 
  private:
-  bool is_major(Vertex size) const { return size > major_share * whole_.graph().size; }
+  bool is_major(Vertex size) const { return size > major_share * whole_.size; }
 
   Effort effort_for(Vertex size) const {
     const auto candidates = static_cast<int>(std::clamp(0.06 * std::sqrt(size), 2.0, 16.0));
@@ -66,7 +90,7 @@ class Dissection {
     const SideWeights& weights = part->separator.weights;
     std::int32_t* next = place + weights[0] + weights[1];
     std::ranges::sort(part->separator.vertices);
-    for (const Vertex v : part->separator.vertices) next = whole_.list_rows(part->labels[v], next);
+    for (const Vertex v : part->separator.vertices) next = list_rows(part->labels[v], next);
 
     for (const Side side : {Side{0}, Side{1}}) {
       std::int32_t* const start = side == 0 ? place : place + weights[0];
@@ -95,24 +119,33 @@ class Dissection {
   }
 
   void order_leaf(std::span<Vertex> leaf, std::int32_t* place) const {
-    order_by_minimum_fill(whole_.graph(), leaf);
-    for (const Vertex v : leaf) place = whole_.list_rows(v, place);
+    order_by_minimum_fill(whole_, leaf);
+    for (const Vertex v : leaf) place = list_rows(v, place);
   }
 
+  std::int32_t* list_rows(Vertex v, std::int32_t* place) const { return rows_.list(v, whole_.weights[v], place); }
+
   Tasks& tasks_;
-  CompressedGraph whole_;
+  const RowsOfVertices& rows_;
+  WeightedGraph whole_;
   Weight lightest_cut_;
 };
 
 }  // namespace
 
-factor::Permutation nested_dissection(const CsrPattern32& pattern, const Executor& factoriser) {
+factor::Permutation nested_dissection(const CsrPattern32& pattern, const CsrPattern32& on_host) {
+  coarsening::Compression compression = coarsening::compress(pattern);
+  const RowsOfVertices rows{rows_of(on_host), Buffer<std::int32_t>(compression.leaders),
+                            Buffer<std::int32_t>(compression.first_rows)};
+  Hierarchy hierarchy = coarsen(std::move(compression.graph));
+  const Weight lightest_cut = pattern.executor().is_gpu() ? lightest_cut_for_gpu : lightest_cut_for_cpu;
+
   factor::Permutation order(pattern.rows);
-  std::unique_ptr<Dissection> dissection;  // outlives the first task
-  Tasks::run(pattern.executor(), [&](Tasks& tasks) {
-    dissection =
-        std::make_unique<Dissection>(tasks, pattern, factoriser.is_gpu() ? lightest_cut_for_gpu : lightest_cut_for_cpu);
-    dissection->start(order);
+  rows.list_others(order.data() + order.size());
+  std::optional<Dissection> dissection;  // outlives the first task
+  Tasks::run(on_host.executor(), [&](Tasks& tasks) {
+    dissection.emplace(tasks, rows, hierarchy[0].graph, lightest_cut);
+    dissection->start(std::move(hierarchy), order.data());
   });
   return order;
 }

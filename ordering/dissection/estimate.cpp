@@ -3,7 +3,6 @@
 #include <numeric>
 #include <utility>
 
-#include "ordering/dissection/compression.hpp"
 #include "ordering/dissection/dissection.hpp"
 #include "ordering/dissection/separator.hpp"
 
@@ -120,19 +119,19 @@ void add_fronts(factor::FactorEstimate& estimate, double count, double pivots, d
 }
 
 /// Follows one path down the tree, and lets each part on it stand for all of its depth (Knuth, 1975).
-factor::FactorEstimate follow_one_path(Tasks& tasks, const CompressedGraph& whole) {
-  const auto dense = static_cast<double>(whole.dense_rows().size());
+factor::FactorEstimate follow_one_path(Tasks& tasks, const WeightedGraph& whole, std::int64_t rows) {
+  Weight total = std::reduce(whole.weights.data(), whole.weights.data() + whole.size);
+  const auto dense = static_cast<double>(rows - total);
   factor::FactorEstimate estimate;
   add_fronts(estimate, 1, dense, 0);
 
-  WeightedGraph part = whole.graph();
+  WeightedGraph part = whole;
   Buffer<Vertex> labels(part.size);  // of its vertices in the whole graph
   tasks.for_vertices(part.size, [&](Vertex v) { labels[v] = v; });
   const Buffer<bool> is_inside(part.size);
   std::vector<Vertex> halo;
   double halo_weight = 0;
   double count = 1;
-  Weight total = std::reduce(part.weights.data(), part.weights.data() + part.size);
   for (int depth = 0; part.size > smallest_part; ++depth) {
     const Separator separator = cut_by_search(tasks, part, total, peripheral_vertex(tasks, part));
     const SideWeights& weights = separator.weights;
@@ -150,10 +149,10 @@ factor::FactorEstimate follow_one_path(Tasks& tasks, const CompressedGraph& whol
     labels = gathered(tasks, labels, kept);
     part = restricted(tasks, {{part, {}}}, kept, 1)[0].graph;
     std::erase_if(halo, [&](Vertex v) {
-      return std::ranges::none_of(whole.graph().neighbours(v), [&](Vertex u) { return is_inside[u]; });
+      return std::ranges::none_of(whole.neighbours(v), [&](Vertex u) { return is_inside[u]; });
     });
     halo_weight = 0;
-    for (const Vertex v : halo) halo_weight += whole.graph().weights[v];
+    for (const Vertex v : halo) halo_weight += whole.weights[v];
   }
   add_fronts(estimate, count, total, last_halo_share * halo_weight + dense);
   return estimate;
@@ -163,8 +162,9 @@ factor::FactorEstimate follow_one_path(Tasks& tasks, const CompressedGraph& whol
 
 factor::FactorEstimate estimate_factors(const CsrPattern32& pattern) {
   factor::FactorEstimate estimate;
-  Tasks::run(pattern.executor(),
-             [&](Tasks& tasks) { estimate = follow_one_path(tasks, CompressedGraph(tasks, pattern)); });
+  const WeightedGraph whole = downloaded(coarsening::compress(pattern).graph);
+  Tasks::run(pattern.executor().is_gpu() ? Executor::cpu() : pattern.executor(),
+             [&](Tasks& tasks) { estimate = follow_one_path(tasks, whole, pattern.rows); });
   return estimate;
 }
 

@@ -5,15 +5,16 @@
 #include <memory>
 #include <span>
 
+#include "algebra/host_rows.hpp"
 #include "core/cpu/tasks.hpp"
-#include "krylith/array.hpp"
+#include "ordering/coarsening/graph.hpp"
 
 namespace krylith::detail::dissection {
 
-using Vertex = std::int32_t;
-using Weight = std::int32_t;
-
-inline constexpr Vertex no_vertex = -1;
+using coarsening::no_vertex;
+using coarsening::Row;
+using coarsening::Vertex;
+using coarsening::Weight;
 
 /// Host memory that starts uninitialised, so that the threads that fill it are the first to touch it. Copies share it.
 template <class T>
@@ -31,6 +32,12 @@ class Buffer {
 
   Buffer(std::int64_t size, T value) : Buffer(size) { std::fill_n(data(), size, value); }
 
+  /// Shares a host array's memory, and copies a GPU's.
+  explicit Buffer(const Indices& indices) {
+    const auto owner = std::make_shared<Indices>(on_host(indices));
+    memory_ = {owner, reinterpret_cast<T*>(owner->data())};
+  }
+
   T* data() const { return memory_.get(); }
   T& operator[](std::int64_t i) const { return data()[i]; }
 
@@ -38,14 +45,7 @@ class Buffer {
   std::shared_ptr<T[]> memory_;
 };
 
-/// Where a vertex's neighbours lie. There may be gaps between rows, so a graph is built in one pass from bounds on
-/// their lengths.
-struct Row {
-  std::uint32_t begin;
-  std::uint32_t end;
-};
-
-/// Undirected and without loops. A vertex's weight is the number of the matrix's rows that it stands for.
+/// A `coarsening::Graph` on the host, without its edges' weights.
 struct WeightedGraph {
   Vertex size = 0;
   std::int64_t capacity = 0;  ///< of `adjacency`
@@ -56,6 +56,11 @@ struct WeightedGraph {
   std::span<const Vertex> neighbours(Vertex v) const { return {adjacency.data() + rows[v].begin, degree(v)}; }
   std::uint32_t degree(Vertex v) const { return rows[v].end - rows[v].begin; }
 };
+
+inline WeightedGraph downloaded(const coarsening::Graph& graph) {
+  return {graph.size(), graph.adjacency.size(), Buffer<Weight>(graph.weights), Buffer<Row>(graph.bounds),
+          Buffer<Vertex>(graph.adjacency)};
+}
 
 /// Some of a graph's vertices.
 struct Selection {
@@ -97,47 +102,6 @@ Buffer<T> gathered(Tasks& tasks, const Buffer<T>& values, const Selection& chose
   tasks.for_vertices(chosen.size, [to = result.data(), from = values.data(),
                                    members = chosen.members.data()](Vertex k) { to[k] = from[members[k]]; });
   return result;
-}
-
-/// Gives each of so many rows room(v) places, and returns their total.
-template <class Room>
-std::int64_t reserve_rows(Tasks& tasks, const Buffer<Row>& rows, Vertex size, const Room& room) {
-  const auto sum = [&](Vertex first, Vertex last) {
-    std::int64_t total = 0;
-    for (Vertex v = first; v < last; ++v) total += room(v);
-    return total;
-  };
-  return tasks.scan(size, sum, [&](Vertex first, Vertex last, std::int64_t next) {
-    for (Vertex v = first; v < last; next += room(v++)) rows[v].begin = static_cast<std::uint32_t>(next);
-    return next;
-  });
-}
-
-/// Without loops. neighbours(v) lists those of a vertex of the whole graph, and `weights` are the members'.
-template <class Neighbours>
-WeightedGraph induced_subgraph(Tasks& tasks, const Neighbours& neighbours, const Selection& chosen,
-                               const Buffer<Weight>& weights) {
-  const Vertex size = chosen.size;
-  const Vertex* const members = chosen.members.data();
-  const Buffer<Row> rows(size);
-  const std::int64_t capacity =
-      reserve_rows(tasks, rows, size, [&](Vertex v) { return std::ssize(neighbours(members[v])); });
-  const Buffer<Vertex> adjacency(capacity);
-  tasks.for_ranges(size, capacity, [&](Vertex first, Vertex last) {
-    Vertex* const kept = adjacency.data();
-    const Vertex* const place_of = chosen.places.data();
-    std::uint32_t end = first < last ? rows[first].begin : 0;
-    for (Vertex v = first; v < last; ++v) {
-      const std::uint32_t begin = end;
-      for (const Vertex u : neighbours(members[v])) {
-        const Vertex place = place_of[u];
-        kept[end] = place;
-        end += place != no_vertex && place != v ? 1 : 0;
-      }
-      rows[v] = {begin, end};
-    }
-  });
-  return {size, capacity, weights, rows, adjacency};
 }
 
 }  // namespace krylith::detail::dissection

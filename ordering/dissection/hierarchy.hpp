@@ -18,8 +18,8 @@ using Hierarchy = std::vector<Level>;
 /// Coarsening ends at a graph of at most this many vertices.
 inline constexpr int coarsest_size = 80;
 
-/// By heavy-edge matching (Karypis and Kumar, 1998).
-Hierarchy coarsen(Tasks& tasks, const WeightedGraph& graph);
+/// By heavy-edge matching (Karypis and Kumar, 1998), on the graph's executor.
+Hierarchy coarsen(coarsening::Graph graph);
 
 /// The hierarchy of the subgraph on `part`, at a fraction of the cost of coarsening it: each level keeps the
 /// vertices that have a member among their descendants, and all edges between them. Some of those edges came from

@@ -25,8 +25,41 @@ Share coarser_share(Tasks& tasks, const Share& children, const Buffer<Vertex>& p
   return {chosen, gathered(tasks, sums, chosen)};
 }
 
+/// Gives each member as many places as it has neighbours in the whole graph, and returns their total.
+std::int64_t reserve_rows(Tasks& tasks, const WeightedGraph& graph, const Selection& chosen, const Buffer<Row>& rows) {
+  const auto room = [&](Vertex v) { return graph.degree(chosen.members[v]); };
+  const auto sum = [&](Vertex first, Vertex last) {
+    std::int64_t total = 0;
+    for (Vertex v = first; v < last; ++v) total += room(v);
+    return total;
+  };
+  return tasks.scan(chosen.size, sum, [&](Vertex first, Vertex last, std::int64_t next) {
+    for (Vertex v = first; v < last; next += room(v++)) rows[v].begin = static_cast<std::uint32_t>(next);
+    return next;
+  });
+}
+
 WeightedGraph subgraph(Tasks& tasks, const WeightedGraph& graph, const Share& share) {
-  return induced_subgraph(tasks, [&](Vertex v) { return graph.neighbours(v); }, share.vertices, share.weights);
+  const Selection& chosen = share.vertices;
+  const Buffer<Row> rows(chosen.size);
+  const std::int64_t capacity = reserve_rows(tasks, graph, chosen, rows);
+  const Buffer<Vertex> adjacency(capacity);
+  tasks.for_ranges(chosen.size, capacity, [&](Vertex first, Vertex last) {
+    Vertex* const kept = adjacency.data();
+    const Vertex* const members = chosen.members.data();
+    const Vertex* const place_of = chosen.places.data();
+    std::uint32_t end = first < last ? rows[first].begin : 0;
+    for (Vertex v = first; v < last; ++v) {
+      const std::uint32_t begin = end;
+      for (const Vertex u : graph.neighbours(members[v])) {
+        const Vertex place = place_of[u];
+        kept[end] = place;
+        end += place != no_vertex ? 1 : 0;
+      }
+      rows[v] = {begin, end};
+    }
+  });
+  return {chosen.size, capacity, share.weights, rows, adjacency};
 }
 
 }  // namespace

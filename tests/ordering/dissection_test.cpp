@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <map>
 #include <random>
 #include <stdexcept>
 #include <thread>
 #include <utility>
 
 #include "core/interruption.hpp"
-#include "ordering/dissection/compression.hpp"
 #include "ordering/dissection/separator.hpp"
 #include "support/typed_test.hpp"
 #include "tests/ordering/fill.hpp"
@@ -195,7 +195,7 @@ TEST(Dissection, AMinimumCutFindsTheNarrowestPlaceInItsBand) {
     if (separator.sides[v] == nd::between) separator.vertices.push_back(v);
   }
   detail::Tasks::run(pattern.executor(), [&](detail::Tasks& tasks) {
-    cut_band(tasks, nd::CompressedGraph(tasks, pattern).graph(), separator);
+    cut_band(tasks, nd::downloaded(detail::coarsening::compress(pattern).graph), separator);
   });
   EXPECT_EQ(separator.vertices.size(), 2U);
   for (const auto& [i, j] : rooms.edges) EXPECT_NE(separator.sides[i] + separator.sides[j], 1);
@@ -219,6 +219,53 @@ EXECUTOR_TEST(Dissection, IsTheAutomaticChoiceButForSmallGraphsOnTheCpu) {
     EXPECT_EQ(detail::factor::order(graph, on_host, Ordering::automatic),
               detail::factor::order(graph, on_host, expected));
   }
+}
+
+using Edges = std::map<std::pair<int, int>, int>;
+
+Edges edges_of(const detail::coarsening::Graph& graph) {
+  const nd::WeightedGraph on_host = nd::downloaded(graph);
+  const std::vector<int> weights =
+      graph.edge_weights ? graph.edge_weights->to_vector() : std::vector<int>(on_host.capacity, 1);
+  Edges edges;
+  for (int v = 0; v < on_host.size; ++v) {
+    for (std::uint32_t k = on_host.rows[v].begin; k < on_host.rows[v].end; ++k) {
+      EXPECT_TRUE(edges.emplace(std::pair(v, on_host.adjacency[k]), weights[k]).second);
+    }
+  }
+  return edges;
+}
+
+EXECUTOR_TEST(Coarsening, GivesTheSameGraphsBySortingAsTheHostByHashing) {
+  using namespace detail::coarsening;
+  EdgeList stars{900};  // most of whose vertices can only be paired around their hubs
+  for (int v = 30; v < 850; ++v) stars.edges.emplace_back(v, v % 30);
+  for (const EdgeList& list : {grid_graph(30, 20, 3), random_graph(2000, 5000, 1), stars}) {
+    Graph sorted = compress(list.pattern(exec)).graph;
+    Graph hashed = compress(list.pattern()).graph;
+    for (int level = 0; level < 3; ++level) {
+      const Matching matching = match_heavy_edges(sorted, 20);
+      const std::vector<int> parents = matching.parents.to_vector();
+      EXPECT_LT(matching.firsts.size(), 0.76 * sorted.size());
+      Edges expected;
+      for (const auto& [ends, weight] : edges_of(sorted)) {
+        if (parents[ends.first] != parents[ends.second])
+          expected[{parents[ends.first], parents[ends.second]}] += weight;
+      }
+      sorted = contract_by_sorting(sorted, matching);
+      hashed = contract_by_hashing(hashed, match_heavy_edges(hashed, 20));
+      EXPECT_EQ(edges_of(sorted), expected);
+      EXPECT_EQ(edges_of(hashed), expected);
+      EXPECT_EQ(sorted.weights.to_vector(), hashed.weights.to_vector());
+    }
+  }
+}
+
+EXECUTOR_TEST(Dissection, FillsAsLittleOnEveryExecutor) {
+  const EdgeList cube = grid_graph(26, 26, 26);
+  const CsrPattern32 on_host = cube.pattern();
+  const Permutation order = detail::factor::order(cube.pattern(exec), on_host, Ordering::nested_dissection);
+  EXPECT_LT(fill_of(on_host, order).entries, 1.1 * dissected_fill(cube).entries);
 }
 
 TEST(Dissection, CanBeInterruptedAtAnyStageFromTheCallingThread) {

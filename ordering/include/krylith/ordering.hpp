@@ -14,7 +14,7 @@ enum class Ordering { automatic, natural, rcm, amd, nested_dissection };
 /// "auto", "natural", "rcm", "amd" or "nested_dissection".
 std::string_view to_string(Ordering ordering);
 
-// These order the pattern of A + A^T, for a square A. They work on the host, so a GPU's matrix has its indices copied
+// These order the pattern of A + A^T, for a square A. They need the host, so a GPU's matrix has its indices copied
 // there. The result is on A's executor, as `permuted` takes it: element p is the row of A that comes to stand at p.
 
 /// Reverse Cuthill-McKee, which brings the entries near the diagonal.
@@ -25,8 +25,8 @@ Array<std::int32_t> rcm_ordering(const Sparse<T>& A);
 template <Scalar T>
 Array<std::int32_t> amd_ordering(const Sparse<T>& A);
 
-/// Nested dissection, which gives large meshes less fill than that, and a shallow elimination tree. It runs on all the
-/// host's threads, or those of a CPU executor, and the result doesn't depend on their number.
+/// Nested dissection, which gives large meshes less fill than that, and a shallow elimination tree. It runs on A's
+/// executor, beside all the host's threads if that is a GPU, and the result doesn't depend on their number.
 template <Scalar T>
 Array<std::int32_t> nested_dissection_ordering(const Sparse<T>& A);
 
