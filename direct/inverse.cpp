@@ -25,7 +25,9 @@ void Inverse<W>::refresh() {
   const Symmetry before = B_->symmetry;
   take_values();
   // New values may have mended what made A singular, under another matching.
-  const auto is_plainly_singular = [&] { return summary_.is_singular && !is_matched_ && !has_doubtful_scales(); };
+  const auto is_plainly_singular = [&] {
+    return summary_.is_singular && (!options_.matching || (!is_matched_ && !has_doubtful_scales()));
+  };
   const bool still_suits = B_->symmetry == before && unmatched_.count == 0 && factorise() &&
                            (pivots_.replaced == 0 || is_plainly_singular());
   still_suits ? conclude() : set_up({});

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formats/conversion/canonical.hpp"
+#include "krylith/error.hpp"
 #include "ordering/dissection/minimum_fill.hpp"
 #include "ordering/dissection/separator.hpp"
 
@@ -131,13 +132,28 @@ class Dissection {
   Weight lightest_cut_;
 };
 
+struct Coarsened {
+  RowsOfVertices rows;
+  Hierarchy hierarchy;
+};
+
+Coarsened compress_and_coarsen(const CsrPattern32& pattern, const CsrPattern32& on_host) {
+  try {
+    coarsening::Compression compression = coarsening::compress(pattern);
+    RowsOfVertices rows{rows_of(on_host), Buffer<std::int32_t>(compression.leaders),
+                        Buffer<std::int32_t>(compression.first_rows)};
+    if (compression.graph.size() <= largest_leaf) return {std::move(rows), {{downloaded(compression.graph), {}}}};
+    return {std::move(rows), coarsen(std::move(compression.graph))};
+  } catch (const OutOfMemory&) {
+    if (!pattern.executor().is_gpu()) throw;
+    return compress_and_coarsen(on_host, on_host);  // the factors may still fit the host
+  }
+}
+
 }  // namespace
 
 factor::Permutation nested_dissection(const CsrPattern32& pattern, const CsrPattern32& on_host) {
-  coarsening::Compression compression = coarsening::compress(pattern);
-  const RowsOfVertices rows{rows_of(on_host), Buffer<std::int32_t>(compression.leaders),
-                            Buffer<std::int32_t>(compression.first_rows)};
-  Hierarchy hierarchy = coarsen(std::move(compression.graph));
+  auto [rows, hierarchy] = compress_and_coarsen(pattern, on_host);
   const Weight lightest_cut = pattern.executor().is_gpu() ? lightest_cut_for_gpu : lightest_cut_for_cpu;
 
   factor::Permutation order(pattern.rows);
