@@ -24,7 +24,7 @@ using detail::Part;
 /// What a size leads to, known before anything is allocated. In double, so that nothing wraps.
 struct Extent {
   double rows;
-  double entries;  ///< exact for the grids, and a little high for the large random matrices
+  double entries;  ///< exact for the grids, and a little high for the others
 };
 
 Extent square_faces(double side) { return {side * side, (5 * side - 4) * side}; }
@@ -37,6 +37,18 @@ Extent clamped_cube(double side) {
 Extent cloud(double points) { return {points, 16 * points}; }
 Extent graph(double scale) { return {std::exp2(scale), 16 * std::exp2(scale)}; }
 Extent relations(double order) { return {order, 53 * order}; }
+Extent with_row_length(double rows, double length) { return {rows, length * rows}; }
+Extent quadratic_nodes(double side) { return with_row_length(2 * side * std::pow(2 * side + 1, 2), 29); }
+Extent quadratic_blocks(double side) { return with_row_length(3 * quadratic_nodes(side).rows, 87); }
+Extent channel(double side) {
+  return with_row_length(6 * side * std::pow(2 * side - 1, 2) + std::pow(side + 1, 3), 44);
+}
+Extent past_inflow(double side) { return with_row_length(side * std::pow(side + 1, 2), 15); }
+Extent inner_edges(double side) { return with_row_length(((7 * side - 9) * side + 3) * side, 17); }
+Extent all_vertices(double side) { return with_row_length(std::pow(side + 1, 3), 15); }
+Extent two_phases(double side) { return with_row_length(2 * side * side * side, 11); }
+Extent two_layers(double side) { return with_row_length(2 * side * side + 2 + std::floor(side * side / 4096), 3.3); }
+Extent hubs_and_chains(double nodes) { return with_row_length(nodes, 4.8); }
 
 struct Kind {
   std::string_view name;
@@ -47,6 +59,7 @@ struct Kind {
   HostMatrix (*generate)(const Executor& host, std::int64_t size, Part part);
   int block_size = 1;
   std::vector<double> (*coordinates)(std::int64_t size) = nullptr;
+  bool is_complex = false;
 };
 
 constexpr std::string_view grid_side = "the number of cells along a side";
@@ -63,6 +76,16 @@ constexpr std::array kinds{
     Kind{"mesh", "the number of points", 1000, cloud, 192, detail::mesh},
     Kind{"rmat", "the base-2 logarithm of the number of rows", 1, graph, 72, detail::rmat},
     Kind{"sieve", "the number of rows", 1, relations, 224, detail::sieve},
+    Kind{"heat_p2", grid_side, 1, quadratic_nodes, 32, detail::heat_p2},
+    Kind{"solid_p2", grid_side, 1, quadratic_blocks, 16, detail::solid_p2, 3, detail::solid_p2_coordinates},
+    Kind{"stokes", grid_side, 2, channel, 16, detail::stokes},
+    Kind{"oseen", grid_side, 2, channel, 16, detail::oseen},
+    Kind{"transport", grid_side, 1, past_inflow, 64, detail::transport},
+    Kind{"eddy", grid_side, 1, inner_edges, 40, detail::eddy},
+    Kind{"acoustics", grid_side, 1, all_vertices, 184, detail::acoustics, 1, nullptr, true},
+    Kind{"reservoir", grid_side, 1, two_phases, 8, detail::reservoir, 2},
+    Kind{"power_grid", "the number of wires in a layer", 2, two_layers, 32, detail::power_grid},
+    Kind{"network", "the number of nodes", 1, hubs_and_chains, 32, detail::network},
 };
 
 const Kind& find_kind(std::string_view name) {
@@ -121,6 +144,24 @@ Array<To> deliver(const Array<From>& array, const Executor& exec) {
   }
 }
 
+template <Scalar T>
+Array<T> deliver_values(const HostMatrix& A, const Executor& exec) {
+  if constexpr (is_complex<T>) {
+    if (A.imaginary_parts) {
+      const Executor& host = A.values.executor();
+      auto values = Array<T>::uninitialized(host, A.values.size());
+      const double* real = A.values.data();
+      const double* imaginary = A.imaginary_parts->data();
+      T* target = values.data();
+      detail::cpu::for_each(host, values.size(), [=](std::int64_t i) {
+        target[i] = T(static_cast<Real<T>>(real[i]), static_cast<Real<T>>(imaginary[i]));
+      });
+      return deliver<T>(values, exec);
+    }
+  }
+  return deliver<T>(A.values, exec);
+}
+
 HostMatrix generate(std::string_view name, std::int64_t size, Part part, const Executor& exec,
                     std::int64_t most_entries, std::size_t converted_bytes) {
   return detail::with_host_memory("generating a gallery matrix", [&] {
@@ -134,11 +175,14 @@ HostMatrix generate(std::string_view name, std::int64_t size, Part part, const E
 
 template <Scalar T, Index I>
 Csr<T, I> detail::gallery_part(std::string_view name, std::int64_t size, Part part, const Executor& exec) {
+  if (!is_complex<T> && gallery_is_complex(name)) {
+    throw InvalidArgument(fmt::format("gallery:{}:{} is complex, and needs a complex scalar type", name, size));
+  }
   const HostMatrix A =
       generate(name, size, part, exec, std::numeric_limits<I>::max(),
                (std::is_same_v<T, double> ? 0 : sizeof(T)) + (std::is_same_v<I, std::int32_t> ? 0 : sizeof(I)));
   return Csr<T, I>::from_arrays(A.range.count(), A.range.order, deliver<I>(A.row_offsets, exec),
-                                deliver<I>(A.columns, exec), deliver<T>(A.values, exec), Validate::no);
+                                deliver<I>(A.columns, exec), deliver_values<T>(A, exec), Validate::no);
 }
 
 int detail::gallery_block_size(std::string_view name) { return find_kind(name).block_size; }
@@ -159,7 +203,8 @@ template <Scalar T>
 Dense<T> gallery_coordinates(std::string_view name, std::int64_t size, const Executor& exec) {
   const Kind& kind = find_kind(name);
   if (kind.coordinates == nullptr) {
-    throw InvalidArgument(fmt::format("the gallery's \"{}\" has no coordinates; only \"elasticity\" has", name));
+    throw InvalidArgument(
+        fmt::format("the gallery's \"{}\" has no coordinates; only \"elasticity\" and \"solid_p2\" have", name));
   }
   detail::check_host_capacity(label_of(kind, size), checked_extent(kind, size).rows * (sizeof(double) + sizeof(T)));
   return detail::with_host_memory("generating a gallery matrix's coordinates", [&] {
@@ -172,6 +217,10 @@ std::vector<std::string> gallery_names() {
   std::vector<std::string> names(kinds.size());
   std::ranges::transform(kinds, names.begin(), &Kind::name);
   return names;
+}
+
+bool gallery_is_complex(std::string_view name) {
+  return std::ranges::any_of(kinds, [&](const Kind& kind) { return kind.name == name && kind.is_complex; });
 }
 
 #define INSTANTIATE(T, I)                                                                         \

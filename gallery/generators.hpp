@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -49,6 +50,7 @@ struct HostMatrix {
   Array<std::int64_t> row_offsets;
   Array<std::int32_t> columns;
   Array<double> values;
+  std::optional<Array<double>> imaginary_parts = std::nullopt;
 };
 
 // Each generator runs on the threads of `host`, and takes a size that has been checked.
@@ -62,8 +64,19 @@ HostMatrix elasticity(const Executor& host, std::int64_t side, Part part);
 HostMatrix mesh(const Executor& host, std::int64_t points, Part part);
 HostMatrix rmat(const Executor& host, std::int64_t scale, Part part);
 HostMatrix sieve(const Executor& host, std::int64_t order, Part part);
+HostMatrix heat_p2(const Executor& host, std::int64_t side, Part part);
+HostMatrix solid_p2(const Executor& host, std::int64_t side, Part part);
+HostMatrix stokes(const Executor& host, std::int64_t side, Part part);
+HostMatrix oseen(const Executor& host, std::int64_t side, Part part);
+HostMatrix transport(const Executor& host, std::int64_t side, Part part);
+HostMatrix eddy(const Executor& host, std::int64_t side, Part part);
+HostMatrix acoustics(const Executor& host, std::int64_t side, Part part);
+HostMatrix reservoir(const Executor& host, std::int64_t side, Part part);
+HostMatrix power_grid(const Executor& host, std::int64_t side, Part part);
+HostMatrix network(const Executor& host, std::int64_t nodes, Part part);
 
 /// Every node's x, then every y, then every z.
 std::vector<double> elasticity_coordinates(std::int64_t side);
+std::vector<double> solid_p2_coordinates(std::int64_t side);
 
 }  // namespace krylith::detail

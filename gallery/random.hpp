@@ -12,7 +12,20 @@
 namespace krylith::detail {
 
 /// The gallery's independent sequences of random numbers. Renumbering one changes the matrices.
-enum class Sequence : std::uint8_t { radius, angle, point, edge, edge_value, factor };
+enum class Sequence : std::uint8_t {
+  radius,
+  angle,
+  point,
+  edge,
+  edge_value,
+  factor,
+  jitter,
+  pressure,
+  conductance,
+  pad,
+  via,
+  link
+};
 
 inline std::uint64_t random_bits(Sequence sequence, std::int64_t counter) {
   return hash(static_cast<std::uint64_t>(sequence), counter);

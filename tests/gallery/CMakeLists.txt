@@ -1,3 +1,3 @@
-krylith_test(gallery gallery_test.cpp)
-# The mesh is checked against a search of all pairs of its points, which only a private header gives.
+krylith_test(gallery applications_test.cpp gallery_test.cpp)
+# The meshes are checked against their points, which only private headers give.
 target_include_directories(test_gallery PRIVATE ${PROJECT_SOURCE_DIR})

@@ -74,7 +74,11 @@ void expect_near(const Rows& actual, const Rows& expected) {
   }
 }
 
-std::int64_t small_size(const std::string& name) { return name == "mesh" ? 3000 : (name == "rmat" ? 11 : 12); }
+std::int64_t small_size(const std::string& name) {
+  if (name == "mesh" || name == "network") return 3000;
+  if (name == "heat_p2" || name == "solid_p2" || name == "stokes" || name == "oseen") return 5;
+  return name == "power_grid" ? 40 : (name == "rmat" ? 11 : 12);
+}
 
 TEST(Gallery, GridsFollowTheirDefinitions) {
   const std::vector<double> k = coefficients(4);
@@ -239,8 +243,8 @@ TEST(Gallery, SieveRowsFollowTheirPowerLaw) {
 
 TEST(Gallery, ThreadsChangeNothing) {
   for (const std::string& name : kl::gallery_names()) {
-    const auto one = kl::gallery<double>(name, small_size(name), kl::Executor::cpu(1));
-    const auto five = kl::gallery<double>(name, small_size(name), kl::Executor::cpu(5));
+    const auto one = kl::gallery<std::complex<double>>(name, small_size(name), kl::Executor::cpu(1));
+    const auto five = kl::gallery<std::complex<double>>(name, small_size(name), kl::Executor::cpu(5));
     EXPECT_EQ(one.row_offsets().to_vector(), five.row_offsets().to_vector()) << name;
     EXPECT_EQ(one.columns().to_vector(), five.columns().to_vector()) << name;
     EXPECT_EQ(one.values().to_vector(), five.values().to_vector()) << name;
@@ -266,9 +270,9 @@ TEST(Gallery, RefusesWhatCannotBeMade) {
   EXPECT_ERROR(kl::gallery<double>("rmat", 64, cpu), kl::InvalidArgument, "logarithm");
   EXPECT_ERROR(kl::gallery<double>("diffusion7", 675, cpu), kl::InvalidArgument, "std::int64_t indices");
   for (const std::string& name : kl::gallery_names()) {
-    EXPECT_ERROR(kl::gallery<double>(name, 0, cpu), kl::InvalidArgument, "too small");
-    EXPECT_ERROR(kl::gallery<double>(name, -3, cpu), kl::InvalidArgument, "too small");
-    EXPECT_ERROR((kl::gallery<double, std::int64_t>(name, std::numeric_limits<std::int64_t>::max(), cpu)),
+    EXPECT_ERROR(kl::gallery<std::complex<double>>(name, 0, cpu), kl::InvalidArgument, "too small");
+    EXPECT_ERROR(kl::gallery<std::complex<double>>(name, -3, cpu), kl::InvalidArgument, "too small");
+    EXPECT_ERROR((kl::gallery<std::complex<double>, std::int64_t>(name, std::numeric_limits<std::int64_t>::max(), cpu)),
                  kl::InvalidArgument, "too large");
   }
 }
