@@ -9,9 +9,7 @@
 
 namespace krylith {
 namespace detail {
-namespace {
 
-/// Of two canonical patterns. It is A itself if B adds nothing.
 CsrPattern32 union_of(const CsrPattern32& A, const CsrPattern32& B, std::string_view user) {
   const Executor& exec = A.executor();
   auto flags = Indices::uninitialized(exec, B.nnz());
@@ -27,8 +25,6 @@ CsrPattern32 union_of(const CsrPattern32& A, const CsrPattern32& B, std::string_
   for_each_entry(rest.offsets, rest.nnz(), MergeColumns{rows_of(rest), rows_of(A), columns.data()});
   return {A.rows, A.cols, offsets, columns};
 }
-
-}  // namespace
 
 CsrPattern32 symmetrised(const CsrPattern32& A, std::string_view user) {
   CsrPattern32 transpose = transposed(A);

@@ -6,7 +6,10 @@
 
 namespace krylith::detail {
 
-/// The union of a canonical pattern with its transpose. Throws, in the name of `user`, if that is too large.
+/// Of two canonical patterns. It is A itself if B adds nothing. Throws, in the name of `user`, if it is too large.
+CsrPattern32 union_of(const CsrPattern32& A, const CsrPattern32& B, std::string_view user);
+
+/// The same with A's transpose.
 CsrPattern32 symmetrised(const CsrPattern32& A, std::string_view user);
 
 }  // namespace krylith::detail

@@ -95,7 +95,8 @@ Facts facts_of(const SolveReport& report) {
   const Result& result = report.result;
   Facts facts = subject_facts(report.subject);
   facts.push_back(product_fact(report));
-  facts.push_back({"method", fmt::format("{}, preconditioner {}", result.solver(), result.preconditioner())});
+  facts.push_back({"method", fmt::format("{}, preconditioner {}{}", result.solver(), result.preconditioner(),
+                                         result.options().reduce ? ", on the reduced system" : "")});
   add_attempts(facts, result);
   if (const auto& amg = result.amg_summary()) add_printed(facts, "amg", std::array{*amg});
   if (const auto& factors = result.factor_summary()) add_printed(facts, "factors", std::array{*factors});
@@ -127,6 +128,7 @@ Facts facts_of(const InfoReport& report) {
   if (!subject.file_format.empty())
     facts.insert(facts.begin() + 1,
                  {"file", subject.file_format + (report.has_right_hand_side ? ", with a right-hand side" : "")});
+  add_printed(facts, "structure", report.structure);
   facts.insert(
       facts.end(),
       {{"storage", subject.storage},

@@ -139,6 +139,13 @@ Subject MatrixSource::subject(const Csr<T>& A) const {
   return subject;
 }
 
+bool MatrixSource::is_complex() const {
+  if (file_) return file_->is_complex();
+  return std::ranges::any_of(gallery_names(), [&](const std::string& name) {
+    return all_but_last_field(arguments_.matrix) == "gallery:" + name && gallery_is_complex(name);
+  });
+}
+
 std::optional<Dense<double>> MatrixSource::coordinates(const Executor& exec) const {
   if (all_but_last_field(arguments_.matrix) != "gallery:elasticity" || !ranks::is_first()) return std::nullopt;
   return gallery_coordinates<double>("elasticity", last_field<std::int64_t>(arguments_.matrix).value_or(0), exec);

@@ -56,7 +56,7 @@ class MatrixSource {
   /// Once the matrix has been read. One that can't be opened counts too.
   bool has_right_hand_side() const;
 
-  bool is_complex() const { return file_ && file_->is_complex(); }
+  bool is_complex() const;
 
   /// This rank's rows: on `exec`, or on the CPU if that is a GPU.
   template <Scalar T>

@@ -20,6 +20,7 @@ double damping() {
 /// They apply to the first set-up, and not to a refresh.
 struct Limits {
   double multiplications = std::numeric_limits<double>::infinity();
+  double estimated = std::numeric_limits<double>::infinity();  ///< those of complete factors, before any ordering
 };
 
 /// Thrown when a factorisation exceeds its Limits.

@@ -120,10 +120,9 @@ bool Inverse<W>::match() {
 template <class W>
 void Inverse<W>::analyse_anew(const factor::Limits& limits) {
   const auto n = static_cast<double>(graph_->rows);
-  // The estimate may be several times too high, and is needless if even dense factors would do.
-  const double beyond_doubt = 8 * limits.multiplications / sides_of(B_->symmetry);
-  if (n * n * n / 6 > beyond_doubt && factor::estimate(B_->pattern).multiplications > beyond_doubt)
-    throw factor::Abandoned{};
+  // The estimate is needless if even dense factors would do.
+  const double most = limits.estimated / sides_of(B_->symmetry);
+  if (n * n * n / 6 > most && factor::estimate(B_->pattern).multiplications > most) throw factor::Abandoned{};
   least_fill_ = factor::order(B_->pattern, *graph_, options_.ordering);
   // A general matrix with a whole diagonal is often stable as it is, and if not a matching serves it better.
   const bool has_constraints = (B_->symmetry == Symmetry::general ? B_->rows.without_diagonal : B_->rows.weak) > 0;

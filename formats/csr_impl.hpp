@@ -39,6 +39,8 @@ class CsrImpl final : public KernelMatrix<T, CsrView<T, I>> {
   }
 
  private:
+  bool has_hubs() const override { return lengths_.has_hubs(); }
+
   CsrPattern<I> arrays_;
   RowLengths lengths_;
   KernelChoice choice_;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "core/loops/teams.hpp"
 #include "core/numbers/hash.hpp"
 #include "core/numbers/sums.hpp"
 #include "core/operator/operator_impl.hpp"
@@ -51,19 +52,42 @@ struct FindOutOfRange {
   }
 };
 
-/// Over rows.
+/// The lanes that share a row in a pass over a whole matrix. Only rows whose entries lie side by side are shared, so
+/// that the lanes read adjacent memory. With a hub, all rows take a whole warp, or it alone would outlast the rest.
+template <class View>
+int lanes_to_inspect([[maybe_unused]] const View& A, [[maybe_unused]] bool has_hubs) {
+  if constexpr (requires { A.nnz; }) {
+    if (has_hubs) return 32;
+    return team_size(static_cast<double>(A.nnz) / static_cast<double>(std::max<std::int64_t>(A.rows, 1)), 16);
+  }
+  return 1;
+}
+
+/// Calls visit(column, value) for this lane's share of the row at `position`.
+template <class Team, class View, class Visit>
+KRYLITH_PORTABLE void for_each_in_row(const Team& team, const View& A, std::int64_t position, const Visit& visit) {
+  const auto row = A.row(position);
+  for (auto k = static_cast<decltype(row.length)>(team.lane); k < row.length; k += team.size) {
+    if (const auto column = row.column(k); column >= 0) visit(column, A.values[row.slot(k)]);
+  }
+}
+
+/// Over rows, by teams.
 template <class T, class View>
 struct CopyDiagonal {
   View A;
   T* diagonal;
 
-  KRYLITH_PORTABLE void operator()(std::int64_t position) const {
+  KRYLITH_ANY_RUNNER
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t position) const {
     const std::int64_t i = A.target(position);
     T sum = 0;
-    for_each_in_row(A, position, [&](std::int64_t j, const T& value) {
+    for_each_in_row(team, A, position, [&](std::int64_t j, const T& value) {
       if (j == i) sum += value;
     });
-    diagonal[i] = sum;
+    sum = team.total(sum);
+    if (team.lane == 0) diagonal[i] = sum;
   }
 };
 
@@ -133,13 +157,12 @@ struct SameNumbers {
   constexpr std::int64_t operator()(std::int64_t i) const { return i; }
 };
 
-/// Over rows. Sums the entries with hashed weights, under which a_ij and a_ji cancel if they are conjugates. That tests
-/// for a Hermitian matrix in one pass, with no transpose. Entries are scaled by the diagonal, so that no row hides
-/// others.
+/// Over rows, by teams. Sums the entries with hashed weights, under which a_ij and a_ji cancel if they are conjugates.
+/// That tests for a Hermitian matrix in one pass, with no transpose. Entries are scaled by the diagonal, so that no row
+/// hides others.
 template <class T, class View, class Numbers = SameNumbers>
 struct ProbeRows {
   using Sums = Probes;
-  static constexpr bool walks_rows = true;
   View A;
   const T* diagonal;
   Numbers in_whole = {};  ///< for a view of one rank's rows
@@ -148,13 +171,25 @@ struct ProbeRows {
     return diagonal[row] == T{0} ? 1 : 1 / std::sqrt(magnitude(diagonal[row]));
   }
 
-  KRYLITH_PORTABLE void operator()(std::int64_t position, Sums& sums) const {
+  struct Totals {
+    Wide<T> sum = 0;
+    double opposed = 0;
+
+    constexpr void operator+=(const Totals& other) {
+      sum += other.sum;
+      opposed += other.opposed;
+    }
+  };
+
+  KRYLITH_ANY_RUNNER
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t position, bool counts, Sums& sums) const {
     const std::int64_t i = A.target(position);
     const double sign = (real(diagonal[i]) > 0) - (real(diagonal[i]) < 0);
-    Wide<T> row_sum = 0;
-    double opposed = 0;
-    const double row_scale = scale(i);
-    for_each_in_row(A, position, [&](std::int64_t j, T value) {
+    const bool is_repeat = team.max(counts ? 1 : 0) == 0;
+    const double row_scale = is_repeat ? 0 : scale(i);
+    Totals own;
+    for_each_in_row(team, A, position, [&](std::int64_t j, T value) {
       const Wide<T> a = scale(j) * (row_scale * wide(value));
       const std::int64_t row = in_whole(i);
       const std::int64_t column = in_whole(j);
@@ -165,9 +200,10 @@ struct ProbeRows {
         if constexpr (is_complex<T>) defect += (2 * to_unit_interval(bits = mix(bits)) - 1) * imag(a);
       }
       sums.sum_of_squares += squared(a);
-      row_sum += wide(value);
-      if (j != i && sign * real(value) < 0) opposed -= sign * real(value);
+      own += {wide(value), j != i && sign * real(value) < 0 ? -sign * real(value) : 0};
     });
+    const auto [row_sum, opposed] = team.total(own);
+    if (!counts) return;
     const double size = magnitude(diagonal[i]);
     const double leak = magnitude(row_sum) < size ? magnitude(row_sum) / size : 1;
     sums.signs += sign;

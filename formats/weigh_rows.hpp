@@ -109,13 +109,4 @@ struct WeighRows {
   }
 };
 
-/// Rows whose entries lie side by side are shared among lanes, so that those read adjacent memory.
-template <class T, class View, class Numbers = SameNumbers>
-RowStatistics weigh_rows(const Executor& exec, const View& A, double* weights, Numbers in_whole = {}) {
-  int lanes = 1;
-  if constexpr (requires { A.nnz; })
-    lanes = team_size(static_cast<double>(A.nnz) / static_cast<double>(std::max<std::int64_t>(A.rows, 1)), 16);
-  return reduce_teams(exec, A.rows, lanes, WeighRows<T, View, Numbers>{A, weights, in_whole});
-}
-
 }  // namespace krylith::detail

@@ -125,6 +125,8 @@ Permutation order(const CsrPattern32& graph, const CsrPattern32& on_host, Orderi
       return approximate_minimum_degree(on_host);
     case Ordering::nested_dissection:
       return dissection::nested_dissection(graph, on_host);
+    case Ordering::multicolour:
+      throw InvalidArgument("the multicolour ordering is only for ic0 and ilu0; leave the ordering at auto");
     default:
       return unpermuted(static_cast<std::int32_t>(graph.rows));
   }
@@ -140,7 +142,7 @@ Permutation order(const Graph& graph, Ordering ordering) {
 }  // namespace detail::factor
 
 std::string_view to_string(Ordering ordering) {
-  constexpr std::array names{"auto", "natural", "rcm", "amd", "nested_dissection"};
+  constexpr std::array names{"auto", "natural", "rcm", "amd", "nested_dissection", "multicolour"};
   return names.at(static_cast<std::size_t>(ordering));
 }
 

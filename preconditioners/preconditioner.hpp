@@ -8,10 +8,10 @@
 namespace krylith::detail {
 
 template <class T>
-void require_square(const OperatorImpl<T>& A) {
+void require_square(const OperatorImpl<T>& A, const char* user = "a preconditioner") {
   if (A.rows() == A.cols()) return;
-  throw InvalidArgument("A is " + std::to_string(A.rows()) + " x " + std::to_string(A.cols()) +
-                        ", but a preconditioner needs a square matrix");
+  throw InvalidArgument("A is " + std::to_string(A.rows()) + " x " + std::to_string(A.cols()) + ", but " + user +
+                        " needs a square matrix");
 }
 
 /// An operator of the same order as A, on its executor. For least squares, that order is A's columns.

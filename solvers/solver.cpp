@@ -173,6 +173,7 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
     SolveOptions options = config.applied_to(system_.options);
     options.mirror = Mirror::none;
     options.mixed_precision = false;
+    if (std::exchange(options.reduce, false)) options.solver = methods::gmres->name;
     std::optional<Operator<T>> M = system_.M;
     if (is_least_squares(config.method, {system_.A.rows(), system_.A.cols()})) {
       options.solver = methods::lsmr->name;

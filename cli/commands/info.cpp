@@ -1,5 +1,6 @@
 #include "commands/info.hpp"
 
+#include "krylith/structure.hpp"
 #include "matrix.hpp"
 #include "paths.hpp"
 #include "stopwatch.hpp"
@@ -32,6 +33,7 @@ InfoReport run_info(const InfoArguments& arguments) {
                       source.has_right_hand_side(),
                       store(A, arguments).kernel,
                       packing_of(A),
+                      A.rows() == A.cols() ? structure_of(A).describe() : std::vector<std::string>(),
                       choose(A),
                       read_seconds,
                       stopwatch.lap()};

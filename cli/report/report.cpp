@@ -15,6 +15,7 @@ std::string to_flags(const SolveOptions& options) {
   }
   if (const auto threshold = options.factor.pivot_threshold)
     flags += fmt::format(" --pivot-threshold {:g}", *threshold);
+  if (options.reduce) flags += " --set reduce=true";
   return options.mixed_precision ? flags + " --precision mixed" : flags;
 }
 

@@ -42,6 +42,7 @@ struct InfoReport {
   bool has_right_hand_side;
   std::string kernel;
   std::string packing;
+  std::vector<std::string> structure;  ///< its findings
   Choice choice;
   double read_seconds;
   double survey_seconds;

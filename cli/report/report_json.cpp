@@ -133,6 +133,7 @@ std::string to_json(const InfoReport& report) {
                {"format", "csr"},
                {"kernel", report.kernel},
                {"packing", report.packing},
+               {"structure", report.structure},
                {"solver", report.choice.solver},
                {"preconditioner", report.choice.preconditioner},
                {"reason", report.choice.reason},

@@ -13,7 +13,7 @@ namespace krylith::detail {
   KRYLITH_COMPILE_FOR_EACH(distributed::AddHalo<Native<T>, Precise<Native<T>>>) \
   KRYLITH_COMPILE_REDUCE_INTO(distributed::AddHaloWithDots<Native<T>>)          \
   KRYLITH_COMPILE_REDUCE_INTO(distributed::SumDots<Native<T>>)                  \
-  KRYLITH_COMPILE_REDUCE(distributed::ProbeSplitRows<Native<T>>)                \
+  KRYLITH_COMPILE_REDUCE_TEAMS(distributed::ProbeSplitRows<Native<T>>)          \
   KRYLITH_COMPILE_REDUCE_TEAMS(distributed::WeighSplitRows<Native<T>>)          \
   KRYLITH_COMPILE_FOR_EACH(distributed::TakeSubdomainValues<Native<T>>)         \
   KRYLITH_COMPILE_FOR_EACH(distributed::RestrictToSubdomain<Native<T>>)         \

@@ -172,7 +172,8 @@ bool SplitCsr<T>::multiply_precisely(const Product<T, Precise<T>>& product) cons
 
 template <class T>
 void SplitCsr<T>::copy_diagonal(T* diagonal) const {
-  for_each(this->executor(), this->rows(), CopyDiagonal<T, CsrView<T, std::int32_t>>{all_view(), diagonal});
+  for_each_team(this->executor(), this->rows(), lanes(),
+                CopyDiagonal<T, CsrView<T, std::int32_t>>{all_view(), diagonal});
 }
 
 template <class T>
@@ -199,12 +200,13 @@ Profile SplitCsr<T>::profile() const {
   const Dense<Public<T>> diagonal = with_ghosts({own_diagonal.data()});
 
   const ProbeSplitRows<T> probe{all_view(), as_native(diagonal.data()), global_numbers()};
-  return profile_from<T>(distribution().total(reduce(exec, this->rows(), probe)), rows_.total());
+  return profile_from<T>(distribution().total(reduce_teams(exec, this->rows(), lanes(), probe)), rows_.total());
 }
 
 template <class T>
 RowStatistics SplitCsr<T>::weigh_rows(double* weights) const {
-  return distribution().total(detail::weigh_rows<T>(this->executor(), all_view(), weights, global_numbers()));
+  return distribution().total(
+      reduce_teams(this->executor(), this->rows(), lanes(), WeighSplitRows<T>{all_view(), weights, global_numbers()}));
 }
 
 // Fused, |y|^2 is the block's and a correction, which cancel if x is very smooth. Only a strong M makes it so.

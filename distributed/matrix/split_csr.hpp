@@ -48,6 +48,7 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   Handle schwarz(const SplitMatrix<T>::MakeLocal& make_local, const SolveOptions& options) const override;
 
  private:
+  int lanes() const { return lanes_to_inspect(all_view(), /*has_hubs=*/false); }
   class ForApply;
   class ForMethod;
 

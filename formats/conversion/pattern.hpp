@@ -82,4 +82,9 @@ Array<To> shifted(const Array<From>& indices, std::int64_t shift);
 
 Indices filled(const Executor& exec, std::int64_t size, std::int32_t value);
 
+/// 0, 1, 2 and so on.
+inline Indices counting(const Executor& exec, std::int64_t size) {
+  return prefix_sums(filled(exec, size, 1)).slice(0, size);
+}
+
 }  // namespace krylith::detail

@@ -13,10 +13,10 @@ namespace krylith::detail {
   KRYLITH_COMPILE_FOR_EACH(FindFirstRows<I>)
 KRYLITH_FOR_INDICES(KRYLITH_INSTANTIATE_FOR_INDEX)
 
-#define KRYLITH_INSTANTIATE(T, ...)                               \
-  KRYLITH_COMPILE_FOR_EACH(CopyDiagonal<Native<T>, __VA_ARGS__>)  \
-  KRYLITH_COMPILE_REDUCE_TEAMS(WeighRows<Native<T>, __VA_ARGS__>) \
-  KRYLITH_COMPILE_REDUCE(ProbeRows<Native<T>, __VA_ARGS__>)
+#define KRYLITH_INSTANTIATE(T, ...)                                   \
+  KRYLITH_COMPILE_FOR_EACH_TEAM(CopyDiagonal<Native<T>, __VA_ARGS__>) \
+  KRYLITH_COMPILE_REDUCE_TEAMS(WeighRows<Native<T>, __VA_ARGS__>)     \
+  KRYLITH_COMPILE_REDUCE_TEAMS(ProbeRows<Native<T>, __VA_ARGS__>)
 KRYLITH_FOR_SCALARS_AND_VIEWS(KRYLITH_INSTANTIATE)
 
 #define KRYLITH_INSTANTIATE_FOR_CSR(T, I) KRYLITH_COMPILE_REDUCE(CountWeakDiagonals<Native<T>, I>)

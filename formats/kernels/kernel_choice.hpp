@@ -15,6 +15,9 @@ struct RowLengths {
   std::int64_t total = 0;
   std::int64_t longest = 0;
   double sum_of_squares = 0;
+
+  /// Whether some row is far longer than those of a mesh, and than the mean.
+  bool has_hubs() const { return longest > 1000 && longest * rows > 50 * total; }
 };
 
 struct KernelChoice {

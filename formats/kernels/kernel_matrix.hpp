@@ -32,22 +32,26 @@ class KernelMatrix : public SparseImpl<T> {
   const OperatorImpl<T>* for_columns(std::int64_t /*columns*/) const final { return this; }
 
   void copy_diagonal(T* diagonal) const final {
-    for_each(this->executor(), this->rows(), CopyDiagonal<T, View>{view_, diagonal});
+    for_each_team(this->executor(), this->rows(), lanes(), CopyDiagonal<T, View>{view_, diagonal});
   }
 
   Profile profile() const final {
     if (this->rows() != this->cols()) return {};
     auto diagonal = Array<T>::uninitialized(this->executor(), this->rows());
     copy_diagonal(diagonal.data());
-    const auto probes = reduce(this->executor(), this->rows(), ProbeRows<T, View>{view_, diagonal.data()});
+    const auto probes =
+        reduce_teams(this->executor(), this->rows(), lanes(), ProbeRows<T, View>{view_, diagonal.data()});
     return profile_from<T>(probes, this->rows());
   }
 
   RowStatistics weigh_rows(double* weights) const final {
-    return detail::weigh_rows<T>(this->executor(), view_, weights);
+    return reduce_teams(this->executor(), this->rows(), lanes(), WeighRows<T, View>{view_, weights});
   }
 
  private:
+  virtual bool has_hubs() const { return false; }
+  int lanes() const { return lanes_to_inspect(view_, has_hubs()); }
+
   View view_;
   KernelPtr<T> kernel_;
 };

@@ -17,7 +17,7 @@ class Multigrid final : public Preconditioner<T> {
   Multigrid(const Operator<Public<T>>& A, const AmgOptions& options)
       : Preconditioner<T>(impl(A)),
         A_(A, "amg"),
-        hierarchy_(real_matrix(A_), epsilon<T>, options, near_null_vectors(options, A.executor(), A.rows())),
+        hierarchy_(structure::real_matrix(A_), epsilon<T>, options, near_null_vectors(options, A.executor(), A.rows())),
         scaling_(Array<InputScaling>::from_vector(A.executor(), {InputScaling{}})) {}
 
   const Hierarchy& hierarchy() const { return hierarchy_; }
@@ -42,7 +42,7 @@ class Multigrid final : public Preconditioner<T> {
   void refresh() override {
     is_usable_ = false;
     A_.refresh();
-    with_host_memory("refreshing amg", [&] { hierarchy_.refresh(real_matrix(A_)); });
+    with_host_memory("refreshing amg", [&] { hierarchy_.refresh(structure::real_matrix(A_)); });
     scaling_ = Array<InputScaling>::from_vector(this->executor(), {InputScaling{}});
     is_usable_ = true;
   }
@@ -74,11 +74,12 @@ class Multigrid final : public Preconditioner<T> {
     const Executor& exec = this->executor();
     const std::int64_t n = this->rows();
     InputScaling* const scaling = scaling_.data();
-    const Input<Real<T>> input{x, scaling};
+    const Input<Real<T>> input{x, scaling, hierarchy_.nodes()};
     const bool centres = hierarchy_.annihilates_constants();
     if (centres) reduce_into(exec, n, Average<Input<Real<T>>>{input, 1 / static_cast<double>(n)}, &scaling->input_mean);
     for_each(exec, n, LoadInput<Real<T>, V>{input, cycle.first_step()});
-    const Output<V> output = cycle.run(transposed, scaling, product.control);
+    Output<V> output = cycle.run(transposed, scaling, product.control);
+    output.nodes = hierarchy_.nodes();
     if (centres) reduce_into(exec, n, Average<const V*>{output.x, 1 / static_cast<double>(n)}, &scaling->output_mean);
     return output;
   }

@@ -16,11 +16,11 @@ double scale_for(const LevelStatistics& rows) {
 
 template <class V>
 void Cycle<V>::set_level(std::size_t index, const LevelMatrix& matrix, const Transfer* transfer,
-                         const AmgOptions& options) {
+                         const Smoothing& smoothing) {
   const Executor& exec = matrix.executor();
   const Matrix<double>& A = matrix.matrix();
   if (index == 0) scale_ = scale_for(matrix.statistics());
-  const Smoother<V> smoother(options, matrix, scale_);
+  const Smoother<V> smoother(smoothing, matrix, scale_);
   if (index == levels_.size()) {
     const std::int64_t pitch = ceil_div<std::int64_t>(A.rows(), 64) * 64;
     levels_.push_back({CycleMatrix(csr_around(A.pattern, Array<float>::uninitialized(exec, A.nnz()))), std::nullopt,
@@ -64,14 +64,14 @@ const V* Cycle<V>::solve_level(std::size_t index, bool transposed, const Control
     return v.x;
   }
   const CycleMatrix& A = transposed ? level.A.transposed() : level.A;
-  level.smoother.smooth(A, v, 1, control);
+  level.smoother.smooth(A, v, 1, transposed, control);
   if (level.transfer) {
     Level& coarse = levels_[index + 1];
     A.multiply(v.x, StoreResidual<V>{v.b, v.next}, v.spare, control);
     level.transfer->R.multiply(v.next, coarse.first_step(), coarse.vectors().spare, control);
     level.transfer->P.multiply(solve_level(index + 1, transposed, control), Correct<V>{v.x}, v.spare, control);
   }
-  level.smoother.smooth(A, v, 0, control);
+  level.smoother.smooth(A, v, 0, transposed, control);
   return v.x;
 }
 

@@ -13,7 +13,7 @@ template <class V>
 class Cycle {
  public:
   /// Levels are given from the finest, and may be given again with new values. The last has no transfer.
-  void set_level(std::size_t index, const LevelMatrix& matrix, const Transfer* transfer, const AmgOptions& options);
+  void set_level(std::size_t index, const LevelMatrix& matrix, const Transfer* transfer, const Smoothing& smoothing);
 
   /// Without one, the last level is only smoothed.
   void set_coarsest_solver(CoarsestSolver solver) { coarsest_ = std::move(solver); }

@@ -2,7 +2,9 @@
 
 #include <utility>
 
-#include "preconditioners/amg/samples.hpp"
+#include "preconditioners/amg/input.hpp"
+#include "preconditioners/amg/rotations.hpp"
+#include "preconditioners/structure/vertices.hpp"
 
 namespace krylith::detail::multigrid {
 namespace {
@@ -14,33 +16,46 @@ constexpr std::int64_t least_budget = 100'000;
 /// A level that keeps more of its rows isn't worth having.
 constexpr double slowest_coarsening = 0.85;
 
-AmgOptions with_defaults(const AmgOptions& given, const Matrix<double>& A) {
-  AmgOptions options = given;
-  if (options.coarsening == AmgCoarsening::automatic)
-    options.coarsening = options.near_null_space ? AmgCoarsening::aggregation : AmgCoarsening::classical;
-  const bool is_classical = options.coarsening == AmgCoarsening::classical;
-  if (!options.strength) options.strength = is_classical ? 0.25 : 0.1;
-  if (options.smoother == AmgSmoother::automatic)
-    options.smoother = is_classical ? AmgSmoother::l1_jacobi : AmgSmoother::chebyshev;
-  if (options.smoothing_steps == 0) options.smoothing_steps = options.smoother == AmgSmoother::l1_jacobi ? 1 : 2;
-  if (options.block_size == 0) options.block_size = detect_block_size(A);
-  options.near_null_space.reset();  // the caller may free them
-  return options;
-}
+/// Below this, no entry would be changed.
+constexpr double least_advection = 0.05;
 
 }  // namespace
 
-Hierarchy::Hierarchy(const Matrix<double>& A, double epsilon, const AmgOptions& options,
+Hierarchy::Hierarchy(const Matrix<double>& given, double epsilon, const AmgOptions& options,
                      const std::optional<Array<double>>& vectors)
-    : epsilon_(epsilon), options_(with_defaults(options, A)) {
+    : epsilon_(epsilon),
+      options_(options),
+      nodes_(options.block_size > 0 ? structure::interleaved_nodes(given.rows(), options.block_size)
+                                    : structure::find_nodes(given).nodes),
+      is_higher_order_(has_higher_order_nodes(given, nodes_)) {
+  options_.near_null_space.reset();  // the caller may free them
   if (options_.precision == AmgPrecision::in_double) cycle_ = Cycle<double>();
+  if (nodes_.are_stacked) interleaved_ = interleaved(given.pattern, nodes_);
+  const Matrix<double> A = prepared(given);
   coarsen(take_finest(A), vectors);
   finish(A);
 }
 
-void Hierarchy::refresh(const Matrix<double>& A) {
+void Hierarchy::refresh(const Matrix<double>& given) {
+  const Matrix<double> A = prepared(given);
   load_levels(take_finest(A));
   finish(A);
+}
+
+Matrix<double> Hierarchy::prepared(const Matrix<double>& given) {
+  asymmetry_ = sample_asymmetry(given, nodes_);
+  Matrix<double> A = interleaved_ ? structure::taken_from(given.values, *interleaved_) : given;
+  A.has_hubs = given.has_hubs;
+  return is_upwinded() ? upwinded(A, nodes_.kinds, is_transport() ? 0.1 : 0.25) : A;
+}
+
+bool Hierarchy::is_upwinded() const { return options_.upwinding && asymmetry_.advection() > least_advection; }
+
+/// Classical coarsening would triple the entries of such a matrix, and plain aggregation needs less upwinding.
+bool Hierarchy::is_transport() const {
+  const bool may_aggregate =
+      options_.coarsening == AmgCoarsening::automatic || options_.coarsening == AmgCoarsening::heaviest_neighbour;
+  return may_aggregate && asymmetry_.has_opposed_advection() && !is_higher_order_ && nodes_.kinds == 1;
 }
 
 void Hierarchy::finish(const Matrix<double>& A) {
@@ -52,20 +67,96 @@ void Hierarchy::finish(const Matrix<double>& A) {
 LevelMatrix Hierarchy::take_finest(const Matrix<double>& A) {
   // Beside the matrix's own rounding, P's floats give a null vector an energy of about 2^-50.
   LevelMatrix level(A, nullptr, std::max(epsilon_, 1e-14));
-  diagnostics_ = HierarchyDiagnostics(level);
+  diagnostics_ = HierarchyDiagnostics(level, asymmetry_.is_symmetric());
   switch_to_double_if_needed();
   return level;
 }
 
-void Hierarchy::coarsen(LevelMatrix level, const std::optional<Array<double>>& vectors) {
-  why_last_ = add_levels(level, options_.coarsening == AmgCoarsening::classical
-                                    ? make_classical(level, *options_.strength, options_.block_size)
-                                    : make_aggregation(level, *options_.strength, options_.block_size, vectors));
+void Hierarchy::coarsen(LevelMatrix level, std::optional<Array<double>> vectors) {
+  std::optional<Indices> kept_rows;
+  std::optional<LevelMatrix> of_vertices = coarsen_to_vertices(level, kept_rows);
+  if (vectors && (kept_rows || nodes_.are_stacked)) {
+    const std::int64_t count = vectors->size() / level.rows();
+    auto taken = Array<double>::uninitialized(level.executor(), count * (kept_rows ? kept_rows->size() : level.rows()));
+    for_each(level.executor(), taken.size(),
+             TakeVectorRows{vectors->data(), count, kept_rows ? kept_rows->data() : nullptr, nodes_, taken.data()});
+    vectors = taken;
+  }
+  if (of_vertices) {
+    levels_.push_back({level.rows(), level.matrix().nnz()});
+    load_level(0, level);
+    level = std::move(*of_vertices);
+  }
+
+  choose_coarsening(level, vectors);
+  const double strength = options_.strength.value_or(options_.coarsening == AmgCoarsening::classical ? 0.25 : 0.1);
+  if (options_.coarsening == AmgCoarsening::classical) {
+    why_last_ = add_levels(level, make_classical(level, strength, nodes_.kinds), Interpolation::narrow);
+  } else if (options_.coarsening == AmgCoarsening::aggregation) {
+    why_last_ = add_levels(level, make_aggregation(level, strength, nodes_.kinds, vectors), Interpolation::wide);
+  } else {
+    const auto aggregate = [&](const LevelMatrix& fine, std::int64_t /*budget*/) {
+      return aggregate_by_heaviest_neighbour(fine, asymmetry_.unmirrored == 0);
+    };
+    why_last_ = add_levels(level, aggregate, Interpolation::constant);
+  }
   load_last(level);
 }
 
+std::optional<LevelMatrix> Hierarchy::coarsen_to_vertices(const LevelMatrix& finest,
+                                                          std::optional<Indices>& kept_rows) {
+  const Matrix<double>& A = finest.matrix();
+  // Linear elements on the same mesh couldn't resolve such advection.
+  if (!options_.vertex_level || !is_higher_order_ || asymmetry_.has_opposed_advection() ||
+      A.rows() <= options_.coarsest_rows)
+    return std::nullopt;
+  const std::optional<structure::VertexLevel> vertices = find_vertex_level(A, nodes_.kinds);
+  if (!vertices) return std::nullopt;
+  Transfer transfer(vertices->interpolation, Interpolation::narrow);
+  std::optional<LevelMatrix> coarse = transfer.coarsen(finest, A.nnz());
+  if (!coarse) return std::nullopt;
+  transfers_.push_back(std::move(transfer));
+  vertex_level_ = vertices->is_hierarchical ? VertexLevel::hierarchical : VertexLevel::nodal;
+  kept_rows = vertices->rows;
+  return coarse;
+}
+
+/// Rotations take about as long to recover as they save in one solve, unless that is done on a vertex level.
+void Hierarchy::choose_coarsening(const LevelMatrix& level, std::optional<Array<double>>& vectors) {
+  const bool is_automatic = options_.coarsening == AmgCoarsening::automatic;
+  const bool wants_rotations =
+      is_automatic ? vertex_level_ != VertexLevel::none : options_.coarsening == AmgCoarsening::aggregation;
+  if (wants_rotations && !vectors && (nodes_.kinds == 2 || nodes_.kinds == 3) && asymmetry_.unmirrored == 0 &&
+      level.rows() > options_.coarsest_rows) {
+    vectors = recover_rigid_body_modes(level.matrix(), nodes_.kinds);
+    has_recovered_rotations_ = vectors.has_value();
+  }
+  if (!is_automatic) return;
+  options_.coarsening = vectors                                     ? AmgCoarsening::aggregation
+                        : level.matrix().has_hubs || is_transport() ? AmgCoarsening::heaviest_neighbour
+                                                                    : AmgCoarsening::classical;
+}
+
+Smoothing Hierarchy::smoothing_for(std::size_t index) const {
+  const bool is_above_vertices = index == 0 && vertex_level_ != VertexLevel::none;
+  Smoothing smoothing{options_.smoother, options_.smoothing_steps};
+  if (smoothing.smoother == AmgSmoother::automatic) {
+    const bool by_chebyshev = is_above_vertices || options_.coarsening == AmgCoarsening::aggregation;
+    smoothing.smoother = by_chebyshev && !is_upwinded() ? AmgSmoother::chebyshev : AmgSmoother::l1_jacobi;
+  }
+  if (smoothing.steps == 0) {
+    const bool takes_two = is_above_vertices ? vertex_level_ == VertexLevel::hierarchical
+                                             : smoothing.smoother == AmgSmoother::chebyshev ||
+                                                   (smoothing.smoother == AmgSmoother::l1_jacobi && is_transport());
+    smoothing.steps = takes_two ? 2 : 1;
+  }
+  // Damping would only slow an error on its way downstream.
+  if (is_transport()) smoothing.l1_weight = 1.9;
+  return smoothing;
+}
+
 /// Leaves the last level in `level`, and returns why it is the last.
-std::string_view Hierarchy::add_levels(LevelMatrix& level, const Coarsener& coarsener) {
+std::string_view Hierarchy::add_levels(LevelMatrix& level, const Coarsener& coarsener, Interpolation shape) {
   constexpr std::string_view too_dense = "the next would be too dense";
   for (std::int64_t budget = std::max(most_fill * level.matrix().nnz(), least_budget);;
        budget -= level.matrix().nnz()) {
@@ -78,7 +169,7 @@ std::string_view Hierarchy::add_levels(LevelMatrix& level, const Coarsener& coar
       if (level.statistics().dominant < level.rows()) return "too few of its points are strongly connected";
       return "it was diagonally dominant at set-up, and only a new amg would go further";
     }
-    Transfer transfer(std::move(*P), options_.coarsening == AmgCoarsening::classical);
+    Transfer transfer(std::move(*P), shape);
     std::optional<LevelMatrix> coarse = transfer.coarsen(level, budget);
     if (!coarse) return too_dense;
     transfers_.push_back(std::move(transfer));
@@ -98,7 +189,7 @@ void Hierarchy::load_levels(LevelMatrix level) {
 void Hierarchy::load_level(std::size_t index, const LevelMatrix& level) {
   diagnostics_.add_level(index, level);
   const Transfer* transfer = index < transfers_.size() ? &transfers_[index] : nullptr;
-  std::visit([&](auto& cycle) { cycle.set_level(index, level, transfer, options_); }, cycle_);
+  std::visit([&](auto& cycle) { cycle.set_level(index, level, transfer, smoothing_for(index)); }, cycle_);
 }
 
 void Hierarchy::load_last(const LevelMatrix& level) {
@@ -112,7 +203,7 @@ void Hierarchy::load_last(const LevelMatrix& level) {
 /// Returns whether it did, which leaves the cycle with no levels.
 bool Hierarchy::switch_to_double_if_needed() {
   const bool may = options_.precision == AmgPrecision::automatic && std::holds_alternative<Cycle<float>>(cycle_);
-  if (!may || !diagnostics_.float_would_cost_iterations(epsilon_)) return false;
+  if (!may || !diagnostics_.float_would_cost_iterations(epsilon_, /*is_under_gmres=*/!is_transport())) return false;
   cycle_ = Cycle<double>();
   return true;
 }
@@ -120,11 +211,14 @@ bool Hierarchy::switch_to_double_if_needed() {
 AmgSummary Hierarchy::summary() const {
   AmgSummary summary{.levels = levels_,
                      .bytes = std::visit([](const auto& cycle) { return cycle.bytes(); }, cycle_),
-                     .block_size = options_.block_size,
+                     .block_size = nodes_.kinds,
                      .coarsening = options_.coarsening,
-                     .smoother = options_.smoother,
+                     .smoother = smoothing_for(0).smoother,
                      .precision = cycle_.index() == 0 ? AmgPrecision::in_float : AmgPrecision::in_double,
-                     .warnings = traits().warnings};
+                     .warnings = traits().warnings,
+                     .has_vertex_level = vertex_level_ != VertexLevel::none,
+                     .has_recovered_rotations = has_recovered_rotations_,
+                     .is_upwinded = is_upwinded()};
   for (std::size_t index = 1; index < levels_.size(); ++index) {
     summary.grid_complexity += static_cast<double>(levels_[index].rows) / static_cast<double>(levels_[0].rows);
     summary.operator_complexity += static_cast<double>(levels_[index].nnz) / static_cast<double>(levels_[0].nnz);

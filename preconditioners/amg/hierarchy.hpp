@@ -5,6 +5,7 @@
 #include "preconditioners/amg/coarsening/coarsener.hpp"
 #include "preconditioners/amg/cycle.hpp"
 #include "preconditioners/amg/hierarchy_diagnostics.hpp"
+#include "preconditioners/structure/symmetry.hpp"
 
 namespace krylith::detail::multigrid {
 
@@ -15,11 +16,14 @@ class Hierarchy {
 
   /// `epsilon` is that of the caller's scalars. The options are valid, and `vectors` are their near-null vectors in
   /// double, row by row, and are overwritten.
-  Hierarchy(const Matrix<double>& A, double epsilon, const AmgOptions& options,
+  Hierarchy(const Matrix<double>& given, double epsilon, const AmgOptions& options,
             const std::optional<Array<double>>& vectors);
 
   /// With new values on the same pattern.
-  void refresh(const Matrix<double>& A);
+  void refresh(const Matrix<double>& given);
+
+  /// How the caller numbers the unknowns. The cycle's are interleaved.
+  structure::Nodes nodes() const { return nodes_; }
 
   AnyCycle& cycle() { return cycle_; }
   bool annihilates_constants() const { return diagnostics_.annihilates_constants(); }
@@ -27,17 +31,29 @@ class Hierarchy {
   AmgSummary summary() const;
 
  private:
+  Matrix<double> prepared(const Matrix<double>& given);
   LevelMatrix take_finest(const Matrix<double>& A);
-  void coarsen(LevelMatrix level, const std::optional<Array<double>>& vectors);
-  std::string_view add_levels(LevelMatrix& level, const Coarsener& coarsener);
+  void coarsen(LevelMatrix level, std::optional<Array<double>> vectors);
+  std::optional<LevelMatrix> coarsen_to_vertices(const LevelMatrix& finest, std::optional<Indices>& kept_rows);
+  void choose_coarsening(const LevelMatrix& level, std::optional<Array<double>>& vectors);
+  std::string_view add_levels(LevelMatrix& level, const Coarsener& coarsener, Interpolation shape);
+  Smoothing smoothing_for(std::size_t index) const;
   void load_levels(LevelMatrix level);
   void load_level(std::size_t index, const LevelMatrix& level);
   void load_last(const LevelMatrix& level);
   void finish(const Matrix<double>& A);
   bool switch_to_double_if_needed();
+  bool is_upwinded() const;
+  bool is_transport() const;
 
   double epsilon_;
-  AmgOptions options_;  ///< with the defaults filled in
+  AmgOptions options_;  ///< with the coarsening filled in
+  structure::Nodes nodes_;
+  bool is_higher_order_;
+  std::optional<CsrPattern32> interleaved_;  ///< of a stacked matrix, with its sources
+  structure::Asymmetry asymmetry_;
+  enum class VertexLevel { none, nodal, hierarchical } vertex_level_ = VertexLevel::none;
+  bool has_recovered_rotations_ = false;
   std::vector<AmgSummary::Level> levels_;
   std::vector<Transfer> transfers_;
   std::string_view why_last_;

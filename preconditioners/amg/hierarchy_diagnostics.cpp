@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "krylith/error.hpp"
-#include "preconditioners/amg/samples.hpp"
 
 namespace krylith::detail::multigrid {
 namespace {
@@ -17,8 +16,8 @@ constexpr double widest_range_for_float = 1e15;
 
 }  // namespace
 
-HierarchyDiagnostics::HierarchyDiagnostics(const LevelMatrix& finest)
-    : rows_(finest.rows()), finest_(finest.statistics()), is_symmetric_(looks_symmetric(finest.matrix())) {
+HierarchyDiagnostics::HierarchyDiagnostics(const LevelMatrix& finest, bool is_symmetric)
+    : rows_(finest.rows()), finest_(finest.statistics()), is_symmetric_(is_symmetric) {
   if (const Flagged& rows = finest_.non_finite; rows.count > 0) {
     throw InvalidArgument(fmt::format(
         "amg needs a finite matrix, but row {} of A, counting from 0, has an infinity or a NaN", rows.first));
@@ -45,9 +44,9 @@ void HierarchyDiagnostics::test_constants(const Matrix<double>& finest) {
                            reduce(finest.executor(), finest.rows(), CountNonzeroRowSums{finest.view()}).value == 0;
 }
 
-bool HierarchyDiagnostics::float_would_cost_iterations(double epsilon) const {
+bool HierarchyDiagnostics::float_would_cost_iterations(double epsilon, bool is_under_gmres) const {
   // GMRES applies the cycle once more to its whole solution, and would have to restart to remove the noise of that.
-  const bool restarts = !is_symmetric_ && epsilon < detail::epsilon<float>;
+  const bool restarts = is_under_gmres && !is_symmetric_ && epsilon < detail::epsilon<float>;
   return restarts || condition_ > worst_condition_for_float ||
          finest_.largest_l1 / widest_range_for_float > finest_.least_l1;
 }

@@ -13,7 +13,7 @@ class HierarchyDiagnostics {
   HierarchyDiagnostics() = default;
 
   /// Throws unless the values are finite.
-  explicit HierarchyDiagnostics(const LevelMatrix& finest);
+  HierarchyDiagnostics(const LevelMatrix& finest, bool is_symmetric);
 
   // Set-up calls these in this order.
   void add_level(std::size_t index, const LevelMatrix& level);
@@ -22,8 +22,8 @@ class HierarchyDiagnostics {
 
   bool annihilates_constants() const { return annihilates_constants_; }
 
-  /// `epsilon` is that of the caller's scalars.
-  bool float_would_cost_iterations(double epsilon) const;
+  /// `epsilon` is that of the caller's scalars. `is_under_gmres` is what to expect of an unsymmetric A.
+  bool float_would_cost_iterations(double epsilon, bool is_under_gmres) const;
 
   /// `why_last` tells the user why coarsening ended, if the last level has no solver and needs one.
   OperatorTraits traits(std::string_view why_last) const;

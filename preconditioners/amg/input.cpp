@@ -18,8 +18,9 @@ void check_amg_options(const AmgOptions& options, const Executor& exec, std::int
     throw InvalidArgument(fmt::format("block_size is {}, which doesn't divide A's {} rows", options.block_size, rows));
   }
   if (!options.near_null_space) return;
-  if (options.coarsening == AmgCoarsening::classical) {
-    throw InvalidArgument("classical coarsening can't use near_null_space; drop it, or choose aggregation");
+  if (options.coarsening != AmgCoarsening::automatic && options.coarsening != AmgCoarsening::aggregation) {
+    throw InvalidArgument(fmt::format("{} coarsening can't use near_null_space; drop it, or choose aggregation",
+                                      to_string(options.coarsening)));
   }
   const auto check_vectors = [&](const auto& vectors) {
     check_same_executor("near_null_space", vectors.executor(), "A", exec);
@@ -60,26 +61,6 @@ std::optional<Array<double>> near_null_vectors(const AmgOptions& options, const 
   if (!options.near_null_space) return std::nullopt;
   return std::visit([&](const auto& vectors) { return real_vectors(vectors, exec, rows); }, *options.near_null_space);
 }
-
-template <class T>
-Matrix<double> real_matrix(const CanonicalRows<T>& A) {
-  const CsrPattern32& pattern = A.pattern();
-  const SortedValues<T> from = A.values();
-  if constexpr (std::is_same_v<T, double>) {
-    if (from.places == nullptr && from.runs == nullptr) return {pattern, A.matrix().values().slice(0, pattern.nnz())};
-  }
-  double of_imaginary = 0;
-  if constexpr (is_complex<T>) {
-    const std::int64_t agreeing = reduce(A.executor(), pattern.rows, CompareParts<T>{A.rows(), from}).value;
-    if (agreeing != 0) of_imaginary = agreeing > 0 ? 1 : -1;
-  }
-  auto values = Array<double>::uninitialized(A.executor(), pattern.nnz());
-  for_each(A.executor(), pattern.nnz(), TakeRealValues<T>{from, of_imaginary, values.data()});
-  return {pattern, values};
-}
-
-#define KRYLITH_INSTANTIATE(T) template Matrix<double> real_matrix(const CanonicalRows<Native<T>>&);
-KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace multigrid
 }  // namespace krylith::detail

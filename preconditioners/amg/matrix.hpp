@@ -3,34 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "core/loops/teams.hpp"
-#include "formats/sparse_impl.hpp"
+#include "preconditioners/structure/real_matrix.hpp"
 
 namespace krylith::detail::multigrid {
 
-template <class V>
-using Rows = CsrView<V, std::int32_t>;
-
-/// A matrix during set-up. Making a Csr of each would wait for the GPU, to choose a kernel that is never used.
-template <class V>
-struct Matrix {
-  CsrPattern32 pattern;  ///< has no sources
-  Array<V> values;
-
-  const Executor& executor() const { return pattern.executor(); }
-  std::int64_t rows() const { return pattern.rows; }
-  std::int64_t cols() const { return pattern.cols; }
-  std::int64_t nnz() const { return pattern.nnz(); }
-  double mean_length() const {
-    return static_cast<double>(nnz()) / static_cast<double>(std::max<std::int64_t>(rows(), 1));
-  }
-
-  /// For a team that walks a row.
-  int lanes() const { return team_size(mean_length(), 3); }
-
-  Rows<V> view() const { return pattern.view(values.data()); }
-  Csr<V> csr() const { return csr_around(pattern, values); }
-};
+using structure::Matrix;
+using structure::Rows;
 
 inline std::int64_t bytes_of(const CsrPattern32& pattern) {
   return (pattern.offsets.size() + pattern.nnz()) * std::int64_t{sizeof(std::int32_t)};

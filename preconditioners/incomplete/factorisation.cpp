@@ -7,6 +7,7 @@
 #include "core/memory/host_memory.hpp"
 #include "core/option_table.hpp"
 #include "ordering/matching.hpp"
+#include "preconditioners/incomplete/incomplete_factors.hpp"
 #include "preconditioners/incomplete/numerical_factors.hpp"
 
 namespace krylith::detail::factor {
@@ -83,8 +84,7 @@ class Factorisation final : public OperatorImpl<T> {
     if (analysis_.unmatched().count > 0) return {warning_of_unmatched(analysis_.unmatched(), this->rows())};
     const auto [count, first] = factors_.replaced_pivots;
     if (count == 0) return {};
-    return {fmt::format("{} replaced {} zero pivot{}; the first was in row {}, counting from 0", name(), count,
-                        count == 1 ? "" : "s", analysis_.rows()[first])};
+    return {warning_of_replaced(name(), count, analysis_.rows()[first])};
   }
 
   CanonicalRows<T> A_;
@@ -97,6 +97,11 @@ class Factorisation final : public OperatorImpl<T> {
 };
 
 }  // namespace
+
+std::string warning_of_replaced(std::string_view name, std::int64_t pivots, std::int64_t first_row) {
+  return fmt::format("{} replaced {} zero pivot{}; the first was in row {}, counting from 0", name, pivots,
+                     pivots == 1 ? "" : "s", first_row);
+}
 
 template <Scalar T>
 Operator<T> factorise_by(const Elimination<Wide<Native<T>>>& elimination, const Operator<T>& A, FactorOptions options,

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "core/loops/indices.hpp"
-#include "krylith/ic.hpp"
 #include "krylith/ilu.hpp"
 #include "preconditioners/incomplete/elimination.hpp"
 #include "preconditioners/preconditioner.hpp"
@@ -94,22 +93,17 @@ Operator<T> limited_ilut(const Operator<T>& A, const FactorOptions& options, con
   return factorise_by({.name = "ilut"}, A, options, limits);
 }
 
+template <Scalar T>
+Operator<T> ic0_on_host(const Operator<T>& A, const FactorOptions& options) {
+  return factorise_by({"ic0", zero_fill_cholesky<Wide<Native<T>>>, Ordering::natural, true}, A, options);
+}
+
+template <Scalar T>
+Operator<T> ilu0_on_host(const Operator<T>& A, const FactorOptions& options) {
+  return factorise_by({"ilu0", zero_fill_lu<Wide<Native<T>>>, Ordering::natural}, A, options);
+}
+
 }  // namespace detail::factor
-
-template <Scalar T>
-Operator<T> ic0(const Operator<T>& A, const FactorOptions& options) {
-  using namespace detail;
-  require_square(impl(A));
-  return factor::factorise_by({"ic0", factor::zero_fill_cholesky<Wide<Native<T>>>, Ordering::natural, true}, A,
-                              options);
-}
-
-template <Scalar T>
-Operator<T> ilu0(const Operator<T>& A, const FactorOptions& options) {
-  using namespace detail;
-  require_square(impl(A));
-  return factor::factorise_by({"ilu0", factor::zero_fill_lu<Wide<Native<T>>>, Ordering::natural}, A, options);
-}
 
 template <Scalar T>
 Operator<T> ilut(const Operator<T>& A, const FactorOptions& options) {
@@ -118,8 +112,8 @@ Operator<T> ilut(const Operator<T>& A, const FactorOptions& options) {
 
 #define KRYLITH_INSTANTIATE(T)                                                                                \
   template Operator<T> detail::factor::limited_ilut(const Operator<T>&, const FactorOptions&, const Limits&); \
-  template Operator<T> ic0(const Operator<T>&, const FactorOptions&);                                         \
-  template Operator<T> ilu0(const Operator<T>&, const FactorOptions&);                                        \
+  template Operator<T> detail::factor::ic0_on_host(const Operator<T>&, const FactorOptions&);                 \
+  template Operator<T> detail::factor::ilu0_on_host(const Operator<T>&, const FactorOptions&);                \
   template Operator<T> ilut(const Operator<T>&, const FactorOptions&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 

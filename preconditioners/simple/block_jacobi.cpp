@@ -4,11 +4,10 @@
 
 #include "core/option_table.hpp"
 #include "formats/conversion/tabulate.hpp"
-#include "preconditioners/amg/input.hpp"
-#include "preconditioners/amg/samples.hpp"
 #include "preconditioners/preconditioner.hpp"
 #include "preconditioners/simple/block_jacobi_steps.hpp"
 #include "preconditioners/simple/diagonal_spread.hpp"
+#include "preconditioners/structure/nodes.hpp"
 
 namespace krylith {
 namespace detail {
@@ -26,15 +25,15 @@ std::vector<DiagonalBlock> cut_into_blocks(std::int64_t rows, int most, const st
   return blocks;
 }
 
-/// The rows of a node have the same columns. If zeros were dropped they don't, and AMG's test is tried instead.
+/// The rows of a node have the same columns. If zeros were dropped they don't, and the values are looked at instead.
 template <class T>
 std::vector<DiagonalBlock> detect_blocks(const CanonicalRows<T>& A) {
   const std::int64_t rows = A.pattern().rows;
   const Indices flags = tabulated(A.executor(), rows, StartsNode{A.rows()});
   std::vector<DiagonalBlock> nodes = cut_into_blocks(rows, largest_jacobi_block, flags.to_vector());
   if (4 * std::ssize(nodes) <= 3 * rows) return nodes;
-  const int size = multigrid::detect_block_size(multigrid::real_matrix(A));
-  return size > 1 ? cut_into_blocks(rows, size) : nodes;
+  const structure::Nodes found = structure::find_nodes(structure::real_matrix(A)).nodes;
+  return found.kinds > 1 && !found.are_stacked ? cut_into_blocks(rows, found.kinds) : nodes;
 }
 
 template <class T>

@@ -37,6 +37,9 @@ void bind_amg_summary(nb::module_& core) {
       .def_prop_ro("smoother", [](const AmgSummary& summary) { return to_string(summary.smoother); })
       .def_prop_ro("precision", [](const AmgSummary& summary) { return to_string(summary.precision); })
       .def_ro("warnings", &AmgSummary::warnings)
+      .def_ro("has_vertex_level", &AmgSummary::has_vertex_level)
+      .def_ro("has_recovered_rotations", &AmgSummary::has_recovered_rotations)
+      .def_ro("is_upwinded", &AmgSummary::is_upwinded)
       .def_prop_ro("table", printed<AmgSummary>);
 }
 

@@ -108,8 +108,21 @@ void bind_options(nb::module_& core) {
            [](SolveOptions& options, const AnyOperator& A, const Buffer& vectors) {
              std::visit([&](const auto& basis) { options.null_space = basis; }, copy_for(A, vectors));
            })
-      .def("set_near_null_space", [](SolveOptions& options, const AnyOperator& A, const Buffer& vectors) {
-        options.amg.near_null_space = copy_for(A, vectors);
+      .def("set_near_null_space", [](SolveOptions& options, const AnyOperator& A,
+                                     const Buffer& vectors) { options.amg.near_null_space = copy_for(A, vectors); })
+      .def("set_fields",
+           [](SolveOptions& options, const AnyOperator& A, const Buffer& fields) {
+             const Detached detached(A.executor());
+             options.block.fields = array_of<std::int32_t>(fields, A.executor()).to(A.executor());
+           })
+      .def("set_gradient",
+           [](SolveOptions& options, const AnyOperator& A, const AnyMatrix& gradient) {
+             const Detached detached(A.executor());
+             options.ams.gradient = to_csr(std::get<Sparse<double>>(gradient.csr)).to(A.executor());
+           })
+      .def("set_coordinates", [](SolveOptions& options, const AnyOperator& A, const Buffer& coordinates) {
+        const Detached detached(A.executor());
+        options.ams.coordinates = view_of<double>(coordinates, A.executor()).to(A.executor());
       });
   nb::class_<OptionInfo>(core, "OptionInfo")
       .def_ro("name", &OptionInfo::name)

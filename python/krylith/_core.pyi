@@ -41,6 +41,9 @@ class Options:
     def set(self, name: str, value: str, /) -> None: ...
     def set_null_space(self, A: Operator, vectors: _Buffer, /) -> None: ...
     def set_near_null_space(self, A: Operator, vectors: _Buffer, /) -> None: ...
+    def set_fields(self, A: Operator, fields: _Buffer, /) -> None: ...
+    def set_gradient(self, A: Operator, gradient: Matrix, /) -> None: ...
+    def set_coordinates(self, A: Operator, coordinates: _Buffer, /) -> None: ...
 
 class OptionInfo:
     name: str
@@ -64,6 +67,9 @@ class AmgSummary:
     smoother: str
     precision: str
     warnings: list[str]
+    has_vertex_level: bool
+    has_recovered_rotations: bool
+    is_upwinded: bool
     table: str
 
 class Inertia:

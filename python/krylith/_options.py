@@ -1,13 +1,15 @@
 """Keyword arguments, as the library's options. Their names, types and ranges all come from its table."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from krylith import _core
-from krylith._arrays import Vectors
+from krylith._arrays import Vectors, check_fits
+from krylith._libraries import library_of
+from krylith._matrices import Matrix, checked_matrix
 from krylith._operators import Operator
 
 Value: TypeAlias = bool | int | float | str | None
@@ -27,7 +29,10 @@ class OptionInfo(NamedTuple):
 
 
 def list_options() -> list[OptionInfo]:
-    """The options of `solve` and `Solver`. They also take arrays, as `null_space` and `amg.near_null_space`."""
+    """The options of `solve` and `Solver`.
+
+    They also take arrays, as `null_space`, `amg.near_null_space`, `block.fields`, `ams.gradient` and `ams.coordinates`.
+    """
     return [
         OptionInfo(option.name, option.type, tuple(option.choices), option.range, _value_of(option), option.help)
         for option in _core.list_options()
@@ -49,8 +54,41 @@ def as_keywords(options: Iterable[_core.OptionInfo]) -> dict[str, Value]:
     return {each.name: _value_of(each) for each in options if each.type != "choice" or each.value in each.choices}
 
 
-_VECTOR_SETTERS = {"null_space": _core.Options.set_null_space, "amg.near_null_space": _core.Options.set_near_null_space}
-_NAMES = dict.fromkeys([*(option.name for option in _core.list_options()), *_VECTOR_SETTERS])
+def _vectors_for(A: Operator, name: str, given: Any) -> object:
+    vectors = Vectors(name, given)
+    vectors.check_rows(A.shape[1], "A", A.shape)
+    return vectors.exported("A", A._dtype, A._devices, may_round=True)
+
+
+def _fields_for(A: Operator, name: str, given: Any) -> object:
+    fields = Vectors(name, given)
+    if fields.dtype.kind not in "biu" or len(fields.shape) != 1:
+        raise TypeError(f"{name} is {fields.dtype} with shape {fields.shape}, but must be one integer for each unknown")
+    return fields.home.library.export(fields.home.library.contiguous(fields.array, np.dtype(np.int32)))
+
+
+def _gradient_for(A: Operator, name: str, given: Any) -> object:
+    source = given._source if isinstance(given, Matrix) else given
+    check_fits(name, library_of(source).dtype(checked_matrix(name, source)), "a mesh", _DOUBLE)
+    return Matrix._of(name, source, _DOUBLE, A.device, 0)._handle
+
+
+def _coordinates_for(A: Operator, name: str, given: Any) -> object:
+    coordinates = Vectors(name, given)
+    if len(coordinates.shape) != 2:
+        raise ValueError(f"{name} has shape {coordinates.shape}, but needs (vertices, 2) or (vertices, 3)")
+    return coordinates.exported("a mesh", _DOUBLE, (coordinates.home.device,))
+
+
+_DOUBLE = np.dtype(np.float64)
+_ARRAY_OPTIONS: dict[str, tuple[Callable[..., None], Callable[[Operator, str, Any], object]]] = {
+    "null_space": (_core.Options.set_null_space, _vectors_for),
+    "amg.near_null_space": (_core.Options.set_near_null_space, _vectors_for),
+    "block.fields": (_core.Options.set_fields, _fields_for),
+    "ams.gradient": (_core.Options.set_gradient, _gradient_for),
+    "ams.coordinates": (_core.Options.set_coordinates, _coordinates_for),
+}
+_NAMES = dict.fromkeys([*(option.name for option in _core.list_options()), *_ARRAY_OPTIONS])
 GROUPS = sorted({name[:end] for name in _NAMES for end, letter in enumerate(name) if letter == "."})
 
 
@@ -75,10 +113,9 @@ def core_options(A: Operator, options: Mapping[str, Any]) -> _core.Options:
     for name, value in _flattened(options):
         if value is None:
             continue
-        if name in _VECTOR_SETTERS and not isinstance(value, str):
-            vectors = Vectors(name, value)
-            vectors.check_rows(A.shape[1], "A", A.shape)
-            _VECTOR_SETTERS[name](core, A._handle, vectors.exported("A", A._dtype, A._devices, may_round=True))
+        if name in _ARRAY_OPTIONS and not isinstance(value, str):
+            setter, converted = _ARRAY_OPTIONS[name]
+            setter(core, A._handle, converted(A, name, value))
         else:
             number = value.item() if getattr(value, "ndim", None) == 0 else value
             core.set(name, str(number).lower() if isinstance(number, bool | np.bool_) else str(number))

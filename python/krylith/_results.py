@@ -53,6 +53,9 @@ class AmgSummary:
     smoother: str
     precision: str
     warnings: tuple[str, ...]
+    has_vertex_level: bool
+    has_recovered_rotations: bool
+    is_upwinded: bool
     table: str = field(repr=False)
 
     def __str__(self) -> str:
@@ -201,6 +204,9 @@ def summary_of(core: _core.AmgSummary | None) -> AmgSummary | None:
         smoother=core.smoother,
         precision=core.precision,
         warnings=tuple(core.warnings),
+        has_vertex_level=core.has_vertex_level,
+        has_recovered_rotations=core.has_recovered_rotations,
+        is_upwinded=core.is_upwinded,
         table=core.table,
     )
 

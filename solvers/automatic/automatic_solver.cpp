@@ -353,7 +353,8 @@ FallbackPlan AutomaticSolver<T>::plan() {
   const MethodInfo* const method = method_in(system_.options);
   const bool asks =
       !names_tolerance(system_.options) && method != methods::direct && (method == nullptr || !method->needs_hermitian);
-  MatrixTraits traits = traits_of(system_.A, /*with_profile=*/may_fall_back_ || asks);
+  MatrixTraits traits =
+      traits_of(system_.A, /*with_profile=*/may_fall_back_ || asks, /*with_structure=*/chooses_preconditioner_);
   is_hermitian_ = traits.profile && traits.profile->hermitian;
   if (!may_fall_back_) traits.profile.reset();
   if (system_.M) {

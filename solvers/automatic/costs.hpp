@@ -15,6 +15,12 @@ inline double microseconds_an_iteration(const MatrixTraits& A) {
   return A.on_gpu ? 8 + 6.5e-6 * nnz : 1.2e-3 * nnz + 4e-3 * static_cast<double>(A.shape.rows);
 }
 
+/// Of work that is counted in products. On a GPU, the many small launches of multigrid weigh more the smaller the
+/// matrix is.
+inline double of_multigrid_steps(const MatrixTraits& A, double products) {
+  return products * (0.6 + (A.on_gpu ? 15 / microseconds_an_iteration(A) : 0));
+}
+
 /// Set-up and solve. On a GPU, its many small launches weigh more the smaller the matrix is.
 inline double of_amg(const MatrixTraits& A, const Profile& profile) {
   return (A.on_gpu ? 170 + 5000 / microseconds_an_iteration(A) : 400) * (profile.hermitian ? 1 : 2);

@@ -5,8 +5,12 @@
 #include <algorithm>
 #include <array>
 
+#include "algebra/canonical_rows.hpp"
 #include "core/instantiate.hpp"
+#include "krylith/error.hpp"
+#include "preconditioners/structure/analysis.hpp"
 #include "solvers/automatic/costs.hpp"
+#include "solvers/automatic/proposal.hpp"
 #include "solvers/setup/options.hpp"
 
 namespace krylith::detail {
@@ -38,15 +42,34 @@ std::optional<SolverConfig> resumed(std::span<const Trial> trials) {
   if (best == nullptr) return std::nullopt;
   SolverConfig config = best->config;
   config.allowance = 0;
-  config.most_multiplications = SolverConfig{}.most_multiplications;
+  config.limits = {};
   config.reason = "it is the most promising of the attempts that were cut short, and now has all its iterations";
   return config;
+}
+
+/// Where no iteration is promising. The estimate may be several times too high.
+factor::Limits up_to(double multiplications) { return {multiplications, 8 * multiplications}; }
+
+/// Plain diffusion needs no more than its profile, and a small matrix is soon factorised whatever it is. Linear
+/// elasticity looks like diffusion with long rows, and on a CPU its factors may be sooner.
+bool repays_analysis(const MatrixTraits& A) {
+  const bool is_diffusion = A.profile->diffusive > 0.9 && A.profile->diagonal_sign != 0 && A.profile->hermitian;
+  if (is_diffusion && (A.on_gpu || A.nnz < 10 * A.shape.rows)) return false;
+  return A.shape.rows == A.shape.cols && A.shape.rows >= 1000 && !A.has_empty_rows;
+}
+
+template <Scalar T>
+std::optional<MatrixStructure> structure_if_it_fits(const Operator<T>& A) try {
+  if (!CanonicalRows<Native<T>>::takes(impl(A)) || impl(A).distribution().is_split()) return std::nullopt;
+  return structure::analyse(A);
+} catch (const OutOfMemory&) {
+  return std::nullopt;
 }
 
 }  // namespace
 
 template <Scalar T>
-MatrixTraits traits_of(const Operator<T>& A, bool with_profile) {
+MatrixTraits traits_of(const Operator<T>& A, bool with_profile, bool with_structure) {
   MatrixTraits traits{.shape = whole_shape(impl(A)),
                       .has_entries = impl(A).entries() != nullptr,
                       .is_complex = is_complex<T>,
@@ -59,11 +82,12 @@ MatrixTraits traits_of(const Operator<T>& A, bool with_profile) {
     if (traits.profile->diagonal_sign == 0)
       traits.has_empty_rows =
           entries->weigh_rows(Array<double>::uninitialized(A.executor(), A.rows()).data()).empty > 0;
+    if (with_structure && repays_analysis(traits)) traits.structure = structure_if_it_fits(A);
   }
   return traits;
 }
 
-#define KRYLITH_INSTANTIATE(T) template MatrixTraits traits_of(const Operator<T>&, bool);
+#define KRYLITH_INSTANTIATE(T) template MatrixTraits traits_of(const Operator<T>&, bool, bool);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 FallbackPlan::FallbackPlan(const MatrixTraits& traits, const SolveOptions& options)
@@ -80,6 +104,7 @@ FallbackPlan::FallbackPlan(const MatrixTraits& traits, const SolveOptions& optio
   } else if (!traits.profile) {
     add_methods(preconditioners::none);
   } else if (named_method_ == methods::cg || (named_method_ == nullptr && seems_definite())) {
+    add_proposal();
     add_cheap_attempts(methods::cg);
     const bool is_wide = traits.on_gpu && traits.shape.rows > 20'000;
     add(When::unless_indefinite, methods::cg, is_wide ? preconditioners::fsai : preconditioners::ic0,
@@ -91,8 +116,11 @@ FallbackPlan::FallbackPlan(const MatrixTraits& traits, const SolveOptions& optio
     }
     add_last_resorts();
   } else {
-    add_cheap_attempts(traits.profile->hermitian ? methods::minres : methods::bicgstab);
-    if (named_method_ == nullptr || !named_method_->needs_hermitian) add_factorisations(When::always);
+    add_proposal();
+    add_cheap_attempts(traits.profile->hermitian   ? methods::minres
+                       : seems_complex_symmetric() ? methods::cocg
+                                                   : methods::bicgstab);
+    if (named_method_ == nullptr || !named_method_->keeps_rows()) add_factorisations(When::always);
     add_last_resorts();
   }
   if (options.mixed_precision) mix_precision();
@@ -128,8 +156,9 @@ SolverConfig& FallbackPlan::add(When when, const MethodInfo* method, const Preco
     method = methods::fgmres;
     reason = "the preconditioner is an iteration itself, and so needs a flexible method";
   }
-  const SolverConfig config{method, preconditioner, std::move(reason), std::llround(allowance / method->products),
-                            options_.factor};
+  SolverConfig config{method, preconditioner, std::move(reason), std::llround(allowance / method->products),
+                      options_.factor};
+  config.reduce = options_.reduce;
   return steps_.emplace_back(Step{config, when}).config;
 }
 
@@ -162,6 +191,8 @@ void FallbackPlan::add_methods(const PreconditionerInfo* preconditioner) {
     add_method(When::if_indefinite, is_diagonal(preconditioner) ? methods::minres : methods::gmres,
                "A or M has proved indefinite");
     add_method(When::after_fault, methods::gmres, is_general);
+  } else if (preconditioner == preconditioners::block || preconditioner == preconditioners::cpr) {
+    add_method(When::always, methods::fgmres, "it allows for iterations and for rounding within the preconditioner");
   } else if (is_hermitian && is_diagonal(preconditioner)) {
     add_method(When::always, methods::minres, finding());
     add_method(When::after_fault, methods::gmres, is_general);
@@ -176,6 +207,20 @@ void FallbackPlan::add_methods(const PreconditionerInfo* preconditioner) {
   }
 }
 
+void FallbackPlan::add_proposal() {
+  const std::optional<Proposal> proposal = propose(traits_, options_);
+  if (!proposal) return;
+  const bool is_other_method = named_method_ != nullptr && named_method_ != proposal->method;
+  if (is_other_method && (proposal->reduce || named_method_->keeps_rows())) return;
+  add_direct_if_sooner(proposal->reason, cost::of_multigrid_steps(traits_, proposal->cost()));
+
+  // Far beyond its usual count the guess was wrong, and the direct solver will be sooner.
+  SolverConfig& config = add(When::always, proposal->method, proposal->preconditioner, proposal->reason);
+  config.allowance = std::llround((may_factorise() ? 2 : 8) * proposal->iterations);
+  config.reduce |= proposal->reduce;
+  add_cheap_direct();
+}
+
 void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
   const Profile profile = traits_.profile.value_or(Profile{});
   const bool is_elliptic = profile.diagonal_sign != 0 && (profile.diffusive > 0.9 || options_.amg.near_null_space);
@@ -185,8 +230,10 @@ void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
   const bool amg_is_sooner = is_elliptic && jacobi > cost::of_amg(traits_, profile);
 
   // An attempt may take about as long as the factorisation that would follow it.
+  // One that nothing speaks for gets a part of that.
+  const double analyses = has_amg && !is_elliptic ? 0.25 : 4;
   const double patience =
-      std::min(cost::of_factors(traits_), may_factorise() ? 4 * cost::of_analysis(traits_) + 400 : HUGE_VAL);
+      std::min(cost::of_factors(traits_), may_factorise() ? analyses * cost::of_analysis(traits_) + 400 : HUGE_VAL);
 
   const auto add_jacobi = [&](const std::string& reason, double allowance) {
     add(When::always, method, preconditioners::jacobi, reason, allowance);
@@ -201,14 +248,17 @@ void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
   const double sooner = cost::of_sooner_factors(traits_, without_factors);
   // With an empty row there may be no solution, which a cheap attempt finds at once.
   if (!is_elliptic && profile.diffusive < 1 && !traits_.has_empty_rows && sooner > 0) {
-    add_direct(When::always, finding() + ", and iterations are slow unless it is elliptic", sooner);
+    add_direct(When::always, finding() + ", and iterations are slow unless it is elliptic", up_to(sooner));
+  } else if (is_elliptic && traits_.structure && traits_.structure->unknowns_a_node > 1) {
+    add_direct_if_sooner("A is an elliptic system", std::min(jacobi, cost::of_multigrid_steps(traits_, 450)));
   }
   if (amg_is_sooner) {
     add_amg(fmt::format("{}, and so large an elliptic problem that jacobi would take some {:.0f} iterations", finding(),
                         100 * std::ceil(jacobi / 100)));
     add_jacobi("it can converge where multigrid doesn't", patience);
   } else if (has_amg) {
-    add_jacobi(finding(), cost::of_amg(traits_, profile) * (is_elliptic ? 1 : 4));
+    add_jacobi(finding(), is_elliptic ? cost::of_amg(traits_, profile)
+                                      : std::min(4 * cost::of_amg(traits_, profile), patience / 4));
     add_amg(is_elliptic ? "A looks like an elliptic problem" : "A is large and definite");
   } else {
     add_jacobi(finding(), patience);
@@ -218,13 +268,20 @@ void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
 
 void FallbackPlan::add_cheap_direct() {
   add_direct(When::always, "iterating is slow, and complete factors may be cheap",
-             cost::of_cheap_complete_factors(traits_));
+             up_to(cost::of_cheap_complete_factors(traits_)));
 }
 
-void FallbackPlan::add_direct(When when, const std::string& reason, double most_multiplications) {
+void FallbackPlan::add_direct(When when, const std::string& reason, const factor::Limits& limits) {
   if (may_factorise())
-    add(when, methods::direct, preconditioners::none, reason, cost::of_factors(traits_)).most_multiplications =
-        most_multiplications;
+    add(when, methods::direct, preconditioners::none, reason, cost::of_factors(traits_)).limits = limits;
+}
+
+/// The estimate decides, since the iteration is as good near the limit. An ordering that is paid for is worth using.
+void FallbackPlan::add_direct_if_sooner(const std::string& reason, double iterations) {
+  if (const double sooner = cost::of_sooner_factors(traits_, iterations); sooner > 0) {
+    add_direct(When::always, reason + ", but complete factors may be sooner than any iteration",
+               {.multiplications = 3 * sooner, .estimated = sooner});
+  }
 }
 
 void FallbackPlan::add_factorisations(When first) {
@@ -237,7 +294,7 @@ void FallbackPlan::add_factorisations(When first) {
   }
   add(When::always, methods::fgmres, preconditioners::ilut, "fill and pivoting make a factorisation more exact",
       allowance)
-      .most_multiplications = cost::of_cheap_factors(traits_);
+      .limits.multiplications = cost::of_cheap_factors(traits_);
   const double tolerance = options_.factor.drop_tolerance;
   SolverConfig& stronger =
       add(When::after_set_up, methods::fgmres, preconditioners::ilut,
@@ -245,7 +302,7 @@ void FallbackPlan::add_factorisations(When first) {
           allowance);
   stronger.factor.drop_tolerance /= 1e4;
   stronger.factor.fill_limit *= 4;
-  stronger.most_multiplications = cost::of_cheap_factors(traits_);
+  stronger.limits.multiplications = cost::of_cheap_factors(traits_);
 }
 
 void FallbackPlan::add_last_resorts() {
@@ -253,11 +310,11 @@ void FallbackPlan::add_last_resorts() {
   steps_.push_back({{}, When::resumption});
   for (Step step : so_far) {
     if (step.config.preconditioner != preconditioners::ilut) continue;
-    step.config.most_multiplications = SolverConfig{}.most_multiplications;
+    step.config.limits = {};
     step.config.reason = "nothing cheaper has solved it";
     steps_.push_back({step.config, When::whatever_it_costs});
   }
-  add_direct(When::whatever_it_costs, "nothing else has solved it", HUGE_VAL);
+  add_direct(When::whatever_it_costs, "nothing else has solved it", {});
 }
 
 /// Float saves little beside a factorisation, and a system that needs one is often beyond it.
@@ -287,9 +344,16 @@ bool FallbackPlan::seems_definite() const {
   return traits_.profile && traits_.profile->hermitian && traits_.profile->diagonal_sign != 0;
 }
 
+bool FallbackPlan::seems_complex_symmetric() const {
+  const std::optional<MatrixStructure>& found = traits_.structure;
+  return traits_.is_complex && found && found->is_symmetric_once_reduced && !found->has_scaled_rows &&
+         found->fixed_unknowns == 0;
+}
+
 std::string FallbackPlan::finding() const {
   if (!traits_.profile) return "A's entries can't be seen, so it may not be Hermitian";
   const std::string_view kind = traits_.is_complex ? "Hermitian" : "symmetric";
+  if (!traits_.profile->hermitian && seems_complex_symmetric()) return "A is complex symmetric";
   if (!traits_.profile->hermitian) return fmt::format("A is not {}", kind);
   if (traits_.profile->diagonal_sign == 0) return fmt::format("A is {}, but its diagonal has no one sign", kind);
   return fmt::format("A is {} with a {} diagonal", kind, traits_.profile->diagonal_sign > 0 ? "positive" : "negative");

@@ -6,6 +6,7 @@
 
 #include "core/operator/operator_impl.hpp"
 #include "krylith/result.hpp"
+#include "krylith/structure.hpp"
 #include "solvers/methods/method.hpp"
 #include "solvers/setup/solver_config.hpp"
 
@@ -26,11 +27,14 @@ struct MatrixTraits {
   Given given = Given::none;
 
   bool has_empty_rows = false;  ///< known only with the profile
+
+  /// None where it could change nothing, or would cost much of the solve.
+  std::optional<MatrixStructure> structure = std::nullopt;
 };
 
-/// The profile costs a pass over a square matrix.
+/// The profile costs a pass over a square matrix, and the structure about as much again.
 template <Scalar T>
-MatrixTraits traits_of(const Operator<T>& A, bool with_profile = true);
+MatrixTraits traits_of(const Operator<T>& A, bool with_profile = true, bool with_structure = true);
 
 /// How an attempt has fared.
 struct Trial {
@@ -75,8 +79,10 @@ class FallbackPlan {
                     double allowance = 0);
   void add_least_squares();
   void add_methods(const PreconditionerInfo* preconditioner);
+  void add_proposal();
   void add_cheap_attempts(const MethodInfo* method);
-  void add_direct(When when, const std::string& reason, double most_multiplications);
+  void add_direct(When when, const std::string& reason, const factor::Limits& limits);
+  void add_direct_if_sooner(const std::string& reason, double iterations);
   void add_cheap_direct();
   void add_factorisations(When first);
   void add_last_resorts();
@@ -85,6 +91,7 @@ class FallbackPlan {
   bool has_no_settings() const;
   bool may_factorise() const;
   bool seems_definite() const;
+  bool seems_complex_symmetric() const;
   std::string finding() const;
 
   MatrixTraits traits_;

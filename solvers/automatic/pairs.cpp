@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solvers/automatic/proposal.hpp"
 #include "solvers/setup/options.hpp"
 
 namespace krylith::detail {
@@ -19,7 +20,8 @@ struct Family {
 /// `first`, and then the whole table apart from those that have this symmetry. Complete factors are tried as a solver.
 Preconditioners all_but(PreconditionerInfo::Symmetry symmetry, Preconditioners first) {
   for (const PreconditionerInfo& info : all_preconditioners()) {
-    if (info.symmetry != symmetry && &info != preconditioners::direct) first.push_back(&info);
+    if (info.symmetry != symmetry && &info != preconditioners::direct && !needs_structure(&info))
+      first.push_back(&info);
   }
   return first;
 }
@@ -56,7 +58,7 @@ bool is_possible(const Pair& pair, const SolveOptions& options) {
   if (method == methods::direct) return preconditioner == preconditioners::none && (options.allow_direct || is_named);
   if (own >= 0 || (is_named && preconditioner == preconditioner_in(options))) return true;
   if (method->is_least_squares) return is_diagonal(preconditioner);
-  return !method->needs_hermitian || preconditioner->suits_cg();
+  return !method->keeps_rows() || preconditioner->suits_cg();
 }
 
 }  // namespace
@@ -66,7 +68,10 @@ std::vector<Pair> sensible_pairs(const MatrixTraits& A, bool proved_indefinite, 
   const auto add = [&](const Pair& pair) {
     if (is_possible(pair, options) && std::ranges::find(pairs, pair) == pairs.end()) pairs.push_back(pair);
   };
-  for (const Family& family : families_for(A, proved_indefinite)) {
+  std::vector<Family> families = families_for(A, proved_indefinite);
+  if (const auto proposal = propose(A, options); proposal && !proposal->reduce)
+    families.insert(families.begin(), {{proposal->method}, {proposal->preconditioner}});
+  for (const Family& family : families) {
     const auto candidates = unless_named(method_in(options), family.methods);
     for (const MethodInfo* method : candidates) {
       for (int k = 0; family.takes_own && k < own; ++k) add({method, nullptr, k});

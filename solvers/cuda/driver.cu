@@ -18,7 +18,6 @@ KRYLITH_FOR_PRECISIONS(KRYLITH_INSTANTIATE)
 #define KRYLITH_COMPILE(T)                                \
   KRYLITH_COMPILE_REDUCE(MeasureValues<Native<T>>)        \
   KRYLITH_COMPILE_FOR_EACH(ApplyWeights<Native<T>>)       \
-  KRYLITH_COMPILE_FOR_EACH(FillAtRandom<Native<T>>)       \
   KRYLITH_COMPILE_REDUCE(WeighProducts<Native<T>>)        \
   KRYLITH_COMPILE_REDUCE(MeasureVector<Native<T>>)        \
   KRYLITH_COMPILE_REDUCE(SumEntries<Native<T>>)           \

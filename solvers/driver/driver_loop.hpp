@@ -65,6 +65,7 @@ class DriverLoop final : public Driver<T> {
       copy(Iterate::view(exec, as_public(answers_.column(j).data), x.rows(), 1, answers_.strides, Validate::no),
            x.column(j));
     }
+    inner_.complete_corrections();
     work_->checks(FormIterate<T, Inner>{correction(rule), output(x)});
     return x;
   }

@@ -42,6 +42,9 @@ class InnerSolver {
 
   /// Runs the method on A d = r for each criterion that isn't done, until it stops or is interrupted.
   virtual void run(std::span<StoppingCriterion> criteria, ProgressMonitor& monitor) = 0;
+
+  /// Between two batches: fills in any part of d that the method itself doesn't compute.
+  virtual void complete_corrections() {}
 };
 
 namespace cpu {

@@ -12,12 +12,16 @@ struct MethodInfo {
   /// Row::balanced_square.
   bool needs_hermitian = false;
 
+  bool needs_symmetric = false;  ///< A^T = A, without a conjugate; the same holds for such a method
+
   bool error_always_falls = false;  ///< at every iteration, even when the residual doesn't
   bool is_least_squares = false;
   int products = 1;  ///< with A or its adjoint, in an iteration
 
   /// What to try if it fails.
   std::string_view advice = "gmres or a stronger preconditioner";
+
+  constexpr bool keeps_rows() const { return needs_hermitian || needs_symmetric; }
 
   /// How far an iteration raises the degree of its polynomial, which in least squares is one in A^H A.
   constexpr int degree() const { return is_least_squares ? 1 : products; }
@@ -26,6 +30,7 @@ struct MethodInfo {
 /// Those that the library's own code asks for.
 namespace methods {
 extern const MethodInfo* const cg;
+extern const MethodInfo* const cocg;
 extern const MethodInfo* const bicgstab;
 extern const MethodInfo* const gmres;
 extern const MethodInfo* const fgmres;

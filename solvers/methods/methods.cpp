@@ -16,6 +16,7 @@ void for_each_info(const Visit& visit) {
 }  // namespace
 
 const MethodInfo* const methods::cg = &CgMethod<double>::info;
+const MethodInfo* const methods::cocg = &CocgMethod<double>::info;
 const MethodInfo* const methods::bicgstab = &BicgstabMethod<double>::info;
 const MethodInfo* const methods::gmres = &GmresMethod<double>::info;
 const MethodInfo* const methods::fgmres = &FgmresMethod<double>::info;

@@ -4,6 +4,7 @@
 
 #include "solvers/methods/bicgstab.hpp"
 #include "solvers/methods/cg.hpp"
+#include "solvers/methods/cocg.hpp"
 #include "solvers/methods/fgmres.hpp"
 #include "solvers/methods/gmres.hpp"
 #include "solvers/methods/idr.hpp"
@@ -22,6 +23,7 @@ void for_each_method(const Visit& visit) {
   visit(std::type_identity<MinresMethod<T>>{});
   visit(std::type_identity<IdrMethod<T>>{});
   visit(std::type_identity<LsmrMethod<T>>{});
+  visit(std::type_identity<CocgMethod<T>>{});
 }
 
 }  // namespace krylith::detail

@@ -105,10 +105,10 @@ class Equilibration<T>::WeightedPreconditioner final : public OperatorImpl<T> {
 
 template <class T>
 Equilibration<T>::Equilibration(const OperatorImpl<T>& A, const OperatorImpl<T>& M, const RowWeights& weights,
-                                double scale, bool needs_hermitian)
+                                double scale, bool keeps_rows)
     : A_(A), M_(M), need_(need(weights)) {
   const bool preconditions = need_ == Need::preconditioner;
-  if (needs_hermitian) {
+  if (keeps_rows) {
     if (preconditions) weighted_M_ = std::make_unique<WeightedPreconditioner>(M, false, false);
     follow_values(weights, scale);
     return;

@@ -15,7 +15,7 @@ class Equilibration {
  public:
   /// It suits the weights as they are now. The operators must outlive it, and A is the caller's times `scale`.
   Equilibration(const OperatorImpl<T>& A, const OperatorImpl<T>& M, const RowWeights& weights, double scale,
-                bool needs_hermitian);
+                bool keeps_rows);
   ~Equilibration();
 
   /// Before each solve. Returns false if the weights have changed so much that it must be made anew.

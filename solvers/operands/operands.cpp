@@ -13,7 +13,7 @@ template <Scalar T>
 MadePreconditioner<T> configured_preconditioner(const Operator<T>& A, const SolverConfig& config,
                                                 const SolveOptions& options) {
   return make_preconditioner(config.is_direct() ? *preconditioners::direct : *config.preconditioner, A, options,
-                             {config.most_multiplications});
+                             config.limits);
 }
 
 /// The caller's, or else the configured one, made fit for ranks and for a null space.
@@ -33,7 +33,7 @@ MadePreconditioner<T> preconditioner_for(const LinearSystem<T>& system, const So
 template <Scalar T, Scalar Inner>
 Operands<T, Inner>::Operands(const LinearSystem<T>& system, const SolverConfig& config, SolveOptions options)
     : system_(system),
-      needs_hermitian_(config.method->needs_hermitian),
+      keeps_rows_(config.method->keeps_rows()),
       in_precision_(make_matrix(config)),
       made_(make_preconditioner(config, options)) {
   if (impl(made_.M).traits().is_costly) options.pack = false;
@@ -48,7 +48,9 @@ Operator<Inner> Operands<T, Inner>::make_matrix(const SolverConfig& config) {
     return float_copy_.emplace(system_.A).matrix();
   } else {
     if (is_least_squares(config.method, {system_.A.rows(), system_.A.cols()})) adjoint_.emplace(system_.A);
-    return system_.A;
+    if (!config.reduce) return system_.A;
+    reduction_ = std::make_unique<Reduction<T>>(system_.A);
+    return reduction_->matrix();
   }
 }
 
@@ -62,6 +64,7 @@ MadePreconditioner<Inner> Operands<T, Inner>::make_preconditioner(const SolverCo
     const MadePreconditioner<T> wide = preconditioner_for(system_, config, options);
     return {float_copy_->adapt(wide.M), wide.amg, wide.factors};
   } else {
+    if (reduction_) return configured_preconditioner(in_precision_, config, options);
     if (!config.method->is_least_squares || system_.M) return preconditioner_for(system_, config, options);
     return {adjoint_->preconditioner(config.preconditioner == preconditioners::jacobi)};
   }
@@ -70,11 +73,12 @@ MadePreconditioner<Inner> Operands<T, Inner>::make_preconditioner(const SolverCo
 template <Scalar T, Scalar Inner>
 bool Operands<T, Inner>::follow_values() {
   follow_copies();
+  if (reduction_) reduction_->follow_values(system_.weights.statistics());
   if (packed_) packed_->follow_values();
-  const bool is_wanted = !adjoint_ && system_.weights.are_uneven();
-  if (equilibration_ ? equilibration_->follow_values(system_.weights, scale()) : !is_wanted) return false;
-  equilibration_ = is_wanted ? std::make_unique<Equilibration<Native<Inner>>>(matrix(), impl(made_.M), system_.weights,
-                                                                              scale(), needs_hermitian_)
+  const bool is_wanted = !adjoint_ && weights().are_uneven();
+  if (equilibration_ ? equilibration_->follow_values(weights(), scale()) : !is_wanted) return false;
+  equilibration_ = is_wanted ? std::make_unique<Equilibration<Native<Inner>>>(matrix(), impl(made_.M), weights(),
+                                                                              scale(), keeps_rows_)
                              : nullptr;
   return true;
 }
@@ -82,6 +86,7 @@ bool Operands<T, Inner>::follow_values() {
 template <Scalar T, Scalar Inner>
 void Operands<T, Inner>::refresh() {
   follow_copies();
+  if (reduction_) reduction_->refresh();
   made_.M.refresh();
 }
 

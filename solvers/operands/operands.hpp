@@ -7,6 +7,7 @@
 #include "solvers/operands/equilibration.hpp"
 #include "solvers/operands/float_copy.hpp"
 #include "solvers/operands/linear_system.hpp"
+#include "solvers/operands/reduction.hpp"
 #include "solvers/setup/solver_config.hpp"
 
 namespace krylith::detail {
@@ -14,6 +15,7 @@ namespace krylith::detail {
 /// A and M as one method sees them, in the precision Inner. It owns all that stands in for A:
 ///
 ///   A -> float copy -> packed copy -> equilibrated rows
+///     -> reduction  ->
 ///     -> adjoint
 ///
 /// A step that isn't needed is left out.
@@ -40,6 +42,12 @@ class Operands {
   /// Null unless it is for least squares.
   const Adjoint<Inner>* adjoint() const { return adjoint_ ? &*adjoint_ : nullptr; }
 
+  /// Null unless the method works on one.
+  const Reduction<T>* reduction() const { return reduction_.get(); }
+
+  /// Of the rows that the method is given, before any rounding to float.
+  const RowWeights& weights() const { return reduction_ ? reduction_->weights() : system_.weights; }
+
   /// The two before equilibration.
   const Impl& matrix() const { return packed_ ? *packed_ : impl(in_precision_); }
   const MadePreconditioner<Inner>& preconditioner() const { return made_; }
@@ -62,9 +70,10 @@ class Operands {
   void follow_copies();
 
   const LinearSystem<T>& system_;
-  bool needs_hermitian_;
+  bool keeps_rows_;
   std::optional<FloatCopy<T>> float_copy_;
   std::optional<Adjoint<Inner>> adjoint_;
+  std::unique_ptr<Reduction<T>> reduction_;
   Operator<Inner> in_precision_;
   MadePreconditioner<Inner> made_;
   std::unique_ptr<MethodMatrix<Native<Inner>>> packed_;

@@ -16,7 +16,8 @@ namespace {
 double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
 
 std::string method_text(const std::string& solver, const std::string& preconditioner, const SolveOptions& options) {
-  const std::string_view precision = options.mixed_precision ? " in mixed precision" : "";
+  const std::string_view precision =
+      options.mixed_precision ? " in mixed precision" : (options.reduce ? " on the reduced system" : "");
   if (detail::method_named(solver) == detail::methods::direct) return fmt::format("the direct solver{}", precision);
   const bool has_none = detail::preconditioner_named(preconditioner) == detail::preconditioners::none;
   return fmt::format("{} with {}{}", solver, has_none ? "no preconditioner" : preconditioner, precision);

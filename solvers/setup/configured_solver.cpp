@@ -83,7 +83,7 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
     if constexpr (is_mixed) {
       return std::nullopt;
     } else {
-      return operands_.preconditioner().M;
+      return config_.reduce ? std::nullopt : std::optional(operands_.preconditioner().M);
     }
   }
 
@@ -127,16 +127,19 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
   void make_method() {
     const OperatorImpl<Inner>* const adjoint = is_least_squares() ? &operands_.adjoint()->matrix() : nullptr;
     inner_ = make_inner_solver<Inner>(
-        {method_, operands_.A(), operands_.M(), adjoint, options_, system_.weights.view().values});
+        {method_, operands_.A(), operands_.M(), adjoint, options_, operands_.weights().view().values});
     Problem<Native<T>> problem{impl(system_.A), nullptr, system_.projector.get(), system_.weights};
-    if constexpr (!is_mixed) problem.adjoint = adjoint;
+    if constexpr (!is_mixed) {
+      problem.adjoint = adjoint;
+      if (config_.reduce) inner_ = operands_.reduction()->around(std::move(inner_));
+    }
     driver_ = make_driver(problem, *inner_);
   }
 
   ErrorRule rule_for_error() const {
-    const RowWeights& rows = system_.weights;
+    const RowWeights& rows = operands_.weights();
     if (!rows.exist()) return {.trusts_estimate = true};
-    const bool is_unchanged = rows.statistics() == at_set_up_;
+    const bool is_unchanged = system_.weights.statistics() == at_set_up_;
     Provenance provenance = Provenance::other;
     if (is_unchanged && setup_->factors) provenance = Provenance::complete_factors;
     if (is_unchanged && config_.preconditioner == preconditioners::amg) provenance = Provenance::multigrid;
@@ -149,7 +152,7 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
     const RowWeights& weights = system_.weights;
     const OperatorTraits of_M = M().traits();
     MethodNorm norm = operands_.scales_rows() ? MethodNorm::equilibrated : MethodNorm::plain;
-    if (weights.exist() && method_.needs_hermitian) norm = MethodNorm::both;
+    if (weights.exist() && method_.keeps_rows()) norm = MethodNorm::both;
     StoppingRule rule{.rtol = setup_->rtol,
                       .atol = options_.atol,
                       .max_iterations = options_.max_iterations,

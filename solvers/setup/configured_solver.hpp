@@ -32,7 +32,7 @@ class ConfiguredSolver {
   /// x is about A^-1 b, unchecked.
   virtual void apply(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) = 0;
 
-  /// Its preconditioner or its complete factors, unless those are in another precision.
+  /// Its preconditioner or its complete factors, unless those are in another precision, or of a reduced matrix.
   virtual std::optional<Operator<T>> preconditioner() const = 0;
 
   virtual const std::optional<FactorSummary>& factor_summary() const = 0;

@@ -42,6 +42,19 @@ void check_least_squares(const SolveOptions& options, Shape shape) {
   if (!options.null_space.empty()) throw InvalidArgument("least squares needs no null_space, and takes none; drop it");
 }
 
+void check_reduction(const SolveOptions& options, bool has_operator, bool is_split) {
+  if (method_in(options) != methods::cg && method_in(options) != methods::cocg)
+    throw InvalidArgument(
+        "reduce is for the solvers cg and cocg; name one, or drop it, as the automatic choice reduces by itself");
+  const auto refuse_if = [](bool holds, std::string_view other) {
+    if (holds) throw InvalidArgument(fmt::format("reduce doesn't work together with {}; drop one of them", other));
+  };
+  refuse_if(has_operator, "a preconditioner that is given as an operator");
+  refuse_if(is_split, "a distributed matrix");
+  refuse_if(options.mixed_precision, "mixed_precision");
+  refuse_if(!options.null_space.empty(), "null_space");
+}
+
 void check_for_ranks(const SolveOptions& options, const RowDistribution& of_A,
                      const std::optional<RowDistribution>& of_M, const std::string& name_of_M) {
   if (of_M && of_M->is_split() && of_M->ranks != of_A.ranks)
@@ -96,6 +109,7 @@ SolveOptions settled_options(const MethodInfo* method, const Operator<T>& A, con
   if (is_least_squares(method, shape) || std::is_same_v<Real<T>, float>) options.mixed_precision = false;
   const RowDistribution distribution = impl(A).distribution();
   check_for_ranks(options, distribution, M ? std::optional(impl(*M).distribution()) : std::nullopt, M ? M->name() : "");
+  if (options.reduce) check_reduction(options, M.has_value(), distribution.is_split());
   if (distribution.is_split()) options.allow_direct = false;
   return options;
 }

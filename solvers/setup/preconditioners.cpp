@@ -11,6 +11,7 @@
 #include "krylith/ilu.hpp"
 #include "krylith/jacobi.hpp"
 #include "preconditioners/incomplete/incomplete_factors.hpp"
+#include "solvers/block/block.hpp"
 #include "solvers/operands/split_matrix.hpp"
 
 namespace krylith {
@@ -38,6 +39,9 @@ constexpr auto preconditioner_table = std::to_array<PreconditionerInfo>({
      [](auto& A, auto& options, auto& limits) {
        return factor::factorise(A, options.factor, limits, options.mixed_precision);
      }},
+    {"block", Symmetry::lost, Basis::subdomain, [](auto& A, auto& options, auto&) { return field_split(A, options); }},
+    {"cpr", Symmetry::lost, Basis::subdomain, [](auto& A, auto& options, auto&) { return cpr(A, options.cpr); }},
+    {"ams", Symmetry::kept, Basis::subdomain, [](auto& A, auto& options, auto&) { return ams(A, options.ams); }},
 });
 
 constexpr const PreconditionerInfo* in_table(std::string_view name) {
@@ -55,6 +59,9 @@ constinit const PreconditionerInfo* const preconditioners::ilu0 = in_table("ilu0
 constinit const PreconditionerInfo* const preconditioners::ilut = in_table("ilut");
 constinit const PreconditionerInfo* const preconditioners::amg = in_table("amg");
 constinit const PreconditionerInfo* const preconditioners::direct = in_table("direct");
+constinit const PreconditionerInfo* const preconditioners::block = in_table("block");
+constinit const PreconditionerInfo* const preconditioners::cpr = in_table("cpr");
+constinit const PreconditionerInfo* const preconditioners::ams = in_table("ams");
 
 std::span<const PreconditionerInfo> all_preconditioners() { return preconditioner_table; }
 const PreconditionerInfo* preconditioner_named(std::string_view name) { return in_table(name); }

@@ -75,6 +75,9 @@ extern const PreconditionerInfo* const ilu0;
 extern const PreconditionerInfo* const ilut;
 extern const PreconditionerInfo* const amg;
 extern const PreconditionerInfo* const direct;
+extern const PreconditionerInfo* const block;
+extern const PreconditionerInfo* const cpr;
+extern const PreconditionerInfo* const ams;
 }  // namespace preconditioners
 
 std::span<const PreconditionerInfo> all_preconditioners();
@@ -87,6 +90,11 @@ inline std::string_view name_of(const PreconditionerInfo* info) { return info !=
 /// Whether it costs next to nothing, and is definite whatever A is.
 inline bool is_diagonal(const PreconditionerInfo* info) {
   return info == preconditioners::none || info == preconditioners::jacobi;
+}
+
+/// Whether it is for one class of problems, and only repeats another on the rest.
+inline bool needs_structure(const PreconditionerInfo* info) {
+  return info == preconditioners::block || info == preconditioners::cpr || info == preconditioners::ams;
 }
 
 template <Scalar T>

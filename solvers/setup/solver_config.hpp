@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <string>
 
 #include "solvers/methods/method_info.hpp"
@@ -17,7 +16,8 @@ struct SolverConfig {
   std::int64_t allowance = 0;  ///< see SlowProgressTest
   FactorOptions factor = {};
   bool mixed_precision = false;
-  double most_multiplications = std::numeric_limits<double>::infinity();  ///< in a factorisation
+  factor::Limits limits = {};
+  bool reduce = false;
 
   bool is_direct() const { return method == methods::direct; }
   bool has_complete_factors() const { return is_direct() || preconditioner == preconditioners::direct; }
@@ -25,7 +25,7 @@ struct SolverConfig {
 
   bool solves_like(const SolverConfig& other) const {
     return method == other.method && preconditioner == other.preconditioner && factor == other.factor &&
-           mixed_precision == other.mixed_precision;
+           mixed_precision == other.mixed_precision && reduce == other.reduce;
   }
 
   /// The caller's options, naming this choice. A Result keeps them, and may outlive what a callback refers to.
@@ -34,6 +34,7 @@ struct SolverConfig {
     options.preconditioner = name_of(preconditioner);
     options.factor = factor;
     options.mixed_precision = mixed_precision;
+    options.reduce = reduce;
     options.progress = nullptr;
     return options;
   }

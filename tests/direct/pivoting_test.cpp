@@ -162,6 +162,19 @@ EXECUTOR_TEST(Singular, IsNamedAndSolvedIfConsistent) {
   }
 }
 
+EXECUTOR_TEST(Singular, IsMendedByARefreshWithOrWithoutMatching) {
+  for (const bool matching : {true, false}) {
+    Csr<double> A = csr<double>(exec, from_rows({{1, 2, 0}, {2, 4, 0}, {0, 1, 3}}));
+    Direct<double> factors(A, {.factor = {.matching = matching}});
+    factors.refresh();
+    EXPECT_TRUE(factors.summary().is_singular);
+    fill(Dense<double>::view(exec, A.values().data(), 1), 5);
+    factors.refresh();
+    EXPECT_FALSE(factors.summary().is_singular);
+    EXPECT_TRUE(inverts_both_ways(factors, from_rows({{5, 2, 0}, {2, 4, 0}, {0, 1, 3}}), 1e-10));
+  }
+}
+
 EXECUTOR_TEST(Singular, IsNotSaidOfAnIllConditionedMatrix) {
   const Matrix matrix = shifted_by(matrix_of({.side = 30, .insulated = true}), 1e-13);
   EXPECT_FALSE(Direct<double>(csr<double>(exec, matrix)).summary().is_singular);

@@ -99,7 +99,8 @@ EXECUTOR_TEST(Redistribution, MovesVectors) {
 
 TEST(Redistribution, GeneratesEveryGalleryMatrixInParts) {
   for (const std::string& name : gallery_names()) {
-    for (const int size : {1, 5}) {
+    if (gallery_is_complex(name)) continue;
+    for (const int size : {2, 5}) {
       SCOPED_TRACE(name);
       const int order = name == "mesh" || name == "sieve" ? 1000 + size : size;
       const auto rows = mpi::gallery_rows<double>(MPI_COMM_WORLD, name, order, Executor::cpu());

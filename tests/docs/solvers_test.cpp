@@ -49,6 +49,16 @@ TEST_F(DocsAlone, Multigrid) {
   EXPECT_TRUE(cg.solve(b, Dense<double>::zeros(exec, A.rows())).converged());
 }
 
+TEST_F(DocsAlone, Fields) {
+  const auto A = gallery<double>("stokes", 3, exec);
+  const auto b = Dense<double>::filled(exec, A.rows(), 1);
+  const auto x = Dense<double>::zeros(exec, A.rows());
+  const std::int64_t pressures = 64;
+  const std::int64_t velocities = A.rows() - pressures;
+#include "structure_1.inc"
+  EXPECT_TRUE(fgmres.solve(b, Dense<double>::zeros(exec, A.rows())).converged());
+}
+
 TEST_F(Docs, Comparing) {
 #include "choosing_1.inc"
   EXPECT_THAT(comparison.entries, testing::Contains(testing::Field(&Attempt::preconditioner, "mine")));

@@ -28,6 +28,15 @@ def test_the_readmes_program():
     np.testing.assert_allclose(names["x"], names["result"].x, rtol=1e-5)
 
 
+def test_the_page_on_structure():
+    [program] = blocks("docs/structure.md")
+    A = krylith.gallery("stokes", 3)
+    b = random_vectors(A.shape[0])
+    flow = run(program, krylith=krylith, A=A, b=b, is_pressure=A.diagonal() == 0)["flow"]
+    assert flow.converged
+    assert residual(A, b, flow.x) <= 1e-8
+
+
 def test_the_python_page():
     first, options, inside_scipy = blocks("docs/python.md")
     A = diffusion()

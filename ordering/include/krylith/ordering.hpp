@@ -7,11 +7,11 @@
 
 namespace krylith {
 
-/// The order of elimination. `automatic` is natural for ic0 and ilu0, amd for ilut, and mostly nested dissection
-/// for the direct solver.
-enum class Ordering { automatic, natural, rcm, amd, nested_dissection };
+/// The order of elimination. `automatic` is amd for ilut, and mostly nested dissection for the direct solver. For ic0
+/// and ilu0 it is natural, or for a large matrix on a GPU `multicolour`, which only they take.
+enum class Ordering { automatic, natural, rcm, amd, nested_dissection, multicolour };
 
-/// "auto", "natural", "rcm", "amd" or "nested_dissection".
+/// "auto", "natural", "rcm", "amd", "nested_dissection" or "multicolour".
 std::string_view to_string(Ordering ordering);
 
 // These order the pattern of A + A^T, for a square A. They need the host, so a GPU's matrix has its indices copied

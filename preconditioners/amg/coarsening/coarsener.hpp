@@ -13,6 +13,9 @@ using Coarsener = std::function<std::optional<Matrix<float>>(const LevelMatrix& 
 
 Coarsener make_classical(const LevelMatrix& finest, double strength, int block_size);
 
+/// Links each point to its heaviest neighbour, and takes the components for aggregates. It suits graphs with hubs.
+std::optional<Matrix<float>> aggregate_by_heaviest_neighbour(const LevelMatrix& level, bool is_symmetric);
+
 /// `vectors` holds the near-null vectors row by row. Without them it takes one constant for each kind of unknown.
 Coarsener make_aggregation(const LevelMatrix& finest, double strength, int block_size,
                            const std::optional<Array<double>>& vectors);

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <atomic>
-
 #include "core/numbers/hash.hpp"
 #include "preconditioners/amg/level_matrix.hpp"
+#include "preconditioners/shared_words.hpp"
 
 // Classical strength, and the split into coarse and fine points by PMIS (De Sterck, Yang and Heys, 2006).
 
@@ -28,34 +27,6 @@ inline constexpr std::uint32_t coarse = ~0U;
 
 constexpr bool is_undecided(std::uint32_t state) { return state > fine && state < coarse; }
 }  // namespace point
-
-// Several threads may access these words at once, but the outcome doesn't depend on their order.
-
-template <class Word>
-KRYLITH_PORTABLE Word load_shared(Word& place) {
-#ifdef __CUDA_ARCH__
-  return place;
-#else
-  return std::atomic_ref(place).load(std::memory_order_relaxed);
-#endif
-}
-
-template <class Word>
-KRYLITH_PORTABLE void store_shared(Word& place, Word value) {
-#ifdef __CUDA_ARCH__
-  place = value;
-#else
-  std::atomic_ref(place).store(value, std::memory_order_relaxed);
-#endif
-}
-
-KRYLITH_PORTABLE void increment_shared(std::int32_t& count, [[maybe_unused]] bool is_alone) {
-#ifdef __CUDA_ARCH__
-  atomicAdd(&count, 1);
-#else
-  is_alone ? ++count : std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed);
-#endif
-}
 
 /// Over teams of rows. In a system, an unknown depends only on others of its kind (Ruge and Stueben, 1987).
 struct FindStrongConnections {

@@ -2,17 +2,20 @@
 
 #include <utility>
 
+#include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/moves.hpp"
+#include "formats/conversion/tabulate.hpp"
 #include "preconditioners/amg/galerkin/galerkin_steps.hpp"
 #include "preconditioners/amg/galerkin/sum_rows.hpp"
+#include "preconditioners/vectors.hpp"
 
 namespace krylith::detail::multigrid {
 namespace {
 
-Matrix<float> transpose_of(const Matrix<float>& P) {
-  CsrPattern32 pattern = transposed(P.pattern);
-  const std::optional<Indices> sources = std::exchange(pattern.sources, std::nullopt);
-  return {pattern, sources ? gathered(P.values, *sources) : P.values};
+Matrix<float> transpose_of(const Matrix<float>& P, Interpolation shape) {
+  Matrix<float> R = structure::taken_from(P.values, transposed(P.pattern));
+  R.has_hubs = shape == Interpolation::constant && row_lengths(R.pattern).has_hubs();
+  return R;
 }
 
 /// The lanes that walk a row together, as a power of two. Groups of 8 waste fewer lanes on long rows than whole warps.
@@ -32,29 +35,57 @@ std::optional<Matrix<double>> product(std::optional<CsrPattern32>& known, const 
 
 }  // namespace
 
-Transfer::Transfer(Matrix<float> P, bool is_classical)
-    : P_(std::move(P)), R_(transpose_of(P_)), is_classical_(is_classical) {}
+Transfer::Transfer(Matrix<float> P, Interpolation shape)
+    : P_(std::move(P)), R_(transpose_of(P_, shape)), shape_(shape) {}
+
+/// By sorting, since a hub's row would outgrow any table. The sums are a product, whose kernels balance long rows.
+std::optional<Matrix<double>> Transfer::sum_by_aggregates(const Matrix<double>& A, std::int64_t budget) {
+  const Executor& exec = A.executor();
+  if (!summation_) {
+    const std::int64_t count = P_.cols();
+    auto rows = Indices::uninitialized(exec, A.nnz());
+    auto columns = Indices::uninitialized(exec, A.nnz());
+    for_each_entry(A.pattern.offsets, A.nnz(),
+                   RenameEntries{A.pattern.columns.data(), P_.view(), rows.data(), columns.data()});
+    const auto [by_column, order] = stable_sort(columns, count + 1);
+    CsrPattern32 terms = grouped_by_row<std::int32_t>(count + 1, count + 1, gathered(rows, order), by_column, order);
+    const std::int32_t kept = element(terms.offsets, count);
+    const Indices runs_before =
+        prefix_sums(tabulated(exec, kept, StartsRun{row_indices(terms).data(), terms.columns.data()}));
+    const Indices starts = flagged_places(runs_before);
+    if (starts.size() > budget) return std::nullopt;
+    of_RAP_ = {count, count, gathered(runs_before, terms.offsets.slice(0, count + 1)), gathered(terms.columns, starts)};
+    Indices offsets = filled(exec, starts.size() + 1, kept);
+    copy_bytes(exec, starts.data(), exec, offsets.data(), starts.size() * sizeof(std::int32_t));
+    summation_ = ones_on<double>({starts.size(), A.nnz(), offsets, terms.sources->slice(0, kept)});
+  }
+  auto values = Array<double>::uninitialized(exec, of_RAP_->nnz());
+  impl(*summation_).multiply({.x = {A.values.data()}, .y = {values.data()}});
+  return Matrix<double>{*of_RAP_, values, row_lengths(*of_RAP_).has_hubs()};
+}
 
 std::int64_t Transfer::bytes() const {
   return bytes_of(P_.pattern) + bytes_of(R_.pattern) + 2 * P_.nnz() * std::int64_t{sizeof(float)} +
-         (of_AP_ ? bytes_of(*of_AP_) : 0) + (of_RAP_ ? bytes_of(*of_RAP_) : 0);
+         (of_AP_ ? bytes_of(*of_AP_) : 0) + (of_RAP_ ? bytes_of(*of_RAP_) : 0) + (summation_ ? summation_->bytes() : 0);
 }
 
 std::optional<LevelMatrix> Transfer::coarsen(const LevelMatrix& fine, std::int64_t budget) {
   auto sizes = Array<double>::uninitialized(fine.executor(), R_.rows());
   auto masses = Array<double>::uninitialized(fine.executor(), R_.rows());
   for_each_team(fine.executor(), R_.rows(), R_.lanes(),
-                RestrictNorms{R_.view(), fine.norms(), sizes.data(), masses.data(), is_classical_});
+                RestrictNorms{R_.view(), fine.norms(), sizes.data(), masses.data(), shape_ != Interpolation::wide});
   const Matrix<double>& A = fine.matrix();
   std::optional<Matrix<double>> coarse;
   // A classical P is so narrow that R A P in one pass has few more terms than two products, and it needs no memory for
   // A P. The wide P of aggregation would multiply the terms by its width.
-  if (is_classical_) {
+  if (shape_ == Interpolation::narrow) {
     auto P = Array<NarrowRow>::uninitialized(A.executor(), A.rows());
     for_each(A.executor(), A.rows(), MakeNarrow{P_.view(), P.data()});
     const Extent extent{R_.rows(), R_.rows(), R_.mean_length() * A.mean_length() * P_.mean_length()};
     coarse = sum_rows(of_RAP_, A.executor(), extent,
                       TripleTerms{R_.view(), A.view(), P.data(), sizes.data(), shift_for(A)}, budget);
+  } else if (shape_ == Interpolation::constant) {
+    coarse = sum_by_aggregates(A, budget);
   } else if (const std::optional<Matrix<double>> AP = product(of_AP_, A, P_, budget)) {
     coarse = product(of_RAP_, R_, *AP, budget);
   }

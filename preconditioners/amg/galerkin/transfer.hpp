@@ -6,12 +6,18 @@
 
 namespace krylith::detail::multigrid {
 
+/// The shape of P, which decides how R A P is computed.
+enum class Interpolation {
+  narrow,    ///< its rows fit NarrowRows, and sum to about 1
+  wide,      ///< its columns have about unit length
+  constant,  ///< each row has a single 1, or nothing
+};
+
 /// The transfer between two levels: the interpolation P, the restriction R = P^T, and the pattern of R A P.
 /// P is defined by its floats, so R A P in double is the exact Galerkin matrix for a cycle in either precision.
 class Transfer {
  public:
-  /// A classical P must fit NarrowRows.
-  Transfer(Matrix<float> P, bool is_classical);
+  Transfer(Matrix<float> P, Interpolation shape);
 
   const Matrix<float>& interpolation() const { return P_; }
   const Matrix<float>& restriction() const { return R_; }
@@ -21,11 +27,14 @@ class Transfer {
   std::optional<LevelMatrix> coarsen(const LevelMatrix& fine, std::int64_t budget);
 
  private:
+  std::optional<Matrix<double>> sum_by_aggregates(const Matrix<double>& A, std::int64_t budget);
+
   Matrix<float> P_;
   Matrix<float> R_;
-  bool is_classical_;
+  Interpolation shape_;
   std::optional<CsrPattern32> of_AP_;
   std::optional<CsrPattern32> of_RAP_;
+  std::optional<Csr<double>> summation_;  ///< for a constant P: takes A's values to those of R A P
 };
 
 }  // namespace krylith::detail::multigrid

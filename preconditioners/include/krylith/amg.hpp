@@ -18,11 +18,11 @@ namespace detail::multigrid {
 class Hierarchy;
 }
 
-enum class AmgCoarsening { automatic, classical, aggregation };
-enum class AmgSmoother { automatic, l1_jacobi, chebyshev };
+enum class AmgCoarsening { automatic, classical, aggregation, heaviest_neighbour };
+enum class AmgSmoother { automatic, l1_jacobi, chebyshev, ilu0 };
 enum class AmgPrecision { automatic, in_float, in_double };
 
-/// "auto", "classical" or "aggregation"; "auto", "l1-jacobi" or "chebyshev"; "auto", "float" or "double".
+/// As the options spell them, such as "auto", "heaviest-neighbour", "l1-jacobi" and "float".
 std::string_view to_string(AmgCoarsening coarsening);
 std::string_view to_string(AmgSmoother smoother);
 std::string_view to_string(AmgPrecision precision);
@@ -46,15 +46,21 @@ struct AmgOptions {
   /// inverse. It is also used if coarsening ends early, on a level with more than `coarsest_rows` rows.
   std::function<Operator<double>(const Csr<double>&)> coarsest_solver = nullptr;
 
+  bool vertex_level = true;
+  bool upwinding = true;
+
   template <class Table>
   void describe(const Table& table) {
-    table.add("block_size", block_size, {0, 32}, "The unknowns of each node, numbered together; 0 detects them");
+    table.add("block_size", block_size, {0, 32},
+              "The unknowns of each node, numbered together; 0 detects them, stacked too");
     table.add("coarsening", coarsening,
-              {AmgCoarsening::automatic, AmgCoarsening::classical, AmgCoarsening::aggregation},
-              "auto is aggregation if there are near-null vectors, and otherwise classical");
+              {AmgCoarsening::automatic, AmgCoarsening::classical, AmgCoarsening::aggregation,
+               AmgCoarsening::heaviest_neighbour},
+              "auto is aggregation with near-null vectors, heaviest-neighbour with hubs, and otherwise classical");
     table.add("strength", strength, {0, 0.99},
               "The share of its row's largest entry at which a connection is strong; 0.25, or 0.1 under aggregation");
-    table.add("smoother", smoother, {AmgSmoother::automatic, AmgSmoother::l1_jacobi, AmgSmoother::chebyshev},
+    table.add("smoother", smoother,
+              {AmgSmoother::automatic, AmgSmoother::l1_jacobi, AmgSmoother::chebyshev, AmgSmoother::ilu0},
               "auto is l1-jacobi under classical coarsening, and chebyshev under aggregation");
     table.add("smoothing_steps", smoothing_steps, {0, 100},
               "The steps before and after the coarse correction; 0 means 1 for l1-jacobi, and 2 for chebyshev");
@@ -62,6 +68,8 @@ struct AmgOptions {
               "Of the cycle; auto is float wherever that should cost no iterations");
     table.add("coarsest_rows", coarsest_rows, {1, 2000},
               "A level with no more rows is the last, and is solved exactly");
+    table.add("vertex_level", vertex_level, "Coarsen higher-order elements to their vertices first");
+    table.add("upwinding", upwinding, "Add diffusion where advection outweighs it");
   }
 };
 
@@ -83,6 +91,10 @@ struct AmgSummary {
 
   /// Why A doesn't suit AMG, or why its coarsening ended early. A solve's Result repeats them.
   std::vector<std::string> warnings;
+
+  bool has_vertex_level = false;
+  bool has_recovered_rotations = false;
+  bool is_upwinded = false;
 };
 
 /// A table of the levels, under a line with the choices. Without the warnings.

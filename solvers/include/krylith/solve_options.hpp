@@ -10,8 +10,11 @@
 #include <vector>
 
 #include "krylith/amg.hpp"
+#include "krylith/ams.hpp"
+#include "krylith/block.hpp"
 #include "krylith/block_jacobi.hpp"
 #include "krylith/chebyshev.hpp"
+#include "krylith/cpr.hpp"
 #include "krylith/factor_options.hpp"
 #include "krylith/mirror.hpp"
 #include "krylith/null_space.hpp"
@@ -43,10 +46,6 @@ struct SchwarzOptions {
               "The most patches on each rank in the coarse correction; 0 for none");
   }
 };
-
-/// What `SolveOptions::solver` and `SolveOptions::preconditioner` accept, "auto" first.
-std::vector<std::string> solver_names();
-std::vector<std::string> preconditioner_names();
 
 /// The options of every solver.
 ///
@@ -90,6 +89,11 @@ struct SolveOptions {
 
   Mirror mirror = Mirror::none;  ///< the solver keeps a whole copy of A, which follows its values
 
+  bool reduce = false;  ///< the automatic choice sets it where it gains CG
+  BlockOptions block = {};
+  CprOptions cpr = {};
+  AmsOptions ams = {};
+
   /// The one table of names, ranges and help, which C++, C, Python and the command all read.
   template <class Table>
   void describe(const Table& table) {
@@ -112,9 +116,12 @@ struct SolveOptions {
     table.add("shadow_vectors", shadow_vectors, {1, 8}, "IDR's s");
     table.add("mirror", mirror, {Mirror::none, Mirror::symmetric, Mirror::hermitian},
               "A holds only one triangle of such a matrix");
+    table.add("reduce", reduce, "For cg and cocg: remove fixed unknowns, and undo a scaling of the rows");
     table.nest("amg", amg);
+    table.nest("block", block);
     table.nest("block_jacobi", block_jacobi);
     table.nest("chebyshev", chebyshev);
+    table.nest("cpr", cpr);
     table.nest("factor", factor);
     table.nest("schwarz", schwarz);
   }

@@ -74,7 +74,7 @@ TEST(FallbackPlan, RaisesTheDirectSolversBudgetAfterEachRefusal) {
   std::vector<double> budgets;
   while (const auto next = plan.next(trials)) {
     trials.push_back({*next, next->is_direct() ? std::nullopt : std::optional(Status::stagnated)});
-    if (next->is_direct()) budgets.push_back(next->most_multiplications);
+    if (next->is_direct()) budgets.push_back(next->limits.multiplications);
   }
   ASSERT_EQ(budgets.size(), 3);
   EXPECT_LT(budgets[0], budgets[1]);

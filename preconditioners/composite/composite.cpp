@@ -1,0 +1,164 @@
+#include "preconditioners/composite/composite.hpp"
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+namespace krylith::detail {
+namespace {
+
+template <class T>
+void apply_form(const OperatorImpl<T>& A, const Product<T>& product, bool adjoint) {
+  adjoint ? A.multiply_adjoint(product) : A.multiply(product);
+}
+
+/// An operator that needs two blocks of work vectors. They start as zeros, as a stopped solver may skip any product.
+template <class T, Scalar Work>
+class WithWork : public Preconditioner<T> {
+ public:
+  WithWork(const Executor& exec, std::int64_t order, int columns)
+      : Preconditioner<T>(exec, order),
+        first_(Dense<Work>::zeros(exec, order, columns)),
+        second_(Dense<Work>::zeros(exec, order, columns)) {}
+
+  void multiply(const Product<T>& product) const final { lock_and_apply(product, false); }
+  void multiply_adjoint(const Product<T>& product) const final { lock_and_apply(product, true); }
+
+ private:
+  using Vectors = Block<Native<Work>>;
+
+  virtual void apply(const Product<T>& product, bool adjoint, Vectors first, Vectors second) const = 0;
+
+  void lock_and_apply(const Product<T>& product, bool adjoint) const {
+    const std::lock_guard lock(mutex_);
+    apply(product, adjoint, output(first_), output(second_));
+  }
+
+  mutable Dense<Work> first_;
+  mutable Dense<Work> second_;
+  mutable std::mutex mutex_;
+};
+
+template <class T>
+class InTurn final : public WithWork<T, Public<T>> {
+ public:
+  InTurn(const Operator<Public<T>>& A, const std::vector<Operator<Public<T>>>& corrections)
+      : WithWork<T, Public<T>>(A.executor(), A.rows(), 1), A_(A), corrections_(corrections) {}
+
+  std::string_view name() const override { return "corrections"; }
+
+  OperatorTraits traits() const override {
+    OperatorTraits all;
+    for (const auto& correction : corrections_) {
+      all.calls_user |= impl(correction).traits().calls_user;
+      all.is_variable |= impl(correction).traits().is_variable;
+    }
+    return all;
+  }
+
+ private:
+  void apply(const Product<T>& product, bool adjoint, Block<T> iterate, Block<T> residual) const override {
+    const Column<T> x = iterate.column(0);
+    const Column<T> r = residual.column(0);
+    const std::size_t count = corrections_.size();
+    const auto correction = [&](std::size_t k) -> auto& { return impl(corrections_[adjoint ? count - 1 - k : k]); };
+    apply_form<T>(correction(0), {.x = product.x, .y = x, .control = product.control}, adjoint);
+    for (std::size_t k = 1; k < count; ++k) {
+      for_each(this->executor(), this->rows(), Scale<T>{{}, {product.x, r}});
+      apply_form<T>(impl(A_), {{x.data}, r, -1, 1, product.control}, adjoint);
+      apply_form<T>(correction(k), {{r.data}, x, 1, 1, product.control}, adjoint);
+    }
+    for_each(this->executor(), this->rows(), Scale<T>{{}, {{x.data}, product.y, product.alpha, product.beta}});
+  }
+
+  Operator<Public<T>> A_;
+  std::vector<Operator<Public<T>>> corrections_;
+};
+
+template <class T>
+class PartByPart final : public WithWork<T, double> {
+ public:
+  explicit PartByPart(const Operator<double>& M) : WithWork<T, double>(M.executor(), M.rows(), parts), M_(M) {}
+
+  std::string_view name() const override { return impl(M_).name(); }
+
+ private:
+  static constexpr int parts = is_complex<T> ? 2 : 1;
+
+  void apply(const Product<T>& product, bool adjoint, Block<double> b, Block<double> x) const override {
+    for_each(this->executor(), this->rows(), SplitParts<T>{product.x, b});
+    for (int part = 0; part < parts; ++part)
+      apply_form<double>(impl(M_), {.x = {b.column(part).data}, .y = x.column(part), .control = product.control},
+                         adjoint);
+    for_each(this->executor(), this->rows(), JoinParts<T>{{x.data, x.strides}, product});
+  }
+
+  Operator<double> M_;
+};
+
+template <class T>
+class Reassembled final : public Preconditioner<T> {
+ public:
+  using Assemble = std::function<Assembled<Public<T>>(const CanonicalRows<T>&)>;
+
+  Reassembled(const Operator<Public<T>>& A, std::string_view name, Assemble assemble)
+      : Preconditioner<T>(impl(A)), name_(name), A_(A, name), assemble_(std::move(assemble)), made_(assemble_(A_)) {}
+
+  std::string_view name() const override { return name_; }
+  OperatorTraits traits() const override { return made_ ? made_->traits : OperatorTraits{}; }
+  void multiply(const Product<T>& product) const override { present().multiply(product); }
+  void multiply_adjoint(const Product<T>& product) const override { present().multiply_adjoint(product); }
+
+  void refresh() override {
+    made_.reset();
+    A_.refresh();
+    made_ = with_host_memory("refreshing a preconditioner", [&] { return assemble_(A_); });
+  }
+
+ private:
+  const OperatorImpl<T>& present() const {
+    if (made_) return impl(made_->M);
+    throw InvalidArgument(fmt::format("the last refresh of this {} failed; refresh it again before using it", name_));
+  }
+
+  std::string_view name_;
+  CanonicalRows<T> A_;
+  Assemble assemble_;
+  std::optional<Assembled<Public<T>>> made_;
+};
+
+}  // namespace
+
+template <Scalar T>
+Operator<T> in_turn(const Operator<T>& A, const std::vector<Operator<T>>& corrections) {
+  return Access::make<Operator<T>>(std::make_shared<InTurn<Native<T>>>(A, corrections));
+}
+
+template <Scalar T>
+Operator<T> reassembled(std::string_view name, const Operator<T>& A,
+                        std::function<Assembled<T>(const CanonicalRows<Native<T>>&)> assemble) {
+  return make_operator<Reassembled>("setting up a preconditioner", A, name, assemble);
+}
+
+template <Scalar T>
+Operator<T> reassembled_in_double(std::string_view name, const Operator<T>& A,
+                                  std::function<Assembled<double>(const structure::Matrix<double>&)> assemble) {
+  return reassembled<T>(name, A, [assemble](const CanonicalRows<Native<T>>& rows) -> Assembled<T> {
+    Assembled<double> made = assemble(structure::real_matrix(rows));
+    if constexpr (std::is_same_v<T, double>) {
+      return made;
+    } else {
+      return {Access::make<Operator<T>>(std::make_shared<PartByPart<Native<T>>>(made.M)), made.traits};
+    }
+  });
+}
+
+#define KRYLITH_INSTANTIATE(T)                                                                    \
+  template Operator<T> in_turn(const Operator<T>&, const std::vector<Operator<T>>&);              \
+  template Operator<T> reassembled(std::string_view, const Operator<T>&,                          \
+                                   std::function<Assembled<T>(const CanonicalRows<Native<T>>&)>); \
+  template Operator<T> reassembled_in_double(std::string_view, const Operator<T>&,                \
+                                             std::function<Assembled<double>(const structure::Matrix<double>&)>);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "core/portable.hpp"
+
+// Several threads may access these words at once, but the outcome doesn't depend on their order.
+
+namespace krylith::detail {
+
+template <class Word>
+KRYLITH_PORTABLE Word load_shared(Word& place) {
+#ifdef __CUDA_ARCH__
+  return place;
+#else
+  return std::atomic_ref(place).load(std::memory_order_relaxed);
+#endif
+}
+
+template <class Word>
+KRYLITH_PORTABLE void store_shared(Word& place, Word value) {
+#ifdef __CUDA_ARCH__
+  place = value;
+#else
+  std::atomic_ref(place).store(value, std::memory_order_relaxed);
+#endif
+}
+
+KRYLITH_PORTABLE void increment_shared(std::int32_t& count, [[maybe_unused]] bool is_alone) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(&count, 1);
+#else
+  is_alone ? ++count : std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed);
+#endif
+}
+
+/// Keeps the lesser of the two, and returns what was there. Word is an int or an unsigned long long.
+template <class Word>
+KRYLITH_PORTABLE Word lower_shared(Word& place, Word value) {
+#ifdef __CUDA_ARCH__
+  return atomicMin(&place, value);
+#else
+  Word before = load_shared(place);
+  while (value < before && !std::atomic_ref(place).compare_exchange_weak(before, value, std::memory_order_relaxed)) {
+  }
+  return before;
+#endif
+}
+
+}  // namespace krylith::detail

@@ -1,0 +1,59 @@
+#include "solvers/block/fields.hpp"
+
+#include <fmt/format.h>
+
+#include "algebra/steps.hpp"
+#include "formats/conversion/tabulate.hpp"
+#include "formats/inspection.hpp"
+#include "krylith/error.hpp"
+
+namespace krylith::detail {
+namespace {
+
+std::optional<Indices> given_fields(const Executor& exec, std::int64_t rows, const BlockOptions& options) {
+  FieldBySize by_size{};
+  for (std::int64_t end = 0, k = 0; const FieldOptions& field : options_of_fields(options))
+    by_size.ends[k++] = end += std::min(field.size, rows + 1);
+  const std::int64_t period = by_size.ends.back();
+  if (period > 0 && options.fields)
+    throw InvalidArgument("the fields are given twice, as block.fields and by sizes; drop one");
+  if (period > 0 && rows % period != 0) {
+    throw InvalidArgument(fmt::format("the sizes of the fields add up to {}{}, which doesn't divide A's {} rows",
+                                      period > rows ? "at least " : "", period, rows));
+  }
+  if (period > 0) return tabulated(exec, rows, by_size);
+  if (!options.fields) return std::nullopt;
+
+  if (options.fields->size() != rows) {
+    throw InvalidArgument(fmt::format("block.fields has {} entries, but needs one for each of A's {} rows",
+                                      options.fields->size(), rows));
+  }
+  const Indices fields = options.fields->to(exec);
+  const Flagged wrong = reduce(exec, rows, FindOutOfRange<std::int32_t>{fields.data(), BlockOptions::most_fields});
+  if (wrong.count == 0) return fields;
+  throw InvalidArgument(fmt::format("block.fields[{}] is {}, but a field is a number from 0 to {}", wrong.first,
+                                    element(fields, wrong.first), BlockOptions::most_fields - 1));
+}
+
+}  // namespace
+
+Fields fields_of(const structure::Matrix<double>& A, const BlockOptions& options) {
+  const Executor& exec = A.executor();
+  const std::optional<Indices> given = given_fields(exec, A.rows(), options);
+  const std::optional<Indices> constraints = find_constraints(A, classify_rows(A), sample_asymmetry(A));
+  const auto by_kind = [&] { return tabulated(exec, A.rows(), FieldByKind{find_nodes(A).nodes}); };
+  Fields fields{given ? *given : (constraints ? *constraints : by_kind()), {}, false};
+  for (std::int32_t field = 0; field < BlockOptions::most_fields; ++field) {
+    fields.unknowns.push_back(
+        flagged_places(prefix_sums(tabulated(exec, A.rows(), structure::Equals{fields.of_unknown.data(), field}))));
+  }
+  while (fields.unknowns.size() > 1 && fields.unknowns.back().size() == 0) fields.unknowns.pop_back();
+  if (constraints && fields.unknowns.size() == 2) {
+    const Indices& second = fields.unknowns[1];
+    fields.is_saddle_point =
+        2 * reduce(exec, second.size(), SumLengths{gathered(*constraints, second).data()}).value > second.size();
+  }
+  return fields;
+}
+
+}  // namespace krylith::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "krylith/block.hpp"
+#include "preconditioners/structure/constraints.hpp"
+
+namespace krylith::detail {
+
+struct Fields {
+  Indices of_unknown;
+  std::vector<Indices> unknowns;  ///< of each field, in order
+  bool is_saddle_point;           ///< there are two, and the second holds the constraints
+};
+
+inline std::array<FieldOptions, BlockOptions::most_fields> options_of_fields(const BlockOptions& options) {
+  return {options.field0, options.field1, options.field2, options.field3};
+}
+
+/// Those that the options give, or else those that A shows. Throws if the options don't fit A.
+Fields fields_of(const structure::Matrix<double>& A, const BlockOptions& options);
+
+/// For fields of given sizes, which repeat after the last.
+struct FieldBySize {
+  std::array<std::int64_t, BlockOptions::most_fields> ends;
+
+  constexpr std::int32_t operator()(std::int32_t i) const {
+    std::int32_t field = 0;
+    while (i % ends.back() >= ends[field]) ++field;
+    return field;
+  }
+};
+
+struct FieldByKind {
+  structure::Nodes nodes;
+
+  constexpr std::int32_t operator()(std::int32_t i) const {
+    return std::min(nodes.kind_of(i), BlockOptions::most_fields - 1);
+  }
+};
+
+/// Over entries: whether one joins a field to a later one.
+struct FlagLaterFields {
+  const std::int32_t* columns;
+  const std::int32_t* fields;
+  std::int32_t* flags;
+
+  constexpr void operator()(std::int32_t i, std::int32_t k) const { flags[k] = fields[columns[k]] > fields[i] ? 1 : 0; }
+};
+
+}  // namespace krylith::detail

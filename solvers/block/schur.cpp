@@ -1,0 +1,74 @@
+#include "solvers/block/schur.hpp"
+
+#include "core/instantiate.hpp"
+#include "krylith/algebra.hpp"
+#include "krylith/compose.hpp"
+#include "preconditioners/structure/symmetry.hpp"
+
+// With D the diagonal of F, each approximation starts from L = C + B D^-1 G.
+
+namespace krylith::detail {
+namespace {
+
+/// The diagonal of a pressure's mass matrix over the viscosity, as a multiple of that of B D^-1 G.
+constexpr double mass_over_laplacian = 1 / 0.3;
+
+/// Above this, the commutator needs so many fewer iterations that it repays its second cycle.
+constexpr double advection_for_lsc = 0.1;
+
+template <Scalar T>
+Csr<T> laplacian(const SaddlePoint<T>& A, const Csr<T>& weighted_G) {
+  return to_csr(add<T>(1, multiply(A.B, weighted_G), -1, A.minus_C));
+}
+
+template <Scalar T>
+Csr<T> inverse_mass(const SaddlePoint<T>& A, const Csr<T>& L, double factor) {
+  const Dense<T> of_L = diagonal(L);
+  const Dense<T> of_minus_C = diagonal(A.minus_C);
+  auto inverse = Dense<T>::uninitialized(L.executor(), L.rows());
+  for_each(L.executor(), L.rows(),
+           InvertPressureMass<Native<T>>{as_native(of_L.data()), as_native(of_minus_C.data()),
+                                         static_cast<Real<T>>(factor), as_native(inverse.data())});
+  return diagonal_matrix(inverse);
+}
+
+template <Scalar T>
+Dense<T> lumped_inverse(const SaddlePoint<T>& A) {
+  const Dense<T> D = diagonal(A.F);
+  auto lumped = Dense<T>::uninitialized(D.executor(), D.rows());
+  A.inverse_of_F.apply(D, lumped);
+  for_each(D.executor(), D.rows(), LumpInverse<Native<T>>{as_native(D.data()), as_native(lumped.data())});
+  return lumped;
+}
+
+}  // namespace
+
+template <Scalar T>
+Operator<T> inverse_of_schur(const SaddlePoint<T>& A, SchurApproximation approximation,
+                             const std::function<Operator<T>(const Csr<T>&)>& invert) {
+  using enum SchurApproximation;
+  if (approximation == automatic) {
+    const double advection =
+        sample_asymmetry(structure::real_matrix(CanonicalRows<Native<T>>(A.F, "block"))).advection();
+    approximation = advection > advection_for_lsc ? lsc : mass;
+  }
+  const Dense<T> inverse_D = diagonal(inverse_diagonal(A.F));
+  const Csr<T> weighted_G = scaled_rows(A.G, inverse_D);
+  const Csr<T> L = laplacian(A, weighted_G);
+  if (approximation == simple) return -invert(L);
+
+  // The mass matrix serves Stokes, and the Laplacian Darcy. Their sum serves both (Cahouet and Chabard, 1988).
+  if (approximation == mass)
+    return -(inverse_mass(A, L, mass_over_laplacian) + invert(laplacian(A, scaled_rows(A.G, lumped_inverse(A)))));
+
+  // The least-squares commutator (Elman, Howle, Shadid, Shuttleworth and Tuminaro, 2006).
+  const Operator<T> inverse_L = invert(L);
+  return -(inverse_L * scaled_columns(A.B, inverse_D) * A.F * weighted_G * inverse_L + inverse_mass(A, L, 1));
+}
+
+#define KRYLITH_INSTANTIATE(T)                                                     \
+  template Operator<T> inverse_of_schur(const SaddlePoint<T>&, SchurApproximation, \
+                                        const std::function<Operator<T>(const Csr<T>&)>&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
+}  // namespace krylith::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "solvers/driver/inner_solver.hpp"
+#include "solvers/operands/reduction_steps.hpp"
+#include "solvers/operands/row_weights.hpp"
+
+namespace krylith::detail {
+
+/// The symmetric system that is left of A when its fixed unknowns are eliminated and its rows are scaled back. An
+/// eliminated row keeps its place, with only a diagonal, so that nodes, fields and near-null vectors still fit.
+template <Scalar T>
+class Reduction {
+ public:
+  /// Throws unless what is left is symmetric.
+  explicit Reduction(const Operator<T>& A);
+
+  const Csr<T>& matrix() const { return reduced_; }
+  const RowWeights& weights() const { return weights_; }
+
+  /// Given the statistics of A's present values.
+  void follow_values(const RowStatistics& of_A);
+  void refresh() { reduce_values(); }
+
+  /// Makes a solver for the reduced system, whose method must not need its residual's norm, into one for A.
+  std::unique_ptr<InnerSolver<Native<T>>> around(std::unique_ptr<InnerSolver<Native<T>>> solver) const;
+
+ private:
+  class Expanding;
+
+  /// Returns whether it is symmetric.
+  bool reduce_values();
+  void store_values(const structure::RowRoles& roles);
+
+  CanonicalRows<Native<T>> A_;
+  RowStatistics when_reduced_;
+  Csr<T> reduced_;
+  RowWeights weights_;
+  Array<Elimination<Native<T>>> eliminations_;
+  Array<double> scales_;
+  bool has_multipliers_ = false;
+};
+
+}  // namespace krylith::detail
