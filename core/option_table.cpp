@@ -117,7 +117,7 @@ void Option::check() const {
     const Names names = given.names();
     if (std::ranges::find(names, *given.value) != names.end()) return;
     throw InvalidArgument(
-        fmt::format("there is no {} named \"{}\"; choose from {}", own_name, *given.value, comma_separated(names)));
+        fmt::format("there is no {} named \"{}\"; choose from {}", name(), *given.value, comma_separated(names)));
   };
   std::visit(Overloaded{[&](auto* value) { require(*value); },
                         [&]<class Number>(std::optional<Number>* value) {

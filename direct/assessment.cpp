@@ -76,19 +76,22 @@ FactorSummary Assessment<W>::summary(const Cost& cost, bool is_structurally_sing
   }
 
   summary.is_singular |= pivots_.replaced > 0;
-  if (has_real_pivots())
+  if (has_real_pivots() && !B_.has_scaled_rows)
     summary.inertia = {n_ - pivots_.negative - pivots_.replaced, pivots_.negative, pivots_.replaced};
   if (summary.is_singular) {
     summary.sign = 0;
     summary.log_determinant = -HUGE_VAL;
     return summary;
   }
-  const double sign = B_.columns && is_odd(B_.columns->to_vector()) ? -1 : 1;
+  double sign = B_.columns && is_odd(B_.columns->to_vector()) ? -1 : 1;
+  summary.log_determinant = pivots_.logarithm;
+  for (const Array<double>& scales : {B_.row_scales, B_.column_scales}) {
+    const Pivots of_scales = reduce(B_.executor(), n_, MeasurePivots<double>{scales.data()});
+    summary.log_determinant -= of_scales.logarithm;
+    if (of_scales.negative % 2 == 1) sign = -sign;
+  }
   const bool is_real = !is_complex<W> || has_real_pivots();
   summary.sign = is_real ? (pivots_.negative % 2 == 0 ? sign : -sign) : sign * std::polar(1.0, pivots_.angle);
-  summary.log_determinant = pivots_.logarithm;
-  for (const Array<double>& scales : {B_.row_scales, B_.column_scales})
-    summary.log_determinant -= reduce(B_.executor(), n_, MeasurePivots<double>{scales.data()}).logarithm;
   return summary;
 }
 

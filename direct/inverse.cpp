@@ -73,7 +73,8 @@ void Inverse<W>::factorise_stably(const factor::Limits& limits) {
 template <class W>
 bool Inverse<W>::has_doubtful_scales() const {
   if (B_->rows.weak == 0) return false;
-  const auto [least, most] = std::ranges::minmax(B_->row_scales.to_vector());
+  const auto [least, most] =
+      std::ranges::minmax((B_->has_scaled_rows ? B_->column_scales : B_->row_scales).to_vector());
   return most > 1e6 * least;
 }
 
@@ -109,9 +110,12 @@ bool Inverse<W>::match() {
     return true;
   }
   // The geometric mean keeps the symmetry, and still leaves no entry above 1 (Duff and Pralet, 2005).
+  const std::vector<double> of_rows = B_->row_scales.to_vector();
+  const std::vector<double> of_columns = B_->column_scales.to_vector();
   for (std::int32_t i = 0; i < sizes.rows(); ++i) {
+    const double unit = std::abs(of_columns[i] / of_rows[i]);  // 1 unless A's rows are scaled
     scales.of_rows[i] = scales.of_columns[i] =
-        std::sqrt(matching.scales.of_rows[i]) * std::sqrt(matching.scales.of_columns[i]);
+        std::sqrt(unit * matching.scales.of_rows[i]) * std::sqrt(matching.scales.of_columns[i]);
   }
   scale(std::nullopt, scales);
   return true;
@@ -166,6 +170,7 @@ void Inverse<W>::search_pivots(const factor::Limits& limits) {
   factor::Scales scales(n);
   scales.of_rows = B_->row_scales.to_vector();
   for (std::int32_t p = 0; p < n; ++p) {
+    scales.of_rows[p] = std::abs(scales.of_rows[p]);
     column_of_row[pivots.rows[p]] = columns[pivots.columns[p]];
     scales.of_columns[columns[p]] = column_scales[p];
   }
@@ -187,7 +192,7 @@ void Inverse<W>::conclude() {
     pivots_ = factors_->factorise(*B_, pivot_threshold(), /*replaces_small=*/true);
   Assessment<W> assessment(*B_, *factors_, pivots_);
   summary_ = assessment.summary(cost_, unmatched_.count > 0);
-  suits_cg_ = assessment.is_definite() && !B_->couplings;
+  suits_cg_ = assessment.is_definite() && !B_->couplings && !B_->has_scaled_rows;
   const std::int64_t n = B_->pattern.rows;
   condition_ = n == 0 ? 1 : static_cast<double>(norm_ * assessment.norm_of_inverse() / n);
   if (unmatched_.count > 0 || (pivots_.replaced > 0 && summary_.is_singular)) condition_ = HUGE_VAL;

@@ -3,6 +3,7 @@
 #include "core/loops/fill.hpp"
 #include "core/numbers/hash.hpp"
 #include "formats/sparse_impl.hpp"
+#include "krylith/algebra.hpp"
 #include "krylith/dense.hpp"
 
 // Vectors and simple matrices that set-ups start from.
@@ -43,6 +44,25 @@ Csr<T> ones_on(const CsrPattern32& pattern) {
   auto ones = Array<T>::uninitialized(pattern.executor(), pattern.nnz());
   fill_adjacent(pattern.executor(), as_native(ones.data()), ones.size(), 1);
   return csr_around(pattern, ones);
+}
+
+/// Over entries.
+template <class T>
+struct InvertOrZero {
+  T* values;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k) const {
+    const T inverse = T{1} / values[k];
+    values[k] = is_finite(inverse) ? inverse : T{0};
+  }
+};
+
+/// With zero for an entry that has no inverse.
+template <Scalar T>
+Dense<T> inverted_diagonal(const Csr<T>& A) {
+  Dense<T> values = diagonal(A);
+  for_each(A.executor(), values.rows(), InvertOrZero<Native<T>>{as_native(values.data())});
+  return values;
 }
 
 /// The matrix that takes the listed entries from a vector of `size`.

@@ -8,21 +8,24 @@
 namespace krylith::detail {
 
 KRYLITH_COMPILE_FOR_EACH(multifrontal::LocateUpdates)
+KRYLITH_COMPILE_FOR_EACH(multifrontal::MultiplyScales)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, multifrontal::FindEntries)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, multifrontal::FindMirrors)
 
-#define KRYLITH_INSTANTIATE_WIDE(W)                               \
-  KRYLITH_COMPILE_FOR_EACH(multifrontal::LoadEstimate<W>)         \
-  KRYLITH_COMPILE_FOR_EACH(multifrontal::MeasureCouplings<W>)     \
-  KRYLITH_COMPILE_FOR_EACH(multifrontal::TakeOrZero<W>)           \
-  KRYLITH_COMPILE_REDUCE(multifrontal::MeasureScaled<W>)          \
-  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::ApplyScales<W>)      \
-  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::CheckProbe<W>)       \
-  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::Equilibrate<W>)      \
-  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::GuessScales<W>)      \
-  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::LoadProbe<W>)        \
-  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::MeasureAsymmetry<W>) \
-  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::MeasureRows<W>)      \
+#define KRYLITH_INSTANTIATE_WIDE(W)                                              \
+  KRYLITH_COMPILE_FOR_EACH(multifrontal::LoadEstimate<W>)                        \
+  KRYLITH_COMPILE_FOR_EACH(multifrontal::MeasureCouplings<W>)                    \
+  KRYLITH_COMPILE_FOR_EACH(multifrontal::TakeOrZero<W>)                          \
+  KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, multifrontal::RatiosToMirrors<W>) \
+  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::ScaleRows<W>)                       \
+  KRYLITH_COMPILE_REDUCE(multifrontal::MeasureScaled<W>)                         \
+  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::ApplyScales<W>)                     \
+  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::CheckProbe<W>)                      \
+  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::Equilibrate<W>)                     \
+  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::GuessScales<W>)                     \
+  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::LoadProbe<W>)                       \
+  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::MeasureAsymmetry<W>)                \
+  KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::MeasureRows<W>)                     \
   KRYLITH_COMPILE_REDUCE_TEAMS(multifrontal::SplitOffCouplings<W>)
 KRYLITH_FOR_WIDE(KRYLITH_INSTANTIATE_WIDE)
 

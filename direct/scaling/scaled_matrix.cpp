@@ -1,5 +1,6 @@
 #include "direct/scaling/scaled_matrix.hpp"
 
+#include "algebra/forest.hpp"
 #include "algebra/sum.hpp"
 #include "core/loops/teams.hpp"
 #include "direct/analysis/constraints.hpp"
@@ -80,15 +81,65 @@ Flagged ScaledMatrix<W>::take_values(Array<W> of_A, bool equilibrates, double ro
       couplings = split_off;
   }
 
-  symmetry = find_symmetry({view(), sizes.data(), nullptr, rounding});
-  find_scales(sizes.data(), equilibrates);
-  // What looked like rounding beside a row's largest entry may matter once that is scaled down.
-  if (symmetry != Symmetry::general && equilibrates && asymmetry.inexact > 0) {
-    symmetry = find_symmetry({view(), nullptr, row_scales.data(), 8 * rounding});
-    if (symmetry == Symmetry::general) find_scales(sizes.data(), equilibrates);
+  if (std::exchange(has_scaled_rows, false))
+    copy_bytes(exec, column_scales.data(), exec, row_scales.data(), n * sizeof(double));
+  if (!scale_symmetrically(sizes.data(), equilibrates, rounding)) {
+    may_have_scaled_rows_ &= equilibrates && !columns && 10 * asymmetry.unmirrored < asymmetry.nonzeros;
+    may_have_scaled_rows_ = has_scaled_rows = may_have_scaled_rows_ && undo_row_scaling(sizes.data(), rounding);
+    if (has_scaled_rows) return {};
+    find_scales(sizes.data(), equilibrates);
   }
-  rows = reduce_teams(exec, n, lanes(), ApplyScales<W>{view(), row_scales.data(), column_scales.data(), weak_diagonal});
+  apply_scales();
   return {};
+}
+
+/// Finds the scales and returns true, unless the matrix is general.
+template <class W>
+bool ScaledMatrix<W>::scale_symmetrically(const RowSizes* sizes, bool equilibrates, double rounding) {
+  symmetry = find_symmetry({view(), sizes, nullptr, rounding});
+  if (symmetry == Symmetry::general) return false;
+  find_scales(sizes, equilibrates);
+  // What looked like rounding beside a row's largest entry may matter once that is scaled down.
+  if (equilibrates && asymmetry.inexact > 0)
+    symmetry = find_symmetry({view(), nullptr, row_scales.data(), 8 * rounding});
+  return symmetry != Symmetry::general;
+}
+
+/// Equations in different units, or a negated divergence, would otherwise cost twice the memory and work.
+template <class W>
+bool ScaledMatrix<W>::undo_row_scaling(const RowSizes* sizes, double rounding) {
+  const Executor& exec = executor();
+  const std::int64_t n = pattern.rows;
+  Forest forest(exec, n);
+  auto ratios = Array<double>::uninitialized(exec, values.size());
+  // A small entry is mostly the rounding of its row, so it only joins what the large ones leave apart.
+  for (const double least : {1e-2, 1e-9}) {
+    for_each_entry(pattern.offsets, pattern.nnz(), RatiosToMirrors<W>{view(), sizes, least, ratios.data()});
+    forest.join(pattern, ratios);
+  }
+  const double* const factors = forest.factors().data();
+  auto other_values = Array<W>::uninitialized(exec, values.size());
+  if (reduce_teams(exec, n, lanes(), ScaleRows<W>{view(), factors, other_values.data()}).value > 0) return false;
+
+  const Asymmetry before = asymmetry;
+  std::swap(values, other_values);
+  auto new_sizes = Array<RowSizes>::uninitialized(exec, n);
+  const RowFindings found =
+      reduce_teams(exec, n, lanes(), MeasureRows<W>{view(), new_sizes.data(), Indices::uninitialized(exec, n).data()});
+  if (found.non_finite.count > 0 || !scale_symmetrically(new_sizes.data(), /*equilibrates=*/true, rounding)) {
+    values = other_values;
+    asymmetry = before;
+    return false;
+  }
+  apply_scales();
+  for_each(exec, n, MultiplyScales{column_scales.data(), factors, row_scales.data()});
+  return true;
+}
+
+template <class W>
+void ScaledMatrix<W>::apply_scales() {
+  rows = reduce_teams(executor(), pattern.rows, lanes(),
+                      ApplyScales<W>{view(), row_scales.data(), column_scales.data(), weak_diagonal});
 }
 
 template <class W>

@@ -41,15 +41,22 @@ class ScaledMatrix {
   Array<double> row_scales;
   Array<double> column_scales;
 
+  /// Whether B is symmetric although A isn't, since R also undoes a scaling of A's rows. Its signs may then be mixed.
+  bool has_scaled_rows = false;
+
   Symmetry symmetry = Symmetry::general;
   Asymmetry asymmetry;
   ScaledRows rows;
 
  private:
   Symmetry find_symmetry(const MeasureAsymmetry<W>& measure);
+  bool scale_symmetrically(const RowSizes* sizes, bool equilibrates, double rounding);
+  bool undo_row_scaling(const RowSizes* sizes, double rounding);
   void find_scales(const RowSizes* sizes, bool equilibrates);
+  void apply_scales();
 
   bool keeps_scales_;
+  bool may_have_scaled_rows_ = true;  ///< until one set of values has shown otherwise
   int lanes_ = 1;
   std::optional<Indices> sources_;  ///< for each entry of A Q, A's
   std::optional<Indices> places_;   ///< for each entry of B, that of A Q

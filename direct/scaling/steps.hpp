@@ -185,6 +185,47 @@ struct MeasureAsymmetry {
   }
 };
 
+/// Over entries: a_ij / a_ji below the diagonal, if both are over `least` times their rows' sizes, and otherwise 0.
+template <class W>
+struct RatiosToMirrors {
+  MatrixView<W> A;
+  const RowSizes* sizes;
+  double least;
+  double* ratios;
+
+  KRYLITH_PORTABLE void operator()(std::int32_t i, std::int32_t k) const {
+    const std::int32_t j = A.columns[k];
+    const W a = A.values[k];
+    const W mirror = j < i ? A.values[A.mirror[k]] : W{0};
+    const bool counts = size_of(mirror) > least * sizes[j].largest && size_of(a) > least * sizes[i].largest;
+    ratios[k] = counts ? ((real(a) < 0) == (real(mirror) < 0) ? 1 : -1) * magnitude(a) / magnitude(mirror) : 0;
+  }
+};
+
+/// Over rows. It counts the factors that are too far from 1 to be units, as steady advection would make them.
+template <class W>
+struct ScaleRows {
+  using Sums = Total;
+  MatrixView<W> A;
+  const double* factors;
+  W* scaled;
+
+  template <class Team>
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool counts, Sums& sums) const {
+    A.for_each_in(team, i, [&](std::int32_t k, std::int32_t /*j*/) { scaled[k] = factors[i] * A.values[k]; });
+    if (counts) sums.value += std::abs(factors[i]) > 1e-24 && std::abs(factors[i]) < 1e24 ? 0 : 1;
+  }
+};
+
+/// Over rows.
+struct MultiplyScales {
+  const double* first;
+  const double* second;
+  double* products;
+
+  constexpr void operator()(std::int64_t i) const { products[i] = first[i] * second[i]; }
+};
+
 /// A power of two near 1 / size^(1 / root). It scales without rounding.
 KRYLITH_PORTABLE double inverse_root(double size, int root) {
   return size > 0 ? std::ldexp(1.0, std::clamp(-std::ilogb(size) / root, -1000, 1000)) : 1;

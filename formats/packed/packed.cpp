@@ -134,9 +134,7 @@ void PackedImpl<T>::store() {
 
 template <class T>
 std::uint64_t PackedImpl<T>::checksum() const {
-  const auto& values = original().values();
-  const HashValues<Real<T>> hash_values{reinterpret_cast<const Real<T>*>(values.data())};
-  return reduce(this->executor(), values.size() * (is_complex<T> ? 2 : 1), hash_values).bits;
+  return checksum_of(original().values());
 }
 
 template <Scalar T>

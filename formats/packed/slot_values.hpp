@@ -96,6 +96,12 @@ struct HashValues {
   }
 };
 
+template <Scalar T>
+std::uint64_t checksum_of(const Array<T>& values) {
+  const HashValues<Real<T>> hash_values{reinterpret_cast<const Real<T>*>(values.data())};
+  return reduce(values.executor(), values.size() * (is_complex<T> ? 2 : 1), hash_values).bits;
+}
+
 /// Whether to take memory for the values that a matrix has, or for any that it may come to have.
 enum class Room { as_needed, for_any_values };
 

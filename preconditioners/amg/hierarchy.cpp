@@ -19,6 +19,9 @@ constexpr double slowest_coarsening = 0.85;
 /// Below this, no entry would be changed.
 constexpr double least_advection = 0.05;
 
+/// Streamline diffusion keeps it below this. Central differences don't, and the smoother needs all the upwinding there.
+constexpr double most_stabilised_advection = 1.05;
+
 }  // namespace
 
 Hierarchy::Hierarchy(const Matrix<double>& given, double epsilon, const AmgOptions& options,
@@ -55,7 +58,8 @@ bool Hierarchy::is_upwinded() const { return options_.upwinding && asymmetry_.ad
 bool Hierarchy::is_transport() const {
   const bool may_aggregate =
       options_.coarsening == AmgCoarsening::automatic || options_.coarsening == AmgCoarsening::heaviest_neighbour;
-  return may_aggregate && asymmetry_.has_opposed_advection() && !is_higher_order_ && nodes_.kinds == 1;
+  const bool is_stabilised = asymmetry_.has_opposed_advection() && asymmetry_.advection() < most_stabilised_advection;
+  return may_aggregate && is_stabilised && !is_higher_order_ && nodes_.kinds == 1;
 }
 
 void Hierarchy::finish(const Matrix<double>& A) {

@@ -6,6 +6,7 @@
 #include "krylith/algebra.hpp"
 #include "krylith/amg.hpp"
 #include "krylith/compose.hpp"
+#include "preconditioners/composite/ams_steps.hpp"
 #include "preconditioners/composite/composite.hpp"
 #include "preconditioners/simple/lanczos.hpp"
 #include "preconditioners/structure/gradient.hpp"
@@ -69,6 +70,7 @@ Dense<double> invented_coordinates(const Csr<double>& G) {
 /// The mesh as the preconditioner keeps it, so that the caller may free theirs.
 struct EdgeMesh {
   Csr<double> G;
+  Csr<double> ends;        ///< 1 for each of its nonzeros
   Dense<double> tangents;  ///< of the edges
 };
 
@@ -80,7 +82,18 @@ std::optional<EdgeMesh> mesh_for(const structure::Matrix<double>& A, const AmsOp
     G = found->csr();
   }
   if (!G) return std::nullopt;
-  return EdgeMesh{*G, times(*G, given.coordinates ? *given.coordinates : invented_coordinates(*G))};
+  const CsrPattern32 pattern{G->rows(), G->cols(), G->row_offsets(), G->columns()};
+  auto ends = Array<double>::uninitialized(A.executor(), G->nnz());
+  const Flagged wrong = reduce(A.executor(), G->rows(), MarkEnds{pattern.view(G->values().data()), ends.data()});
+  if (given.gradient && wrong.count > 0) {
+    throw InvalidArgument(fmt::format(
+        "row {} of ams.gradient, counting from 0, isn't -1 at one vertex and 1 at another, nor a part of that",
+        wrong.first));
+  }
+  if (G->rows() > 0 && norm(as_dense(ends)) == 0)
+    throw InvalidArgument("ams.gradient is all zeros; fill it, or leave it out");
+  return EdgeMesh{*G, csr_around(pattern, ends),
+                  times(*G, given.coordinates ? *given.coordinates : invented_coordinates(*G))};
 }
 
 /// Multigrid within the range of P, on a Galerkin matrix whose diagonal is raised by `shift`.
@@ -93,7 +106,7 @@ Operator<double> correction_within(const Csr<double>& A, const Csr<double>& P,
 }
 
 Operator<double> damped_jacobi(const Csr<double>& A) {
-  const Csr<double> inverse = inverse_diagonal(A);
+  const Csr<double> inverse = diagonal_matrix(inverted_diagonal(A));
   const double largest = std::max(estimate_eigenvalues(sparse_impl(A), inverse.values().data(), 10).upper, 1.0);
   return to_csr(scaled(1.8 / (lanczos_margin * largest), inverse));
 }
@@ -103,14 +116,13 @@ Assembled<double> assemble_ams(const Csr<double>& A, const std::optional<EdgeMes
     return assembled<double>(amg(A), /*suits_cg=*/true,
                              {"ams found no edge elements in A, and is only amg; give it ams.gradient"});
   }
-  const Csr<double>& G = mesh->G;
-  const Csr<double> ends = ones_on<double>({G.rows(), G.cols(), G.row_offsets(), G.columns()});
+  const auto& [G, ends, tangents] = *mesh;
   // Where nothing conducts, the gradients' matrix would be rounding alone.
   const Dense<double> shift = times(transpose(ends), diagonal(A));
   scale(1e-11, shift);
   Operator<double> sum = correction_within(A, G, shift);
-  for (int axis = 0; axis < mesh->tangents.cols(); ++axis)
-    sum = sum + correction_within(A, to_csr(scaled_rows(ends, mesh->tangents.column(axis))), std::nullopt);
+  for (int axis = 0; axis < tangents.cols(); ++axis)
+    sum = sum + correction_within(A, to_csr(scaled_rows(ends, tangents.column(axis))), std::nullopt);
   const Operator<double> smoother = damped_jacobi(A);
   return assembled(in_turn<double>(A, {smoother, sum, smoother}), /*suits_cg=*/true);
 }

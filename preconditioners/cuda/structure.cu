@@ -3,7 +3,6 @@
 #include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/tabulate.hpp"
 #include "preconditioners/structure/constraints.hpp"
-#include "preconditioners/structure/forest.hpp"
 #include "preconditioners/structure/gradient.hpp"
 #include "preconditioners/structure/vertices.hpp"
 
@@ -15,7 +14,6 @@ using namespace structure;
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 KRYLITH_COMPILE_FOR_EACH(ClaimLowestEdges)
-KRYLITH_COMPILE_FOR_EACH(Fill<Hook>)
 KRYLITH_COMPILE_FOR_EACH(FindContainers)
 KRYLITH_COMPILE_FOR_EACH(FindMidpoints)
 KRYLITH_COMPILE_FOR_EACH(KeepVertices)
@@ -34,20 +32,19 @@ KRYLITH_COMPILE_FOR_EACH(Tabulate<Quotient>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<RandomRow>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<StackedRowLength>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<Stays>)
+KRYLITH_COMPILE_FOR_EACH(TakeSignedMagnitudes<Complex<double>>)
+KRYLITH_COMPILE_FOR_EACH(TakeSignedMagnitudes<Complex<float>>)
 KRYLITH_COMPILE_FOR_EACH(VoteOnKinds)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, FlagAgreeing)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, FlagWithinKinds)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, InterleaveEntries)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, ListEnds)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, MirrorRatios)
-KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, OfferHooks)
 KRYLITH_COMPILE_FOR_EACH_TEAM(Upwind)
 KRYLITH_COMPILE_REDUCE(CompareParts<Complex<double>>)
 KRYLITH_COMPILE_REDUCE(CompareParts<Complex<float>>)
 KRYLITH_COMPILE_REDUCE(GrowStars)
-KRYLITH_COMPILE_REDUCE(JumpToAncestors)
 KRYLITH_COMPILE_REDUCE(SampleAsymmetry)
-KRYLITH_COMPILE_REDUCE(TakeHooks)
 KRYLITH_COMPILE_REDUCE(VoteOnDivergence)
 KRYLITH_COMPILE_REDUCE(VoteOnHierarchy)
 KRYLITH_COMPILE_REDUCE_TEAMS(ClassifyRows)

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "algebra/shared_words.hpp"
 #include "core/numbers/hash.hpp"
 #include "formats/conversion/canonical.hpp"
-#include "preconditioners/shared_words.hpp"
 
 namespace krylith::detail::factor {
 

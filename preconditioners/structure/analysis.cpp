@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "algebra/forest.hpp"
 #include "algebra/steps.hpp"
 #include "formats/conversion/entry_loop.hpp"
 #include "preconditioners/preconditioner.hpp"
 #include "preconditioners/structure/constraints.hpp"
-#include "preconditioners/structure/forest.hpp"
 #include "preconditioners/structure/gradient.hpp"
 #include "preconditioners/structure/vertices.hpp"
 
@@ -39,6 +39,15 @@ MatrixStructure analyse_values(const Matrix<double>& A) {
   return found;
 }
 
+/// What the real matrix of a complex one hides.
+void correct_by_magnitudes(const Matrix<double>& A, MatrixStructure& found) {
+  const RowCounts counts = classify_rows(A).counts;
+  const Asymmetry asymmetry = sample_asymmetry(A);
+  found.fixed_unknowns = counts.fixed + counts.fixing;
+  found.is_symmetric_once_reduced &= asymmetry.may_be_scaled();
+  found.has_scaled_rows = found.is_symmetric_once_reduced && asymmetry.unmirrored > 0;
+}
+
 std::int64_t count_independent_blocks(const Matrix<double>& A) {
   Forest forest(A.executor(), A.rows());
   forest.join(A.pattern, A.values);
@@ -54,7 +63,9 @@ MatrixStructure analyse_matrix(const Operator<T>& A, bool with_blocks) {
     const CanonicalRows<Native<T>> rows(A, "structure_of");
     const Matrix<double> values = real_matrix(rows);
     MatrixStructure found = values.nnz() == 0 ? MatrixStructure{} : analyse_values(values);
-    if (with_blocks) found.independent_blocks = count_independent_blocks(values);
+    const Matrix<double> magnitudes = is_complex<T> ? signed_magnitudes(rows) : values;
+    if (is_complex<T>) correct_by_magnitudes(magnitudes, found);
+    if (with_blocks) found.independent_blocks = count_independent_blocks(magnitudes);
     return found;
   });
 }

@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "algebra/forest.hpp"
 #include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/tabulate.hpp"
-#include "preconditioners/structure/forest.hpp"
 
 namespace krylith::detail::structure {
 namespace {

@@ -1,10 +1,10 @@
 #include "preconditioners/structure/gradient.hpp"
 
+#include "algebra/forest.hpp"
 #include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/tabulate.hpp"
 #include "formats/inspection.hpp"
 #include "krylith/algebra.hpp"
-#include "preconditioners/structure/forest.hpp"
 #include "preconditioners/vectors.hpp"
 
 namespace krylith::detail::structure {

@@ -3,8 +3,8 @@
 #include <array>
 #include <limits>
 
+#include "algebra/shared_words.hpp"
 #include "core/numbers/hash.hpp"
-#include "preconditioners/shared_words.hpp"
 #include "preconditioners/structure/real_matrix.hpp"
 
 // The mesh behind lowest-order edge elements. The edges at a vertex, with their signs, are the gradient of its hat

@@ -90,14 +90,19 @@ struct VoteOnKinds {
     std::array<double, most_detected_kinds> sums{};
     std::array<double, most_detected_kinds> sizes{};
     const int own = nodes.kind_of(i);
+    std::array<bool, most_detected_kinds> is_met{};
+    int kinds_met = 0;
     std::int32_t foreign = -1;
     for_each_in_row(A, i, [&](std::int32_t j, double a) {
       const int kind = nodes.kind_of(j);
       sums[kind] += a;
       sizes[kind] += std::abs(a);
+      kinds_met += is_met[kind] ? 0 : 1;
+      is_met[kind] = true;
       if (kind != own) foreign = j;
     });
-    if (foreign < 0) return {};
+    // Each half of a stacked kind would pass for a kind too, but a row lies in only one half of the mesh.
+    if (foreign < 0 || (nodes.are_stacked && 2 * kinds_met <= nodes.kinds)) return {};
 
     const SortedRows pattern{A.rows, A.offsets, A.columns};
     KindVote vote{.shares_nodes = pattern.find(i, nodes.row(nodes.node_of(foreign), own)) >= 0,

@@ -23,7 +23,20 @@ Matrix<double> real_matrix(const CanonicalRows<T>& A) {
   return {pattern, values, has_hubs};
 }
 
-#define KRYLITH_INSTANTIATE(T) template Matrix<double> real_matrix(const CanonicalRows<Native<T>>&);
+template <class T>
+Matrix<double> signed_magnitudes(const CanonicalRows<T>& A) {
+  if constexpr (is_complex<T>) {
+    auto values = Array<double>::uninitialized(A.executor(), A.pattern().nnz());
+    for_each(A.executor(), values.size(), TakeSignedMagnitudes<T>{A.values(), values.data()});
+    return {A.pattern(), values, row_lengths(A.pattern()).has_hubs()};
+  } else {
+    return real_matrix(A);
+  }
+}
+
+#define KRYLITH_INSTANTIATE(T)                                          \
+  template Matrix<double> real_matrix(const CanonicalRows<Native<T>>&); \
+  template Matrix<double> signed_magnitudes(const CanonicalRows<Native<T>>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::structure

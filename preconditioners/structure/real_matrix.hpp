@@ -58,6 +58,10 @@ inline constexpr std::int32_t longest_sampled = 1024;
 template <class T>
 Matrix<double> real_matrix(const CanonicalRows<T>& A);
 
+/// The same for a real A. Of a complex entry it is the magnitude with the real part's sign, so no entry vanishes.
+template <class T>
+Matrix<double> signed_magnitudes(const CanonicalRows<T>& A);
+
 /// Over rows: counts the diagonal entries whose two parts have one sign, less those whose parts have opposite signs.
 template <class T>
 struct CompareParts {
@@ -81,6 +85,18 @@ struct TakeRealValues {
   KRYLITH_PORTABLE void operator()(std::int64_t k) const {
     const T a = values[static_cast<std::int32_t>(k)];
     real_values[k] = real(a) + of_imaginary * imag(a);
+  }
+};
+
+/// Over entries.
+template <class T>
+struct TakeSignedMagnitudes {
+  SortedValues<T> values;
+  double* magnitudes;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k) const {
+    const Wide<T> a = wide(values[static_cast<std::int32_t>(k)]);
+    magnitudes[k] = real(a) < 0 ? -magnitude(a) : magnitude(a);
   }
 };
 

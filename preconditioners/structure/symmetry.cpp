@@ -1,8 +1,8 @@
 #include "preconditioners/structure/symmetry.hpp"
 
+#include "algebra/forest.hpp"
 #include "formats/conversion/entry_loop.hpp"
 #include "formats/inspection.hpp"
-#include "preconditioners/structure/forest.hpp"
 
 namespace krylith::detail::structure {
 

@@ -25,7 +25,9 @@ std::optional<Proposal> for_symmetric(const MatrixTraits& A, const MatrixStructu
 
 std::optional<Proposal> for_reducible(const MatrixTraits& A, const MatrixStructure& found) {
   std::optional<Proposal> proposal = for_symmetric(A, found, methods::cg);
-  if (!proposal && A.profile->diffusive > 0.9) {
+  const bool jacobi_is_sooner =
+      A.profile->diagonal_sign != 0 && cost::of_jacobi(A, *A.profile, 1e-8) < cost::of_amg(A, *A.profile) / 2;
+  if (!proposal && A.profile->diffusive > 0.9 && !jacobi_is_sooner) {
     proposal = Proposal{methods::cg, preconditioners::amg, "A is elliptic", 200, 30, 6};
   }
   if (!proposal) return std::nullopt;
@@ -56,7 +58,8 @@ std::optional<Proposal> propose(const MatrixTraits& A, const SolveOptions& optio
     if (A.is_complex) return for_symmetric(A, found, methods::cocg);
     if (!options.mixed_precision && options.null_space.empty()) return for_reducible(A, found);
   }
-  if (found.has_opposed_advection && A.profile->diagonal_sign != 0 && found.unknowns_a_node == 1)
+  // Under much stronger advection, the upwinded matrix is too unlike A.
+  if (found.has_opposed_advection && found.advection < 4 && A.profile->diagonal_sign != 0 && found.unknowns_a_node == 1)
     return Proposal{methods::bicgstab, preconditioners::amg, "A is dominated by advection", 100, 130, 14};
   return std::nullopt;
 }

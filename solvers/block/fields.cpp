@@ -42,17 +42,32 @@ Fields fields_of(const structure::Matrix<double>& A, const BlockOptions& options
   const std::optional<Indices> given = given_fields(exec, A.rows(), options);
   const std::optional<Indices> constraints = find_constraints(A, classify_rows(A), sample_asymmetry(A));
   const auto by_kind = [&] { return tabulated(exec, A.rows(), FieldByKind{find_nodes(A).nodes}); };
-  Fields fields{given ? *given : (constraints ? *constraints : by_kind()), {}, false};
-  for (std::int32_t field = 0; field < BlockOptions::most_fields; ++field) {
-    fields.unknowns.push_back(
-        flagged_places(prefix_sums(tabulated(exec, A.rows(), structure::Equals{fields.of_unknown.data(), field}))));
+  const Indices of_unknown = given ? *given : (constraints ? *constraints : by_kind());
+  const auto unknowns_of = [&](const ByField& is_wanted) {
+    return flagged_places(prefix_sums(tabulated(exec, A.rows(), LookUpField{of_unknown.data(), is_wanted})));
+  };
+
+  std::vector<Field> primal;
+  std::vector<Field> constraining;
+  for (int number = 0; number < BlockOptions::most_fields; ++number) {
+    ByField is_it{};
+    is_it.at(number) = 1;
+    const Indices own = unknowns_of(is_it);
+    if (own.size() == 0 && (A.rows() > 0 || number > 0)) continue;
+    const bool holds_constraints =
+        constraints && 2 * reduce(exec, own.size(), SumLengths{gathered(*constraints, own).data()}).value > own.size();
+    (holds_constraints ? constraining : primal).push_back({number, own, holds_constraints});
   }
-  while (fields.unknowns.size() > 1 && fields.unknowns.back().size() == 0) fields.unknowns.pop_back();
-  if (constraints && fields.unknowns.size() == 2) {
-    const Indices& second = fields.unknowns[1];
-    fields.is_saddle_point =
-        2 * reduce(exec, second.size(), SumLengths{gathered(*constraints, second).data()}).value > second.size();
+  if (options.form == BlockForm::schur && constraining.empty()) {
+    if (primal.size() < 2) throw InvalidArgument("block.form is schur, which needs 2 fields, but there is only one");
+    constraining.push_back({primal.back().number, primal.back().unknowns, true});
+    primal.pop_back();
   }
+
+  ByField is_primal{};
+  for (const Field& field : primal) is_primal.at(field.number) = 1;
+  Fields fields{of_unknown, primal, primal.size() == 1 ? primal[0].unknowns : unknowns_of(is_primal)};
+  fields.in_order.insert(fields.in_order.end(), constraining.begin(), constraining.end());
   return fields;
 }
 

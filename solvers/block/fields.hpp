@@ -5,10 +5,16 @@
 
 namespace krylith::detail {
 
+struct Field {
+  int number;  ///< as the options have it
+  Indices unknowns;
+  bool holds_constraints;
+};
+
 struct Fields {
   Indices of_unknown;
-  std::vector<Indices> unknowns;  ///< of each field, in order
-  bool is_saddle_point;           ///< there are two, and the second holds the constraints
+  std::vector<Field> in_order;  ///< those that aren't empty, with the constraints last
+  Indices primal;               ///< the unknowns of the fields before those
 };
 
 inline std::array<FieldOptions, BlockOptions::most_fields> options_of_fields(const BlockOptions& options) {
@@ -37,13 +43,24 @@ struct FieldByKind {
   }
 };
 
+using ByField = std::array<std::int32_t, BlockOptions::most_fields>;
+
+struct LookUpField {
+  const std::int32_t* fields;
+  ByField table;
+
+  constexpr std::int32_t operator()(std::int32_t i) const { return table[fields[i]]; }
+};
+
 /// Over entries: whether one joins a field to a later one.
 struct FlagLaterFields {
   const std::int32_t* columns;
-  const std::int32_t* fields;
+  LookUpField place_of;
   std::int32_t* flags;
 
-  constexpr void operator()(std::int32_t i, std::int32_t k) const { flags[k] = fields[columns[k]] > fields[i] ? 1 : 0; }
+  constexpr void operator()(std::int32_t i, std::int32_t k) const {
+    flags[k] = place_of(columns[k]) > place_of(i) ? 1 : 0;
+  }
 };
 
 }  // namespace krylith::detail

@@ -4,6 +4,7 @@
 #include "krylith/algebra.hpp"
 #include "krylith/compose.hpp"
 #include "preconditioners/structure/symmetry.hpp"
+#include "preconditioners/vectors.hpp"
 
 // With D the diagonal of F, each approximation starts from L = C + B D^-1 G.
 
@@ -33,11 +34,11 @@ Csr<T> inverse_mass(const SaddlePoint<T>& A, const Csr<T>& L, double factor) {
 }
 
 template <Scalar T>
-Dense<T> lumped_inverse(const SaddlePoint<T>& A) {
+Dense<T> lumped_inverse(const SaddlePoint<T>& A, const Dense<T>& inverse_D) {
   const Dense<T> D = diagonal(A.F);
   auto lumped = Dense<T>::uninitialized(D.executor(), D.rows());
   A.inverse_of_F.apply(D, lumped);
-  for_each(D.executor(), D.rows(), LumpInverse<Native<T>>{as_native(D.data()), as_native(lumped.data())});
+  for_each(D.executor(), D.rows(), LumpInverse<Native<T>>{as_native(inverse_D.data()), as_native(lumped.data())});
   return lumped;
 }
 
@@ -52,14 +53,15 @@ Operator<T> inverse_of_schur(const SaddlePoint<T>& A, SchurApproximation approxi
         sample_asymmetry(structure::real_matrix(CanonicalRows<Native<T>>(A.F, "block"))).advection();
     approximation = advection > advection_for_lsc ? lsc : mass;
   }
-  const Dense<T> inverse_D = diagonal(inverse_diagonal(A.F));
+  const Dense<T> inverse_D = inverted_diagonal(A.F);
   const Csr<T> weighted_G = scaled_rows(A.G, inverse_D);
   const Csr<T> L = laplacian(A, weighted_G);
   if (approximation == simple) return -invert(L);
 
   // The mass matrix serves Stokes, and the Laplacian Darcy. Their sum serves both (Cahouet and Chabard, 1988).
   if (approximation == mass)
-    return -(inverse_mass(A, L, mass_over_laplacian) + invert(laplacian(A, scaled_rows(A.G, lumped_inverse(A)))));
+    return -(inverse_mass(A, L, mass_over_laplacian) +
+             invert(laplacian(A, scaled_rows(A.G, lumped_inverse(A, inverse_D)))));
 
   // The least-squares commutator (Elman, Howle, Shadid, Shuttleworth and Tuminaro, 2006).
   const Operator<T> inverse_L = invert(L);

@@ -40,11 +40,11 @@ struct InvertPressureMass {
 /// Over the velocities: the diagonal that acts on smooth fields as F's inverse does, given F^-1 D 1 in its place.
 template <class T>
 struct LumpInverse {
-  const T* diagonal;
+  const T* inverse_diagonal;
   T* lumped;
 
   KRYLITH_PORTABLE void operator()(std::int64_t i) const {
-    lumped[i] = T{std::max<Real<T>>(real(lumped[i]), 1)} / diagonal[i];
+    lumped[i] = (real(lumped[i]) > 1 ? real(lumped[i]) : 1) * inverse_diagonal[i];
   }
 };
 

@@ -22,6 +22,7 @@ KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 KRYLITH_COMPILE_FOR_EACH(NormaliseScales)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<FieldByKind>)
 KRYLITH_COMPILE_FOR_EACH(Tabulate<FieldBySize>)
+KRYLITH_COMPILE_FOR_EACH(Tabulate<LookUpField>)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, FlagLaterFields)
 
 }  // namespace krylith::detail

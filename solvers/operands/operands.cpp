@@ -73,7 +73,6 @@ MadePreconditioner<Inner> Operands<T, Inner>::make_preconditioner(const SolverCo
 template <Scalar T, Scalar Inner>
 bool Operands<T, Inner>::follow_values() {
   follow_copies();
-  if (reduction_) reduction_->follow_values(system_.weights.statistics());
   if (packed_) packed_->follow_values();
   const bool is_wanted = !adjoint_ && weights().are_uneven();
   if (equilibration_ ? equilibration_->follow_values(weights(), scale()) : !is_wanted) return false;
@@ -86,7 +85,6 @@ bool Operands<T, Inner>::follow_values() {
 template <Scalar T, Scalar Inner>
 void Operands<T, Inner>::refresh() {
   follow_copies();
-  if (reduction_) reduction_->refresh();
   made_.M.refresh();
 }
 
@@ -94,6 +92,7 @@ template <Scalar T, Scalar Inner>
 void Operands<T, Inner>::follow_copies() {
   if constexpr (is_mixed) float_copy_->follow_values();
   if (adjoint_) adjoint_->follow_values();
+  if (reduction_) reduction_->follow_values();
 }
 
 template <Scalar T, Scalar Inner>

@@ -4,6 +4,7 @@
 #include "core/instantiate.hpp"
 #include "core/loops/fill.hpp"
 #include "formats/conversion/entry_loop.hpp"
+#include "formats/packed/slot_values.hpp"
 #include "krylith/error.hpp"
 #include "solvers/methods/method.hpp"
 
@@ -98,21 +99,21 @@ Reduction<T>::Reduction(const Operator<T>& A)
       weights_(impl(reduced_)),
       eliminations_(Array<Elimination<Native<T>>>::uninitialized(A.executor(), A.rows())),
       scales_(Array<double>::uninitialized(A.executor(), A.rows())) {
-  if (!reduce_values())
-    throw InvalidArgument(
-        "A isn't symmetric, even without its fixed unknowns and under any scaling of its rows; use gmres without "
-        "reduce");
+  // The driver names a row that isn't finite.
+  if (reduce_values() || !std::isfinite(A_.matrix().weigh_rows(scales_.data()).squares)) return;
+  throw InvalidArgument(
+      "A isn't symmetric, even without its fixed unknowns and under any scaling of its rows; use gmres without reduce");
 }
 
 template <Scalar T>
-void Reduction<T>::follow_values(const RowStatistics& of_A) {
-  if (of_A != when_reduced_) reduce_values();
+void Reduction<T>::follow_values() {
+  if (packed::checksum_of(A_.matrix().values()) != checksum_) reduce_values();
 }
 
 template <Scalar T>
 bool Reduction<T>::reduce_values() {
-  when_reduced_ = A_.matrix().weigh_rows(scales_.data());
-  const structure::Matrix<double> values = structure::real_matrix(A_);
+  checksum_.reset();
+  const structure::Matrix<double> values = structure::signed_magnitudes(A_);
   const structure::RowRoles roles = classify_rows(values);
   has_multipliers_ = roles.counts.fixing > 0;
   for_each(
@@ -122,7 +123,7 @@ bool Reduction<T>::reduce_values() {
   // It allows for values that a file has rounded. The driver's check of the true residual makes up for the rest.
   const auto store_and_test = [&] {
     store_values(roles);
-    return is_symmetric(structure::real_matrix(CanonicalRows<Native<T>>(reduced_, "reduce")),
+    return is_symmetric(structure::signed_magnitudes(CanonicalRows<Native<T>>(reduced_, "reduce")),
                         std::max(1e-5, 1e3 * epsilon<T>));
   };
   fill_adjacent(A_.executor(), scales_.data(), scales_.size(), 1);
@@ -132,6 +133,7 @@ bool Reduction<T>::reduce_values() {
     holds = store_and_test();
   }
   weights_.follow_values(impl(reduced_));
+  checksum_ = packed::checksum_of(A_.matrix().values());
   return holds;
 }
 

@@ -19,9 +19,7 @@ class Reduction {
   const Csr<T>& matrix() const { return reduced_; }
   const RowWeights& weights() const { return weights_; }
 
-  /// Given the statistics of A's present values.
-  void follow_values(const RowStatistics& of_A);
-  void refresh() { reduce_values(); }
+  void follow_values();
 
   /// Makes a solver for the reduced system, whose method must not need its residual's norm, into one for A.
   std::unique_ptr<InnerSolver<Native<T>>> around(std::unique_ptr<InnerSolver<Native<T>>> solver) const;
@@ -34,7 +32,7 @@ class Reduction {
   void store_values(const structure::RowRoles& roles);
 
   CanonicalRows<Native<T>> A_;
-  RowStatistics when_reduced_;
+  std::optional<std::uint64_t> checksum_;  ///< of the values that were reduced
   Csr<T> reduced_;
   RowWeights weights_;
   Array<Elimination<Native<T>>> eliminations_;

@@ -93,7 +93,9 @@ SolveOptions settled_options(const MethodInfo* method, const Operator<T>& A, con
         "or use that iteration only in the preconditioner");
   }
   check_options(options);
-  check_amg_options(options.amg, A.executor(), A.rows());
+  AmgOptions for_whole = options.amg;
+  if (preconditioner_in(options) == preconditioners::block) for_whole.block_size = 0;  // it is a field's
+  check_amg_options(for_whole, A.executor(), A.rows());
   name_method(method, M.has_value(), options);
   const Shape shape{A.rows(), A.cols()};
   method = method_in(options);

@@ -81,7 +81,7 @@ TEST_F(CliSolve, TakesEverySolverAndPreconditioner) {
   for (const std::string& solver : solver_names()) {
     for (const std::string& preconditioner : preconditioner_names()) {
       if (solver == "auto" || preconditioner == "auto") continue;
-      std::string arguments = "S.mtx bS.txt -o x.txt --json --solver ";
+      std::string arguments = "S.mtx bS.txt -o x.txt --json --rtol 1e-12 --solver ";
       const Ending run = solve(arguments.append(solver).append(" --preconditioner ").append(preconditioner));
       const bool takes_few = solver == "direct" || (solver == "lsmr" && preconditioner != "jacobi");
       if (takes_few && preconditioner != "none") {

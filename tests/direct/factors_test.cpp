@@ -139,6 +139,28 @@ EXECUTOR_TEST(Factors, StaySymmetricDespiteRoundingAndIdentityRows) {
   expect_method<std::complex<double>>(exec, matrix, "cholesky");
 }
 
+SCALAR_TEST(Factors, StaySymmetricDespiteTheUnitsAndSignsOfRows) {
+  const auto in_units = [](Matrix matrix) {
+    for (std::int64_t i = 0; i < matrix.rows(); ++i) {
+      for (std::int64_t k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k)
+        matrix.values[k] *= i == 5 ? -0.5 : (i % 2 == 0 ? 1 : 4);
+    }
+    return matrix;
+  };
+  expect_method<T>(exec, in_units(saddle_point(10)), "ldl");
+  expect_method<T>(exec, in_units(diffusion(10)), "cholesky");
+
+  const Csr<T> A = csr<T>(exec, diffusion(10));
+  Direct<T> factors(A);
+  const double logarithm = factors.summary().log_determinant;
+  set_values(A, in_units(diffusion(10)).values);
+  for (int repeat = 0; repeat < 2; ++repeat) factors.refresh();
+  EXPECT_TRUE(inverts_both_ways(factors, in_units(diffusion(10)), exact<T>));
+  EXPECT_NEAR(factors.summary().log_determinant, logarithm + 97 * std::numbers::ln2, 1e-3);
+  EXPECT_EQ(factors.summary().sign, Number(-1));
+  EXPECT_FALSE(factors.summary().inertia);
+}
+
 SCALAR_TEST(Factors, SolveManyColumnsAsEachAlone) {
   constexpr std::int64_t columns = 17;
   for (const Matrix& matrix : {saddle_point(14), convection(14)}) {

@@ -32,6 +32,9 @@ std::string endings_of(const std::function<Result()>& work) {
   bool has_struck = true;
   for (std::int64_t granted = 0; has_struck; ++granted) {
     std::optional<Result> result;
+    // The memory budget reads its limits by the clock. If every run did that and failed in it, later faults would be
+    // missed.
+    Array<double>::uninitialized(Executor::cpu(1), 1 << 18);
     std::optional<HeapFault> fault;
     if (is_last_rank()) fault.emplace(host_heap, granted);
     try {

@@ -89,7 +89,7 @@ EXECUTOR_TEST(AmgIterations, FallWithRigidBodyModes) {
   const auto modes = rigid_body_modes(gallery_coordinates<double>("elasticity", 7, exec));
   const std::int64_t with_modes = amg_iterations(exec, matrix, {.near_null_space = modes, .coarsest_rows = 30});
   EXPECT_LE(with_modes, 14);
-  EXPECT_LT(with_modes, amg_iterations(exec, matrix, {.coarsening = AmgCoarsening::aggregation}));
+  EXPECT_LT(with_modes, amg_iterations(exec, matrix));
   EXPECT_LE(amg_iterations(exec, matrix), 40);
 
   scale(0x1p-700, modes);

@@ -44,5 +44,5 @@ def test_the_options_of_a_reduced_solve_repeat_it():
     A = krylith.gallery("power_grid", 40)
     b = random_vectors(A.shape[0])
     first = krylith.solve(A, b, allow_direct=False)
-    assert (first.solver, first.preconditioner, first.options["reduce"]) == ("cg", "amg", True)
-    np.testing.assert_array_equal(krylith.solve(A, b, **first.options).x, first.x)
+    assert (first.solver, first.preconditioner, first.attempts[-1].options["reduce"]) == ("cg", "amg", True)
+    np.testing.assert_array_equal(krylith.solve(A, b, **first.attempts[-1].options).x, first.x)

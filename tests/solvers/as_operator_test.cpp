@@ -21,7 +21,7 @@ Operator<T> counted(const Operator<T>& A, int& products, std::function<void()> r
 }
 
 SCALAR_SOLVER_TEST(AsOperator, InvertsAAndItsAdjoint) {
-  const bool is_hermitian = options.solver == "cg" || options.solver == "minres";
+  const bool is_hermitian = options.solver == "cg" || options.solver == "minres" || options.solver == "cocg";
   const System<T> system(exec, is_hermitian ? diffusion(6) : convection(6));
   options.preconditioner = "jacobi";
   options.restart = 5;

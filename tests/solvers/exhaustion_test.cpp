@@ -270,7 +270,9 @@ EXHAUSTION_TEST(InARefreshLeavesTheSolverWorking, 1) {
         is_refreshed = true;
         solver.solve(system.b, x);
       });
-      if (!is_refreshed && options.preconditioner == "amg") solver.refresh();  // or it refuses to work
+      const bool has_multigrid =
+          std::ranges::count(std::array{"amg", "block", "cpr", "ams"}, options.preconditioner) > 0;
+      if (!is_refreshed && has_multigrid) solver.refresh();  // or it refuses to work
       expect_solves(solver, system);
     });
   }

@@ -30,6 +30,34 @@ DEVICE_TEST(Block, FindsTheSaddlePointOfAFlow) {
   expect_consistent_adjoint(block(csr<double>(exec, stokes)), 1e-4);
 }
 
+DEVICE_TEST(Block, FindsTheConstraintsInAnyOfTheCallersFields) {
+  const Matrix stokes = from_gallery("stokes", 4);
+  const auto iterations = [&](std::array<std::int32_t, 4> of_kind, BlockForm form = BlockForm::automatic) {
+    std::vector<std::int32_t> fields(stokes.rows(), of_kind[3]);
+    for (std::int64_t i = 0; i < stokes.rows() - 125; ++i) fields[i] = of_kind.at(i % 3);
+    return by_block(exec, stokes, {.fields = Array<std::int32_t>::from_vector(exec, fields), .form = form})
+        .iterations();
+  };
+  const std::int64_t unaided = by_block(exec, stokes).iterations();
+  EXPECT_EQ(iterations({1, 1, 1, 0}), unaided);
+  EXPECT_EQ(iterations({1, 1, 1, 3}, BlockForm::gauss_seidel), unaided);
+  EXPECT_LE(iterations({0, 1, 2, 3}), unaided + 8);
+  EXPECT_LE(iterations({0, 0, 0, 1}, BlockForm::jacobi), 4 * unaided);
+}
+
+DEVICE_TEST(Block, GivesNearNullVectorsToItsFirstField) {
+  const Matrix solid = from_gallery("elasticity", 7);
+  const Matrix coupled = side_by_side(solid, test::diagonal(Numbers(4, 1)));
+  const auto modes = rigid_body_modes(gallery_coordinates<double>("elasticity", 7, exec));
+  const auto padded = Dense<double>::zeros(exec, coupled.rows(), 6);
+  submatrix(csr<double>(exec, test::diagonal(Numbers(coupled.rows(), 1))), {0, coupled.rows()}, {0, solid.rows()})
+      .apply(modes, padded);
+  SolveOptions options{.preconditioner = "block", .block = {.field0 = {.size = solid.rows()}, .field1 = {.size = 4}}};
+  const std::int64_t without = solved(exec, coupled, options).iterations();
+  options.amg = {.block_size = 3, .near_null_space = padded};
+  EXPECT_LT(solved(exec, coupled, options).iterations(), without);
+}
+
 DEVICE_TEST(Block, TakesTheCommutatorUnderAdvection) {
   const Matrix oseen = from_gallery("oseen", 4);
   const std::int64_t iterations = by_block(exec, oseen).iterations();
@@ -89,7 +117,7 @@ DEVICE_TEST(Block, NamesFieldsThatDoNotFit) {
   EXPECT_ERROR(block(A, {list({0, 0, 0, 0, 7, 1, 1, 1, 1})}), InvalidArgument, "block.fields[4] is 7");
   EXPECT_ERROR(block(A, {.field0 = {.size = 4}}), InvalidArgument, "add up to 4, which doesn't divide");
   EXPECT_ERROR(block(A, {list({0, 0, 0, 0, 0, 1, 1, 1, 1}), {.size = 9}}), InvalidArgument, "given twice");
-  EXPECT_ERROR(block(A, {.form = BlockForm::schur}), InvalidArgument, "needs 2 fields, but there are 1");
+  EXPECT_ERROR(block(A, {.form = BlockForm::schur}), InvalidArgument, "needs 2 fields, but there is only one");
   EXPECT_ERROR(block(A, {.field0 = {.solver = "magic"}}), InvalidArgument, "magic");
 }
 

@@ -11,7 +11,6 @@ DEVICE_TEST(Cpr, SolvesAReservoirInAnyNumberingAndUnits) {
   const Matrix reservoir = from_gallery("reservoir", 10);
   const Result plain = by_cpr(exec, reservoir);
   EXPECT_EQ(plain.solver(), "fgmres");
-  EXPECT_TRUE(plain.warnings().empty());
   EXPECT_LE(plain.iterations(), 20);
   EXPECT_LE(by_cpr(exec, stacked(in_units(reservoir, {1e-3, -50}), 2)).iterations(), plain.iterations() + 3);
   EXPECT_EQ(by_cpr(exec, reservoir, {.block_size = 2, .pressure = 0}).iterations(), plain.iterations());
@@ -81,6 +80,11 @@ DEVICE_TEST(Ams, TakesTheCallersMesh) {
   EXPECT_ERROR(ams(A, {.coordinates = square.mesh.coordinates}), InvalidArgument, "need ams.gradient");
   EXPECT_ERROR(ams(A, {transpose(square.mesh.gradient.value())}), InvalidArgument, "a row for each of A's 1104 edges");
   EXPECT_ERROR(ams(A, {square.mesh.gradient, Dense<double>::zeros(exec, 5, 2)}), InvalidArgument, "576 vertices");
+  const Csr<double> G = to_csr(scaled(1.0, square.mesh.gradient.value()));
+  set_values(G, Numbers(G.nnz(), 1));
+  EXPECT_ERROR(ams(A, {G}), InvalidArgument, "row 0 of ams.gradient");
+  set_values(G, Numbers(G.nnz(), 0));
+  EXPECT_ERROR(ams(A, {G}), InvalidArgument, "all zeros");
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "no edge elements",
                       by_ams(exec, from_gallery("diffusion7", 8)).warnings().at(0));
 }

@@ -30,7 +30,7 @@ SCALAR_TEST(Multicolour, PreconditionsAndHasItsAdjoint) {
 DEVICE_TEST(Multicolour, ShiftsAnIndefiniteMatrixAndWarnsOfZeroPivots) {
   expect_hermitian_and_definite(ic0(csr<double>(exec, shifted_by(from_gallery("poisson7", 6), -4)), coloured), 1e-12);
   const Result result =
-      solved(exec, from_rows({{0, 1}, {1, 1}}), {.solver = "gmres", .preconditioner = "ilu0", .factor = coloured});
+      solved(exec, from_rows({{0, 1}, {1, 3}}), {.solver = "gmres", .preconditioner = "ilu0", .factor = coloured});
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "replaced 1 zero pivot; the first was in row 0", result.warnings().at(0));
   EXPECT_ERROR(ilut(csr<double>(exec, diffusion(3)), coloured), InvalidArgument, "only for ic0 and ilu0");
 }

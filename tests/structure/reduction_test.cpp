@@ -54,6 +54,24 @@ DEVICE_TEST(Reduction, FollowsNewValuesAndSeveralColumns) {
   }
 }
 
+DEVICE_TEST(Reduction, FollowsValuesThatOnlyChangePlaces) {
+  const auto A = csr<double>(exec, from_rows({{2, 1}, {1, 4}}));
+  Solver<double> solver(A, reduced);
+  set_values(A, {4, 1, 1, 2});
+  const auto x = Dense<double>::zeros(exec, 2);
+  EXPECT_EQ(solver.solve(dense<double>(exec, {6, 5}), x).iterations(), 2);
+  EXPECT_TRUE(holds(x, {1, 2}, 1e-12));
+}
+
+DEVICE_TEST(Reduction, SeesImaginaryEntries) {
+  const Matrix grid = shifted_by(from_gallery("poisson7", 11), 0.5);
+  const auto off_diagonal = [&](Number above, Number below) {
+    return changed(grid, [&](auto i, auto j, Number a) { return i == j ? a : a * (j > i ? above : below); });
+  };
+  expect_answer<Number>(exec, off_diagonal({0, 1}, {0, -1}), 50);
+  EXPECT_FALSE(structure_of(csr<Number>(exec, off_diagonal({1, 0.8}, 1))).is_symmetric_once_reduced);
+}
+
 DEVICE_TEST(Reduction, ShowsTheCallersOwnUnknownsWhileItRuns) {
   const System<double> system(exec, with_identity_rows(diffusion(10), 7));
   std::optional<Solver<double>> solver;
@@ -74,6 +92,8 @@ DEVICE_TEST(Reduction, RefusesWhatItCannotMakeSymmetric) {
   EXPECT_ERROR(Solver<double>(A, reduced), InvalidArgument, "A isn't symmetric, even without");
   EXPECT_ERROR(Solver<double>(A, SolveOptions{.solver = "gmres", .reduce = true}), InvalidArgument,
                "for the solvers cg and cocg");
+  const System<double> broken(exec, from_rows({{2, NAN}, {1, 2}}));
+  EXPECT_EQ(solve(broken.A, dense<double>(exec, {1, 1}), broken.zeros(), reduced).status(), Status::non_finite);
   EXPECT_ERROR(Cg<double>(A, jacobi(A), SolveOptions{.reduce = true}), InvalidArgument, "given as an operator");
 }
 

@@ -90,6 +90,8 @@ template <class T>
 void run_methods(const Executor& exec, const std::vector<std::string>& methods, SolverBody body) {
   for (const std::string& method : methods.empty() ? solver_names() : methods) {
     if (method == "auto" || (methods.empty() && (method == "lsmr" || method == "direct"))) continue;
+    // The common matrices are Hermitian, which suits COCG only if they are real.
+    if (methods.empty() && method == "cocg" && is_complex<T>) continue;
     SCOPED_TRACE(method);
     SolveOptions options{.solver = method, .preconditioner = "none", .rtol = rtol<T>};
     body(exec, options);

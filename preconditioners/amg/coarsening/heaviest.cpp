@@ -1,6 +1,6 @@
+#include "algebra/forest.hpp"
 #include "preconditioners/amg/coarsening/coarsener.hpp"
 #include "preconditioners/amg/coarsening/heaviest_steps.hpp"
-#include "preconditioners/structure/forest.hpp"
 #include "preconditioners/vectors.hpp"
 
 namespace krylith::detail::multigrid {
@@ -14,7 +14,7 @@ std::optional<Matrix<float>> aggregate_by_heaviest_neighbour(const LevelMatrix& 
       exec, n, level.matrix().lanes(),
       FindHeaviestNeighbour{level.matrix().view(), level.norms(), is_symmetric, neighbours.data(), links.data()});
   const Indices one_a_row = counting(exec, n + 1);
-  structure::Forest forest(exec, n);
+  Forest forest(exec, n);
   forest.join({n, n, one_a_row, neighbours}, links);
 
   Indices is_aggregate = filled(exec, n, 0);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "algebra/shared_words.hpp"
 #include "core/numbers/hash.hpp"
 #include "preconditioners/amg/level_matrix.hpp"
-#include "preconditioners/shared_words.hpp"
 
 namespace krylith::detail::multigrid {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "algebra/shared_words.hpp"
 #include "core/numbers/hash.hpp"
 #include "preconditioners/amg/level_matrix.hpp"
-#include "preconditioners/shared_words.hpp"
 
 // Classical strength, and the split into coarse and fine points by PMIS (De Sterck, Yang and Heys, 2006).
 

@@ -55,7 +55,7 @@ struct BlockOptions {
   template <class Table>
   void describe(const Table& table) {
     table.add("form", form, {BlockForm::automatic, BlockForm::jacobi, BlockForm::gauss_seidel, BlockForm::schur},
-              "auto is schur if field 1 of two holds constraints, and otherwise gauss-seidel");
+              "auto is gauss-seidel; schur is that with the last field taken for constraints, if none is seen to be");
     table.add(
         "schur", schur,
         {SchurApproximation::automatic, SchurApproximation::simple, SchurApproximation::mass, SchurApproximation::lsc},

@@ -14,7 +14,9 @@
 namespace krylith::test {
 namespace {
 
-bool needs_hermitian(const SolveOptions& options) { return options.solver == "cg" || options.solver == "minres"; }
+bool needs_hermitian(const SolveOptions& options) {
+  return options.solver == "cg" || options.solver == "minres" || options.solver == "cocg";
+}
 
 /// The most general matrix that the method is meant for.
 Matrix suited_to(const SolveOptions& options, std::int64_t side) {
@@ -247,6 +249,18 @@ SCALAR_SOLVER_TEST(Fgmres, TakesAPreconditionerThatChanges, "fgmres") {
   options.preconditioner = "auto";
   const std::int64_t outer = check(Solver<T>(system.A, inner_solve, options), system).iterations();
   EXPECT_LT(3 * outer, check(Solver<T>(system.A, identity(system.A), options), system).iterations());
+}
+
+SCALAR_SOLVER_TEST(Cocg, SolvesAComplexSymmetricSystem, "cocg") {
+  Matrix matrix = from_gallery("diffusion5", 12);
+  matrix.values = scaled(0.25, matrix.values);
+  const System<T> system(exec, shifted_by(matrix, Number(0.5, 1)));
+  const System<T> reference(Executor::reference(), shifted_by(matrix, Number(0.5, 1)));
+  for (const char* preconditioner : {"none", "jacobi", "block-jacobi"}) {
+    options.preconditioner = preconditioner;
+    EXPECT_TRUE(
+        as_quick(check(Solver<T>(system.A, options), system), check(Solver<T>(reference.A, options), reference)));
+  }
 }
 
 SCALAR_SOLVER_TEST(Minres, IsGmresWithoutRestartsOnAnIndefiniteSystem, "minres") {

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "algebra/shared_words.hpp"
+#include "core/numbers/sums.hpp"
 #include "formats/conversion/canonical.hpp"
-#include "preconditioners/shared_words.hpp"
 
-namespace krylith::detail::structure {
+namespace krylith::detail {
 
 /// The connected components of a graph, found by hooking and pointer jumping (Shiloach and Vishkin, 1982). Each edge
 /// (i, j) has a ratio, and each vertex gets a factor, such that factor_j = ratio factor_i along a spanning forest.
@@ -92,4 +93,4 @@ struct JumpToAncestors {
   }
 };
 
-}  // namespace krylith::detail::structure
+}  // namespace krylith::detail

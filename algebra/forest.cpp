@@ -1,11 +1,11 @@
-#include "preconditioners/structure/forest.hpp"
+#include "algebra/forest.hpp"
 
 #include <utility>
 
 #include "core/loops/fill.hpp"
 #include "formats/conversion/entry_loop.hpp"
 
-namespace krylith::detail::structure {
+namespace krylith::detail {
 
 Forest::Forest(const Executor& exec, std::int64_t vertices)
     : roots_(counting(exec, vertices)), factors_(Array<double>::uninitialized(exec, vertices)) {
@@ -35,4 +35,4 @@ void Forest::join(const CsrPattern32& graph, const Array<double>& ratios) {
   }
 }
 
-}  // namespace krylith::detail::structure
+}  // namespace krylith::detail
