@@ -213,7 +213,7 @@ struct ScaleRows {
   template <class Team>
   KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool counts, Sums& sums) const {
     A.for_each_in(team, i, [&](std::int32_t k, std::int32_t /*j*/) { scaled[k] = factors[i] * A.values[k]; });
-    if (counts) sums.value += std::abs(factors[i]) > 1e-24 && std::abs(factors[i]) < 1e24 ? 0 : 1;
+    if (counts) sums.value += std::abs(factors[i]) > 1e-12 && std::abs(factors[i]) < 1e12 ? 0 : 1;
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "krylith/error.hpp"
+#include "algebra/host_rows.hpp"
 
 namespace krylith::detail::multigrid {
 namespace {
@@ -18,10 +18,7 @@ constexpr double widest_range_for_float = 1e15;
 
 HierarchyDiagnostics::HierarchyDiagnostics(const LevelMatrix& finest, bool is_symmetric)
     : rows_(finest.rows()), finest_(finest.statistics()), is_symmetric_(is_symmetric) {
-  if (const Flagged& rows = finest_.non_finite; rows.count > 0) {
-    throw InvalidArgument(fmt::format(
-        "amg needs a finite matrix, but row {} of A, counting from 0, has an infinity or a NaN", rows.first));
-  }
+  if (finest_.non_finite.count > 0) factor::refuse_non_finite("amg", finest_.non_finite.first);
 }
 
 void HierarchyDiagnostics::add_level(std::size_t index, const LevelMatrix& level) {

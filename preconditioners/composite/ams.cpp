@@ -102,7 +102,7 @@ Operator<double> correction_within(const Csr<double>& A, const Csr<double>& P,
   const Csr<double> R = transpose(P);
   Csr<double> coarse = multiply(R, multiply(A, P));
   if (shift) coarse = add(coarse, diagonal_matrix(*shift));
-  return P * amg(to_csr(coarse), {.block_size = 1}) * R;
+  return P * amg(without_overflow(coarse), {.block_size = 1}) * R;
 }
 
 Operator<double> damped_jacobi(const Csr<double>& A) {

@@ -4,6 +4,8 @@
 
 #include <mutex>
 
+#include "algebra/host_rows.hpp"
+
 namespace krylith::detail {
 namespace {
 
@@ -102,7 +104,7 @@ class Reassembled final : public Preconditioner<T> {
   using Assemble = std::function<Assembled<Public<T>>(const CanonicalRows<T>&)>;
 
   Reassembled(const Operator<Public<T>>& A, std::string_view name, Assemble assemble)
-      : Preconditioner<T>(impl(A)), name_(name), A_(A, name), assemble_(std::move(assemble)), made_(assemble_(A_)) {}
+      : Preconditioner<T>(impl(A)), name_(name), A_(A, name), assemble_(std::move(assemble)), made_(make()) {}
 
   std::string_view name() const override { return name_; }
   OperatorTraits traits() const override { return made_ ? made_->traits : OperatorTraits{}; }
@@ -112,10 +114,17 @@ class Reassembled final : public Preconditioner<T> {
   void refresh() override {
     made_.reset();
     A_.refresh();
-    made_ = with_host_memory("refreshing a preconditioner", [&] { return assemble_(A_); });
+    made_ = with_host_memory("refreshing a preconditioner", [&] { return make(); });
   }
 
  private:
+  Assembled<Public<T>> make() const {
+    const Flagged faults = reduce(A_.executor(), A_.pattern().nnz(), FindNonFinite<T>{A_.values()});
+    if (faults.count == 0) return assemble_(A_);
+    const std::vector<std::int32_t> offsets = A_.pattern().offsets.to_vector();
+    factor::refuse_non_finite(name_, std::ranges::upper_bound(offsets, faults.first) - offsets.begin() - 1);
+  }
+
   const OperatorImpl<T>& present() const {
     if (made_) return impl(made_->M);
     throw InvalidArgument(fmt::format("the last refresh of this {} failed; refresh it again before using it", name_));

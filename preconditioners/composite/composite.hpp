@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "krylith/algebra.hpp"
 #include "preconditioners/preconditioner.hpp"
 #include "preconditioners/structure/real_matrix.hpp"
 
@@ -45,6 +46,33 @@ Operator<T> reassembled_in_double(std::string_view name, const Operator<T>& A,
 template <class T>
 Csr<Public<T>> present_values(const CanonicalRows<T>& A) {
   return csr_around(A.pattern(), A.values_in_order().slice(0, A.pattern().nnz()));
+}
+
+/// Over entries.
+template <class T>
+struct FindNonFinite {
+  using Sums = Flagged;
+  SortedValues<T> values;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k, Sums& sums) const {
+    if (!is_finite(values[static_cast<std::int32_t>(k)])) sums.add(k);
+  }
+};
+
+/// Over entries.
+template <class T>
+struct DropNonFinite {
+  T* values;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t k) const { values[k] = is_finite(values[k]) ? values[k] : T{0}; }
+};
+
+/// A copy of a product, with zeros where it has overflowed. A part may then be poor, but it doesn't blame a finite A.
+template <Scalar T>
+Csr<T> without_overflow(const Csr<T>& product) {
+  Csr<T> copy = to_csr(product);
+  for_each(copy.executor(), copy.nnz(), DropNonFinite<Native<T>>{as_native(copy.values().data())});
+  return copy;
 }
 
 /// Over rows: the real parts, and after them any imaginary ones.

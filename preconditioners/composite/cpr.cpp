@@ -59,7 +59,7 @@ Assembled<double> assemble_cpr(const Matrix<double>& A, const CprOptions& option
   const Csr<double> W = weights.csr();
   const Csr<double> P =
       transpose(selection_matrix<double>(tabulated(exec, nodes.count, RowOfKind{nodes, cells.pressure}), A.rows()));
-  const Operator<double> of_pressure = amg(to_csr(multiply(multiply(W, whole), P)), {.block_size = 1});
+  const Operator<double> of_pressure = amg(without_overflow(multiply(multiply(W, whole), P)), {.block_size = 1});
   std::vector<Operator<double>> corrections(options.sweeps + 1, inverses.csr());
   corrections[0] = P * of_pressure * W;
   std::vector<std::string> warnings;

@@ -11,6 +11,8 @@ namespace krylith::detail {
 
 #define KRYLITH_INSTANTIATE(T)                                        \
   KRYLITH_COMPILE_FOR_EACH(FillAtRandom<Native<T>>)                   \
+  KRYLITH_COMPILE_FOR_EACH(DropNonFinite<Native<T>>)                  \
+  KRYLITH_COMPILE_REDUCE(FindNonFinite<Native<T>>)                    \
   KRYLITH_COMPILE_FOR_EACH(InvertOrZero<Native<T>>)                   \
   KRYLITH_COMPILE_FOR_EACH(SplitParts<Native<T>>)                     \
   KRYLITH_COMPILE_FOR_EACH(JoinParts<Native<T>>)                      \

@@ -39,8 +39,8 @@ MatrixStructure analyse_values(const Matrix<double>& A) {
   return found;
 }
 
-/// What the real matrix of a complex one hides.
-void correct_by_magnitudes(const Matrix<double>& A, MatrixStructure& found) {
+/// Given both parts of a complex matrix, whose real part alone may be symmetric or diagonal.
+void correct_by_both_parts(const Matrix<double>& A, MatrixStructure& found) {
   const RowCounts counts = classify_rows(A).counts;
   const Asymmetry asymmetry = sample_asymmetry(A);
   found.fixed_unknowns = counts.fixed + counts.fixing;
@@ -63,9 +63,8 @@ MatrixStructure analyse_matrix(const Operator<T>& A, bool with_blocks) {
     const CanonicalRows<Native<T>> rows(A, "structure_of");
     const Matrix<double> values = real_matrix(rows);
     MatrixStructure found = values.nnz() == 0 ? MatrixStructure{} : analyse_values(values);
-    const Matrix<double> magnitudes = is_complex<T> ? signed_magnitudes(rows) : values;
-    if (is_complex<T>) correct_by_magnitudes(magnitudes, found);
-    if (with_blocks) found.independent_blocks = count_independent_blocks(magnitudes);
+    if (is_complex<T>) correct_by_both_parts(real_matrix(rows, 1), found);
+    if (with_blocks) found.independent_blocks = count_independent_blocks(signed_magnitudes(rows));
     return found;
   });
 }

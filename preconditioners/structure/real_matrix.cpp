@@ -5,7 +5,7 @@
 namespace krylith::detail::structure {
 
 template <class T>
-Matrix<double> real_matrix(const CanonicalRows<T>& A) {
+Matrix<double> real_matrix(const CanonicalRows<T>& A, double of_imaginary) {
   const CsrPattern32& pattern = A.pattern();
   const SortedValues<T> from = A.values();
   const bool has_hubs = row_lengths(pattern).has_hubs();
@@ -13,7 +13,6 @@ Matrix<double> real_matrix(const CanonicalRows<T>& A) {
     if (from.places == nullptr && from.runs == nullptr)
       return {pattern, A.matrix().values().slice(0, pattern.nnz()), has_hubs};
   }
-  double of_imaginary = 0;
   if constexpr (is_complex<T>) {
     const std::int64_t agreeing = reduce(A.executor(), pattern.rows, CompareParts<T>{A.rows(), from}).value;
     if (agreeing != 0) of_imaginary = agreeing > 0 ? 1 : -1;
@@ -34,8 +33,8 @@ Matrix<double> signed_magnitudes(const CanonicalRows<T>& A) {
   }
 }
 
-#define KRYLITH_INSTANTIATE(T)                                          \
-  template Matrix<double> real_matrix(const CanonicalRows<Native<T>>&); \
+#define KRYLITH_INSTANTIATE(T)                                                  \
+  template Matrix<double> real_matrix(const CanonicalRows<Native<T>>&, double); \
   template Matrix<double> signed_magnitudes(const CanonicalRows<Native<T>>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 

@@ -54,9 +54,10 @@ KRYLITH_PORTABLE V entry(const Rows<V>& A, std::int64_t i, std::int64_t j) {
 inline constexpr std::int32_t longest_sampled = 1024;
 
 /// A's present values, real and in double. For a complex symmetric A it is Re A + Im A or Re A - Im A, whichever adds
-/// up on the diagonal: if both parts are definite, that is within a factor of 2 of A. For a Hermitian A it is Re A.
+/// up on the diagonal: if both parts are definite, that is within a factor of 2 of A. If the diagonal is real, as a
+/// Hermitian matrix's is, it is Re A + `of_imaginary` Im A.
 template <class T>
-Matrix<double> real_matrix(const CanonicalRows<T>& A);
+Matrix<double> real_matrix(const CanonicalRows<T>& A, double of_imaginary = 0);
 
 /// The same for a real A. Of a complex entry it is the magnitude with the real part's sign, so no entry vanishes.
 template <class T>

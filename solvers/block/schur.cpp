@@ -3,6 +3,7 @@
 #include "core/instantiate.hpp"
 #include "krylith/algebra.hpp"
 #include "krylith/compose.hpp"
+#include "preconditioners/composite/composite.hpp"
 #include "preconditioners/structure/symmetry.hpp"
 #include "preconditioners/vectors.hpp"
 
@@ -19,7 +20,7 @@ constexpr double advection_for_lsc = 0.1;
 
 template <Scalar T>
 Csr<T> laplacian(const SaddlePoint<T>& A, const Csr<T>& weighted_G) {
-  return to_csr(add<T>(1, multiply(A.B, weighted_G), -1, A.minus_C));
+  return without_overflow(add<T>(1, multiply(A.B, weighted_G), -1, A.minus_C));
 }
 
 template <Scalar T>

@@ -22,14 +22,10 @@ void expect_method(const Executor& exec, const Matrix& matrix, const std::string
   EXPECT_TRUE(inverts_both_ways(factors, matrix, exact<T>)) << method;
 }
 
-/// Its upper triangle is the transpose of its lower, with no conjugation.
-Matrix complex_symmetric(Matrix matrix) {
-  for (std::int64_t i = 0; i < matrix.rows(); ++i) {
-    for (std::int64_t k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) {
-      if (matrix.columns[k] > i) matrix.values[k] = std::conj(matrix.values[k]);
-      if (matrix.columns[k] == i) matrix.values[k] += Number(0, 1);
-    }
-  }
+/// A steady drift is only a scaling of the rows, so this one has an eddy.
+Matrix swirling(std::int64_t side) {
+  Matrix matrix = convection(side);
+  matrix.values[1] *= 0.5;
   return matrix;
 }
 
@@ -38,7 +34,7 @@ SCALAR_TEST(Factors, FollowTheSymmetryOfTheMatrix) {
   expect_method<T>(exec, shifted_by(diffusion(24), 0, -1), "cholesky");
   expect_method<T>(exec, saddle_point(20), "ldl");
   expect_method<T>(exec, complex_symmetric(diffusion(24)), is_complex<T> ? "ldl" : "cholesky");
-  expect_method<T>(exec, scrambled(convection(24)), "lu");
+  expect_method<T>(exec, scrambled(swirling(24)), "lu");
 }
 
 /// Two dense blocks that meet in a third, so that both the pivots and the contributions span several strips.
@@ -163,7 +159,7 @@ SCALAR_TEST(Factors, StaySymmetricDespiteTheUnitsAndSignsOfRows) {
 
 SCALAR_TEST(Factors, SolveManyColumnsAsEachAlone) {
   constexpr std::int64_t columns = 17;
-  for (const Matrix& matrix : {saddle_point(14), convection(14)}) {
+  for (const Matrix& matrix : {saddle_point(14), convection(14), swirling(14)}) {
     Direct<T> factors(csr<T>(exec, matrix));
     const Numbers x = widen(narrow<T>(small_integers(matrix.cols * columns, 4)));
     const Dense<T> b = dense<T>(exec, reference_product<T>(matrix, x, columns), columns);
@@ -220,7 +216,7 @@ SCALAR_TEST(Factors, FollowNewValuesOfAnotherSymmetry) {
   const Csr<T> A = csr<T>(exec, diffusion(10));
   Direct<T> factors(A);
   for (const auto& [matrix, method] : {std::pair(shifted_by(diffusion(10), 1, 3), "cholesky"),
-                                       std::pair(convection(10), "lu"), std::pair(diffusion(10), "cholesky")}) {
+                                       std::pair(swirling(10), "lu"), std::pair(diffusion(10), "cholesky")}) {
     set_values(A, matrix.values);
     factors.refresh();
     EXPECT_EQ(factors.summary().method, method);

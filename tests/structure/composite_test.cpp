@@ -21,6 +21,8 @@ DEVICE_TEST(Cpr, NamesWhatDoesNotFit) {
   const auto A = csr<double>(exec, from_gallery("diffusion5", 9));
   EXPECT_ERROR(cpr(A, {.block_size = 2}), InvalidArgument, "doesn't divide A's 81 rows");
   EXPECT_ERROR(cpr(A, {.pressure = 1}), InvalidArgument, "a cell has only 1 unknown");
+  EXPECT_ERROR(cpr(csr<double>(exec, from_rows({{1, 0}, {NAN, 1}}))), InvalidArgument,
+               "cpr needs a finite matrix, but row 1");
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "only one unknown a cell",
                       by_cpr(exec, from_gallery("diffusion5", 9)).warnings().at(0));
 }

@@ -67,6 +67,16 @@ Matrix diffusion(std::int64_t side) { return five_point(side, 0); }
 
 Matrix convection(std::int64_t side) { return five_point(side, 0.5); }
 
+Matrix complex_symmetric(Matrix matrix) {
+  for (std::int64_t i = 0; i < matrix.rows(); ++i) {
+    for (std::int64_t k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k) {
+      if (matrix.columns[k] > i) matrix.values[k] = std::conj(matrix.values[k]);
+      if (matrix.columns[k] == i) matrix.values[k] += Number(0, 1);
+    }
+  }
+  return matrix;
+}
+
 Matrix with_row_lengths(const std::vector<std::int64_t>& lengths, std::int64_t cols) {
   Matrix matrix{.cols = cols};
   for (const std::int64_t length : lengths) matrix.row_offsets.push_back(matrix.row_offsets.back() + length);

@@ -40,6 +40,9 @@ Matrix diffusion(std::int64_t side);
 /// The same with a drift and a complex diagonal: not Hermitian, but with singular values in about the same range.
 Matrix convection(std::int64_t side);
 
+/// A Hermitian matrix with its upper triangle conjugated, and i added to its diagonal.
+Matrix complex_symmetric(Matrix matrix);
+
 /// Rows of these lengths, with small integers in random columns: unsorted, and now and then repeated.
 Matrix with_row_lengths(const std::vector<std::int64_t>& lengths, std::int64_t cols);
 

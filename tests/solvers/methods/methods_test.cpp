@@ -252,10 +252,9 @@ SCALAR_SOLVER_TEST(Fgmres, TakesAPreconditionerThatChanges, "fgmres") {
 }
 
 SCALAR_SOLVER_TEST(Cocg, SolvesAComplexSymmetricSystem, "cocg") {
-  Matrix matrix = from_gallery("diffusion5", 12);
-  matrix.values = scaled(0.25, matrix.values);
-  const System<T> system(exec, shifted_by(matrix, Number(0.5, 1)));
-  const System<T> reference(Executor::reference(), shifted_by(matrix, Number(0.5, 1)));
+  const Matrix matrix = complex_symmetric(diffusion(12));
+  const System<T> system(exec, matrix);
+  const System<T> reference(Executor::reference(), matrix);
   for (const char* preconditioner : {"none", "jacobi", "block-jacobi"}) {
     options.preconditioner = preconditioner;
     EXPECT_TRUE(
