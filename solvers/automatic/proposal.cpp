@@ -28,7 +28,8 @@ std::optional<Proposal> for_reducible(const MatrixTraits& A, const MatrixStructu
   const bool jacobi_is_sooner =
       A.profile->diagonal_sign != 0 && cost::of_jacobi(A, *A.profile, 1e-8) < cost::of_amg(A, *A.profile) / 2;
   if (!proposal && A.profile->diffusive > 0.9 && !jacobi_is_sooner) {
-    proposal = Proposal{methods::cg, preconditioners::amg, "A is elliptic", 200, 30, 6};
+    proposal =
+        Proposal{methods::cg, preconditioners::amg, "A is elliptic", 200, found.unknowns_a_node > 1 ? 100.0 : 30.0, 6};
   }
   if (!proposal) return std::nullopt;
   proposal->reduce = true;

@@ -15,8 +15,9 @@ namespace {
 /// The diagonal of a pressure's mass matrix over the viscosity, as a multiple of that of B D^-1 G.
 constexpr double mass_over_laplacian = 1 / 0.3;
 
-/// Above this, the commutator needs so many fewer iterations that it repays its second cycle.
-constexpr double advection_for_lsc = 0.1;
+/// The commutator's iterations grow as a mesh is refined, and the mass matrix's with the Reynolds number. Measured in
+/// 2D and 3D, they take equal time where a cell's Peclet number is about 1.
+constexpr double advection_for_lsc = 0.5;
 
 template <Scalar T>
 Csr<T> laplacian(const SaddlePoint<T>& A, const Csr<T>& weighted_G) {
