@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "core/interruption.hpp"
 #include "core/option_table.hpp"
 #include "formats/conversion/tabulate.hpp"
 #include "krylith/algebra.hpp"
@@ -72,10 +73,12 @@ Csr<T> with_whole_blocks(const Csr<T>& A, int block_size) {
 template <Scalar T>
 ColouredFactors<Wide<Native<T>>> coloured_cholesky(const Csr<T>& A, const Colouring& colouring, double sign) {
   const Csr<T> hermitian = add<T>(0.5, A, 0.5, conjugate_transposed(A));
-  for (double shift = 0; std::isfinite(shift); shift = std::max(2 * shift, shift < 1e3 ? 1e-3 : squared(shift))) {
+  double shift = 0;
+  while (std::isfinite(shift)) {
     interruption_point();
     ColouredFactors<Wide<Native<T>>> factors(hermitian, colouring, {sign, shift});
     if (factors.pivots().replaced.count == 0) return factors;
+    shift = std::max(2 * shift, shift < 1e3 ? 1e-3 : squared(shift));
   }
   throw InvalidArgument("ic0 overflows on the entries of A; scale A down");
 }

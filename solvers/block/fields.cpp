@@ -28,7 +28,7 @@ std::optional<Indices> given_fields(const Executor& exec, std::int64_t rows, con
     throw InvalidArgument(fmt::format("block.fields has {} entries, but needs one for each of A's {} rows",
                                       options.fields->size(), rows));
   }
-  const Indices fields = options.fields->to(exec);
+  Indices fields = options.fields->to(exec);
   const Flagged wrong = reduce(exec, rows, FindOutOfRange<std::int32_t>{fields.data(), BlockOptions::most_fields});
   if (wrong.count == 0) return fields;
   throw InvalidArgument(fmt::format("block.fields[{}] is {}, but a field is a number from 0 to {}", wrong.first,
