@@ -83,7 +83,7 @@ Flagged ScaledMatrix<W>::take_values(Array<W> of_A, bool equilibrates, double ro
 
   if (std::exchange(has_scaled_rows, false))
     copy_bytes(exec, column_scales.data(), exec, row_scales.data(), n * sizeof(double));
-  if (!scale_symmetrically(sizes.data(), equilibrates, rounding)) {
+  if (!scale_symmetrically({view(), sizes.data(), nullptr, rounding}, equilibrates)) {
     may_have_scaled_rows_ &= equilibrates && !columns && 10 * asymmetry.unmirrored < asymmetry.nonzeros;
     may_have_scaled_rows_ = has_scaled_rows = may_have_scaled_rows_ && undo_row_scaling(sizes.data(), rounding);
     if (has_scaled_rows) return {};
@@ -95,13 +95,13 @@ Flagged ScaledMatrix<W>::take_values(Array<W> of_A, bool equilibrates, double ro
 
 /// Finds the scales and returns true, unless the matrix is general.
 template <class W>
-bool ScaledMatrix<W>::scale_symmetrically(const RowSizes* sizes, bool equilibrates, double rounding) {
-  symmetry = find_symmetry({view(), sizes, nullptr, rounding});
+bool ScaledMatrix<W>::scale_symmetrically(const MeasureAsymmetry<W>& measure, bool equilibrates) {
+  symmetry = find_symmetry(measure);
   if (symmetry == Symmetry::general) return false;
-  find_scales(sizes, equilibrates);
+  find_scales(measure.sizes, equilibrates);
   // What looked like rounding beside a row's largest entry may matter once that is scaled down.
   if (equilibrates && asymmetry.inexact > 0)
-    symmetry = find_symmetry({view(), nullptr, row_scales.data(), 8 * rounding});
+    symmetry = find_symmetry({view(), nullptr, row_scales.data(), 8 * measure.rounding});
   return symmetry != Symmetry::general;
 }
 
@@ -119,14 +119,15 @@ bool ScaledMatrix<W>::undo_row_scaling(const RowSizes* sizes, double rounding) {
   }
   const double* const factors = forest.factors().data();
   auto other_values = Array<W>::uninitialized(exec, values.size());
-  if (reduce_teams(exec, n, lanes(), ScaleRows<W>{view(), factors, other_values.data()}).value > 0) return false;
+  if (!reduce_teams(exec, n, lanes(), ScaleRows<W>{view(), factors, other_values.data()}).is_of_units()) return false;
 
   const Asymmetry before = asymmetry;
   std::swap(values, other_values);
   auto new_sizes = Array<RowSizes>::uninitialized(exec, n);
   const RowFindings found =
       reduce_teams(exec, n, lanes(), MeasureRows<W>{view(), new_sizes.data(), Indices::uninitialized(exec, n).data()});
-  if (found.non_finite.count > 0 || !scale_symmetrically(new_sizes.data(), /*equilibrates=*/true, rounding)) {
+  const MeasureAsymmetry<W> measure{view(), new_sizes.data(), nullptr, rounding, /*by_each_row=*/true};
+  if (found.non_finite.count > 0 || !scale_symmetrically(measure, /*equilibrates=*/true)) {
     values = other_values;
     asymmetry = before;
     return false;

@@ -50,7 +50,7 @@ class ScaledMatrix {
 
  private:
   Symmetry find_symmetry(const MeasureAsymmetry<W>& measure);
-  bool scale_symmetrically(const RowSizes* sizes, bool equilibrates, double rounding);
+  bool scale_symmetrically(const MeasureAsymmetry<W>& measure, bool equilibrates);
   bool undo_row_scaling(const RowSizes* sizes, double rounding);
   void find_scales(const RowSizes* sizes, bool equilibrates);
   void apply_scales();

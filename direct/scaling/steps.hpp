@@ -160,6 +160,12 @@ struct MeasureAsymmetry {
   const RowSizes* sizes;
   const double* scales;
   double rounding;
+  bool by_each_row = false;  ///< not by the mean of two diagonals, which is fair only in the caller's own units
+
+  KRYLITH_PORTABLE double size_beside(std::int64_t i, std::int64_t j) const {
+    const double of_diagonals = by_each_row ? 0 : std::sqrt(sizes[i].diagonal) * std::sqrt(sizes[j].diagonal);
+    return std::max(std::min(sizes[i].largest, sizes[j].largest), of_diagonals);
+  }
 
   template <class Team>
   KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool counts, Sums& sums) const {
@@ -172,10 +178,7 @@ struct MeasureAsymmetry {
         if (a == other) return false;
         const double size = size_of(a - other);
         const bool is_rounding =
-            scales != nullptr
-                ? scales[i] * size * scales[j] <= rounding
-                : size <= rounding * std::max(std::min(sizes[i].largest, sizes[j].largest),
-                                              std::sqrt(sizes[i].diagonal) * std::sqrt(sizes[j].diagonal));
+            scales != nullptr ? scales[i] * size * scales[j] <= rounding : size <= rounding * size_beside(i, j);
         is_inexact |= is_rounding;
         return !is_rounding;
       };
@@ -202,18 +205,35 @@ struct RatiosToMirrors {
   }
 };
 
-/// Over rows. It counts the factors that are too far from 1 to be units, as steady advection would make them.
+struct FactorRange {
+  double spread = 1;  ///< the furthest that a factor or its inverse is from 1
+  double step = 1;    ///< the largest ratio between neighbours
+
+  /// Units change in a few steps. Steady advection is a scaling too, but one that grows along the flow, and under which
+  /// A's condition and null vectors are no longer the factors'.
+  bool is_of_units() const { return spread <= std::min(16 * step * step, 1e30); }
+
+  constexpr void operator+=(const FactorRange& other) {
+    spread = std::max(spread, other.spread);
+    step = std::max(step, other.step);
+  }
+};
+
+/// Over rows.
 template <class W>
 struct ScaleRows {
-  using Sums = Total;
+  using Sums = FactorRange;
   MatrixView<W> A;
   const double* factors;
   W* scaled;
 
   template <class Team>
-  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool counts, Sums& sums) const {
-    A.for_each_in(team, i, [&](std::int32_t k, std::int32_t /*j*/) { scaled[k] = factors[i] * A.values[k]; });
-    if (counts) sums.value += std::abs(factors[i]) > 1e-12 && std::abs(factors[i]) < 1e12 ? 0 : 1;
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i, bool /*counts*/, Sums& sums) const {
+    const double own = std::abs(factors[i]);
+    A.for_each_in(team, i, [&](std::int32_t k, std::int32_t j) {
+      scaled[k] = factors[i] * A.values[k];
+      sums += {std::max(own, 1 / own), A.values[k] == W{0} ? 1 : own / std::abs(factors[j])};
+    });
   }
 };
 

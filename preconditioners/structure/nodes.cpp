@@ -25,6 +25,22 @@ std::optional<int> pressure_among(std::span<const KindVote> votes, int kinds) {
   return pressure;
 }
 
+/// Each half of a stacked kind would pass for a kind too, but few rows reach from one half of a mesh to the other.
+bool are_all_coupled(std::span<const KindVote> votes, int kinds) {
+  const auto usually_meets = [&](int kind, int other) {
+    return share_of(votes, [=](KindVote vote) { return vote.own == kind && (vote.met >> other & 1) != 0; }) >
+           0.75 * share_of(votes, [=](KindVote vote) { return vote.own == kind && vote.met != 0; });
+  };
+  std::vector reached{0};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (int kind = 0; kind < kinds; ++kind) {
+      const bool is_coupled = usually_meets(reached[next], kind) || usually_meets(kind, reached[next]);
+      if (is_coupled && std::ranges::count(reached, kind) == 0) reached.push_back(kind);
+    }
+  }
+  return std::ssize(reached) == kinds;
+}
+
 CsrPattern32 within_first_kinds(const CsrPattern32& A, int kinds, int last_kind) {
   auto flags = Indices::uninitialized(A.executor(), A.nnz());
   for_each_entry(A.offsets, A.nnz(), FlagWithinKinds{A.columns.data(), kinds, last_kind, flags.data()});
@@ -45,6 +61,7 @@ NodeFinding find_nodes(const Matrix<double>& A) {
   for (int index = 0; index < VoteOnKinds::numberings; ++index) {
     const std::span votes = std::span(all).subspan(index * samples, samples);
     const Nodes nodes = voting.numbering(index);
+    if (nodes.are_stacked && !are_all_coupled(votes, nodes.kinds)) continue;
     const bool share_nodes = share_of(votes, &KindVote::shares_nodes) > 0.6;
     if (const auto pressure = pressure_among(votes, nodes.kinds); pressure && share_nodes) return {nodes, pressure};
     if (share_of(votes, &KindVote::is_balanced) > 0.25 && (share_nodes || !nodes.are_stacked)) return {nodes};

@@ -64,6 +64,8 @@ struct KindVote {
   bool shares_nodes = false;    ///< its entries for another kind are at nodes where it has its own kind too
   bool is_unlike = false;       ///< the node's next row has another length
   std::uint8_t cancelling = 0;  ///< a bit for each kind whose entries cancel to 1%, as a pressure's do
+  std::uint8_t met = 0;         ///< a bit for each kind that it has an entry for
+  std::uint8_t own = 0;         ///< its kind
 };
 
 /// Over pairs of a numbering and a sample.
@@ -90,23 +92,20 @@ struct VoteOnKinds {
     std::array<double, most_detected_kinds> sums{};
     std::array<double, most_detected_kinds> sizes{};
     const int own = nodes.kind_of(i);
-    std::array<bool, most_detected_kinds> is_met{};
-    int kinds_met = 0;
+    KindVote vote{.own = static_cast<std::uint8_t>(own)};
     std::int32_t foreign = -1;
     for_each_in_row(A, i, [&](std::int32_t j, double a) {
       const int kind = nodes.kind_of(j);
       sums[kind] += a;
       sizes[kind] += std::abs(a);
-      kinds_met += is_met[kind] ? 0 : 1;
-      is_met[kind] = true;
+      vote.met |= 1U << kind;
       if (kind != own) foreign = j;
     });
-    // Each half of a stacked kind would pass for a kind too, but a row lies in only one half of the mesh.
-    if (foreign < 0 || (nodes.are_stacked && 2 * kinds_met <= nodes.kinds)) return {};
+    if (foreign < 0) return vote;
 
     const SortedRows pattern{A.rows, A.offsets, A.columns};
-    KindVote vote{.shares_nodes = pattern.find(i, nodes.row(nodes.node_of(foreign), own)) >= 0,
-                  .is_unlike = A.row(nodes.row(nodes.node_of(i), (own + 1) % nodes.kinds)).length != A.row(i).length};
+    vote.shares_nodes = pattern.find(i, nodes.row(nodes.node_of(foreign), own)) >= 0;
+    vote.is_unlike = A.row(nodes.row(nodes.node_of(i), (own + 1) % nodes.kinds)).length != A.row(i).length;
     double left = 0;
     double size = 0;
     for (int kind = 0; kind < nodes.kinds; ++kind) {

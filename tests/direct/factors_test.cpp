@@ -22,19 +22,12 @@ void expect_method(const Executor& exec, const Matrix& matrix, const std::string
   EXPECT_TRUE(inverts_both_ways(factors, matrix, exact<T>)) << method;
 }
 
-/// A steady drift is only a scaling of the rows, so this one has an eddy.
-Matrix swirling(std::int64_t side) {
-  Matrix matrix = convection(side);
-  matrix.values[1] *= 0.5;
-  return matrix;
-}
-
 SCALAR_TEST(Factors, FollowTheSymmetryOfTheMatrix) {
   expect_method<T>(exec, diffusion(24), "cholesky");
   expect_method<T>(exec, shifted_by(diffusion(24), 0, -1), "cholesky");
   expect_method<T>(exec, saddle_point(20), "ldl");
   expect_method<T>(exec, complex_symmetric(diffusion(24)), is_complex<T> ? "ldl" : "cholesky");
-  expect_method<T>(exec, scrambled(swirling(24)), "lu");
+  expect_method<T>(exec, scrambled(convection(24)), "lu");
 }
 
 /// Two dense blocks that meet in a third, so that both the pivots and the contributions span several strips.
@@ -157,9 +150,32 @@ SCALAR_TEST(Factors, StaySymmetricDespiteTheUnitsAndSignsOfRows) {
   EXPECT_FALSE(factors.summary().inertia);
 }
 
+SCALAR_TEST(Factors, TakeNeitherADriftNorAOneSidedEntryForUnits) {
+  Entries drift(38);
+  for (std::int64_t i = 0; i < drift.order; ++i) {
+    drift.values[{i, i}] = 3;
+    if (i > 0) drift.values[{i, i - 1}] = -1;
+    if (i > 0) drift.values[{i - 1, i}] = -2;
+  }
+  expect_method<T>(exec, drift.matrix(), "lu");
+  drift.values[{0, 37}] = -0.1;
+  expect_method<T>(exec, drift.matrix(), "lu");
+
+  // Once the last two rows are scaled up by 1e8, the 1e-4 is small beside their entries, but not beside its own row's.
+  Entries coupled(8);
+  for (std::int64_t i = 0; i < coupled.order; ++i) {
+    coupled.values[{i, i}] = 4;
+    if (i % 6 > 0) coupled.set_hermitian(i, i - 1, -1);
+  }
+  coupled.values[{5, 6}] = 1;
+  coupled.values[{6, 5}] = 1e-8;
+  coupled.values[{4, 7}] = 1e-4;
+  expect_method<T>(exec, coupled.matrix(), "lu");
+}
+
 SCALAR_TEST(Factors, SolveManyColumnsAsEachAlone) {
   constexpr std::int64_t columns = 17;
-  for (const Matrix& matrix : {saddle_point(14), convection(14), swirling(14)}) {
+  for (const Matrix& matrix : {saddle_point(14), convection(14)}) {
     Direct<T> factors(csr<T>(exec, matrix));
     const Numbers x = widen(narrow<T>(small_integers(matrix.cols * columns, 4)));
     const Dense<T> b = dense<T>(exec, reference_product<T>(matrix, x, columns), columns);
@@ -216,7 +232,7 @@ SCALAR_TEST(Factors, FollowNewValuesOfAnotherSymmetry) {
   const Csr<T> A = csr<T>(exec, diffusion(10));
   Direct<T> factors(A);
   for (const auto& [matrix, method] : {std::pair(shifted_by(diffusion(10), 1, 3), "cholesky"),
-                                       std::pair(swirling(10), "lu"), std::pair(diffusion(10), "cholesky")}) {
+                                       std::pair(convection(10), "lu"), std::pair(diffusion(10), "cholesky")}) {
     set_values(A, matrix.values);
     factors.refresh();
     EXPECT_EQ(factors.summary().method, method);

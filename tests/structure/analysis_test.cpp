@@ -31,6 +31,24 @@ DEVICE_TEST(Structure, ShowsNodesInEitherNumberingAndAnyUnits) {
   }
 }
 
+DEVICE_TEST(Structure, ShowsStackedKindsThatMeetOnlyThePressure) {
+  constexpr int kinds = 5;
+  const Matrix grid = from_gallery("poisson7", 16);
+  Matrix matrix{.cols = kinds * grid.rows()};
+  for (std::int64_t row = 0; row < matrix.cols; ++row) {
+    const std::int64_t i = row % grid.rows();
+    for (std::int64_t kind = 0; kind < kinds; ++kind) {
+      if (kind > 0 && row != i && kind != row / grid.rows()) continue;
+      for (std::int64_t k = grid.row_offsets[i]; k < grid.row_offsets[i + 1]; ++k)
+        matrix.add(kind * grid.rows() + grid.columns[k], kind == 0 ? grid.values[k] : std::abs(grid.values[k]));
+    }
+    matrix.end_row();
+  }
+  const MatrixStructure found = structure_of(csr<double>(exec, matrix));
+  EXPECT_EQ(found.unknowns_a_node, kinds);
+  EXPECT_EQ(found.pressure, 0);
+}
+
 DEVICE_TEST(Structure, ShowsConstraintsAndFixedUnknowns) {
   const MatrixStructure flow = structure_of(csr<double>(exec, shuffled(from_gallery("stokes", 4))));
   EXPECT_EQ(flow.constraints, 125);
