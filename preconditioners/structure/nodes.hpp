@@ -61,11 +61,11 @@ struct KindVote {
   /// Shifting all the unknowns of one kind exerts no force on another kind, so the row's entries for each other kind
   /// cancel. Unlike dense blocks, that survives dropped zeros, and high-order scalar elements don't show it.
   bool is_balanced = false;
-  bool shares_nodes = false;    ///< its entries for another kind are at nodes where it has its own kind too
-  bool is_unlike = false;       ///< the node's next row has another length
-  std::uint8_t cancelling = 0;  ///< a bit for each kind whose entries cancel to 1%, as a pressure's do
-  std::uint8_t met = 0;         ///< a bit for each kind that it has an entry for
-  std::uint8_t own = 0;         ///< its kind
+  bool shares_nodes = false;  ///< its entries for another kind are at nodes where it has its own kind too
+  bool is_unlike = false;     ///< the node's next row has another length
+  unsigned cancelling = 0;    ///< a bit for each kind whose entries cancel to 1%, as a pressure's do
+  unsigned met = 0;           ///< a bit for each kind that it has an entry for
+  int own = 0;                ///< its kind
 };
 
 /// Over pairs of a numbering and a sample.
@@ -92,7 +92,7 @@ struct VoteOnKinds {
     std::array<double, most_detected_kinds> sums{};
     std::array<double, most_detected_kinds> sizes{};
     const int own = nodes.kind_of(i);
-    KindVote vote{.own = static_cast<std::uint8_t>(own)};
+    KindVote vote{.own = own};
     std::int32_t foreign = -1;
     for_each_in_row(A, i, [&](std::int32_t j, double a) {
       const int kind = nodes.kind_of(j);
