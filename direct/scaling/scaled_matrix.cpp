@@ -84,9 +84,11 @@ Flagged ScaledMatrix<W>::take_values(Array<W> of_A, bool equilibrates, double ro
   if (std::exchange(has_scaled_rows, false))
     copy_bytes(exec, column_scales.data(), exec, row_scales.data(), n * sizeof(double));
   if (!scale_symmetrically({view(), sizes.data(), nullptr, rounding}, equilibrates)) {
-    may_have_scaled_rows_ &= equilibrates && !columns && 10 * asymmetry.unmirrored < asymmetry.nonzeros;
-    may_have_scaled_rows_ = has_scaled_rows = may_have_scaled_rows_ && undo_row_scaling(sizes.data(), rounding);
+    const bool is_worth_trying =
+        may_have_scaled_rows_ && equilibrates && !columns && 10 * asymmetry.unmirrored < asymmetry.nonzeros;
+    has_scaled_rows = is_worth_trying && undo_row_scaling(sizes.data(), rounding);
     if (has_scaled_rows) return {};
+    may_have_scaled_rows_ = false;
     find_scales(sizes.data(), equilibrates);
   }
   apply_scales();

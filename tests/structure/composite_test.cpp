@@ -15,6 +15,12 @@ DEVICE_TEST(Cpr, SolvesAReservoirInAnyNumberingAndUnits) {
   EXPECT_LE(by_cpr(exec, stacked(in_units(reservoir, {1e-3, -50}), 2)).iterations(), plain.iterations() + 3);
   EXPECT_EQ(by_cpr(exec, reservoir, {.block_size = 2, .pressure = 0}).iterations(), plain.iterations());
   expect_consistent_adjoint(cpr(csr<double>(exec, reservoir)), 1e-5);
+
+  // With no tolerance named, since the residual alone would leave a warning about x's error.
+  const System<double> system(exec, reservoir);
+  const Result verified = solve(system.A, system.b, system.zeros(), {.preconditioner = "cpr"});
+  EXPECT_TRUE(converged(verified));
+  EXPECT_TRUE(verified.warnings().empty());
 }
 
 DEVICE_TEST(Cpr, NamesWhatDoesNotFit) {

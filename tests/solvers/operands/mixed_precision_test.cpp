@@ -28,9 +28,9 @@ Matrix beyond_float(double factor = 1) {
 SOLVER_TEST(MixedPrecision, GivesADoubleAnswer) {
   options.mixed_precision = true;
   const System<double> real(exec, scrambled(beyond_float()));
-  const System<Number> complex(exec, beyond_float());
+  const System<Number> complex(exec, options.solver == "cocg" ? complex_symmetric(beyond_float()) : beyond_float());
   expect_double_answer(Solver<double>(real.A, options), real);
-  if (options.solver != "cocg") expect_double_answer(Solver<Number>(complex.A, options), complex);
+  expect_double_answer(Solver<Number>(complex.A, options), complex);
 }
 
 EXECUTOR_TEST(MixedPrecision, TakesEveryPreconditionerAtAnyScale) {
