@@ -72,13 +72,16 @@ class Assembly {
   static void count_memory();
 
   static void grow(Band& band);
-  std::span<I> row_ends_of(std::int64_t band, Array<I>& offsets) const;
 
   std::int64_t rows_;
   std::int64_t cols_;
-  int shift_ = 0;  ///< from a row to its band
+  int shift_;  ///< from a row to its band
   std::vector<Band> bands_;
   std::int64_t size_ = 0;
 };
+
+/// The same from entries that are all in memory, and so needn't wait anywhere. It checks their positions.
+template <Scalar T, Index I>
+Csr<T, I> assemble(const Executor& exec, std::int64_t rows, std::int64_t cols, std::span<const Triplet<T>> triplets);
 
 }  // namespace krylith::detail

@@ -40,12 +40,6 @@ Csr<T, I> view_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols
   return csr_around(pattern, view_array(exec, "values", values, pattern.nnz(), validate));
 }
 
-void check_in_range(std::int64_t k, std::int64_t row, std::int64_t col, std::int64_t rows, std::int64_t cols) {
-  if (row >= 0 && row < rows && col >= 0 && col < cols) return;
-  throw InvalidArgument(fmt::format("triplet {} is at ({}, {}), out of range for a {} x {} matrix: indices start at 0",
-                                    k, row, col, rows, cols));
-}
-
 }  // namespace
 
 void Derivation::refresh() const {
@@ -92,15 +86,8 @@ Csr<T, I> Csr<T, I>::from_arrays(std::int64_t rows, std::int64_t cols, Array<I> 
 template <Scalar T, Index I>
 Csr<T, I> Csr<T, I>::from_triplets(const Executor& exec, std::int64_t rows, std::int64_t cols,
                                    const std::vector<Triplet<T>>& triplets) {
-  detail::check_fits<I>(rows, cols);
-  return detail::with_host_memory("assembling a matrix", [&] {
-    detail::Assembly<T, I> assembly(rows, cols, std::ssize(triplets));
-    for (const auto& [row, col, value] : triplets) {
-      detail::check_in_range(assembly.size(), row, col, rows, cols);
-      assembly.add(row, col, value);
-    }
-    return std::move(assembly).finish(exec);
-  });
+  return detail::with_host_memory("assembling a matrix",
+                                  [&] { return detail::assemble<T, I>(exec, rows, cols, triplets); });
 }
 
 template <Scalar T, Index I>

@@ -1,6 +1,7 @@
 #include "krylith/csr.hpp"
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -40,6 +41,26 @@ void check_triplets(const Executor& exec) {
   EXPECT_EQ(A.row_offsets().to_vector(), (std::vector<I>{0, 1, 2, 4, 4}));
   EXPECT_EQ(A.columns().to_vector(), (std::vector<I>{0, 1, 0, 2}));
   EXPECT_TRUE(match(widen(A.values().to_vector()), {3, 5, 0, 7}));
+}
+
+TEST(Csr, AddsUpRepeatedTripletsInTheirOrderInRowsOfAnyLengthOnAnyThreads) {
+  constexpr std::int64_t n = 700;
+  std::vector<Triplet<double>> triplets;
+  std::vector<std::map<std::int64_t, double>> rows(n);
+  for (std::int64_t k = 0; k < 400'000; ++k) {
+    const std::int64_t row = k * 7919 % n;
+    const std::int64_t col = k * k % 100'003 % (row + 1);
+    triplets.push_back({row, col, 1 / static_cast<double>(k + 1)});
+    rows[row][col] += triplets.back().value;
+  }
+  Matrix expected{.cols = n};
+  for (const auto& row : rows) {
+    for (const auto& [col, value] : row) expected.add(col, value);
+    expected.end_row();
+  }
+  for (const int threads : {1, 3}) {
+    EXPECT_TRUE(same_arrays(arrays_of(Csr<double>::from_triplets(Executor::cpu(threads), n, n, triplets)), expected));
+  }
 }
 
 SCALAR_TEST(Csr, SortsTripletsAndAddsUpRepeats) {
