@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/cpu/chunks.hpp"
+#include "core/cpu/strips.hpp"
 #include "core/cpu/vector_width.hpp"
 #include "core/loops/runner.hpp"
 
@@ -29,12 +30,9 @@ class Steps {
     using Sums = Step::Sums;
     for (std::int64_t j = 0; j < std::ssize(states); ++j) {
       if (states[j].stopped()) continue;
-      const auto body = [step, j, state = states[j], vectors = vectors_](std::int64_t i, Sums& sums) {
-        step(state, vectors.row(j, i), sums);
-      };
       [[maybe_unused]] const Sums sums =
           sum_chunks<Sums>(exec_, vectors_.rows, [&](std::int64_t begin, std::int64_t end) {
-            return vectorised<T>([&] { return sum_range<Sums>(begin, end, body); });
+            return vectorised<T>([&] { return sum_rows(step, states[j], vectors_, j, begin, end); });
           });
       if constexpr (HasFinish<Step, State>) step.finish(states[j], distribution_.total(sums));
     }
@@ -50,6 +48,23 @@ class Steps {
   }
 
  private:
+  /// The arguments are copies, so that the compiler knows that a store to a vector leaves them alone.
+  template <class Step, class Sums = Step::Sums>
+  static Sums sum_rows(const Step step, const State state, const Vectors<T> vectors, std::int64_t column,
+                       std::int64_t begin, std::int64_t end) {
+    if constexpr (requires { &Step::on_strip; }) {
+      Sums sums{};
+      for (std::int64_t i = begin; i < end; i += strip_length<T>) {
+        step.on_strip(state, vectors.row(column, i), static_cast<int>(std::min<std::int64_t>(end - i, strip_length<T>)),
+                      sums);
+      }
+      return sums;
+    } else {
+      return sum_range<Sums>(begin, end,
+                             [=](std::int64_t i, Sums& sums) { step(state, vectors.row(column, i), sums); });
+    }
+  }
+
   Executor exec_;
   RowDistribution distribution_;
   Vectors<T> vectors_;

@@ -19,6 +19,11 @@ template <class Work>
 }
 
 template <class Work>
+[[gnu::target("avx2"), gnu::flatten]] auto with_avx2_alone(const Work& work) {
+  return work();
+}
+
+template <class Work>
 [[gnu::target("avx512f,avx512vl,avx512dq,avx512bw,fma"), gnu::flatten]] auto with_avx512(const Work& work) {
   return work();
 }
@@ -28,8 +33,11 @@ template <class Work>
 template <class T, class Work>
 auto vectorised(const Work& work) {
 #ifdef __x86_64__
-  // GCC 12 fuses a vectorised complex multiplication even when told not to contract, which would change the bits.
-  if constexpr (!is_complex<T>) {
+  // GCC 12 fuses a vectorised complex multiplication even when told not to contract, which would change the bits. So it
+  // gets no instructions that could, and AVX-512 has them.
+  if constexpr (is_complex<T>) {
+    if (vector_width() != VectorWidth::baseline) return with_avx2_alone(work);
+  } else {
     if (vector_width() == VectorWidth::avx512) return with_avx512(work);
     if (vector_width() == VectorWidth::avx2) return with_avx2(work);
   }

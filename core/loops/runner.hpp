@@ -16,6 +16,7 @@
 //     void finish(State&, const Sums&) const;                  // optional; once, with the total
 //     static constexpr bool backwards = true;                  // optional; see `runs_backwards`
 //     Slots reads() const;                                     // optional; a GPU then fetches these ahead
+//     void on_strip(const State&, Row<T>, int rows, Sums&) const;  // optional; see core/cpu/strips.hpp
 //   };
 //
 // A runner executes steps and products for every right-hand side whose State hasn't stopped. If A's rows are split

@@ -19,6 +19,8 @@ struct Row {
   constexpr T* vector(int slot) const { return vectors + slot * pitch; }
   constexpr T& operator[](int slot) const { return vector(slot)[index]; }
 
+  constexpr Row below(std::int64_t rows) const { return {vectors, pitch, scaling, weights, column, index + rows}; }
+
   /// Entry i of M x, given x_i, if M is diagonal. Any other M is applied afterwards, by the runner's `precondition`.
   constexpr T preconditioned(T x) const { return scaling(index, x); }
 

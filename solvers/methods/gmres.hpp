@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/cpu/strips.hpp"
 #include "solvers/methods/hessenberg.hpp"
 #include "solvers/methods/method.hpp"
 #include "solvers/methods/projections.hpp"
@@ -144,6 +145,18 @@ struct GmresMethod : Method<T> {
       }
       for_each_below<Width>(count(), [&](int k) { sums.onto[k] += inner(basis[k], w); });
       sums.dots.add(u, w);
+    }
+
+    void on_strip(const State& s, Row<T> v, int rows, Sums& sums) const {
+      T* const u = &v[V + n];
+      const T* const w = round == Round::first ? &v[V + n + 1] : u;
+      if (first == 0) {
+        for (int k = 0; k < n; ++k) cpu::add_multiple(-static_cast<T>(subtracted(s)[k]), &v[V + k], u, rows);
+        for (int i = 0; i < rows; ++i) u[i] = static_cast<T>(s.inverse_norm * wide(u[i]));
+        for (int i = 0; round == Round::second && i < rows; ++i) v.below(i)[next_z] = v.below(i).preconditioned(u[i]);
+      }
+      for (int k = 0; k < count(); ++k) sums.onto[k] += cpu::inner_product(&v[V + first + k], w, rows);
+      sums.dots += {cpu::inner_product(u, w, rows), real(cpu::inner_product(w, w, rows))};
     }
 
     KRYLITH_PORTABLE void finish(State& s, const Sums& sums) const {
