@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 #include <vector>
 
+#include "core/backend.hpp"
 #include "core/loops/fill.hpp"
 #include "core/loops/indices.hpp"
 #include "core/loops/loops.hpp"
@@ -105,10 +107,30 @@ void fill_slab(const Assignment& assignment, const Numbers& cell_starts, std::in
   for_each(exec, size, PlaceEntries{slab, sorted.data(), order.data(), to});
 }
 
+/// A CPU reads single words fastest row by row, as a view does.
+std::shared_ptr<Plan> plan_of_copy(const AnyPattern& A, Values values, const Geometry& geometry) {
+  const Executor& exec = A.executor();
+  std::int64_t bytes = values.count * values.bytes_each;
+  auto own = Array<std::byte>::uninitialized(exec, bytes);
+  std::copy_n(static_cast<const std::byte*>(values.data.get()), bytes, own.data());
+  values.data = share_values(own).data;
+  const auto copy = [&]<class I>(const Array<I>& indices) -> AnyIndices {
+    bytes += indices.size() * std::int64_t{sizeof(I)};
+    return indices.to(exec);
+  };
+  const AnyPattern copied{A.rows, A.cols, std::visit(copy, A.offsets), std::visit(copy, A.columns)};
+  const std::shared_ptr<Plan> plan = view_plan(copied, values, geometry);
+  plan->arrays.push_back(std::make_shared<decltype(plan->source)>(std::exchange(plan->source, std::nullopt)));
+  plan->bytes += bytes;
+  plan->description = fmt::format("packed row by row, in pieces of {}", geometry.piece_length);
+  return plan;
+}
+
 }  // namespace
 
 std::shared_ptr<Plan> packed_plan(const AnyPattern& A, const Values& values, const Geometry& geometry) {
   const Executor& exec = A.executor();
+  if (!exec.is_gpu() && !is_reference(exec) && geometry.element_bytes <= 8) return plan_of_copy(A, values, geometry);
   const std::int64_t longest = longest_subrow(A, geometry);
   const CutRows cut = cut_rows(A, longest);
   Lists lists = choose_shape(A, cut.rows.size(), geometry);

@@ -31,23 +31,24 @@ bool is_scattered(const CsrView<T, I>& A) {
 
 /// Entries [k, end) of A times x. Several lanes hide the latency of the additions in a long row, and fetching ahead
 /// hides that of a scattered x.
-template <int Lanes, bool FetchAhead, class Y, class T, class I>
-Y sum_entries(const CsrView<T, I>& A, Column<const T> x, std::int64_t k, std::int64_t end) {
+template <int Lanes, bool FetchAhead, class Y, class T, class I, class X>
+Y sum_entries(const CsrView<T, I>& A, X x, std::int64_t k, std::int64_t end) {
   constexpr std::int64_t ahead = 128;
   const auto term = [&](std::int64_t at) {
     if constexpr (FetchAhead) __builtin_prefetch(&x[A.columns[std::min(at + ahead, A.nnz - 1)]], 0, 1);
     return static_cast<Y>(A.values[at]) * static_cast<Y>(x[A.columns[at]]);
   };
-  Y sum{};
-  if constexpr (Lanes > 1) {
-    std::array<Y, Lanes> sums{};
-    for (; k + Lanes <= end; k += Lanes) {
-      for (int lane = 0; lane < Lanes; ++lane) sums[lane] += term(k + lane);
+  std::array<Y, Lanes> sums{};
+  for (; k + Lanes <= end; k += Lanes) {
+    if constexpr (Lanes > 2) {  // the hardware's prefetcher stops at each page's end
+      __builtin_prefetch(A.values + k + 512);
+      __builtin_prefetch(A.columns + k + 512);
     }
-    for (const Y part : sums) sum += part;
+    for (int lane = 0; lane < Lanes; ++lane) sums[lane] += term(k + lane);
   }
-  for (; k < end; ++k) sum += term(k);
-  return sum;
+  for (int lane = 1; lane < Lanes; ++lane) sums[0] += sums[lane];
+  for (int left = 1; left < Lanes && k < end; ++left) sums[0] += term(k++);
+  return sums[0];
 }
 
 /// A matrix without the entries outside [first, end).
@@ -154,8 +155,8 @@ class PieceKernel final : public ProductKernel<T> {
   std::int64_t finish_rows(const Product<T, Y>& product, std::int64_t k, std::int64_t row, std::int64_t end) const {
     const auto finish = [&] {
       if (kernel_ == Kernel::scalar) {
-        return scattered_ ? store_rows<1, true>(A_, product, k, row, end)
-                          : store_rows<1, false>(A_, product, k, row, end);
+        return scattered_ ? store_rows<2, true>(A_, product, k, row, end)
+                          : store_rows<2, false>(A_, product, k, row, end);
       }
       return scattered_ ? store_rows<vector_lanes, true>(A_, product, k, row, end)
                         : store_rows<vector_lanes, false>(A_, product, k, row, end);
@@ -172,8 +173,11 @@ class PieceKernel final : public ProductKernel<T> {
   template <int Lanes, bool FetchAhead, class Y>
   static std::int64_t store_rows(const CsrView<T, I> A, const Product<T, Y> product, std::int64_t k, std::int64_t row,
                                  std::int64_t end) {
-    for (; row < end; k = A.offsets[++row])
-      product.store(row, sum_entries<Lanes, FetchAhead, Y>(A, product.x, k, A.offsets[row + 1]));
+    const auto store = [&](auto x) {
+      for (; row < end; k = A.offsets[++row])
+        product.store(row, sum_entries<Lanes, FetchAhead, Y>(A, x, k, A.offsets[row + 1]));
+    };
+    product.x.stride == 1 ? store(product.x.data) : store(product.x);
     return k;
   }
 

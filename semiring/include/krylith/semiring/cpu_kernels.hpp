@@ -86,7 +86,8 @@ class CpuKernels {
   }
 
  private:
-  /// How many entries ahead an element is prefetched.
+  /// How many entries ahead an element is prefetched. A view of single words has so short a loop that the processor
+  /// runs far enough ahead by itself.
   static constexpr int ahead = 32;
 
   /// So that a vector of them is no std::vector<bool>.
@@ -119,7 +120,7 @@ class CpuKernels {
     for (std::int64_t row = A.first_rows[piece];; ++row) {
       const bool ends_here = row < A.first_rows[piece + 1];
       for (const std::int64_t stop = ends_here ? A.offsets[row + 1] : end_entry; k < stop; ++k) {
-        if (k + ahead < end_entry) prefetch(by_column + A.columns[k + ahead]);
+        if (sizeof(T) > 8 && k + ahead < end_entry) prefetch(by_column + A.columns[k + ahead]);
         visit(row, k, A.columns[k]);
       }
       if (!ends_here) return;
