@@ -3,8 +3,10 @@
 #include <cuda.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <link.h>
 
 #include <array>
+#include <cstring>
 
 #include "core/backend.hpp"
 #include "core/cuda/find_function.hpp"
@@ -77,7 +79,11 @@ int current_device() {
 // Asking the CUDA runtime would start the driver, which takes seconds, in programs that only use the CPU. If nobody has
 // loaded or started the driver, then nobody holds device memory.
 int device_of(const void* pointer) {
-  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  // Asked for a library that isn't loaded, dlopen would search the disk each time.
+  const auto is_driver = [](dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) {
+    return std::strstr(library->dlpi_name, "libcuda.so") != nullptr ? 1 : 0;
+  };
+  void* driver = dl_iterate_phdr(is_driver, nullptr) != 0 ? dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) : nullptr;
   if (driver == nullptr) return -1;
   const auto query = reinterpret_cast<decltype(&cuPointerGetAttributes)>(dlsym(driver, "cuPointerGetAttributes"));
 

@@ -6,6 +6,8 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <functional>
+
 #include "buffers.hpp"
 #include "krylith/operator.hpp"
 #include "krylith/sparse.hpp"
@@ -27,7 +29,7 @@ struct AnyOperator {
 
 struct AnyMatrix : AnyOperator {
   OfAnyScalar<Sparse> csr;
-  std::string description;
+  std::function<std::string()> describe;  ///< a refresh may change what it says
   std::vector<Buffer> viewed;
 };
 

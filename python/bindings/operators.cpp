@@ -28,9 +28,9 @@ AnyMatrix make_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols
   return with_types(dtype, columns.itemsize() == 8 ? "int64" : "int32", [&]<class T, class I>(T, I) -> AnyMatrix {
     const Sparse<T> A =
         Csr<T, I>::from_arrays(rows, cols, held(I{}, row_offsets), held(I{}, columns), held(T{}, values));
-    if (!packs) return {{Operator<T>(A)}, A, A.describe(), std::move(viewed)};
+    if (!packs) return {{Operator<T>(A)}, A, [A] { return A.describe(); }, std::move(viewed)};
     const Packed<T> packed = pack(A);
-    return {{Operator<T>(packed)}, A, packed.describe(), std::move(viewed)};
+    return {{Operator<T>(packed)}, A, [packed] { return packed.describe(); }, std::move(viewed)};
   });
 }
 
@@ -124,7 +124,7 @@ void bind_operators(nb::module_& core) {
       .def("apply", apply)
       .def("refresh", refresh);
   nb::class_<AnyMatrix, AnyOperator>(core, "Matrix")
-      .def_ro("description", &AnyMatrix::description)
+      .def_prop_ro("description", [](const AnyMatrix& A) { return A.describe(); })
       .def("assign_values", assign_values);
   core.def("make_matrix", make_matrix);
   core.def("checksum", checksum);

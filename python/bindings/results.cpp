@@ -13,16 +13,6 @@ std::string printed(const Value& value) {
   return (std::ostringstream() << value).str();
 }
 
-/// Those that differ from their defaults.
-std::vector<OptionInfo> changed_options(const Attempt& attempt) {
-  static const std::vector<OptionInfo> defaults = list_options();
-  std::vector<OptionInfo> changed;
-  for (std::size_t k = 0; OptionInfo& option : list_options(attempt.options)) {
-    if (option.value != defaults[k++].value) changed.push_back(std::move(option));
-  }
-  return changed;
-}
-
 void bind_amg_summary(nb::module_& core) {
   nb::class_<AmgSummary::Level>(core, "AmgLevel")
       .def_ro("rows", &AmgSummary::Level::rows)
@@ -66,7 +56,7 @@ void bind_attempt(nb::module_& core) {
   nb::class_<Attempt>(core, "Attempt")
       .def_ro("solver", &Attempt::solver)
       .def_ro("preconditioner", &Attempt::preconditioner)
-      .def_prop_ro("options", changed_options)
+      .def_prop_ro("options", [](const Attempt& attempt) { return changed_options(attempt.options); })
       .def_ro("reason", &Attempt::reason)
       .def_prop_ro("status",
                    [](const Attempt& attempt) {

@@ -1,5 +1,6 @@
 """The caller's dense arrays: where they are, and whether they fit an operator."""
 
+import functools
 import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -21,6 +22,8 @@ class Home(NamedTuple):
     @staticmethod
     def of(name: str, thing: Any) -> "Home":
         library = library_of(thing)
+        if library is NUMPY:
+            return _HOST
         device = library.device(thing)
         if device != "cpu" and not device.startswith("cuda:"):
             raise ValueError(f"{name} is on {device}, but must be on cpu or cuda")
@@ -28,6 +31,9 @@ class Home(NamedTuple):
 
     def empty(self, shape: tuple[int, ...], dtype: DType) -> Array:
         return self.library.empty(shape, dtype, self.device)
+
+
+_HOST = Home(NUMPY, "cpu")
 
 
 def executor(device: object, default: str, threads: int = 0) -> _core.Executor:
@@ -43,6 +49,7 @@ def executor(device: object, default: str, threads: int = 0) -> _core.Executor:
     raise ValueError(f'device is {device!r}, but must be "cpu", "cuda" or "cuda:N"')
 
 
+@functools.lru_cache
 def working_dtype(name: str, dtype: DType) -> DType:
     """What to compute in, for values of this type."""
     working = np.dtype(np.float64) if dtype.kind in "biu" else np.dtype(dtype.name if dtype.kind in "fc" else dtype)
@@ -51,9 +58,19 @@ def working_dtype(name: str, dtype: DType) -> DType:
     return working
 
 
+@functools.lru_cache
+def name_of(dtype: DType) -> str:
+    """NumPy spells it out anew each time, which takes longer than a small product."""
+    return dtype.name
+
+
 def check_fits(name: str, dtype: DType, owner: str, owners_dtype: DType, *, may_round: bool = False) -> None:
     """Converting must lose nothing, or with `may_round` only precision."""
-    if dtype.kind in "biu" or np.can_cast(dtype, owners_dtype, "same_kind" if may_round else "safe"):
+    if (
+        dtype == owners_dtype
+        or dtype.kind in "biu"
+        or np.can_cast(dtype, owners_dtype, "same_kind" if may_round else "safe")
+    ):
         return
     is_number = dtype.kind in "fc" and np.result_type(dtype, owners_dtype) in SCALARS
     mend = f"make both {np.result_type(dtype, owners_dtype)}" if is_number else f"convert {name}"
@@ -77,13 +94,14 @@ class Vectors:
     def __init__(self, name: str, given: Any) -> None:
         self.name = name
         self.home = Home.of(name, given)
-        if self.home.library.is_sparse(given):
+        library = self.home.library
+        if library.is_sparse(given):
             raise TypeError(f"{name} is sparse, but must be a dense array")
         check_detached(name, given)
-        self.array = self.home.library.plain(given)
+        self.array = library.plain(given)
         self.shape: tuple[int, ...] = tuple(self.array.shape)
-        self.dtype = self.home.library.dtype(self.array)
-        self._is_list = self.home.library is NUMPY and not hasattr(given, "dtype")  # whose floats have no precision
+        self.dtype = library.dtype(self.array)
+        self._is_list = library is NUMPY and not hasattr(given, "dtype")  # whose floats have no precision
 
     def check_rows(self, rows: int, owner: str, owners_shape: tuple[int, ...]) -> None:
         if len(self.shape) not in (1, 2) or self.shape[0] != rows:

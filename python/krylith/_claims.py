@@ -16,11 +16,15 @@ class Exclusive:
 def claim(*, reading: Collection[object] = (), writing: Collection[object] = ()) -> Iterator[None]:
     """Many may read an object, or one may write it."""
     reads, writes = set(map(id, reading)), set(map(id, writing))
-    writes.update(id(each) for each in reading if isinstance(each, Exclusive))
+    for each in reading:
+        if isinstance(each, Exclusive):
+            writes.add(id(each))
     ticket = object()
     try:
         with _lock:
-            if any(writes & (read | written) or reads & written for read, written in list(_claims.values())):
+            if _claims and any(
+                writes & (read | written) or reads & written for read, written in list(_claims.values())
+            ):
                 raise RuntimeError("this solver or one of its operators is at work, in a caller or another thread")
             _claims[ticket] = (reads, writes)
         yield

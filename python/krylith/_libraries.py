@@ -1,6 +1,7 @@
 """What differs between NumPy with SciPy, CuPy and PyTorch. The last two are imported only by those who use them."""
 
 import copy
+import functools
 import re
 import sys
 from abc import ABC, abstractmethod
@@ -105,7 +106,10 @@ class _NumPyAlike(Library):
             is_plain = array.strides[0] % array.itemsize == 0
         else:
             is_plain = array.flags.c_contiguous or array.flags.f_contiguous
-        return bool(is_plain) and self.address(array) % array.dtype.alignment == 0
+        return bool(is_plain) and self.is_aligned(array)
+
+    def is_aligned(self, array: Array) -> bool:
+        return bool(self.address(array) % array.dtype.alignment == 0)
 
     def is_csr(self, A: Any) -> bool:
         return getattr(A, "format", None) == "csr"
@@ -141,13 +145,17 @@ class NumPy(_NumPyAlike):
         return np.empty(shape, dtype, order="F")
 
     def contiguous(self, array: Array, dtype: DType) -> Array:
-        return np.require(array, dtype, ("C", "A"))
+        converted = np.asanyarray(array, dtype, order="C")
+        return converted if converted.flags.aligned else converted.copy()
+
+    def is_aligned(self, array: Array) -> bool:
+        return bool(array.flags.aligned)
 
     def export(self, array: Array) -> object:
         return array
 
     def is_sparse(self, A: Any) -> bool:
-        return scipy.sparse.issparse(A)
+        return type(A) is not np.ndarray and scipy.sparse.issparse(A)
 
     def to_csr(self, A: Any) -> Any:
         return A.tocsr() if self.is_sparse(A) else scipy.sparse.csr_array(A.astype(A.dtype.name, copy=False))
@@ -277,5 +285,11 @@ _BY_PACKAGE = {"cupy": (_CUPY := CuPy()), "cupyx": _CUPY, "torch": PyTorch()}
 
 def library_of(thing: Any) -> Library:
     """Of an array, a sparse matrix or a LinearOperator, or of a subclass of one."""
-    packages = (base.__module__.partition(".")[0] for base in type(thing).__mro__)
+    kind: Any = type(thing)
+    return _library_of_type(kind)
+
+
+@functools.lru_cache
+def _library_of_type(kind: type) -> Library:
+    packages = (base.__module__.partition(".")[0] for base in kind.__mro__)
     return next((_BY_PACKAGE[package] for package in packages if package in _BY_PACKAGE), NUMPY)

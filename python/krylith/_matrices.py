@@ -1,5 +1,6 @@
 """The caller's matrices, as the library's."""
 
+import operator
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from krylith import _core
-from krylith._arrays import Home, Vectors, check_detached, check_device, check_fits, working_dtype
+from krylith._arrays import Home, Vectors, check_detached, check_device, check_fits, name_of, working_dtype
 from krylith._libraries import Array, DType, library_of
 from krylith._operators import Operator
 
@@ -95,16 +96,19 @@ class Matrix(Operator):
 
     def _are_arrays_of(self, source: Any, csr: _Csr) -> bool:
         library = self._home.library
-        return library.is_csr(source) and all(
-            ours is theirs or (ours.shape == theirs.shape and library.address(ours) == library.address(theirs))
-            for ours, theirs in zip(csr, library.csr_arrays(source), strict=True)
+        if not library.is_csr(source):
+            return False
+        arrays = library.csr_arrays(source)
+        return all(map(operator.is_, csr, arrays)) or all(
+            ours.shape == theirs.shape and library.address(ours) == library.address(theirs)
+            for ours, theirs in zip(csr, arrays, strict=True)
         )
 
     def _load(self, csr: _Csr, *, views: bool) -> None:
         library = self._home.library
         row_offsets, columns, values = map(library.export, csr)
         self._handle = _core.make_matrix(
-            self._executor, *self.shape, self._dtype.name, row_offsets, columns, values, views, self._packed
+            self._executor, *self.shape, name_of(self._dtype), row_offsets, columns, values, views, self._packed
         )
         self._nnz = len(csr.values)
         self._viewed = csr if views else None

@@ -137,13 +137,24 @@ void set_option(SolveOptions& options, std::string_view name, std::string_view v
       fmt::format("there is no option named \"{}\"; choose from {}", name, detail::comma_separated(option_names())));
 }
 
+static OptionInfo info_of(const Option& option) {
+  return {option.name(), std::string(option.type()), option.choices(), option.is_numeric() ? option.range.text() : "",
+          option.text(), std::string(option.help)};
+}
+
 std::vector<OptionInfo> list_options(SolveOptions options) {
   std::vector<OptionInfo> all;
-  detail::for_each_option(options, [&](const Option& option) {
-    all.push_back({option.name(), std::string(option.type()), option.choices(),
-                   option.is_numeric() ? option.range.text() : "", option.text(), std::string(option.help)});
-  });
+  detail::for_each_option(options, [&](const Option& option) { all.push_back(info_of(option)); });
   return all;
+}
+
+std::vector<OptionInfo> changed_options(SolveOptions options) {
+  static const std::vector<OptionInfo> defaults = list_options();
+  std::vector<OptionInfo> changed;
+  detail::for_each_option(options, [&, k = std::size_t{0}](const Option& option) mutable {
+    if (option.text() != defaults[k++].value) changed.push_back(info_of(option));
+  });
+  return changed;
 }
 
 std::vector<std::string> option_names() {

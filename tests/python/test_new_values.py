@@ -384,3 +384,12 @@ def test_threads_may_find_a_change_at_once():
             A *= 2
             for y in pool.map(matrix.dot, 8 * [b]):
                 np.testing.assert_allclose(y, A @ b, atol=1e-11)
+
+
+def test_a_packed_matrix_describes_what_a_refresh_has_made_of_it():
+    A = krylith.gallery("diffusion5", 30)
+    packed = krylith.Matrix(A, packed=True)
+    assert "symmetric half" in packed.describe()
+    A.data[1] *= 2
+    packed.refresh()
+    assert "symmetric half" not in packed.describe()

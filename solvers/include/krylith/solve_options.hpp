@@ -146,6 +146,9 @@ struct OptionInfo {
 /// Each option that `set_option` accepts, with its value in `options`.
 std::vector<OptionInfo> list_options(SolveOptions options = {});
 
+/// Those of them that differ from their defaults.
+std::vector<OptionInfo> changed_options(SolveOptions options);
+
 /// Throws an InvalidArgument for the first option that is out of its range.
 void check_options(const SolveOptions& options);
 
