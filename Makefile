@@ -7,13 +7,13 @@ JOBS = $(shell nproc)
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 
 .NOTPARALLEL:
-.PHONY: demo test bench lint format configure test-tools
+.PHONY: demo test bench sweep lint format configure test-tools
 
 demo: configure
 	$(BUILD) --target krylith_cli
 	build/$(PRESET)/bin/krylith solve gallery:diffusion7:64
 
-test lint: WITH_PYTHON = -DKRYLITH_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.cache/venv/bin/python
+test lint sweep: WITH_PYTHON = -DKRYLITH_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.cache/venv/bin/python
 
 test: test-tools configure
 	$(BUILD)
@@ -22,6 +22,11 @@ test: test-tools configure
 bench: configure
 	$(BUILD) --target krylith_bench
 	build/$(PRESET)/bin/krylith_bench $(ARGS)
+
+sweep: test-tools configure
+	$(BUILD) --target krylith_cli krylith_python krylith_sweep
+	.cache/venv/bin/pip install --quiet pyamg
+	PYTHONPATH=build/$(PRESET)/python .cache/venv/bin/python benchmarks/sweep/sweep.py build/$(PRESET)/bin $(ARGS)
 
 lint: override PRESET = lint
 lint: test-tools configure

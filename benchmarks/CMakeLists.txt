@@ -23,6 +23,11 @@ if(KRYLITH_HAS_CUDA)
   target_link_libraries(krylith_bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusparse)
 endif()
 
+# Eigen's solvers take a minute to compile, so only `make sweep` builds it.
+add_executable(krylith_sweep EXCLUDE_FROM_ALL sweep/sweep.cpp)
+target_link_libraries(krylith_sweep PRIVATE krylith::krylith Eigen3::Eigen OpenMP::OpenMP_CXX fmt::fmt)
+krylith_source_options(sweep/sweep.cpp ${KRYLITH_BASELINE_FLAGS} $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+
 if(KRYLITH_HAS_MPI)
   add_executable(krylith_bench_ranks over_ranks.cpp)
   target_link_libraries(krylith_bench_ranks PRIVATE krylith::krylith MPI::MPI_CXX fmt::fmt OpenMP::OpenMP_CXX)
