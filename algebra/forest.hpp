@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algebra/shared_words.hpp"
+#include "core/loops/shared_words.hpp"
 #include "core/numbers/sums.hpp"
 #include "formats/conversion/canonical.hpp"
 

@@ -172,6 +172,16 @@ void Gpu::copy(const void* source, void* target, std::size_t bytes) {
   check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, identity().stream), "copying memory");
 }
 
+bool Gpu::can_start_early(const void* any_kernel) {
+  if (ptx_version_ == 0) {
+    const DeviceScope scope(identity().device);
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, any_kernel), "inspecting a kernel");
+    ptx_version_ = attributes.ptxVersion;
+  }
+  return ptx_version_ >= 90;
+}
+
 int Gpu::resident_blocks(const void* kernel, int block_size) {
   const std::lock_guard lock(mutex_);
   for (const auto& [known, blocks] : resident_blocks_) {

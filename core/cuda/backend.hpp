@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <atomic>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -44,6 +45,10 @@ class Gpu final : public Backend {
   /// How many blocks of `kernel` the GPU runs at once.
   int resident_blocks(const void* kernel, int block_size);
 
+  /// Whether our kernels have code for programmatic dependent launch here. All are compiled alike, so it asks only
+  /// once.
+  bool can_start_early(const void* any_kernel);
+
   /// Calls work(resource) on this GPU, with sole use of its one Resource, such as a cuSPARSE handle.
   /// A Resource is made from this Gpu when it is first needed, as some are slow to make.
   template <class Resource, class Work>
@@ -60,6 +65,7 @@ class Gpu final : public Backend {
 
   cudaMemPool_t pool_;
   int multiprocessors_;
+  std::atomic<int> ptx_version_ = 0;  ///< of our kernels, once it has been asked for
 
   std::mutex mutex_;
   std::vector<std::pair<const void*, int>> resident_blocks_;

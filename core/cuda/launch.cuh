@@ -43,22 +43,39 @@ int resident_blocks_for(const Executor& exec, Kernel* kernel, std::int64_t items
   return std::min({blocks_for(items, threads), resident, max_blocks});
 }
 
+/// Waits until the kernels before this one have ended, and then lets the next one start, if that `starts_early`.
+__device__ __forceinline__ void await_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
 struct Grid {
   dim3 blocks;
   dim3 threads = block_size;
   std::size_t shared_bytes = 0;
   bool cooperative = false;
+
+  /// It may start while the kernel before it ends, which saves a few microseconds. All of its threads must then call
+  /// `await_earlier_kernels` before they touch what those may.
+  bool starts_early = false;
 };
 
 template <class... Parameters>
 void launch(const Executor& exec, Grid grid, void (*kernel)(Parameters...),
             std::type_identity_t<Parameters>... arguments) {
   const DeviceScope scope(exec.device());
-  cudaLaunchAttribute cooperation{};
-  cooperation.id = cudaLaunchAttributeCooperative;
-  cooperation.val.cooperative = 1;
+  cudaLaunchAttribute attribute{};
+  if (grid.cooperative) {
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = 1;
+  } else if (grid.starts_early && gpu(exec).can_start_early(reinterpret_cast<const void*>(kernel))) {
+    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attribute.val.programmaticStreamSerializationAllowed = 1;
+  }
   const cudaLaunchConfig_t config{grid.blocks,   grid.threads, grid.shared_bytes,
-                                  exec.stream(), &cooperation, grid.cooperative ? 1U : 0U};
+                                  exec.stream(), &attribute,   attribute.id == cudaLaunchAttributeIgnore ? 0U : 1U};
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
 }
 

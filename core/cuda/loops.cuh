@@ -36,12 +36,14 @@ class ReductionScratch {
 
 template <class Body>
 __global__ void __launch_bounds__(block_size) for_each_kernel(std::int64_t size, Body body) {
+  await_earlier_kernels();
   for (std::int64_t i = thread_index(); i < size; i += thread_count()) body(i);
 }
 
 template <class Body, class Sums>
 __global__ void __launch_bounds__(block_size)
     reduce_kernel(std::int64_t size, Body body, Sums* partials, unsigned* arrivals, Sums* total) {
+  await_earlier_kernels();
   Sums sums{};
   for (std::int64_t i = thread_index(); i < size; i += thread_count()) body(i, sums);
   if (sum_grid(sums, partials, arrivals) && threadIdx.x == 0) *total = sums;
@@ -49,7 +51,8 @@ __global__ void __launch_bounds__(block_size)
 
 template <class Body>
 void for_each(const Executor& exec, std::int64_t size, const Body& body) {
-  if (size > 0) launch(exec, {.blocks = dim3(blocks_for(size))}, for_each_kernel<Body>, size, body);
+  if (size > 0)
+    launch(exec, {.blocks = dim3(blocks_for(size)), .starts_early = true}, for_each_kernel<Body>, size, body);
 }
 
 /// Each thread of such a body streams through a row of its own. With a full multiprocessor their lines would evict one
@@ -64,8 +67,8 @@ void launch_reduction(const Executor& exec, std::int64_t size, const Body& body,
   const auto kernel = reduce_kernel<Body, Sums>;
   int blocks = resident_blocks_for(exec, kernel, size);
   if constexpr (walks_rows<Body>) blocks = std::min(blocks, 4 * gpu(exec).multiprocessors());
-  launch(exec, {.blocks = dim3(blocks)}, kernel, size, body, static_cast<Sums*>(scratch.partials()), scratch.arrivals(),
-         total);
+  launch(exec, {.blocks = dim3(blocks), .starts_early = true}, kernel, size, body,
+         static_cast<Sums*>(scratch.partials()), scratch.arrivals(), total);
 }
 
 template <class Body>

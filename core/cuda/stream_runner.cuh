@@ -62,6 +62,7 @@ template <class T, class State, class Step>
 __global__ void __launch_bounds__(block_size, fewest_resident_blocks<typename Step::Sums>)
     run_step(Vectors<T> vectors, Columns<State> columns, Step step) {
   using Sums = Step::Sums;
+  await_earlier_kernels();
   const std::int64_t j = blockIdx.x;
   const State state = columns.states[j];
   if (state.stopped()) return;
@@ -94,6 +95,7 @@ template <class T, class State, class Use>
 __global__ void __launch_bounds__(max_block_size)
     use_dots(State* states, FusedDots<T> fused, int count, Dots<T>* partials, unsigned* arrivals, Use use,
              Dots<T>* own_dots) {
+  await_earlier_kernels();
   State& state = states[blockIdx.y];
   if (state.stopped()) return;
   const Dots<T>* parts = fused.partials + std::int64_t{blockIdx.y} * fused.capacity;
@@ -147,8 +149,10 @@ class Steps {
     static_assert(sizeof(Sums) <= State::max_sums_size);
     const auto kernel = run_step<T, State, Step>;
     const auto over = [&](const Vectors<T>& vectors, void* own_sums, const void* all_sums) {
-      launch(exec_, {.blocks = dim3(states.size(), resident_blocks_for(exec_, kernel, vectors.rows))}, kernel, vectors,
-             {states_.data(), arrivals_.data(), partials_.data(), partials_size_, own_sums, all_sums}, step);
+      launch(exec_,
+             {.blocks = dim3(states.size(), resident_blocks_for(exec_, kernel, vectors.rows)), .starts_early = true},
+             kernel, vectors, {states_.data(), arrivals_.data(), partials_.data(), partials_size_, own_sums, all_sums},
+             step);
     };
     over(vectors_, exchanged_.get(), nullptr);
     if (distribution_.is_split() && !std::is_empty_v<Sums>) over({}, nullptr, add_up_ranks<Sums>(states));
@@ -164,7 +168,9 @@ class Steps {
     const auto over = [&](const FusedDots<T>& dots, int count, Dots<T>* own_dots) {
       const int blocks = count <= 8 * max_block_size ? 1 : std::min(count / max_block_size, block_size);
       launch(exec_,
-             {.blocks = dim3(blocks, columns), .threads = dim3(count > max_block_size ? max_block_size : block_size)},
+             {.blocks = dim3(blocks, columns),
+              .threads = dim3(count > max_block_size ? max_block_size : block_size),
+              .starts_early = true},
              use_dots<T, State, Use>, control(first), dots, count, reinterpret_cast<Dots<T>*>(partials_.data()),
              arrivals_.data(), use, own_dots);
     };

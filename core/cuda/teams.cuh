@@ -36,6 +36,13 @@ struct Team {
     return value;
   }
 
+  __device__ std::int32_t min(std::int32_t value) const {
+    for (int distance = size / 2; distance > 0; distance /= 2) {
+      value = ::min(value, __shfl_xor_sync(whole_warp, value, distance));
+    }
+    return value;
+  }
+
   template <class Sums>
   __device__ Sums total(Sums sums) const {
     for (int distance = size / 2; distance > 0; distance /= 2) {

@@ -19,8 +19,9 @@ struct Solo {
 
   static constexpr void sync() {}
   static constexpr bool any(bool holds) { return holds; }
-  static constexpr double sum(double value) { return value; }
+  static constexpr auto sum(auto value) { return value; }
   static constexpr double max(double value) { return value; }
+  static constexpr std::int32_t min(std::int32_t value) { return value; }
 
   /// For a value with a `+=`. Every lane gets the total.
   template <class Sums>

@@ -69,6 +69,10 @@ class Composite : public OperatorImpl<T> {
     for (auto& part : parts_) part.refresh();
   }
 
+  void keep_packed(bool wanted) final {
+    for (const auto& part : parts_) impl(part).keep_packed(wanted);
+  }
+
  protected:
   void apply_part(std::size_t index, const Product<T>& product, bool adjoint) const {
     const OperatorImpl<T>& part = *active_[index];

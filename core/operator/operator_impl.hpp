@@ -51,7 +51,7 @@ struct OperatorTraits {
   bool is_variable = false;  ///< it isn't linear, as an inner iteration isn't, so the method must be flexible
   bool is_composed = false;  ///< of other operators
 
-  /// It leaves few and slow iterations. A solver then looks at its progress after each, and doesn't pack A.
+  /// It leaves few and slow iterations. A solver then looks at its progress often, and doesn't pack A for one solve.
   bool is_costly = false;
 
   /// If it has found A singular, how much it magnifies the trace of the null space that rounding leaves in a
@@ -131,6 +131,10 @@ class OperatorImpl {
 
   /// Recomputes what was derived from a matrix's values.
   virtual void refresh() {}
+
+  /// Packs the matrices that it multiplies by, for many products to come, or frees those copies. That changes their
+  /// rounding, so a solver asks it only of a preconditioner of its own.
+  virtual void keep_packed(bool /*wanted*/) {}
 
  private:
   Executor exec_;

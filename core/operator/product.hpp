@@ -39,6 +39,10 @@ struct BlockProduct {
 
   constexpr Product<T> column(std::int64_t j) const { return {x.column(j), y.column(j), alpha, beta}; }
 
+  static constexpr BlockProduct of(const Product<T>& one) {
+    return {{one.x.data, {.row = one.x.stride}}, {one.y.data, {.row = one.y.stride}}, 1, one.alpha, one.beta};
+  }
+
   /// Up to `most` columns, from `first` on.
   constexpr BlockProduct some_columns(std::int64_t first, std::int64_t most) const {
     return {{x.column(first).data, x.strides},

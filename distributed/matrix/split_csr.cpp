@@ -42,11 +42,11 @@ class SplitCsr<T>::ForApply final : public OperatorImpl<T> {
 template <class T>
 class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
  public:
-  ForMethod(const SplitCsr& A, const SolveOptions& options, bool fuses_dots)
+  ForMethod(const SplitCsr& A, const SolveOptions& options, const OperatorImpl<T>& M)
       : MethodMatrix<T>(A.executor(), A.rows(), A.cols()),
         A_(A),
-        packing_(Packing<T>::of(A.own_, options)),
-        fuses_dots_(fuses_dots) {}
+        packing_(Packing<T>::of(A.own_, options, M)),
+        fuses_dots_(M.as_scaling().has_value()) {}
 
   std::string_view name() const override { return ranks_.packed > 0 ? "packed" : A_.name(); }
   RowDistribution distribution() const override { return A_.distribution(); }
@@ -212,7 +212,7 @@ RowStatistics SplitCsr<T>::weigh_rows(double* weights) const {
 // Fused, |y|^2 is the block's and a correction, which cancel if x is very smooth. Only a strong M makes it so.
 template <class T>
 std::unique_ptr<MethodMatrix<T>> SplitCsr<T>::for_method(const SolveOptions& options, const OperatorImpl<T>& M) const {
-  return std::make_unique<ForMethod>(*this, options, /*fuses_dots=*/M.as_scaling().has_value());
+  return std::make_unique<ForMethod>(*this, options, M);
 }
 
 #define KRYLITH_INSTANTIATE(T) template class SplitCsr<Native<T>>;

@@ -11,14 +11,6 @@
 namespace krylith::detail {
 namespace {
 
-template <class I>
-Array<I> offsets_of(const Array<I>& sorted_rows, std::int64_t rows) {
-  auto offsets = Array<I>::uninitialized(sorted_rows.executor(), rows + 1);
-  for_each(offsets.executor(), rows + 1,
-           FindOffsets<I>{sorted_rows.data(), static_cast<I>(sorted_rows.size()), offsets.data()});
-  return offsets;
-}
-
 /// The sources of the entries that were at `places`.
 template <class I>
 Array<I> sources_at(const std::optional<Array<I>>& sources, const Array<I>& places) {
@@ -39,6 +31,26 @@ Array<I> row_indices(const CsrPattern<I>& pattern) {
   auto rows = Array<I>::uninitialized(pattern.executor(), pattern.nnz());
   for_each_entry(pattern.offsets, pattern.nnz(), WriteRow<I>{rows.data()});
   return rows;
+}
+
+template <Index I>
+Array<I> offsets_of(const Array<I>& sorted_rows, std::int64_t rows) {
+  auto offsets = Array<I>::uninitialized(sorted_rows.executor(), rows + 1);
+  const FindOffsets<I> find{sorted_rows.data(), static_cast<I>(sorted_rows.size()), offsets.data()};
+  if (offsets.executor().is_gpu()) {
+    for_each(offsets.executor(), rows + 1, find);
+    return offsets;
+  }
+  // A CPU mispredicts half the branches of a search, so it searches only for the first row of each chunk.
+  const cpu::Ranges ranges(rows + 1, cpu::chunk_length(rows + 1));
+  cpu::for_each_chunk(offsets.executor(), ranges.count(), [=](int chunk) {
+    find(ranges.begin(chunk));
+    I k = find.offsets[ranges.begin(chunk)];
+    for (std::int64_t row = ranges.begin(chunk) + 1; row < ranges.end(chunk); find.offsets[row++] = k) {
+      while (k < find.nnz && find.sorted_rows[k] < row) ++k;
+    }
+  });
+  return offsets;
 }
 
 template <Index I>
@@ -104,6 +116,7 @@ Indices filled(const Executor& exec, std::int64_t size, std::int32_t value) {
 
 #define KRYLITH_INSTANTIATE(I)                                                                        \
   template RowLengths row_lengths(const CsrPattern<I>&);                                              \
+  template Array<I> offsets_of(const Array<I>&, std::int64_t);                                        \
   template bool is_canonical(const CsrPattern<I>&);                                                   \
   template Array<I> row_indices(const CsrPattern<I>&);                                                \
   template CsrPattern<I> grouped_by_row(std::int64_t, std::int64_t, const Array<I>&, const Array<I>&, \

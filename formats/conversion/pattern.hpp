@@ -44,6 +44,10 @@ RowLengths row_lengths(const CsrPattern<I>& pattern);
 template <Index I>
 Array<I> row_indices(const CsrPattern<I>& pattern);
 
+/// Where each of `rows` rows begins in a sorted list of row indices, and where the last ends.
+template <Index I>
+Array<I> offsets_of(const Array<I>& sorted_rows, std::int64_t rows);
+
 /// From a list of entries. Those of one row keep their order.
 template <Index I>
 CsrPattern<I> grouped_by_row(std::int64_t rows, std::int64_t cols, const Array<I>& row_indices, const Array<I>& columns,

@@ -105,29 +105,10 @@ void sum_rows(const DiagonalLayout& layout, const Values& values, const T* x, st
   }
 }
 
-/// sums[lane] = each row of a slice times the x of its tile. Every entry needs a load of its own from x, so this is
-/// scalar work, with enough rows side by side to hide the latency of their additions.
-template <class T, class Values>
-void sum_slice(const LocalTileLayout layout, const Values values, const T* x, std::int64_t slice, T* __restrict sums) {
-  constexpr int lanes = 8;
-  const std::int64_t first = layout.slice_offsets[slice];
-  const std::int64_t end = layout.slice_offsets[slice + 1];
-  for (std::int64_t left = 0, read = first; left < slice_height; left += lanes) {
-    std::array<T, lanes> part{};
-    for (std::int64_t k = first + left; k < end; k += slice_height, read += lanes) {
-      prefetch_after(values.data + read);
-      prefetch_after(layout.columns + read);
-#pragma GCC unroll 8
-      for (int lane = 0; lane < lanes; ++lane) part[lane] += values[k + lane] * x[layout.columns[k + lane]];
-    }
-    std::ranges::copy(part, sums + left);
-  }
-}
-
 /// sums[r * 32 + lane] = row r of each block row in a slice, times x.
 template <class T, class Values>
-void sum_slice(const BlockTileLayout layout, const Values values, const T* x, std::int64_t slice, T* __restrict sums) {
-  const int b = layout.b();
+void sum_slice(const BlockLayout layout, const Values values, const T* x, std::int64_t slice, T* __restrict sums) {
+  const int b = layout.b;
   std::fill_n(sums, b * slice_height, T{0});
   for (std::int64_t k = layout.slice_offsets[slice]; k < layout.slice_offsets[slice + 1]; k += slice_height) {
     prefetch_after(layout.columns + k);
@@ -146,18 +127,18 @@ void sum_slice(const BlockTileLayout layout, const Values values, const T* x, st
   }
 }
 
-template <class T, class Column, class Values>
-void sum_rows(const TileLayout<Column>& layout, const Values& values, const T* x, std::int64_t first, std::int64_t end,
+template <class T, class Values>
+void sum_rows(const BlockLayout& layout, const Values& values, const T* x, std::int64_t first, std::int64_t end,
               T* sums) {
-  constexpr int slices = tile_height / slice_height;
-  const int b = layout.b();
+  constexpr int slices = window_height / slice_height;
+  const int b = layout.b;
   std::array<T, most_rows> sorted;
-  for (std::int64_t tile = first / layout.window(); tile * layout.window() < end; ++tile) {
+  for (std::int64_t window = first / layout.window(); window * layout.window() < end; ++window) {
     for (int s = 0; s < slices; ++s) {
-      sum_slice(layout, values, x + layout.first_column(tile), tile * slices + s, &sorted[s * b * slice_height]);
+      sum_slice(layout, values, x, window * slices + s, &sorted[s * b * slice_height]);
     }
-    for (int i = 0; i < tile_height; ++i) {
-      const int rank = layout.ranks[tile * tile_height + i];
+    for (int i = 0; i < window_height; ++i) {
+      const int rank = layout.ranks[window * window_height + i];
       const int lane = rank % slice_height;
       for (int r = 0; r < b; ++r) *sums++ = sorted[(rank - lane) * b + r * slice_height + lane];
     }

@@ -6,7 +6,7 @@ namespace {
 
 /// Left to itself, the compiler gives real diagonals 62 registers, and the product takes a third longer.
 template <class T, class View>
-constexpr int max_packed_registers = is_complex<T> ? 128 : (std::is_base_of_v<packed::TileLayout<int>, View> ? 72 : 48);
+constexpr int max_packed_registers = is_complex<T> ? 128 : (std::is_base_of_v<packed::BlockLayout, View> ? 72 : 48);
 
 /// Unlike CSR's, a block takes one round of rows. More would spread the blocks over more rows than the cache holds
 /// mirror images for.

@@ -89,46 +89,41 @@ __device__ __forceinline__ T sum_row(const PackedView<T, packed::DiagonalLayout,
                                                : sum_mirrored_diagonals<Depth>(A, A.values, x, i));
 }
 
-/// A block of threads to each tile, and to each row within the matrix's blocks.
-template <class Column>
-struct TileThreads {
-  static_assert(packed::tile_height == block_size && packed::slice_height == warp_size);
+/// A block of threads to each window, and to each row within the matrix's blocks.
+struct WindowThreads {
+  static_assert(packed::window_height == block_size && packed::slice_height == warp_size);
 
   std::int64_t count;
   Divisor block;
 
-  constexpr int b() const { return packed::TileLayout<Column>::is_local ? 1 : block.value(); }
-  constexpr int divided(int n) const { return packed::TileLayout<Column>::is_local ? n : block.quotient(n); }
+  constexpr int b() const { return block.value(); }
+  constexpr int divided(int n) const { return block.quotient(n); }
 
-  constexpr int tile(std::int64_t thread) const { return divided(static_cast<int>(thread / block_size)); }
+  constexpr int window(std::int64_t thread) const { return divided(static_cast<int>(thread / block_size)); }
   constexpr int row_in_block(std::int64_t thread) const {
-    return static_cast<int>(thread / block_size) - tile(thread) * b();
+    return static_cast<int>(thread / block_size) - window(thread) * b();
   }
   constexpr std::int64_t block_row(std::int64_t thread) const {
-    return std::int64_t{tile(thread)} * block_size + (thread & (block_size - 1));
+    return std::int64_t{window(thread)} * block_size + (thread & (block_size - 1));
   }
 
   constexpr std::int64_t row(std::int64_t thread) const { return block_row(thread) * b() + row_in_block(thread); }
   constexpr bool leads(std::int64_t thread, std::int64_t rows) const { return row(thread) < rows; }
 };
 
-template <class Column>
-TileThreads<Column> threads_for(const packed::TileLayout<Column>& A) {
-  return {A.stored_rows(), Divisor(A.b())};
-}
+inline WindowThreads threads_for(const packed::BlockLayout& A) { return {A.stored_rows(), Divisor(A.b)}; }
 
-/// The row that was sorted into this thread's place in the tile.
-template <class T, class C, class Values>
-__device__ __forceinline__ T sum_sorted_row(const PackedView<T, packed::TileLayout<C>, Values>& A, Column<const T> x,
-                                            TileThreads<C> threads, std::int64_t thread) {
+/// The row that was sorted into this thread's place in the window.
+template <class T, class Values>
+__device__ __forceinline__ T sum_sorted_row(const PackedView<T, packed::BlockLayout, Values>& A, Column<const T> x,
+                                            WindowThreads threads, std::int64_t thread) {
   constexpr int at_once = in_flight<T>;
   const int b = threads.b();
   const std::int32_t* slice = A.slice_offsets + threads.block_row(thread) / warp_size;
   const int first_block = slice[0] + static_cast<int>(threadIdx.x % warp_size);
   const int length = (slice[1] - slice[0]) / warp_size * b;
   const std::int64_t first_slot = A.slot(first_block, threads.row_in_block(thread), 0);
-  const C* columns = A.columns + first_block;
-  x.data = &x[A.first_column(threads.tile(thread))];
+  const std::int32_t* columns = A.columns + first_block;
 
   T sum = 0;
 #pragma unroll 1
@@ -139,7 +134,8 @@ __device__ __forceinline__ T sum_sorted_row(const PackedView<T, packed::TileLayo
 #pragma unroll
     for (int u = 0; u < at_once; ++u) {
       const int k = first + u;
-      blocks[u] = k < length ? columns[threads.divided(k) * warp_size] : 0;
+      const int place = threads.divided(k) * warp_size;
+      blocks[u] = k < length ? columns[place] : 0;
       entries[u] = k < length ? A.values[first_slot + std::int64_t{k} * b * warp_size] : T{0};
     }
 #pragma unroll
@@ -154,9 +150,9 @@ __device__ __forceinline__ T sum_sorted_row(const PackedView<T, packed::TileLayo
 }
 
 /// The whole block must call. Its sums go back to the order of the rows through shared memory.
-template <class Y, class T, class C, class Values>
-__device__ __forceinline__ T sum_row(const PackedView<T, packed::TileLayout<C>, Values>& A, Column<const T> x,
-                                     TileThreads<C> threads, std::int64_t thread) {
+template <class Y, class T, class Values>
+__device__ __forceinline__ T sum_row(const PackedView<T, packed::BlockLayout, Values>& A, Column<const T> x,
+                                     WindowThreads threads, std::int64_t thread) {
   __shared__ Uninitialized<T, block_size> sorted;
   const unsigned rank = A.ranks[threads.block_row(thread)];
   const T remainder = threads.leads(thread, A.rows) ? A.remainder.of_row(threads.row(thread)) : T{0};

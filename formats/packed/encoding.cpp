@@ -11,7 +11,7 @@
 #include "formats/conversion/blocks.hpp"
 #include "formats/conversion/moves.hpp"
 #include "formats/conversion/tabulate.hpp"
-#include "formats/packed/tile_steps.hpp"
+#include "formats/packed/block_steps.hpp"
 
 namespace krylith::detail::packed {
 namespace {
@@ -69,43 +69,31 @@ Regular make_diagonals(const CsrPattern32& pattern, const DiagonalPlan& plan) {
           {offsets}};
 }
 
-/// The price of an entry in tiles with 16-bit columns, before padding.
-double price_local_tiles(const CsrPattern32& pattern, const Sample& sample, Prices prices) {
-  const LocalTileLayout layout{pattern.rows, pattern.cols, 1};
-  const auto reached = std::ranges::count_if(sample, [&](const SampledEntry& entry) {
-    const std::int64_t left = layout.first_column(entry.row / tile_height);
-    return entry.column >= left && entry.column < left + layout.reach();
-  });
-  const double share = static_cast<double>(reached) / static_cast<double>(sample.size());
-  return share * (prices.value + sizeof(std::uint16_t)) + (1 - share) * prices.remainder_entry();
-}
-
 /// Nothing if the padding would outgrow 32-bit offsets. `blocks` is the pattern of `pattern`'s b x b blocks.
-template <class Column>
-std::optional<Regular> make_tiles(const CsrPattern32& pattern, const CsrPattern32& blocks, int b) {
+std::optional<Regular> make_blocks(const CsrPattern32& pattern, const CsrPattern32& blocks, int b) {
   const Executor& exec = pattern.executor();
-  Reached<Column> reached{rows_of(blocks), {pattern.rows, pattern.cols, b}};
-  TileLayout<Column>& layout = reached.layout;
+  WholeBlocks whole{rows_of(blocks), {pattern.rows, pattern.cols, b}};
+  BlockLayout& layout = whole.layout;
   const std::int64_t block_rows = layout.stored_rows() / b;
 
-  const Indices lengths = tabulated(exec, block_rows, reached);
+  const Indices lengths = tabulated(exec, block_rows, whole);
   auto ranks = Array<std::uint8_t>::uninitialized(exec, block_rows);
   auto slice_sizes = Indices::uninitialized(exec, block_rows / slice_height);
   layout.blocks = reduce(exec, block_rows, RankBlockRows{lengths.data(), ranks.data(), slice_sizes.data()}).value;
   if (layout.blocks > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
 
   const Indices slice_offsets = prefix_sums(slice_sizes);
-  auto columns = Array<Column>::uninitialized(exec, layout.blocks);
+  auto columns = Indices::uninitialized(exec, layout.blocks);
   layout.ranks = ranks.data();
   layout.slice_offsets = slice_offsets.data();
   layout.columns = columns.data();
-  for_each(exec, block_rows, WriteColumns<Column>{reached, columns.data()});
+  for_each(exec, block_rows, WriteColumns{whole, columns.data()});
   return Regular{layout, {ranks, slice_offsets, columns}};
 }
 
 Array<RemainderMarks> marks_for(const Indices& remainder_rows, std::int64_t rows) {
   const Executor& exec = remainder_rows.executor();
-  const bool wanted = exec.is_gpu() && remainder_rows.size() > 0;
+  const bool wanted = remainder_rows.size() > 0;
   auto marks =
       Array<RemainderMarks>::uninitialized(exec, wanted ? ceil_div<std::int64_t>(rows, RemainderMarks::span) : 0);
   for_each(exec, marks.size(),
@@ -113,41 +101,37 @@ Array<RemainderMarks> marks_for(const Indices& remainder_rows, std::int64_t rows
   return marks;
 }
 
-Remainder find_remainder(const CanonicalPattern& source, const AnyLayout& layout) {
+template <class Layout>
+Remainder find_remainder(const CanonicalPattern& source, const Layout& layout) {
   const Executor& exec = source.executor();
   const CsrPattern32& pattern = source.pattern();
-  const auto find = [&]<class Layout>(const Layout& typed) {
-    auto counts = Indices::uninitialized(exec, pattern.rows);
-    const Total total = reduce(exec, pattern.rows, CountRemainder<Layout>{source.rows(), typed, counts.data()});
-    const Indices rows =
-        flagged_places(prefix_sums(tabulated(exec, total.value > 0 ? pattern.rows : 0, AtLeast{counts.data(), 1})));
-    const Indices offsets = prefix_sums(gathered(counts, rows));
+  auto counts = Indices::uninitialized(exec, pattern.rows);
+  const Total total = reduce(exec, pattern.rows, CountRemainder<Layout>{source.rows(), layout, counts.data()});
+  const Indices rows =
+      flagged_places(prefix_sums(tabulated(exec, total.value > 0 ? pattern.rows : 0, AtLeast{counts.data(), 1})));
+  const Indices offsets = prefix_sums(gathered(counts, rows));
 
-    auto entries = Indices::uninitialized(exec, total.value);
-    for_each(exec, rows.size(),
-             ListRemainder<Layout>{source.rows(), typed, rows.data(), offsets.data(), entries.data()});
-    return Remainder{rows,
-                     marks_for(rows, pattern.rows),
-                     {rows.size(), pattern.cols, offsets, gathered(pattern.columns, entries), entries}};
-  };
-  return std::visit(find, layout);
+  auto entries = Indices::uninitialized(exec, total.value);
+  for_each(exec, rows.size(),
+           ListRemainder<Layout>{source.rows(), layout, rows.data(), offsets.data(), entries.data()});
+  return Remainder{rows,
+                   marks_for(rows, pattern.rows),
+                   {rows.size(), pattern.cols, offsets, gathered(pattern.columns, entries), entries}};
 }
 
 /// The layout whose estimated price is the lowest, if that is below `limit`.
 std::optional<Regular> make_cheapest(const CsrPattern32& pattern, const Sample& sample, const DiagonalPlan& diagonals,
                                      Prices prices, double limit) {
   // Looking for blocks takes a pass over the matrix.
-  if (diagonals.price <= prices.unbeatable()) return make_diagonals(pattern, diagonals);
-
-  const double local_tiles = price_local_tiles(pattern, sample, prices);
-  const Indices rows = row_indices(pattern);
-  const BlockChoice blocks =
-      choose_block_size(pattern, rows, static_cast<std::size_t>(prices.value), std::ssize(sample));
-  const double lowest = std::min({diagonals.price, local_tiles, blocks.bytes_an_entry});
-  if (lowest >= limit) return std::nullopt;
-  if (lowest == diagonals.price) return make_diagonals(pattern, diagonals);
-  if (lowest == local_tiles) return make_tiles<std::uint16_t>(pattern, pattern, 1);
-  return make_tiles<std::int32_t>(pattern, find_blocks(pattern, rows, blocks.size), blocks.size);
+  if (std::min(diagonals.price, limit) > prices.unbeatable()) {
+    const Indices rows = row_indices(pattern);
+    const BlockChoice blocks =
+        choose_block_size(pattern, rows, static_cast<std::size_t>(prices.value), std::ssize(sample));
+    if (blocks.bytes_an_entry < std::min(diagonals.price, limit)) {
+      return make_blocks(pattern, find_blocks(pattern, rows, blocks.size), blocks.size);
+    }
+  }
+  return diagonals.price < limit ? std::optional(make_diagonals(pattern, diagonals)) : std::nullopt;
 }
 
 /// What the whole matrix costs, now that the padding and the remainder are known.
@@ -160,9 +144,7 @@ double price_of(const Encoding& encoding, Prices prices) {
 std::string where_entries_lie(const AnyLayout& layout) {
   if (const auto* diagonals = std::get_if<DiagonalLayout>(&layout))
     return fmt::format("on {} diagonal{}", diagonals->count, diagonals->count == 1 ? "" : "s");
-  if (const auto* blocks = std::get_if<BlockTileLayout>(&layout))
-    return fmt::format("in {0} x {0} blocks", blocks->b());
-  return "within their tile's reach";
+  return fmt::format("in {0} x {0} blocks", std::get<BlockLayout>(layout).b);
 }
 
 }  // namespace
@@ -176,31 +158,65 @@ DiagonalPlan plan_diagonals(const CsrPattern32& pattern, const Sample& sample, P
 
 bool gain_much(const DiagonalPlan& diagonals, Prices prices) { return diagonals.price < prices.csr_entry() - 2.5; }
 
+TilePlan plan_tiles(const CsrPattern32& pattern, const Sample& sample, Prices prices) {
+  const auto share = [&](const auto& holds) {
+    return static_cast<double>(std::ranges::count_if(sample, holds)) / static_cast<double>(sample.size());
+  };
+  const double in_hubs = share(&SampledEntry::in_hub);
+  // A GPU's CSR kernel is the faster while the matrix is in the cache, or a tile would have far fewer rows than
+  // streams. A power law has no clusters.
+  const bool is_small = pattern.executor().is_gpu() && (pattern.nnz() < 2'500'000 || pattern.rows < 70'000);
+  if (pattern.rows != pattern.cols || is_small || in_hubs > 0.1)
+    return {Mirror::none, std::numeric_limits<double>::infinity()};
+
+  const double symmetric = share(&SampledEntry::pairs_symmetrically);
+  const double hermitian = share(&SampledEntry::pairs_as_conjugates);
+  const Mirror mirror = hermitian > symmetric ? Mirror::hermitian : symmetric > 0 ? Mirror::symmetric : Mirror::none;
+  // Of the pairs on a mesh, about so many lie within a tile. A row's number and its scattered x and y cost the rest.
+  constexpr double within = 0.84;
+  const double slots = 1.04 * (1 - within * std::max(symmetric, hermitian) / 2);
+  const double for_rows = 16 * static_cast<double>(pattern.rows) / static_cast<double>(pattern.nnz());
+  return {mirror, slots * (prices.value + sizeof(std::uint16_t)) + for_rows + in_hubs * prices.csr_entry()};
+}
+
+double price_in_csr(const CsrPattern32& pattern, Prices prices) {
+  return prices.csr_entry() +
+         sizeof(std::int32_t) * static_cast<double>(pattern.rows) / static_cast<double>(pattern.nnz());
+}
+
 std::optional<Encoding> choose_encoding(const CanonicalPattern& source, const Sample& sample,
-                                        const DiagonalPlan& diagonals, Prices prices) {
+                                        const DiagonalPlan& diagonals, Prices prices, double limit) {
   const CsrPattern32& pattern = source.pattern();
-  const auto nnz = static_cast<double>(pattern.nnz());
-  const double in_csr = nnz * prices.csr_entry() + static_cast<double>(pattern.rows) * sizeof(std::int32_t);
-  if (const std::optional<Regular> regular = make_cheapest(pattern, sample, diagonals, prices, in_csr / nnz)) {
-    Encoding encoding{*regular, find_remainder(source, regular->layout)};
-    const bool holds_most = 2 * encoding.remainder.pattern.nnz() < pattern.nnz();
-    if (holds_most && price_of(encoding, prices) < in_csr) return encoding;
-  }
+  const std::optional<Regular> regular = make_cheapest(pattern, sample, diagonals, prices, limit);
+  if (!regular) return std::nullopt;
+  Encoding encoding{*regular,
+                    std::visit([&](const auto& layout) { return find_remainder(source, layout); }, regular->layout)};
+  const bool holds_most = 2 * encoding.remainder.pattern.nnz() < pattern.nnz();
+  if (holds_most && price_of(encoding, prices) < limit * static_cast<double>(pattern.nnz())) return encoding;
   return std::nullopt;
 }
 
-std::string name_of(const AnyLayout& layout, Storage storage) {
-  constexpr std::array layouts{"diagonals", "tiles with 16-bit columns", "sliced blocks"};
+Remainder find_hubs(const CanonicalPattern& source) { return find_remainder(source, AllButHubs{}); }
+
+std::string name_of(std::string_view layout, Mirror mirror, Storage storage) {
   constexpr std::array halves{"", ", symmetric half", ", Hermitian half"};
   constexpr std::array storages{", dictionary values", ", float values", ""};
-  return fmt::format("{}{}{}", layouts.at(layout.index()), halves.at(static_cast<std::size_t>(mirror_of(layout))),
+  return fmt::format("{}{}{}", layout, halves.at(static_cast<std::size_t>(mirror)),
                      storages.at(static_cast<std::size_t>(storage)));
 }
 
+std::string name_of(const AnyLayout& layout, Storage storage) {
+  constexpr std::array layouts{"diagonals", "sliced blocks"};
+  return name_of(layouts.at(layout.index()), mirror_of(layout), storage);
+}
+
+std::string held_apart(std::int64_t entries) {
+  return entries == 0 ? "" : fmt::format(", with {} held apart", entries);
+}
+
 std::string reason_for(const Encoding& encoding) {
-  const std::int64_t apart = encoding.remainder.pattern.nnz();
   return fmt::format("its entries lie {}{}", where_entries_lie(encoding.regular.layout),
-                     apart == 0 ? "" : fmt::format(", with {} held apart", apart));
+                     held_apart(encoding.remainder.pattern.nnz()));
 }
 
 }  // namespace krylith::detail::packed

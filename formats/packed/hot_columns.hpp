@@ -1,8 +1,8 @@
 #pragma once
 
-#include <atomic>
 #include <optional>
 
+#include "core/loops/shared_words.hpp"
 #include "core/numbers/hash.hpp"
 #include "core/numbers/sums.hpp"
 #include "formats/packed/encoding.hpp"
@@ -27,14 +27,7 @@ struct CountUses {
   std::int64_t entries;
   std::int32_t* uses;
 
-  KRYLITH_PORTABLE void operator()(std::int64_t sample) const {
-    std::int32_t& count = uses[columns[mix(sample) % entries]];
-#ifdef __CUDA_ARCH__
-    atomicAdd(&count, 1);
-#else
-    std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed);
-#endif
-  }
+  KRYLITH_PORTABLE void operator()(std::int64_t sample) const { add_shared(uses[columns[mix(sample) % entries]], 1); }
 };
 
 /// Over columns. It turns their uses into grades, the best first.

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <type_traits>
 #include <variant>
 
 #include "core/numbers/number.hpp"
@@ -62,73 +60,53 @@ struct DiagonalLayout {
   }
 };
 
-inline constexpr int tile_height = 256;
+inline constexpr int window_height = 256;
 inline constexpr int slice_height = 32;
 
-/// Tiles of 256 block rows. Each is sorted by length and cut into slices of 32, whose blocks are interleaved. A block
-/// row that is shorter than its slice repeats its last column, with zeros.
-///
-/// With 32-bit columns the blocks are b x b. With 16-bit columns they are single entries, and a tile reaches only the
-/// 65,536 columns around its part of the main diagonal.
-template <class Column>
-struct TileLayout {
-  static constexpr bool is_local = std::is_same_v<Column, std::uint16_t>;
-
+/// Blocks of b x b, in windows of 256 block rows. Each window is sorted by length and cut into slices of 32, whose
+/// blocks are interleaved. A block row that is shorter than its slice repeats its last column, with zeros.
+struct BlockLayout {
   std::int64_t rows;
   std::int64_t cols;
-  int block;
-  const std::uint8_t* ranks = nullptr;          ///< of each block row within its tile
+  int b;
+  const std::uint8_t* ranks = nullptr;          ///< of each block row within its window
   const std::int32_t* slice_offsets = nullptr;  ///< into `columns`
-  const Column* columns = nullptr;              ///< of each block, from its tile's first_column
+  const std::int32_t* columns = nullptr;        ///< of each block
   std::int64_t blocks = 0;
-
-  constexpr int b() const { return is_local ? 1 : block; }
-
-  /// How many block columns a tile reaches. A block that would stick out of the matrix isn't among them.
-  constexpr std::int64_t reach() const { return is_local ? std::min<std::int64_t>(cols, 1 << 16) : cols / b(); }
-
-  constexpr std::int64_t first_column(std::int64_t tile) const {
-    if (!is_local) return 0;
-    const std::int64_t middle = (tile * tile_height + tile_height / 2) * cols / rows;
-    return std::clamp<std::int64_t>(middle - reach() / 2, 0, cols - reach());
-  }
 
   /// Where a block row lies among the sorted ones.
   constexpr std::int64_t position(std::int64_t block_row) const {
-    return block_row - block_row % tile_height + ranks[block_row];
+    return block_row - block_row % window_height + ranks[block_row];
   }
 
   /// Entry (r, c) of the block at `index` in `columns`.
   constexpr std::int64_t slot(std::int64_t index, int r, int c) const {
     const std::int64_t lane = index % slice_height;
-    return (index - lane) * b() * b() + (std::int64_t{c} * b() + r) * slice_height + lane;
+    return (index - lane) * b * b + (std::int64_t{c} * b + r) * slice_height + lane;
   }
 
   constexpr std::int64_t stored_rows() const { return ceil_div(rows, window()) * window(); }
-  constexpr std::int64_t slots() const { return blocks * b() * b(); }
-  constexpr std::int64_t window() const { return std::int64_t{tile_height} * b(); }
+  constexpr std::int64_t slots() const { return blocks * b * b; }
+  constexpr std::int64_t window() const { return std::int64_t{window_height} * b; }
   constexpr std::int64_t work_before(std::int64_t i) const {
-    return std::int64_t{slice_offsets[i / window() * (tile_height / slice_height)]} * b() * b();
+    return std::int64_t{slice_offsets[i / window() * (window_height / slice_height)]} * b * b;
   }
 
   template <class Visit>
   KRYLITH_PORTABLE void for_each_slot(std::int64_t i, const Visit& visit) const {
     // Unsigned, as the rows that only pad may lie past 2^31.
-    const std::int64_t block_row = static_cast<std::uint32_t>(i) / static_cast<std::uint32_t>(b());
-    const std::int64_t left = first_column(block_row / tile_height);
+    const std::int64_t block_row = static_cast<std::uint32_t>(i) / static_cast<std::uint32_t>(b);
     const std::int64_t p = position(block_row);
     const std::int64_t end = slice_offsets[p / slice_height + 1];
     for (std::int64_t k = slice_offsets[p / slice_height] + p % slice_height; k < end; k += slice_height) {
-      for (int c = 0; c < b(); ++c) {
-        visit((left + columns[k]) * b() + c, slot(k, static_cast<int>(i - block_row * b()), c), Mirror::none);
+      for (int c = 0; c < b; ++c) {
+        visit(std::int64_t{columns[k]} * b + c, slot(k, static_cast<int>(i - block_row * b), c), Mirror::none);
       }
     }
   }
 };
 
-using LocalTileLayout = TileLayout<std::uint16_t>;
-using BlockTileLayout = TileLayout<std::int32_t>;
-using AnyLayout = std::variant<DiagonalLayout, LocalTileLayout, BlockTileLayout>;
+using AnyLayout = std::variant<DiagonalLayout, BlockLayout>;
 
 inline std::int64_t slots_of(const AnyLayout& layout) {
   return std::visit([](const auto& typed) { return typed.slots(); }, layout);

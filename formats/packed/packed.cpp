@@ -8,6 +8,7 @@
 #include "core/memory/host_memory.hpp"
 #include "formats/packed/encoded.hpp"
 #include "formats/packed/in_csr.hpp"
+#include "formats/packed/in_tiles.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith {
@@ -41,6 +42,7 @@ std::shared_ptr<Impl> filled_in(const Arguments&... arguments) {
 struct PackingOptions {
   Room room = Room::as_needed;
   CsrValues csr_values = CsrValues::copied;
+  Pairing pairing = Pairing::exact;
   bool only_diagonals = false;
 };
 
@@ -75,7 +77,17 @@ PackedOrReason<T> encode(const Sparse<T>& A, const AnyCsrPattern& any_pattern, P
   for (;; forget_symmetry(sample)) {
     const DiagonalPlan diagonals = plan_diagonals(source.pattern(), sample, prices);
     if (options.only_diagonals && !gain_much(diagonals, prices)) return {nullptr, "diagonals gain too little"};
-    const std::optional<Encoding> encoding = choose_encoding(source, sample, diagonals, prices);
+    std::optional<Encoding> encoding;
+    // Tiles take longer to build, and their product is further from the memory's speed.
+    const double margin = A.executor().is_gpu() ? 1.12 : 1.3;
+    const TilePlan tiles = plan_tiles(*pattern, sample, prices);
+    const double in_csr = price_in_csr(*pattern, prices);
+    if (!options.only_diagonals && tiles.price < in_csr) {
+      encoding = choose_encoding(source, sample, diagonals, prices, std::min(margin * tiles.price, in_csr));
+      if (const auto tiled = encoding ? nullptr : in_tiles(A, source, {tiles.mirror, options.pairing, options.room}))
+        return {tiled};
+    }
+    if (!encoding) encoding = choose_encoding(source, sample, diagonals, prices, in_csr);
     if (!encoding) return encode_hot_columns(A, *pattern, options.csr_values);
     auto encoded = filled_in<Encoded<Native<T>>>(A, source, *encoding, options.room);
     // The sample may have missed the few entries that aren't symmetric, and whole diagonals may then be a poor choice.
@@ -139,8 +151,16 @@ std::uint64_t PackedImpl<T>::checksum() const {
 
 template <Scalar T>
 PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A, bool only_diagonals) {
-  const PackingOptions options{Room::for_any_values, CsrValues::shared_if_in_order, only_diagonals};
+  const PackingOptions options{Room::for_any_values, CsrValues::shared_if_in_order, Pairing::to_rounding,
+                               only_diagonals};
   return with_host_memory("packing", [&] { return encode(A, narrowest(sparse_impl(A).pattern()), options).packed; });
+}
+
+template <Scalar T>
+PackedPtr<Native<T>> pack_for_many_products(const Sparse<T>& A) {
+  const bool is_small = A.nnz() < (A.executor().is_gpu() ? 4'000'000 : 200'000);
+  return is_small || is_reference(A.executor()) || !has_room_to_pack(A) ? nullptr
+                                                                        : pack_for_solver(A, /*only_diagonals=*/false);
 }
 
 PackedPtr<float> pack_diagonals(const Sparse<float>& A) {
@@ -179,10 +199,11 @@ Packed<T> pack(const Sparse<T>& A) {
   });
 }
 
-#define KRYLITH_INSTANTIATE(T)                                                                   \
-  template class detail::PackedImpl<detail::Native<T>>;                                          \
-  template detail::PackedPtr<detail::Native<T>> detail::pack_for_solver(const Sparse<T>&, bool); \
-  template class Packed<T>;                                                                      \
+#define KRYLITH_INSTANTIATE(T)                                                                    \
+  template class detail::PackedImpl<detail::Native<T>>;                                           \
+  template detail::PackedPtr<detail::Native<T>> detail::pack_for_solver(const Sparse<T>&, bool);  \
+  template detail::PackedPtr<detail::Native<T>> detail::pack_for_many_products(const Sparse<T>&); \
+  template class Packed<T>;                                                                       \
   template Packed<T> pack(const Sparse<T>&);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 

@@ -4,8 +4,10 @@
 #include <optional>
 #include <string>
 
+#include "core/memory/host_capacity.hpp"
 #include "formats/packed/product.hpp"
 #include "formats/through_csr.hpp"
+#include "formats/tiles/product.hpp"
 
 namespace krylith::detail {
 
@@ -24,8 +26,9 @@ class PackedImpl : public OperatorImpl<T> {
   virtual std::int64_t bytes() const = 0;
   std::string describe() const;
 
-  /// The whole matrix, if it lies on diagonals. It is valid until the next refresh.
+  // The whole matrix, if it is in that encoding with nothing held apart. It is valid until the next refresh.
   virtual std::optional<packed::Diagonals<T>> as_diagonals() const { return std::nullopt; }
+  virtual std::optional<tiles::TiledMatrix<T>> as_tiles() const { return std::nullopt; }
 
   /// Whether the matrix still has the values that were packed. It reads them all, and waits for the executor.
   bool is_current() const { return checksum_ == checksum(); }
@@ -36,7 +39,7 @@ class PackedImpl : public OperatorImpl<T> {
     return is_current() ? this : static_cast<const OperatorImpl<T>*>(&original());
   }
   const OperatorImpl<T>* in_form(Form form) const final;
-  const OperatorImpl<T>* for_columns(std::int64_t columns) const final {
+  const OperatorImpl<T>* for_columns(std::int64_t columns) const override {
     // Each column costs it two vectors more: for dots that it can't fuse, or for its slower reads of x.
     const std::int64_t dots = 2 * this->rows() * std::int64_t{sizeof(T)};
     return original().bytes() + columns * dots < columns * bytes() ? &original() : nullptr;
@@ -81,10 +84,20 @@ class PackedImpl : public OperatorImpl<T> {
 template <class T>
 using PackedPtr = std::shared_ptr<PackedImpl<T>>;
 
+/// Linux would grant the memory and then kill the process. The matrix, its copy and the vectors must all fit.
+template <Scalar T>
+bool has_room_to_pack(const Sparse<T>& A) {
+  return A.executor().is_gpu() || 4 * static_cast<double>(sparse_impl(A).bytes()) <= host_capacity();
+}
+
 /// A packed copy for a solver's own use, or null if CSR is the best there is. It takes room for values of any kind at
-/// once, so that `refresh` never allocates.
+/// once, so that `refresh` allocates only if tiles lose their symmetry.
 template <Scalar T>
 PackedPtr<Native<T>> pack_for_solver(const Sparse<T>& A, bool only_diagonals);
+
+/// The same for an operator that will make thousands of products. Null too if A is so small that it would gain little.
+template <Scalar T>
+PackedPtr<Native<T>> pack_for_many_products(const Sparse<T>& A);
 
 /// A packed copy with no room to spare, or null unless the whole matrix lies on diagonals.
 PackedPtr<float> pack_diagonals(const Sparse<float>& A);

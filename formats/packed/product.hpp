@@ -55,10 +55,11 @@ struct RemainderSums {
   const RemainderMarks* marks;
   const T* sums;  ///< column after column
 
-  /// For one column.
-  KRYLITH_PORTABLE T of_row(std::int64_t i) const {
+  constexpr RemainderSums from_column(std::int64_t c) const { return {count, rows, marks, sums + c * count}; }
+
+  KRYLITH_PORTABLE T of_row(std::int64_t i, std::int64_t c = 0) const {
     const int place = count == 0 ? -1 : marks[i / RemainderMarks::span].place_of(i);
-    return place < 0 ? T{0} : sums[place];
+    return place < 0 ? T{0} : sums[c * count + place];
   }
 
   constexpr void add_to(const BlockProduct<T>& product, std::int64_t r, std::int64_t c) const {

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "formats/clusters/clusters.hpp"
 #include "formats/conversion/canonical.hpp"
 #include "formats/packed/layouts.hpp"
 
@@ -21,6 +22,16 @@ KRYLITH_PORTABLE void match_slots(const SortedRows& A, const Layout& layout, std
     in_slot(slot, mirror, k < end && A.columns[k] == j ? k++ : -1);
   });
   while (k < end) no_slot(k++);
+}
+
+/// In a layout's place: every entry has a slot, unless its row is a hub.
+struct AllButHubs {};
+
+template <class InSlot, class NoSlot>
+KRYLITH_PORTABLE void match_slots(const SortedRows& A, const AllButHubs& /*layout*/, std::int64_t i,
+                                  const InSlot& /*in_slot*/, const NoSlot& no_slot) {
+  if (A.offsets[i + 1] - A.offsets[i] <= clusters::longest_row) return;
+  for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k) no_slot(k);
 }
 
 /// Over rows.

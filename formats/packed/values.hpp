@@ -1,18 +1,19 @@
 #pragma once
 
-#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
 
+#include "core/loops/shared_words.hpp"
 #include "core/numbers/hash.hpp"
 #include "core/numbers/number.hpp"
 
 // The ways to keep the values of a packed matrix. Each has
 //
 //   Stored* data;
+//   T decode(Stored) const;
 //   T operator[](slot) const;
 //   bool store(slot, T value) const;  // whether it will read back unchanged
 
@@ -33,6 +34,7 @@ template <class T, class Stored = T>
 struct PlainValues {
   Stored* data;
 
+  static constexpr T decode(Stored stored) { return stored; }
   constexpr T operator[](std::int64_t slot) const { return data[slot]; }
   KRYLITH_PORTABLE bool store(std::int64_t slot, T value) const {
     if constexpr (!std::is_same_v<T, Stored>) {
@@ -59,7 +61,8 @@ struct CodedValues {
   std::uint8_t* data;
   T* dictionary;
 
-  constexpr T operator[](std::int64_t slot) const { return dictionary[data[slot]]; }
+  constexpr T decode(std::uint8_t code) const { return dictionary[code]; }
+  constexpr T operator[](std::int64_t slot) const { return decode(data[slot]); }
 
   KRYLITH_PORTABLE bool store(std::int64_t slot, T value) const {
     const auto bits = std::bit_cast<Bits>(value);
@@ -67,24 +70,13 @@ struct CodedValues {
     if (bits == 0) return true;
     auto code = static_cast<std::uint8_t>(mix(bits));
     for (int tries = 0; tries < dictionary_size; ++tries, ++code) {
-      if (code == 0 || claim(reinterpret_cast<Bits*>(dictionary)[code], bits) != bits) continue;
+      if (code == 0) continue;
+      const Bits held = claim_shared(reinterpret_cast<Bits*>(dictionary)[code], Bits{0}, bits);
+      if (held != 0 && held != bits) continue;
       data[slot] = code;
       return true;
     }
     return false;
-  }
-
-  /// Puts `bits` in a place if it is free, and returns what it then holds. Looking first keeps its cache line shared.
-  static KRYLITH_PORTABLE Bits claim(Bits& place, Bits bits) {
-#ifdef __CUDA_ARCH__
-    Bits held = place;
-    if (held == 0) held = atomicCAS(&place, Bits{0}, bits);
-#else
-    const std::atomic_ref shared(place);
-    Bits held = shared.load(std::memory_order_relaxed);
-    if (held == 0) shared.compare_exchange_strong(held, bits, std::memory_order_relaxed);
-#endif
-    return held == 0 ? bits : held;
   }
 };
 

@@ -39,6 +39,10 @@ class Multigrid final : public Preconditioner<T> {
     return is_complex<T> ? 0 : 1;
   }
 
+  void keep_packed(bool wanted) override {
+    if (is_usable_) std::visit([=](auto& cycle) { cycle.keep_packed(wanted); }, hierarchy_.cycle());
+  }
+
   void refresh() override {
     is_usable_ = false;
     A_.refresh();
@@ -74,12 +78,12 @@ class Multigrid final : public Preconditioner<T> {
     const Executor& exec = this->executor();
     const std::int64_t n = this->rows();
     InputScaling* const scaling = scaling_.data();
-    const Input<Real<T>> input{x, scaling, hierarchy_.nodes()};
+    const Input<Real<T>> input{x, scaling, hierarchy_.numbering()};
     const bool centres = hierarchy_.annihilates_constants();
     if (centres) reduce_into(exec, n, Average<Input<Real<T>>>{input, 1 / static_cast<double>(n)}, &scaling->input_mean);
     for_each(exec, n, LoadInput<Real<T>, V>{input, cycle.first_step()});
     Output<V> output = cycle.run(transposed, scaling, product.control);
-    output.nodes = hierarchy_.nodes();
+    output.numbering = hierarchy_.numbering();
     if (centres) reduce_into(exec, n, Average<const V*>{output.x, 1 / static_cast<double>(n)}, &scaling->output_mean);
     return output;
   }

@@ -40,8 +40,16 @@ template <class V>
 void Cycle<V>::pack_finest() {
   CycleMatrix& A = levels_[0].A;
   const Executor exec = A.values().executor();
-  const bool is_used = exec.is_gpu() || (std::is_same_v<V, float> && !is_reference(exec));
-  if (is_used && A.values().size() >= (exec.is_gpu() ? 4'000'000 : 100'000)) A.pack();
+  if (CycleMatrix::can_use_packed<V>(exec) && A.values().size() >= (exec.is_gpu() ? 4'000'000 : 100'000))
+    A.pack_if_on_diagonals();
+}
+
+template <class V>
+void Cycle<V>::keep_packed(bool wanted) {
+  for (Level& level : levels_) {
+    if (!wanted) level.A.unpack();
+    if (wanted && level.transfer && CycleMatrix::can_use_packed<V>(level.A.values().executor())) level.A.pack();
+  }
 }
 
 template <class V>

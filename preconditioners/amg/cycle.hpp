@@ -21,6 +21,9 @@ class Cycle {
   /// To be called once set-up has freed its memory.
   void pack_finest();
 
+  /// Packs the large levels, for many cycles, or frees those copies.
+  void keep_packed(bool wanted);
+
   /// Without the arrays that it shares with the Transfers and A.
   std::int64_t bytes() const;
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/backend.hpp"
 #include "formats/csr_impl.hpp"
 #include "formats/packed/packed_impl.hpp"
+#include "krylith/error.hpp"
 #include "preconditioners/amg/matrix.hpp"
 #include "preconditioners/simple/relaxation.hpp"
 
@@ -48,11 +50,15 @@ template <class V, class Use>
 void multiply_on_gpu(const Executor& exec, const packed::Diagonals<float>& A, const V* x, const Use& use,
                      const Control* control);
 
-/// Only these uses are compiled for packed diagonals, since P and R are never packed.
+template <class V, class Use>
+void multiply_on_gpu(const Executor& exec, const tiles::TiledMatrix<float>& A, const V* x, const Use& use,
+                     const Control* control);
+
+/// Only these uses are compiled for packed matrices, since P and R are never packed.
 template <class V, class Use>
 concept follows_square_product = std::same_as<Use, Relax<V>> || std::same_as<Use, StoreResidual<V>>;
 
-/// A matrix of the cycle: floats in CSR, perhaps with a copy on diagonals. The vectors may be wider.
+/// A matrix of the cycle: floats in CSR, perhaps with a packed copy. The vectors may be wider.
 class CycleMatrix {
  public:
   explicit CycleMatrix(Csr<float> A) : csr_(std::move(A)) {}
@@ -63,14 +69,33 @@ class CycleMatrix {
     return csr_.nnz() * std::int64_t{sizeof(float)} + (packed_ ? packed_->bytes() : 0);
   }
 
-  /// Only the first call does anything.
-  void pack() {
-    if (!std::exchange(has_tried_packing_, true)) packed_ = pack_diagonals(csr_);
+  /// On the CPU, a packed product takes vectors of the matrix's own type.
+  template <class V>
+  static bool can_use_packed(const Executor& exec) {
+    return exec.is_gpu() || (std::is_same_v<V, float> && !is_reference(exec));
   }
+
+  // Each of these tries only once.
+
+  void pack_if_on_diagonals() {
+    if (!std::exchange(has_tried_diagonals_, true)) packed_ = pack_diagonals(csr_);
+  }
+
+  void pack() {
+    if (packed_ || std::exchange(has_tried_packing_, true)) return;
+    const PackedPtr<float> packed = pack_for_many_products(csr_);
+    if (packed && (!csr_.executor().is_gpu() || packed->as_diagonals() || packed->as_tiles())) packed_ = packed;
+  }
+
+  void unpack() { packed_.reset(); }
 
   /// After its values have changed.
   void refresh() {
-    if (packed_) packed_->refresh();
+    try {
+      if (packed_) packed_->refresh();
+    } catch (const OutOfMemory&) {
+      unpack();
+    }
     transposed_.reset();
   }
 
@@ -87,7 +112,10 @@ class CycleMatrix {
     const auto& csr = static_cast<const CsrImpl<float, std::int32_t>&>(sparse_impl(csr_));
     if constexpr (has_cuda) {
       if constexpr (follows_square_product<V, Use>) {
-        if (exec.is_gpu() && packed_) return multiply_on_gpu(exec, *packed_->as_diagonals(), x, use, control);
+        if (exec.is_gpu() && packed_) {
+          if (const auto tiled = packed_->as_tiles()) return multiply_on_gpu(exec, *tiled, x, use, control);
+          return multiply_on_gpu(exec, *packed_->as_diagonals(), x, use, control);
+        }
       }
       const bool is_uneven = csr.choice().kernel == Kernel::merge;
       if (exec.is_gpu() && !(is_uneven && std::is_same_v<V, float>)) {
@@ -110,6 +138,7 @@ class CycleMatrix {
  private:
   Csr<float> csr_;
   PackedPtr<float> packed_;
+  bool has_tried_diagonals_ = false;
   bool has_tried_packing_ = false;
   std::unique_ptr<CycleMatrix> transposed_;
 };

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "algebra/host_rows.hpp"
 #include "preconditioners/amg/input.hpp"
 #include "preconditioners/amg/rotations.hpp"
 #include "preconditioners/structure/vertices.hpp"
@@ -30,10 +31,10 @@ Hierarchy::Hierarchy(const Matrix<double>& given, double epsilon, const AmgOptio
       options_(options),
       nodes_(options.block_size > 0 ? structure::interleaved_nodes(given.rows(), options.block_size)
                                     : structure::find_nodes(given).nodes),
-      is_higher_order_(has_higher_order_nodes(given, nodes_)) {
+      is_higher_order_(has_higher_order_nodes(given, nodes_)),
+      numbering_(given, nodes_) {
   options_.near_null_space.reset();  // the caller may free them
   if (options_.precision == AmgPrecision::in_double) cycle_ = Cycle<double>();
-  if (nodes_.are_stacked) interleaved_ = interleaved(given.pattern, nodes_);
   const Matrix<double> A = prepared(given);
   coarsen(take_finest(A), vectors);
   finish(A);
@@ -47,8 +48,7 @@ void Hierarchy::refresh(const Matrix<double>& given) {
 
 Matrix<double> Hierarchy::prepared(const Matrix<double>& given) {
   asymmetry_ = sample_asymmetry(given, nodes_);
-  Matrix<double> A = interleaved_ ? structure::taken_from(given.values, *interleaved_) : given;
-  A.has_hubs = given.has_hubs;
+  const Matrix<double> A = numbering_.applied_to(given);
   return is_upwinded() ? upwinded(A, nodes_.kinds, is_transport() ? 0.1 : 0.25) : A;
 }
 
@@ -71,6 +71,8 @@ void Hierarchy::finish(const Matrix<double>& A) {
 LevelMatrix Hierarchy::take_finest(const Matrix<double>& A) {
   // Beside the matrix's own rounding, P's floats give a null vector an energy of about 2^-50.
   LevelMatrix level(A, nullptr, std::max(epsilon_, 1e-14));
+  if (const Flagged faults = level.statistics().non_finite; faults.count > 0)
+    factor::refuse_non_finite("amg", numbering_.row_at(faults.first));
   diagnostics_ = HierarchyDiagnostics(level, asymmetry_.is_symmetric());
   switch_to_double_if_needed();
   return level;
@@ -79,11 +81,12 @@ LevelMatrix Hierarchy::take_finest(const Matrix<double>& A) {
 void Hierarchy::coarsen(LevelMatrix level, std::optional<Array<double>> vectors) {
   std::optional<Indices> kept_rows;
   std::optional<LevelMatrix> of_vertices = coarsen_to_vertices(level, kept_rows);
-  if (vectors && (kept_rows || nodes_.are_stacked)) {
+  if (vectors && (kept_rows || !numbering_.is_the_callers())) {
     const std::int64_t count = vectors->size() / level.rows();
     auto taken = Array<double>::uninitialized(level.executor(), count * (kept_rows ? kept_rows->size() : level.rows()));
-    for_each(level.executor(), taken.size(),
-             TakeVectorRows{vectors->data(), count, kept_rows ? kept_rows->data() : nullptr, nodes_, taken.data()});
+    for_each(
+        level.executor(), taken.size(),
+        TakeVectorRows{vectors->data(), count, kept_rows ? kept_rows->data() : nullptr, numbering(), taken.data()});
     vectors = taken;
   }
   if (of_vertices) {

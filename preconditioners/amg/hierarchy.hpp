@@ -5,6 +5,7 @@
 #include "preconditioners/amg/coarsening/coarsener.hpp"
 #include "preconditioners/amg/cycle.hpp"
 #include "preconditioners/amg/hierarchy_diagnostics.hpp"
+#include "preconditioners/amg/numbering.hpp"
 #include "preconditioners/structure/symmetry.hpp"
 
 namespace krylith::detail::multigrid {
@@ -22,8 +23,7 @@ class Hierarchy {
   /// With new values on the same pattern.
   void refresh(const Matrix<double>& given);
 
-  /// How the caller numbers the unknowns. The cycle's are interleaved.
-  structure::Nodes nodes() const { return nodes_; }
+  NumberingView numbering() const { return numbering_.view(); }
 
   AnyCycle& cycle() { return cycle_; }
   bool annihilates_constants() const { return diagnostics_.annihilates_constants(); }
@@ -50,7 +50,7 @@ class Hierarchy {
   AmgOptions options_;  ///< with the coarsening filled in
   structure::Nodes nodes_;
   bool is_higher_order_;
-  std::optional<CsrPattern32> interleaved_;  ///< of a stacked matrix, with its sources
+  Numbering numbering_;
   structure::Asymmetry asymmetry_;
   enum class VertexLevel { none, nodal, hierarchical } vertex_level_ = VertexLevel::none;
   bool has_recovered_rotations_ = false;

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "algebra/host_rows.hpp"
-
 namespace krylith::detail::multigrid {
 namespace {
 
@@ -17,9 +15,7 @@ constexpr double widest_range_for_float = 1e15;
 }  // namespace
 
 HierarchyDiagnostics::HierarchyDiagnostics(const LevelMatrix& finest, bool is_symmetric)
-    : rows_(finest.rows()), finest_(finest.statistics()), is_symmetric_(is_symmetric) {
-  if (finest_.non_finite.count > 0) factor::refuse_non_finite("amg", finest_.non_finite.first);
-}
+    : rows_(finest.rows()), finest_(finest.statistics()), is_symmetric_(is_symmetric) {}
 
 void HierarchyDiagnostics::add_level(std::size_t index, const LevelMatrix& level) {
   const LevelStatistics& rows = level.statistics();

@@ -4,7 +4,7 @@
 
 #include "krylith/amg.hpp"
 #include "preconditioners/amg/matrix.hpp"
-#include "preconditioners/structure/nodes.hpp"
+#include "preconditioners/amg/numbering.hpp"
 
 // The caller's vectors as the real numbers in double that a hierarchy is built from.
 
@@ -33,16 +33,17 @@ struct TakeRealVector {
   }
 };
 
-/// Over the entries of vectors that lie row by row: those of the listed rows, or else all of them, interleaved.
+/// Over the entries of vectors that lie row by row: those of the listed rows, or else all of them, in the hierarchy's
+/// order.
 struct TakeVectorRows {
   const double* from;
   std::int64_t count;  ///< of vectors
   const std::int32_t* list;
-  structure::Nodes nodes;
+  NumberingView numbering;
   double* to;
 
   constexpr void operator()(std::int64_t k) const {
-    to[k] = from[nodes.row_at(list == nullptr ? k / count : list[k / count]) * count + k % count];
+    to[k] = from[numbering.row_at(list == nullptr ? k / count : list[k / count]) * count + k % count];
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include "preconditioners/amg/cycle_matrix.hpp"
 #include "preconditioners/amg/magnitude.hpp"
-#include "preconditioners/structure/nodes.hpp"
+#include "preconditioners/amg/numbering.hpp"
 
 // Loops over rows that scale the caller's vector for the cycle, and scale the result back.
 
@@ -16,15 +16,15 @@ struct InputScaling {
   double output_mean = 0;
 };
 
-/// One real part of the input, as the cycle takes it: with its unknowns interleaved.
+/// One real part of the input, as the cycle takes it: in its own numbering.
 template <class R>
 struct Input {
   Column<const R> x;
   const InputScaling* scaling;
-  structure::Nodes nodes;
+  NumberingView numbering;
 
   KRYLITH_PORTABLE double operator[](std::int64_t i) const {
-    return power_of_two(-scaling->magnitude.exponent) * x[nodes.row_at(i)];
+    return power_of_two(-scaling->magnitude.exponent) * x[numbering.row_at(i)];
   }
 };
 
@@ -53,10 +53,10 @@ struct Output {
   const V* x;
   double scale;
   const InputScaling* scaling;
-  structure::Nodes nodes = {};
+  NumberingView numbering = {};
 
   KRYLITH_PORTABLE double operator[](std::int64_t i) const {
-    return scale * (x[nodes.place_of(i)] - scaling->output_mean) * power_of_two(scaling->magnitude.exponent);
+    return scale * (x[numbering.place_of(i)] - scaling->output_mean) * power_of_two(scaling->magnitude.exponent);
   }
 };
 

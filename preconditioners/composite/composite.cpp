@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "algebra/host_rows.hpp"
+#include "formats/packed/packed_impl.hpp"
 
 namespace krylith::detail {
 namespace {
@@ -44,7 +45,7 @@ class WithWork : public Preconditioner<T> {
 template <class T>
 class InTurn final : public WithWork<T, Public<T>> {
  public:
-  InTurn(const Operator<Public<T>>& A, const std::vector<Operator<Public<T>>>& corrections)
+  InTurn(const Csr<Public<T>>& A, const std::vector<Operator<Public<T>>>& corrections)
       : WithWork<T, Public<T>>(A.executor(), A.rows(), 1), A_(A), corrections_(corrections) {}
 
   std::string_view name() const override { return "corrections"; }
@@ -58,6 +59,11 @@ class InTurn final : public WithWork<T, Public<T>> {
     return all;
   }
 
+  void keep_packed(bool wanted) override {
+    for (const auto& correction : corrections_) impl(correction).keep_packed(wanted);
+    if (!wanted || !packed_) packed_ = wanted ? pack_for_many_products(A_) : nullptr;
+  }
+
  private:
   void apply(const Product<T>& product, bool adjoint, Block<T> iterate, Block<T> residual) const override {
     const Column<T> x = iterate.column(0);
@@ -67,13 +73,14 @@ class InTurn final : public WithWork<T, Public<T>> {
     apply_form<T>(correction(0), {.x = product.x, .y = x, .control = product.control}, adjoint);
     for (std::size_t k = 1; k < count; ++k) {
       for_each(this->executor(), this->rows(), Scale<T>{{}, {product.x, r}});
-      apply_form<T>(impl(A_), {{x.data}, r, -1, 1, product.control}, adjoint);
+      apply_form<T>(packed_ ? *packed_ : impl(A_), {{x.data}, r, -1, 1, product.control}, adjoint);
       apply_form<T>(correction(k), {{r.data}, x, 1, 1, product.control}, adjoint);
     }
     for_each(this->executor(), this->rows(), Scale<T>{{}, {{x.data}, product.y, product.alpha, product.beta}});
   }
 
-  Operator<Public<T>> A_;
+  Csr<Public<T>> A_;
+  PackedPtr<T> packed_;
   std::vector<Operator<Public<T>>> corrections_;
 };
 
@@ -83,6 +90,7 @@ class PartByPart final : public WithWork<T, double> {
   explicit PartByPart(const Operator<double>& M) : WithWork<T, double>(M.executor(), M.rows(), parts), M_(M) {}
 
   std::string_view name() const override { return impl(M_).name(); }
+  void keep_packed(bool wanted) override { impl(M_).keep_packed(wanted); }
 
  private:
   static constexpr int parts = is_complex<T> ? 2 : 1;
@@ -110,6 +118,10 @@ class Reassembled final : public Preconditioner<T> {
   OperatorTraits traits() const override { return made_ ? made_->traits : OperatorTraits{}; }
   void multiply(const Product<T>& product) const override { present().multiply(product); }
   void multiply_adjoint(const Product<T>& product) const override { present().multiply_adjoint(product); }
+
+  void keep_packed(bool wanted) override {
+    if (made_) impl(made_->M).keep_packed(wanted);
+  }
 
   void refresh() override {
     made_.reset();
@@ -139,7 +151,7 @@ class Reassembled final : public Preconditioner<T> {
 }  // namespace
 
 template <Scalar T>
-Operator<T> in_turn(const Operator<T>& A, const std::vector<Operator<T>>& corrections) {
+Operator<T> in_turn(const Csr<T>& A, const std::vector<Operator<T>>& corrections) {
   return Access::make<Operator<T>>(std::make_shared<InTurn<Native<T>>>(A, corrections));
 }
 
@@ -163,7 +175,7 @@ Operator<T> reassembled_in_double(std::string_view name, const Operator<T>& A,
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                                    \
-  template Operator<T> in_turn(const Operator<T>&, const std::vector<Operator<T>>&);              \
+  template Operator<T> in_turn(const Csr<T>&, const std::vector<Operator<T>>&);                   \
   template Operator<T> reassembled(std::string_view, const Operator<T>&,                          \
                                    std::function<Assembled<T>(const CanonicalRows<Native<T>>&)>); \
   template Operator<T> reassembled_in_double(std::string_view, const Operator<T>&,                \

@@ -11,8 +11,9 @@
 namespace krylith::detail {
 
 /// Each correction is applied to the residual that those before it leave: x += M (b - A x), from x = 0.
+/// Once it is packed, it no longer follows A's values.
 template <Scalar T>
-Operator<T> in_turn(const Operator<T>& A, const std::vector<Operator<T>>& corrections);
+Operator<T> in_turn(const Csr<T>& A, const std::vector<Operator<T>>& corrections);
 
 /// M, and what a solver should know of it.
 template <Scalar T>

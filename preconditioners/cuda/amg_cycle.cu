@@ -1,6 +1,7 @@
 #include "core/cuda/loops.cuh"
 #include "core/cuda/teams.cuh"
 #include "formats/cuda/packed_rows.cuh"
+#include "formats/cuda/tile_sums.cuh"
 #include "preconditioners/amg/coarsest.hpp"
 #include "preconditioners/amg/input_scaling.hpp"
 
@@ -12,6 +13,7 @@ namespace {
 template <class V, class View, class Threads, class Use>
 __global__ void __launch_bounds__(cuda::block_size)
     use_rows(View A, Threads threads, const V* x, Use use, const Control* control) {
+  cuda::await_earlier_kernels();
   const std::int64_t thread = cuda::thread_index();
   if ((control != nullptr && !control->wants_products()) || thread >= threads.count) return;
   const V sum = cuda::sum_row<V>(A, Column<const V>{x}, threads, thread);
@@ -21,8 +23,16 @@ __global__ void __launch_bounds__(cuda::block_size)
 template <class V, class View, class Threads, class Use>
 void launch_rows(const Executor& exec, const View& A, Threads threads, const V* x, const Use& use,
                  const Control* control) {
-  cuda::launch(exec, {.blocks = dim3(cuda::blocks_for(threads.count))}, use_rows<V, View, Threads, Use>, A, threads, x,
-               use, control);
+  cuda::launch(exec, {.blocks = dim3(cuda::blocks_for(threads.count)), .starts_early = true},
+               use_rows<V, View, Threads, Use>, A, threads, x, use, control);
+}
+
+template <class V, class Values, class Use>
+__global__ void __launch_bounds__(tiles::streams_a_tile, tiles::tiles_a_multiprocessor)
+    use_tiles(tiles::LayoutView layout, Values values, const V* x, Use use, const Control* control) {
+  tiles::TileSums<V, 1> tile(layout);
+  if (!tile.multiply(layout, values, {x, {}}, control)) return;
+  tile.for_each_row([&](std::int32_t i, const auto& /*x_i*/, const auto& sum) { use(i, sum.of[0]); });
 }
 
 }  // namespace
@@ -42,6 +52,14 @@ void multiply_on_gpu(const Executor& exec, const packed::Diagonals<float>& A, co
   });
 }
 
+template <class V, class Use>
+void multiply_on_gpu(const Executor& exec, const tiles::TiledMatrix<float>& A, const V* x, const Use& use,
+                     const Control* control) {
+  A.values.visit([&]<class Values>(const Values& values) {
+    tiles::launch_tiles<V, 1>(exec, A.layout, use_tiles<V, Values, Use>, A.layout, values, x, use, control);
+  });
+}
+
 }  // namespace multigrid
 
 using namespace multigrid;
@@ -49,8 +67,10 @@ using namespace multigrid;
 #define KRYLITH_COMPILE_FOR_ROWS(V, Use)                                                                      \
   template void multigrid::multiply_on_gpu(const Executor&, const Rows<float>&, int, const V*, const Use<V>&, \
                                            const Control*);
-#define KRYLITH_COMPILE_FOR_DIAGONALS(V, Use)                                                                         \
-  template void multigrid::multiply_on_gpu(const Executor&, const packed::Diagonals<float>&, const V*, const Use<V>&, \
+#define KRYLITH_COMPILE_FOR_PACKED(V, Use)                                                                             \
+  template void multigrid::multiply_on_gpu(const Executor&, const packed::Diagonals<float>&, const V*, const Use<V>&,  \
+                                           const Control*);                                                            \
+  template void multigrid::multiply_on_gpu(const Executor&, const tiles::TiledMatrix<float>&, const V*, const Use<V>&, \
                                            const Control*);
 
 #define KRYLITH_INSTANTIATE_FOR_PRECISION(V)                 \
@@ -58,8 +78,8 @@ using namespace multigrid;
   KRYLITH_COMPILE_FOR_ROWS(V, Correct)                       \
   KRYLITH_COMPILE_FOR_ROWS(V, Relax)                         \
   KRYLITH_COMPILE_FOR_ROWS(V, StoreResidual)                 \
-  KRYLITH_COMPILE_FOR_DIAGONALS(V, Relax)                    \
-  KRYLITH_COMPILE_FOR_DIAGONALS(V, StoreResidual)            \
+  KRYLITH_COMPILE_FOR_PACKED(V, Relax)                       \
+  KRYLITH_COMPILE_FOR_PACKED(V, StoreResidual)               \
   KRYLITH_COMPILE_FOR_EACH_TEAM(ApplyInverse<V>)             \
   KRYLITH_COMPILE_REDUCE_INTO(Average<const V*>)             \
   KRYLITH_COMPILE_REDUCE_INTO(Average<Input<V>>)             \

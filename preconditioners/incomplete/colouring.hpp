@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "algebra/shared_words.hpp"
+#include "core/loops/shared_words.hpp"
 #include "core/numbers/hash.hpp"
 #include "formats/conversion/canonical.hpp"
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <limits>
 
-#include "algebra/shared_words.hpp"
+#include "core/loops/shared_words.hpp"
 #include "core/numbers/hash.hpp"
 #include "preconditioners/structure/real_matrix.hpp"
 

@@ -94,10 +94,28 @@ class AutomaticSolver<T>::Fallback {
     if (!best_ && !monitor_.interruption())
       throw OutOfMemory("no method could be set up; the first " + attempts_.front().ending);
     if (!best_) check_the_guess();
+    if (!monitor_.interruption()) remove_run_off(*best_);
     return conclude(*std::move(best_));
   }
 
  private:
+  /// Where there is no solution, every attempt may have run far along the constants, which only hides the rest of x.
+  void remove_run_off(Outcomes& outcomes) {
+    for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+      Outcome& outcome = outcomes[j];
+      if (outcome.status() == Status::converged || outcome.normal_residual || outcome.iterations == 0 ||
+          system_.projector)
+        continue;
+      const std::optional<Dense<T>> x = diagnostics_.without_run_off(x_.column(j));
+      if (!x) continue;
+      const Norms residual = diagnostics_.exact_residual(b_.column(j), *x);
+      if (residual.plain > outcome.first_residual * outcome.norm_of_b) continue;
+      copy(*x, x_.column(j));
+      restate_residual(outcome, residual);
+      outcome.norm_of_x = norm(*x);
+    }
+  }
+
   bool should_go_on() const {
     if (attempts_.empty()) return true;
     if (monitor_.interruption()) return false;
@@ -284,8 +302,10 @@ Outcomes AutomaticSolver<T>::solve(const Dense<T>& b, Dense<T>& x) {
   if (!configured_ && has_settled_) set_up(config_, b.cols(), monitor, /*is_fallback=*/true);
   if (configured_) configured_->reserve(b.cols());
   if (may_fall_back_) keep_guess(x);
+  if (configured_ && packing_.is_due()) configured_->pack_for_many_solves();
   Outcomes outcomes =
       configured_ ? solve_as_configured(b, x, monitor) : Fallback(*this, b, x, monitor).run(std::nullopt);
+  if (may_fall_back_) packing_.note_solve(outcomes.summary().iterations);
   has_served_ = true;
   return outcomes;
 }
@@ -321,6 +341,7 @@ Dense<T> AutomaticSolver<T>::current_x() {
 
 template <Scalar T>
 void AutomaticSolver<T>::refresh() {
+  packing_.note_refresh();
   if (configured_ && configured_->factor_summary()) {
     // Factors that were left unfinished are dropped, and the next solve makes them anew.
     std::unique_ptr<ConfiguredSolver<T>> configured = std::move(configured_);
@@ -375,6 +396,7 @@ void AutomaticSolver<T>::keep_guess(const Dense<T>& x) {
 template <Scalar T>
 std::optional<std::string> AutomaticSolver<T>::set_up(const SolverConfig& config, std::int64_t columns,
                                                       ProgressMonitor& monitor, bool is_fallback) {
+  packing_ = {};
   configured_.reset();
   config_ = config;
   monitor.begin_set_up();

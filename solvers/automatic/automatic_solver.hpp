@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "solvers/automatic/fallback_plan.hpp"
+#include "solvers/automatic/packing_schedule.hpp"
 #include "solvers/outcome/recheck.hpp"
 #include "solvers/setup/configured_solver.hpp"
 
@@ -52,6 +53,7 @@ class AutomaticSolver {
   std::unique_ptr<ConfiguredSolver<T>> configured_;  ///< null if none has worked
   bool has_served_ = false;
   bool has_settled_ = false;
+  PackingSchedule packing_;
   std::optional<Status> interruption_;  ///< of a set-up outside a solve, which the next solve is to report
   Dense<T> guess_;
   std::optional<ProgressMonitor> monitor_;  ///< of the latest solve

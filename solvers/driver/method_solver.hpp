@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
+#include <vector>
 
 #include "solvers/driver/inner_solver.hpp"
 #include "solvers/driver/workspace.hpp"
@@ -16,7 +18,8 @@ class MethodSolver final : public InnerSolver<T> {
   explicit MethodSolver(const InnerProblem<T>& problem)
       : problem_(problem),
         method_(problem.options, whole_shape(problem.A)),
-        looks_often_(problem.A.traits().calls_user || problem.M.traits().calls_user || problem.M.traits().is_costly) {}
+        looks_often_(problem.A.traits().calls_user || problem.M.traits().calls_user || problem.M.traits().is_variable),
+        is_costly_(problem.M.traits().is_costly) {}
 
   std::string_view runner(std::int64_t columns) const override { return Runner::name(problem_.A, columns); }
 
@@ -54,10 +57,12 @@ class MethodSolver final : public InnerSolver<T> {
   struct Work {
     Work(const InnerProblem<T>& problem, const Method& method, std::int64_t columns)
         : memory(problem.A, problem.M, columns, method.vectors(), method.scalars(), problem.options.history),
-          run({problem.A, problem.M, memory.vectors(problem.weights), problem.adjoint}, columns) {}
+          run({problem.A, problem.M, memory.vectors(problem.weights), problem.adjoint}, columns),
+          first_residuals(columns) {}
 
     Workspace<T> memory;
     Runner run;
+    std::vector<double> first_residuals;  ///< of the pass
   };
 
   void start(std::span<const StoppingCriterion> criteria) {
@@ -65,6 +70,7 @@ class MethodSolver final : public InnerSolver<T> {
     run.reset(std::ssize(criteria));
     for (std::int64_t j = 0; auto& state : run.states()) {
       static_cast<Control&>(state) = criteria[j].next_pass();
+      work_->first_residuals[j] = state.residual;
       state.history = work_->memory.ring(j);
       state.scalars = work_->memory.scalars(j++);
       state.scalar_count = method_.scalars();
@@ -90,9 +96,22 @@ class MethodSolver final : public InnerSolver<T> {
     if (gives_up) run.upload();
   }
 
+  /// Costly iterations shouldn't be enqueued in vain, but to wait after each leaves a GPU idle for a tenth of the time.
+  /// So a batch takes up to half of those that the pace so far leaves to do.
+  std::int64_t safely_ahead(std::int64_t done) {
+    double most = std::min(static_cast<double>(done), 4.0);
+    for (std::size_t j = 0; const Control& state : work_->run.states()) {
+      const double gained = std::log(work_->first_residuals[j++] / state.lowest);
+      if (!state.stopped() && gained > 0)
+        most = std::fmin(most, std::log(state.lowest / state.target) / gained * static_cast<double>(done) / 2);
+    }
+    return static_cast<std::int64_t>(std::fmax(most, 1));
+  }
+
   /// It ends at a checkpoint, so that a slow method is stopped at the same iteration whatever the batch.
   int next_batch(std::span<const StoppingCriterion> criteria, std::int64_t done) {
     std::int64_t batch = looks_often_ ? 1 : Runner::default_batch(problem_.A, std::ssize(criteria));
+    if (is_costly_) batch = std::min(batch, safely_ahead(done));
     if (problem_.options.batch > 0) batch = problem_.options.batch;
     std::int64_t left = 0;
     for (std::int64_t j = 0; const Control& state : work_->run.states()) {
@@ -107,6 +126,7 @@ class MethodSolver final : public InnerSolver<T> {
   InnerProblem<T> problem_;
   Method method_;
   bool looks_often_;
+  bool is_costly_;
   std::optional<Work> work_;
 };
 

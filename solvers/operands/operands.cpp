@@ -31,15 +31,38 @@ MadePreconditioner<T> preconditioner_for(const LinearSystem<T>& system, const So
 }  // namespace
 
 template <Scalar T, Scalar Inner>
-Operands<T, Inner>::Operands(const LinearSystem<T>& system, const SolverConfig& config, SolveOptions options)
+Operands<T, Inner>::Operands(const LinearSystem<T>& system, const SolverConfig& config, const SolveOptions& options)
     : system_(system),
       keeps_rows_(config.method->keeps_rows()),
       in_precision_(make_matrix(config)),
       made_(make_preconditioner(config, options)) {
-  if (impl(made_.M).traits().is_costly) options.pack = false;
   const auto* split = SplitMatrix<Native<Inner>>::behind(in_precision_);
-  packed_ =
-      split != nullptr ? split->for_method(options, impl(made_.M)) : Packing<Native<Inner>>::of(in_precision_, options);
+  packed_ = split != nullptr ? split->for_method(options, impl(made_.M))
+                             : Packing<Native<Inner>>::of(in_precision_, options, impl(made_.M));
+  // A caller who has packed A expects many products.
+  if (PackedImpl<Native<T>>::behind(impl(system.A)) != nullptr) pack_for_many_solves(options);
+}
+
+template <Scalar T, Scalar Inner>
+bool Operands<T, Inner>::pack_for_many_solves(const SolveOptions& options) {
+  if (!options.pack) return false;
+  const bool was_packed = packed_ != nullptr;
+  if (!was_packed) packed_ = Packing<Native<Inner>>::of(in_precision_, options, impl(made_.M), Outlook::many_solves);
+  try {
+    has_packed_M_ = !system_.M;
+    if (has_packed_M_) impl(made_.M).keep_packed(true);
+  } catch (const OutOfMemory&) {  // NOLINT(bugprone-empty-catch): what isn't packed multiplies as it did
+  }
+  if (was_packed || !packed_) return false;
+  equilibration_.reset();
+  return true;
+}
+
+template <Scalar T, Scalar Inner>
+bool Operands<T, Inner>::release_packed_copies() {
+  const bool had_copy_of_A = packed_ && packed_->release();
+  if (has_packed_M_) impl(made_.M).keep_packed(false);
+  return std::exchange(has_packed_M_, false) || had_copy_of_A;
 }
 
 template <Scalar T, Scalar Inner>

@@ -25,13 +25,17 @@ class Operands {
   using Impl = OperatorImpl<Native<Inner>>;
 
   /// The system must outlive it. `options` name the configuration.
-  Operands(const LinearSystem<T>& system, const SolverConfig& config, SolveOptions options);
+  Operands(const LinearSystem<T>& system, const SolverConfig& config, const SolveOptions& options);
 
   /// After the system's own. Returns whether `A` and `M` have become other objects.
   bool follow_values();
 
-  /// Frees a packed copy for good, and returns whether there was one.
-  bool release_packed_copy() { return packed_ && packed_->release(); }
+  /// Packs what wouldn't repay it in one solve. Returns whether `A` has become another object; `follow_values` must
+  /// come next.
+  bool pack_for_many_solves(const SolveOptions& options);
+
+  /// Frees them for good, and returns whether there may have been any.
+  bool release_packed_copies();
 
   /// Renews the preconditioner.
   void refresh();
@@ -71,6 +75,7 @@ class Operands {
 
   const LinearSystem<T>& system_;
   bool keeps_rows_;
+  bool has_packed_M_ = false;
   std::optional<FloatCopy<T>> float_copy_;
   std::optional<Adjoint<Inner>> adjoint_;
   std::unique_ptr<Reduction<T>> reduction_;

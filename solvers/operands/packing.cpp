@@ -2,14 +2,13 @@
 
 #include "core/backend.hpp"
 #include "core/instantiate.hpp"
-#include "core/memory/host_capacity.hpp"
 #include "formats/csr_impl.hpp"
 
 namespace krylith::detail {
 namespace {
 
-// Packing costs up to some 30 products in CSR. Diagonals then save over half of each product. The other encodings save
-// a tenth to a third, which only a matrix that outgrows the cache, and takes hundreds of iterations, wins back.
+// Diagonals cost some 10 products in CSR, and then save over half of each. The other encodings cost 50 or more, which
+// only a matrix that is large, and so takes hundreds of iterations, wins back in one solve.
 constexpr std::int64_t fewest_iterations = 50;
 
 struct FewestEntries {
@@ -29,40 +28,45 @@ bool is_strongly_dominant(const CsrImpl<T, I>& A) {
   return reduce(A.executor(), samples, CountWeakDiagonals<T, I>{A.view()}).value == 0;
 }
 
-/// A caller who has chosen a format or a kernel gets it.
+/// Whether a solver may pack A. A caller who has chosen a format or a kernel gets it.
 template <class T, class I>
-bool should_pay(const OperatorImpl<T>& A) {
+bool is_open_to_packing(const OperatorImpl<T>& A, Outlook outlook) {
   const auto* csr = dynamic_cast<const CsrImpl<T, I>*>(&A);
   if (csr == nullptr || !csr->choice().automatic || csr->structure().nnz < fewest_entries(A.executor()).on_diagonals)
     return false;
   // A packed row has one thread, and a GPU needs many.
   if (A.executor().is_gpu() && A.rows() < 50'000) return false;
-  // Linux would grant the memory and then kill the process. The matrix, its copy and the vectors must all fit.
-  if (!A.executor().is_gpu() && 4 * static_cast<double>(csr->bytes()) > host_capacity()) return false;
-  return !is_strongly_dominant(*csr);
+  return outlook == Outlook::many_solves || !is_strongly_dominant(*csr);
 }
 
 /// Null unless packing A should pay.
 template <class T>
-PackedPtr<T> pack_if_it_pays(const Operator<Public<T>>& A, const SolveOptions& options) {
-  if (!options.pack || A.rows() != A.cols() || options.max_iterations < fewest_iterations) return nullptr;
-  if (is_reference(A.executor())) return nullptr;
-  if (!should_pay<T, std::int32_t>(impl(A)) && !should_pay<T, std::int64_t>(impl(A))) return nullptr;
+PackedPtr<T> pack_if_it_pays(const Operator<Public<T>>& A, const SolveOptions& options, const OperatorImpl<T>& M,
+                             Outlook outlook) {
+  const Executor& exec = A.executor();
+  const bool is_short = options.max_iterations < fewest_iterations || M.traits().is_costly;
+  if (!options.pack || A.rows() != A.cols() || is_reference(exec) || (is_short && outlook == Outlook::one_solve))
+    return nullptr;
+  if (!is_open_to_packing<T, std::int32_t>(impl(A), outlook) && !is_open_to_packing<T, std::int64_t>(impl(A), outlook))
+    return nullptr;
   const auto matrix = Access::make<Sparse<Public<T>>>(std::static_pointer_cast<SparseImpl<T>>(Access::shared_impl(A)));
-  const bool is_small = matrix.nnz() < fewest_entries(A.executor()).otherwise;
+  if (!has_room_to_pack(matrix)) return nullptr;
+  const bool is_small = matrix.nnz() < fewest_entries(exec).otherwise;
+  // Any other encoding, or entries held apart, would cost it the one-kernel runner, which gains more.
+  const bool counts_launches = is_small && exec.is_gpu() && (outlook == Outlook::one_solve || M.as_scaling());
+  if (outlook == Outlook::many_solves && !counts_launches) return pack_for_many_products(matrix);
   const PackedPtr<T> packed = pack_for_solver(matrix, /*only_diagonals=*/is_small);
-  // Entries held apart would cost it the one-kernel runner, which gains more.
-  const bool counts_launches = is_small && A.executor().is_gpu();
   return packed && counts_launches && !packed->as_diagonals() ? nullptr : packed;
 }
 
 }  // namespace
 
 template <class T>
-std::unique_ptr<Packing<T>> Packing<T>::of(const Operator<Public<T>>& A, const SolveOptions& options) {
+std::unique_ptr<Packing<T>> Packing<T>::of(const Operator<Public<T>>& A, const SolveOptions& options,
+                                           const OperatorImpl<T>& M, Outlook outlook) {
   PackedPtr<T> own;
   try {
-    own = pack_if_it_pays<T>(A, options);
+    own = pack_if_it_pays<T>(A, options, M, outlook);
   } catch (const OutOfMemory&) {
     return std::make_unique<Packing>(impl(A), nullptr);
   }
@@ -79,7 +83,11 @@ Packing<T>::Packing(const OperatorImpl<T>& A, PackedPtr<T> own)
 
 template <class T>
 void Packing<T>::follow_values() {
-  if (own_ && !own_->is_current()) own_->store();
+  try {
+    if (own_ && !own_->is_current()) own_->store();
+  } catch (const OutOfMemory&) {
+    release();
+  }
   if (const auto* callers = PackedImpl<T>::behind(A_)) {
     current_ = callers->is_current() ? &A_ : &callers->original();
   }

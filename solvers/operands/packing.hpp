@@ -8,13 +8,16 @@
 
 namespace krylith::detail {
 
+enum class Outlook { one_solve, many_solves };
+
 /// What a method multiplies by where packing is involved: the packed copy if that has the matrix's current values, and
 /// otherwise the matrix.
 template <class T>
 class Packing final : public MethodMatrix<T> {
  public:
   /// Null unless the caller has packed A, or packing it is allowed and should pay.
-  static std::unique_ptr<Packing> of(const Operator<Public<T>>& A, const SolveOptions& options);
+  static std::unique_ptr<Packing> of(const Operator<Public<T>>& A, const SolveOptions& options,
+                                     const OperatorImpl<T>& M, Outlook outlook = Outlook::one_solve);
 
   /// A must outlive this. Without a copy of its own, A is the caller's packed matrix, or memory has run short.
   Packing(const OperatorImpl<T>& A, PackedPtr<T> own);

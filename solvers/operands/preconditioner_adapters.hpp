@@ -27,6 +27,7 @@ class WrappedPreconditioner : public OperatorImpl<T> {
   std::string_view name() const final { return inner().name(); }
   OperatorTraits traits() const final { return inner().traits(); }
   void refresh() final { M_.refresh(); }
+  void keep_packed(bool wanted) final { impl(M_).keep_packed(wanted); }
 
  protected:
   const OperatorImpl<Native<Inner>>& inner() const { return impl(M_); }

@@ -61,6 +61,17 @@ std::string MatrixDiagnostics<T>::diagnose_constants() const {
 }
 
 template <Scalar T>
+std::optional<Dense<T>> MatrixDiagnostics<T>::without_run_off(const Dense<T>& x) const {
+  if (!annihilates_constants() || split_ != nullptr) return std::nullopt;
+  const auto rows = static_cast<double>(x.rows());
+  const Wide<Native<T>> mean = reduce(x.executor(), x.rows(), SumEntries<Native<T>>{input(x).column(0)}).cross / rows;
+  if (!(magnitude(mean) * std::sqrt(rows) > (1 - 1e-6) * norm(x))) return std::nullopt;
+  auto rest = Dense<T>::filled(x.executor(), x.rows(), to_public(static_cast<Native<T>>(-mean)));
+  axpy(T{1}, x, rest);
+  return rest;
+}
+
+template <Scalar T>
 long double MatrixDiagnostics<T>::unreachable_part(const Dense<T>& b) const {
   const RowDistribution distribution = whole_.distribution();
   if (!annihilates_constants() || !whole_.entries()->profile().hermitian) return 0;

@@ -28,6 +28,9 @@ class MatrixDiagnostics {
   /// |sum of b| / sqrt(n), if A's columns sum to zero, since no x then has a lower residual. Otherwise 0.
   long double unreachable_part(const Dense<T>& b) const;
 
+  /// x less its mean, if A takes constants to zero and x is almost nothing else.
+  std::optional<Dense<T>> without_run_off(const Dense<T>& x) const;
+
   /// | |A| |x| | / |b|, plain and with equilibrated rows. A's condition number is at least the first.
   Norms cancellation(const Outcome& outcome, const Dense<T>& x) const;
 

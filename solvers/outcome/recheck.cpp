@@ -37,11 +37,8 @@ void Recheck<T>::if_in_doubt(Outcomes& outcomes, const Dense<T>& b, const Dense<
     // A gradient is as exact as the residual that it was taken from.
     if (rests_on_gradient(outcome) && unseen<T> * terms.plain <= rtol_ * relative.plain) continue;
     outcome.is_refuted = true;
-    outcome.relative_residual = static_cast<double>(relative.plain);
-    outcome.equilibrated_residual = static_cast<double>(relative.equilibrated);
-    outcome.main_residual = std::max(outcome.relative_residual, outcome.equilibrated_residual);
     outcome.error_estimate = std::max(outcome.error_estimate, 1.0);
-    if (!outcome.history.empty()) outcome.history.back() = outcome.relative_residual;
+    restate_residual(outcome, residual);
   }
 }
 
@@ -63,6 +60,13 @@ bool Recheck<T>::is_in_doubt(const Outcome& outcome, const Norms& cancellation) 
   constexpr double share = margin_of_recheck * unseen<T>;
   if (rests_on_gradient(outcome)) return share * cancellation.plain > rtol_ * outcome.relative_residual;
   return !passes(outcome, {share * cancellation.plain, share * cancellation.equilibrated});
+}
+
+void restate_residual(Outcome& outcome, const Norms& residual) {
+  outcome.relative_residual = static_cast<double>(residual.plain / outcome.norm_of_b);
+  outcome.equilibrated_residual = static_cast<double>(residual.equilibrated / outcome.equilibrated_norm_of_b);
+  outcome.main_residual = std::max(outcome.relative_residual, outcome.equilibrated_residual);
+  if (!outcome.history.empty()) outcome.history.back() = outcome.relative_residual;
 }
 
 #define KRYLITH_INSTANTIATE(T) template class Recheck<T>;

@@ -7,6 +7,9 @@
 
 namespace krylith::detail {
 
+/// For an x whose residual has been computed anew.
+void restate_residual(Outcome& outcome, const Norms& residual);
+
 /// The driver checks in twice the working precision, and the terms of A x can outgrow b by even more than that.
 /// This takes back a success that exact arithmetic doesn't bear out.
 template <Scalar T>

@@ -53,9 +53,13 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
     try {
       allocate(columns);
     } catch (const OutOfMemory&) {
-      if (!operands_.release_packed_copy()) throw;
+      if (!operands_.release_packed_copies()) throw;
       allocate(columns);
     }
+  }
+
+  void pack_for_many_solves() override {
+    if (operands_.pack_for_many_solves(options_)) driver_.reset();
   }
 
   Outcomes solve(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) override {

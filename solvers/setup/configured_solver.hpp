@@ -26,6 +26,9 @@ class ConfiguredSolver {
   /// Allocates for so many right-hand sides, unless it has the room.
   virtual void reserve(std::int64_t columns) = 0;
 
+  /// After `reserve`, so that the work vectors come first.
+  virtual void pack_for_many_solves() = 0;
+
   /// After `reserve`.
   virtual Outcomes solve(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) = 0;
 

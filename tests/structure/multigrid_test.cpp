@@ -94,6 +94,23 @@ DEVICE_TEST(StackedUnknowns, KeepTheCycleSymmetricThroughARefresh) {
   expect_hermitian_and_definite(M, 1e-5);
 }
 
+DEVICE_TEST(ScatteredUnknowns, CostNoIterationsAndLastThroughARefresh) {
+  const Matrix grid = from_gallery("diffusion5", exec.is_gpu() ? 640 : 320);
+  const Matrix scattered = shuffled(grid);
+  EXPECT_LE(by_amg(exec, scattered).iterations(), by_amg(exec, grid).iterations() + 2);
+
+  const auto A = csr<double>(exec, scattered);
+  Amg<double> M = amg(A, {.near_null_space = Dense<double>::filled(exec, A.rows(), 1)});
+  const Numbers before = applied(M, fractions(A.rows(), 1));
+  set_values(A, scaled(4, scattered.values));
+  M.refresh();
+  EXPECT_TRUE(match(scaled(4, applied(M, fractions(A.rows(), 1))), before, 1e-6));
+
+  Matrix faulty = scattered;
+  faulty.values[faulty.row_offsets[777]] = not_a_number;
+  EXPECT_ERROR(amg(csr<double>(exec, faulty)), InvalidArgument, "row 777 ");
+}
+
 DEVICE_TEST(HeaviestNeighbour, CoarsensAGraphWithHubs) {
   const Matrix network = from_gallery("network", 12'000);
   const Result result = by_amg(exec, network);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algebra/shared_words.hpp"
+#include "core/loops/shared_words.hpp"
 #include "core/numbers/hash.hpp"
 #include "preconditioners/amg/level_matrix.hpp"
 

@@ -26,7 +26,7 @@ EXECUTOR_TEST(PackedChoice, SuitsEachMatrixOfTheGallery) {
                              {"convection7", 20, "diagonals:", 8.5},
                              {"poisson7", 20, "diagonals, symmetric half, dictionary values:", 0.61},
                              {"block3", 10, "diagonals, symmetric half:", 6.2},
-                             {"mesh", 5000, "tiles with 16-bit columns:", 10.7}}) {
+                             {"mesh", exec.is_gpu() ? 400'000 : 5000, "tiles, symmetric half:", 7.5}}) {
     const Packed<double> P = pack(gallery<double>(name, size, exec));
     EXPECT_TRUE(described_as(P, "packed as " + encoding)) << name;
     EXPECT_LT(bytes_an_entry(P), most_bytes) << name;
@@ -97,7 +97,7 @@ EXECUTOR_TEST(PackedChoice, ChoosesAgainIfOnlyTheSymmetryMadeDiagonalsPay) {
   EXPECT_TRUE(described_as(pack(csr<double>(exec, matrix)), "symmetric half"));
   matrix.values[matrix.row_offsets[9000]] += 1;
   const Packed<double> P = pack(csr<double>(exec, matrix));
-  EXPECT_TRUE(described_as(P, "tiles"));
+  EXPECT_TRUE(described_as(P, exec.is_gpu() ? "csr" : "tiles"));
   EXPECT_TRUE(multiplies_as(P, matrix));
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <thread>
 
 #include "shapes.hpp"
@@ -20,7 +21,7 @@ void for_each_packed(const Executor& exec, const Check& check) {
     for (const Digits digits : {Digits::dictionary, Digits::single, Digits::full}) {
       if (is_complex<T> && digits != Digits::full) continue;
       const Matrix matrix = with_values(shape.matrix, digits, shape.symmetry);
-      const Packed<T> P = pack(csr<T>(exec, matrix));
+      const Packed<T> P = packed_as(shape, csr<T>(exec, matrix));
       SCOPED_TRACE(P.describe());
       EXPECT_TRUE(described_as(P, shape.encoding));
       check(P, matrix);
@@ -37,7 +38,7 @@ SCALAR_TEST(PackedProduct, TakesScalarsColumnsAndStrides) {
   const T beta = narrow<T>(Number(-3, 2));
   for (unsigned turn = 0; const Shape& shape : shapes()) {
     const Matrix matrix = with_values(shape.matrix, Digits::single, shape.symmetry);
-    const Packed<T> P = pack(csr<T>(exec, matrix));
+    const Packed<T> P = packed_as(shape, csr<T>(exec, matrix));
     for (const int width : {1, 3}) {
       if (width > 1 && matrix.cols > 300'000) continue;
       const Numbers xs = small_integers(matrix.cols * width, 1);
@@ -77,11 +78,15 @@ EXECUTOR_TEST(PackedProduct, TakesEveryFormatWithUnsortedAndRepeatedColumns) {
 
 EXECUTOR_TEST(PackedProduct, TakesUnsortedRowsOfAnyLength) {
   for (const std::int64_t longest : {10, 1000}) {
-    std::vector<std::int64_t> lengths(6000, 6);
-    lengths[77] = longest;
-    const Matrix matrix = with_row_lengths(lengths, 3000);
-    const Packed<double> P = pack(csr<double>(exec, matrix));
-    EXPECT_TRUE(described_as(P, "tiles"));
+    const Matrix matrix = with_values(pattern(3000, 3000,
+                                              [&](std::int64_t i) {
+                                                std::vector<std::int64_t> columns(i == 77 ? longest : 6);
+                                                std::iota(columns.begin(), columns.end(), i);
+                                                return columns;
+                                              }),
+                                      Digits::single);
+    const Packed<double> P = pack(csr<double>(exec, scrambled(matrix)));
+    EXPECT_TRUE(described_as(P, "on 6 diagonals"));
     EXPECT_TRUE(multiplies_as(P, matrix));
   }
 }
@@ -104,7 +109,7 @@ SCALAR_TEST(PackedProduct, SpreadsAnInfinityOrANanOnlyToTheRowsThatHaveItsColumn
   all.push_back({gapped, "diagonals"});
   for (const Shape& shape : all) {
     const Matrix matrix = with_values(shape.matrix, Digits::single, shape.symmetry);
-    const Packed<T> P = pack(csr<T>(exec, matrix));
+    const Packed<T> P = packed_as(shape, csr<T>(exec, matrix));
     EXPECT_TRUE(described_as(P, shape.encoding));
     Numbers xs = small_integers(matrix.cols, 1);
     const Numbers finite = reference_product<T>(matrix, xs);
@@ -128,18 +133,18 @@ SCALAR_TEST(PackedProduct, SpreadsAnInfinityOrANanOnlyToTheRowsThatHaveItsColumn
 
 /// A product whose last bits show the order of its sums.
 template <class T>
-Numbers rounded_product(const Executor& exec, const Matrix& matrix) {
+Numbers rounded_product(const Executor& exec, const Shape& shape, const Matrix& matrix) {
   const auto y = Dense<T>::zeros(exec, matrix.rows());
-  pack(csr<T>(exec, matrix)).apply(dense<T>(exec, fractions(matrix.cols, 2)), y);
+  packed_as(shape, csr<T>(exec, matrix)).apply(dense<T>(exec, fractions(matrix.cols, 2)), y);
   return numbers_in(y);
 }
 
 EXECUTOR_TEST(PackedProduct, GivesTheSameBitsEveryTime) {
   for (const Shape& shape : shapes()) {
     const Matrix matrix = with_values(shape.matrix, Digits::full, shape.symmetry);
-    const Numbers first = rounded_product<double>(exec, matrix);
+    const Numbers first = rounded_product<double>(exec, shape, matrix);
     for (const Executor& twin : twins_of(exec)) {
-      EXPECT_TRUE(same_bits(rounded_product<double>(twin, matrix), first)) << shape.encoding;
+      EXPECT_TRUE(same_bits(rounded_product<double>(twin, shape, matrix), first)) << shape.encoding;
     }
   }
 }
@@ -161,7 +166,7 @@ void compare_vector_widths() {
 TEST(PackedProduct, GivesTheSameBitsAtEveryVectorWidth) {
   compare_vector_widths<float>();
   compare_vector_widths<double>();
-  // These have one copy only, and with GCC 12 they would fail if they had more.
+  // With GCC 12 these would fail if any copy had fused multiplications.
   compare_vector_widths<std::complex<float>>();
   compare_vector_widths<std::complex<double>>();
 }

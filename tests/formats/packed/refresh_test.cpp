@@ -14,7 +14,7 @@ void overwrite(Sparse<T> A, const Numbers& values) {
 SCALAR_TEST(PackedRefresh, FollowsValuesThatOutgrowTheStorageAndTheSymmetry) {
   for (const Shape& shape : shapes()) {
     const auto A = csr<T>(exec, with_values(shape.matrix, Digits::dictionary, shape.symmetry));
-    Packed<T> P = pack(A);
+    Packed<T> P = packed_as(shape, A);
     for (unsigned seed = 1; const auto& [digits, symmetry] : {std::pair{Digits::single, shape.symmetry},
                                                               {Digits::full, Symmetry::none},
                                                               {Digits::dictionary, shape.symmetry}}) {
@@ -30,7 +30,7 @@ SCALAR_TEST(PackedRefresh, AloneChangesWhatAnyProductSees) {
   for (const Shape& shape : shapes()) {
     const Matrix old = with_values(shape.matrix, Digits::dictionary, shape.symmetry);
     const auto A = csr<T>(exec, old);
-    Packed<T> P = pack(A);
+    Packed<T> P = packed_as(shape, A);
     SCOPED_TRACE(P.describe());
     const Matrix changed = with_values(shape.matrix, Digits::single, shape.symmetry, 3);
     overwrite(A, changed.values);

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <string_view>
+
+#include "core/instantiate.hpp"
+#include "formats/packed/in_tiles.hpp"
 
 namespace krylith::test {
 namespace {
@@ -76,6 +80,53 @@ Matrix with_strays(const Matrix& matrix, std::int64_t stride) {
   });
 }
 
+Matrix shuffled_mesh(std::int64_t side) {
+  const std::int64_t n = side * side * side;
+  std::vector<std::int64_t> points(n);
+  std::iota(points.begin(), points.end(), 0);
+  std::ranges::sort(points, {}, [&](std::int64_t point) { return std::pair(below(n, 3, point), point); });
+  std::vector<std::int64_t> numbers(n);
+  for (std::int64_t i = 0; i < n; ++i) numbers[points[i]] = i;
+  return pattern(n, n, [&](std::int64_t i) {
+    std::vector<std::int64_t> columns;
+    for (const int sign : {-1, 1}) {
+      for (int corner = 0; corner < 8; ++corner) {
+        std::int64_t point = 0;
+        for (std::int64_t axis = 0, stride = 1; axis < 3; ++axis, stride *= side) {
+          const std::int64_t at = points[i] / stride % side + std::int64_t{sign} * (corner >> axis & 1);
+          point += at >= 0 && at < side ? at * stride : n;
+        }
+        if (point < n) columns.push_back(numbers[point]);
+      }
+    }
+    return columns;
+  });
+}
+
+Matrix with_holes_and_a_hub(const Matrix& matrix) {
+  constexpr std::int64_t hub = 500;
+  return pattern(matrix.rows(), matrix.cols, [&](std::int64_t i) {
+    std::vector<std::int64_t> columns(matrix.columns.begin() + matrix.row_offsets[i],
+                                      matrix.columns.begin() + matrix.row_offsets[i + 1]);
+    for (std::int64_t j = 0; i == hub && j < matrix.cols; ++j) columns.push_back(j);
+    columns.push_back(hub);
+    std::erase_if(columns, [&](std::int64_t j) { return (j == i && i % 3 == 1) || i < 2 || j < 2; });
+    return columns;
+  });
+}
+
+template <class T>
+Packed<T> in_tiles(const Sparse<T>& A, Symmetry symmetry) {
+  using namespace detail;
+  const CanonicalPattern source(with_index_type<std::int32_t>(sparse_impl(A).pattern()));
+  const auto P = packed::in_tiles(A, source, {symmetry == Symmetry::hermitian ? Mirror::hermitian : Mirror::symmetric});
+  if (!P) throw std::logic_error("the rows form no clusters");
+  return Access::make<Packed<T>>(P);
+}
+
+#define KRYLITH_INSTANTIATE(T) template Packed<T> in_tiles(const Sparse<T>&, Symmetry);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
+
 const std::vector<Shape>& shapes() {
   const std::vector<std::int64_t> stencil{-131, -130, -17, -2, -1, 0, 1, 2, 17, 130, 131};
   static const std::vector<Shape> all{
@@ -84,8 +135,8 @@ const std::vector<Shape>& shapes() {
       {with_strays(banded(901, 901, {-30, -1, 1, 30}), 9), " half", Symmetry::hermitian},
       {banded(700, 1000, {-3, 0, 5, 350}), "on 4 diagonals"},
       {with_strays(banded(1000, 950, {-70, -60, 0}), 20), "on 3 diagonals"},
-      {scattered_blocks(1100, 1100, 1, 8, 200), "tiles"},
-      {with_strays(scattered_blocks(1300, 300'000, 1, 8, 2000), 5), "tiles"},
+      {shuffled_mesh(14), "tiles, symmetric half", Symmetry::symmetric},
+      {with_holes_and_a_hub(shuffled_mesh(13)), "tiles", Symmetry::hermitian},
       {scattered_blocks(1000, 1000, 2, 6, 400), "in 2 x 2 blocks"},
       {with_strays(scattered_blocks(1001, 1100, 3, 5, 400), 50), "in 3 x 3 blocks"},
       {scattered_blocks(2100, 2100, 7, 2, 900), "in 7 x 7 blocks"},

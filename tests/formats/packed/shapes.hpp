@@ -33,14 +33,29 @@ Matrix scattered_blocks(std::int64_t rows, std::int64_t cols, int b, int mean, s
 /// With an entry more in every `stride`-th row, anywhere in it.
 Matrix with_strays(const Matrix& matrix, std::int64_t stride);
 
+/// A grid of side^3 points in a random order, each joined to up to 14 others as by tetrahedra.
+Matrix shuffled_mesh(std::int64_t side);
+
+/// A symmetric pattern without the diagonal of every third row, with two empty rows, and with a dense row and column.
+Matrix with_holes_and_a_hub(const Matrix& matrix);
+
 struct Shape {
   Matrix matrix;
   std::string encoding;  ///< a part of its description
   Symmetry symmetry = Symmetry::none;
 };
 
-/// At least one for each encoding, with and without a remainder. None has a whole number of tiles.
+/// At least one for each encoding, with and without a remainder. None has a whole number of windows.
 const std::vector<Shape>& shapes();
+
+/// As `pack` would if A were large enough for a GPU's tiles.
+template <class T>
+Packed<T> in_tiles(const Sparse<T>& A, Symmetry symmetry);
+
+template <class T>
+Packed<T> packed_as(const Shape& shape, const Sparse<T>& A) {
+  return A.executor().is_gpu() && shape.encoding.starts_with("tiles") ? in_tiles(A, shape.symmetry) : pack(A);
+}
 
 template <class T>
 testing::AssertionResult described_as(const Packed<T>& P, const std::string& text) {

@@ -219,6 +219,19 @@ EXECUTOR_TEST(ErrorControl, DoesNotRunAlongTheNullSpaceOfANearlyConsistentSystem
   }
 }
 
+EXECUTOR_TEST(ErrorControl, ReturnsNoHugeConstantWhereThereIsNoSolution) {
+  const Matrix two_phases = matrix_of(
+      {.side = 30, .coefficient = [](int x, int /*y*/, int /*z*/) { return x < 15 ? 1e-3 : 1; }, .insulated = true});
+  const auto A = csr<double>(exec, two_phases);
+  const auto b =
+      dense<double>(exec, combine(1, reference_product<double>(two_phases, fractions(900, 2)), 1e-6, Numbers(900, 1)));
+  const auto x = Dense<double>::zeros(exec, 900);
+  const Result result = kl::solve(A, b, x);
+  EXPECT_FALSE(result.converged());
+  EXPECT_LE(kl::norm(x), 1e5) << result;
+  EXPECT_TRUE(honest(result, A, b, x));
+}
+
 SCALAR_TEST(Direct, AppliesItsFactorsWhateverTheGuess) {
   const System<T> system(exec, convection(6));
   const auto x = dense<T>(exec, scaled(1 + 1e-3, system.answer));

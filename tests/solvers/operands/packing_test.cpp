@@ -105,6 +105,47 @@ TEST(Packing, NeverCostsASmallSystemTheOneKernelRunner) {
   EXPECT_TRUE(converged(result));
 }
 
+/// Just large enough for a solver that is used again to pack it.
+Matrix mesh_for_many_solves(const Executor& exec) { return from_gallery("mesh", exec.is_gpu() ? 300'000 : 16'000); }
+
+EXECUTOR_TEST(Packing, HappensWhenTheAutomaticChoiceIsUsedAgain) {
+  if (exec == Executor::reference()) GTEST_SKIP() << "it never packs by itself";
+  System<double> system(exec, mesh_for_many_solves(exec));
+  for (const SolveOptions& options : {SolveOptions{.preconditioner = "amg"},
+                                      {.preconditioner = "amg", .pack = false},
+                                      {.solver = "cg", .preconditioner = "amg"}}) {
+    Solver<double> solver(system.A, options);
+    const Result first = solver.solve(system.b, system.zeros());
+    EXPECT_EQ(first.format(), "csr");
+    for (int round = 0; round < 3; ++round) {
+      const auto x = system.zeros();
+      const Result later = solver.solve(system.b, x);
+      EXPECT_EQ(later.format(), options.pack && options.solver != "cg" ? "packed" : "csr");
+      EXPECT_TRUE(converged(later));
+      EXPECT_TRUE(honest(later, system.A, system.b, x, 1e-8));
+      EXPECT_LE(later.iterations(), first.iterations() + 1);
+      scale_values(system.A, 1.7);
+      solver.refresh();
+    }
+  }
+}
+
+EXECUTOR_TEST(Packing, LeavesTheCallersPreconditionerAsItIs) {
+  if (exec == Executor::reference()) GTEST_SKIP() << "it never packs by itself";
+  const System<double> system(exec, mesh_for_many_solves(exec));
+  const Operator<double> M = amg(system.A);
+  const auto applied = [&] {
+    const auto y = system.zeros();
+    M.apply(system.b, y);
+    return numbers_in(y);
+  };
+  const Numbers before = applied();
+  Solver<double> solver(system.A, M);
+  solver.solve(system.b, system.zeros());
+  EXPECT_EQ(solver.solve(system.b, system.zeros()).format(), "packed");
+  EXPECT_TRUE(same_bits(applied(), before));
+}
+
 SOLVER_TEST(Packing, NeverIteratesOnAStaleCopyOfItsOwn) {
   System<double> system(exec, worth_packing(exec));
   Solver<double> solver(system.A, options);

@@ -3,15 +3,14 @@
 #include "formats/conversion/canonical.hpp"
 #include "formats/packed/layouts.hpp"
 
-// The loop bodies that shape tiles. They run over block rows, those that pad the last tile included.
+// The loop bodies that shape sliced blocks. They run over block rows, those that pad the last window included.
 
 namespace krylith::detail::packed {
 
-/// The blocks that each block row's tile reaches.
-template <class Column>
-struct Reached {
+/// The blocks of each block row, but for one that would stick out of the matrix.
+struct WholeBlocks {
   SortedRows blocks;
-  TileLayout<Column> layout;
+  BlockLayout layout;
 
   struct Range {
     std::int32_t first;
@@ -19,20 +18,17 @@ struct Reached {
   };
 
   constexpr Range range(std::int64_t i) const {
-    if (i >= blocks.rows) return {0, 0};
-    const std::int64_t left = layout.first_column(i / tile_height);
-    const std::int32_t first = lower_bound(blocks.columns, blocks.offsets[i], blocks.offsets[i + 1], left);
-    return {first, lower_bound(blocks.columns, first, blocks.offsets[i + 1], left + layout.reach())};
+    return i < blocks.rows ? Range{blocks.offsets[i], blocks.lower_bound(i, layout.cols / layout.b)} : Range{0, 0};
   }
 
   /// Their number.
   constexpr std::int32_t operator()(std::int64_t i) const {
-    const Range reached = range(i);
-    return reached.end - reached.first;
+    const Range whole = range(i);
+    return whole.end - whole.first;
   }
 };
 
-/// Ranks each block row in its tile, longest first, and sizes the slices. Those sizes mean something only if their
+/// Ranks each block row in its window, longest first, and sizes the slices. Those sizes mean something only if their
 /// total fits 32 bits.
 struct RankBlockRows {
   using Sums = Total;
@@ -45,34 +41,32 @@ struct RankBlockRows {
   static constexpr int deciding_lane = 11;
 
   constexpr void operator()(std::int64_t i, Sums& sums) const {
-    const auto own = static_cast<int>(i % tile_height);
-    const std::int32_t* tile = lengths + (i - own);
+    const auto own = static_cast<int>(i % window_height);
+    const std::int32_t* window = lengths + (i - own);
     int rank = 0;
-    for (int other = 0; other < tile_height; ++other) {
-      rank += other < own ? tile[other] >= tile[own] : tile[other] > tile[own];
+    for (int other = 0; other < window_height; ++other) {
+      rank += other < own ? window[other] >= window[own] : window[other] > window[own];
     }
     ranks[i] = static_cast<std::uint8_t>(rank);
     if (rank % slice_height != deciding_lane) return;
-    const std::int64_t size = std::int64_t{tile[own]} * slice_height;
+    const std::int64_t size = std::int64_t{window[own]} * slice_height;
     slice_sizes[(i - own + rank) / slice_height] = static_cast<std::int32_t>(size);
     sums.value += size;
   }
 };
 
-template <class Column>
 struct WriteColumns {
-  Reached<Column> reached;
-  Column* columns;
+  WholeBlocks whole;
+  std::int32_t* columns;
 
   constexpr void operator()(std::int64_t i) const {
-    const TileLayout<Column>& layout = reached.layout;
-    const std::int64_t left = layout.first_column(i / tile_height);
+    const BlockLayout& layout = whole.layout;
     const std::int64_t p = layout.position(i);
     const std::int64_t end = layout.slice_offsets[p / slice_height + 1];
-    auto range = reached.range(i);
-    Column column = 0;
+    auto range = whole.range(i);
+    std::int32_t column = 0;
     for (std::int64_t k = layout.slice_offsets[p / slice_height] + p % slice_height; k < end; k += slice_height) {
-      if (range.first < range.end) column = static_cast<Column>(reached.blocks.columns[range.first++] - left);
+      if (range.first < range.end) column = whole.blocks.columns[range.first++];
       columns[k] = column;
     }
   }

@@ -35,6 +35,26 @@ KRYLITH_PORTABLE void increment_shared(std::int32_t& count, [[maybe_unused]] boo
 #endif
 }
 
+KRYLITH_PORTABLE void add_shared(std::int32_t& total, std::int32_t term) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(&total, term);
+#else
+  std::atomic_ref(total).fetch_add(term, std::memory_order_relaxed);
+#endif
+}
+
+/// Puts `value` in a place that holds `vacant`. Returns what was there. Looking first keeps its cache line shared.
+template <class Word>
+KRYLITH_PORTABLE Word claim_shared(Word& place, Word vacant, Word value) {
+  Word held = load_shared(place);
+#ifdef __CUDA_ARCH__
+  if (held == vacant) held = atomicCAS(&place, vacant, value);
+#else
+  if (held == vacant) std::atomic_ref(place).compare_exchange_strong(held, value, std::memory_order_relaxed);
+#endif
+  return held;
+}
+
 /// Keeps the lesser of the two, and returns what was there. Word is an int or an unsigned long long.
 template <class Word>
 KRYLITH_PORTABLE Word lower_shared(Word& place, Word value) {
