@@ -31,6 +31,10 @@ class HostArray {
         is_narrow_(std::is_same_v<Real<Element>, Narrow>),
         is_complex_(krylith::is_complex<Element>) {}
 
+  /// `bytes` must be aligned.
+  HostArray(std::string_view bytes, std::int64_t size, bool is_narrow, bool is_complex)
+      : bytes_(bytes), size_(size), is_narrow_(is_narrow), is_complex_(is_complex) {}
+
   std::int64_t size() const { return size_; }
   bool is_complex() const { return is_complex_; }
   std::size_t element_size() const { return (is_narrow_ ? sizeof(Narrow) : sizeof(Wide)) * (is_complex_ ? 2 : 1); }
@@ -75,6 +79,9 @@ struct HostValues : HostArray<float, double> {
 
 /// A view of a matrix on the host.
 struct HostCsr {
+  HostCsr(std::int64_t its_cols, HostIndices its_offsets, HostIndices its_columns, HostValues its_values)
+      : rows(its_offsets.size() - 1), cols(its_cols), offsets(its_offsets), columns(its_columns), values(its_values) {}
+
   template <Scalar T, Index I>
   explicit HostCsr(const Csr<T, I>& A)
       : rows(A.rows()),

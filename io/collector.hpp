@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/host_csr.hpp"
 #include "krylith/executor.hpp"
 
 // What readers give, whatever the caller's scalar and index types, and whether it wants a Csr or a Dense.
@@ -43,6 +44,7 @@ struct Table {
 };
 
 /// A reader calls `begin`, and then either `add` or `add_all` as often as it likes, or `take` once.
+/// Before any of those it may try `take_if_canonical`.
 class Collector {
  public:
   Collector(Executor host, bool in_float) : host_(std::move(host)), in_float_(in_float) {}
@@ -62,6 +64,10 @@ class Collector {
   /// In any order, and in range. Repeats add up.
   virtual void add_all(std::span<const FileEntry> entries) = 0;
   virtual void take(Table table) = 0;
+
+  /// The whole matrix, or its transpose, as a file has stored it. Returns false, and keeps nothing, unless its rows are
+  /// sorted and it has no fault.
+  virtual bool take_if_canonical(const HostCsr& stored, bool is_transposed) = 0;
 
   /// Single entries go to `add_all` many at a time, and the last of them at `flush`.
   void add(const FileEntry& entry) {

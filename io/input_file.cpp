@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/cpu/chunks.hpp"
 #include "core/instantiate.hpp"
 #include "core/memory/host_capacity.hpp"
 #include "core/memory/host_memory.hpp"
@@ -44,6 +45,35 @@ class TypedCollector final : public Collector {
 
   void take(Table table) override { table_ = std::move(table); }
 
+  bool take_if_canonical(const HostCsr& stored, bool is_transposed) override {
+    const std::int64_t nnz = stored.columns.size();
+    if (stored.offsets[0] != 0 || stored.offsets[stored.rows] != nnz) return false;
+    for (std::int64_t i = 0; i < stored.rows; ++i) {
+      if (stored.offsets[i + 1] < stored.offsets[i]) return false;
+    }
+    check_indices_fit(nnz);
+    check_capacity(size_.rows, sizeof(I) + 2 * sizeof(T));
+    auto offsets = Array<I>::uninitialized(host(), stored.rows + 1);
+    auto columns = Array<I>::uninitialized(host(), nnz);
+    auto values = Array<T>::uninitialized(host(), nnz);
+    const auto copy_row = [stored, to_offsets = offsets.data(), to_columns = columns.data(), to_values = values.data()](
+                              std::int64_t i, Total& faults) {
+      const std::int64_t first = stored.offsets[i];
+      const std::int64_t end = stored.offsets[i + 1];
+      to_offsets[i + 1] = static_cast<I>(end);
+      for (std::int64_t k = first, before = -1; k < end; before = stored.columns[k++]) {
+        to_columns[k] = static_cast<I>(stored.columns[k]);
+        to_values[k] = narrowed(stored.values[k]);
+        faults.value += stored.columns[k] <= before || stored.columns[k] >= stored.cols || overflows(to_values[k]);
+      }
+    };
+    offsets.data()[0] = 0;
+    if (cpu::reduce<Total>(host(), stored.rows, copy_row).value > 0) return false;
+    const auto A = Csr<T, I>::from_arrays(stored.rows, stored.cols, offsets, columns, values, Validate::no);
+    whole_ = is_transposed ? transpose(A) : A;
+    return true;
+  }
+
   void for_each_position(const std::function<void(std::int64_t, std::int64_t)>& visit) const override {
     assembly_->for_each_position(visit);
   }
@@ -78,12 +108,14 @@ class TypedCollector final : public Collector {
     return static_cast<Real<T>>(value.real());
   }
 
+  static bool overflows(T value) { return !std::isfinite(std::real(value)) || !std::isfinite(std::imag(value)); }
+
   /// On the host. Each value was checked as it was read, but not the sum of repeats.
   Csr<T, I> assembled() {
+    if (whole_) return *whole_;
     const std::int64_t entries = assembly_->size();
     const Csr<T, I> A = std::move(*assembly_).finish(host());
     const std::span<const T> values = A.values();
-    const auto overflows = [](T value) { return !std::isfinite(std::real(value)) || !std::isfinite(std::imag(value)); };
     const std::int64_t k = A.nnz() < entries ? std::ranges::find_if(values, overflows) - values.begin() : A.nnz();
     if (k == A.nnz()) return A;
     const std::span<const I> offsets = A.row_offsets();
@@ -121,6 +153,7 @@ class TypedCollector final : public Collector {
   StatedSize size_;
   std::optional<Assembly<T, I>> assembly_;
   std::optional<Table> table_;
+  std::optional<Csr<T, I>> whole_;
 };
 
 Opener opener_of(const std::filesystem::path& path, const ReadOptions& options) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "io/formats/binary.hpp"
 #include "io/formats/readers.hpp"
@@ -79,6 +80,15 @@ class NpyArray {
   }
 
   std::int64_t integer(std::int64_t i, std::int64_t j = 0) const { return type_.whole(element(i, j, 0), big_endian_); }
+
+  /// The elements where they lie, if this machine can read them so. `narrow` and `wide` are the codes of their types.
+  template <class View>
+  std::optional<View> in_place(std::string_view narrow, std::string_view wide) const {
+    const std::string_view bytes = std::string_view(bytes_).substr(start_);
+    const bool is_aligned = reinterpret_cast<std::uintptr_t>(bytes.data()) % sizeof(double) == 0;
+    if (big_endian_ || !is_aligned || (type_.code != narrow && type_.code != wide)) return std::nullopt;
+    return View(bytes, length(), type_.code == narrow, is_complex());
+  }
 
   /// Of an array that is one string.
   std::string text() const {
@@ -192,7 +202,7 @@ class Npz {
     collector.begin({rows_, cols_, data_.length(2) == 0 ? 0 : data_.length(0) * data_.length(1), name_});
     const Add add = [&](const FileEntry& entry) { collector.add(checked(entry, collector, name_)); };
     if (format_ == "csr" || format_ == "csc" || format_ == "bsr") {
-      read_compressed(add);
+      read_compressed(collector, add);
     } else if (format_ == "coo") {
       read_coordinates(add);
     } else if (format_ == "dia") {
@@ -230,7 +240,7 @@ class Npz {
   }
 
   /// CSR is BSR with blocks of one, and a vector is stored as one row.
-  void read_compressed(const Add& add) const {
+  void read_compressed(Collector& collector, const Add& add) const {
     const bool by_columns = format_ == "csc" || is_vector_;
     const std::int64_t height = data_.length(1);
     const std::int64_t width = data_.length(2);
@@ -242,6 +252,13 @@ class Npz {
     const NpyArray& indices = integers("indices");
     require_length(offsets, majors + 1);
     require_length(indices, data_.length());
+    const auto ends = offsets.in_place<HostIndices>("i4", "i8");
+    const auto places = indices.in_place<HostIndices>("i4", "i8");
+    const auto values =
+        data_.is_complex() ? data_.in_place<HostValues>("c8", "c16") : data_.in_place<HostValues>("f4", "f8");
+    if (height * width == 1 && ends && places && values &&
+        collector.take_if_canonical({minors, *ends, *places, *values}, by_columns))
+      return;
 
     std::int64_t k = within(offsets, 0, offsets.integer(0), 0, 0);
     for (std::int64_t major = 0; major < majors; ++major) {
