@@ -87,10 +87,9 @@ struct Summand {
   SortedRows pattern;
   SortedValues<T> values;
 
-  KRYLITH_PORTABLE T at(std::int32_t i, std::int32_t j) const {
-    const std::int32_t k = pattern.find(i, j);
-    return k < 0 ? T{0} : factor * values[k];
-  }
+  /// Of entry k, or of none if that is -1.
+  KRYLITH_PORTABLE T term(std::int32_t k) const { return k < 0 ? T{0} : factor * values[k]; }
+  KRYLITH_PORTABLE T at(std::int32_t i, std::int32_t j) const { return term(pattern.find(i, j)); }
 };
 
 /// Over the entries of a sum.

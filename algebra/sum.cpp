@@ -2,16 +2,25 @@
 
 #include <fmt/format.h>
 
+#include "algebra/cpu/sum.hpp"
 #include "algebra/derived.hpp"
 #include "algebra/steps.hpp"
+#include "core/backend.hpp"
 #include "core/checks.hpp"
 #include "formats/conversion/entry_loop.hpp"
 
 namespace krylith {
 namespace detail {
+namespace {
+
+/// The reference executor runs a GPU's loops, so that they are tested without one.
+bool merges_rows(const Executor& exec) { return !exec.is_gpu() && !is_reference(exec); }
+
+}  // namespace
 
 CsrPattern32 union_of(const CsrPattern32& A, const CsrPattern32& B, std::string_view user) {
   const Executor& exec = A.executor();
+  if (merges_rows(exec)) return cpu::union_of(A, B, user);
   auto flags = Indices::uninitialized(exec, B.nnz());
   for_each_entry(B.offsets, B.nnz(), FlagMissing{rows_of(A), rows_of(B), flags.data()});
   const CsrPattern32 rest = filtered(B, flags);
@@ -47,11 +56,11 @@ Csr<T> add(std::type_identity_t<T> alpha, const Sparse<T>& A, std::type_identity
     const CanonicalRows<Native<T>> right(B, "add");
     const CsrPattern32 pattern = union_of(left.pattern(), right.pattern(), "add");
     return derived<T>(pattern, {A, B}, [=](Array<T> values) {
+      const Summand<Native<T>> first{to_native(alpha), left.rows(), left.values()};
+      const Summand<Native<T>> second{to_native(beta), right.rows(), right.values()};
+      if (merges_rows(pattern.executor())) return cpu::add_rows(pattern, first, second, as_native(values.data()));
       for_each_entry(pattern.offsets, pattern.nnz(),
-                     AddEntries<Native<T>>{{to_native(alpha), left.rows(), left.values()},
-                                           {to_native(beta), right.rows(), right.values()},
-                                           pattern.columns.data(),
-                                           as_native(values.data())});
+                     AddEntries<Native<T>>{first, second, pattern.columns.data(), as_native(values.data())});
     });
   });
 }

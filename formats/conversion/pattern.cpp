@@ -1,5 +1,9 @@
 #include "formats/conversion/pattern.hpp"
 
+#include <numeric>
+#include <span>
+
+#include "core/backend.hpp"
 #include "core/instantiate.hpp"
 #include "core/loops/fill.hpp"
 #include "formats/conversion/entry_loop.hpp"
@@ -15,6 +19,32 @@ namespace {
 template <class I>
 Array<I> sources_at(const std::optional<Array<I>>& sources, const Array<I>& places) {
   return sources ? gathered(*sources, places) : places;
+}
+
+/// A counting sort, on one thread of the host.
+template <class I>
+CsrPattern<I> transposed_by_counting(const CsrPattern<I>& A) {
+  const Executor& exec = A.executor();
+  CsrPattern<I> result{A.cols, A.rows, Array<I>::uninitialized(exec, A.cols + 1),
+                       Array<I>::uninitialized(exec, A.nnz()), Array<I>::uninitialized(exec, A.nnz())};
+  const std::span<I> ends = result.offsets;
+  const I* const offsets = A.offsets.data();
+  const I* const columns = A.columns.data();
+  const I* const sources = A.sources ? A.sources->data() : nullptr;
+  I* const new_columns = result.columns.data();
+  I* const new_sources = result.sources->data();
+  std::ranges::fill(ends, 0);
+  for (const I j : std::span(columns, A.nnz())) ++ends[j];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  // Backwards, which moves each end to its row's start.
+  for (auto i = static_cast<I>(A.rows); i-- > 0;) {
+    for (I k = offsets[i + 1], first = offsets[i]; k-- > first;) {
+      const I place = --ends[columns[k]];
+      new_columns[place] = i;
+      new_sources[place] = sources == nullptr ? k : sources[k];
+    }
+  }
+  return result;
 }
 
 }  // namespace
@@ -61,6 +91,15 @@ CsrPattern<I> grouped_by_row(std::int64_t rows, std::int64_t cols, const Array<I
   }
   const auto [sorted_rows, order] = stable_sort(row_indices, rows);
   return {rows, cols, offsets_of(sorted_rows, rows), gathered(columns, order), sources_at(sources, order)};
+}
+
+template <Index I>
+CsrPattern<I> transposed(const CsrPattern<I>& pattern) {
+  // The radix sort does three times the work, but on all threads, and with its cursors in the cache.
+  const Executor& exec = pattern.executor();
+  const std::int64_t most_to_count = exec.threads() <= 2 ? 1 << 20 : 1 << 18;
+  if (!exec.is_gpu() && !is_reference(exec) && pattern.nnz() <= most_to_count) return transposed_by_counting(pattern);
+  return grouped_by_row(pattern.cols, pattern.rows, pattern.columns, row_indices(pattern), pattern.sources);
 }
 
 template <Index I>
@@ -117,6 +156,7 @@ Indices filled(const Executor& exec, std::int64_t size, std::int32_t value) {
 #define KRYLITH_INSTANTIATE(I)                                                                        \
   template RowLengths row_lengths(const CsrPattern<I>&);                                              \
   template Array<I> offsets_of(const Array<I>&, std::int64_t);                                        \
+  template CsrPattern<I> transposed(const CsrPattern<I>&);                                            \
   template bool is_canonical(const CsrPattern<I>&);                                                   \
   template Array<I> row_indices(const CsrPattern<I>&);                                                \
   template CsrPattern<I> grouped_by_row(std::int64_t, std::int64_t, const Array<I>&, const Array<I>&, \

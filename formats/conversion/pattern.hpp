@@ -55,9 +55,7 @@ CsrPattern<I> grouped_by_row(std::int64_t rows, std::int64_t cols, const Array<I
 
 /// Its rows are sorted by column.
 template <Index I>
-CsrPattern<I> transposed(const CsrPattern<I>& pattern) {
-  return grouped_by_row(pattern.cols, pattern.rows, pattern.columns, row_indices(pattern), pattern.sources);
-}
+CsrPattern<I> transposed(const CsrPattern<I>& pattern);
 
 inline AnyCsrPattern transposed(const AnyCsrPattern& pattern) {
   return std::visit([](const auto& typed) -> AnyCsrPattern { return transposed(typed); }, pattern);
