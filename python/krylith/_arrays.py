@@ -91,15 +91,20 @@ def check_detached(name: str, given: Any) -> None:
 class Vectors:
     """A vector, or a block with one in each column."""
 
+    shape: tuple[int, ...]
+
     def __init__(self, name: str, given: Any) -> None:
         self.name = name
+        if type(given) is np.ndarray:  # the rest would take longer than a small product
+            self.home, self.array, self.shape, self.dtype, self._is_list = _HOST, given, given.shape, given.dtype, False
+            return
         self.home = Home.of(name, given)
         library = self.home.library
         if library.is_sparse(given):
             raise TypeError(f"{name} is sparse, but must be a dense array")
         check_detached(name, given)
         self.array = library.plain(given)
-        self.shape: tuple[int, ...] = tuple(self.array.shape)
+        self.shape = tuple(self.array.shape)
         self.dtype = library.dtype(self.array)
         self._is_list = library is NUMPY and not hasattr(given, "dtype")  # whose floats have no precision
 
@@ -116,9 +121,9 @@ class Vectors:
 
     def converted(self, owner: str, dtype: DType, devices: Collection[str], *, may_round: bool = False) -> Array:
         """The caller's own memory, where the library can view it."""
-        self.check(owner, dtype, devices, may_round=may_round)
-        if self.dtype == dtype and self.home.library.has_plain_strides(self.array):
+        if self.dtype == dtype and self.home.device in devices and self.home.library.has_plain_strides(self.array):
             return self.array
+        self.check(owner, dtype, devices, may_round=may_round)
         return self.home.library.contiguous(self.array, dtype)
 
     def exported(self, owner: str, dtype: DType, devices: Collection[str], *, may_round: bool = False) -> object:

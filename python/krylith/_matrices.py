@@ -141,12 +141,12 @@ class Matrix(Operator):
     def _is_stale(self) -> bool:
         if self._has_own_values:
             return False
-        A = _as_it_is_now(self._source)
-        if tuple(A.shape) != self.shape:
-            return True
         if viewed := self._viewed:
-            return self._has_shrunk() or not self._are_arrays_of(A, viewed)
-        return not self._all_match(self._fingerprints, self._stored_arrays(A))
+            return (
+                self._source.shape != self.shape or self._has_shrunk() or not self._are_arrays_of(self._source, viewed)
+            )
+        A = _as_it_is_now(self._source)
+        return tuple(A.shape) != self.shape or not self._all_match(self._fingerprints, self._stored_arrays(A))
 
     def _take(self, A: Any) -> None:
         """Takes this matrix's values, in place if the pattern is the same, and never writes the caller's."""

@@ -10,7 +10,7 @@ import scipy.sparse.linalg
 
 from krylith import _core
 from krylith._arrays import Home, Vectors, executor, working_dtype
-from krylith._claims import claim
+from krylith._claims import Claim
 from krylith._libraries import NUMPY, Array, DType, library_of
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Operator(_LinearOperator):
 
     def refresh(self) -> None:
         """Follows the matrix that it was made from, whose values have changed."""
-        with claim(writing=self._parts()):
+        with Claim(writing=self._parts()):
             handle = self._handle
             self._reread()
             self._prepare()
@@ -74,7 +74,12 @@ class Operator(_LinearOperator):
 
     def rmatvec(self, x: Any) -> Any:
         """The same with A's conjugate transpose."""
+        if type(x) is np.ndarray and x.ndim == 1:
+            return self._product(x, is_adjoint=True)
         return super().rmatvec(x) if library_of(x) is NUMPY else self._rmatvec(x)
+
+    def __matmul__(self, x: Any) -> Any:
+        return self._product(x) if type(x) is np.ndarray and 0 < x.ndim <= 2 else super().__matmul__(x)
 
     def dot(self, x: Any) -> Any:
         """A @ x, where x may also be another operator or a scalar."""
@@ -108,14 +113,14 @@ class Operator(_LinearOperator):
     def _multiply(self, given: Any, *, is_adjoint: bool = False) -> Array:
         """The same, without looking for a change to the matrix."""
         x = Vectors("x", given)
-        rows, cols = reversed(self.shape) if is_adjoint else self.shape
+        rows, cols = self.shape[::-1] if is_adjoint else self.shape
         x.check_rows(cols, self._symbol, (rows, cols))
         if x.dtype.kind == "c" and self._dtype.kind != "c":
             real, imaginary = (self._multiply(part, is_adjoint=is_adjoint) for part in (x.array.real, x.array.imag))
             return real + 1j * imaginary
         operand = x.exported(self._symbol, self._dtype, self._devices, may_round=self._symbol == "M")
         y = x.home.empty((rows, *x.shape[1:]), self._dtype)
-        with claim(reading=self._parts()):
+        with Claim(reading=self._parts()):
             self._prepare()
             self._handle.apply(operand, x.home.library.export(y), is_adjoint)
         return y
@@ -137,7 +142,7 @@ class Operator(_LinearOperator):
     def _catch_up(self) -> None:
         """Follows such a change. Threads that share it may all find one at once."""
         if self._is_stale():
-            with claim(reading=self._parts()), self._catching_up:
+            with Claim(reading=self._parts()), self._catching_up:
                 if self._is_stale():
                     self._reread()
 

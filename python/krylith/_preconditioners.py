@@ -3,7 +3,7 @@
 from typing import Any
 
 from krylith import _core
-from krylith._claims import claim
+from krylith._claims import Claim
 from krylith._operands import system_operator
 from krylith._operators import Operator
 from krylith._options import GROUPS, core_options
@@ -25,13 +25,13 @@ class Preconditioner(Operator):
         self._A = A = system_operator(A, device, threads)
         super().__init__((A.shape[1], A.shape[0]), A._dtype, A._home, A.device, A._threads)
         self._options = core_options(A, {**options, "preconditioner": name})
-        with claim(reading=A._parts()):
+        with Claim(reading=A._parts()):
             self._set_up()
 
     @property
     def amg_summary(self) -> AmgSummary | None:
         """The hierarchy, if this is AMG."""
-        with claim(reading=self._parts()):
+        with Claim(reading=self._parts()):
             return summary_of(self._handle.amg_summary)
 
     def _set_up(self) -> None:

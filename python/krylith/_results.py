@@ -1,6 +1,7 @@
 """What a solve tells its caller."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -138,10 +139,6 @@ class Result:
     """|b - Ax| / |b|, computed from x."""
     error_estimate: float
     """An estimate of |x - x*| / |x|, where x* is the exact solution."""
-    history: NDArray[np.float64]
-    """The relative residual after 0, 1, 2, ... iterations: true where it was checked, and estimated in between."""
-    explanation: str
-    """A few lines: what ran, why, how it ended, and what to try."""
     solver: str
     preconditioner: str
     device: str
@@ -155,16 +152,42 @@ class Result:
     """For least squares, |A^H r| / (|A|_F |r|)."""
     removed_fraction: float
     """The share of b's norm that lay in `null_space`."""
-    attempts: tuple[Attempt, ...]
-    """In order. There are several if the automatic choice had to fall back."""
-    amg_summary: AmgSummary | None
-    """If the solver set AMG up itself."""
-    factor_summary: FactorSummary | None
-    """If it made complete factors."""
     setup_seconds: float
     """Spent on setting up, `refresh` and `update` since the solver's previous solve."""
     solve_seconds: float
     """With the checks of x, and the set-up of any further attempts."""
+    _details: _core.Result
+
+    # These wait until they are asked for, since they take as long as a small solve.
+
+    @cached_property
+    def history(self) -> NDArray[np.float64]:
+        """The relative residual after 0, 1, 2, ... iterations: true where it was checked, and estimated in between."""
+        return np.array(self._details.history)
+
+    @cached_property
+    def explanation(self) -> str:
+        """A few lines: what ran, why, how it ended, and what to try."""
+        return self._details.explanation
+
+    @cached_property
+    def attempts(self) -> tuple[Attempt, ...]:
+        """In order. There are several if the automatic choice had to fall back."""
+        return tuple(map(_attempt_of, self._details.attempts))
+
+    @cached_property
+    def amg_summary(self) -> AmgSummary | None:
+        """If the solver set AMG up itself."""
+        return summary_of(self._details.amg_summary)
+
+    @cached_property
+    def factor_summary(self) -> FactorSummary | None:
+        """If it made complete factors."""
+        return _factors_of(self._details.factor_summary)
+
+    def __getstate__(self) -> dict[str, object]:
+        lazy = [name for name, member in vars(Result).items() if isinstance(member, cached_property)]
+        return {name: getattr(self, name) for name in (*vars(self), *lazy) if name != "_details"}
 
     @property
     def converged(self) -> bool:
@@ -255,8 +278,6 @@ def result_of(core: _core.Result, x: Array, device: str, setup_seconds: float, s
         iterations=core.iterations,
         relative_residual=core.relative_residual,
         error_estimate=core.error_estimate,
-        history=np.array(core.history),
-        explanation=core.explanation,
         solver=core.solver,
         preconditioner=core.preconditioner,
         device=device,
@@ -265,9 +286,7 @@ def result_of(core: _core.Result, x: Array, device: str, setup_seconds: float, s
         condition_estimate=core.condition_estimate,
         normal_residual=core.normal_residual,
         removed_fraction=core.removed_fraction,
-        attempts=tuple(map(_attempt_of, core.attempts)),
-        amg_summary=summary_of(core.amg_summary),
-        factor_summary=_factors_of(core.factor_summary),
         setup_seconds=setup_seconds,
         solve_seconds=solve_seconds,
+        _details=core,
     )

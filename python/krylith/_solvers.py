@@ -9,7 +9,7 @@ import numpy as np
 
 from krylith import _core
 from krylith._arrays import Home, Vectors
-from krylith._claims import Exclusive, claim
+from krylith._claims import Claim, Exclusive
 from krylith._libraries import Array
 from krylith._matrices import Matrix
 from krylith._operands import preconditioning_operator, system_operator
@@ -31,7 +31,7 @@ class Engine(Exclusive):
         self._options = core_options(A, {**options, "preconditioner": name})
         self._handles: list[_core.Operator] = []
         self._setup_seconds = 0.0
-        with claim(reading=self.parts()):
+        with Claim(reading=self.parts()):
             self._prepare()
 
     def parts(self) -> tuple[object, ...]:
@@ -46,7 +46,7 @@ class Engine(Exclusive):
         rhs = b.exported("A", A._dtype, A._devices)
         guess = None if x0 is None else x0.exported("A", A._dtype, A._devices, may_round=True)
         x = b.home.empty(shape, A._dtype)
-        with claim(reading=self.parts(), writing=(self,)):
+        with Claim(reading=self.parts(), writing=(self,)):
             start = perf_counter()
             if self._prepare():
                 self.count_set_up(start)
@@ -215,7 +215,7 @@ class Solver:
     def refresh(self) -> None:
         """Renews the preconditioner, after you have changed the matrix that it was given last."""
         engine, start = self._engine, perf_counter()
-        with claim(writing=(engine, *engine.parts())):
+        with Claim(writing=(engine, *engine.parts())):
             engine.A._reread()
             engine.refresh()
             engine.count_set_up(start)
@@ -229,7 +229,7 @@ class Solver:
         engine, start = self._engine, perf_counter()
         if not isinstance(A := engine.A, Matrix):
             raise TypeError(f"A is a {type(A).__name__}, which has no values to update; call refresh()")
-        with claim(writing=(engine, *engine.parts())):
+        with Claim(writing=(engine, *engine.parts())):
             if self._shares_operator:
                 A = Matrix._of("A", A._source, A._dtype, A.device, A._threads, A._packed)
             if (matrix := A._as_new_matrix(new_values)) is None:
