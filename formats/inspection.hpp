@@ -126,6 +126,7 @@ struct Probes {
   double sum_of_squares = 0;  ///< of the terms in one defect
   double signs = 0;           ///< of the diagonal
   double diffusive = 0;
+  double irregular = 0;
   double leaking = 0;
   double leak = 0;
 
@@ -135,6 +136,7 @@ struct Probes {
     sum_of_squares += other.sum_of_squares;
     signs += other.signs;
     diffusive += other.diffusive;
+    irregular += other.irregular;
     leaking += other.leaking;
     leak += other.leak;
   }
@@ -149,6 +151,7 @@ Profile profile_from(const Probes& probes, std::int64_t order) {
   return {.hermitian = is_finite(tolerance) && std::hypot(probes.defects[0], probes.defects[1]) <= tolerance,
           .diagonal_sign = probes.signs == rows ? 1 : (probes.signs == -rows ? -1 : 0),
           .diffusive = is_finite(tolerance) ? share(probes.diffusive) : 0,
+          .irregular = share(probes.irregular),
           .leaking = share(probes.leaking),
           .leak = share(probes.leak)};
 }
@@ -208,6 +211,7 @@ struct ProbeRows {
     const double leak = magnitude(row_sum) < size ? magnitude(row_sum) / size : 1;
     sums.signs += sign;
     sums.diffusive += sign * real(row_sum) > -size / 16 && opposed < 2 * size;
+    sums.irregular += position > 0 && A.row(position).length != A.row(position - 1).length;
     sums.leaking += leak > 1e-3;
     sums.leak += leak;
   }

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
+#include <numeric>
 #include <type_traits>
 
 #include "core/cpu/threads.hpp"
@@ -70,7 +72,7 @@ void for_each_uneven(const Executor& exec, std::int64_t size, const Body& body) 
   });
 }
 
-/// Sums over [begin, end) in independent lanes, which the compiler can turn into vector instructions.
+/// Sums over [begin, end) in independent lanes, so that an addition needn't wait for the one before.
 template <class Sums, class Body>
 Sums sum_range(std::int64_t begin, std::int64_t end, const Body body) {
   constexpr int lanes = sizeof(Sums) <= 32 ? 4 : 1;
@@ -90,10 +92,42 @@ Sums sum_range(std::int64_t begin, std::int64_t end, const Body body) {
   return sums[0];
 }
 
+/// The same for sums that are a few doubles, which add one by one. Compilers don't vectorise a sum of structs, so one
+/// loop lists each double's terms, and another adds them.
+template <class Sums, class Body>
+Sums sum_doubles(std::int64_t begin, std::int64_t end, const Body body) {
+  constexpr int count = sizeof(Sums) / sizeof(double);
+  constexpr int lanes = 8;
+  constexpr int strip = 8 * lanes;
+  std::array<std::array<double, lanes>, count> sums{};
+  std::array<std::array<double, strip>, count> terms;
+  const auto list_terms = [&](std::int64_t i, int k) {
+    Sums own{};
+    body(i, own);
+    const auto doubles = std::bit_cast<std::array<double, count>>(own);
+    for (int d = 0; d < count; ++d) terms[d][k] = doubles[d];
+  };
+  for (; begin < end; begin += strip) {
+    const auto length = static_cast<int>(std::min<std::int64_t>(end - begin, strip));
+    if (length < strip) terms = {};
+#pragma omp simd
+    for (int k = 0; k < length; ++k) list_terms(begin + k, k);
+    for (int d = 0; d < count; ++d) {
+      for (int k = 0; k < strip; k += lanes) {
+#pragma omp simd
+        for (int lane = 0; lane < lanes; ++lane) sums[d][lane] += terms[d][k + lane];
+      }
+    }
+  }
+  std::array<double, count> totals{};
+  for (int d = 0; d < count; ++d) totals[d] = std::accumulate(sums[d].begin(), sums[d].end(), 0.0);
+  return std::bit_cast<Sums>(totals);
+}
+
 /// Over the part of a product that a chunk has just written, and that is still in the cache.
 template <class T>
 Dots<T> dots_between(const T* w, const T* y, std::int64_t begin, std::int64_t end) {
-  return sum_range<Dots<T>>(begin, end, [=](std::int64_t i, Dots<T>& sums) { sums.add(w[i], y[i]); });
+  return sum_doubles<Dots<T>>(begin, end, [=](std::int64_t i, Dots<T>& sums) { sums.add(w[i], y[i]); });
 }
 
 /// Adds up sum_of(begin, end) over the chunks of [0, size).

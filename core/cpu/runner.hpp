@@ -60,8 +60,12 @@ class Steps {
       }
       return sums;
     } else {
-      return sum_range<Sums>(begin, end,
-                             [=](std::int64_t i, Sums& sums) { step(state, vectors.row(column, i), sums); });
+      const auto body = [=](std::int64_t i, Sums& sums) { step(state, vectors.row(column, i), sums); };
+      if constexpr (!std::is_empty_v<Sums> && sizeof(Sums) <= 32) {
+        return sum_doubles<Sums>(begin, end, body);
+      } else {
+        return sum_range<Sums>(begin, end, body);
+      }
     }
   }
 

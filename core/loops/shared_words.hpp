@@ -27,19 +27,12 @@ KRYLITH_PORTABLE void store_shared(Word& place, Word value) {
 #endif
 }
 
-KRYLITH_PORTABLE void increment_shared(std::int32_t& count, [[maybe_unused]] bool is_alone) {
-#ifdef __CUDA_ARCH__
-  atomicAdd(&count, 1);
-#else
-  is_alone ? ++count : std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed);
-#endif
-}
-
-KRYLITH_PORTABLE void add_shared(std::int32_t& total, std::int32_t term) {
+/// A thread that `is_alone` saves the atomic operation.
+KRYLITH_PORTABLE void add_shared(std::int32_t& total, std::int32_t term, [[maybe_unused]] bool is_alone = false) {
 #ifdef __CUDA_ARCH__
   atomicAdd(&total, term);
 #else
-  std::atomic_ref(total).fetch_add(term, std::memory_order_relaxed);
+  is_alone ? total += term : std::atomic_ref(total).fetch_add(term, std::memory_order_relaxed);
 #endif
 }
 

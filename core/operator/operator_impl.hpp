@@ -23,6 +23,7 @@ struct Profile {
 
   // Shares of the rows.
   double diffusive = 0;  ///< whose diagonal balances the rest, in which little cancels
+  double irregular = 0;  ///< that aren't as long as the one before, as few of a stencil's are
   double leaking = 0;    ///< whose sum isn't zero, as at a wall
 
   double leak = 0;  ///< the mean of a row's sum over its diagonal, each at most 1

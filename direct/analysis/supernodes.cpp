@@ -153,10 +153,11 @@ Supernodes find_supernodes(const CsrPattern32& graph, const Permutation& order, 
   SymbolicElimination elimination(graph, order, check);
   std::deque<Stretch> stretches;
   Cost cost;
-  Tasks::run(graph.executor(), [&](Tasks& tasks) {
+  const Executor exec = graph.nnz() > 50'000 ? graph.executor() : Executor::cpu(1);
+  Tasks::run(exec, [&](Tasks& tasks) {
     stretches = stretches_of(elimination.lowest_neighbours(tasks));
     std::atomic<std::size_t> next = 0;
-    tasks.for_each(std::min(graph.executor().threads(), static_cast<int>(stretches.size())), [&](int /*worker*/) {
+    tasks.for_each(std::min(exec.threads(), static_cast<int>(stretches.size())), [&](int /*worker*/) {
       std::vector<std::int32_t> marks(order.size(), -1);
       for (std::size_t s = next++; s < stretches.size(); s = next++) {
         if (stretches[s].is_independent) elimination.eliminate(stretches[s], marks, tasks);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "core/numbers/sums.hpp"
 #include "direct/numeric/front.hpp"
 #include "formats/conversion/canonical.hpp"
@@ -248,7 +250,10 @@ struct MultiplyScales {
 
 /// A power of two near 1 / size^(1 / root). It scales without rounding.
 KRYLITH_PORTABLE double inverse_root(double size, int root) {
-  return size > 0 ? std::ldexp(1.0, std::clamp(-std::ilogb(size) / root, -1000, 1000)) : 1;
+  if (!(size > 0)) return 1;
+  constexpr int bias = 1023;
+  const std::int64_t exponent = std::clamp(-std::ilogb(size) / root, -1000, 1000);
+  return std::bit_cast<double>((bias + exponent) << 52U);  // ldexp is a slow call
 }
 
 /// Over rows: scales from which equilibration has little left to do, whatever the units. A general matrix has its rows

@@ -7,6 +7,10 @@ namespace krylith::detail::clusters {
 /// Longer rows are hubs. They would join distant parts of a graph, so they are placed by their numbers alone.
 inline constexpr std::int32_t longest_row = 1024;
 
+constexpr bool is_hub(const std::int32_t* offsets, std::int64_t row) {
+  return offsets[row + 1] - offsets[row] > longest_row;
+}
+
 /// Groups the rows of a square pattern into `count` clusters that have about equal work, and few entries between them.
 /// Returns each row's cluster. A cluster may be empty.
 ///

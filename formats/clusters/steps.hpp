@@ -34,7 +34,7 @@ struct Graph {
   constexpr std::int32_t weight(std::int64_t v) const { return weight_before(v + 1) - weight_before(v); }
   constexpr std::int64_t total_weight() const { return weight_before(size) + 1; }
 
-  constexpr bool is_hub(std::int64_t v) const { return offsets[v + 1] - offsets[v] > longest_row; }
+  constexpr bool is_hub(std::int64_t v) const { return clusters::is_hub(offsets, v); }
   constexpr std::int32_t end(std::int64_t v) const { return offsets[is_hub(v) ? v : v + 1]; }
 };
 

@@ -40,6 +40,7 @@ template <class T>
 __global__ void __launch_bounds__(max_block_size, 1)
     multiply_hot_pieces(CsrView<T, std::int32_t> A, HotView hot, Pieces pieces, Product<T> product, T* carries) {
   extern __shared__ __align__(16) std::byte shared[];
+  await_earlier_kernels();
   if (product.unwanted()) return;
   auto& scratch = reinterpret_cast<PieceScratch<T, T>*>(shared)[threadIdx.y];
   T* hot_x = reinterpret_cast<T*>(shared + HotTeam<T>::scratch_bytes);
@@ -59,6 +60,7 @@ __global__ void __launch_bounds__(max_block_size, 1)
 /// A warp to each piece.
 template <class T, class Y>
 __global__ void __launch_bounds__(block_size) add_carries(Pieces pieces, Product<T, Y> product, const Y* carries) {
+  await_earlier_kernels();
   if (!product.unwanted()) add_carries_from(thread_index() / warp_size, pieces, product, Column<const Y>{carries});
 }
 
@@ -88,8 +90,8 @@ class MergeKernel : public ProductKernel<T> {
     Y* carries = reinterpret_cast<Y*>(carries_.data());
     launch_pieces(A_, pieces, carries);
     if (pieces.count == 1) return;
-    launch(executor(), {.blocks = dim3(blocks_for(pieces.count * warp_size))}, add_carries<T, Y>, pieces, product,
-           carries);
+    launch(executor(), {.blocks = dim3(blocks_for(pieces.count * warp_size)), .starts_early = true}, add_carries<T, Y>,
+           pieces, product, carries);
   }
 
  private:
@@ -114,7 +116,8 @@ class HotMergeKernel final : public MergeKernel<T, std::int32_t> {
         hot_(hot),
         grid_{.blocks = dim3(gpu(exec).multiprocessors()),
               .threads = dim3(block_size, HotTeam<T>::per_block),
-              .shared_bytes = HotTeam<T>::scratch_bytes + hot.count * sizeof(T)} {
+              .shared_bytes = HotTeam<T>::scratch_bytes + hot.count * sizeof(T),
+              .starts_early = true} {
     const DeviceScope scope(exec.device());
     // The limit is the kernel's, which every matrix shares, so it is always set to the most.
     const int most = gpu(exec).attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);

@@ -13,6 +13,7 @@ constexpr int max_packed_registers = is_complex<T> ? 128 : (std::is_base_of_v<pa
 template <class T, class View, class Threads>
 __global__ void __maxnreg__((max_packed_registers<T, View>))
     multiply_packed_with_dots(View A, Threads threads, Product<T> product, FusedDots<T> dots) {
+  await_earlier_kernels();
   if (product.unwanted()) return;
   Dots<T> sums;
   if (thread_index() < threads.count) {
@@ -26,6 +27,7 @@ __global__ void __maxnreg__((max_packed_registers<T, View>))
 /// NaN, so the kernel above does without that.
 template <class T, class View, class Threads>
 __global__ void __launch_bounds__(block_size) multiply_packed(View A, Threads threads, Product<T> product) {
+  await_earlier_kernels();
   const std::int64_t thread = thread_index();
   if (product.unwanted() || thread >= threads.count) return;
   T sum = sum_row<T>(A, product.x, threads, thread);
@@ -39,12 +41,13 @@ template <class T, class View, class Threads>
 int launch_packed(const Executor& exec, const View& A, Threads threads, const Product<T>& product,
                   const FusedDots<T>& dots) {
   const int blocks = blocks_for(threads.count);
+  const Grid grid{.blocks = dim3(blocks), .starts_early = true};
   if (dots.partials == nullptr) {
-    launch(exec, {.blocks = dim3(blocks)}, multiply_packed<T, View, Threads>, A, threads, product);
+    launch(exec, grid, multiply_packed<T, View, Threads>, A, threads, product);
     return 0;
   }
   if (blocks > dots.capacity) return 0;
-  launch(exec, {.blocks = dim3(blocks)}, multiply_packed_with_dots<T, View, Threads>, A, threads, product, dots);
+  launch(exec, grid, multiply_packed_with_dots<T, View, Threads>, A, threads, product, dots);
   return blocks;
 }
 

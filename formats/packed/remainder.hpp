@@ -30,7 +30,7 @@ struct AllButHubs {};
 template <class InSlot, class NoSlot>
 KRYLITH_PORTABLE void match_slots(const SortedRows& A, const AllButHubs& /*layout*/, std::int64_t i,
                                   const InSlot& /*in_slot*/, const NoSlot& no_slot) {
-  if (A.offsets[i + 1] - A.offsets[i] <= clusters::longest_row) return;
+  if (!clusters::is_hub(A.offsets, i)) return;
   for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1]; ++k) no_slot(k);
 }
 

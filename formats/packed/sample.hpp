@@ -52,7 +52,7 @@ struct TakeSample {
                  i == j || value == conj(image),
                  pairs(Mirror::symmetric),
                  pairs(Mirror::hermitian),
-                 A.offsets[i + 1] - A.offsets[i] > clusters::longest_row};
+                 clusters::is_hub(A.offsets, i)};
   }
 };
 

@@ -46,7 +46,7 @@ struct TilingView {
   std::uint16_t* halo_columns;
 
   /// A hub's entries are held apart, so here it has none.
-  constexpr bool is_hub(std::int32_t i) const { return A.offsets[i + 1] - A.offsets[i] > clusters::longest_row; }
+  constexpr bool is_hub(std::int32_t i) const { return clusters::is_hub(A.offsets, i); }
   constexpr std::int32_t end(std::int32_t i) const { return A.offsets[is_hub(i) ? i : i + 1]; }
 
   /// Where a tile's table is asked for column j at a given attempt.

@@ -34,6 +34,11 @@ inline double of_jacobi(const MatrixTraits& A, const Profile& profile, double rt
   return std::min(for_eight_digits, across_a_plane) * digits / 8 * (profile.hermitian ? 1 : 1.5);
 }
 
+/// The sooner of the two on an irregular plane mesh, where both take about three times their usual count.
+inline double of_iterating_on_plane_mesh(const MatrixTraits& A, const Profile& profile, double rtol) {
+  return std::min(2.5 * of_jacobi(A, profile, rtol), 0.8 * of_amg(A, profile)) * (A.is_complex ? 2 : 1);
+}
+
 /// An incomplete factorisation with fill, and a solve with it. It is computed on the host, which a GPU's iterations
 /// outrun.
 inline double of_factors(const MatrixTraits& A) {

@@ -50,11 +50,19 @@ std::optional<SolverConfig> resumed(std::span<const Trial> trials) {
 /// Where no iteration is promising. The estimate may be several times too high.
 factor::Limits up_to(double multiplications) { return {multiplications, 8 * multiplications}; }
 
+/// As linear elements in a plane have, and stencils of seven points.
+bool has_short_rows(const MatrixTraits& A) { return A.nnz < 10 * A.shape.rows; }
+
+/// Of a size at which a CPU may factorise it sooner than it iterates. Stencils take too few iterations for that.
+bool may_be_plane_mesh(const MatrixTraits& A) {
+  return !A.on_gpu && A.shape.rows <= 100'000 && has_short_rows(A) && A.profile->irregular > 0.5;
+}
+
 /// Plain diffusion needs no more than its profile, and a small matrix is soon factorised whatever it is. Linear
 /// elasticity looks like diffusion with long rows, and on a CPU its factors may be sooner.
 bool repays_analysis(const MatrixTraits& A) {
   const bool is_diffusion = A.profile->diffusive > 0.9 && A.profile->diagonal_sign != 0 && A.profile->hermitian;
-  if (is_diffusion && (A.on_gpu || A.nnz < 10 * A.shape.rows)) return false;
+  if (is_diffusion && (A.on_gpu || has_short_rows(A))) return false;
   return A.shape.rows == A.shape.cols && A.shape.rows >= 1000 && !A.has_empty_rows;
 }
 
@@ -226,7 +234,8 @@ void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
   const bool is_elliptic = profile.diagonal_sign != 0 && (profile.diffusive > 0.9 || options_.amg.near_null_space);
   // A large stiffness matrix gains less from multigrid, but a factorisation of it would cost far more.
   const bool has_amg = is_elliptic || (seems_definite() && traits_.shape.rows > 50'000);
-  const double jacobi = cost::of_jacobi(traits_, profile, options_.rtol.value_or(traits_.default_rtol));
+  const double rtol = options_.rtol.value_or(traits_.default_rtol);
+  const double jacobi = cost::of_jacobi(traits_, profile, rtol);
   const bool amg_is_sooner = is_elliptic && jacobi > cost::of_amg(traits_, profile);
 
   // An attempt may take about as long as the factorisation that would follow it.
@@ -251,6 +260,8 @@ void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
     add_direct(When::always, finding() + ", and iterations are slow unless it is elliptic", up_to(sooner));
   } else if (is_elliptic && traits_.structure && traits_.structure->unknowns_a_node > 1) {
     add_direct_if_sooner("A is an elliptic system", std::min(jacobi, cost::of_multigrid_steps(traits_, 450)));
+  } else if (is_elliptic && may_be_plane_mesh(traits_)) {
+    add_direct_if_sooner("A is elliptic", cost::of_iterating_on_plane_mesh(traits_, profile, rtol));
   }
   if (amg_is_sooner) {
     add_amg(fmt::format("{}, and so large an elliptic problem that jacobi would take some {:.0f} iterations", finding(),

@@ -33,10 +33,12 @@ struct Input {
   BothNorms b;
   BothNorms on_empty_rows;  ///< the part of b that no x can reach
   double non_finite = 0;    ///< entries of the guess
+  double nonzeros = 0;      ///< likewise
 
   KRYLITH_PORTABLE void operator+=(const Input& other) {
     b += other.b;
     on_empty_rows += other.on_empty_rows;
+    nonzeros += other.nonzeros;
     non_finite += other.non_finite;
   }
 };

@@ -31,7 +31,7 @@ class DriverLoop final : public Driver<T> {
 
     survey(b, x, columns);
     begin(rule);
-    while (check(b, x, rule, monitor.interruption())) {
+    for (bool is_zero = has_zero_product(); check(b, x, rule, monitor.interruption(), is_zero); is_zero = false) {
       inner_.run(criteria_, monitor);
       work_->checks(correction(rule));
     }
@@ -133,8 +133,7 @@ class DriverLoop final : public Driver<T> {
   }
 
   /// Checks each candidate by its true residual, and returns whether any goes on.
-  bool check(Block<const T> b, Block<T> x, const StoppingRule& rule, std::optional<Status> interruption,
-             bool is_zero = false) {
+  bool check(Block<const T> b, Block<T> x, const StoppingRule& rule, std::optional<Status> interruption, bool is_zero) {
     if (problem_.projector != nullptr) project_candidates();
     Runner& checks = work_->checks;
     const WeightsView weights = problem_.weights.view();
@@ -215,10 +214,13 @@ class DriverLoop final : public Driver<T> {
     });
   }
 
-  PreciseProduct<T> zero_product() {
-    fill_adjacent(problem_.A.executor(), work_->vectors().vector(0, product), shape_.rows, 0);
-    return {product, shape_.rows, false};
+  /// Whether A times the guess is zero. It isn't if A has an entry that isn't finite, which the check must then find.
+  bool has_zero_product() {
+    return problem_.A.entries() != nullptr && std::isfinite(problem_.weights.equilibrated_norm()) &&
+           std::ranges::all_of(work_->checks.states(), [](const Check& check) { return check.input.nonzeros == 0; });
   }
+
+  PreciseProduct<T> zero_product() const { return {product, shape_.rows, /*is_precise=*/false, /*is_zero=*/true}; }
 
   PreciseProduct<T> multiply_precisely(const OperatorImpl<T>& A, int x, int y) {
     return {y, A.rows(), work_->checks.multiply_precisely(A, x, y)};

@@ -29,6 +29,7 @@ struct Survey {
     if (v.index >= shape.cols) return;
     v[slot::candidate] = x(v.index, v.column);
     if (!is_finite(v[slot::candidate])) ++sums.non_finite;
+    if (v[slot::candidate] != T{0}) ++sums.nonzeros;
   }
   KRYLITH_PORTABLE void finish(Check& check, const Sums& sums) const { check.input = sums; }
 };
@@ -43,14 +44,16 @@ struct ClearGuess {
   }
 };
 
-/// A product among the work vectors: in two of them if it is precise.
+/// A product among the work vectors: in two of them if it is precise, and in none if it is known to be zero.
 template <class T>
 struct PreciseProduct {
   int slot;
   std::int64_t rows;
   bool is_precise;
+  bool is_zero = false;
 
   KRYLITH_PORTABLE Precise<T> operator()(Row<T> v) const {
+    if (is_zero) return static_cast<Precise<T>>(T{0});
     return is_precise ? reinterpret_cast<const Precise<T>*>(v.vector(slot))[v.index] : static_cast<Precise<T>>(v[slot]);
   }
 };

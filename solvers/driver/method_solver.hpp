@@ -96,8 +96,8 @@ class MethodSolver final : public InnerSolver<T> {
     if (gives_up) run.upload();
   }
 
-  /// Costly iterations shouldn't be enqueued in vain, but to wait after each leaves a GPU idle for a tenth of the time.
-  /// So a batch takes up to half of those that the pace so far leaves to do.
+  /// Costly iterations shouldn't be enqueued in vain, but to wait after each leaves a GPU idle. So a batch takes up to
+  /// half of those that the pace so far leaves to do.
   std::int64_t safely_ahead(std::int64_t done) {
     double most = std::min(static_cast<double>(done), 4.0);
     for (std::size_t j = 0; const Control& state : work_->run.states()) {
@@ -111,7 +111,7 @@ class MethodSolver final : public InnerSolver<T> {
   /// It ends at a checkpoint, so that a slow method is stopped at the same iteration whatever the batch.
   int next_batch(std::span<const StoppingCriterion> criteria, std::int64_t done) {
     std::int64_t batch = looks_often_ ? 1 : Runner::default_batch(problem_.A, std::ssize(criteria));
-    if (is_costly_) batch = std::min(batch, safely_ahead(done));
+    if (is_costly_ && batch > 1) batch = std::min(batch, safely_ahead(done));
     if (problem_.options.batch > 0) batch = problem_.options.batch;
     std::int64_t left = 0;
     for (std::int64_t j = 0; const Control& state : work_->run.states()) {

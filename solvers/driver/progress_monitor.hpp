@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <limits>
 #include <optional>
 #include <span>
@@ -29,6 +30,7 @@ class ProgressMonitor {
   void begin_set_up() { progress_ = {.relative_residual = std::numeric_limits<double>::infinity()}; }
 
   void report(std::span<const StoppingCriterion> criteria) {
+    if (!options_.progress && std::isinf(time_limit_)) return agree();
     progress_ = {};
     for (const StoppingCriterion& criterion : criteria) {
       progress_.iterations = std::max(progress_.iterations, criterion.iterations());

@@ -25,12 +25,14 @@ class SlowProgressTest {
   std::int64_t checkpoint() const { return checkpoint_; }
   bool has_run_out() const { return has_run_out_; }
 
-  void follow(std::int64_t iterations, long double residual, long double goal) {
+  /// `goal()` is the residual to reach. Only a checkpoint asks for it.
+  template <class Goal>
+  void follow(std::int64_t iterations, long double residual, const Goal& goal) {
     lowest_ = std::min(lowest_, residual);
     if (iterations < checkpoint_) return;
     const long double rate = std::log(lowest_before_ / lowest_) / static_cast<long double>(iterations - checked_at_);
     // Near the goal, a recurrence that has drifted from the true residual hides the progress.
-    has_run_out_ = std::log(std::max(lowest_ / goal, 1.01L)) > rate * static_cast<long double>(allowance_);
+    has_run_out_ = std::log(std::max(lowest_ / goal(), 1.01L)) > rate * static_cast<long double>(allowance_);
     lowest_before_ = lowest_;
     checked_at_ = iterations;
     checkpoint_ = 2 * iterations - start_;

@@ -388,8 +388,9 @@ void StoppingCriterion::follow(const Control& pass, const double* ring) {
   }
   outcome_.iterations = pass.iterations;
   constexpr double attainable = std::numeric_limits<double>::epsilon();
-  progress_test_.follow(pass.iterations, unscaled(pass.lowest),
-                        refinement_ ? goal() : std::max(goal() / aim_, attainable * test_.watched(test_.b())));
+  progress_test_.follow(pass.iterations, unscaled(pass.lowest), [&] {
+    return refinement_ ? goal() : std::max(goal() / aim_, attainable * test_.watched(test_.b()));
+  });
 }
 
 }  // namespace krylith::detail

@@ -7,7 +7,7 @@
 namespace krylith::detail {
 namespace {
 
-// Diagonals cost some 10 products in CSR, and then save over half of each. The other encodings cost 50 or more, which
+// Diagonals cost some 10 products in CSR, and then save over half of each. The other encodings cost 30 or more, which
 // only a matrix that is large, and so takes hundreds of iterations, wins back in one solve.
 constexpr std::int64_t fewest_iterations = 50;
 
@@ -50,11 +50,11 @@ PackedPtr<T> pack_if_it_pays(const Operator<Public<T>>& A, const SolveOptions& o
   if (!is_open_to_packing<T, std::int32_t>(impl(A), outlook) && !is_open_to_packing<T, std::int64_t>(impl(A), outlook))
     return nullptr;
   const auto matrix = Access::make<Sparse<Public<T>>>(std::static_pointer_cast<SparseImpl<T>>(Access::shared_impl(A)));
-  if (!has_room_to_pack(matrix)) return nullptr;
   const bool is_small = matrix.nnz() < fewest_entries(exec).otherwise;
   // Any other encoding, or entries held apart, would cost it the one-kernel runner, which gains more.
   const bool counts_launches = is_small && exec.is_gpu() && (outlook == Outlook::one_solve || M.as_scaling());
   if (outlook == Outlook::many_solves && !counts_launches) return pack_for_many_products(matrix);
+  if (!has_room_to_pack(matrix)) return nullptr;
   const PackedPtr<T> packed = pack_for_solver(matrix, /*only_diagonals=*/is_small);
   return packed && counts_launches && !packed->as_diagonals() ? nullptr : packed;
 }

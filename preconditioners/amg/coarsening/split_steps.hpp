@@ -84,7 +84,7 @@ struct FindStrongConnections {
       if (!is_strong) continue;
       S.columns[place] = A.columns[k];
       S.strengths[place] = static_cast<float>(s);
-      increment_shared(influence[A.columns[k]], on_one_thread);
+      add_shared(influence[A.columns[k]], 1, on_one_thread);
     }
     if (team.lane != 0) return;
     S.counts[i] = count;

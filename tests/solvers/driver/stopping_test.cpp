@@ -129,9 +129,9 @@ TEST(StoppingCriterion, RefusesAGuessThatIsNotFinite) {
 TEST(SlowProgressTest, ExtendsTheLatestRateToTheGoal) {
   for (const double gain : {0.5, 1e-4}) {
     SlowProgressTest test(/*allowance=*/100, /*iterations=*/0, /*residual=*/1);
-    test.follow(test.checkpoint() - 1, gain, 1e-8);
+    test.follow(test.checkpoint() - 1, gain, [&] { return 1e-8; });
     EXPECT_FALSE(test.has_run_out());
-    test.follow(test.checkpoint(), gain, 1e-8);
+    test.follow(test.checkpoint(), gain, [&] { return 1e-8; });
     EXPECT_EQ(test.has_run_out(), gain == 0.5);
   }
 }
