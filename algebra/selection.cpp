@@ -82,6 +82,17 @@ void check_permutation(const char* unit, const Indices& order, std::int64_t coun
 }  // namespace detail
 
 template <Scalar T>
+Csr<T> assembled(const Sparse<T>& A) {
+  using namespace detail;
+  return with_host_memory("assembling a matrix", [&] {
+    const CanonicalRows<Native<T>> rows(A, "assembled");
+    return derived<T>(rows.pattern(), {A}, [=](Array<T> values) {
+      for_each(values.executor(), values.size(), ReadValues<Native<T>>{rows.values(), as_native(values.data())});
+    });
+  });
+}
+
+template <Scalar T>
 Csr<T> transposed(const Sparse<T>& A) {
   return detail::selected(A, "transposed", detail::transposed<std::int32_t>);
 }
@@ -131,6 +142,7 @@ Csr<T> permutation_matrix(const Array<std::int32_t>& order) {
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                                 \
+  template Csr<T> assembled(const Sparse<T>&); \
   template Csr<T> transposed(const Sparse<T>&);                                                \
   template Csr<T> conjugate_transposed(const Sparse<T>&);                                      \
   template Csr<T> submatrix(const Sparse<T>&, Range, Range);                                   \

@@ -59,20 +59,34 @@ T& present(T* pointer, std::string_view name) {
   throw kl::InvalidArgument(fmt::format("A.{} is {}, but must be {}", member, value, choices));
 }
 
-kl::SolveOptions parse_options(std::string text) {
+/// Calls set(name, value) for each "name=value".
+template <class Set>
+void for_each_setting(const char* settings, const Set& set) {
+  if (settings == nullptr) return;
+  std::string text = settings;
   std::ranges::replace(text, ',', ' ');
   for (const std::string_view spaced : {" =", "= "}) {  // Fortran pads the numbers that it writes
     for (std::size_t at = 0; (at = text.find(spaced)) != std::string::npos;) text.erase(at + spaced.find(' '), 1);
   }
-  kl::SolveOptions options;
   std::istringstream words(text);
   for (std::string word; words >> word;) {
     const std::size_t sign = word.find('=');
     if (sign == std::string::npos)
       throw kl::InvalidArgument(fmt::format("the option \"{}\" must be written as name=value", word));
-    kl::set_option(options, word.substr(0, sign), word.substr(sign + 1));
+    set(word.substr(0, sign), word.substr(sign + 1));
   }
+}
+
+kl::SolveOptions parse_options(const char* text) {
+  kl::SolveOptions options;
+  for_each_setting(text, [&](const auto& name, const auto& value) { kl::set_option(options, name, value); });
   return options;
+}
+
+kl::Overrides parse_overrides(const char* text) {
+  kl::Overrides overrides;
+  for_each_setting(text, [&](const auto& name, const auto& value) { kl::set_option(overrides, name, value); });
+  return overrides;
 }
 
 kl::Executor executor_of(const krylith_csr& A) {
@@ -145,7 +159,7 @@ krylith_code krylith_create(krylith_solver** solver, const krylith_csr* A, const
     present(solver, "solver") = nullptr;
     const kl::Executor exec = executor_of(present(A, "A"));
     *solver = new krylith_solver{exec, A->rows, A->cols,
-                                 solver_for(*A, exec, parse_options(options == nullptr ? "" : options))};
+                                 solver_for(*A, exec, parse_options(options))};
     return KRYLITH_OK;
   });
 }
@@ -155,14 +169,22 @@ krylith_code krylith_solve(krylith_solver* solver, const void* b, void* x) {
 }
 
 krylith_code krylith_solve_many(krylith_solver* solver, int64_t count, const void* b, void* x) {
+  return krylith_solve_with(solver, count, b, x, nullptr);
+}
+
+krylith_code krylith_solve_with(krylith_solver* solver, int64_t count, const void* b, void* x, const char* options) {
   return guarded([&] {
     present(solver, "solver").result.reset();
     solver->explanation.clear();
     if (b == x && b != nullptr) throw kl::InvalidArgument("b and x are the same array; x needs one of its own");
+    const kl::Overrides overrides = parse_overrides(options);
+    const bool is_plain = overrides.transpose == kl::Op::none;
+    const std::int64_t rows = is_plain ? solver->rows : solver->cols;
+    const std::int64_t cols = is_plain ? solver->cols : solver->rows;
     solver->result = std::visit(
         [&]<class T>(kl::Solver<T>& typed) {
-          return typed.solve(view_named<T>("b", solver->exec, static_cast<const T*>(b), solver->rows, count),
-                             view_named<T>("x", solver->exec, static_cast<T*>(x), solver->cols, count));
+          return typed.solve(view_named<T>("b", solver->exec, static_cast<const T*>(b), rows, count),
+                             view_named<T>("x", solver->exec, static_cast<T*>(x), cols, count), overrides);
         },
         solver->of_scalar);
     return solver->result->converged() ? KRYLITH_OK : fail(KRYLITH_NOT_CONVERGED, krylith_explanation(solver));

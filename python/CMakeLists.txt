@@ -5,8 +5,8 @@ find_package(nanobind 3 REQUIRED)
 # Our warnings aren't for nanobind's sources.
 get_directory_property(our_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
-nanobind_add_module(krylith_python NB_SUPPRESS_WARNINGS bindings/module.cpp bindings/operators.cpp bindings/results.cpp
-                    bindings/solvers.cpp bindings/sources.cpp)
+nanobind_add_module(krylith_python NB_SUPPRESS_WARNINGS bindings/batches.cpp bindings/module.cpp bindings/operators.cpp
+                    bindings/results.cpp bindings/solvers.cpp bindings/sources.cpp)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(krylith_python PRIVATE ${our_options})
 target_compile_definitions(krylith_python PRIVATE KRYLITH_VERSION="${PROJECT_VERSION}")

@@ -1,18 +1,20 @@
 #include "krylith/solver.hpp"
 
+#include <fmt/format.h>
+
 #include <atomic>
 #include <limits>
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "core/interruption.hpp"
+#include "core/operator/conjugate.hpp"
 #include "core/operator/contiguous.hpp"
-#include "krylith/compose.hpp"
 #include "krylith/detail/device_scope.hpp"
 #include "krylith/error.hpp"
-#include "solvers/automatic/automatic_solver.hpp"
 #include "solvers/operands/equilibration_steps.hpp"
 #include "solvers/outcome/diagnosis.hpp"
+#include "solvers/sequence/system_solver.hpp"
 
 namespace krylith {
 namespace {
@@ -59,66 +61,106 @@ std::vector<T> fingerprint(const Operator<T>& A) {
   return y.to_vector();
 }
 
+template <Scalar T>
+Dense<T> conjugated(const Dense<T>& x) {
+  if constexpr (is_complex<T>) {
+    auto y = Dense<T>::uninitialized(x.executor(), x.rows(), x.cols());
+    for (std::int64_t j = 0; j < x.cols(); ++j)
+      for_each(x.executor(), x.rows(), Conjugate<Native<T>>{{input(x).column(j), output(y).column(j)}});
+    return y;
+  } else {
+    return x;
+  }
+}
+
+/// A view of the real parts, or for 1 of the imaginary ones.
+template <class R>
+Dense<R> part_of(const Dense<std::complex<R>>& z, int part) {
+  R* const numbers = const_cast<R*>(reinterpret_cast<const R*>(z.data()));
+  return Dense<R>::view(z.executor(), numbers + (numbers != nullptr ? part : 0), z.rows(), z.cols(),
+                        Strides{2 * z.strides().row, 2 * z.strides().col}, Validate::no);
+}
+
+template <class R>
+Dense<R> half_of(Dense<R> both, int part) {
+  const std::int64_t cols = both.cols() / 2;
+  return Dense<R>::view(both.executor(), both.data() + part * cols * both.rows(), both.rows(), cols, {}, Validate::no);
+}
+
+/// A copy of the real parts, and then the imaginary ones.
+template <class R>
+Dense<R> side_by_side(const Dense<std::complex<R>>& z) {
+  const auto both = Dense<R>::uninitialized(z.executor(), z.rows(), 2 * z.cols());
+  for (int part = 0; part < 2; ++part) copy(part_of(z, part), half_of(both, part));
+  return both;
+}
+
 }  // namespace
 
 template <Scalar T>
 class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
  public:
   Impl(const Operator<T>& A, const std::optional<Operator<T>>& M, const SolveOptions& options)
-      : OperatorImpl<Native<T>>(A.executor(), A.cols(), A.rows()), system_(A, M, options), automatic_(system_) {
-    if (factors()) factorised_ = fingerprint(system_.A);
+      : OperatorImpl<Native<T>>(A.executor(), A.cols(), A.rows()), forward_(A, M, options) {
+    if (factors()) factorised_ = fingerprint(matrix());
   }
 
-  const Operator<T>& matrix() const { return system_.A; }
+  const Operator<T>& matrix() const { return forward_.system().A; }
 
-  Result solve(const Dense<T>& b, Dense<T>& x) {
+  const SolveOptions& options() const { return forward_.system().options; }
+
+  Factor shape(Op op) const {
+    const Operator<T>& A = matrix();
+    return op == Op::none ? Factor{"A", A.executor(), A.rows(), A.cols()}
+                          : Factor{"A's transpose", A.executor(), A.cols(), A.rows()};
+  }
+
+  Result solve(const Dense<T>& b, Dense<T>& x, const Overrides& overrides) {
     const Claim claim(busy_);
-    check_system({"A", system_.A.executor(), system_.A.rows(), system_.A.cols()}, {"x", x}, {"b", b});
+    check_system(shape(overrides.transpose), {"x", x}, {"b", b});
     check_writable({"x", x});
-    if (distribution().is_split())
-      distribution().require_same({{"the number of right-hand sides", std::to_string(b.cols())}});
-    system_.follow_values();
-    Outcomes outcomes = system_.projector && b.cols() > 0 ? solve_singular(b, x) : automatic_.solve(b, x);
-    if (std::string warning = warning_of_error(outcomes); !warning.empty()) warn(outcomes, std::move(warning));
-    if (system_.weights.show_one_triangle() && system_.A.rows() == system_.A.cols()) {
-      warn(outcomes,
-           "A is triangular, and was solved so; if it is one stored triangle of a symmetric matrix, mirror it with the "
-           "option mirror = symmetric, or --mirror symmetric");
+    if (distribution().is_split()) {
+      distribution().require_same(
+          {{"the number of right-hand sides", std::to_string(b.cols())},
+           {"the overrides", fmt::format("{} {} {} {}", overrides.rtol.value_or(-1), overrides.atol.value_or(-1),
+                                         overrides.max_iterations.value_or(-1), overrides.transpose != Op::none)}});
     }
+    latest_ = overrides.transpose == Op::none ? &forward_ : &adjoint();
+    is_conjugated_ = is_complex<T> && overrides.transpose == Op::transpose;
+    if (!is_conjugated_) return Access::make<Result>(latest_->solve(b, x, overrides));
+    Dense<T> conjugate_of_x = conjugated(x);
+    Outcomes outcomes = latest_->solve(conjugated(b), conjugate_of_x, overrides);
+    copy(conjugated(conjugate_of_x), x);
+    x.executor().synchronize();
+    if (outcomes.setup->factors) own_setup(outcomes).factors->sign = std::conj(outcomes.setup->factors->sign);
     return Access::make<Result>(std::move(outcomes));
   }
 
-  Dense<T> current_x() { return automatic_.current_x(); }
+  Dense<T> current_x() { return is_conjugated_ ? conjugated(latest_->current_x()) : latest_->current_x(); }
 
   FactorSummary factor_summary() const {
-    const ConfiguredSolver<T>* const configured = automatic_.settled();
+    const ConfiguredSolver<T>* const configured = forward_.automatic().settled();
     if (configured != nullptr && configured->factor_summary()) return *configured->factor_summary();
     throw InvalidArgument("this solver has no factors, since its set-up failed or was stopped; solve with it first");
   }
 
-  void refresh() override {
-    const Claim claim(busy_);
-    system_.refresh();
-    automatic_.refresh();
-    adjoint_.reset();
-    if (factors()) factorised_ = fingerprint(system_.A);
-  }
+  void refresh() override { refresh(options().on_refresh); }
 
   /// As a part of A the factors define the system, so they may not lag as a preconditioner's may.
   const OperatorImpl<Native<T>>* for_solve() const override {
     if (!factors()) return this;
     Impl& self = const_cast<Impl&>(*this);
-    self.system_.follow_values();
-    if (fingerprint(system_.A) != factorised_) self.refresh();
+    self.forward_.follow_values();
+    if (fingerprint(matrix()) != factorised_) self.refresh(OnRefresh::renew);
     return this;
   }
 
   std::string_view name() const override {
-    return method_in(system_.options) != nullptr ? std::string_view(system_.options.solver) : "solver";
+    return method_in(options()) != nullptr ? std::string_view(options().solver) : "solver";
   }
   RowDistribution distribution() const override {
-    return impl(system_.A).distribution().is_split() ? impl(system_.A).distribution()
-                                                     : RowDistribution{.all_rows = this->rows()};
+    return impl(matrix()).distribution().is_split() ? impl(matrix()).distribution()
+                                                    : RowDistribution{.all_rows = this->rows()};
   }
 
   /// An iteration runs on the host's schedule, as a caller's function does.
@@ -129,85 +171,49 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
 
   void multiply(const Product<Native<T>>& product) const override {
     if (const auto inverse = factors()) return impl(*inverse).multiply(product);
-    const Executor& exec = this->executor();
-    multiply_contiguously(exec, this->rows(), this->cols(), product, [&](const Native<T>* b, Native<T>* x) {
-      // Its work vectors are no part of its value as an operator.
-      const_cast<Impl*>(this)->iterate(Dense<T>::view(exec, as_public(b), this->cols(), 1, {}, Validate::no),
-                                       Dense<T>::view(exec, as_public(x), this->rows(), 1, {}, Validate::no));
-    });
+    const_cast<Impl*>(this)->iterate(product, /*is_adjoint=*/false);
   }
 
   void multiply_adjoint(const Product<Native<T>>& product) const override {
     if (const auto inverse = factors()) return impl(*inverse).multiply_adjoint(product);
-    if (!adjoint_) adjoint_ = make_adjoint();
-    adjoint_->multiply(product);
+    const_cast<Impl*>(this)->iterate(product, /*is_adjoint=*/true);
   }
 
  private:
+  SystemSolver<T>& adjoint() { return adjoint_ ? *adjoint_ : adjoint_.emplace(&forward_); }
+
+  void refresh(OnRefresh action) {
+    const Claim claim(busy_);
+    forward_.refresh(action);
+    if (factors() && action != OnRefresh::keep) factorised_ = fingerprint(matrix());
+  }
+
   /// Of a named direct solver, if applying them once is all that it takes.
   std::optional<Operator<T>> factors() const {
     const bool suffice =
-        method_in(system_.options) == methods::direct && this->rows() == this->cols() && !system_.projector;
-    return suffice && automatic_.settled() != nullptr ? automatic_.settled()->preconditioner() : std::nullopt;
+        method_in(options()) == methods::direct && this->rows() == this->cols() && !forward_.system().projector;
+    const ConfiguredSolver<T>* const configured = forward_.automatic().settled();
+    return suffice && configured != nullptr ? configured->preconditioner() : std::nullopt;
   }
 
-  void iterate(const Dense<T>& b, Dense<T> x) {
-    ConfiguredSolver<T>* const configured = automatic_.settled();
-    if (configured == nullptr) {
-      fill(x, T{0});
-      solve(b, x);
-      return;
-    }
+  /// Its work vectors are no part of its value as an operator.
+  void iterate(const Product<Native<T>>& product, bool is_adjoint) {
     const Claim claim(busy_);
-    system_.follow_values(/*is_inner=*/true);
-    Projector<T>* const projector = system_.projector.get();
-    if (projector != nullptr) projector->reserve(1);
-    ProgressMonitor monitor(system_.options, system_.options.time_limit, impl(system_.A).distribution());
-    configured->apply(projector != nullptr ? projector->consistent_part(b) : b, x, monitor);
-    if (projector != nullptr) projector->project(x.data());
+    latest_ = is_adjoint ? &adjoint() : &forward_;
+    is_conjugated_ = false;
+    const Executor& exec = this->executor();
+    const Operator<T>& A = latest_->system().A;
+    multiply_contiguously(exec, A.cols(), A.rows(), product, [&](const Native<T>* b, Native<T>* x) {
+      auto answer = Dense<T>::view(exec, as_public(x), A.cols(), 1, {}, Validate::no);
+      latest_->apply(Dense<T>::view(exec, as_public(b), A.rows(), 1, {}, Validate::no), answer);
+    });
   }
 
-  /// The same method on A^H, under the adjoint of the same preconditioner.
-  std::unique_ptr<Impl> make_adjoint() const {
-    const SolverConfig& config = automatic_.config();
-    SolveOptions options = config.applied_to(system_.options);
-    options.mirror = Mirror::none;
-    options.mixed_precision = false;
-    if (std::exchange(options.reduce, false)) options.solver = methods::gmres->name;
-    std::optional<Operator<T>> M = system_.M;
-    if (is_least_squares(config.method, {system_.A.rows(), system_.A.cols()})) {
-      options.solver = methods::lsmr->name;
-      M.reset();  // it is for A's other side
-    } else if (!M) {
-      if (automatic_.settled() != nullptr) M = automatic_.settled()->preconditioner();
-      if (!M)
-        M = config.is_direct() ? Solver(system_.A, {.solver = options.solver, .factor = options.factor})
-                               : make_preconditioner(*config.preconditioner, system_.A, options, {}).M;
-      if (config.is_direct()) options.solver = methods::fgmres->name;
-    }
-    options.preconditioner = name_of(M ? nullptr : preconditioners::none);
-    return std::make_unique<Impl>(adjoint(system_.A), M ? std::optional(adjoint(*M)) : std::nullopt, options);
-  }
-
-  static void warn(Outcomes& outcomes, std::optional<std::string> warning) {
-    if (warning) own_setup(outcomes).warnings.push_back(*std::move(warning));
-  }
-
-  Outcomes solve_singular(const Dense<T>& b, Dense<T>& x) {
-    Projector<T>& projector = *system_.projector;
-    projector.reserve(b.cols());
-    // At every solve, since A's values may change without a refresh.
-    std::optional<std::string> warning = projector.check_against(system_.A);
-    Outcomes outcomes = automatic_.solve(projector.consistent_part(b), x);
-    for (std::int64_t j = 0; j < b.cols(); ++j) outcomes[j].removed_fraction = projector.removed_fraction(j);
-    warn(outcomes, std::move(warning));
-    return outcomes;
-  }
-
-  LinearSystem<T> system_;
-  AutomaticSolver<T> automatic_;
-  mutable std::unique_ptr<Impl> adjoint_;  ///< made at the first need
-  std::vector<T> factorised_;              ///< the fingerprint of what a direct solver's factors are of
+  SystemSolver<T> forward_;
+  std::optional<SystemSolver<T>> adjoint_;  ///< made at the first need
+  SystemSolver<T>* latest_ = &forward_;
+  bool is_conjugated_ = false;  ///< the latest solve is with A^T, by way of A^H
+  std::vector<T> factorised_;   ///< the fingerprint of what a direct solver's factors are of
   std::atomic_flag busy_;
 };
 
@@ -229,8 +235,37 @@ Solver<T>::Solver(const Operator<T>& A, const Operator<T>& M, SolveOptions optio
     : Solver("auto", A, M, std::move(options)) {}
 
 template <Scalar T>
-Result Solver<T>::solve(const Dense<T>& b, Dense<T> x) {
-  return working_on(present(impl_).matrix(), [&] { return impl_->solve(b, x); });
+Result Solver<T>::solve(const Dense<T>& b, Dense<T> x, const Overrides& overrides) {
+  return working_on(present(impl_).matrix(), [&] { return impl_->solve(b, x, overrides); });
+}
+
+template <Scalar T>
+Result Solver<T>::solve(const Sparse<T>& b, Dense<T> x, const Overrides& overrides) {
+  const auto dense = Dense<T>::uninitialized(b.executor(), b.rows(), b.cols());
+  const auto unit = Dense<T>::zeros(b.executor(), b.cols());
+  for (std::int64_t j = 0; j < b.cols(); ++j) {
+    fill(unit.transposed().column(j), T{1});
+    b.apply(unit, dense.column(j));
+    fill(unit.transposed().column(j), T{0});
+  }
+  return solve(dense, std::move(x), overrides);
+}
+
+template <Scalar T>
+Result Solver<T>::solve(const Dense<std::complex<Real<T>>>& b, Dense<std::complex<Real<T>>> x,
+                        const Overrides& overrides)
+  requires(!is_complex<T>)
+{
+  check_system(present(impl_).shape(overrides.transpose), {"x", x}, {"b", b});
+  check_writable({"x", x});
+  // The two parts share the bound on the residual.
+  Overrides for_parts = overrides;
+  if (const double atol = overrides.atol.value_or(impl_->options().atol); atol > 0) for_parts.atol = atol / std::sqrt(2.0);
+  const Dense<T> parts_of_x = side_by_side(x);
+  Result result = solve(side_by_side(b), parts_of_x, for_parts);
+  for (int part = 0; part < 2; ++part) copy(half_of(parts_of_x, part), part_of(x, part));
+  x.executor().synchronize();
+  return result;
 }
 
 template <Scalar T>

@@ -38,7 +38,7 @@ void AmgTable::add(const Problem& problem) {
   const auto set_up = [&] {
     const Matrix A = made_anew(problem.A);
     const kl::Amg<double> M = kl::amg(A);
-    solver.emplace(A, M, kl::SolveOptions{.rtol = rtol});
+    solver.emplace(A, M, kl::SolveOptions{.rtol = rtol, .guess_history = 0});
     summary = M.summary();
   };
   const auto peak = static_cast<double>(kl::detail::peak_bytes_of(set_up));

@@ -5,7 +5,8 @@ module krylith
   implicit none
   private
 
-  public :: krylith_csr, krylith_create, krylith_solve, krylith_solve_many, krylith_refresh, krylith_destroy
+  public :: krylith_csr, krylith_create, krylith_solve, krylith_solve_many, krylith_solve_with
+  public :: krylith_refresh, krylith_destroy
   public :: krylith_iterations, krylith_relative_residual, krylith_error_estimate, krylith_status, krylith_explanation
   public :: krylith_message, krylith_gpu_count
 
@@ -44,12 +45,13 @@ module krylith
       type(*), intent(inout) :: x(*)
     end function
 
-    integer(c_int) function c_solve_many(solver, count, b, x) bind(c, name="krylith_solve_many")
+    integer(c_int) function c_solve_with(solver, count, b, x, options) bind(c, name="krylith_solve_with")
       import
       type(c_ptr), value :: solver
       integer(c_int64_t), value :: count
       type(*), intent(in) :: b(*)
       type(*), intent(inout) :: x(*)
+      character(kind=c_char), intent(in) :: options(*)
     end function
 
     integer(c_int) function krylith_refresh(solver) bind(c)
@@ -119,7 +121,16 @@ contains
     integer, intent(in) :: count
     type(*), intent(in) :: b(*)
     type(*), intent(inout) :: x(*)
-    krylith_solve_many = c_solve_many(solver, int(count, c_int64_t), b, x)
+    krylith_solve_many = krylith_solve_with(solver, count, b, x, "")
+  end function
+
+  integer(c_int) function krylith_solve_with(solver, count, b, x, options)
+    type(c_ptr), intent(in) :: solver
+    integer, intent(in) :: count
+    type(*), intent(in) :: b(*)
+    type(*), intent(inout) :: x(*)
+    character(*), intent(in) :: options
+    krylith_solve_with = c_solve_with(solver, int(count, c_int64_t), b, x, options // c_null_char)
   end function
 
   function krylith_status(solver) result(text)

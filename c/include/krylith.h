@@ -55,7 +55,11 @@ krylith_code krylith_solve(krylith_solver* solver, const void* b, void* x);
 /* The same for `count` right-hand sides, each directly after the last. */
 krylith_code krylith_solve_many(krylith_solver* solver, int64_t count, const void* b, void* x);
 
-/* Renews the preconditioner after A's values have changed in place. Skipping this only costs iterations. */
+/* The same with options for this solve alone, such as "rtol=1e-3 transpose=true". They are rtol, atol, max_iterations
+   and transpose, which is false, true or conjugate. */
+krylith_code krylith_solve_with(krylith_solver* solver, int64_t count, const void* b, void* x, const char* options);
+
+/* Follows A's values after they have changed in place. Skipping this only costs iterations. */
 krylith_code krylith_refresh(krylith_solver* solver);
 
 /* Null is ignored. */

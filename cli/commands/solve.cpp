@@ -45,7 +45,7 @@ Solution<T> solve_once(const System<T>& system, const SolveArguments& arguments)
 
   Stopwatch stopwatch(x.executor());
   const auto [A, kernel, packing] = store(system.A, arguments);
-  Solver<T> solver(A, std::move(options));
+  Solver<T> solver(A, for_one_solve(std::move(options), system.b.cols()));
   const double setup_seconds = stopwatch.lap();
   const Result result = solver.solve(system.b, x);
   return {x, result, result.format() == A.name() ? kernel : "default", packing, setup_seconds, stopwatch.lap()};

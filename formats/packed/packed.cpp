@@ -9,6 +9,7 @@
 #include "formats/packed/encoded.hpp"
 #include "formats/packed/in_csr.hpp"
 #include "formats/packed/in_tiles.hpp"
+#include "krylith/detail/checksum.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith {
@@ -162,6 +163,8 @@ PackedPtr<Native<T>> pack_for_many_products(const Sparse<T>& A) {
   return is_small || is_reference(A.executor()) || !has_room_to_pack(A) ? nullptr
                                                                         : pack_for_solver(A, /*only_diagonals=*/false);
 }
+
+std::uint64_t checksum(const Array<float>& words) { return checksum_of(words); }
 
 PackedPtr<float> pack_diagonals(const Sparse<float>& A) {
   const PackedPtr<float> packed = encode(A, narrowest(sparse_impl(A).pattern()), {.only_diagonals = true}).packed;

@@ -4,6 +4,7 @@
 #include "krylith/amg.hpp"
 #include "krylith/ams.hpp"
 #include "krylith/array.hpp"
+#include "krylith/batch.hpp"
 #include "krylith/benchmark.hpp"
 #include "krylith/bicgstab.hpp"
 #include "krylith/block.hpp"

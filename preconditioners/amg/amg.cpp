@@ -18,7 +18,7 @@ class Multigrid final : public Preconditioner<T> {
       : Preconditioner<T>(impl(A)),
         A_(A, "amg"),
         hierarchy_(structure::real_matrix(A_), epsilon<T>, options, near_null_vectors(options, A.executor(), A.rows())),
-        scaling_(Array<InputScaling>::from_vector(A.executor(), {InputScaling{}})) {}
+        scaling_(no_scalings(A.executor())) {}
 
   const Hierarchy& hierarchy() const { return hierarchy_; }
 
@@ -39,6 +39,22 @@ class Multigrid final : public Preconditioner<T> {
     return is_complex<T> ? 0 : 1;
   }
 
+  const OperatorImpl<T>* for_columns(std::int64_t columns) const override {
+    if (columns < 3 || !is_usable_ || hierarchy_.annihilates_constants()) return nullptr;
+    const std::lock_guard lock(cycle_mutex_);
+    return std::visit([](auto& cycle) { return cycle.prepare_for_columns(); }, hierarchy_.cycle()) ? this : nullptr;
+  }
+
+  void multiply_block(const BlockProduct<T>& product) const override {
+    if (for_columns(product.columns) == nullptr) return OperatorImpl<T>::multiply_block(product);
+    const std::lock_guard lock(cycle_mutex_);
+    const auto run_all = [&]<class V>(Cycle<V>& cycle) {
+      for (std::int64_t first = 0; first < product.columns; first += columns_a_cycle<T, V>)
+        run_on_columns(cycle, product.some_columns(first, columns_a_cycle<T, V>));
+    };
+    std::visit(run_all, hierarchy_.cycle());
+  }
+
   void keep_packed(bool wanted) override {
     if (is_usable_) std::visit([=](auto& cycle) { cycle.keep_packed(wanted); }, hierarchy_.cycle());
   }
@@ -47,7 +63,7 @@ class Multigrid final : public Preconditioner<T> {
     is_usable_ = false;
     A_.refresh();
     with_host_memory("refreshing amg", [&] { hierarchy_.refresh(structure::real_matrix(A_)); });
-    scaling_ = Array<InputScaling>::from_vector(this->executor(), {InputScaling{}});
+    scaling_ = no_scalings(this->executor());
     is_usable_ = true;
   }
 
@@ -88,12 +104,27 @@ class Multigrid final : public Preconditioner<T> {
     return output;
   }
 
+  template <class V>
+  void run_on_columns(Cycle<V>& cycle, const BlockProduct<T>& product) const {
+    const Executor& exec = this->executor();
+    InputScaling* const scalings = scaling_.data();
+    for (std::int64_t j = 0; j < product.columns; ++j)
+      reduce_into(exec, this->rows(), MeasureInput<T>{product.x.column(j)}, &scalings[j].magnitude);
+    for_each(exec, this->rows(),
+             LoadColumns<T, V>{product, scalings, hierarchy_.numbering(), cycle.template first_step<Columns<V>>()});
+    for_each(exec, this->rows(), StoreColumns<T, V>{cycle.run_on_columns(scalings), hierarchy_.numbering(), product});
+  }
+
+  static Array<InputScaling> no_scalings(const Executor& exec) {
+    return Array<InputScaling>::from_vector(exec, std::vector<InputScaling>(Columns<float>::width));
+  }
+
   CanonicalRows<T> A_;
   bool is_usable_ = true;
 
   mutable std::mutex cycle_mutex_;  ///< guards the cycle's work vectors and transposes
   mutable Hierarchy hierarchy_;
-  mutable Array<InputScaling> scaling_;
+  mutable Array<InputScaling> scaling_;  ///< for each column
 };
 
 }  // namespace

@@ -47,13 +47,13 @@ void CoarsestSolver::invert(const LevelMatrix& level) {
 }
 
 template <class V>
-void CoarsestSolver::solve(const V* b, V* x, double factor, bool transposed, const Control* control) {
+void CoarsestSolver::solve(const V* b, V* x, int columns, double factor, bool transposed, const Control* control) {
   const Executor& exec = storage_.executor();
   double* const data = storage_.data();
   if (!given_) {
     const Block<const double> inverse{data, {.row = rows_, .col = 1}};
-    return for_each_team(exec, rows_, 32,
-                         ApplyInverse<V>{rows_, transposed ? inverse.transposed() : inverse, factor, b, x});
+    return for_each_team(exec, rows_ * columns, 32,
+                         ApplyInverse<V>{rows_, columns, transposed ? inverse.transposed() : inverse, factor, b, x});
   }
   for_each(exec, rows_, Convert<V, double>{b, data, 1});
   const Product<double> product{.x = {data}, .y = {data + rows_}, .control = control};
@@ -61,7 +61,7 @@ void CoarsestSolver::solve(const V* b, V* x, double factor, bool transposed, con
   for_each(exec, rows_, Convert<double, V>{data + rows_, x, factor});
 }
 
-template void CoarsestSolver::solve(const float*, float*, double, bool, const Control*);
-template void CoarsestSolver::solve(const double*, double*, double, bool, const Control*);
+template void CoarsestSolver::solve(const float*, float*, int, double, bool, const Control*);
+template void CoarsestSolver::solve(const double*, double*, int, double, bool, const Control*);
 
 }  // namespace krylith::detail::multigrid

@@ -14,9 +14,11 @@ class CoarsestSolver {
   const OperatorTraits& traits() const { return traits_; }
   std::int64_t bytes() const { return storage_.size() * std::int64_t{sizeof(double)}; }
 
-  /// Enqueues x = factor M b, or the same with M^T.
+  bool takes_columns() const { return !given_; }
+
+  /// Enqueues x = factor M b, or the same with M^T, for so many interleaved columns.
   template <class V>
-  void solve(const V* b, V* x, double factor, bool transposed, const Control* control);
+  void solve(const V* b, V* x, int columns, double factor, bool transposed, const Control* control);
 
  private:
   void invert(const LevelMatrix& level);
@@ -91,10 +93,11 @@ struct Eliminate {
   }
 };
 
-/// Over teams of rows: x = factor inverse b.
+/// Over teams of the entries of x: x = factor inverse b.
 template <class V>
 struct ApplyInverse {
   std::int64_t n;
+  int columns;
   Block<const double> inverse;
   double factor;
   const V* b;
@@ -102,11 +105,13 @@ struct ApplyInverse {
 
   KRYLITH_ANY_RUNNER
   template <class Team>
-  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t i) const {
+  KRYLITH_PORTABLE void operator()(const Team& team, std::int64_t entry) const {
+    const std::int64_t i = entry / columns;
+    const V* const own = b + entry % columns;
     double sum = 0;
-    for (std::int64_t j = team.lane; j < n; j += team.size) sum += inverse(i, j) * b[j];
+    for (std::int64_t j = team.lane; j < n; j += team.size) sum += inverse(i, j) * own[j * columns];
     sum = team.sum(sum);
-    if (team.lane == 0) x[i] = static_cast<V>(factor * sum);
+    if (team.lane == 0) x[entry] = static_cast<V>(factor * sum);
   }
 };
 

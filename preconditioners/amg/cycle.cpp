@@ -61,29 +61,49 @@ std::int64_t Cycle<V>::bytes() const {
   return total;
 }
 
+template <class V>
+bool Cycle<V>::prepare_for_columns() try {
+  const auto takes_columns = [](const Level& level) { return level.smoother.takes_columns(); };
+  if ((coarsest_ && !coarsest_->takes_columns()) || !std::ranges::all_of(levels_, takes_columns)) return false;
+  for (Level& level : levels_) {
+    if (!level.for_columns)
+      level.for_columns = Array<Columns<V>>::uninitialized(level.storage.executor(), 3 * level.A.rows());
+  }
+  return true;
+} catch (const OutOfMemory&) {
+  for (Level& level : levels_) level.for_columns.reset();
+  return false;
+}
+
 // R is P^T, and the same smoother comes before and after the correction. So the transpose of the cycle is the cycle on
 // the transposed matrices, and the cycle is symmetric if A is.
 template <class V>
-const V* Cycle<V>::solve_level(std::size_t index, bool transposed, const Control* control) {
+template <class X>
+const X* Cycle<V>::solve_level(std::size_t index, bool transposed, const Control* control) {
   Level& level = levels_[index];
-  LevelVectors<V> v = level.vectors();
+  LevelVectors<X> v = level.template vectors<X>();
   if (!level.transfer && coarsest_) {
-    coarsest_->solve(v.b, v.x, 1 / scale_, transposed, control);
+    coarsest_->solve(reinterpret_cast<const V*>(v.b), reinterpret_cast<V*>(v.x), sizeof(X) / sizeof(V), 1 / scale_,
+                     transposed, control);
     return v.x;
   }
   const CycleMatrix& A = transposed ? level.A.transposed() : level.A;
   level.smoother.smooth(A, v, 1, transposed, control);
   if (level.transfer) {
     Level& coarse = levels_[index + 1];
-    A.multiply(v.x, StoreResidual<V>{v.b, v.next}, v.spare, control);
-    level.transfer->R.multiply(v.next, coarse.first_step(), coarse.vectors().spare, control);
-    level.transfer->P.multiply(solve_level(index + 1, transposed, control), Correct<V>{v.x}, v.spare, control);
+    A.multiply(v.x, StoreResidual<X>{v.b, v.next}, v.spare, control);
+    level.transfer->R.multiply(v.next, coarse.template first_step<X>(), coarse.template vectors<X>().spare, control);
+    level.transfer->P.multiply(solve_level<X>(index + 1, transposed, control), Correct<X>{v.x}, v.spare, control);
   }
   level.smoother.smooth(A, v, 0, transposed, control);
   return v.x;
 }
 
-template class Cycle<float>;
-template class Cycle<double>;
+#define KRYLITH_INSTANTIATE(V) \
+  template class Cycle<V>; \
+  template const V* Cycle<V>::solve_level<V>(std::size_t, bool, const Control*); \
+  template const Columns<V>* Cycle<V>::solve_level<Columns<V>>(std::size_t, bool, const Control*);
+KRYLITH_INSTANTIATE(float)
+KRYLITH_INSTANTIATE(double)
 
 }  // namespace krylith::detail::multigrid

@@ -28,11 +28,22 @@ class Cycle {
   std::int64_t bytes() const;
 
   /// What to do with each entry of the right-hand side, before `run`.
-  FirstStep<V> first_step() { return levels_[0].first_step(); }
+  template <class X = V>
+  FirstStep<V, X> first_step() {
+    return levels_[0].template first_step<X>();
+  }
 
   /// Enqueues the cycle, or its transpose.
   Output<V> run(bool transposed, const InputScaling* scaling, const Control* control) {
-    return {solve_level(0, transposed, control), scale_, scaling};
+    return {solve_level<V>(0, transposed, control), scale_, scaling};
+  }
+
+  /// Whether it can run on several columns at once. It allocates for them at the first call.
+  bool prepare_for_columns();
+
+  /// The same as `run` for those, after their own `first_step`.
+  ColumnsOutput<V> run_on_columns(const InputScaling* scalings) {
+    return {solve_level<Columns<V>>(0, /*transposed=*/false, nullptr), scale_, scalings};
   }
 
  private:
@@ -46,16 +57,27 @@ class Cycle {
     std::optional<TransferMatrices> transfer;
     Smoother<V> smoother;
     Array<V> storage;
+    std::optional<Array<Columns<V>>> for_columns = std::nullopt;
 
-    LevelVectors<V> vectors() {
-      const std::int64_t pitch = storage.size() / 4;
-      return {storage.data(), storage.data() + pitch, storage.data() + 2 * pitch, storage.data() + 3 * pitch};
+    template <class X>
+    LevelVectors<X> vectors() {
+      if constexpr (std::is_same_v<X, V>) {
+        const std::int64_t pitch = storage.size() / 4;
+        return {storage.data(), storage.data() + pitch, storage.data() + 2 * pitch, storage.data() + 3 * pitch};
+      } else {
+        return {for_columns->data(), for_columns->data() + A.rows(), for_columns->data() + 2 * A.rows(), nullptr};
+      }
     }
-    FirstStep<V> first_step() { return smoother.first_step(vectors()); }
+
+    template <class X>
+    FirstStep<V, X> first_step() {
+      return smoother.first_step(vectors<X>());
+    }
   };
 
   /// Continues from the level's first step, and returns where its solution is.
-  const V* solve_level(std::size_t index, bool transposed, const Control* control);
+  template <class X>
+  const X* solve_level(std::size_t index, bool transposed, const Control* control);
 
   double scale_ = 1;  ///< the power of two that the matrices are multiplied by
   std::vector<Level> levels_;

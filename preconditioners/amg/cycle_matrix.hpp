@@ -4,6 +4,7 @@
 #include "formats/csr_impl.hpp"
 #include "formats/packed/packed_impl.hpp"
 #include "krylith/error.hpp"
+#include "preconditioners/amg/columns.hpp"
 #include "preconditioners/amg/matrix.hpp"
 #include "preconditioners/simple/relaxation.hpp"
 
@@ -16,18 +17,18 @@ struct StoreResidual {
   const V* b;
   V* residual;
 
-  constexpr void operator()(std::int64_t i, V product) const { residual[i] = b[i] - product; }
+  KRYLITH_PORTABLE void operator()(std::int64_t i, V product) const { residual[i] = b[i] - product; }
 };
 
 /// A level's right-hand side, and its smoother's first step, from zero.
-template <class V>
+template <class V, class X = V>
 struct FirstStep {
   const V* w;
   V weight;
-  V* b;
-  V* x;
+  X* b;
+  X* x;
 
-  constexpr void operator()(std::int64_t i, V b_i) const {
+  KRYLITH_PORTABLE void operator()(std::int64_t i, X b_i) const {
     b[i] = b_i;
     x[i] = weight * (w[i] * b_i);
   }
@@ -37,7 +38,7 @@ template <class V>
 struct Correct {
   V* x;
 
-  constexpr void operator()(std::int64_t i, V correction) const { x[i] += correction; }
+  KRYLITH_PORTABLE void operator()(std::int64_t i, V correction) const { x[i] += correction; }
 };
 
 // These call use(i, (A x)_i) for each row, in the product's own kernel. cuda/amg_cycle.cu lists the uses.
@@ -54,9 +55,10 @@ template <class V, class Use>
 void multiply_on_gpu(const Executor& exec, const tiles::TiledMatrix<float>& A, const V* x, const Use& use,
                      const Control* control);
 
-/// Only these uses are compiled for packed matrices, since P and R are never packed.
+/// Only these uses are compiled for packed matrices, since P and R are never packed. Several columns gain more from CSR.
 template <class V, class Use>
-concept follows_square_product = std::same_as<Use, Relax<V>> || std::same_as<Use, StoreResidual<V>>;
+concept follows_square_product =
+    std::floating_point<V> && (std::same_as<Use, Relax<V>> || std::same_as<Use, StoreResidual<V>>);
 
 /// A matrix of the cycle: floats in CSR, perhaps with a packed copy. The vectors may be wider.
 class CycleMatrix {
@@ -87,7 +89,10 @@ class CycleMatrix {
     if (packed && (!csr_.executor().is_gpu() || packed->as_diagonals() || packed->as_tiles())) packed_ = packed;
   }
 
-  void unpack() { packed_.reset(); }
+  void unpack() {
+    packed_.reset();
+    transposed_.reset();
+  }
 
   /// After its values have changed.
   void refresh() {
@@ -99,9 +104,10 @@ class CycleMatrix {
     transposed_.reset();
   }
 
-  /// A copy, made at its first use.
+  /// A copy, made at its first use, and packed if this is.
   const CycleMatrix& transposed() {
     if (!transposed_) transposed_ = std::make_unique<CycleMatrix>(transpose(csr_));
+    if (packed_) has_tried_packing_ ? transposed_->pack() : transposed_->pack_if_on_diagonals();
     return *transposed_;
   }
 
@@ -119,7 +125,8 @@ class CycleMatrix {
       }
       const bool is_uneven = csr.choice().kernel == Kernel::merge;
       if (exec.is_gpu() && !(is_uneven && std::is_same_v<V, float>)) {
-        return multiply_on_gpu(exec, csr.view(), is_uneven ? max_lanes : csr.choice().lanes, x, use, control);
+        const int lanes = std::floating_point<V> ? csr.choice().lanes : std::max(csr.choice().lanes / 2, 1);
+        return multiply_on_gpu(exec, csr.view(), is_uneven ? max_lanes : lanes, x, use, control);
       }
     }
     if constexpr (std::is_same_v<V, float>) {
@@ -128,7 +135,7 @@ class CycleMatrix {
       for_each(exec, rows(), UseProduct<V, Use>{spare, use});
     } else {
       cpu::for_each(exec, rows(), [A = csr.view(), x, use](std::int64_t i) {
-        V sum = 0;
+        V sum{0};
         for_each_in_row(A, i, [&](std::int32_t j, float a) { sum += a * x[j]; });
         use(i, sum);
       });

@@ -81,4 +81,51 @@ struct StoreOutputWithDots {
   }
 };
 
+// The same for several columns, each with its own scaling. A complex one takes two of the cycle's.
+
+template <class T, class V>
+inline constexpr int columns_a_cycle = Columns<V>::width / (is_complex<T> ? 2 : 1);
+
+template <class T, class V>
+struct LoadColumns {
+  BlockProduct<T> product;
+  const InputScaling* scalings;
+  NumberingView numbering;
+  FirstStep<V, Columns<V>> first_step;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+    Columns<V> b{0};
+    for_each_below<columns_a_cycle<T, V>>(static_cast<int>(product.columns), [&](int j) {
+      const Wide<T> b_j = power_of_two(-scalings[j].magnitude.exponent) * wide(product.x(i, j));
+      b.of[j] = static_cast<V>(real(b_j));
+      if constexpr (is_complex<T>) b.of[j + columns_a_cycle<T, V>] = static_cast<V>(imag(b_j));
+    });
+    first_step(numbering.place_of(i), b);
+  }
+};
+
+template <class V>
+struct ColumnsOutput {
+  const Columns<V>* x;
+  double scale;
+  const InputScaling* scalings;
+};
+
+template <class T, class V>
+struct StoreColumns {
+  ColumnsOutput<V> output;
+  NumberingView numbering;
+  BlockProduct<T> product;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+    const Columns<V> x = output.x[numbering.place_of(i)];
+    for_each_below<columns_a_cycle<T, V>>(static_cast<int>(product.columns), [&](int j) {
+      Wide<T> x_j = x.of[j];
+      if constexpr (is_complex<T>) x_j.im = x.of[j + columns_a_cycle<T, V>];
+      product.column(j).store(
+          i, static_cast<T>(power_of_two(output.scalings[j].magnitude.exponent) * (output.scale * x_j)));
+    });
+  }
+};
+
 }  // namespace krylith::detail::multigrid

@@ -53,17 +53,23 @@ class Smoother {
 
   std::int64_t bytes() const { return w_.size() * std::int64_t{sizeof(V)} + (factors_ ? factors_->bytes() : 0); }
 
+  bool takes_columns() const { return !factors_; }
+
   /// Step 0 from x = 0. It needs no product, so the kernel that computes b takes it.
-  FirstStep<V> first_step(const LevelVectors<V>& v) const {
+  template <class X>
+  FirstStep<V, X> first_step(const LevelVectors<X>& v) const {
     return {w_.data(), static_cast<V>(steps_[0].weight), v.b, v.x};
   }
 
   /// The steps from `first` on. The result is in v.x.
-  void smooth(const CycleMatrix& A, LevelVectors<V>& v, std::size_t first, bool transposed, const Control* control) {
-    if (factors_) return smooth_by_factors(A, v, first, transposed, control);
+  template <class X>
+  void smooth(const CycleMatrix& A, LevelVectors<X>& v, std::size_t first, bool transposed, const Control* control) {
+    if constexpr (std::is_same_v<X, V>) {
+      if (factors_) return smooth_by_factors(A, v, first, transposed, control);
+    }
     for (std::size_t k = first; k < steps_.size(); ++k, std::swap(v.x, v.next)) {
       const auto [weight, momentum] = steps_[k];
-      const Relax<V> relax{w_.data(), v.b, v.x, v.next, static_cast<V>(weight), static_cast<V>(momentum), k == first};
+      const Relax<V, X> relax{w_.data(), v.b, v.x, v.next, static_cast<V>(weight), static_cast<V>(momentum), k == first};
       A.multiply(v.x, relax, v.spare, control);
     }
   }

@@ -64,9 +64,14 @@ void multiply_on_gpu(const Executor& exec, const tiles::TiledMatrix<float>& A, c
 
 using namespace multigrid;
 
-#define KRYLITH_COMPILE_FOR_ROWS(V, Use)                                                                      \
-  template void multigrid::multiply_on_gpu(const Executor&, const Rows<float>&, int, const V*, const Use<V>&, \
+#define KRYLITH_COMPILE_FOR_ROWS(X, ...) \
+  template void multigrid::multiply_on_gpu(const Executor&, const Rows<float>&, int, const X*, const __VA_ARGS__&, \
                                            const Control*);
+#define KRYLITH_COMPILE_USES(V, X) \
+  KRYLITH_COMPILE_FOR_ROWS(X, FirstStep<V, X>) \
+  KRYLITH_COMPILE_FOR_ROWS(X, Correct<X>) \
+  KRYLITH_COMPILE_FOR_ROWS(X, Relax<V, X>) \
+  KRYLITH_COMPILE_FOR_ROWS(X, StoreResidual<X>)
 #define KRYLITH_COMPILE_FOR_PACKED(V, Use)                                                                             \
   template void multigrid::multiply_on_gpu(const Executor&, const packed::Diagonals<float>&, const V*, const Use<V>&,  \
                                            const Control*);                                                            \
@@ -74,10 +79,8 @@ using namespace multigrid;
                                            const Control*);
 
 #define KRYLITH_INSTANTIATE_FOR_PRECISION(V)                 \
-  KRYLITH_COMPILE_FOR_ROWS(V, FirstStep)                     \
-  KRYLITH_COMPILE_FOR_ROWS(V, Correct)                       \
-  KRYLITH_COMPILE_FOR_ROWS(V, Relax)                         \
-  KRYLITH_COMPILE_FOR_ROWS(V, StoreResidual)                 \
+  KRYLITH_COMPILE_USES(V, V) \
+  KRYLITH_COMPILE_USES(V, Columns<V>) \
   KRYLITH_COMPILE_FOR_PACKED(V, Relax)                       \
   KRYLITH_COMPILE_FOR_PACKED(V, StoreResidual)               \
   KRYLITH_COMPILE_FOR_EACH_TEAM(ApplyInverse<V>)             \
@@ -96,6 +99,10 @@ KRYLITH_COMPILE_FOR_EACH(UseProduct<float, StoreResidual<float>>)
 
 #define KRYLITH_INSTANTIATE_FOR_SCALAR(T)                 \
   KRYLITH_COMPILE_REDUCE_INTO(MeasureInput<Native<T>>)    \
+  KRYLITH_COMPILE_FOR_EACH(LoadColumns<Native<T>, float>) \
+  KRYLITH_COMPILE_FOR_EACH(LoadColumns<Native<T>, double>) \
+  KRYLITH_COMPILE_FOR_EACH(StoreColumns<Native<T>, float>) \
+  KRYLITH_COMPILE_FOR_EACH(StoreColumns<Native<T>, double>) \
   KRYLITH_COMPILE_FOR_EACH(StoreOutput<Native<T>, float>) \
   KRYLITH_COMPILE_FOR_EACH(StoreOutput<Native<T>, double>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE_FOR_SCALAR)

@@ -33,19 +33,19 @@ inline std::vector<RelaxationStep> chebyshev_steps(Interval eigenvalues, int cou
   return steps;
 }
 
-/// One step for row i, given (A x)_i. `next` holds the previous x, unless that was zero.
-template <class T>
+/// One step for row i, given (A x)_i. `next` holds the previous x, unless that was zero. An X may hold several vectors.
+template <class T, class X = T>
 struct Relax {
   const T* w;
-  const T* b;
-  const T* x;
-  T* next;
+  const X* b;
+  const X* x;
+  X* next;
   Real<T> weight;
   Real<T> momentum;
   bool previous_is_zero;
 
-  KRYLITH_PORTABLE void operator()(std::int64_t i, T product) const {
-    const T previous = momentum == 0 || previous_is_zero ? T{0} : next[i];
+  KRYLITH_PORTABLE void operator()(std::int64_t i, X product) const {
+    const X previous = momentum == 0 || previous_is_zero ? X{0} : next[i];
     next[i] = x[i] + weight * (w[i] * (b[i] - product)) + momentum * (x[i] - previous);
   }
 };

@@ -31,8 +31,13 @@ struct AnyMatrix : AnyOperator {
   OfAnyScalar<Sparse> csr;
   std::function<std::string()> describe;  ///< a refresh may change what it says
   std::vector<Buffer> viewed;
+  std::optional<OfAnyScalar<Sparse>> triplets = std::nullopt;  ///< that `csr` is assembled from
+
+  /// What holds the values in the caller's order.
+  OfAnyScalar<Sparse> as_given() const { return triplets.value_or(csr); }
 };
 
+void bind_batches(nb::module_& core);
 void bind_operators(nb::module_& core);
 void bind_results(nb::module_& core);
 void bind_solvers(nb::module_& core);

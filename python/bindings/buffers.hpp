@@ -72,14 +72,14 @@ void store(const Dense<T>& x, const Buffer& buffer) {
   target.executor().synchronize();
 }
 
-/// Has `write` fill the buffer: in place, or through a copy if it isn't on `exec`.
+/// Has `write` fill the target: in place, or through a copy if it isn't on `exec`.
 template <Scalar T, class Write>
-void write_on(const Executor& exec, const Buffer& buffer, const Write& write) {
-  const Dense<T> target = view_of<T>(buffer, exec);
+void write_on(const Executor& exec, const Dense<T>& target, const Write& write) {
   if (target.executor() == exec) return write(target);
   const auto staged = Dense<T>::uninitialized(exec, target.rows(), target.cols());
   write(staged);
-  store(staged, buffer);
+  copy(staged.to(target.executor()), target);
+  target.executor().synchronize();
 }
 
 }  // namespace krylith::python

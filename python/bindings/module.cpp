@@ -1,3 +1,4 @@
+#include <bit>
 #include <optional>
 
 #include "bindings.hpp"
@@ -41,6 +42,10 @@ void bind_executor(nb::module_& core) {
       .def_static("cpu", &Executor::cpu)
       .def_static("cuda", [](int device) { return Executor::cuda(device); })
       .def_prop_ro("name", &Executor::name);
+  core.def("wait_for_stream", [](int device, std::uintptr_t stream) {
+    const nb::gil_scoped_release released;
+    Executor::cuda(device, std::bit_cast<CUstream_st*>(stream)).synchronize();
+  });
   core.def("gpu_count", &Executor::gpu_count,
            "How many GPUs `device` can name. 0 without a driver or CUDA, or if all are too old for this build.");
 }
@@ -58,5 +63,6 @@ NB_MODULE(_core, core) {
   krylith::python::bind_operators(core);
   krylith::python::bind_results(core);
   krylith::python::bind_solvers(core);
+  krylith::python::bind_batches(core);
   krylith::python::bind_sources(core);
 }

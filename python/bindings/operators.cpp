@@ -6,13 +6,23 @@
 #include "bindings.hpp"
 #include "buffers.hpp"
 #include "interpreter.hpp"
+#include "krylith/algebra.hpp"
 #include "krylith/amg.hpp"
+#include "krylith/coo.hpp"
 #include "krylith/csr.hpp"
+#include "krylith/detail/checksum.hpp"
 #include "krylith/detail/parallel_for.hpp"
 #include "krylith/packed.hpp"
 
 namespace krylith::python {
 namespace {
+
+template <Scalar T>
+AnyMatrix any_matrix(const Sparse<T>& A, bool packs, std::vector<Buffer> viewed = {}) {
+  if (!packs) return {{Operator<T>(A)}, A, [A] { return A.describe(); }, std::move(viewed)};
+  const Packed<T> packed = pack(A);
+  return {{Operator<T>(packed)}, A, [packed] { return packed.describe(); }, std::move(viewed)};
+}
 
 /// With `views`, the buffers are on `exec`. Otherwise they are copied.
 AnyMatrix make_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols, std::string_view dtype,
@@ -28,9 +38,21 @@ AnyMatrix make_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols
   return with_types(dtype, columns.itemsize() == 8 ? "int64" : "int32", [&]<class T, class I>(T, I) -> AnyMatrix {
     const Sparse<T> A =
         Csr<T, I>::from_arrays(rows, cols, held(I{}, row_offsets), held(I{}, columns), held(T{}, values));
-    if (!packs) return {{Operator<T>(A)}, A, [A] { return A.describe(); }, std::move(viewed)};
-    const Packed<T> packed = pack(A);
-    return {{Operator<T>(packed)}, A, [packed] { return packed.describe(); }, std::move(viewed)};
+    return any_matrix(A, packs, std::move(viewed));
+  });
+}
+
+/// From copies of the buffers.
+AnyMatrix assemble_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols, std::string_view dtype,
+                          const Buffer& row_indices, const Buffer& columns, const Buffer& values, bool packs) {
+  const Detached detached(exec);
+  return with_scalar(dtype, [&]<class T>(T) {
+    const Sparse<T> triplets =
+        Coo<T>::from_arrays(rows, cols, array_of<std::int32_t>(row_indices, exec).to(exec),
+                            array_of<std::int32_t>(columns, exec).to(exec), array_of<T>(values, exec).to(exec));
+    AnyMatrix matrix = any_matrix<T>(assembled(triplets), packs);
+    matrix.triplets = triplets;
+    return matrix;
   });
 }
 
@@ -38,10 +60,19 @@ void assign_values(AnyMatrix& matrix, const Buffer& values) {
   const Executor& exec = matrix.executor();
   const Detached detached(exec);
   std::visit(
-      [&]<class T>(Sparse<T>& A) {
+      [&]<class T>(Sparse<T> A) {
         copy(dense_on<T>(exec, values), Dense<T>::view(exec, A.values().data(), A.nnz(), 1, {}, Validate::no));
       },
-      matrix.csr);
+      matrix.as_given());
+  if (matrix.triplets) std::visit([](auto& A) { A.refresh(); }, matrix.csr);
+}
+
+/// Of a contiguous buffer of whole words, where it is.
+std::uint64_t checksum_in_place(const Buffer& buffer) {
+  const Executor exec = executor_of(buffer);
+  const Detached detached(exec);
+  return detail::checksum(Array<float>::view(exec, static_cast<const float*>(buffer.data()),
+                                             static_cast<std::int64_t>(buffer.nbytes() / sizeof(float)), Validate::no));
 }
 
 /// Hashes each word with its place by one wide multiplication. That keeps up with the memory, as it must before a
@@ -100,7 +131,7 @@ void apply(const AnyOperator& any, const Buffer& x, const Buffer& y, bool is_adj
   const Detached detached(exec);
   std::visit(
       [&]<class T>(const Operator<T>& A) {
-        write_on<T>(exec, y, [&](const Dense<T>& product) {
+        write_on<T>(exec, view_of<T>(y, exec), [&](const Dense<T>& product) {
           A.apply(dense_on<T>(exec, x), product, is_adjoint ? Op::conjugate_transpose : Op::none);
         });
       },
@@ -125,9 +156,12 @@ void bind_operators(nb::module_& core) {
       .def("refresh", refresh);
   nb::class_<AnyMatrix, AnyOperator>(core, "Matrix")
       .def_prop_ro("description", [](const AnyMatrix& A) { return A.describe(); })
+      .def_prop_ro("nnz", [](const AnyMatrix& any) { return std::visit([](auto& A) { return A.nnz(); }, any.csr); })
       .def("assign_values", assign_values);
   core.def("make_matrix", make_matrix);
+  core.def("assemble_matrix", assemble_matrix);
   core.def("checksum", checksum);
+  core.def("checksum_in_place", checksum_in_place);
   core.def("make_callable", make_callable);
 }
 

@@ -46,18 +46,26 @@ class AnySolver {
   AnySolver(const AnySolver&) = delete;
   AnySolver& operator=(const AnySolver&) = delete;
 
-  /// `observer(iterations, relative_residual, seconds)` returns whether to go on.
-  Result solve(const Buffer& b, const std::optional<Buffer>& guess, const Buffer& x, nb::handle observer) {
+  /// `observer(iterations, relative_residual, seconds)` returns whether to go on. With `by_rows`, each right-hand side
+  /// is a row of the buffers.
+  Result solve(const Buffer& b, const std::optional<Buffer>& guess, const Buffer& x, nb::handle observer,
+               const Overrides* overrides, bool by_rows) {
     const Observed observed(observer_, observer);
     const Detached detached(exec_);
+    const auto solve_in = [&]<class V>(V, auto& solver) {
+      const auto view = [&](const Buffer& buffer) {
+        return by_rows ? view_of<V>(buffer, exec_).transposed() : view_of<V>(buffer, exec_);
+      };
+      std::optional<Result> result;
+      write_on<V>(exec_, view(x), [&](const Dense<V>& answer) {
+        guess ? copy(on(exec_, view(*guess)), answer) : fill(answer, 0);
+        result = solver.solve(on(exec_, view(b)), answer, overrides != nullptr ? *overrides : Overrides{});
+      });
+      return *std::move(result);
+    };
     return std::visit(
         [&]<class T>(Solver<T>& solver) {
-          std::optional<Result> result;
-          write_on<T>(exec_, x, [&](const Dense<T>& answer) {
-            guess ? copy(dense_on<T>(exec_, *guess), answer) : fill(answer, 0);
-            result = solver.solve(dense_on<T>(exec_, b), answer);
-          });
-          return *std::move(result);
+          return b.dtype() == nb::dtype<T>() ? solve_in(T{}, solver) : solve_in(std::complex<Real<T>>{}, solver);
         },
         solver_);
   }
@@ -100,10 +108,17 @@ class AnySolver {
   OfAnyScalar<Solver> solver_;
 };
 
+template <class Options>
+void set_by_name(Options& options, std::string_view name, std::string_view value) {
+  set_option(options, name, value);
+}
+
 void bind_options(nb::module_& core) {
+  nb::class_<Overrides>(core, "Overrides").def(nb::init<>()).def("set", set_by_name<Overrides>);
   nb::class_<SolveOptions>(core, "Options")
       .def(nb::init<>())
-      .def("set", set_option)
+      .def("set", set_by_name<SolveOptions>)
+      .def("for_one_solve", for_one_solve)
       .def("set_null_space",
            [](SolveOptions& options, const AnyOperator& A, const Buffer& vectors) {
              std::visit([&](const auto& basis) { options.null_space = basis; }, copy_for(A, vectors));
@@ -144,7 +159,8 @@ void bind_solvers(nb::module_& core) {
   nb::class_<AnySolver>(core, "Solver")
       .def(nb::init<const AnyOperator&, const AnyOperator*, SolveOptions>(), nb::arg("A"), nb::arg("M").none(),
            nb::arg("options"), nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
-      .def("solve", &AnySolver::solve, nb::arg("b"), nb::arg("guess").none(), nb::arg("x"), nb::arg("observer").none())
+      .def("solve", &AnySolver::solve, nb::arg("b"), nb::arg("guess").none(), nb::arg("x"), nb::arg("observer").none(),
+           nb::arg("overrides").none(), nb::arg("by_rows") = false)
       .def("store_current_x", &AnySolver::store_current_x)
       .def("as_operator", &AnySolver::as_operator, nb::keep_alive<0, 1>())
       .def("refresh", &AnySolver::refresh);

@@ -2,10 +2,12 @@
 
     result = krylith.solve(A, b)    # result.x, .converged, .iterations, .relative_residual, .explanation
 
-`Solver` solves again and again with one set-up, and `krylith.scipy` has SciPy's signatures.
+`Solver` solves again and again with one set-up, and `krylith.scipy` has SciPy's signatures. `krylith.torch`
+and `krylith.jax`, which you import yourself, have a differentiable solve.
 """
 
 from krylith import _core, scipy
+from krylith._batches import BatchResult, solve_batch
 from krylith._matrices import Matrix
 from krylith._operators import Function, Operator
 from krylith._options import OptionInfo, list_options
@@ -27,6 +29,7 @@ __all__ = [
     "AccuracyWarning",
     "AmgSummary",
     "Attempt",
+    "BatchResult",
     "ConvergenceWarning",
     "FactorSummary",
     "Function",
@@ -48,6 +51,7 @@ __all__ = [
     "rigid_body_modes",
     "scipy",
     "solve",
+    "solve_batch",
     "solver_names",
 ]
 

@@ -88,6 +88,16 @@ def check_detached(name: str, given: Any) -> None:
         raise ValueError(f"{name} requires a gradient, but Krylith computes none; pass {name}.detach()")
 
 
+def densified(b: Any) -> Any:
+    library = library_of(b)
+    return library.to_dense(b) if library.is_sparse(b) else b
+
+
+def dtype_of_answer(of_A: DType, of_b: DType) -> DType:
+    """A real matrix solves for the two parts of a complex b."""
+    return np.result_type(of_A, np.complex64) if of_b.kind == "c" else of_A
+
+
 class Vectors:
     """A vector, or a block with one in each column."""
 

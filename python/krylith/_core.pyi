@@ -35,10 +35,12 @@ class Operator:
 class Matrix(Operator):
     @property
     def description(self) -> str: ...
+    nnz: int
     def assign_values(self, values: _Buffer, /) -> None: ...
 
 class Options:
     def set(self, name: str, value: str, /) -> None: ...
+    def for_one_solve(self, columns: int, /) -> Options: ...
     def set_null_space(self, A: Operator, vectors: _Buffer, /) -> None: ...
     def set_near_null_space(self, A: Operator, vectors: _Buffer, /) -> None: ...
     def set_fields(self, A: Operator, fields: _Buffer, /) -> None: ...
@@ -123,10 +125,25 @@ class Result:
     factor_summary: FactorSummary | None
     warnings: list[str]
 
+class BatchResult:
+    statuses: bytes
+    relative_residuals: bytes
+    error_estimates: bytes
+    solved_apart: int
+
+class Overrides:
+    def set(self, name: str, value: str, /) -> None: ...
+
 class Solver:
     def __init__(self, A: Operator, M: Operator | None, options: Options) -> None: ...
     def solve(
-        self, b: _Buffer, guess: _Buffer | None, x: _Buffer, observer: Callable[[int, float, float], bool] | None
+        self,
+        b: _Buffer,
+        guess: _Buffer | None,
+        x: _Buffer,
+        observer: Callable[[int, float, float], bool] | None,
+        overrides: Overrides | None,
+        by_rows: bool = False,
     ) -> Result: ...
     def as_operator(self) -> Operator: ...
     def store_current_x(self, x: _Buffer, /) -> None: ...
@@ -144,6 +161,21 @@ def make_matrix(
     packs: bool,
     /,
 ) -> Matrix: ...
+def assemble_matrix(
+    executor: Executor,
+    rows: int,
+    cols: int,
+    dtype: str,
+    row_indices: _Buffer,
+    columns: _Buffer,
+    values: _Buffer,
+    packs: bool,
+    /,
+) -> Matrix: ...
+def solve_batch(A: Matrix, values: _Buffer, b: _Buffer, x: _Buffer, options: Options, /) -> BatchResult: ...
+def status_name(status: int, /) -> str: ...
+def wait_for_stream(device: int, stream: int, /) -> None: ...
+def checksum_in_place(words: _Buffer, /) -> int: ...
 def make_callable(
     executor: Executor,
     rows: int,

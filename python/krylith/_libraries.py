@@ -92,6 +92,13 @@ class Library(ABC):
         """The arrays that say where those values lie."""
 
     @abstractmethod
+    def coordinates(self, A: Any) -> tuple[Array, Array] | None:
+        """The rows and the columns of those values, if A is a list of triplets."""
+
+    @abstractmethod
+    def to_dense(self, A: Any) -> Array: ...
+
+    @abstractmethod
     def with_values(self, A: Any, values: Array) -> Any:
         """A sparse matrix like A, which stays as it is."""
 
@@ -124,6 +131,12 @@ class _NumPyAlike(Library):
         if A.format == "coo":
             return A.row, A.col
         return (A.offsets,) if A.format == "dia" else (A.indptr, A.indices)
+
+    def coordinates(self, A: Any) -> tuple[Array, Array] | None:
+        return (A.row, A.col) if getattr(A, "format", None) == "coo" else None
+
+    def to_dense(self, A: Any) -> Array:
+        return A.toarray()
 
     def with_values(self, A: Any, values: Array) -> Any:
         B = copy.copy(A)
@@ -265,6 +278,13 @@ class PyTorch(Library):
             return (A._indices(),)
         by_rows = self._layout(A) in ("sparse_csr", "sparse_bsr")
         return (A.crow_indices(), A.col_indices()) if by_rows else (A.ccol_indices(), A.row_indices())
+
+    def coordinates(self, A: Any) -> tuple[Array, Array] | None:
+        is_list = self._layout(A) == "sparse_coo" and A.dense_dim() == 0
+        return (A._indices()[0], A._indices()[1]) if is_list else None
+
+    def to_dense(self, A: Any) -> Array:
+        return A.to_dense()
 
     def with_values(self, A: Any, values: Array) -> Any:
         torch = sys.modules["torch"]

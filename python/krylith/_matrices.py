@@ -19,6 +19,14 @@ class _Csr(NamedTuple):
     values: Array
 
 
+class _Triplets(NamedTuple):
+    """The library assembles them, so that new values need no sorting."""
+
+    rows: Array
+    columns: Array
+    values: Array
+
+
 def _as_it_is_now(source: Any) -> Any:
     """A sparse matrix itself, and anything else as a dense one. That may be a copy, so it is never kept."""
     library = library_of(source)
@@ -57,7 +65,7 @@ class Matrix(Operator):
     @property
     def nnz(self) -> int:
         """The number of stored entries."""
-        return self._nnz
+        return self._handle.nnz
 
     def describe(self) -> str:
         """In a line: how it is stored and multiplied, and why."""
@@ -77,24 +85,27 @@ class Matrix(Operator):
         super().__init__((int(rows), int(cols)), dtype, Home.of(symbol, source), device, threads)
         self._symbol = symbol
         self._packed = packed
-        csr = self._csr_of(A)
+        csr = self._arrays_of(A)
         self._load(csr, views=self.device == self._home.device and self._are_arrays_of(A, csr))
         # Asked only now that the indices have been checked.
         if self._viewed and self._home.library.may_sort_itself(A):
             self._load(csr, views=False)
         self._remember(source, A)
 
-    def _csr_of(self, source: Any) -> _Csr:
+    def _arrays_of(self, source: Any) -> _Csr | _Triplets:
         library = self._home.library
         if tuple(source.shape) != self.shape:
             raise ValueError(f"the new matrix has shape {tuple(source.shape)} but {self._symbol} has {self.shape}")
         check_fits("the new matrix", library.dtype(source), self._symbol, self._dtype, may_round=self._symbol == "M")
+        if (places := library.coordinates(source)) and max(*self.shape, len(places[0])) < np.iinfo(np.int32).max:
+            rows, columns = (library.contiguous(indices, np.dtype(np.int32)) for indices in places)
+            return _Triplets(rows, columns, library.contiguous(library.values(source), self._dtype))
         row_offsets, columns, values = library.csr_arrays(library.to_csr(source))
         is_narrow = library.dtype(row_offsets) == library.dtype(columns) == np.int32
         index = np.dtype(np.int32 if is_narrow else np.int64)
         return _Csr(*map(library.contiguous, (row_offsets, columns, values), (index, index, self._dtype)))
 
-    def _are_arrays_of(self, source: Any, csr: _Csr) -> bool:
+    def _are_arrays_of(self, source: Any, csr: _Csr | _Triplets) -> bool:
         library = self._home.library
         if not library.is_csr(source):
             return False
@@ -104,14 +115,16 @@ class Matrix(Operator):
             for ours, theirs in zip(csr, arrays, strict=True)
         )
 
-    def _load(self, csr: _Csr, *, views: bool) -> None:
-        library = self._home.library
-        row_offsets, columns, values = map(library.export, csr)
-        self._handle = _core.make_matrix(
-            self._executor, *self.shape, name_of(self._dtype), row_offsets, columns, values, views, self._packed
-        )
+    def _load(self, csr: _Csr | _Triplets, *, views: bool) -> None:
+        rows, columns, values = map(self._home.library.export, csr)
+        arguments = (self._executor, self.shape[0], self.shape[1], name_of(self._dtype), rows, columns, values)
+        if isinstance(csr, _Triplets):
+            self._handle = _core.assemble_matrix(*arguments, self._packed)
+        else:
+            self._handle = _core.make_matrix(*arguments, views, self._packed)
         self._nnz = len(csr.values)
-        self._viewed = csr if views else None
+        self._form = type(csr)
+        self._viewed = csr if views and isinstance(csr, _Csr) else None
         self._pattern = [] if views else self._fingerprints_of(csr[:2])
 
     def _fingerprints_of(self, arrays: Sequence[Array]) -> list[object]:
@@ -150,12 +163,12 @@ class Matrix(Operator):
 
     def _take(self, A: Any) -> None:
         """Takes this matrix's values, in place if the pattern is the same, and never writes the caller's."""
-        csr = self._csr_of(A)
+        csr = self._arrays_of(A)
         self._fingerprints = []  # which match nothing, should this be cut short
         if self._viewed:
             if self._has_shrunk() or not self._are_arrays_of(A, self._viewed):
                 self._load(csr, views=False)
-        elif len(csr.values) == self._nnz and self._all_match(self._pattern, csr[:2]):
+        elif type(csr) is self._form and len(csr.values) == self._nnz and self._all_match(self._pattern, csr[:2]):
             self._handle.assign_values(self._home.library.export(csr.values))
         else:
             self._load(csr, views=False)
@@ -190,7 +203,7 @@ class Matrix(Operator):
         converted = values.converted("A", self._dtype, (self._home.device,))
         source = library.with_values(self._source, converted)
         if self._viewed:  # even if these are the viewed values, since the caller may go on to change them
-            self._load(self._csr_of(source), views=False)
+            self._load(self._arrays_of(source), views=False)
         else:
             self._take(source)
         self._has_own_values = True

@@ -117,6 +117,26 @@ def core_options(A: Operator, options: Mapping[str, Any]) -> _core.Options:
             setter, converted = _ARRAY_OPTIONS[name]
             setter(core, A._handle, converted(A, name, value))
         else:
-            number = value.item() if getattr(value, "ndim", None) == 0 else value
-            core.set(name, str(number).lower() if isinstance(number, bool | np.bool_) else str(number))
+            core.set(name, _text_of(value))
     return core
+
+
+def plain_options(options: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
+    """Names with their values as text, for a caller that can't pass arrays on."""
+    named = [(name, value) for name, value in _flattened(options) if value is not None]
+    if arrays := [name for name, value in named if name in _ARRAY_OPTIONS and not isinstance(value, str)]:
+        raise TypeError(f"{arrays[0]} is an array, but only numbers, switches and names can be options here")
+    return tuple((name, _text_of(value)) for name, value in named)
+
+
+def core_overrides(**options: object) -> _core.Overrides:
+    core = _core.Overrides()
+    for name, value in options.items():
+        if value is not None:
+            core.set(name, _text_of(value))
+    return core
+
+
+def _text_of(value: Any) -> str:
+    number = value.item() if getattr(value, "ndim", None) == 0 else value
+    return str(number).lower() if isinstance(number, bool | np.bool_) else str(number)

@@ -4,6 +4,7 @@ from typing import Any
 
 from krylith import _core
 from krylith._claims import Claim
+from krylith._matrices import Matrix
 from krylith._operands import system_operator
 from krylith._operators import Operator
 from krylith._options import GROUPS, core_options
@@ -33,6 +34,9 @@ class Preconditioner(Operator):
         """The hierarchy, if this is AMG."""
         with Claim(reading=self._parts()):
             return summary_of(self._handle.amg_summary)
+
+    def _is_made_from(self, A: Matrix) -> bool:
+        return self._A is A or (isinstance(self._A, Matrix) and self._A._source is A._source)
 
     def _set_up(self) -> None:
         self._A._prepare()

@@ -1,20 +1,22 @@
 """Solving, once or again and again."""
 
+import math
 import warnings
 from collections.abc import Callable, Mapping
 from time import perf_counter
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from krylith import _core
-from krylith._arrays import Home, Vectors
+from krylith._arrays import Home, Vectors, densified, dtype_of_answer
 from krylith._claims import Claim, Exclusive
 from krylith._libraries import Array
 from krylith._matrices import Matrix
 from krylith._operands import preconditioning_operator, system_operator
 from krylith._operators import Operator
-from krylith._options import core_options
+from krylith._options import core_options, core_overrides
+from krylith._preconditioners import Preconditioner
 from krylith._results import AccuracyWarning, ConvergenceWarning, Progress, Result, result_of
 
 Callback: TypeAlias = Callable[[Progress], object]
@@ -23,12 +25,17 @@ Callback: TypeAlias = Callable[[Progress], object]
 class Engine(Exclusive):
     """The library's solver, with the operators that it works on."""
 
-    def __init__(self, A: Operator, preconditioner: Any, home: Home, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self, A: Operator, preconditioner: Any, home: Home, options: Mapping[str, Any], only_columns: int | None = None
+    ) -> None:
+        """With `only_columns`, it is for one solve of so many."""
         is_named = preconditioner is None or isinstance(preconditioner, str)
         self.A = A
         self.M = None if is_named else preconditioning_operator(preconditioner, A, home)
         name = ("none" if preconditioner is None else preconditioner) if is_named else "auto"
         self._options = core_options(A, {**options, "preconditioner": name})
+        if only_columns is not None:
+            self._options = self._options.for_one_solve(only_columns)
         self._handles: list[_core.Operator] = []
         self._setup_seconds = 0.0
         with Claim(reading=self.parts()):
@@ -37,21 +44,30 @@ class Engine(Exclusive):
     def parts(self) -> tuple[object, ...]:
         return tuple(part for operator in self._operators() for part in operator._parts())
 
-    def solve(self, b: Vectors, x0: Vectors | None, callback: Callback | None) -> Result:
+    def solve(
+        self,
+        b: Vectors,
+        x0: Vectors | None,
+        callback: Callback | None,
+        overrides: _core.Overrides | None = None,
+        is_transposed: bool = False,
+    ) -> Result:
         A = self.A
-        b.check_rows(A.shape[0], "A", A.shape)
-        shape = (A.shape[1], *b.shape[1:])
+        name, size = ("A's transpose", A.shape[::-1]) if is_transposed else ("A", A.shape)
+        b.check_rows(size[0], name, size)
+        shape = (size[1], *b.shape[1:])
         if x0 is not None and x0.shape != shape:
-            raise ValueError(f"x0 has shape {x0.shape} but b has {b.shape} and A has {A.shape}; it needs {shape}")
-        rhs = b.exported("A", A._dtype, A._devices)
-        guess = None if x0 is None else x0.exported("A", A._dtype, A._devices, may_round=True)
-        x = b.home.empty(shape, A._dtype)
+            raise ValueError(f"x0 has shape {x0.shape} but b has {b.shape} and {name} has {size}; it needs {shape}")
+        dtype = dtype_of_answer(A._dtype, b.dtype)
+        rhs = b.exported("A", dtype, A._devices)
+        guess = None if x0 is None else x0.exported("A", dtype, A._devices, may_round=True)
+        x = b.home.empty(shape, dtype)
         with Claim(reading=self.parts(), writing=(self,)):
             start = perf_counter()
             if self._prepare():
                 self.count_set_up(start)
                 start = perf_counter()
-            result = self._core.solve(rhs, guess, b.home.library.export(x), _observer(callback))
+            result = self._core.solve(rhs, guess, b.home.library.export(x), _observer(callback), overrides)
             solve_seconds = perf_counter() - start
             setup_seconds, self._setup_seconds = self._setup_seconds, 0.0
         return result_of(result, x, A.device, setup_seconds, solve_seconds)
@@ -131,8 +147,11 @@ def _observer(callback: Callback | None) -> Callable[[int, float, float], bool] 
     return observe
 
 
-def _solve_and_warn(engine: Engine, b: Vectors, x0: Array | None, callback: Callback | None) -> Result:
-    result = engine.solve(b, None if x0 is None else Vectors("x0", x0), callback)
+def _guess(x0: Array | None) -> Vectors | None:
+    return None if x0 is None else Vectors("x0", x0)
+
+
+def _with_warnings(result: Result) -> Result:
     if not result.converged:
         warnings.warn(result.explanation, ConvergenceWarning, stacklevel=3)
     elif result.accuracy_warning:
@@ -155,7 +174,7 @@ def solve(
 
     Args:
         A: a sparse or dense matrix of SciPy, NumPy, CuPy or PyTorch; a LinearOperator; or a function that gives A @ x.
-        b: a vector, or a block with one in each column.
+        b: a vector, or a block with one in each column. It may be sparse, and complex for a real A.
         x0: a guess, which isn't changed.
         preconditioner: one of `preconditioner_names()`, None, a `Solver`, or A's approximate inverse in any form.
         device: "cpu", "cuda" or "cuda:N", to copy the system there and x back. By default it is solved where it is.
@@ -164,13 +183,15 @@ def solve(
         options: such as `solver` (one of `solver_names()`), `rtol`, `atol` and `max_iterations`. See `list_options`.
     """
     start = perf_counter()
-    rhs = Vectors("b", b)
+    rhs = Vectors("b", densified(b))
     operator = system_operator(A, device, threads, b=rhs)
     rhs.check_rows(operator.shape[0], "A", operator.shape)  # before a long set-up
-    rhs.check("A", operator._dtype, operator._devices)
-    engine = Engine(operator, preconditioner, rhs.home, {"history": True, **options})
+    dtype = dtype_of_answer(operator._dtype, rhs.dtype)
+    rhs.check("A", dtype, operator._devices)
+    columns = math.prod(rhs.shape[1:]) * (1 if dtype == operator._dtype else 2)
+    engine = Engine(operator, preconditioner, rhs.home, {"history": True, **options}, columns)
     engine.count_set_up(start)
-    return _solve_and_warn(engine, rhs, x0, callback)
+    return _with_warnings(engine.solve(rhs, _guess(x0), callback))
 
 
 class Solver:
@@ -193,8 +214,24 @@ class Solver:
         self._callback = callback
         self._shares_operator = operator is A
 
-    def solve(self, b: Array, x0: Array | None = None) -> Result:
-        """Solves Ax = b from the guess x0, or from zero, for A as it is now. Warns if that doesn't converge."""
+    def solve(
+        self,
+        b: Array,
+        x0: Array | None = None,
+        *,
+        transpose: bool | Literal["conjugate"] = False,
+        rtol: float | None = None,
+        atol: float | None = None,
+        max_iterations: int | None = None,
+    ) -> Result:
+        """Solves Ax = b for A as it is now. Warns if that doesn't converge.
+
+        It starts from x0, or from zero, unless its earlier solutions give a better guess. With `transpose`, it solves
+        with A's plain or conjugate transpose, on the same set-up. The limits are for this solve alone.
+        """
+        is_plain = transpose is False and rtol is None and atol is None and max_iterations is None
+        limits = {"transpose": transpose, "rtol": rtol, "atol": atol, "max_iterations": max_iterations}
+        overrides = None if is_plain else core_overrides(**limits)
         engine = self._engine
         if self._shares_operator:
             engine.A._catch_up()
@@ -202,7 +239,7 @@ class Solver:
             self.refresh()
         if engine.M is not None:
             engine.M._catch_up()
-        return _solve_and_warn(engine, Vectors("b", b), x0, self._callback)
+        return _with_warnings(engine.solve(Vectors("b", densified(b)), _guess(x0), self._callback, overrides, bool(transpose)))
 
     def as_operator(self) -> Operator:
         """A's inverse as a LinearOperator, for a preconditioner. Krylith's own solvers take the `Solver` itself.
@@ -213,7 +250,7 @@ class Solver:
         return _Inverse(self._engine)
 
     def refresh(self) -> None:
-        """Renews the preconditioner, after you have changed the matrix that it was given last."""
+        """Follows a change to the matrix that it was given last. The option `on_refresh` says how."""
         engine, start = self._engine, perf_counter()
         with Claim(writing=(engine, *engine.parts())):
             engine.A._reread()
@@ -224,12 +261,14 @@ class Solver:
         """Goes on with a copy of these values, in the order of `A.data`, or with another matrix of the same shape.
 
         A itself is never written. So the first update sets up anew, and later ones keep what depends only on the
-        pattern.
+        pattern. A `Preconditioner` that was made from the same matrix follows.
         """
         engine, start = self._engine, perf_counter()
         if not isinstance(A := engine.A, Matrix):
             raise TypeError(f"A is a {type(A).__name__}, which has no values to update; call refresh()")
         with Claim(writing=(engine, *engine.parts())):
+            M = engine.M
+            M_follows = isinstance(M, Preconditioner) and M._is_made_from(A)
             if self._shares_operator:
                 A = Matrix._of("A", A._source, A._dtype, A.device, A._threads, A._packed)
             if (matrix := A._as_new_matrix(new_values)) is None:
@@ -237,5 +276,7 @@ class Solver:
             else:
                 A._follow(matrix)
             engine.A, self._shares_operator = A, False
+            if M_follows and isinstance(M, Preconditioner):
+                M._A = A
             engine.refresh()
             engine.count_set_up(start)

@@ -4,6 +4,8 @@
 #include <functional>
 #include <utility>
 
+#include "algebra/canonical_rows.hpp"
+#include "algebra/sum.hpp"
 #include "core/instantiate.hpp"
 #include "core/interruption.hpp"
 #include "direct/factorisation.hpp"
@@ -62,6 +64,22 @@ void find_inconsistency(Outcomes& outcomes, const LinearSystem<T>& system, const
     outcome.is_inconsistent = true;
     outcome.rounding_limited = false;
   }
+}
+
+cost::Prices prices_of(const MatrixTraits& A, const SolverConfig& config, const std::optional<FactorSummary>& factors) {
+  if (!factors) return cost::of_iterative(A, config);
+  const double reads = static_cast<double>(factors->entries) * (factors->method == "lu" ? 1 : 2);
+  cost::Prices prices = cost::of_direct(A, factors->operations / 2, reads);
+  prices.set_up = 0;  // a renewal analyses again if it must, so a rebuild would gain nothing
+  return prices;
+}
+
+template <Scalar T>
+std::optional<factor::FactorEstimate> estimate_factors(const Operator<T>& A) try {
+  if (!CanonicalRows<Native<T>>::takes(impl(A))) return std::nullopt;
+  return factor::estimate(symmetrised(CanonicalRows<Native<T>>(A, "direct").pattern(), "direct"));
+} catch (const OutOfMemory&) {
+  return std::nullopt;
 }
 
 }  // namespace
@@ -272,7 +290,7 @@ class AutomaticSolver<T>::Fallback {
 };
 
 template <Scalar T>
-AutomaticSolver<T>::AutomaticSolver(const LinearSystem<T>& system)
+AutomaticSolver<T>::AutomaticSolver(const LinearSystem<T>& system, const AutomaticSolver* forward)
     : system_(system), recheck_(system), guess_(Dense<T>::uninitialized(system.A.executor(), 0, 0)) {
   const SolveOptions& options = system.options;
   const MethodInfo* const method = method_in(options);
@@ -281,9 +299,19 @@ AutomaticSolver<T>::AutomaticSolver(const LinearSystem<T>& system)
   chooses_preconditioner_ =
       has_choice && preconditioner_in(options) == nullptr && !system.M && impl(system.A).entries() != nullptr;
   may_fall_back_ = chooses_preconditioner_ || (is_square && method == nullptr);
+  if (forward != nullptr && forward->configured_) configured_ = forward->configured_->for_adjoint(system);
+  if (configured_) {
+    config_ = forward->config_;
+    traits_ = forward->traits_;
+    is_stale_ = forward->is_stale_;
+    has_settled_ = forward->has_settled_;
+    return;
+  }
   const SolverConfig first = plan().first();
-  ProgressMonitor monitor = monitor_of_set_up(first);
-  set_up(first, 0, monitor, /*is_fallback=*/false);
+  const std::optional<SolverConfig> dearer = next_upgrade(first, options.expected_solves.value_or(1));
+  ProgressMonitor monitor = monitor_of_set_up(dearer.value_or(first));
+  if (dearer) set_up(*dearer, 0, monitor, /*is_fallback=*/true);
+  if (!configured_ && !monitor.interruption()) set_up(first, 0, monitor, /*is_fallback=*/false);
   interruption_ = monitor.interruption();
 }
 
@@ -295,19 +323,82 @@ ProgressMonitor AutomaticSolver<T>::monitor_of_set_up(const SolverConfig& config
 }
 
 template <Scalar T>
-Outcomes AutomaticSolver<T>::solve(const Dense<T>& b, Dense<T>& x) {
-  ProgressMonitor& monitor =
-      monitor_.emplace(system_.options, system_.options.time_limit, impl(system_.A).distribution());
-  if (const auto earlier = std::exchange(interruption_, std::nullopt)) monitor.interrupt(*earlier);
+void AutomaticSolver<T>::begin(bool ends_at_limit) {
+  ends_at_limit_ = ends_at_limit;
+  monitor_.emplace(system_.options, system_.options.time_limit, impl(system_.A).distribution());
+  if (const auto earlier = std::exchange(interruption_, std::nullopt)) monitor_->interrupt(*earlier);
+}
+
+template <Scalar T>
+Outcomes AutomaticSolver<T>::solve(const Dense<T>& b, Dense<T>& x, std::int64_t ahead) {
+  ProgressMonitor& monitor = *monitor_;
   if (!configured_ && has_settled_) set_up(config_, b.cols(), monitor, /*is_fallback=*/true);
+  if (configured_) upgrade_if_due(b.cols(), ahead, monitor);
+  if (configured_ && policy_.is_overdue()) renew(monitor);
   if (configured_) configured_->reserve(b.cols());
   if (may_fall_back_) keep_guess(x);
   if (configured_ && packing_.is_due()) configured_->pack_for_many_solves();
-  Outcomes outcomes =
-      configured_ ? solve_as_configured(b, x, monitor) : Fallback(*this, b, x, monitor).run(std::nullopt);
-  if (may_fall_back_) packing_.note_solve(outcomes.summary().iterations);
+  std::optional<Outcomes> outcomes = configured_ && policy_.is_kept() ? solve_with_kept(b, x, monitor) : std::nullopt;
+  if (!outcomes)
+    outcomes = configured_ ? solve_as_configured(b, x, monitor) : Fallback(*this, b, x, monitor).run(std::nullopt);
+  // The determinant and the inertia would be another matrix's.
+  if (is_stale_ && outcomes->setup->factors) own_setup(*outcomes).factors.reset();
+  if (may_fall_back_) learn_from(*outcomes);
   has_served_ = true;
-  return outcomes;
+  return *std::move(outcomes);
+}
+
+template <Scalar T>
+void AutomaticSolver<T>::learn_from(const Outcomes& outcomes) {
+  packing_.note_solve(outcomes.summary().iterations);
+  for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
+    const Outcome& outcome = outcomes[j];
+    upgrades_.note_solve(outcome.iterations);
+    policy_.note_solve(outcome.iterations,
+                       std::log10(outcome.first_residual / std::max(outcome.relative_residual, epsilon<T>)));
+  }
+}
+
+template <Scalar T>
+std::optional<SolverConfig> AutomaticSolver<T>::next_upgrade(const SolverConfig& present, std::int64_t ahead) {
+  if (!chooses_preconditioner_ || has_settled_ || system_.A.rows() != system_.A.cols()) return std::nullopt;
+  return upgrades_.next(traits_, system_.options, present, configured_ != nullptr, ahead, [this] {
+    // Factors of a singular A would give another of its solutions, and a warning.
+    const bool may_be_singular = traits_.profile->leak < 1e-14 || (configured_ && configured_->finds_singular());
+    return may_be_singular ? std::nullopt : estimate_factors(system_.A);
+  });
+}
+
+template <Scalar T>
+void AutomaticSolver<T>::upgrade_if_due(std::int64_t columns, std::int64_t ahead, ProgressMonitor& monitor) {
+  if (system_.options.expected_solves || monitor.interruption()) return;
+  const std::optional<SolverConfig> dearer = next_upgrade(config_, ahead);
+  if (!dearer) return;
+  const SolverConfig before = config_;
+  if (set_up(*dearer, columns, monitor, /*is_fallback=*/true)) set_up(before, columns, monitor, /*is_fallback=*/true);
+}
+
+template <Scalar T>
+std::optional<Outcomes> AutomaticSolver<T>::solve_with_kept(const Dense<T>& b, Dense<T>& x, ProgressMonitor& monitor) {
+  configured_->set_allowance(policy_.allowance());
+  Outcomes outcomes = configured_->solve(b, x, monitor);
+  recheck_.if_in_doubt(outcomes, b, x);
+  const auto is_beyond_doubt = [](const Outcome& one) {
+    return one.status() == Status::converged && !one.is_unverified && !one.rounding_limited;
+  };
+  if (in_every_column(outcomes, is_beyond_doubt) || is_over(outcomes, monitor)) return outcomes;
+  policy_.note_failure();
+  renew(monitor);
+  if (configured_) configured_->reserve(b.cols());
+  copy(first_columns(guess_, b.cols()), x);
+  return std::nullopt;
+}
+
+template <Scalar T>
+bool AutomaticSolver<T>::is_over(const Outcomes& outcomes, const ProgressMonitor& monitor) const {
+  const Outcome summary = outcomes.summary();
+  return monitor.interruption() ||
+         (ends_at_limit_ && summary.status() == Status::iteration_limit && !summary.abandoned());
 }
 
 template <Scalar T>
@@ -323,7 +414,7 @@ Outcomes AutomaticSolver<T>::solve_as_configured(const Dense<T>& b, Dense<T>& x,
   const Outcome summary = outcomes.summary();
   const bool is_content =
       summary.status() == Status::converged && (!may_fall_back_ || has_settled_ || are_settled(outcomes));
-  if (is_content || monitor.interruption()) return outcomes;
+  if (is_content || is_over(outcomes, monitor)) return outcomes;
   if (may_fall_back_) return Fallback(*this, b, x, monitor).run(std::move(outcomes));
   if (has_fault(outcomes) && !in_every_column(outcomes, is_explained)) {
     const MatrixDiagnostics<T> diagnostics(system_.A, system_.weights);
@@ -340,25 +431,56 @@ Dense<T> AutomaticSolver<T>::current_x() {
 }
 
 template <Scalar T>
-void AutomaticSolver<T>::refresh() {
+void AutomaticSolver<T>::refresh(OnRefresh action) {
+  ++generation_;
+  upgrades_.note_refresh();
+  if (action == OnRefresh::automatic) action = choose_action();
+  if (action == OnRefresh::keep) {
+    is_stale_ = true;
+    return;
+  }
+  ProgressMonitor monitor = monitor_of_set_up(config_);
+  if (action == OnRefresh::rebuild && configured_ && !system_.M) {
+    is_hermitian_ = false;
+    set_up(SolverConfig(config_), 0, monitor, /*is_fallback=*/chooses_preconditioner_);
+  } else {
+    renew(monitor);
+  }
+  if (monitor.interruption()) interruption_ = monitor.interruption();
+}
+
+template <Scalar T>
+OnRefresh AutomaticSolver<T>::choose_action() {
+  if (!chooses_preconditioner_ || !configured_) return OnRefresh::renew;
+  const bool may_keep = policy_.may_keep() && renewed_for_ && !configured_->finds_singular();
+  return policy_.decide(may_keep ? ValueProbe<T>(system_.A).change_since(*renewed_for_, system_.weights) : HUGE_VAL);
+}
+
+template <Scalar T>
+void AutomaticSolver<T>::renew(ProgressMonitor& monitor) {
+  ++generation_;
+  is_stale_ = false;
   packing_.note_refresh();
+  policy_.note_renewal();
+  renewed_for_.reset();
+  if (configured_) configured_->set_allowance(config_.allowance);
   if (configured_ && configured_->factor_summary()) {
     // Factors that were left unfinished are dropped, and the next solve makes them anew.
     std::unique_ptr<ConfiguredSolver<T>> configured = std::move(configured_);
-    ProgressMonitor monitor = monitor_of_set_up(config_);
     monitor.begin_set_up();
     try {
       const Interruptible interruptible([&] { return monitor.interrupts(); });
       configured->refresh();
       configured_ = std::move(configured);
     } catch (const Interrupted&) {
-      interruption_ = monitor.interruption();
+      return;
     }
   } else if (configured_) {
     configured_->refresh();
   } else if (std::optional<Operator<T>> M = system_.M) {
     M->refresh();
   }
+  if (policy_.may_keep() && !impl(system_.A).distribution().is_split()) renewed_for_.emplace(system_.A);
 }
 
 template <Scalar T>
@@ -384,6 +506,7 @@ FallbackPlan AutomaticSolver<T>::plan() {
     const OperatorTraits of_M = impl(*system_.M).traits();
     traits.given = distribution.any(of_M.is_variable) ? variable : distribution.all(of_M.suits_cg) ? definite : general;
   }
+  traits_ = traits;
   return {traits, system_.options};
 }
 
@@ -396,7 +519,12 @@ void AutomaticSolver<T>::keep_guess(const Dense<T>& x) {
 template <Scalar T>
 std::optional<std::string> AutomaticSolver<T>::set_up(const SolverConfig& config, std::int64_t columns,
                                                       ProgressMonitor& monitor, bool is_fallback) {
+  ++generation_;
+  is_stale_ = false;
   packing_ = {};
+  policy_ = {};
+  renewed_for_.reset();
+  if (!config.solves_like(config_)) upgrades_.restart();
   configured_.reset();
   config_ = config;
   monitor.begin_set_up();
@@ -407,6 +535,7 @@ std::optional<std::string> AutomaticSolver<T>::set_up(const SolverConfig& config
       configured->reserve(columns);
       return configured;
     });
+    if (chooses_preconditioner_) policy_ = RefreshPolicy(prices_of(traits_, config, configured_->factor_summary()));
     return std::nullopt;
   } catch (const factor::Abandoned&) {
     monitor.agree();

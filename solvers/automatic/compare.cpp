@@ -203,7 +203,8 @@ Comparison compare(const Operator<T>& A, const Dense<T>& b, const std::vector<Ow
       const Interruptible interruptible([&] { return !settings.progress({.relative_residual = HUGE_VAL}); });
       return own[pair.own].make(whole);
     };
-    Solver<T> solver = pair.own < 0 ? Solver<T>(A, settings) : Solver<T>(A, make_own(), settings);
+    const SolveOptions once = for_one_solve(settings, b.cols());
+    Solver<T> solver = pair.own < 0 ? Solver<T>(A, once) : Solver<T>(A, make_own(), once);
     A.executor().synchronize();
     lap();
     fill(x, T{0});

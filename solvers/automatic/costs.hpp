@@ -58,10 +58,47 @@ inline double of_analysis(const MatrixTraits& A) {
   return (A.on_gpu ? 3000 + 0.35 * rows + 0.006 * nnz : 30 + 1.5 * rows + 0.08 * nnz) / microseconds_an_iteration(A);
 }
 
+/// Those of the direct solver that take as long as an iteration.
+inline double multiplications_an_iteration(const MatrixTraits& A) {
+  return microseconds_an_iteration(A) * (A.on_gpu ? 1e7 : 1.4e4) / (A.is_complex ? 4 : 1);
+}
+
 /// In multiplications: the complete factors that are sooner than so many iterations. None are if this isn't positive.
 inline double of_sooner_factors(const MatrixTraits& A, double iterations) {
-  return (iterations - of_analysis(A)) * microseconds_an_iteration(A) * (A.on_gpu ? 1e7 : 1.4e4) /
-         (A.is_complex ? 4 : 1);
+  return (iterations - of_analysis(A)) * multiplications_an_iteration(A);
+}
+
+/// Of the three things that a configuration does again and again.
+struct Prices {
+  double set_up = 0;
+  double renewal = 0;
+  double an_iteration = 1;
+};
+
+/// `entries` are those that the two triangular solves read.
+inline Prices of_direct(const MatrixTraits& A, double multiplications, double entries) {
+  const double numbers = multiplications / multiplications_an_iteration(A);
+  const double solves = A.on_gpu ? 250 + 8e-6 * entries : 1e-3 * entries;
+  return {of_analysis(A) + numbers, 0.25 * of_analysis(A) + numbers, 1 + solves / microseconds_an_iteration(A)};
+}
+
+/// Of any configuration but the direct solver. Those that are built on multigrid stand for all that aren't diagonal.
+inline Prices of_iterative(const MatrixTraits& A, const SolverConfig& config) {
+  const auto products = static_cast<double>(config.method->products);
+  if (config.is_cheap()) return {0, 0, products};
+  const double step = of_multigrid_steps(A, 1);
+  return {200 * step, 70 * step, 7 * step * products};
+}
+
+/// The iterations that such a configuration may be expected to take, before any solve has shown them.
+inline double likely_iterations(const MatrixTraits& A, const SolverConfig& config, double rtol) {
+  const Profile& profile = A.profile.value();
+  if (config.is_cheap()) {
+    return (profile.diffusive > 0.9 ? of_jacobi(A, profile, rtol) : 200.0) * (profile.irregular > 0.5 ? 2 : 1) /
+           config.method->products;
+  }
+  if (config.preconditioner != preconditioners::amg || profile.diffusive <= 0.9) return 80;
+  return 15.0 * (profile.hermitian ? 1 : 2) * (profile.irregular > 0.5 ? 2 : 1);
 }
 
 }  // namespace krylith::detail::cost

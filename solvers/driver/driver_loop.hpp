@@ -118,7 +118,7 @@ class DriverLoop final : public Driver<T> {
   void begin(const StoppingRule& rule) {
     Runner& checks = work_->checks;
     for (Check& check : checks.states()) {
-      check.verdict.keep = criteria_.emplace_back(rule, check.input, std::ssize(criteria_)).b_is_zero();
+      check.verdict.keep = criteria_.emplace_back(rule, check.input, rule.first_column + std::ssize(criteria_)).b_is_zero();
     }
     if (std::ranges::none_of(criteria_, &StoppingCriterion::b_is_zero)) return;
     checks.upload();

@@ -57,6 +57,7 @@ struct StoppingRule {
   double margin = 1;  ///< how far below the tolerance a first pass aims, in case the other norm lags
   std::optional<GradientRule> gradient = std::nullopt;
   ErrorRule error = {};
+  std::int64_t first_column = 0;  ///< of these right-hand sides among the caller's
 };
 
 }  // namespace krylith::detail

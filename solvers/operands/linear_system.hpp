@@ -37,11 +37,16 @@ class LinearSystem {
 
   /// An inner iteration only steers by the weights, so it keeps those that would take several products to renew.
   void follow_values(bool is_inner = false) {
+    follow_copies();
+    if (!is_inner || !has_weighed_ || impl(A).entries() != nullptr) weights.follow_values(impl(A));
+    has_weighed_ = true;
+  }
+
+  /// The same without the weights.
+  void follow_copies() {
     if (SplitMatrix<Native<T>>::behind(A) != nullptr) A.refresh();  // it multiplies by copies
     if (impl(A).entries() == nullptr) impl(A).for_solve();
     if (whole_) whole_->follow_values();
-    if (!is_inner || !has_weighed_ || impl(A).entries() != nullptr) weights.follow_values(impl(A));
-    has_weighed_ = true;
   }
 
   /// Before the preconditioner's.
@@ -54,7 +59,8 @@ class LinearSystem {
 
   Operator<T> A;
   std::optional<Operator<T>> M;
-  SolveOptions options;
+  SolveOptions options;                     ///< during a solve, with its own tolerances
+  std::int64_t first_column = 0;            ///< of the group of right-hand sides that is being solved for
   std::unique_ptr<Projector<T>> projector;  ///< null without a null space
   RowWeights weights;                       ///< of A's present values, during a solve
 

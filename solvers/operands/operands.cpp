@@ -31,11 +31,12 @@ MadePreconditioner<T> preconditioner_for(const LinearSystem<T>& system, const So
 }  // namespace
 
 template <Scalar T, Scalar Inner>
-Operands<T, Inner>::Operands(const LinearSystem<T>& system, const SolverConfig& config, const SolveOptions& options)
+Operands<T, Inner>::Operands(const LinearSystem<T>& system, const SolverConfig& config, const SolveOptions& options,
+                             const MadePreconditioner<Inner>* shared)
     : system_(system),
       keeps_rows_(config.method->keeps_rows()),
       in_precision_(make_matrix(config)),
-      made_(make_preconditioner(config, options)) {
+      made_(shared != nullptr ? *shared : make_preconditioner(config, options)) {
   const auto* split = SplitMatrix<Native<Inner>>::behind(in_precision_);
   packed_ = split != nullptr ? split->for_method(options, impl(made_.M))
                              : Packing<Native<Inner>>::of(in_precision_, options, impl(made_.M));

@@ -24,8 +24,9 @@ class Operands {
  public:
   using Impl = OperatorImpl<Native<Inner>>;
 
-  /// The system must outlive it. `options` name the configuration.
-  Operands(const LinearSystem<T>& system, const SolverConfig& config, const SolveOptions& options);
+  /// The system must outlive it. `options` name the configuration. With `shared`, it makes no preconditioner.
+  Operands(const LinearSystem<T>& system, const SolverConfig& config, const SolveOptions& options,
+           const MadePreconditioner<Inner>* shared);
 
   /// After the system's own. Returns whether `A` and `M` have become other objects.
   bool follow_values();

@@ -36,6 +36,16 @@ class WrappedPreconditioner : public OperatorImpl<T> {
   Operator<Inner> M_;
 };
 
+/// M^H.
+template <Scalar T>
+class AdjointPreconditioner final : public WrappedPreconditioner<Native<T>, T> {
+ public:
+  using WrappedPreconditioner<Native<T>, T>::WrappedPreconditioner;
+
+  void multiply(const Product<Native<T>>& product) const override { this->inner().multiply_adjoint(product); }
+  void multiply_adjoint(const Product<Native<T>>& product) const override { this->inner().multiply(product); }
+};
+
 /// M between two projections. Where A is singular only to a few digits, multigrid would otherwise magnify the null
 /// space by the inverse of that error.
 template <Scalar T>

@@ -35,7 +35,7 @@ void Recheck<T>::if_in_doubt(Outcomes& outcomes, const Dense<T>& b, const Dense<
     const Norms relative{residual.plain / outcome.norm_of_b, residual.equilibrated / outcome.equilibrated_norm_of_b};
     if (passes(outcome, relative)) continue;
     // A gradient is as exact as the residual that it was taken from.
-    if (rests_on_gradient(outcome) && unseen<T> * terms.plain <= rtol_ * relative.plain) continue;
+    if (rests_on_gradient(outcome) && unseen<T> * terms.plain <= rtol() * relative.plain) continue;
     outcome.is_refuted = true;
     outcome.error_estimate = std::max(outcome.error_estimate, 1.0);
     restate_residual(outcome, residual);
@@ -45,7 +45,7 @@ void Recheck<T>::if_in_doubt(Outcomes& outcomes, const Dense<T>& b, const Dense<
 template <Scalar T>
 bool Recheck<T>::passes(const Outcome& outcome, const Norms& relative) const {
   return relative.plain * outcome.norm_of_b <= system_.options.atol ||
-         (relative.plain <= rtol_ && relative.equilibrated <= rtol_);
+         (relative.plain <= rtol() && relative.equilibrated <= rtol());
 }
 
 template <Scalar T>
@@ -58,7 +58,7 @@ template <Scalar T>
 bool Recheck<T>::is_in_doubt(const Outcome& outcome, const Norms& cancellation) const {
   if (outcome.status() != Status::converged || outcome.rounding_limited || outcome.norm_of_b == 0) return false;
   constexpr double share = margin_of_recheck * unseen<T>;
-  if (rests_on_gradient(outcome)) return share * cancellation.plain > rtol_ * outcome.relative_residual;
+  if (rests_on_gradient(outcome)) return share * cancellation.plain > rtol() * outcome.relative_residual;
   return !passes(outcome, {share * cancellation.plain, share * cancellation.equilibrated});
 }
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
 #include "solvers/driver/driver.hpp"
 #include "solvers/driver/error_rule.hpp"
 #include "solvers/operands/operands.hpp"
+#include "solvers/operands/preconditioner_adapters.hpp"
 #include "solvers/outcome/setup.hpp"
 
 namespace krylith::detail {
@@ -32,13 +34,14 @@ std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, InnerSolver<In
 template <Scalar T, Scalar InnerScalar>
 class ConfiguredSolverIn final : public ConfiguredSolver<T> {
  public:
-  ConfiguredSolverIn(const LinearSystem<T>& system, const SolverConfig& config, bool is_hermitian)
+  ConfiguredSolverIn(const LinearSystem<T>& system, const SolverConfig& config, bool is_hermitian,
+ const MadePreconditioner<InnerScalar>* shared = nullptr)
       : system_(system),
         config_(config),
         at_set_up_(system.weights.statistics()),
         was_hermitian_(is_hermitian),
         options_(config.applied_to(system.options)),
-        operands_(system, config, options_),
+        operands_(system, config, options_, shared),
         method_(!config.is_direct()  ? *config.method
                 : is_least_squares() ? *methods::lsmr
                                      : *methods::fgmres),
@@ -104,6 +107,24 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
     was_hermitian_ = false;
   }
 
+  void set_allowance(std::int64_t iterations) override { config_.allowance = iterations; }
+
+  std::unique_ptr<ConfiguredSolver<T>> for_adjoint(const LinearSystem<T>& adjoint) const override {
+    if constexpr (is_mixed) {
+      return nullptr;
+    } else {
+      if (config_.reduce || is_least_squares() || system_.M) return nullptr;
+      MadePreconditioner<T> shared = operands_.preconditioner();
+      if (!method_.needs_hermitian && (is_complex<T> || !M().as_scaling()))
+        shared.M = Access::make<Operator<T>>(std::make_shared<AdjointPreconditioner<T>>(shared.M));
+      const bool is_unchanged = system_.weights.statistics() == at_set_up_;
+      auto solver = std::make_unique<ConfiguredSolverIn>(adjoint, config_, was_hermitian_, &shared);
+      if (!is_unchanged) solver->at_set_up_ = {};
+      if (setup_->factors) solver->setup_->factors->sign = std::conj(setup_->factors->sign);
+      return solver;
+    }
+  }
+
   bool finds_singular() const override {
     return M().traits().magnification > 0 || std::isinf(operands_.hidden_condition());
   }
@@ -120,7 +141,16 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
   void follow_values(std::int64_t columns) {
     if (operands_.follow_values()) driver_.reset();
     reserve(columns);
+    follow_tolerances();
     rule_ = stopping_rule();
+  }
+
+  void follow_tolerances() {
+    const auto limits = [](auto& options) { return std::tie(options.rtol, options.atol, options.max_iterations); };
+    if (limits(options_) == limits(system_.options)) return;
+    if (setup_.use_count() > 1) setup_ = std::make_shared<Setup>(*setup_);  // earlier Results keep theirs
+    limits(setup_->options) = limits(options_) = limits(system_.options);
+    setup_->rtol = options_.rtol.value_or(default_rtol<T>);
   }
 
   void allocate(std::int64_t columns) {
@@ -173,7 +203,8 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
                       .has_weights = weights.exist(),
                       .has_uneven_rows = weights.are_uneven(),
                       .norm = norm,
-                      .error = rule_for_error()};
+                      .error = rule_for_error(),
+                      .first_column = system_.first_column};
     // A few cheap iterations more cost less than a second check and a restart.
     if (norm == MethodNorm::plain && !of_M.is_costly && !is_least_squares() && options_.atol == 0)
       rule.margin = std::max(std::pow(weights.spread(), -0.4), 0.5);

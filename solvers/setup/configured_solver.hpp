@@ -45,6 +45,13 @@ class ConfiguredSolver {
 
   virtual void refresh() = 0;
 
+  /// See SlowProgressTest. It is the configuration's at first.
+  virtual void set_allowance(std::int64_t iterations) = 0;
+
+  /// The same method on `adjoint`, which is A^H, under the adjoint of this one's preconditioner. Null if that doesn't
+  /// serve. The weights of both systems must be those of the present values, and this must outlive it unchanged.
+  virtual std::unique_ptr<ConfiguredSolver> for_adjoint(const LinearSystem<T>& adjoint) const = 0;
+
   /// Whether its preconditioner has found A singular.
   virtual bool finds_singular() const = 0;
 };

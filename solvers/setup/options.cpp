@@ -2,11 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <climits>
+
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "core/listing.hpp"
 #include "core/option_table.hpp"
 #include "krylith/error.hpp"
+#include "krylith/solver.hpp"
 #include "preconditioners/amg/input.hpp"
 
 namespace krylith {
@@ -74,6 +79,8 @@ void check_for_ranks(const SolveOptions& options, const RowDistribution& of_A,
                      {"max_iterations", text(options.max_iterations)},
                      {"restart", text(options.restart)},
                      {"batch", text(options.batch)},
+                     {"guess_history", text(options.guess_history.value_or(0))},
+                     {"on_refresh", text(to_string(options.on_refresh))},
                      {"shadow_vectors", text(options.shadow_vectors)},
                      {"null_space", options.null_space.empty() ? "empty" : "given"},
                      {"amg.near_null_space", options.amg.near_null_space ? "given" : "empty"}});
@@ -125,6 +132,17 @@ KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 using detail::Option;
 
+std::string_view to_string(OnRefresh action) {
+  constexpr std::array names{"auto", "keep", "renew", "rebuild"};
+  return names.at(static_cast<std::size_t>(action));
+}
+
+SolveOptions for_one_solve(SolveOptions options, std::int64_t columns) {
+  if (!options.guess_history) options.guess_history = 0;
+  if (!options.expected_solves) options.expected_solves = std::clamp<std::int64_t>(columns, 1, INT_MAX);
+  return options;
+}
+
 void set_option(SolveOptions& options, std::string_view name, std::string_view value) {
   bool is_found = false;
   detail::for_each_option(options, [&](const Option& option) {
@@ -135,6 +153,30 @@ void set_option(SolveOptions& options, std::string_view name, std::string_view v
   if (is_found) return;
   throw InvalidArgument(
       fmt::format("there is no option named \"{}\"; choose from {}", name, detail::comma_separated(option_names())));
+}
+
+void set_option(Overrides& overrides, std::string_view name, std::string_view value) {
+  const auto parsed = [&] {
+    SolveOptions options;
+    set_option(options, name, value);
+    return options;
+  };
+  if (name == "rtol") {
+    overrides.rtol = parsed().rtol;
+  } else if (name == "atol") {
+    overrides.atol = parsed().atol;
+  } else if (name == "max_iterations") {
+    overrides.max_iterations = parsed().max_iterations;
+  } else if (name == "transpose") {
+    constexpr std::array<std::string_view, 3> choices{"false", "true", "conjugate"};
+    const auto* const found = std::ranges::find(choices, value);
+    if (found == choices.end())
+      throw InvalidArgument(fmt::format("transpose is \"{}\", but must be false, true or conjugate", value));
+    overrides.transpose = static_cast<Op>(found - choices.begin());
+  } else {
+    throw InvalidArgument(fmt::format(
+        "one solve has no option named \"{}\"; choose from rtol, atol, max_iterations and transpose", name));
+  }
 }
 
 static OptionInfo info_of(const Option& option) {

@@ -36,6 +36,9 @@ struct SolverConfig {
     options.mixed_precision = mixed_precision;
     options.reduce = reduce;
     options.progress = nullptr;
+    // These would change nothing now that the method is named.
+    options.expected_solves.reset();
+    if (options.guess_history == 0) options.guess_history.reset();
     return options;
   }
 };

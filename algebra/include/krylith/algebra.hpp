@@ -14,6 +14,10 @@
 
 namespace krylith {
 
+/// A's entries, with their repeats added up. For a Coo of elements' contributions, `refresh` assembles them again.
+template <Scalar T>
+Csr<T> assembled(const Sparse<T>& A);
+
 /// A B.
 template <Scalar T>
 Csr<T> multiply(const Sparse<T>& A, const Sparse<T>& B);

@@ -47,6 +47,16 @@ struct SchwarzOptions {
   }
 };
 
+/// What a solver's `refresh` does with its preconditioner, or its factors.
+enum class OnRefresh {
+  automatic,  ///< renews one that was named or given, and otherwise goes by what the iterations cost
+  keep,       ///< leaves it as it is
+  renew,      ///< computes its values anew, and keeps what it has found of the pattern, such as AMG's coarsening
+  rebuild,    ///< sets it up from the start
+};
+
+std::string_view to_string(OnRefresh action);
+
 /// The options of every solver.
 ///
 /// With r = b - Ax, a residual passes when |r| <= atol, or when |r| <= rtol |b| holds both as it stands and with each
@@ -94,6 +104,16 @@ struct SolveOptions {
   CprOptions cpr = {};
   AmsOptions ams = {};
 
+  /// A solve starts from the best combination of so many earlier solutions, if that beats the caller's guess. By
+  /// default 8 for a matrix in one process, but 0 if the solver is named.
+  std::optional<int> guess_history = std::nullopt;
+
+  /// The right-hand sides that the set-up will serve. By default the automatic choice starts as if for one, and moves
+  /// to a dearer set-up once the solves so far would have repaid it.
+  std::optional<int> expected_solves = std::nullopt;
+
+  OnRefresh on_refresh = OnRefresh::automatic;
+
   /// The one table of names, ranges and help, which C++, C, Python and the command all read.
   template <class Table>
   void describe(const Table& table) {
@@ -117,6 +137,10 @@ struct SolveOptions {
     table.add("mirror", mirror, {Mirror::none, Mirror::symmetric, Mirror::hermitian},
               "A holds only one triangle of such a matrix");
     table.add("reduce", reduce, "For cg and cocg: remove fixed unknowns, and undo a scaling of the rows");
+    table.add("guess_history", guess_history, {0, 32}, "Start from the best combination of so many earlier solutions");
+    table.add("expected_solves", expected_solves, {1}, "Choose the set-up for so many right-hand sides, and keep to it");
+    table.add("on_refresh", on_refresh, {OnRefresh::automatic, OnRefresh::keep, OnRefresh::renew, OnRefresh::rebuild},
+              "What a refresh does with the preconditioner");
     table.nest("amg", amg);
     table.nest("block", block);
     table.nest("block_jacobi", block_jacobi);
@@ -126,6 +150,9 @@ struct SolveOptions {
     table.nest("schwarz", schwarz);
   }
 };
+
+/// The options for a solver that is made to solve for so many columns, once.
+SolveOptions for_one_solve(SolveOptions options, std::int64_t columns);
 
 /// Sets a member by its name, from text: ("rtol", "1e-10"), ("pack", "false"), ("amg.smoother", "chebyshev") or
 /// ("null_space", "constant"). Whether the value is in range is checked when a solver is made.

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/automatic/costs.hpp"
+
+namespace krylith::detail {
+
+/// Whether a refresh should keep, renew or rebuild a preconditioner. It pays for either of the last two once the extra
+/// iterations for want of it have cost as much. Iterations are counted for each digit gained, as guesses differ.
+class RefreshPolicy {
+ public:
+  RefreshPolicy() = default;
+  explicit RefreshPolicy(cost::Prices prices) : prices_(prices) {}
+
+  void note_solve(std::int64_t iterations, double digits) {
+    if (iterations == 0) return;
+    digits = std::max(digits, 1.0);
+    const double work = static_cast<double>(iterations) * prices_.an_iteration;
+    if (is_kept_) {
+      lag_ += std::max(work - when_renewed_ * digits, 0.0);
+    } else {
+      a_solve_ = work;
+      when_renewed_ = work / digits;
+      if (when_built_ == 0) when_built_ = when_renewed_;
+      decay_ = std::max(decay_ + work - 1.1 * when_built_ * digits, 0.0);
+    }
+  }
+
+  /// Only if a renewal is much of the work can there be much to gain.
+  bool may_keep() const { return a_solve_ > 0 && prices_.renewal > a_solve_; }
+
+  /// `change` is A's, relative to its rows, since the preconditioner was made for it.
+  OnRefresh decide(double change) {
+    if (decay_ > prices_.set_up && prices_.set_up > 0) return OnRefresh::rebuild;
+    if (!may_keep() || is_overdue() || !(change < tolerated_change_)) return OnRefresh::renew;
+    // With factors of a nearby matrix, each iteration gains at best the digits that the two share.
+    if (16 / -std::log10(change) > static_cast<double>(allowance())) return OnRefresh::renew;
+    is_kept_ = true;
+    kept_change_ = change;
+    return OnRefresh::keep;
+  }
+
+  /// Whether the preconditioner is for earlier values, by this policy's choice.
+  bool is_kept() const { return is_kept_; }
+  bool is_overdue() const { return is_kept_ && lag_ > prices_.renewal; }
+
+  /// The iterations in which a kept one must solve.
+  std::int64_t allowance() const { return std::llround((a_solve_ + prices_.renewal) / prices_.an_iteration); }
+
+  /// It was too slow, so it won't be kept through such a change again.
+  void note_failure() { tolerated_change_ = kept_change_ / 8; }
+
+  void note_renewal() {
+    is_kept_ = false;
+    lag_ = 0;
+  }
+
+ private:
+  cost::Prices prices_;
+  double a_solve_ = 0;       ///< the latest one's work under an up-to-date preconditioner
+  double when_renewed_ = 0;  ///< that for each digit
+  double when_built_ = 0;    ///< the same in the first solve
+  double lag_ = 0;           ///< the work that a renewal would have saved
+  double decay_ = 0;         ///< the same for a rebuild
+  bool is_kept_ = false;
+  double kept_change_ = 0;
+  double tolerated_change_ = 0.05;
+};
+
+}  // namespace krylith::detail
