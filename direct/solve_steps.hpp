@@ -3,6 +3,7 @@
 #include "core/numbers/hash.hpp"
 #include "core/numbers/safe_norm.hpp"
 #include "core/operator/product.hpp"
+#include "direct/numeric/numerical_factors.hpp"
 #include "direct/scaling/steps.hpp"
 
 // The loop bodies on either side of a solve with the factors.
@@ -52,7 +53,7 @@ struct LoadRightHandSide {
   Wide<T>* b;
 
   KRYLITH_PORTABLE void operator()(std::int64_t item) const {
-    const std::int64_t i = call.width == 1 ? item : item / call.width;
+    const std::int64_t i = call.width == 1 ? item : item / wide_solve;
     const std::int64_t c = item - i * call.width;
     const auto x = [&](std::int64_t row) {
       return call.of_x.holds(row) && c < call.product.columns ? wide(call.product.x(row - call.of_x.first, c))
@@ -77,7 +78,7 @@ struct StoreSolution {
   const Wide<T>* solution;
 
   KRYLITH_PORTABLE void operator()(std::int64_t item) const {
-    const std::int64_t i = call.width == 1 ? item : item / call.width;
+    const std::int64_t i = call.width == 1 ? item : item / wide_solve;
     const std::int64_t c = item - i * call.width;
     const std::int64_t target = call.is_adjoint ? i : A.column(i);
     if (!call.of_y.holds(target) || c >= call.product.columns) return;

@@ -70,7 +70,7 @@ cost::Prices prices_of(const MatrixTraits& A, const SolverConfig& config, const 
   if (!factors) return cost::of_iterative(A, config);
   const double reads = static_cast<double>(factors->entries) * (factors->method == "lu" ? 1 : 2);
   cost::Prices prices = cost::of_direct(A, factors->operations / 2, reads);
-  prices.set_up = 0;  // a renewal analyses again if it must, so a rebuild would gain nothing
+  prices.set_up = prices.renewal;  // which analyses again if it must, so a rebuild would gain nothing
   return prices;
 }
 
@@ -434,7 +434,11 @@ template <Scalar T>
 void AutomaticSolver<T>::refresh(OnRefresh action) {
   ++generation_;
   upgrades_.note_refresh();
-  if (action == OnRefresh::automatic) action = choose_action();
+  if (action == OnRefresh::automatic && renewed_for_ && configured_) {
+    const double change = ValueProbe<T>(system_.A).change_since(*renewed_for_, system_.weights);
+    if (change == 0 && !is_stale_) return;
+    action = policy_.decide(configured_->finds_singular() ? HUGE_VAL : change);
+  }
   if (action == OnRefresh::keep) {
     is_stale_ = true;
     return;
@@ -447,13 +451,6 @@ void AutomaticSolver<T>::refresh(OnRefresh action) {
     renew(monitor);
   }
   if (monitor.interruption()) interruption_ = monitor.interruption();
-}
-
-template <Scalar T>
-OnRefresh AutomaticSolver<T>::choose_action() {
-  if (!chooses_preconditioner_ || !configured_) return OnRefresh::renew;
-  const bool may_keep = policy_.may_keep() && renewed_for_ && !configured_->finds_singular();
-  return policy_.decide(may_keep ? ValueProbe<T>(system_.A).change_since(*renewed_for_, system_.weights) : HUGE_VAL);
 }
 
 template <Scalar T>
@@ -480,7 +477,14 @@ void AutomaticSolver<T>::renew(ProgressMonitor& monitor) {
   } else if (std::optional<Operator<T>> M = system_.M) {
     M->refresh();
   }
-  if (policy_.may_keep() && !impl(system_.A).distribution().is_split()) renewed_for_.emplace(system_.A);
+  note_values();
+}
+
+template <Scalar T>
+void AutomaticSolver<T>::note_values() {
+  const bool may_be_kept = chooses_preconditioner_ && configured_ && !config_.is_cheap() &&
+                           system_.options.expected_solves != 1 && system_.options.on_refresh == OnRefresh::automatic;
+  if (may_be_kept && !impl(system_.A).distribution().is_split()) renewed_for_.emplace(system_.A);
 }
 
 template <Scalar T>
@@ -535,7 +539,11 @@ std::optional<std::string> AutomaticSolver<T>::set_up(const SolverConfig& config
       configured->reserve(columns);
       return configured;
     });
-    if (chooses_preconditioner_) policy_ = RefreshPolicy(prices_of(traits_, config, configured_->factor_summary()));
+    if (chooses_preconditioner_) {
+      policy_ = RefreshPolicy(prices_of(traits_, config, configured_->factor_summary()),
+                              config.is_direct() || config.preconditioner == preconditioners::amg);
+    }
+    note_values();
     return std::nullopt;
   } catch (const factor::Abandoned&) {
     monitor.agree();
@@ -548,6 +556,7 @@ std::optional<std::string> AutomaticSolver<T>::set_up(const SolverConfig& config
   } catch (const RankError&) {
     throw;
   } catch (const Error& error) {
+    configured_.reset();
     monitor.agree();
     const bool is_callers_wish = !chooses_preconditioner_ || config.is_cheap();
     if (is_callers_wish && !is_fallback) throw;

@@ -54,7 +54,7 @@ class AutomaticSolver {
   ProgressMonitor monitor_of_set_up(const SolverConfig& config) const;
   std::optional<SolverConfig> next_upgrade(const SolverConfig& present, std::int64_t ahead);
   void upgrade_if_due(std::int64_t columns, std::int64_t ahead, ProgressMonitor& monitor);
-  OnRefresh choose_action();
+  void note_values();
   void renew(ProgressMonitor& monitor);
 
   /// Nothing if the preconditioner that was kept proves too slow. It has then been renewed, and x is the guess again.
@@ -86,7 +86,7 @@ class AutomaticSolver {
   PackingSchedule packing_;
   UpgradePlan upgrades_;
   RefreshPolicy policy_;
-  std::optional<ValueProbe<T>> renewed_for_;
+  std::optional<ValueProbe<T>> renewed_for_;  ///< only if the policy decides what a refresh does
   std::optional<Status> interruption_;  ///< of a set-up outside a solve, which the next solve is to report
   Dense<T> guess_;
   std::optional<ProgressMonitor> monitor_;  ///< of the latest solve

@@ -87,7 +87,8 @@ inline Prices of_iterative(const MatrixTraits& A, const SolverConfig& config) {
   const auto products = static_cast<double>(config.method->products);
   if (config.is_cheap()) return {0, 0, products};
   const double step = of_multigrid_steps(A, 1);
-  return {200 * step, 70 * step, 7 * step * products};
+  const bool keeps_coarsening = config.preconditioner == preconditioners::amg;
+  return {200 * step, (keeps_coarsening ? 70 : 200) * step, 7 * step * products};
 }
 
 /// The iterations that such a configuration may be expected to take, before any solve has shown them.

@@ -12,14 +12,18 @@ namespace krylith::detail {
 class RefreshPolicy {
  public:
   RefreshPolicy() = default;
-  explicit RefreshPolicy(cost::Prices prices) : prices_(prices) {}
+
+  /// `bounds_error` says that the preconditioner, while it is up to date, spares a solve the search for its error.
+  RefreshPolicy(cost::Prices prices, bool bounds_error) : prices_(prices), bounds_error_(bounds_error) {}
 
   void note_solve(std::int64_t iterations, double digits) {
     if (iterations == 0) return;
     digits = std::max(digits, 1.0);
     const double work = static_cast<double>(iterations) * prices_.an_iteration;
     if (is_kept_) {
-      lag_ += std::max(work - when_renewed_ * digits, 0.0);
+      const double excess = std::max(work - when_renewed_ * digits, 0.0);
+      if (excess > prices_.renewal) note_failure();
+      lag_ += excess;
     } else {
       a_solve_ = work;
       when_renewed_ = work / digits;
@@ -28,12 +32,9 @@ class RefreshPolicy {
     }
   }
 
-  /// Only if a renewal is much of the work can there be much to gain.
-  bool may_keep() const { return a_solve_ > 0 && prices_.renewal > a_solve_; }
-
   /// `change` is A's, relative to its rows, since the preconditioner was made for it.
   OnRefresh decide(double change) {
-    if (decay_ > prices_.set_up && prices_.set_up > 0) return OnRefresh::rebuild;
+    if (decay_ > prices_.set_up && prices_.set_up > prices_.renewal) return OnRefresh::rebuild;
     if (!may_keep() || is_overdue() || !(change < tolerated_change_)) return OnRefresh::renew;
     // With factors of a nearby matrix, each iteration gains at best the digits that the two share.
     if (16 / -std::log10(change) > static_cast<double>(allowance())) return OnRefresh::renew;
@@ -58,7 +59,11 @@ class RefreshPolicy {
   }
 
  private:
+  /// Only if a renewal is much of the work is there much to gain. The search for an error costs about one more solve.
+  bool may_keep() const { return a_solve_ > 0 && prices_.renewal > (bounds_error_ ? 1 : 0.1) * a_solve_; }
+
   cost::Prices prices_;
+  bool bounds_error_ = false;
   double a_solve_ = 0;       ///< the latest one's work under an up-to-date preconditioner
   double when_renewed_ = 0;  ///< that for each digit
   double when_built_ = 0;    ///< the same in the first solve
@@ -66,7 +71,7 @@ class RefreshPolicy {
   double decay_ = 0;         ///< the same for a rebuild
   bool is_kept_ = false;
   double kept_change_ = 0;
-  double tolerated_change_ = 0.05;
+  double tolerated_change_ = 0.2;
 };
 
 }  // namespace krylith::detail

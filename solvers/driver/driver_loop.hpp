@@ -32,7 +32,8 @@ class DriverLoop final : public Driver<T> {
     survey(b, x, columns);
     begin(rule);
     for (bool is_zero = has_zero_product(); check(b, x, rule, monitor.interruption(), is_zero); is_zero = false) {
-      inner_.run(criteria_, monitor);
+      const bool is_first = std::ranges::all_of(criteria_, [](const auto& one) { return one.iterations() == 0; });
+      is_first && rule.is_direct && rule.error.most_gain > 0 ? apply_factors(monitor) : inner_.run(criteria_, monitor);
       work_->checks(correction(rule));
     }
     problem_.A.executor().synchronize();
@@ -162,6 +163,28 @@ class DriverLoop final : public Driver<T> {
     return true;
   }
 
+  /// d = M r, for each run of such columns at once.
+  template <class Holds>
+  void precondition_where(const Holds& holds) {
+    for (auto run = criteria_.begin(); (run = std::ranges::find_if(run, criteria_.end(), holds)) != criteria_.end();) {
+      const auto end = std::ranges::find_if_not(run, criteria_.end(), holds);
+      inner_.precondition(run - criteria_.begin(), end - run);
+      run = end;
+    }
+  }
+
+  /// Sound complete factors need no method around them for a first pass, which is most often the only one.
+  void apply_factors(ProgressMonitor& monitor) {
+    precondition_where([](const StoppingCriterion& criterion) { return !criterion.done(); });
+    for (StoppingCriterion& criterion : criteria_) {
+      Control pass = criterion.next_pass();
+      pass.iterations = 1;
+      pass.stop = Stop::limit;  // it makes no claim about the residual
+      criterion.follow(pass, &pass.residual);
+    }
+    monitor.report(criteria_);
+  }
+
   /// For each column that isn't done.
   template <class Visit>
   void for_each_open(const Visit& visit) {
@@ -188,9 +211,7 @@ class DriverLoop final : public Driver<T> {
     });
     checks.upload();
     checks(follow_verdict);
-    for (std::int64_t j = 0; j < std::ssize(criteria_); ++j) {
-      if (criteria_[j].wants_preconditioned()) inner_.precondition(j);
-    }
+    precondition_where(&StoppingCriterion::wants_preconditioned);
     checks(MeasurePreconditioned<T, Inner>{work_->inner});
     checks.download();
     for_each_open([](StoppingCriterion& criterion, Check& check) {

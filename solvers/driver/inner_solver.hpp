@@ -37,8 +37,8 @@ class InnerSolver {
   /// Allocates the work vectors for so many right-hand sides, in place of any before.
   virtual Vectors<T> allocate(std::int64_t columns) = 0;
 
-  /// d = M r, for one right-hand side.
-  virtual void precondition(std::int64_t column) = 0;
+  /// d = M r, for so many right-hand sides from `first` on.
+  virtual void precondition(std::int64_t first, std::int64_t count) = 0;
 
   /// Runs the method on A d = r for each criterion that isn't done, until it stops or is interrupted.
   virtual void run(std::span<StoppingCriterion> criteria, ProgressMonitor& monitor) = 0;

@@ -27,9 +27,14 @@ class MethodSolver final : public InnerSolver<T> {
     return work_.emplace(problem_, method_, columns).memory.vectors();
   }
 
-  void precondition(std::int64_t column) override {
+  void precondition(std::int64_t first, std::int64_t count) override {
     const Vectors<T> vectors = work_->memory.vectors();
-    problem_.M.multiply({.x = {vectors.vector(column, slot::r)}, .y = {vectors.vector(column, slot::d)}});
+    const Strides strides{.col = vectors.slots * vectors.pitch};
+    const BlockProduct<T> all{
+        {vectors.vector(first, slot::r), strides}, {vectors.vector(first, slot::d), strides}, count, 1, 0};
+    if (const OperatorImpl<T>* shared = count > 1 ? problem_.M.for_columns(count) : nullptr)
+      return shared->multiply_block(all);
+    for (std::int64_t j = 0; j < count; ++j) problem_.M.multiply(all.column(j));
   }
 
   void run(std::span<StoppingCriterion> criteria, ProgressMonitor& monitor) override {

@@ -19,6 +19,9 @@ constexpr double gain_in_float = 1e-5;
 /// An x whose error may be this large is no answer, unless it passes the test and no method could do better.
 constexpr double useless_error = 1e-2;
 
+/// It is so far below any aim that one random vector's word for it will do.
+constexpr double negligible_error = 1e-9;
+
 }  // namespace
 
 StoppingCriterion::StoppingCriterion(const StoppingRule& rule, const Input& input, std::int64_t column)
@@ -47,6 +50,9 @@ void StoppingCriterion::observe(const Check& check) {
     if (test_.is_at_floor(previous_, /*slack=*/100)) sensitivity_ = std::max(sensitivity_, 10 * correction_);
     if (std::isnormal(pass_.step_ratio))
       preconditioned_ = pass_.step_ratio * rule_.inner_scale * unscaled(pass_.residual);
+    // What complete factors leave of r is rounding, and so like a random vector. That saves a second solve.
+    const long double most_error = rule_.error.most_gain * candidate_.residual.plain / candidate_.norm;
+    if (most_error > 0 && most_error < negligible_error) preconditioned_ = rule_.error.typical_gain * candidate_.residual.plain;
   }
   error_ = estimator_.estimate(candidate_, preconditioned_);
 }

@@ -35,6 +35,10 @@ struct ErrorRule {
   double least_condition = 1;        ///< of M A, as far as A's entries show it
   double hidden_condition = 1;       ///< the preconditioner's
   int products = 1;                  ///< in an iteration, that raise the degree of its polynomial
+
+  // Where complete factors have shown them: how much A^-1 stretches a random vector, and about the most that it can.
+  long double typical_gain = 0;
+  long double most_gain = 0;
 };
 
 struct StoppingRule {

@@ -49,9 +49,9 @@ class Workspace {
         host_rings_(keeps_history ? columns * max_batch : 0),
         rings_(A.executor().is_gpu() ? Array<double>::from_vector(A.executor(), host_rings_)
                                      : Array<double>::view(A.executor(), host_rings_.data(), std::ssize(host_rings_))) {
-    // A vector that a stopped method never wrote may be handed to any operator by the rest of a GPU's batch, to a
-    // caller's function, and to a shared product.
-    if (A.executor().is_gpu() || A.traits().calls_user || M.traits().calls_user || columns > 1) memory_.clear();
+    // A vector that a stopped method never wrote may be handed to any operator by the rest of a GPU's batch, and to
+    // a caller's function. A shared product keeps its columns apart, so most of a basis can stay untouched.
+    if (A.executor().is_gpu() || A.traits().calls_user || M.traits().calls_user) memory_.clear();
     // The one-kernel runner stages all the scalars, written yet or not.
     fill_adjacent(A.executor(), scalars_.data(), scalars_.size(), 0);
   }

@@ -35,10 +35,10 @@ class Reduction<T>::Expanding final : public InnerSolver<Native<T>> {
     return vectors_ = solver_->allocate(columns);
   }
 
-  void precondition(std::int64_t column) override {
-    reduce_residual(column);
-    solver_->precondition(column);
-    expand(column);
+  void precondition(std::int64_t first, std::int64_t count) override {
+    for (std::int64_t j = first; j < first + count; ++j) reduce_residual(j);
+    solver_->precondition(first, count);
+    for (std::int64_t j = first; j < first + count; ++j) expand(j);
   }
 
   void run(std::span<StoppingCriterion> criteria, ProgressMonitor& monitor) override {

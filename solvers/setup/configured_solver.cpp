@@ -140,8 +140,8 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
 
   void follow_values(std::int64_t columns) {
     if (operands_.follow_values()) driver_.reset();
-    reserve(columns);
     follow_tolerances();
+    reserve(columns);
     rule_ = stopping_rule();
   }
 
@@ -151,6 +151,7 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
     if (setup_.use_count() > 1) setup_ = std::make_shared<Setup>(*setup_);  // earlier Results keep theirs
     limits(setup_->options) = limits(options_) = limits(system_.options);
     setup_->rtol = options_.rtol.value_or(default_rtol<T>);
+    if (longest_cycle() > cycle_of_method_) driver_.reset();
   }
 
   void allocate(std::int64_t columns) {
@@ -158,7 +159,11 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
     driver_->reserve(columns);
   }
 
+  /// GMRES keeps no more vectors than it can use.
+  std::int64_t longest_cycle() const { return std::min(options_.restart, options_.max_iterations); }
+
   void make_method() {
+    cycle_of_method_ = longest_cycle();
     const OperatorImpl<Inner>* const adjoint = is_least_squares() ? &operands_.adjoint()->matrix() : nullptr;
     inner_ = make_inner_solver<Inner>(
         {method_, operands_.A(), operands_.M(), adjoint, options_, operands_.weights().view().values});
@@ -178,8 +183,13 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
     if (is_unchanged && setup_->factors) provenance = Provenance::complete_factors;
     if (is_unchanged && config_.preconditioner == preconditioners::amg) provenance = Provenance::multigrid;
     const bool is_hermitian = method_.needs_hermitian || (was_hermitian_ && is_unchanged);
-    return error_rule(spectrum_hints(rows.statistics(), rows.rows(), is_hermitian, rows.are_uneven()), M(), provenance,
-                      operands_.hidden_condition());
+    ErrorRule rule = error_rule(spectrum_hints(rows.statistics(), rows.rows(), is_hermitian, rows.are_uneven()), M(),
+                                provenance, operands_.hidden_condition());
+    if (provenance == Provenance::complete_factors && !setup_->factors->in_float && rule.hidden_condition < 1e12) {
+      rule.typical_gain = rule.hidden_condition * std::sqrt(rows.rows()) / rows.size();
+      rule.most_gain = rule.typical_gain * std::sqrt(rows.rows());
+    }
+    return rule;
   }
 
   StoppingRule stopping_rule() const {
@@ -256,6 +266,7 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
   std::shared_ptr<Setup> setup_;
   std::unique_ptr<InnerSolver<Inner>> inner_;
   std::unique_ptr<Driver<Native<T>>> driver_;  ///< null until it is made for the present operands
+  std::int64_t cycle_of_method_ = 0;
   StoppingRule rule_;
 };
 

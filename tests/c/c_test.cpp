@@ -137,6 +137,19 @@ TEST(COnHost, SolvesForSeveralRightHandSides) {
   for (int i = 0; i < 6; ++i) EXPECT_NEAR(x[i], (i % 3 + 1) * (i < 3 ? 1 : 4), 1e-9);
 }
 
+TEST(COnHost, TakesOptionsForOneSolve) {
+  Small small;
+  const Handle solver = created(small.A());
+  const std::array<double, 3> b{8, 20, 20};
+  const auto solve = [&](const char* options) {
+    return krylith_solve_with(solver.get(), 1, b.data(), small.x.data(), options);
+  };
+  EXPECT_TRUE(failed(solve("transpose=true max_iterations=0"), KRYLITH_NOT_CONVERGED, "iteration_limit"));
+  ASSERT_EQ(solve("transpose=true rtol=1e-12"), KRYLITH_OK);
+  for (int i = 0; i < 3; ++i) EXPECT_NEAR(small.x[i], i + 1, 1e-10);
+  EXPECT_TRUE(failed(solve("restart=5"), KRYLITH_INVALID_ARGUMENT, "one solve has no option named \"restart\""));
+}
+
 TEST(COnHost, RefusesABadMatrixOrOption) {
   const Small small;
   const auto refuses = [&](auto member, auto value, const char* options, const std::string& text) {

@@ -9,5 +9,9 @@ if(KRYLITH_SANITIZE)
 endif()
 
 add_test(NAME test_python COMMAND Python::Interpreter -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR})
-add_test(NAME Example.cooling_plate COMMAND Python::Interpreter ${PROJECT_SOURCE_DIR}/examples/cooling_plate.py)
-set_tests_properties(test_python Example.cooling_plate PROPERTIES ENVIRONMENT "${environment}")
+set_tests_properties(test_python PROPERTIES ENVIRONMENT "${environment}")
+
+foreach(example cooling_plate inverse_problem time_steps)
+  add_test(NAME Example.${example} COMMAND Python::Interpreter ${PROJECT_SOURCE_DIR}/examples/${example}.py)
+  set_tests_properties(Example.${example} PROPERTIES ENVIRONMENT "${environment}")
+endforeach()

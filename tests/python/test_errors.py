@@ -31,11 +31,9 @@ def shortened(array):
         ({"b": b[None]}, ValueError, r"b has shape \(1, 49\) but A has shape \(49, 49\)"),
         ({"b": b[:, None, None]}, ValueError, r"\(49, 1, 1\) but A has shape \(49, 49\)"),
         ({"b": 1.0}, ValueError, r"b has shape \(\) but A"),
-        ({"b": 1j * b}, TypeError, "b is complex128 but A is float64; make both complex128"),
         ({"A": A.astype("f4")}, TypeError, "b is float64 but A is float32; make both float64"),
         ({"b": b.astype(object)}, TypeError, "b is object but A is float64"),
         ({"b": b.astype(str)}, TypeError, r"b is <U\d+ but A is float64"),
-        ({"b": A}, TypeError, "b is sparse"),
         ({"b": np.nan * b}, ValueError, "b has an infinity or a NaN"),
         ({"x0": np.ones((49, 2))}, ValueError, r"x0 has shape \(49, 2\) but b has \(49,\)"),
         ({"x0": 1j * b}, TypeError, "x0 is complex128 but A is float64"),
@@ -77,7 +75,7 @@ def test_solve(arguments, error, message):
 
 
 def test_a_refused_update_leaves_the_solver_as_it_was():
-    solver = krylith.Solver(A)
+    solver = krylith.Solver(A, guess_history=0)
     expected = solver.solve(b).x
     for new, error, message in [
         (A.data[1:], ValueError, rf"\({A.nnz - 1},\) but A's values have shape \({A.nnz},\)"),

@@ -226,7 +226,7 @@ def test_a_solve_that_does_not_converge_warns_at_the_callers_line():
 
 def test_the_guess_is_used_and_not_changed(kind):
     A, b = diffusion(), random_vectors(49)
-    solver = krylith.Solver(kind.matrix(A), device=kind.solves_on)
+    solver = krylith.Solver(kind.matrix(A), device=kind.solves_on, guess_history=0)
     x = solver.solve(kind.array(b)).x
     before = to_numpy(x).copy()
     assert solver.solve(kind.array(b), x).iterations == 0

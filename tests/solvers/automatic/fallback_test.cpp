@@ -92,7 +92,7 @@ EXECUTOR_TEST(Fallback, RemembersTheAttemptThatWorkedUntilItFails) {
   const System<double> easy(exec, waves(-4));
   const System<double> hard(exec, waves());
   const auto A = csr<double>(exec, waves(-4));
-  Solver<double> solver(A, {.allow_direct = false});
+  Solver<double> solver(A, {.allow_direct = false, .guess_history = 0});
   EXPECT_EQ(course(solver.solve(easy.b, easy.zeros())), "bicgstab jacobi");
   set_values(A, waves().values);
   solver.refresh();

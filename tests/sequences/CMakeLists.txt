@@ -1,0 +1,2 @@
+krylith_test(sequences batch_test.cpp columns_test.cpp history_test.cpp new_values_test.cpp overrides_test.cpp)
+target_link_libraries(test_sequences PRIVATE krylith_test_problems)
