@@ -142,7 +142,7 @@ Csr<T> permutation_matrix(const Array<std::int32_t>& order) {
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                                 \
-  template Csr<T> assembled(const Sparse<T>&); \
+  template Csr<T> assembled(const Sparse<T>&);                                                 \
   template Csr<T> transposed(const Sparse<T>&);                                                \
   template Csr<T> conjugate_transposed(const Sparse<T>&);                                      \
   template Csr<T> submatrix(const Sparse<T>&, Range, Range);                                   \

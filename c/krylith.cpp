@@ -158,8 +158,7 @@ krylith_code krylith_create(krylith_solver** solver, const krylith_csr* A, const
   return guarded([&] {
     present(solver, "solver") = nullptr;
     const kl::Executor exec = executor_of(present(A, "A"));
-    *solver = new krylith_solver{exec, A->rows, A->cols,
-                                 solver_for(*A, exec, parse_options(options))};
+    *solver = new krylith_solver{exec, A->rows, A->cols, solver_for(*A, exec, parse_options(options))};
     return KRYLITH_OK;
   });
 }

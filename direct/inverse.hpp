@@ -32,7 +32,7 @@ class Inverse {
   template <class T>
   void multiply(const InverseProduct<T>& call) {
     NumericalFactors<W>& factors = present();
-    const std::int64_t size = B_->pattern.rows * call.width;
+    const std::int64_t size = B_->pattern.rows;
     for_each(B_->executor(), size, LoadRightHandSide<T>{transformation(), call, factors.right_hand_side(call.width)});
     const W* const solution = factors.solve(call.width, call.is_adjoint, call.control);
     for_each(B_->executor(), size, StoreSolution<T>{transformation(), call, solution});

@@ -45,28 +45,30 @@ struct InverseProduct {
   const Control* control;
 };
 
-/// Over B's rows, times the width.
+/// Over B's rows.
 template <class T>
 struct LoadRightHandSide {
   Transformation<Wide<T>> A;
   InverseProduct<T> call;
   Wide<T>* b;
 
-  KRYLITH_PORTABLE void operator()(std::int64_t item) const {
-    const std::int64_t i = call.width == 1 ? item : item / wide_solve;
-    const std::int64_t c = item - i * call.width;
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+    Wide<T>* const to = b + std::int64_t{A.positions[i]} * call.width;
+    const auto scale = call.is_adjoint ? A.column_scales[i] : A.row_scales[i];
+    for (int c = 0; c < call.width; ++c) to[c] = c < call.product.columns ? scale * unscaled(i, c) : Wide<T>{0};
+  }
+
+  KRYLITH_PORTABLE Wide<T> unscaled(std::int64_t i, int c) const {
     const auto x = [&](std::int64_t row) {
-      return call.of_x.holds(row) && c < call.product.columns ? wide(call.product.x(row - call.of_x.first, c))
-                                                              : Wide<T>{0};
+      return call.of_x.holds(row) ? wide(call.product.x(row - call.of_x.first, c)) : Wide<T>{0};
     };
-    Wide<T> value = call.is_adjoint ? conj(x(A.column(i))) : x(i);
-    if (A.couplings.values != nullptr && !call.is_adjoint) {
-      for (std::int32_t k = A.couplings.offsets[i]; k < A.couplings.offsets[i + 1]; ++k) {
-        if (A.couplings.values[k] != Wide<T>{0}) value -= A.couplings.values[k] * x(A.couplings.columns[k]);
-      }
+    if (call.is_adjoint) return A.for_transpose(conj(x(A.column(i))));
+    Wide<T> value = x(i);
+    if (A.couplings.values == nullptr) return value;
+    for (std::int32_t k = A.couplings.offsets[i]; k < A.couplings.offsets[i + 1]; ++k) {
+      if (A.couplings.values[k] != Wide<T>{0}) value -= A.couplings.values[k] * x(A.couplings.columns[k]);
     }
-    b[std::int64_t{A.positions[i]} * call.width + c] =
-        call.is_adjoint ? A.column_scales[i] * A.for_transpose(value) : A.row_scales[i] * value;
+    return value;
   }
 };
 
@@ -77,12 +79,14 @@ struct StoreSolution {
   InverseProduct<T> call;
   const Wide<T>* solution;
 
-  KRYLITH_PORTABLE void operator()(std::int64_t item) const {
-    const std::int64_t i = call.width == 1 ? item : item / wide_solve;
-    const std::int64_t c = item - i * call.width;
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
     const std::int64_t target = call.is_adjoint ? i : A.column(i);
-    if (!call.of_y.holds(target) || c >= call.product.columns) return;
-    if (call.control != nullptr && !call.control->wants_products()) return;
+    if (!call.of_y.holds(target) || (call.control != nullptr && !call.control->wants_products())) return;
+    for (int c = 0; c < call.product.columns; ++c)
+      call.product.column(c).store(target - call.of_y.first, static_cast<T>(entry(i, c)));
+  }
+
+  KRYLITH_PORTABLE Wide<T> entry(std::int64_t i, int c) const {
     const auto x = [&](std::int64_t j) {
       const Wide<T> value = solution[std::int64_t{A.positions[j]} * call.width + c];
       return call.is_adjoint ? A.row_scales[j] * A.for_transpose(value) : A.column_scales[j] * value;
@@ -94,7 +98,7 @@ struct StoreSolution {
         if (coupling != Wide<T>{0}) value -= coupling * x(A.couplings.columns[k]);
       }
     }
-    call.product.column(c).store(target - call.of_y.first, static_cast<T>(call.is_adjoint ? conj(value) : value));
+    return call.is_adjoint ? conj(value) : value;
   }
 };
 

@@ -260,7 +260,8 @@ Result Solver<T>::solve(const Dense<std::complex<Real<T>>>& b, Dense<std::comple
   check_writable({"x", x});
   // The two parts share the bound on the residual.
   Overrides for_parts = overrides;
-  if (const double atol = overrides.atol.value_or(impl_->options().atol); atol > 0) for_parts.atol = atol / std::sqrt(2.0);
+  if (const double atol = overrides.atol.value_or(impl_->options().atol); atol > 0)
+    for_parts.atol = atol / std::sqrt(2.0);
   const Dense<T> parts_of_x = side_by_side(x);
   Result result = solve(side_by_side(b), parts_of_x, for_parts);
   for (int part = 0; part < 2; ++part) copy(half_of(parts_of_x, part), part_of(x, part));

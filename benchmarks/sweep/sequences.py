@@ -86,7 +86,8 @@ def cantilever(nx: int, ny: int, steps: int) -> Iterator[tuple[Any, Any]]:
     held, order = 2 * (ny + 1), 2 * (nx + 1) * (ny + 1)
     b = np.zeros(order - held)
     b[-ny - 1] = -1
-    blur = scipy.sparse.kron(*(scipy.sparse.diags([1.0, 2.0, 1.0], [-1, 0, 1], (n, n)) for n in (nx, ny)), "csr")
+    along, across = (scipy.sparse.diags([1.0, 2.0, 1.0], [-1, 0, 1], (n, n)) for n in (nx, ny))
+    blur = scipy.sparse.kron(along, across, "csr")
     density = np.full(nx * ny, 0.4)
     for _ in range(steps):
         stiffness = np.outer(1e-9 + density**3, element).ravel()

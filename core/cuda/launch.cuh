@@ -51,6 +51,18 @@ __device__ __forceinline__ void await_earlier_kernels() {
 #endif
 }
 
+/// The most shared memory that a block may ask for, beside a little of its own for sums.
+inline int most_shared_bytes(const Executor& exec) {
+  return gpu(exec).attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 1024;
+}
+
+template <class Kernel>
+void allow_most_shared_bytes(const Executor& exec, Kernel* kernel) {
+  const DeviceScope scope(exec.device());
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes(exec)),
+        "reserving shared memory");
+}
+
 struct Grid {
   dim3 blocks;
   dim3 threads = block_size;

@@ -24,13 +24,18 @@ struct Compensated {
     return {sum, (a.rounded - (sum - from_b)) + (b.rounded - from_b) + (a.lost + b.lost)};
   }
 
-  friend KRYLITH_PORTABLE Compensated operator*(Compensated a, Compensated b) {
+  static KRYLITH_PORTABLE Compensated of_product(double a, double b) {
 #ifdef __CUDA_ARCH__
-    const double product = __dmul_rn(a.rounded, b.rounded);  // never fused into the addition that follows
+    const double product = __dmul_rn(a, b);  // never fused into the addition that follows
 #else
-    const double product = a.rounded * b.rounded;
+    const double product = a * b;
 #endif
-    return {product, std::fma(a.rounded, b.rounded, -product) + (a.rounded * b.lost + a.lost * b.rounded)};
+    return {product, std::fma(a, b, -product)};
+  }
+
+  friend KRYLITH_PORTABLE Compensated operator*(Compensated a, Compensated b) {
+    const Compensated product = of_product(a.rounded, b.rounded);
+    return {product.rounded, product.lost + (a.rounded * b.lost + a.lost * b.rounded)};
   }
 
   constexpr Compensated& operator+=(Compensated other) { return *this = *this + other; }

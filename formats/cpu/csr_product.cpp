@@ -36,7 +36,11 @@ Y sum_entries(const CsrView<T, I>& A, X x, std::int64_t k, std::int64_t end) {
   constexpr std::int64_t ahead = 128;
   const auto term = [&](std::int64_t at) {
     if constexpr (FetchAhead) __builtin_prefetch(&x[A.columns[std::min(at + ahead, A.nnz - 1)]], 0, 1);
-    return static_cast<Y>(A.values[at]) * static_cast<Y>(x[A.columns[at]]);
+    if constexpr (std::is_same_v<Y, Compensated>) {
+      return Compensated::of_product(A.values[at], x[A.columns[at]]);
+    } else {
+      return static_cast<Y>(A.values[at]) * static_cast<Y>(x[A.columns[at]]);
+    }
   };
   std::array<Y, Lanes> sums{};
   for (; k + Lanes <= end; k += Lanes) {

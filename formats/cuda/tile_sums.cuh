@@ -156,18 +156,11 @@ class TileSums {
   Entry* y_;
 };
 
-/// The most shared memory that a block may ask for, beside that of its dots.
-inline int most_shared_bytes(const Executor& exec) {
-  return cuda::gpu(exec).attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 1024;
-}
-
 /// Of a kernel that has a TileSums<X, Count>.
 template <class X, int Count, class... Parameters>
 void launch_tiles(const Executor& exec, const LayoutView& layout, void (*kernel)(Parameters...),
                   std::type_identity_t<Parameters>... arguments) {
-  const DeviceScope scope(exec.device());
-  cuda::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes(exec)),
-              "reserving shared memory");
+  cuda::allow_most_shared_bytes(exec, kernel);
   cuda::launch(exec,
                {.blocks = dim3(layout.count),
                 .threads = streams_a_tile,

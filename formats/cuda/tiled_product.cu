@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(streams_a_tile, tiles_a_multiprocessor / Count
 }  // namespace
 
 Geometry gpu_geometry(const Executor& exec, std::size_t entry_bytes) {
-  const int bytes = most_shared_bytes(exec) / tiles_a_multiprocessor - 1024;
+  const int bytes = cuda::most_shared_bytes(exec) / tiles_a_multiprocessor - 1024;
   return {tiles_a_multiprocessor * cuda::gpu(exec).multiprocessors(),
           bytes / static_cast<int>(std::max(entry_bytes, sizeof(double)))};
 }

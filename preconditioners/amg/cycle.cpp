@@ -99,8 +99,8 @@ const X* Cycle<V>::solve_level(std::size_t index, bool transposed, const Control
   return v.x;
 }
 
-#define KRYLITH_INSTANTIATE(V) \
-  template class Cycle<V>; \
+#define KRYLITH_INSTANTIATE(V)                                                   \
+  template class Cycle<V>;                                                       \
   template const V* Cycle<V>::solve_level<V>(std::size_t, bool, const Control*); \
   template const Columns<V>* Cycle<V>::solve_level<Columns<V>>(std::size_t, bool, const Control*);
 KRYLITH_INSTANTIATE(float)

@@ -55,7 +55,8 @@ template <class V, class Use>
 void multiply_on_gpu(const Executor& exec, const tiles::TiledMatrix<float>& A, const V* x, const Use& use,
                      const Control* control);
 
-/// Only these uses are compiled for packed matrices, since P and R are never packed. Several columns gain more from CSR.
+/// Only these uses are compiled for packed matrices, since P and R are never packed. Several columns gain more from
+/// CSR.
 template <class V, class Use>
 concept follows_square_product =
     std::floating_point<V> && (std::same_as<Use, Relax<V>> || std::same_as<Use, StoreResidual<V>>);
@@ -124,10 +125,8 @@ class CycleMatrix {
         }
       }
       const bool is_uneven = csr.choice().kernel == Kernel::merge;
-      if (exec.is_gpu() && !(is_uneven && std::is_same_v<V, float>)) {
-        const int lanes = std::floating_point<V> ? csr.choice().lanes : std::max(csr.choice().lanes / 2, 1);
-        return multiply_on_gpu(exec, csr.view(), is_uneven ? max_lanes : lanes, x, use, control);
-      }
+      if (exec.is_gpu() && !(is_uneven && std::is_same_v<V, float>))
+        return multiply_on_gpu(exec, csr.view(), is_uneven ? max_lanes : csr.choice().lanes, x, use, control);
     }
     if constexpr (std::is_same_v<V, float>) {
       const OperatorImpl<float>& A = packed_ ? static_cast<const OperatorImpl<float>&>(*packed_) : csr;

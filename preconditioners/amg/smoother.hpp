@@ -69,7 +69,8 @@ class Smoother {
     }
     for (std::size_t k = first; k < steps_.size(); ++k, std::swap(v.x, v.next)) {
       const auto [weight, momentum] = steps_[k];
-      const Relax<V, X> relax{w_.data(), v.b, v.x, v.next, static_cast<V>(weight), static_cast<V>(momentum), k == first};
+      const Relax<V, X> relax{w_.data(), v.b, v.x, v.next, static_cast<V>(weight), static_cast<V>(momentum),
+                              k == first};
       A.multiply(v.x, relax, v.spare, control);
     }
   }

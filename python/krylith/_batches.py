@@ -12,7 +12,7 @@ from krylith._arrays import Vectors, working_dtype
 from krylith._libraries import Array, library_of
 from krylith._matrices import Matrix, checked_matrix
 from krylith._options import core_options
-from krylith._results import ConvergenceWarning
+from krylith._results import AccuracyWarning, ConvergenceWarning
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -41,15 +41,9 @@ def statuses_of(core: _core.BatchResult) -> NDArray[np.str_]:
     return np.array([_core.status_name(code) for code in range(codes.max(initial=0) + 1)])[codes]
 
 
-def failures_among(status: NDArray[np.str_]) -> str:
-    """Empty if there are none."""
-    failed = np.flatnonzero(status != "converged")
-    if len(failed) == 0:
-        return ""
-    return f"{len(failed)} of {len(status)} systems didn't converge; the first is {failed[0]}: {status[failed[0]]}"
-
-
-def solve_batch(A: Any, values: Array, B: Array, *, device: object = None, threads: int = 0, **options: Any) -> BatchResult:
+def solve_batch(
+    A: Any, values: Array, B: Array, *, device: object = None, threads: int = 0, **options: Any
+) -> BatchResult:
     """Solves a small system for each row of `values` and of B. Warns if any doesn't converge.
 
     Args:
@@ -65,9 +59,12 @@ def solve_batch(A: Any, values: Array, B: Array, *, device: object = None, threa
     if not library.is_sparse(source) or not (library.is_csr(source) or library.coordinates(source)):
         raise TypeError(f"A is a {type(A).__name__}, but the pattern of a batch must be sparse, in CSR, CSC or COO")
     entries, rhs = Vectors("values", values), Vectors("B", B)
-    dtype = np.result_type(working_dtype("values", entries.dtype), np.complex64 if rhs.dtype.kind == "c" else np.float32)
-    pattern = library.with_values(source, library.contiguous(abs(library.values(source)), dtype))
-    matrix = Matrix._of("A", pattern, dtype, device or entries.home.device, threads)
+    dtype = np.result_type(
+        working_dtype("values", entries.dtype), np.complex64 if rhs.dtype.kind == "c" else np.float32
+    )
+    if library.dtype(source) != dtype and (own := library.values(source)) is not None:
+        source = library.with_values(source, library.contiguous(abs(own), dtype))
+    matrix = Matrix._of("A", source, dtype, device or entries.home.device, threads)
     (rows, cols), count = matrix.shape, entries.shape[:1]
     if entries.shape != (*count, matrix._nnz) or rhs.shape != (*count, rows):
         raise ValueError(
@@ -84,8 +81,11 @@ def solve_batch(A: Any, values: Array, B: Array, *, device: object = None, threa
         core_options(matrix, options),
     )
     status = statuses_of(core)
-    if failures := failures_among(status):
-        warnings.warn(failures, ConvergenceWarning, stacklevel=2)
+    if core.first_failure:
+        tally = f"{(status != 'converged').sum()} of {len(status)} systems didn't converge"
+        warnings.warn(f"{tally}; {core.first_failure}", ConvergenceWarning, stacklevel=2)
+    if core.accuracy_warning:
+        warnings.warn(core.accuracy_warning, AccuracyWarning, stacklevel=2)
     return BatchResult(
         x=x,
         status=status,

@@ -130,6 +130,8 @@ class BatchResult:
     relative_residuals: bytes
     error_estimates: bytes
     solved_apart: int
+    first_failure: str
+    accuracy_warning: str
 
 class Overrides:
     def set(self, name: str, value: str, /) -> None: ...

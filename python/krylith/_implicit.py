@@ -11,11 +11,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse
 
 from krylith import _core
 from krylith._arrays import executor
-from krylith._batches import failures_among, statuses_of
 from krylith._options import core_overrides, plain_options
 from krylith._results import AccuracyWarning
 
@@ -54,6 +52,8 @@ _set_ups: list[_SetUp] = []  # the latest is last
 
 def encoded(options: Mapping[str, Any]) -> str:
     """A result mustn't depend on the solves before it by more than rounding, or finite differences would be noise."""
+    if options.get("mirror") not in (None, "none"):
+        raise ValueError("a differentiable solve takes no `mirror`; give the entries of both triangles")
     return json.dumps(plain_options({"expected_solves": 2, "on_refresh": "renew", **options, "guess_history": 0}))
 
 
@@ -66,7 +66,7 @@ def _decoded(options: str) -> _core.Options:
 
 def triplets_of(A: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Of a SciPy matrix, in the order of its `data`."""
-    if not scipy.sparse.issparse(A) or A.format not in ("csr", "csc", "coo"):
+    if getattr(A, "format", None) not in ("csr", "csc", "coo"):
         raise TypeError(f"A is a {type(A).__name__}, but must be a sparse matrix in CSR, CSC or COO")
     listed = A.tocoo()
     return listed.row, listed.col, listed.data
@@ -126,5 +126,13 @@ def solve_one(A: Triplets, b: object, x: object, *, transpose: bool, options: st
 def solve_many(first: Triplets, values: object, b: object, x: object, *, transpose: bool, options: str) -> None:
     """With a row of `values` and of b for each system."""
     pattern = first._replace(rows=first.columns, columns=first.rows) if transpose else first
-    if failures := failures_among(statuses_of(_core.solve_batch(pattern.assembled(), values, b, x, _decoded(options)))):
-        raise RuntimeError(failures)
+    result = _core.solve_batch(pattern.assembled(), values, b, x, _decoded(options))
+    if result.first_failure:
+        raise RuntimeError(result.first_failure)
+    if result.accuracy_warning:
+        warnings.warn(result.accuracy_warning, AccuracyWarning, stacklevel=2)
+
+
+def suits_a_batch(systems: int, columns: int, order: int) -> bool:
+    """A batch factorises once for each column, which can cost more than a solver for each system."""
+    return systems > 1 and (columns <= 4 or columns * order <= 4000)

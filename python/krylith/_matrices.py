@@ -97,7 +97,9 @@ class Matrix(Operator):
         if tuple(source.shape) != self.shape:
             raise ValueError(f"the new matrix has shape {tuple(source.shape)} but {self._symbol} has {self.shape}")
         check_fits("the new matrix", library.dtype(source), self._symbol, self._dtype, may_round=self._symbol == "M")
-        if (places := library.coordinates(source)) and max(*self.shape, len(places[0])) < np.iinfo(np.int32).max:
+        # Repeated booleans and integers add up by their own library's rules.
+        places = library.coordinates(source) if library.dtype(source).kind in "fc" else None
+        if places and max(*self.shape, len(places[0])) < np.iinfo(np.int32).max:
             rows, columns = (library.contiguous(indices, np.dtype(np.int32)) for indices in places)
             return _Triplets(rows, columns, library.contiguous(library.values(source), self._dtype))
         row_offsets, columns, values = library.csr_arrays(library.to_csr(source))

@@ -38,6 +38,12 @@ class Preconditioner(Operator):
     def _is_made_from(self, A: Matrix) -> bool:
         return self._A is A or (isinstance(self._A, Matrix) and self._A._source is A._source)
 
+    def _like_this_for(self, A: Matrix) -> "Preconditioner":
+        """It is set up at its first use."""
+        other = Preconditioner.__new__(Preconditioner)
+        vars(other).update(vars(self), _A=A)
+        return other
+
     def _set_up(self) -> None:
         self._A._prepare()
         self._handle = _core.make_preconditioner(self._A._handle, self._options)

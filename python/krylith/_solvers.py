@@ -239,7 +239,9 @@ class Solver:
             self.refresh()
         if engine.M is not None:
             engine.M._catch_up()
-        return _with_warnings(engine.solve(Vectors("b", densified(b)), _guess(x0), self._callback, overrides, bool(transpose)))
+        return _with_warnings(
+            engine.solve(Vectors("b", densified(b)), _guess(x0), self._callback, overrides, bool(transpose))
+        )
 
     def as_operator(self) -> Operator:
         """A's inverse as a LinearOperator, for a preconditioner. Krylith's own solvers take the `Solver` itself.
@@ -261,7 +263,7 @@ class Solver:
         """Goes on with a copy of these values, in the order of `A.data`, or with another matrix of the same shape.
 
         A itself is never written. So the first update sets up anew, and later ones keep what depends only on the
-        pattern. A `Preconditioner` that was made from the same matrix follows.
+        pattern. A `Preconditioner` that was made from the same matrix follows, as a copy that is this solver's own.
         """
         engine, start = self._engine, perf_counter()
         if not isinstance(A := engine.A, Matrix):
@@ -276,7 +278,7 @@ class Solver:
             else:
                 A._follow(matrix)
             engine.A, self._shares_operator = A, False
-            if M_follows and isinstance(M, Preconditioner):
-                M._A = A
+            if M_follows and isinstance(M, Preconditioner) and M._A is not A:
+                engine.M = M._like_this_for(A)
             engine.refresh()
             engine.count_set_up(start)

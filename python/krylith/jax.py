@@ -26,7 +26,7 @@ def solve(A: Any, b: Any, *, values: Any = None, **options: Any) -> Array:
         A: a square BCOO or BCSR matrix, a SciPy matrix, or a pair of arrays with each entry's row and column.
         b: a vector, or a block with one in each column.
         values: stands for A's own values, and is needed with a pair. Repeated entries add up.
-        options: those of `krylith.solve` that aren't arrays or functions.
+        options: those of `krylith.solve` that aren't arrays or functions, but for `mirror`, `device` and `threads`.
     """
     b = jnp.asarray(b)
     rows, columns, own_values, shape = _triplets_of(A, b)
@@ -89,6 +89,11 @@ def _solver(transpose: bool, options: str) -> Callable[[Array, Array, Array, Arr
         systems, count, order = b.shape
         if b.size == 0:
             return b
+        if systems > 1 and not _implicit.suits_a_batch(systems, count, order):
+            in_turn: Array = jax.lax.map(
+                lambda one: solve_all(rows, columns, one[0][None], one[1][None])[0], (values, b)
+            )
+            return in_turn
         flat = b.reshape(systems * count, order)
         each = [jnp.repeat(values, count, axis=0)] if systems > 1 else []
         call = buffer_callback(on_buffers, jax.ShapeDtypeStruct(flat.shape, flat.dtype))

@@ -3,14 +3,13 @@
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from krylith import _implicit
 from krylith._implicit import forget_set_ups
 from krylith._libraries import library_of
 
 __all__ = ["forget_set_ups", "solve"]
-
-Tensor = torch.Tensor
 
 
 def solve(A: Any, b: Tensor, *, values: Tensor | None = None, **options: Any) -> Tensor:
@@ -20,9 +19,11 @@ def solve(A: Any, b: Tensor, *, values: Tensor | None = None, **options: Any) ->
         A: a square sparse tensor in CSR or COO, a SciPy matrix, or a pair of tensors with each entry's row and column.
         b: a vector, or a block with one in each column.
         values: stands for A's own values, and is needed with a pair. Repeated entries add up.
-        options: those of `krylith.solve` that aren't arrays or functions.
+        options: those of `krylith.solve` that aren't arrays or functions, but for `mirror`, `device` and `threads`.
     """
-    rows, columns, own_values, shape = _triplets_of(A, b)
+    if not isinstance(b, Tensor) or not isinstance(values, Tensor | None):
+        raise TypeError("b and `values` must be tensors")
+    rows, columns, own_values, shape = _triplets_of(A, b, needs_values=values is None)
     if values is None:
         if own_values is None:
             raise TypeError("A is a pair of indices, so it needs `values`")
@@ -43,7 +44,7 @@ def _encoded(**options: Any) -> str:
     return _implicit.encoded(options)
 
 
-def _triplets_of(A: Any, b: Tensor) -> tuple[Tensor, Tensor, Tensor | None, tuple[int, ...]]:
+def _triplets_of(A: Any, b: Tensor, *, needs_values: bool) -> tuple[Tensor, Tensor, Tensor | None, tuple[int, ...]]:
     if isinstance(A, tuple):
         rows, columns = A
         if rows.shape != columns.shape or rows.ndim != 1 or rows.is_floating_point() or columns.is_floating_point():
@@ -52,12 +53,15 @@ def _triplets_of(A: Any, b: Tensor) -> tuple[Tensor, Tensor, Tensor | None, tupl
     if not isinstance(A, Tensor):
         rows, columns, values = (torch.tensor(array, device=b.device) for array in _implicit.triplets_of(A))
         return rows, columns, values, A.shape
+    # The values are cloned, as torch.compile can't trace a view of a sparse tensor.
     if A.layout == torch.sparse_csr and A.ndim == 2:
         rows = torch.repeat_interleave(A.crow_indices().diff(), output_size=len(A.col_indices()))
-        return rows, A.col_indices(), A.values(), tuple(A.shape)
+        return rows, A.col_indices(), A.values().clone(), tuple(A.shape)
     if A.layout == torch.sparse_coo and A.ndim == 2:
-        A = A.coalesce()
-        return A.indices()[0], A.indices()[1], A.values(), tuple(A.shape)
+        if needs_values:  # given ones are in the order of the indices as they stand
+            A = A.coalesce()
+        rows, columns = A._indices().clone()
+        return rows, columns, A.values().clone() if needs_values else None, tuple(A.shape)
     raise TypeError(f"A is {A.layout} with shape {tuple(A.shape)}, but must be a sparse matrix in CSR or COO")
 
 
@@ -73,18 +77,22 @@ def _solve(rows: Tensor, columns: Tensor, values: Tensor, b: Tensor, transpose: 
     systems, count, order = b.shape
 
     def exported(array: Tensor) -> object:
-        return library.export(library.plain(array).contiguous())
+        array = library.plain(array).contiguous()
+        buffer = library.export(array)  # which also waits for PyTorch's stream
+        return array if array.is_cuda else buffer  # a DLPack capsule can be read only once
 
     A = _implicit.Triplets(
         str(b.device), order, library.dtype(b).name, exported(rows), exported(columns), exported(values[0])
     )
-    if systems == 1:
-        _implicit.solve_one(A, exported(b[0]), exported(x[0]), transpose=transpose, options=options)
-    else:
+    if _implicit.suits_a_batch(systems, count, order):
         each = exported(values.repeat_interleave(count, 0) if count > 1 else values)
         _implicit.solve_many(
             A, each, exported(b.flatten(0, 1)), exported(x.flatten(0, 1)), transpose=transpose, options=options
         )
+        return x
+    for j in range(systems):
+        one = A._replace(values=exported(values[j]))
+        _implicit.solve_one(one, exported(b[j]), exported(x[j]), transpose=transpose, options=options)
     return x
 
 
@@ -103,7 +111,9 @@ def _(
     if axes[2] is None:
         b = b.movedim(0, 1)
         return _solve(rows, columns, values, b.flatten(1, 2), *settings).reshape(b.shape), 1
-    return _solve(rows, columns, values.movedim(axes[2], 0).flatten(0, 1), b.flatten(0, 1), *settings).reshape(b.shape), 0
+    return _solve(rows, columns, values.movedim(axes[2], 0).flatten(0, 1), b.flatten(0, 1), *settings).reshape(
+        b.shape
+    ), 0
 
 
 class _Solve(torch.autograd.Function):

@@ -270,6 +270,7 @@ class AutomaticSolver<T>::Fallback {
       if (!setup.diagnosis.empty() && !diagnostics_.finds_non_finite() && impl(system_.A).distribution().is_split())
         setup.diagnosis += " (for lsmr or the direct solver, use one process)";
       if (trials_.size() > 1) owner_.configured_.reset();
+      owner_.has_failed_ = true;
     }
     setup.attempts = std::move(attempts_);
     return outcomes;
@@ -305,13 +306,19 @@ AutomaticSolver<T>::AutomaticSolver(const LinearSystem<T>& system, const Automat
     traits_ = forward->traits_;
     is_stale_ = forward->is_stale_;
     has_settled_ = forward->has_settled_;
+    is_shared_ = true;
     return;
   }
+  choose(/*is_fallback=*/false);
+}
+
+template <Scalar T>
+void AutomaticSolver<T>::choose(bool is_fallback) {
   const SolverConfig first = plan().first();
-  const std::optional<SolverConfig> dearer = next_upgrade(first, options.expected_solves.value_or(1));
+  const std::optional<SolverConfig> dearer = next_upgrade(first, system_.options.expected_solves.value_or(1));
   ProgressMonitor monitor = monitor_of_set_up(dearer.value_or(first));
   if (dearer) set_up(*dearer, 0, monitor, /*is_fallback=*/true);
-  if (!configured_ && !monitor.interruption()) set_up(first, 0, monitor, /*is_fallback=*/false);
+  if (!configured_ && !monitor.interruption()) set_up(first, 0, monitor, is_fallback);
   interruption_ = monitor.interruption();
 }
 
@@ -434,10 +441,16 @@ template <Scalar T>
 void AutomaticSolver<T>::refresh(OnRefresh action) {
   ++generation_;
   upgrades_.note_refresh();
+  if (std::exchange(has_failed_, false) && chooses_preconditioner_ && !has_settled_) {
+    // What other values led to says nothing about these.
+    configured_.reset();
+    upgrades_ = {};
+    return choose(/*is_fallback=*/true);
+  }
   if (action == OnRefresh::automatic && renewed_for_ && configured_) {
     const double change = ValueProbe<T>(system_.A).change_since(*renewed_for_, system_.weights);
-    if (change == 0 && !is_stale_) return;
-    action = policy_.decide(configured_->finds_singular() ? HUGE_VAL : change);
+    action = policy_.decide(configured_->finds_singular() && change != 0 ? HUGE_VAL : change);
+    if (action == OnRefresh::keep && !policy_.is_kept()) return;  // nothing has changed
   }
   if (action == OnRefresh::keep) {
     is_stale_ = true;
@@ -471,6 +484,9 @@ void AutomaticSolver<T>::renew(ProgressMonitor& monitor) {
       configured_ = std::move(configured);
     } catch (const Interrupted&) {
       return;
+    } catch (const InvalidArgument&) {
+      if (chooses_preconditioner_) return;  // the caller never asked for factors, and the next solve finds the fault
+      throw;
     }
   } else if (configured_) {
     configured_->refresh();
@@ -525,6 +541,7 @@ std::optional<std::string> AutomaticSolver<T>::set_up(const SolverConfig& config
                                                       ProgressMonitor& monitor, bool is_fallback) {
   ++generation_;
   is_stale_ = false;
+  is_shared_ = false;
   packing_ = {};
   policy_ = {};
   renewed_for_.reset();

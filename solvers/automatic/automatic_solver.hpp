@@ -41,12 +41,16 @@ class AutomaticSolver {
   /// Null until it is known what to solve by, which a first solve must show if there is a choice.
   ConfiguredSolver<T>* settled() const { return has_served_ || !may_fall_back_ ? configured_.get() : nullptr; }
   const SolverConfig& config() const { return config_; }
+  bool has_own_factors() const { return configured_ && config_.is_direct() && !is_shared_; }
 
   /// Throws unless a solve is reporting a batch of iterations.
   Dense<T> current_x();
 
  private:
   class Fallback;
+
+  /// Sets up what suits A and the solves that are expected.
+  void choose(bool is_fallback);
 
   /// It also finds whether A is Hermitian now.
   FallbackPlan plan();
@@ -81,13 +85,15 @@ class AutomaticSolver {
   std::unique_ptr<ConfiguredSolver<T>> configured_;  ///< null if none has worked
   bool has_served_ = false;
   bool has_settled_ = false;
-  bool is_stale_ = false;  ///< a refresh has kept the preconditioner
+  bool has_failed_ = false;  ///< by every method, since the last refresh
+  bool is_shared_ = false;   ///< the set-up is the forward solver's
+  bool is_stale_ = false;    ///< a refresh has kept the preconditioner
   std::int64_t generation_ = 0;
   PackingSchedule packing_;
   UpgradePlan upgrades_;
   RefreshPolicy policy_;
   std::optional<ValueProbe<T>> renewed_for_;  ///< only if the policy decides what a refresh does
-  std::optional<Status> interruption_;  ///< of a set-up outside a solve, which the next solve is to report
+  std::optional<Status> interruption_;        ///< of a set-up outside a solve, which the next solve is to report
   Dense<T> guess_;
   std::optional<ProgressMonitor> monitor_;  ///< of the latest solve
 };

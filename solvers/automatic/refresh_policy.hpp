@@ -35,6 +35,7 @@ class RefreshPolicy {
   /// `change` is A's, relative to its rows, since the preconditioner was made for it.
   OnRefresh decide(double change) {
     if (decay_ > prices_.set_up && prices_.set_up > prices_.renewal) return OnRefresh::rebuild;
+    if (change == 0 && !is_kept_) return OnRefresh::keep;
     if (!may_keep() || is_overdue() || !(change < tolerated_change_)) return OnRefresh::renew;
     // With factors of a nearby matrix, each iteration gains at best the digits that the two share.
     if (16 / -std::log10(change) > static_cast<double>(allowance())) return OnRefresh::renew;

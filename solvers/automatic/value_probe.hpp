@@ -14,8 +14,8 @@ template <Scalar T>
 class ValueProbe {
  public:
   explicit ValueProbe(const Operator<T>& A) : product_(Dense<T>::uninitialized(A.executor(), A.rows())) {
-    impl(A).for_solve()->multiply({.x = input(random_vectors<T>(A.executor(), A.cols())).column(0),
-                                   .y = output(product_).column(0)});
+    impl(A).for_solve()->multiply(
+        {.x = input(random_vectors<T>(A.executor(), A.cols())).column(0), .y = output(product_).column(0)});
   }
 
   /// On equilibrated rows, and relative to their sizes.

@@ -53,11 +53,13 @@ class Systems {
     return sorted;
   }
 
-  Csr<T> matrix(std::int64_t j) const {
+  Array<T> copy_of_values(std::int64_t j) const {
     auto copy = Array<T>::uninitialized(rows_.executor(), pattern().nnz());
     for_each(rows_.executor(), copy.size(), ReadValues<Native<T>>{values(j), as_native(copy.data())});
-    return csr_around(pattern(), copy);
+    return copy;
   }
+
+  Csr<T> matrix(std::int64_t j) const { return csr_around(pattern(), copy_of_values(j)); }
 
  private:
   CanonicalRows<Native<T>> rows_;
@@ -97,19 +99,15 @@ std::vector<Finding> solve_by_shared_lu(const Systems<T>& systems, const Dense<T
   const Executor& exec = b.executor();
   const CsrPattern32 pattern = on_host(systems.pattern());
   const std::optional<EliminationPlan> plan =
-      EliminationPlan::make(pattern, choose_pivots(pattern, systems.matrix(0).values().to_vector()), exec);
+      EliminationPlan::make(pattern, choose_pivots(pattern, systems.copy_of_values(0).to_vector()), exec);
   if (!plan) return std::vector<Finding>(b.cols());
   auto findings = Array<Finding>::uninitialized(exec, b.cols());
-  const Batch<Native<T>> batch{plan->view(),
-                               rows_of(systems.pattern()),
-                               systems.values(0),
-                               systems.values_apart(),
-                               input(b),
-                               output(x),
-                               findings.data(),
-                               options.rtol.value_or(default_rtol<T>),
-                               options.atol,
-                               names_tolerance(options) ? HUGE_VAL : error_aim(std::is_same_v<Real<T>, float>)};
+  const Batch<Native<T>> batch{
+      plan->view(),      rows_of(systems.pattern()),
+      systems.values(0), systems.values_apart(),
+      input(b),          output(x),
+      findings.data(),   options.rtol.value_or(default_rtol<T>),
+      options.atol,      names_tolerance(options) ? tolerated_error : error_aim(std::is_same_v<Real<T>, float>)};
   if constexpr (has_cuda) {
     if (exec.is_gpu()) solve_on_gpu(exec, batch, b.cols());
   }
@@ -122,20 +120,34 @@ bool is_all_finite(const T* numbers, std::int64_t count, const Executor& exec) {
   return std::isfinite(reduce(exec, count, MeasureVector<Native<T>>{as_native(numbers)}).value());
 }
 
+void append(BatchResult& all, Status status, double relative_residual, double error_estimate) {
+  all.statuses.push_back(status);
+  all.relative_residuals.push_back(relative_residual);
+  all.error_estimates.push_back(error_estimate);
+}
+
 template <Scalar T>
 void solve_apart(const Csr<T>& A, const Dense<T>& b, Dense<T> x, const SolveOptions& options, BatchResult& all) {
+  constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
+  const auto keep_first = [system = all.statuses.size()](std::string& kept, const std::string& text) {
+    if (kept.empty() && !text.empty()) kept = fmt::format("in system {}, counting from 0, {}", system, text);
+  };
   ++all.solved_apart;
   fill(x, T{0});
   if (!is_all_finite(A.values().data(), A.nnz(), A.executor()) || !is_all_finite(b.data(), b.rows(), A.executor())) {
-    all.statuses.push_back(Status::non_finite);
-    all.relative_residuals.push_back(std::numeric_limits<double>::quiet_NaN());
-    all.error_estimates.push_back(std::numeric_limits<double>::quiet_NaN());
-    return;
+    keep_first(all.first_failure, "a value or an entry of b isn't finite");
+    return append(all, Status::non_finite, unknown, unknown);
   }
-  const Result result = solve<T>(A, b, x, options);
-  all.statuses.push_back(result.status());
-  all.relative_residuals.push_back(result.relative_residual());
-  all.error_estimates.push_back(result.error_estimate());
+  try {
+    const Result result = solve<T>(A, b, x, options);
+    if (!result.converged())
+      keep_first(all.first_failure, fmt::format("{}: {}", to_string(result.status()), result.diagnosis()));
+    keep_first(all.accuracy_warning, result.accuracy_warning());
+    append(all, result.status(), result.relative_residual(), result.error_estimate());
+  } catch (const InvalidArgument& refusal) {  // as of values that lack the given null space
+    keep_first(all.first_failure, refusal.what());
+    append(all, Status::breakdown, 1, unknown);
+  }
 }
 
 }  // namespace
@@ -166,9 +178,7 @@ BatchResult solve_batch(const Sparse<T>& A, const Dense<T>& values, const Dense<
         solve_apart(systems.matrix(j), b.column(j).clone(), x.column(j), options, all);
         continue;
       }
-      all.statuses.push_back(Status::converged);
-      all.relative_residuals.push_back(findings[j].relative_residual);
-      all.error_estimates.push_back(findings[j].error_estimate);
+      append(all, Status::converged, findings[j].relative_residual, findings[j].error_estimate);
     }
     A.executor().synchronize();
     return all;

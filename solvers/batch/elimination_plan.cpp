@@ -85,9 +85,7 @@ std::optional<EliminationPlan> EliminationPlan::make(const CsrPattern32& A, cons
   CsrPattern32 sorted = transposed(matched);
   sorted.sources.reset();
   const CsrPattern32 graph = symmetrised(sorted, "solve_batch");
-  // A GPU waits at each level, and dissection gives the fewest.
-  Permutation rows =
-      factor::order(graph, graph, exec.is_gpu() && A.rows > 200 ? Ordering::nested_dissection : Ordering::amd);
+  Permutation rows = factor::order(graph, graph, Ordering::amd);
   const std::optional<GrowingPattern> unsorted = columns_of_factor(rows_of(graph), rows);
   if (!unsorted) return std::nullopt;
   const List level_starts = sort_by_level(*unsorted, rows);
@@ -121,8 +119,8 @@ std::optional<EliminationPlan> EliminationPlan::make(const CsrPattern32& A, cons
     }
   });
 
-  const std::array<const List*, 11> lists{&terms,       &level_starts, &rows,        &columns, &starts,     &left_starts,
-                                          &left,        &slot_rows,    &slot_pivots, &entries, &term_starts};
+  const std::array<const List*, 11> lists{&terms, &level_starts, &rows,        &columns, &starts,     &left_starts,
+                                          &left,  &slot_rows,    &slot_pivots, &entries, &term_starts};
   List all;
   std::array<std::int64_t, lists.size()> places{};
   for (std::size_t k = 0; k < lists.size(); ++k) {
@@ -130,11 +128,13 @@ std::optional<EliminationPlan> EliminationPlan::make(const CsrPattern32& A, cons
     all.insert(all.end(), lists[k]->begin(), lists[k]->end());
   }
   const Indices uploaded = Indices::from_vector(exec, std::move(all));
-  const auto at = [&](const List& list) { return uploaded.data() + places[std::ranges::find(lists, &list) - lists.begin()]; };
-  return EliminationPlan(uploaded, {L.rows(), static_cast<std::int32_t>(level_starts.size() - 1),
-                                    static_cast<std::int32_t>(L.nnz()), at(level_starts), at(rows), at(columns),
-                                    at(starts), at(left_starts), at(left), at(slot_rows), at(slot_pivots), at(entries),
-                                    at(term_starts), at(terms)});
+  const auto at = [&](const List& list) {
+    return uploaded.data() + places[std::ranges::find(lists, &list) - lists.begin()];
+  };
+  return EliminationPlan(
+      uploaded, {L.rows(), static_cast<std::int32_t>(level_starts.size() - 1), static_cast<std::int32_t>(L.nnz()),
+                 at(level_starts), at(rows), at(columns), at(starts), at(left_starts), at(left), at(slot_rows),
+                 at(slot_pivots), at(entries), at(term_starts), at(terms)});
 }
 
 }  // namespace krylith::detail::batch

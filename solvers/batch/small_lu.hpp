@@ -52,13 +52,14 @@ struct Batch {
   Finding* findings;
   double rtol;
   double atol;
-  double error_aim;  ///< infinite if the caller has named a tolerance
+  double largest_error;
 
   /// That one group needs: the factors, and one for each row to hold its weight and its entry of a vector.
   constexpr std::int64_t slots_of_work() const { return plan.slots + plan.order; }
 };
 
-/// It never pivots, and so trusts nothing: x must pass by its true residual, and a step of refinement gives its error.
+/// It never pivots, and so trusts nothing: the factors must not have grown, x must pass by its true residual, and a
+/// step of refinement gives its error.
 template <class T, class Group>
 class SmallLu {
  public:
@@ -77,9 +78,11 @@ class SmallLu {
   KRYLITH_ANY_RUNNER
   KRYLITH_PORTABLE Finding solve() {
     constexpr int most_corrections = 4;
+    constexpr double most_growth = 1e3;
     factorise();
     const Pair<Largest> sizes = load_b();
-    if (sizes.plain.value == 0 && is_finite(sizes.weighted.value)) return {true, 0, 0};
+    if (!(growth() <= most_growth)) return {false, 0, 0};
+    if (sizes.plain.value == 0) return {true, 0, 0};
     const double scale = 1 / sizes.plain.value;
     const double weighted_scale = 1 / sizes.weighted.value;
     const Pair<double> of_b = squares_of_y(scale, weighted_scale);
@@ -93,7 +96,7 @@ class SmallLu {
                           std::sqrt(of_r.plain) / scale <= batch_.atol;
       substitute();
       const double error = size_of_correction();
-      if (passes && error <= batch_.error_aim && is_finite(error)) return {true, residual, error};
+      if (passes && error <= batch_.largest_error) return {true, residual, error};
     }
     return {false, 0, 0};
   }
@@ -136,7 +139,8 @@ class SmallLu {
         }
         sum = team.total(sum);
         const W lower = own.lower - sum.lower;
-        if (leads) factors_[s] = {plan_.slot_rows[s] == plan_.slot_pivots[s] ? W{1} / lower : lower, own.upper - sum.upper};
+        if (leads)
+          factors_[s] = {plan_.slot_rows[s] == plan_.slot_pivots[s] ? W{1} / lower : lower, own.upper - sum.upper};
       });
       Group::for_each(first, end, [&](const auto& /*team*/, std::int32_t s, bool leads) {
         const std::int32_t of_pivot = plan_.slot_starts[plan_.slot_pivots[s]];
@@ -145,18 +149,36 @@ class SmallLu {
     }
   }
 
+  /// With the rows equilibrated. Factors that have grown are another matrix's, and would understate x's error.
+  KRYLITH_ANY_RUNNER
+  KRYLITH_PORTABLE double growth() const {
+    Pair<Largest> sizes;
+    Group::for_each(0, plan_.order, [&](const auto& /*team*/, std::int32_t p, bool leads) {
+      if (!leads) return;
+      Largest in_lower{weight(p)};
+      Largest in_upper{size_of(factors_[plan_.slot_starts[p]].upper)};
+      for (std::int32_t s = plan_.slot_starts[p] + 1; s < plan_.slot_starts[p + 1]; ++s) {
+        in_lower += {weight(plan_.slot_rows[s]) * size_of(factors_[s].lower)};
+        in_upper += {size_of(factors_[s].upper)};
+      }
+      sizes += {{in_lower.value / weight(p)}, {in_upper.value * weight(p)}};
+    });
+    const auto [of_lower, of_upper] = Group::total(sizes);
+    return of_lower.value * of_upper.value;
+  }
+
   /// y = (L U)^-1 y.
   KRYLITH_ANY_RUNNER
   KRYLITH_PORTABLE void substitute() {
     for (std::int32_t level = 1; level < plan_.levels; ++level) {
-      Group::for_each(plan_.level_starts[level], plan_.level_starts[level + 1],
-                      [&](const auto& team, std::int32_t p, bool leads) {
-                        W sum = 0;
-                        for (std::int32_t k = plan_.left_starts[p] + team.lane; k < plan_.left_starts[p + 1]; k += team.size)
-                          sum += factors_[plan_.left[k]].lower * y(plan_.slot_pivots[plan_.left[k]]);
-                        sum = team.total(sum);
-                        if (leads) y(p) -= sum;
-                      });
+      Group::for_each(
+          plan_.level_starts[level], plan_.level_starts[level + 1], [&](const auto& team, std::int32_t p, bool leads) {
+            W sum = 0;
+            for (std::int32_t k = plan_.left_starts[p] + team.lane; k < plan_.left_starts[p + 1]; k += team.size)
+              sum += factors_[plan_.left[k]].lower * y(plan_.slot_pivots[plan_.left[k]]);
+            sum = team.total(sum);
+            if (leads) y(p) -= sum;
+          });
     }
     for (std::int32_t level = plan_.levels - 1; level >= 0; --level) {
       Group::for_each(plan_.level_starts[level], plan_.level_starts[level + 1],

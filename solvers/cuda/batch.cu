@@ -28,12 +28,15 @@ struct BlockGroup {
   }
 };
 
-/// A block takes system after system, and keeps its work in the caches.
+/// A block takes system after system. Without `work`, it keeps its own in shared memory.
 template <class T>
-__global__ void __launch_bounds__(cuda::block_size)
+__global__ void __launch_bounds__(cuda::block_size, 4)
     solve_systems(const __grid_constant__ Batch<T> batch, std::int64_t systems, Slot<Wide<T>>* work) {
+  extern __shared__ Slot<double> shared_work[];
+  auto* const own =
+      work == nullptr ? reinterpret_cast<Slot<Wide<T>>*>(shared_work) : work + blockIdx.x * batch.slots_of_work();
   for (std::int64_t j = blockIdx.x; j < systems; j += gridDim.x) {
-    const Finding finding = SmallLu<T, BlockGroup>(batch, j, work + blockIdx.x * batch.slots_of_work()).solve();
+    const Finding finding = SmallLu<T, BlockGroup>(batch, j, own).solve();
     if (threadIdx.x == 0) batch.findings[j] = finding;
   }
 }
@@ -43,11 +46,14 @@ __global__ void __launch_bounds__(cuda::block_size)
 template <class T>
 void solve_on_gpu(const Executor& exec, const Batch<T>& batch, std::int64_t systems) {
   constexpr std::int64_t most_bytes = std::int64_t{1} << 30;
-  const int threads = std::clamp<int>(std::bit_floor<unsigned>(batch.plan.slots / batch.plan.levels + 1), cuda::warp_size,
-                                      cuda::block_size);
-  const std::int64_t resident = cuda::gpu(exec).resident_blocks(reinterpret_cast<const void*>(solve_systems<T>), threads);
-  const std::int64_t fitting = most_bytes / (batch.slots_of_work() * std::int64_t{sizeof(Slot<Wide<T>>)}) + 1;
-  const std::int64_t blocks = std::min({systems, resident, fitting});
+  constexpr std::int64_t most_shared_bytes = 8 << 10;  // with more, too few blocks run at once
+  const std::int64_t bytes = batch.slots_of_work() * std::int64_t{sizeof(Slot<Wide<T>>)};
+  const int threads = batch.plan.order < 500 ? 64 : batch.plan.order < 2000 ? 128 : cuda::block_size;
+  if (bytes <= most_shared_bytes) {
+    const cuda::Grid grid{dim3(cuda::blocks_for(systems, 1)), dim3(threads), static_cast<std::size_t>(bytes)};
+    return cuda::launch(exec, grid, solve_systems<T>, batch, systems, nullptr);
+  }
+  const std::int64_t blocks = std::min({systems, std::int64_t{cuda::max_blocks}, most_bytes / bytes + 1});
   auto work = Array<Slot<Wide<T>>>::uninitialized(exec, blocks * batch.slots_of_work());
   cuda::launch(exec, {.blocks = dim3(blocks), .threads = dim3(threads)}, solve_systems<T>, batch, systems, work.data());
 }

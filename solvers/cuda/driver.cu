@@ -21,7 +21,7 @@ KRYLITH_FOR_PRECISIONS(KRYLITH_INSTANTIATE)
   KRYLITH_COMPILE_FOR_EACH(ApplyWeights<Native<T>>)       \
   KRYLITH_COMPILE_REDUCE(WeighProducts<Native<T>>)        \
   KRYLITH_COMPILE_REDUCE(MeasureVector<Native<T>>)        \
-  KRYLITH_COMPILE_REDUCE(TakeWeightedDots<Native<T>>) \
+  KRYLITH_COMPILE_REDUCE(TakeWeightedDots<Native<T>>)     \
   KRYLITH_COMPILE_REDUCE(SumEntries<Native<T>>)           \
   KRYLITH_COMPILE_REDUCE(FindFaults<Native<T>>)           \
   KRYLITH_COMPILE_REDUCE(MeasureTerms<Native<T>>)         \

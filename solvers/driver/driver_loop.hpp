@@ -33,7 +33,7 @@ class DriverLoop final : public Driver<T> {
     begin(rule);
     for (bool is_zero = has_zero_product(); check(b, x, rule, monitor.interruption(), is_zero); is_zero = false) {
       const bool is_first = std::ranges::all_of(criteria_, [](const auto& one) { return one.iterations() == 0; });
-      is_first && rule.is_direct && rule.error.most_gain > 0 ? apply_factors(monitor) : inner_.run(criteria_, monitor);
+      is_first&& rule.is_direct&& rule.error.most_gain > 0 ? apply_factors(monitor) : inner_.run(criteria_, monitor);
       work_->checks(correction(rule));
     }
     problem_.A.executor().synchronize();
@@ -119,7 +119,8 @@ class DriverLoop final : public Driver<T> {
   void begin(const StoppingRule& rule) {
     Runner& checks = work_->checks;
     for (Check& check : checks.states()) {
-      check.verdict.keep = criteria_.emplace_back(rule, check.input, rule.first_column + std::ssize(criteria_)).b_is_zero();
+      check.verdict.keep =
+          criteria_.emplace_back(rule, check.input, rule.first_column + std::ssize(criteria_)).b_is_zero();
     }
     if (std::ranges::none_of(criteria_, &StoppingCriterion::b_is_zero)) return;
     checks.upload();

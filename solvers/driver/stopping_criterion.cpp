@@ -52,7 +52,8 @@ void StoppingCriterion::observe(const Check& check) {
       preconditioned_ = pass_.step_ratio * rule_.inner_scale * unscaled(pass_.residual);
     // What complete factors leave of r is rounding, and so like a random vector. That saves a second solve.
     const long double most_error = rule_.error.most_gain * candidate_.residual.plain / candidate_.norm;
-    if (most_error > 0 && most_error < negligible_error) preconditioned_ = rule_.error.typical_gain * candidate_.residual.plain;
+    if (most_error > 0 && most_error < negligible_error)
+      preconditioned_ = rule_.error.typical_gain * candidate_.residual.plain;
   }
   error_ = estimator_.estimate(candidate_, preconditioned_);
 }

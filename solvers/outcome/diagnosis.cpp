@@ -146,7 +146,8 @@ std::string warning_of_error(const Outcomes& outcomes) {
   for (std::int64_t j = 0; j < outcomes.cols(); ++j) {
     const Outcome& outcome = outcomes[j];
     // A caller who names a loose tolerance expects an error to match.
-    const double expected = is_named ? std::max(1e-2, 100 * lowest_residual(outcome)) : 10 * error_aim(setup.in_float);
+    const double expected =
+        is_named ? std::max(tolerated_error, 100 * lowest_residual(outcome)) : 10 * error_aim(setup.in_float);
     if (outcome.status() != Status::converged || outcome.error_estimate <= expected) continue;
     return fmt::format("x's relative error may be as large as {:.1g}, though its residual is small; {}",
                        outcome.error_estimate,

@@ -10,6 +10,9 @@
 
 namespace krylith::detail {
 
+/// Under a named tolerance, no smaller error gets a warning.
+inline constexpr double tolerated_error = 1e-2;
+
 /// Why it failed, and what to try. Empty if it converged.
 std::string explain(const Setup& setup, const Outcome& outcome);
 

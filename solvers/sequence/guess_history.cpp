@@ -13,7 +13,8 @@ constexpr int most_solutions = 32;
 /// The normal equations lose half of the digits.
 constexpr double least_noise = 3e-8;
 
-using SmallMatrix = Eigen::Matrix<std::complex<double>, Eigen::Dynamic, Eigen::Dynamic, 0, most_solutions, most_solutions>;
+using SmallMatrix =
+    Eigen::Matrix<std::complex<double>, Eigen::Dynamic, Eigen::Dynamic, 0, most_solutions, most_solutions>;
 using SmallVector = Eigen::Matrix<std::complex<double>, Eigen::Dynamic, 1, 0, most_solutions>;
 
 /// The c with the least |b - Y c|^2 + sum |noise_j y_j c_j|^2, given Y^H Y and Y^H b.
@@ -96,8 +97,8 @@ double GuessHistory<T>::take_dots(const Dense<T>& v, int count) {
   Sums sums;
   for (int first = 0; first < std::max(count, 1); first += Sums::most) {
     const int some = std::min(count - first, +Sums::most);
-    const TakeWeightedDots<Native<T>> body{input(v).column(0), system_.weights.view(),
-                                           {input(images_).column(first).data, images_.strides()}, some};
+    const TakeWeightedDots<Native<T>> body{
+        input(v).column(0), system_.weights.view(), {input(images_).column(first).data, images_.strides()}, some};
     sums = impl(system_.A).distribution().total(reduce(v.executor(), v.rows(), body));
     for (int j = 0; j < some; ++j) dots_[first + j] = to_public(sums.with[j]);
   }

@@ -17,7 +17,8 @@ template <Scalar T>
 int capacity_of_history(const LinearSystem<T>& system) {
   const OperatorImpl<Native<T>>& A = impl(system.A);
   if (is_least_squares(method_in(system.options), {A.rows(), A.cols()})) return 0;
-  const bool is_default = method_in(system.options) == nullptr && A.entries() != nullptr && !A.distribution().is_split();
+  const bool is_default =
+      method_in(system.options) == nullptr && A.entries() != nullptr && !A.distribution().is_split();
   return system.options.guess_history.value_or(is_default ? 8 : 0);
 }
 
@@ -141,7 +142,11 @@ void SystemSolver<T>::follow_values(bool is_inner) {
     copy->derivation()->compute();
   system_.follow_values(is_inner);
   if (!is_outdated) return;
-  automatic_.emplace(system_, &*forward_->automatic_);
+  if (automatic_ && automatic_->has_own_factors() && !forward_->automatic_->has_own_factors()) {
+    automatic_->refresh(OnRefresh::renew);
+  } else {
+    automatic_.emplace(system_, &*forward_->automatic_);
+  }
   forward_generation_ = generation;
 }
 

@@ -35,7 +35,7 @@ template <Scalar T, Scalar InnerScalar>
 class ConfiguredSolverIn final : public ConfiguredSolver<T> {
  public:
   ConfiguredSolverIn(const LinearSystem<T>& system, const SolverConfig& config, bool is_hermitian,
- const MadePreconditioner<InnerScalar>* shared = nullptr)
+                     const MadePreconditioner<InnerScalar>* shared = nullptr)
       : system_(system),
         config_(config),
         at_set_up_(system.weights.statistics()),

@@ -12,6 +12,17 @@ TEST_F(Docs, TimeSteps) {
   EXPECT_LT(error(0.25), solved);
 }
 
+TEST_F(DocsAlone, OptionsForOneSolve) {
+  Solver<double> solver(Csr<double>::from_triplets(exec, 2, 2, {{0, 0, 4}, {0, 1, 1}, {1, 0, 2}, {1, 1, 3}}));
+  const auto b = Dense<double>::from_vector(exec, {6, 8});
+  const auto c = Dense<double>::from_vector(exec, {8, 7});
+  const auto x = Dense<double>::zeros(exec, 2);
+  const auto y = Dense<double>::zeros(exec, 2);
+#include "sequences_1.inc"
+  EXPECT_THAT(x.to_vector(), testing::Pointwise(testing::DoubleNear(1e-2), {1, 2}));
+  EXPECT_THAT(y.to_vector(), testing::Pointwise(testing::DoubleNear(1e-7), {1, 2}));
+}
+
 TEST_F(DocsAlone, OneTriangle) {
   const auto b = Dense<double>::from_vector(exec, {6, 5});
   const auto x = Dense<double>::zeros(exec, 2);

@@ -37,6 +37,16 @@ def test_the_page_on_structure():
     assert residual(A, b, flow.x) <= 1e-8
 
 
+def test_the_page_on_many_solves():
+    in_turn, batch, _ = blocks("docs/sequences.md")
+    A = diffusion()
+    B = random_vectors(3, A.shape[0])
+    names = run(in_turn, krylith=krylith, A=A, x=None, steps=3, new_values=lambda _: 2 * A.data, load=B.__getitem__)
+    assert residual(2 * A, B[2], names["x"]) <= 1e-8
+    result = run(batch, krylith=krylith, A=A, values=np.outer([1, 2, 3], A.data), B=B)["result"]
+    assert residual(3 * A, B[2], result.x[2]) <= 1e-8
+
+
 def test_the_python_page():
     first, options, inside_scipy = blocks("docs/python.md")
     A = diffusion()

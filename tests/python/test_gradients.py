@@ -105,6 +105,16 @@ def test_jax_raises_what_went_wrong(jax):
         krylith.jax.solve(A, b, values=batch_of(A, 2))
     with pytest.raises(TypeError, match="null_space is an array"):
         krylith.jax.solve(A, b, null_space=b)
+    with pytest.raises(ValueError, match="both triangles"):
+        krylith.jax.solve(A, b, mirror="symmetric")
+
+
+def test_jax_maps_over_systems_with_many_columns(jax, set_ups):
+    A, B = convection(), random_vectors(49, 100)
+    values = batch_of(A, 2)
+    X = jax.vmap(lambda values: krylith.jax.solve(A, B, values=values))(values)
+    np.testing.assert_allclose(X, [dense_solve(A, own, B) for own in values], atol=1e-6)
+    assert set_ups
 
 
 def torch_system(torch, device, dtype="float64", columns=()):
@@ -154,6 +164,20 @@ def test_torch_maps_over_values_and_right_hand_sides(torch, device, axes):
     for j in range(4):
         one = gradient(*(a[j if i == 0 else 0] for a, i in zip(batches, axes, strict=True)))
         torch.testing.assert_close(tuple(each[j] for each in mapped), one)
+
+
+def test_torch_takes_values_in_the_order_of_an_uncoalesced_tensor(torch, device):
+    A, pattern, values, b = torch_system(torch, device)
+    backwards = torch.sparse_coo_tensor(torch.stack(pattern).flip(1), values.detach().flip(0), A.shape)
+    x = krylith.torch.solve(backwards, b, values=values.flip(0))
+    np.testing.assert_allclose(x.detach().cpu(), dense_solve(A, A.data, b.detach().cpu()), rtol=1e-6)
+
+
+def test_torch_maps_over_systems_with_many_columns(torch, device):
+    A, B = convection(), random_vectors(49, 100)
+    values, on_device = batch_of(A, 2), torch.tensor(B, device=device)
+    X = torch.vmap(lambda values: krylith.torch.solve(A, on_device, values=values))(torch.tensor(values, device=device))
+    np.testing.assert_allclose(X.cpu(), [dense_solve(A, own, B) for own in values], atol=1e-6)
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning", "ignore::FutureWarning")

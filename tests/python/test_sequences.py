@@ -92,10 +92,40 @@ def test_a_batch_names_its_first_failure_and_refuses_what_does_not_fit():
     A = convection()
     values, B = batch(A, 4)
     values[2, 5] = np.nan
-    with pytest.warns(krylith.ConvergenceWarning, match="1 of 4 systems didn't converge; the first is 2: non_finite"):
+    with pytest.warns(krylith.ConvergenceWarning, match="1 of 4 systems didn't converge; in system 2, .* isn't finite"):
         assert krylith.solve_batch(A, values, B).converged.tolist() == [True, True, False, True]
     with pytest.raises(ValueError, match=rf"they need \(k, {A.nnz}\) and \(k, 49\)"):
         krylith.solve_batch(A, values, B.T)
     with pytest.raises(TypeError, match="must be sparse"):
         krylith.solve_batch(A.toarray(), values, B)
     assert krylith.solve_batch(A, values[:0], B[:0]).x.shape == (0, 49)
+
+
+def test_an_update_leaves_a_shared_preconditioner_to_its_other_solvers():
+    A, b = convection(), random_vectors(49)
+    M = krylith.Preconditioner(A, "direct")
+    first, second = (krylith.Solver(A, solver="gmres", preconditioner=M) for _ in range(2))
+    first.update(A.data * (2 + 0.2 * random_vectors(A.nnz)))
+    assert first.solve(b).iterations == second.solve(b).iterations == 1
+
+
+def test_an_adjoint_keeps_the_factors_that_its_solves_have_repaid():
+    A = convection(40)
+    solver = krylith.Solver(A, device="cpu")
+    for round in range(2):
+        A.data *= 1.5
+        solver.refresh()
+        results = [solver.solve(random_vectors(1600, seed=seed), transpose=True) for seed in range(20)]
+        assert (results[0].solver == "direct") == (round == 1)
+        np.testing.assert_allclose(A.T @ results[0].x, random_vectors(1600, seed=0), atol=1e-5)
+
+
+def test_a_batch_warns_of_an_inaccurate_x():
+    H = 1 / (1 + np.add.outer(np.arange(14), np.arange(14)))
+    with pytest.warns(krylith.AccuracyWarning, match="in system 0"):
+        krylith.solve_batch(scipy.sparse.csr_array(H), H.reshape(1, -1), H.sum(1)[None])
+
+
+def test_repeated_booleans_stay_true():
+    A = scipy.sparse.coo_array(([True, True, True], ([0, 0, 1], [0, 0, 1])))
+    np.testing.assert_allclose(krylith.solve(A, np.ones(2)).x, 1)

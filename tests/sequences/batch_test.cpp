@@ -76,6 +76,21 @@ EXECUTOR_TEST(Batch, KeepsABadSystemToItself) {
   EXPECT_TRUE(all_finite(numbers_in(*systems.x)));
 }
 
+EXECUTOR_TEST(Batch, DistrustsFactorsThatHaveGrown) {
+  Systems<double> systems(exec, from_rows({{1e-17, 1, 2}, {1, 3, 7}, {1, 3, 7 + 1e-6}}), 1);
+  const BatchResult result = systems.solve();
+  EXPECT_EQ(result.solved_apart, 1);
+  systems.expect_solved(result, 0);
+}
+
+EXECUTOR_TEST(Batch, GoesOnPastASystemThatIsRefused) {
+  Systems<double> systems(exec, from_rows({{1, -1}, {-1, 1}}), 3);  // only the first annihilates constants
+  systems.matrices[2] = systems.matrices[0];
+  const BatchResult result = systems.solve({.null_space = NullSpace::constant()});
+  EXPECT_EQ(result.statuses, (std::vector{Status::converged, Status::breakdown, Status::converged}));
+  EXPECT_TRUE(result.first_failure.starts_with("in system 1,")) << result.first_failure;
+}
+
 EXECUTOR_TEST(Batch, IsIndifferentToTheScalesOfRowsAndOfB) {
   Systems<double> systems(exec, in_units(convection(6), {1e30, 1, 1e-30}), 2);
   systems.sides[1] = scaled(1e-200, systems.sides[1]);

@@ -54,7 +54,20 @@ DEVICE_TEST(OnRefresh, RebuildsAmgOnceItsCoarseningHasCostAsMuch) {
   ASSERT_EQ(solver.solve(system.b, system.zeros()).preconditioner(), "amg");
   const Matrix stretched = matrix_of({.side = 150, .along_axis = {1, 1e-2, 1}});
   const std::int64_t renewed = system.solve_for(solver, stretched).iterations();
-  EXPECT_LT(2 * system.solve_for(solver, stretched).iterations(), renewed);
+  std::int64_t latest = renewed;
+  for (int step = 0; step < 30 && latest == renewed; ++step) latest = system.solve_for(solver, stretched).iterations();
+  EXPECT_LT(2 * latest, renewed);
+}
+
+DEVICE_TEST(OnRefresh, ChoosesAfreshAfterValuesThatNothingSolves) {
+  const Matrix start = shifted_by(matrix_of({.side = 14, .dimensions = 3}), -0.3);
+  Changing system(exec, start);
+  Solver<double> solver(system.A, {.expected_solves = 100, .on_refresh = OnRefresh::renew});
+  ASSERT_EQ(solver.solve(system.b, system.zeros()).solver(), "direct");
+  fill(Dense<double>::view(exec, system.A.values().data(), 1), std::numeric_limits<double>::quiet_NaN());
+  solver.refresh();
+  EXPECT_EQ(solver.solve(system.b, system.zeros()).status(), Status::non_finite);
+  EXPECT_EQ(system.solve_for(solver, start).solver(), "direct");
 }
 
 SCALAR_TEST(Assembled, FollowsItsTriplets) {

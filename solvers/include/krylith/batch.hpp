@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "krylith/result.hpp"
@@ -15,6 +16,8 @@ struct BatchResult {
   std::vector<double> relative_residuals;  ///< NaN if the system's values or its b aren't finite
   std::vector<double> error_estimates;
   std::int64_t solved_apart = 0;  ///< the systems that the shared LU didn't suit, which each took a whole `solve`
+  std::string first_failure;      ///< explains it, if any system didn't converge
+  std::string accuracy_warning;   ///< of the first system that has one
 
   bool converged() const {
     return std::ranges::all_of(statuses, [](Status status) { return status == Status::converged; });

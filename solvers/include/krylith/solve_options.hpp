@@ -138,7 +138,8 @@ struct SolveOptions {
               "A holds only one triangle of such a matrix");
     table.add("reduce", reduce, "For cg and cocg: remove fixed unknowns, and undo a scaling of the rows");
     table.add("guess_history", guess_history, {0, 32}, "Start from the best combination of so many earlier solutions");
-    table.add("expected_solves", expected_solves, {1}, "Choose the set-up for so many right-hand sides, and keep to it");
+    table.add("expected_solves", expected_solves, {1},
+              "Choose the set-up for so many right-hand sides, and keep to it");
     table.add("on_refresh", on_refresh, {OnRefresh::automatic, OnRefresh::keep, OnRefresh::renew, OnRefresh::rebuild},
               "What a refresh does with the preconditioner");
     table.nest("amg", amg);
