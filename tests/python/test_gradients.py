@@ -136,7 +136,8 @@ def test_torch_gradients_match_finite_differences(torch, device, dtype, columns)
     assert x.device == b.device
     np.testing.assert_allclose(x.detach().cpu(), dense_solve(A, A.data, b.detach().cpu()), rtol=1e-6)
     assert torch.autograd.gradcheck(solve, (values, b))
-    assert torch.autograd.gradgradcheck(solve, (values, b), fast_mode=True)
+    # On a GPU, PyTorch adds up the gradient of a gather in no fixed order.
+    assert torch.autograd.gradgradcheck(solve, (values, b), fast_mode=True, nondet_tol=1e-12)
 
 
 @pytest.mark.parametrize("layout", ["csr", "coo", "scipy"])
