@@ -83,8 +83,9 @@ const X* Cycle<V>::solve_level(std::size_t index, bool transposed, const Control
   Level& level = levels_[index];
   LevelVectors<X> v = level.template vectors<X>();
   if (!level.transfer && coarsest_) {
-    coarsest_->solve(reinterpret_cast<const V*>(v.b), reinterpret_cast<V*>(v.x), sizeof(X) / sizeof(V), 1 / scale_,
-                     transposed, control);
+    constexpr int width = std::is_same_v<X, V> ? 1 : Columns<V>::width;
+    coarsest_->solve(reinterpret_cast<const V*>(v.b), reinterpret_cast<V*>(v.x), width, 1 / scale_, transposed,
+                     control);
     return v.x;
   }
   const CycleMatrix& A = transposed ? level.A.transposed() : level.A;

@@ -129,12 +129,14 @@ class SmallLu {
       const std::int32_t first = plan_.slot_starts[plan_.level_starts[level]];
       const std::int32_t end = plan_.slot_starts[plan_.level_starts[level + 1]];
       Group::for_each(first, end, [&](const auto& team, std::int32_t s, bool leads) {
-        const Slot<W> own{wide(values_[plan_.entries[2 * s]]), wide(values_[plan_.entries[2 * s + 1]])};
+        const std::int32_t* const entries = plan_.entries + std::ptrdiff_t{2} * s;
+        const Slot<W> own{wide(values_[entries[0]]), wide(values_[entries[1]])};
         Slot<W> sum{0, 0};
         KRYLITH_UNROLL_FOUR
         for (std::int32_t t = plan_.term_starts[s] + team.lane; t < plan_.term_starts[s + 1]; t += team.size) {
-          const Slot<W> of_row = factors_[plan_.terms[2 * t]];
-          const Slot<W> of_pivot = factors_[plan_.terms[2 * t + 1]];
+          const std::int32_t* const term = plan_.terms + std::ptrdiff_t{2} * t;
+          const Slot<W> of_row = factors_[term[0]];
+          const Slot<W> of_pivot = factors_[term[1]];
           sum += {of_row.lower * of_pivot.upper, of_pivot.lower * of_row.upper};
         }
         sum = team.total(sum);

@@ -246,7 +246,7 @@ void SystemSolver<T>::apply(const Dense<T>& b, Dense<T>& x) {
 
 template <Scalar T>
 Dense<T> SystemSolver<T>::current_x() {
-  const Dense<T> of_group = automatic_->current_x();
+  Dense<T> of_group = automatic_->current_x();
   if (all_of_x_ == nullptr) return of_group;
   Dense<T> x = all_of_x_->clone();
   copy(of_group, some_columns(x, system_.first_column, of_group.cols()));
