@@ -51,6 +51,9 @@ class CanonicalRows {
   /// The present values side by side: the matrix's own array if it can be, or else a copy.
   Array<Public<T>> values_in_order() const { return source_.values_in_order(matrix_.values()); }
 
+  /// The same for others that are stored as the matrix's are.
+  Array<Public<T>> in_order(const Array<Public<T>>& stored) const { return source_.values_in_order(stored); }
+
   template <class To>
   void copy_values(To* to, double factor = 1) const {
     for_each(executor(), pattern().nnz(), TakeValues<T, To>{values(), to, factor});

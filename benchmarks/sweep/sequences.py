@@ -10,6 +10,7 @@ import argparse
 import contextlib
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -136,7 +137,7 @@ def batches(device: Device) -> None:
     for rows in (30, 100, 300, 1000):
         A, values, B = batch_of(rows, 2000 if device.is_gpu else 60_000 // rows)
         on_device = device.matrix(A), device.array(values), device.array(B)
-        ours = device.milliseconds(lambda *arguments: krylith.solve_batch(*arguments, **device.options), *on_device)
+        ours = device.milliseconds(partial(krylith.solve_batch, **device.options), *on_device, repeats=10)
         line = f"{len(B)} systems of {rows} rows: {ours:.2f} ms"
         if device.is_gpu:
             from batch_peers import by_cublas, by_cudss
@@ -145,7 +146,7 @@ def batches(device: Device) -> None:
             for name, peer in (("cuBLAS", by_cublas), ("cuDSS", by_cudss)):
                 with contextlib.suppress(OSError):
                     solve = peer(*on_device)
-                    line += f", {device.milliseconds(solve):.2f} ms by {name}"
+                    line += f", {device.milliseconds(solve, repeats=10):.2f} ms by {name}"
                     line += f" (differs by {float(abs(solve() - X).max() / abs(X).max()):.0e})"
         else:
             dense = np.zeros((len(B), rows, rows))

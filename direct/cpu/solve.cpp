@@ -42,6 +42,7 @@ class FrontSolver {
       const std::int32_t end = std::min(front.pivots, first + block_width);
       Row* const y = x_ + front.first + first;
       const F* const block = L.column(first);
+      fetch(block, L.pitch(first) * (end - first));
       std::fill(y, y + (end - first), Row{});
       subtract_columns(block + first, L.pitch(first), end - first, end - first, own + first, y);
       for (std::int32_t j = 0; j < end - first; ++j) scale(y[j], W{-1});
@@ -60,6 +61,7 @@ class FrontSolver {
     for (std::int32_t first = (front.pivots - 1) & -block_width; first >= 0; first -= block_width) {
       const std::int32_t end = std::min(front.pivots, first + block_width);
       const F* const block = U.column(first);
+      fetch(block, U.pitch(first) * (end - first));
       Row* const rest = b_ + front.first + first;
       std::copy(own + first, own + end, rest);
       subtract_dots(block + front.pivots, U.pitch(first), front.rows - front.pivots, end - first, known, rest);
@@ -71,6 +73,13 @@ class FrontSolver {
   }
 
  private:
+  /// The columns of a small front are too short for the hardware to foresee, but together they are one run.
+  static void fetch(const F* block, std::int64_t size) {
+    constexpr std::int64_t line = 64 / sizeof(F);
+    if (size > 32'768) return;
+    for (std::int64_t k = 0; k < size; k += line) __builtin_prefetch(block + k, 0, 2);
+  }
+
   static void scale(Row& row, W factor) {
     for (W& value : row) value = factor * value;
   }

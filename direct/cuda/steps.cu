@@ -11,6 +11,7 @@ KRYLITH_COMPILE_FOR_EACH(multifrontal::LocateUpdates)
 KRYLITH_COMPILE_FOR_EACH(multifrontal::MultiplyScales)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, multifrontal::FindEntries)
 KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, multifrontal::FindMirrors)
+KRYLITH_COMPILE_FOR_EACH_ENTRY(std::int32_t, multifrontal::LocateEntries)
 
 #define KRYLITH_INSTANTIATE_WIDE(W)                                              \
   KRYLITH_COMPILE_FOR_EACH(multifrontal::LoadEstimate<W>)                        \

@@ -29,6 +29,20 @@ struct LocateUpdates {
   }
 };
 
+/// Over B's entries (v, w): w's row in the front that eliminates v, or -1 if w goes first.
+struct LocateEntries {
+  TreeView tree;
+  const std::int32_t* owners;  ///< the front of each position
+  const std::int32_t* columns;
+  std::int32_t* rows;
+
+  constexpr void operator()(std::int32_t v, std::int32_t k) const {
+    const std::int32_t own = tree.positions[v];
+    const std::int32_t other = tree.positions[columns[k]];
+    rows[k] = other < own ? -1 : row_in(tree.fronts[owners[own]], tree.updated, other);
+  }
+};
+
 /// Column j of a front, from B and from its children's contributions. One team makes all the additions to it, in a
 /// fixed order, so there are no atomics. With `clears_strip`, the unused entries above the diagonal are zeroed too.
 template <class F, class Team>
@@ -47,10 +61,8 @@ KRYLITH_PORTABLE void assemble_column(const Team& team, const FactorsView<F>& fa
     const std::int32_t v = tree.order[front.first + j];
     const bool is_row = side == factors.opposite(0);
     for (std::int32_t k = B.offsets[v] + team.lane; k < B.offsets[v + 1]; k += team.size) {
-      const std::int32_t position = tree.positions[B.columns[k]];
-      if (position < front.first + j) continue;
-      column[row_in(front, tree.updated, position)] =
-          factors.mirrored(static_cast<F>(B.values[is_row ? k : B.mirror[k]]));
+      if (const std::int32_t row = tree.entry_rows[k]; row >= 0)
+        column[row] = factors.mirrored(static_cast<F>(B.values[is_row ? k : B.mirror[k]]));
     }
     team.sync();
   }

@@ -71,6 +71,7 @@ struct TreeView {
   const std::int32_t* order;
   const std::int32_t* positions;
   const std::int32_t* subtree_sizes;
+  const std::int32_t* entry_rows;  ///< see LocateEntries
 
   // For each update.
   const std::int32_t* updated;    ///< its position

@@ -28,7 +28,7 @@ class FactorsIn final : public NumericalFactors<Wide<F>> {
         contributions_(allocate_contributions(schedule, exec)),
         panels_(Array<F>::uninitialized(exec, sides_of(symmetry_) * schedule.panel_entries)),
         diagonal_(Array<F>::uninitialized(exec, B.pattern.rows)),
-        tree_(tree, schedule, exec),
+        tree_(tree, schedule, B.pattern, exec),
         positions_(exec == B.executor() ? tree_.positions : tree_.positions.to(B.executor())),
         b_(Array<W>::uninitialized(B.executor(), 0)),
         work_(b_) {

@@ -20,7 +20,7 @@ struct SolveTask {
 
 /// An assembly tree and its schedule, with their indices on an executor.
 struct Tree {
-  Tree(const AssemblyTree& tree, Schedule its_schedule, const Executor& exec);
+  Tree(const AssemblyTree& tree, Schedule its_schedule, const CsrPattern32& B, const Executor& exec);
 
   const Executor& executor() const { return order.executor(); }
   TreeView view() const;
@@ -31,6 +31,7 @@ struct Tree {
   Indices order;
   Indices positions;
   Indices subtree_sizes;  ///< for each position, those in its front and the fronts below
+  Indices entry_rows;
   Indices updated;
   Indices in_parent;
   CsrPattern32 received;  ///< its columns are the senders, and its sources the updates

@@ -1,5 +1,6 @@
 #include "direct/numeric/assembly.hpp"
 #include "direct/numeric/numerical_factors.hpp"
+#include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/moves.hpp"
 
 namespace krylith::detail::multifrontal {
@@ -64,18 +65,23 @@ Array<X> copy_on(const Executor& exec, const std::vector<X>& values) {
 
 }  // namespace
 
-Tree::Tree(const AssemblyTree& tree, Schedule its_schedule, const Executor& exec)
+Tree::Tree(const AssemblyTree& tree, Schedule its_schedule, const CsrPattern32& B, const Executor& exec)
     : schedule(std::move(its_schedule)),
       fronts(copy_on(exec, schedule.fronts)),
       batched(copy_on(exec, schedule.batches.columns)),
       order(copy_on(exec, tree.order)),
       positions(Indices::from_vector(exec, factor::inverse(tree.order))),
       subtree_sizes(Indices::from_vector(exec, subtree_sizes_of(schedule.fronts))),
+      entry_rows(Indices::uninitialized(exec, B.nnz())),
       updated(copy_on(exec, tree.updated.columns)),
       in_parent(Indices::uninitialized(exec, updated.size())),
       received(locate_updates(tree, fronts, updated, in_parent)),
       forwards(Array<SolveTask>::uninitialized(exec, 0)),
       backwards(forwards) {
+  const Indices owners = row_indices(CsrPattern32{fronts.size(), B.cols, copy_on(exec, tree.starts), order});
+  const CsrPattern32 here = exec == B.executor() ? B : on_host(B);
+  for_each_entry(here.offsets, here.nnz(),
+                 LocateEntries{view(), owners.data(), here.columns.data(), entry_rows.data()});
   if (!exec.is_gpu()) return;
   const auto [down, up] = solve_tasks(schedule.fronts);
   forwards = copy_on(exec, down);
@@ -83,10 +89,15 @@ Tree::Tree(const AssemblyTree& tree, Schedule its_schedule, const Executor& exec
 }
 
 TreeView Tree::view() const {
-  return {fronts.data(),           order.data(),
-          positions.data(),        subtree_sizes.data(),
-          updated.data(),          in_parent.data(),
-          received.offsets.data(), received.sources ? received.sources->data() : nullptr,
+  return {fronts.data(),
+          order.data(),
+          positions.data(),
+          subtree_sizes.data(),
+          entry_rows.data(),
+          updated.data(),
+          in_parent.data(),
+          received.offsets.data(),
+          received.sources ? received.sources->data() : nullptr,
           received.columns.data()};
 }
 

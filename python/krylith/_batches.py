@@ -26,7 +26,7 @@ class BatchResult:
     """NaN if the system's values or its b aren't finite."""
     error_estimate: NDArray[np.float64]
     solved_apart: int
-    """The systems that the shared LU didn't suit, which each took a whole `solve`."""
+    """The systems that couldn't be solved together, which each took a whole `solve`."""
 
     @property
     def converged(self) -> NDArray[np.bool_]:

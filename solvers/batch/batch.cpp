@@ -12,27 +12,29 @@
 #include "krylith/detail/device_scope.hpp"
 #include "krylith/solver.hpp"
 #include "ordering/matching.hpp"
-#include "solvers/batch/small_lu.hpp"
+#include "solvers/batch/checked_solve.hpp"
 #include "solvers/operands/equilibration_steps.hpp"
 #include "solvers/outcome/diagnosis.hpp"
 #include "solvers/setup/options.hpp"
+#include "solvers/setup/preconditioners.hpp"
 
 namespace krylith {
 namespace detail::batch {
 namespace {
 
-template <class T>
-void solve_on_cpu(const Executor& exec, const Batch<T>& batch, std::int64_t systems) {
-  const std::int64_t at_once = std::max<std::int64_t>(8192 / batch.slots_of_work(), 1);
+template <class T, class Plan>
+void solve_on_cpu(const Executor& exec, const Batch<T>& batch, const Plan& plan, std::int64_t systems) {
+  const std::int64_t size = batch.work_size(plan);
+  const std::int64_t at_once = std::max<std::int64_t>(16384 / size, 1);
   const auto threads = static_cast<int>(std::min<std::int64_t>(exec.threads(), ceil_div(systems, at_once)));
-  auto work = Array<Slot<Wide<T>>>::uninitialized(exec, threads * batch.slots_of_work());
+  auto work = Array<Wide<T>>::uninitialized(exec, threads * size);
   std::atomic<std::int64_t> next = 0;
   cpu::on_threads(threads, [&, all = work.data()](int thread, int /*threads*/) {
     for (std::int64_t first = 0; (first = next.fetch_add(at_once)) < systems;) {
-      cpu::vectorised<T>([&] {
-        for (std::int64_t j = first; j < std::min(first + at_once, systems); ++j)
-          batch.findings[j] = SmallLu<T, SoloGroup>(batch, j, all + thread * batch.slots_of_work()).solve();
-      });
+      for (std::int64_t j = first; j < std::min(first + at_once, systems); ++j) {
+        CheckedSolve<T, SoloGroup, Plan> system(batch, plan, j, all + thread * size);
+        batch.findings[j] = cpu::vectorised<T>([&] { return system.solve(); });
+      }
     }
   });
 }
@@ -53,13 +55,12 @@ class Systems {
     return sorted;
   }
 
-  Array<T> copy_of_values(std::int64_t j) const {
-    auto copy = Array<T>::uninitialized(rows_.executor(), pattern().nnz());
-    for_each(rows_.executor(), copy.size(), ReadValues<Native<T>>{values(j), as_native(copy.data())});
-    return copy;
+  Array<T> values_in_order(std::int64_t j) const {
+    const Dense<T> own = values_.column(j);
+    return rows_.in_order(Array<T>::view(own.executor(), own.data(), own.rows(), Validate::no));
   }
 
-  Csr<T> matrix(std::int64_t j) const { return csr_around(pattern(), copy_of_values(j)); }
+  Csr<T> matrix(std::int64_t j) const { return csr_around(pattern(), values_in_order(j)); }
 
  private:
   CanonicalRows<Native<T>> rows_;
@@ -85,34 +86,68 @@ factor::Permutation choose_pivots(const CsrPattern32& pattern, const std::vector
   return matching.unmatched.count == 0 ? matching.column_of_row : diagonal;
 }
 
-/// Whether they leave the method to Krylith, and ask for nothing that only a Solver does.
-bool allow_shared_lu(const SolveOptions& options) {
-  const MethodInfo* const method = method_in(options);
-  const bool may_factorise =
-      method == methods::direct || (method == nullptr && preconditioner_in(options) == nullptr && options.allow_direct);
-  return may_factorise && options.null_space.empty() && options.mirror == Mirror::none && options.max_iterations > 0;
+template <Scalar T, class Plan>
+std::vector<Finding> solve_by(const Plan& plan, const Systems<T>& systems, const Dense<T>& b, Dense<T>& x,
+                              const SolveOptions& options) {
+  const Executor& exec = b.executor();
+  auto findings = Array<Finding>::uninitialized(exec, b.cols());
+  const Batch<Native<T>> batch{static_cast<std::int32_t>(b.rows()),
+                               rows_of(systems.pattern()),
+                               systems.values(0),
+                               systems.values_apart(),
+                               input(b),
+                               output(x),
+                               findings.data(),
+                               options.rtol.value_or(default_rtol<T>),
+                               options.atol,
+                               names_tolerance(options) ? tolerated_error : error_aim(std::is_same_v<Real<T>, float>)};
+  if constexpr (has_cuda) {
+    if (exec.is_gpu()) solve_on_gpu(exec, batch, plan, b.cols());
+  }
+  if (!exec.is_gpu()) solve_on_cpu(exec, batch, plan, b.cols());
+  return findings.to_vector();
 }
 
+/// With no tolerance named, two passes reach the floor that rounding sets, so no error can hide from the second.
+template <template <class> class Method, Scalar T>
+auto krylov_plan(std::int64_t order, const SolveOptions& options) {
+  using W = Wide<Native<T>>;
+  constexpr double half_the_digits = 1e-8;
+  const Method<W> method(options, {order, order});
+  const bool is_named = names_tolerance(options);
+  return KrylovPlan<W, Method>{
+      .method = method,
+      .order = order,
+      .vectors = method.vectors(),
+      .has_jacobi = preconditioner_in(options) != preconditioners::none,
+      .max_iterations = std::min(options.max_iterations, 100 + 20 * order),
+      .first_gain = is_named ? std::clamp(options.rtol.value_or(default_rtol<T>) / 4, 1e-13, 0.1) : half_the_digits,
+      .later_gain = is_named ? 1e-2 : half_the_digits};
+}
+
+/// Nothing, if the options or the size ask for what only a Solver does.
 template <Scalar T>
-std::vector<Finding> solve_by_shared_lu(const Systems<T>& systems, const Dense<T>& b, Dense<T>& x,
-                                        const SolveOptions& options) {
-  const Executor& exec = b.executor();
-  const CsrPattern32 pattern = on_host(systems.pattern());
-  const std::optional<EliminationPlan> plan =
-      EliminationPlan::make(pattern, choose_pivots(pattern, systems.copy_of_values(0).to_vector()), exec);
-  if (!plan) return std::vector<Finding>(b.cols());
-  auto findings = Array<Finding>::uninitialized(exec, b.cols());
-  const Batch<Native<T>> batch{
-      plan->view(),      rows_of(systems.pattern()),
-      systems.values(0), systems.values_apart(),
-      input(b),          output(x),
-      findings.data(),   options.rtol.value_or(default_rtol<T>),
-      options.atol,      names_tolerance(options) ? tolerated_error : error_aim(std::is_same_v<Real<T>, float>)};
-  if constexpr (has_cuda) {
-    if (exec.is_gpu()) solve_on_gpu(exec, batch, b.cols());
+std::vector<Finding> solve_together(const Systems<T>& systems, const Dense<T>& b, Dense<T>& x,
+                                    const SolveOptions& options) {
+  constexpr std::int64_t most_entries_to_iterate = 200'000;  // beyond it, one block of threads is too few
+  if (b.cols() == 0 || b.rows() == 0 || b.rows() != x.rows()) return {};
+  if (!options.null_space.empty() || options.mirror != Mirror::none || options.max_iterations == 0) return {};
+  const MethodInfo* const method = method_in(options);
+  const PreconditionerInfo* const preconditioner = preconditioner_in(options);
+  const auto by = [&](const auto& plan) { return solve_by(plan, systems, b, x, options); };
+  if (method == methods::direct || (method == nullptr && preconditioner == nullptr && options.allow_direct)) {
+    const CsrPattern32 pattern = on_host(systems.pattern());
+    const auto plan =
+        EliminationPlan::make(pattern, choose_pivots(pattern, systems.values_in_order(0).to_vector()), b.executor());
+    return plan ? by(plan->view()) : std::vector<Finding>{};
   }
-  if (!exec.is_gpu()) solve_on_cpu(exec, batch, b.cols());
-  return findings.to_vector();
+  const bool is_diagonal =
+      preconditioner == nullptr || preconditioner == preconditioners::none || preconditioner == preconditioners::jacobi;
+  if (!is_diagonal || systems.pattern().nnz() > most_entries_to_iterate) return {};
+  if (method == methods::cg) return by(krylov_plan<CgMethod, T>(b.rows(), options));
+  if (method == methods::gmres) return by(krylov_plan<GmresMethod, T>(b.rows(), options));
+  if (method == methods::bicgstab || method == nullptr) return by(krylov_plan<BicgstabMethod, T>(b.rows(), options));
+  return {};
 }
 
 template <Scalar T>
@@ -169,9 +204,8 @@ BatchResult solve_batch(const Sparse<T>& A, const Dense<T>& values, const Dense<
   return with_host_memory("solving a batch", [&] {
     const DeviceScope scope(A.executor().device());
     const Systems<T> systems(A, values);
-    const bool shares = b.cols() > 0 && A.rows() == A.cols() && allow_shared_lu(options);
-    const std::vector<Finding> findings =
-        shares ? solve_by_shared_lu(systems, b, x, options) : std::vector<Finding>(b.cols());
+    std::vector<Finding> findings = solve_together(systems, b, x, options);
+    findings.resize(b.cols());
     BatchResult all;
     for (std::int64_t j = 0; j < b.cols(); ++j) {
       if (!findings[j].has_converged) {

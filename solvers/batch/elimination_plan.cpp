@@ -61,12 +61,15 @@ List sort_by_level(const GrowingPattern& L, Permutation& order) {
 }
 
 /// A counting sort. for_each(visit) must call visit(key, numbers...) for the same items both times that it is run.
+/// The items get `room` for so many more numbers.
 template <int Numbers, class ForEach>
-std::pair<List, List> lists_by_key(std::int64_t keys, const ForEach& for_each) {
+std::pair<List, List> lists_by_key(std::int64_t keys, const ForEach& for_each, std::size_t room = 0) {
   List starts(keys + 2);
   for_each([&](std::int32_t key, auto... /*numbers*/) { ++starts[key + 2]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  List items(std::size_t{Numbers} * starts.back());
+  List items;
+  items.reserve(std::size_t{Numbers} * starts.back() + room);
+  items.resize(std::size_t{Numbers} * starts.back());
   for_each([&](std::int32_t key, auto... numbers) {
     std::int32_t* to = items.data() + std::ptrdiff_t{Numbers} * starts[key + 1]++;
     ((*to++ = numbers), ...);
@@ -109,19 +112,21 @@ std::optional<EliminationPlan> EliminationPlan::make(const CsrPattern32& A, cons
       if (slot_rows[s] != slot_pivots[s]) visit(slot_rows[s], s);
     }
   });
-  const auto [term_starts, terms] = lists_by_key<2>(L.nnz(), [&](const auto& visit) {
-    for (const std::int32_t of_pivot : left) {
-      std::int32_t target = starts[slot_rows[of_pivot]];
-      for (std::int32_t s = of_pivot, end = starts[slot_pivots[of_pivot] + 1]; s < end; ++s) {
-        while (slot_rows[target] != slot_rows[s]) ++target;
-        visit(target, s, of_pivot);
+  List slot_in_column(L.rows());
+  const auto for_each_term = [&](const auto& visit) {
+    for (std::int32_t p = 0; p < L.rows(); ++p) {
+      for (std::int32_t s = starts[p]; s < starts[p + 1]; ++s) slot_in_column[slot_rows[s]] = s;
+      for (const std::int32_t of_pivot : std::span(left).first(left_starts[p + 1]).subspan(left_starts[p])) {
+        for (std::int32_t s = of_pivot, end = starts[slot_pivots[of_pivot] + 1]; s < end; ++s)
+          visit(slot_in_column[slot_rows[s]], s, of_pivot);
       }
     }
-  });
+  };
+  // The terms are most of the plan, so the other lists join them.
+  auto [term_starts, all] = lists_by_key<2>(L.nnz(), for_each_term, /*room=*/6 * (L.nnz() + L.rows()));
 
-  const std::array<const List*, 11> lists{&terms, &level_starts, &rows,        &columns, &starts,     &left_starts,
+  const std::array<const List*, 10> lists{&level_starts, &rows,        &columns, &starts,     &left_starts,
                                           &left,  &slot_rows,    &slot_pivots, &entries, &term_starts};
-  List all;
   std::array<std::int64_t, lists.size()> places{};
   for (std::size_t k = 0; k < lists.size(); ++k) {
     places[k] = std::ssize(all);
@@ -134,7 +139,7 @@ std::optional<EliminationPlan> EliminationPlan::make(const CsrPattern32& A, cons
   return EliminationPlan(
       uploaded, {L.rows(), static_cast<std::int32_t>(level_starts.size() - 1), static_cast<std::int32_t>(L.nnz()),
                  at(level_starts), at(rows), at(columns), at(starts), at(left_starts), at(left), at(slot_rows),
-                 at(slot_pivots), at(entries), at(term_starts), at(terms)});
+                 at(slot_pivots), at(entries), at(term_starts), uploaded.data()});
 }
 
 }  // namespace krylith::detail::batch

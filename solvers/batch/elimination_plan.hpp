@@ -30,6 +30,9 @@ struct PlanView {
   const std::int32_t* entries;      ///< two, of A, for L and for U, or -1
   const std::int32_t* term_starts;  ///< in pairs of `terms`
   const std::int32_t* terms;        ///< for the slot (i, p), the slots (i, k) and (p, k) of each earlier pivot k
+
+  /// The numbers that SmallLu works in.
+  constexpr std::int64_t work_size() const { return std::int64_t{2} * slots; }
 };
 
 class EliminationPlan {

@@ -1,6 +1,6 @@
 #include "core/cuda/teams.cuh"
 #include "core/instantiate.hpp"
-#include "solvers/batch/small_lu.hpp"
+#include "solvers/batch/checked_solve.hpp"
 
 namespace krylith::detail::batch {
 namespace {
@@ -18,6 +18,13 @@ struct BlockGroup {
     __syncthreads();
   }
 
+  template <class Work>
+  static __device__ __forceinline__ void once(const Work& work) {
+    __syncthreads();
+    if (threadIdx.x == 0) work();
+    __syncthreads();
+  }
+
   template <class Sums>
   static __device__ __forceinline__ Sums total(Sums sums) {
     __shared__ cuda::Uninitialized<Sums, 1> shared;
@@ -29,36 +36,44 @@ struct BlockGroup {
 };
 
 /// A block takes system after system. Without `work`, it keeps its own in shared memory.
-template <class T>
-__global__ void __launch_bounds__(cuda::block_size, 4)
-    solve_systems(const __grid_constant__ Batch<T> batch, std::int64_t systems, Slot<Wide<T>>* work) {
+template <class T, class Plan>
+__global__ void __launch_bounds__(cuda::block_size, std::is_same_v<Plan, PlanView> ? 4 : 2)
+    solve_systems(const __grid_constant__ Batch<T> batch, const __grid_constant__ Plan plan, std::int64_t systems,
+                  Wide<T>* work) {
   extern __shared__ Slot<double> shared_work[];
   auto* const own =
-      work == nullptr ? reinterpret_cast<Slot<Wide<T>>*>(shared_work) : work + blockIdx.x * batch.slots_of_work();
+      work == nullptr ? reinterpret_cast<Wide<T>*>(shared_work) : work + blockIdx.x * batch.work_size(plan);
   for (std::int64_t j = blockIdx.x; j < systems; j += gridDim.x) {
-    const Finding finding = SmallLu<T, BlockGroup>(batch, j, own).solve();
-    if (threadIdx.x == 0) batch.findings[j] = finding;
+    const Finding finding = CheckedSolve<T, BlockGroup, Plan>(batch, plan, j, own).solve();
+    BlockGroup::once([&] { batch.findings[j] = finding; });
   }
 }
 
 }  // namespace
 
-template <class T>
-void solve_on_gpu(const Executor& exec, const Batch<T>& batch, std::int64_t systems) {
+template <class T, class Plan>
+void solve_on_gpu(const Executor& exec, const Batch<T>& batch, const Plan& plan, std::int64_t systems) {
   constexpr std::int64_t most_bytes = std::int64_t{1} << 30;
-  constexpr std::int64_t most_shared_bytes = 8 << 10;  // with more, too few blocks run at once
-  const std::int64_t bytes = batch.slots_of_work() * std::int64_t{sizeof(Slot<Wide<T>>)};
-  const int threads = batch.plan.order < 500 ? 64 : batch.plan.order < 2000 ? 128 : cuda::block_size;
-  if (bytes <= most_shared_bytes) {
+  constexpr std::int64_t most_bytes_to_share = 8 << 10;  // with more, too few blocks run at once
+  const std::int64_t bytes = batch.work_size(plan) * std::int64_t{sizeof(Wide<T>)};
+  const int threads = batch.order < 500 ? 64 : batch.order < 2000 ? 128 : cuda::block_size;
+  if (bytes <= most_bytes_to_share) {
     const cuda::Grid grid{dim3(cuda::blocks_for(systems, 1)), dim3(threads), static_cast<std::size_t>(bytes)};
-    return cuda::launch(exec, grid, solve_systems<T>, batch, systems, nullptr);
+    return cuda::launch(exec, grid, solve_systems<T, Plan>, batch, plan, systems, nullptr);
   }
   const std::int64_t blocks = std::min({systems, std::int64_t{cuda::max_blocks}, most_bytes / bytes + 1});
-  auto work = Array<Slot<Wide<T>>>::uninitialized(exec, blocks * batch.slots_of_work());
-  cuda::launch(exec, {.blocks = dim3(blocks), .threads = dim3(threads)}, solve_systems<T>, batch, systems, work.data());
+  auto work = Array<Wide<T>>::uninitialized(exec, blocks * batch.work_size(plan));
+  cuda::launch(exec, {.blocks = dim3(blocks), .threads = dim3(threads)}, solve_systems<T, Plan>, batch, plan, systems,
+               work.data());
 }
 
-#define KRYLITH_INSTANTIATE(T) template void solve_on_gpu(const Executor&, const Batch<Native<T>>&, std::int64_t);
+#define KRYLITH_COMPILE_PLAN(T, ...) \
+  template void solve_on_gpu(const Executor&, const Batch<Native<T>>&, const __VA_ARGS__&, std::int64_t);
+#define KRYLITH_INSTANTIATE(T)                                         \
+  KRYLITH_COMPILE_PLAN(T, PlanView)                                    \
+  KRYLITH_COMPILE_PLAN(T, KrylovPlan<Wide<Native<T>>, CgMethod>)       \
+  KRYLITH_COMPILE_PLAN(T, KrylovPlan<Wide<Native<T>>, BicgstabMethod>) \
+  KRYLITH_COMPILE_PLAN(T, KrylovPlan<Wide<Native<T>>, GmresMethod>)
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 }  // namespace krylith::detail::batch

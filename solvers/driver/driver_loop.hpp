@@ -144,8 +144,12 @@ class DriverLoop final : public Driver<T> {
     const FollowVerdict<T, Inner> follow_verdict{
         residual, rule.norm == MethodNorm::equilibrated ? weights : WeightsView{}, x, work_->inner, shape_};
 
-    checks(MeasureResidual<T, Inner>{residual, weights, work_->inner, shape_});
-    checks.download();
+    if (is_zero) {
+      for (Check& check : checks.states()) check.measurement = {check.input.b, check.input.b, {}, {}};
+    } else {
+      checks(MeasureResidual<T, Inner>{residual, weights, work_->inner, shape_});
+      checks.download();
+    }
     if constexpr (!is_mixed) {
       if (problem_.adjoint != nullptr) measure_gradient(follow_verdict);
     }

@@ -24,8 +24,9 @@ struct BicgstabMethod : Method<T> {
     T omega = 0;
   };
 
+  KRYLITH_ANY_RUNNER
   template <class Runner>
-  void start(Runner& run) const {
+  KRYLITH_PORTABLE void start(Runner& run) const {
     run(ChooseShadow{});
   }
 

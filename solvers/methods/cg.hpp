@@ -31,8 +31,9 @@ struct CgMethod : Method<T> {
     Real<T> beta = 0;
   };
 
+  KRYLITH_ANY_RUNNER
   template <class Runner>
-  void start(Runner& run) const {
+  KRYLITH_PORTABLE void start(Runner& run) const {
     run(FirstDirection{});  // p = M r
     run.precondition(r, p, r, FirstRho{});
   }

@@ -51,8 +51,9 @@ struct GmresMethod : Method<T> {
     constexpr Hessenberg<Wide<T>> H() const { return Hessenberg<Wide<T>>(this->scalars); }
   };
 
+  KRYLITH_ANY_RUNNER
   template <class Runner>
-  void start(Runner& run) const {
+  KRYLITH_PORTABLE void start(Runner& run) const {
     run(FirstVector{z});  // v_0 = r / |r|
   }
 
@@ -72,8 +73,9 @@ struct GmresMethod : Method<T> {
     sweep<Round::second>(run, j + 1, next_z);  // u_j+1 = (w - V h) / norm, c = V^H u_j+1
   }
 
+  KRYLITH_ANY_RUNNER
   template <class Runner>
-  void conclude(Runner& run) const {
+  KRYLITH_PORTABLE void conclude(Runner& run) const {
     run(SolveLeastSquares{.in_basis = true});
     run(Combine{});
     run.precondition(z, d);  // d = M V y

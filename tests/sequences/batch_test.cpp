@@ -47,6 +47,36 @@ SCALAR_TEST(Batch, SolvesEachSystemByTheSharedLu) {
   }
 }
 
+SCALAR_TEST(Batch, RunsANamedMethodOnAllSystemsTogether) {
+  for (const std::string solver : {"cg", "bicgstab", "gmres"}) {
+    for (const std::string preconditioner : {"auto", "none"}) {
+      SCOPED_TRACE(solver + " with " + preconditioner);
+      for (const Matrix& pattern :
+           {solver == "cg" ? from_gallery("diffusion5", 12) : scrambled(convection(12)), diagonal({2})}) {
+        Systems<T> systems(exec, pattern, 3);
+        const BatchResult result = systems.solve({.solver = solver, .preconditioner = preconditioner});
+        EXPECT_EQ(result.solved_apart, 0);
+        for (int j = 0; j < 3; ++j) systems.expect_solved(result, j);
+      }
+    }
+  }
+}
+
+EXECUTOR_TEST(Batch, IteratesOnlyAsFarAsANamedTolerance) {
+  Systems<double> systems(exec, convection(12), 2);
+  const BatchResult result = systems.solve({.solver = "gmres", .rtol = 1e-5});
+  EXPECT_EQ(result.solved_apart, 0);
+  for (const double residual : result.relative_residuals) EXPECT_TRUE(residual > 1e-8 && residual <= 1e-5) << residual;
+}
+
+EXECUTOR_TEST(Batch, FindsAnErrorThatHidesFromAMethodsResidual) {
+  Systems<double> systems(exec, from_rows({{1, 1 - 1e-11, 0}, {1 - 1e-11, 1, 0}, {0, 0, 1}}), 1);
+  for (const std::string solver : {"cg", "bicgstab", "gmres"}) {
+    EXPECT_TRUE(systems.solve({.solver = solver}).converged());
+    EXPECT_LT(relative_error(numbers_in(*systems.x), widen(narrow<double>(systems.answers[0]))), 1e-4) << solver;
+  }
+}
+
 EXECUTOR_TEST(Batch, TakesRepeatsAnUnsymmetricPatternAndAZeroDiagonal) {
   const Matrix cycle = from_rows({{0, 2, 0, 0}, {0, 0, 3, 0.5}, {1, 0, 0, 4}, {5, 0, 0, 0}});
   for (const Matrix& pattern : {scrambled(convection(4)), cycle}) {
@@ -65,15 +95,18 @@ EXECUTOR_TEST(Batch, KeepsABadSystemToItself) {
   systems.matrices[4].values = {0, 1, 1, 0, 1, 1, 2};  // regular, but needs other pivots
   systems.sides[4] = reference_product<double>(systems.matrices[4], systems.answers[4]);
   systems.sides[5] = Numbers(3);
-  const BatchResult result = systems.solve();
-  EXPECT_FALSE(result.converged());
-  for (const int j : {0, 4, 6}) systems.expect_solved(result, j);
-  EXPECT_EQ(result.statuses[1], Status::non_finite);
-  EXPECT_EQ(result.statuses[2], Status::non_finite);
-  EXPECT_NE(result.statuses[3], Status::converged);
-  EXPECT_EQ(result.statuses[5], Status::converged);
-  EXPECT_TRUE(holds(systems.x->column(5), Numbers(3)));
-  EXPECT_TRUE(all_finite(numbers_in(*systems.x)));
+  for (const std::string solver : {"auto", "bicgstab", "gmres"}) {
+    SCOPED_TRACE(solver);
+    const BatchResult result = systems.solve({.solver = solver});
+    EXPECT_FALSE(result.converged());
+    for (const int j : {0, 4, 6}) systems.expect_solved(result, j);
+    EXPECT_EQ(result.statuses[1], Status::non_finite);
+    EXPECT_EQ(result.statuses[2], Status::non_finite);
+    EXPECT_NE(result.statuses[3], Status::converged);
+    EXPECT_EQ(result.statuses[5], Status::converged);
+    EXPECT_TRUE(holds(systems.x->column(5), Numbers(3)));
+    EXPECT_TRUE(all_finite(numbers_in(*systems.x)));
+  }
 }
 
 EXECUTOR_TEST(Batch, DistrustsFactorsThatHaveGrown) {

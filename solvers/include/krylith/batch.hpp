@@ -15,7 +15,7 @@ struct BatchResult {
   std::vector<Status> statuses;
   std::vector<double> relative_residuals;  ///< NaN if the system's values or its b aren't finite
   std::vector<double> error_estimates;
-  std::int64_t solved_apart = 0;  ///< the systems that the shared LU didn't suit, which each took a whole `solve`
+  std::int64_t solved_apart = 0;  ///< the systems that couldn't be solved together, which each took a whole `solve`
   std::string first_failure;      ///< explains it, if any system didn't converge
   std::string accuracy_warning;   ///< of the first system that has one
 
