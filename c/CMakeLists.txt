@@ -1,4 +1,4 @@
 # Part of libkrylith, but written against its public headers alone.
-target_sources(krylith PRIVATE krylith.cpp)
+target_sources(krylith PRIVATE files.cpp krylith.cpp)
 target_include_directories(krylith PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -2,80 +2,23 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <cstdio>
 #include <limits>
-#include <new>
 #include <optional>
 #include <sstream>
 #include <variant>
 
+#include "calls.hpp"
 #include "krylith/csr.hpp"
 #include "krylith/error.hpp"
 #include "krylith/solver.hpp"
 
 namespace kl = krylith;
+using namespace kl::c;
 
 namespace {
 
 using AnySolver = std::variant<kl::Solver<double>, kl::Solver<float>, kl::Solver<std::complex<double>>,
                                kl::Solver<std::complex<float>>>;
-
-/// Of a fixed size, so that reporting a failure can't fail.
-thread_local std::array<char, 2048> message;
-
-krylith_code fail(krylith_code code, const char* cause) {
-  std::snprintf(message.data(), message.size(), "%s", cause);
-  return code;
-}
-
-template <class Work>
-krylith_code guarded(const Work& work) {
-  try {
-    return work();
-  } catch (const kl::InvalidArgument& error) {
-    return fail(KRYLITH_INVALID_ARGUMENT, error.what());
-  } catch (const kl::OutOfMemory& error) {
-    return fail(KRYLITH_OUT_OF_MEMORY, error.what());
-  } catch (const std::bad_alloc&) {
-    return fail(KRYLITH_OUT_OF_MEMORY, "out of memory on the host");
-  } catch (const kl::DeviceError& error) {
-    return fail(KRYLITH_DEVICE_ERROR, error.what());
-  } catch (const std::exception& error) {
-    return fail(KRYLITH_INTERNAL_ERROR, error.what());
-  } catch (...) {
-    return fail(KRYLITH_INTERNAL_ERROR, "an unknown exception");
-  }
-}
-
-template <class T>
-T& present(T* pointer, std::string_view name) {
-  if (pointer == nullptr) throw kl::InvalidArgument(fmt::format("{} is null", name));
-  return *pointer;
-}
-
-[[noreturn]] void refuse(std::string_view member, int value, std::string_view choices) {
-  throw kl::InvalidArgument(fmt::format("A.{} is {}, but must be {}", member, value, choices));
-}
-
-/// Calls set(name, value) for each "name=value".
-template <class Set>
-void for_each_setting(const char* settings, const Set& set) {
-  if (settings == nullptr) return;
-  std::string text = settings;
-  std::ranges::replace(text, ',', ' ');
-  for (const std::string_view spaced : {" =", "= "}) {  // Fortran pads the numbers that it writes
-    for (std::size_t at = 0; (at = text.find(spaced)) != std::string::npos;) text.erase(at + spaced.find(' '), 1);
-  }
-  std::istringstream words(text);
-  for (std::string word; words >> word;) {
-    const std::size_t sign = word.find('=');
-    if (sign == std::string::npos)
-      throw kl::InvalidArgument(fmt::format("the option \"{}\" must be written as name=value", word));
-    set(word.substr(0, sign), word.substr(sign + 1));
-  }
-}
 
 kl::SolveOptions parse_options(const char* text) {
   kl::SolveOptions options;
@@ -95,33 +38,13 @@ kl::Executor executor_of(const krylith_csr& A) {
   return kl::Executor::cpu(A.threads);
 }
 
-template <class T>
-kl::Solver<T> solver_in(const krylith_csr& A, const kl::Executor& exec, const kl::SolveOptions& options) {
-  if (A.index_base != 0 && A.index_base != 1) refuse("index_base", A.index_base, "0 or 1");
-  const auto view = [&]<class I>(I) -> kl::Operator<T> {
-    return kl::Csr<T, I>::view(exec, A.rows, A.cols, static_cast<const I*>(A.row_offsets),
-                               static_cast<const I*>(A.columns), static_cast<const T*>(A.values),
-                               A.index_base == 1 ? kl::IndexBase::one : kl::IndexBase::zero);
-  };
-  if (A.index_type == KRYLITH_INT64) return kl::Solver<T>(view(std::int64_t{}), options);
-  if (A.index_type != KRYLITH_INT32) refuse("index_type", A.index_type, "KRYLITH_INT32 or KRYLITH_INT64");
-  return kl::Solver<T>(view(std::int32_t{}), options);
-}
-
 AnySolver solver_for(const krylith_csr& A, const kl::Executor& exec, const kl::SolveOptions& options) {
-  switch (A.scalar_type) {
-    case KRYLITH_DOUBLE:
-      return solver_in<double>(A, exec, options);
-    case KRYLITH_FLOAT:
-      return solver_in<float>(A, exec, options);
-    case KRYLITH_COMPLEX_DOUBLE:
-      return solver_in<std::complex<double>>(A, exec, options);
-    case KRYLITH_COMPLEX_FLOAT:
-      return solver_in<std::complex<float>>(A, exec, options);
-    default:
-      refuse("scalar_type", A.scalar_type,
-             "KRYLITH_DOUBLE, KRYLITH_FLOAT, KRYLITH_COMPLEX_DOUBLE or KRYLITH_COMPLEX_FLOAT");
-  }
+  return with_types(A, [&]<class T, class I>(T, I) -> AnySolver {
+    return kl::Solver<T>(kl::Csr<T, I>::view(exec, A.rows, A.cols, static_cast<const I*>(A.row_offsets),
+                                             static_cast<const I*>(A.columns), static_cast<const T*>(A.values),
+                                             A.index_base == 1 ? kl::IndexBase::one : kl::IndexBase::zero),
+                         options);
+  });
 }
 
 /// The library's message would call it "the viewed array".

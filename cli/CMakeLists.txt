@@ -1,10 +1,11 @@
+find_package(Threads REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 add_executable(krylith_cli ${sources})
 target_include_directories(krylith_cli PRIVATE .)
-target_link_libraries(krylith_cli PRIVATE krylith::krylith CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(krylith_cli PRIVATE krylith::krylith CLI11::CLI11 fmt::fmt Threads::Threads nlohmann_json::nlohmann_json)
 krylith_precompile(krylith_cli fmt/format.h krylith/krylith.hpp)
 target_compile_definitions(krylith_cli PRIVATE KRYLITH_VERSION="${PROJECT_VERSION}")
 if(KRYLITH_HAS_MPI)

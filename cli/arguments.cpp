@@ -119,6 +119,20 @@ void add_storage(CLI::App& command, MatrixArguments& arguments) {
   });
 }
 
+void add_reading(CLI::App& command, ReadOptions& options) {
+  command.add_option("--variable", options.variable, "The matrix, in a MATLAB or Octave file")->type_name("NAME");
+  command.add_option("--rhs-variable", options.rhs_variable, "The right-hand side, in such a file")->type_name("NAME");
+  add_choice(command, "--layout", {"auto", "table", "triplets", "edges"}, options.layout);
+  add_choice(command, "--index-base", {"0", "1"})->each([&](const std::string& base) {
+    set_option(options, "index_base", base);
+  });
+  add_choice(command, "--petsc-scalar",
+             {"auto", "float16", "float32", "float64", "float128", "complex64", "complex128", "complex256"},
+             options.petsc_scalar);
+  for (const char* const flag : {"--variable", "--rhs-variable", "--layout", "--index-base", "--petsc-scalar"})
+    command.get_option(flag)->group("What a file holds");
+}
+
 void add_limits(CLI::App& command, ReadOptions& limits) {
   const auto add = [&](const std::string& flag, std::int64_t& limit, std::string_view what) {
     add_count(command, flag, limit, fmt::format("Refuse a file with more {} ({})", what, limit), 1);
@@ -149,7 +163,7 @@ CLI::App& add_command(CLI::App& app, const Synopsis& synopsis, MatrixArguments& 
   const std::string& name = synopsis.name;
   CLI::App& command = *app.add_subcommand(name, synopsis.purpose);
   add_file(command, name == "convert" ? "IN" : "MATRIX", arguments.matrix,
-           "A .mtx, .rb, .rua, .npz, .npy, PETSc or .tar.gz file, - for standard input, or gallery:NAME:SIZE")
+           "A .mtx, .rb, .npz, .mat, text, PETSc or hypre file, - for standard input, or gallery:NAME:SIZE")
       ->required();
   if (name != "convert")
     command.add_option("--device", arguments.device, "auto, cpu, cuda, cuda:N, reference")->type_name("NAME");
@@ -165,10 +179,8 @@ CLI::App& add_command(CLI::App& app, const Synopsis& synopsis, MatrixArguments& 
   command.add_flag("--quiet", arguments.quiet, "Print no summary, notes, warnings or progress");
   if (name != "convert" && name != "multiply")
     add_file(command, "--report", arguments.report, "Write a self-contained HTML page with plots");
-  add_choice(command, "--petsc-scalar",
-             {"auto", "float16", "float32", "float64", "float128", "complex64", "complex128", "complex256"},
-             arguments.limits.petsc_scalar);
-  add_limits(command, arguments.limits);
+  add_reading(command, arguments.reading);
+  add_limits(command, arguments.reading);
   command.footer(
       fmt::format("{}\nThe gallery: {}.\n"
                   "Exit status: {}, 2 bad usage or input,\n"
@@ -244,7 +256,7 @@ void add_convert(CLI::App& app, ConvertArguments& arguments) {
                    "0 done",
                    {"convert A.mtx.gz A.npz", "convert illc1033.rra A.mtx --rhs b.npy", "convert b.csv b.npy"}},
                   arguments);
-  add_file(command, "OUT", arguments.output, "A .mtx, .npz, .npy, .txt, .csv or .tsv file, perhaps .gz, or -")
+  add_file(command, "OUT", arguments.output, "A .mtx, .npz, .npy, .mat, .txt, .csv or .tsv file, perhaps .gz, or -")
       ->required();
   add_file(command, "--rhs", arguments.rhs, "Also write the right-hand side that is stored in IN");
 }

@@ -29,7 +29,7 @@ struct MatrixArguments {
   Mirror mirror = Mirror::none;
   bool quiet = false;
   std::string report;
-  ReadOptions limits;
+  ReadOptions reading;
 };
 
 struct SolveArguments : MatrixArguments {

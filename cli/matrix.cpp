@@ -53,6 +53,15 @@ Executor automatic_executor(const MatrixArguments& arguments) {
   return best;
 }
 
+InputFile open_with_progress(const std::string& path, ReadOptions options) {
+  const std::string activity = "reading " + std::filesystem::path(path).filename().string();
+  options.progress = [activity](const FileProgress& so_far) {
+    progress::show(activity, so_far);
+    return true;
+  };
+  return InputFile(path, options);
+}
+
 }  // namespace
 
 Executor choose_executor(const MatrixArguments& arguments) {
@@ -73,13 +82,10 @@ Executor choose_executor(const MatrixArguments& arguments) {
 }
 
 InputFile open_file(const std::string& path, const MatrixArguments& arguments) {
-  const std::string activity = "reading " + std::filesystem::path(path).filename().string();
-  ReadOptions options = arguments.limits;
-  options.progress = [activity](const FileProgress& so_far) {
-    progress::show(activity, so_far);
-    return true;
-  };
-  return InputFile(path, options);
+  ReadOptions options = arguments.reading;
+  options.variable.clear();
+  options.layout = "auto";
+  return open_with_progress(path, options);
 }
 
 void check_height(const std::string& path, InputFile::Size size, std::int64_t rows, const std::string& needs) {
@@ -100,8 +106,10 @@ WriteOptions writing(const std::string& path, bool may_cancel) {
 MatrixSource::MatrixSource(const MatrixArguments& arguments) : arguments_(arguments) {
   if (arguments.matrix.starts_with(gallery_prefix) && arguments.mirror != Mirror::none)
     throw InvalidArgument("--mirror is for a file that holds one triangle, but the gallery's matrices are whole");
-  if (!arguments.matrix.starts_with(gallery_prefix) && ranks::is_first())
-    file_ = open_file(arguments.matrix, arguments);
+  if (arguments.matrix.starts_with(gallery_prefix) || !ranks::is_first()) return;
+  ReadOptions options = arguments.reading;
+  options.may_be_triangle = arguments.mirror != Mirror::none;
+  file_ = open_with_progress(arguments.matrix, options);
 }
 
 bool MatrixSource::has_right_hand_side() const try {

@@ -20,7 +20,7 @@ namespace krylith::cli {
 /// The executor that --device and --threads name.
 Executor choose_executor(const MatrixArguments& arguments);
 
-/// With the limits that the flags set, and with its progress shown.
+/// A file of vectors, with the limits that the flags set, and with its progress shown.
 InputFile open_file(const std::string& path, const MatrixArguments& arguments);
 
 /// These show a write's progress, and let Ctrl-C cancel it if `may_cancel`.

@@ -79,7 +79,9 @@ SystemFiles::SystemFiles(const SolveArguments& arguments)
       guess_(open_if_given(arguments.guess, arguments)),
       null_space_(open_if_given(arguments.null_space, arguments)),
       near_null_space_(open_if_given(arguments.near_null_space, arguments)),
-      coordinates_(open_if_given(arguments.coordinates, arguments)) {}
+      coordinates_(open_if_given(arguments.coordinates, arguments)) {
+  if (rhs_) rhs_ = rhs_->as_right_hand_side();
+}
 
 bool SystemFiles::is_complex() const {
   return ranks::any(matrix_.is_complex() || (rhs_ && rhs_->is_complex()) || (guess_ && guess_->is_complex()) ||

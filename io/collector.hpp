@@ -35,6 +35,7 @@ struct Table {
   bool by_rows = false;
   std::vector<double> numbers = {};  ///< two for each value if it is complex
 
+  std::int64_t size() const { return std::ssize(numbers) / (is_complex ? 2 : 1); }
   Value operator[](std::int64_t k) const { return is_complex ? Value(numbers[2 * k], numbers[2 * k + 1]) : numbers[k]; }
 
   void push_back(Value value) {

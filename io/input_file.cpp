@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -162,12 +163,16 @@ Opener opener_of(const std::filesystem::path& path, const ReadOptions& options) 
                                     {"max_decompressed_bytes", options.max_decompressed_bytes}}) {
     if (limit < 1) throw InvalidArgument(fmt::format("{} is {}, but must be at least 1", name, limit));
   }
+  if (std::ranges::count(std::array{"auto", "table", "triplets", "edges"}, options.layout) == 0)
+    throw InvalidArgument(fmt::format("layout is \"{}\", but must be auto, table, triplets or edges", options.layout));
+  if (const std::int64_t base = options.index_base.value_or(0); base != 0 && base != 1)
+    throw InvalidArgument(fmt::format("index_base is {}, but must be 0 or 1", base));
   // So that a misspelt name is refused whatever the file.
   if (options.petsc_scalar != "auto") PetscScalar::named(options.petsc_scalar);
   return [path, options, is_first = true]() mutable {
     if (std::error_code error; !std::exchange(is_first, false) && (path == "-" || is_other(status(path, error))))
       throw FileError(fmt::format("can't read {} a second time, as it is a pipe; save it to a file", path.native()));
-    return open_reader(Stream::of_file(path, options), FileName(path), options);
+    return open_reader(path, options);
   };
 }
 
@@ -182,19 +187,27 @@ class InputFile::Impl {
 
   /// `make` is one of the collector's members.
   template <Scalar T, Index I, class Make>
-  auto read(const Executor& exec, Make make) {
+  auto read(const Executor& exec, Make make, bool wants_table) {
     return with_host_memory("reading ", description_.name, [&] {
       TypedCollector<T, I> collector(exec, max_order_);
-      read_into(collector, krylith::is_complex<T>);
+      read_into(collector, krylith::is_complex<T>, wants_table);
       return (collector.*make)();
     });
   }
 
   std::optional<InputFile> right_hand_side() {
     return with_host_memory("reading ", description_.name, [&]() -> std::optional<InputFile> {
+      if (!right_hand_side_ && description_.is_workspace && reader_) right_hand_side_ = reader_->right_hand_side();
       if (!right_hand_side_) right_hand_side_ = take_reader().right_hand_side();
       if (!*right_hand_side_) return std::nullopt;
       return InputFile(std::make_shared<Impl>(*right_hand_side_, max_order_));
+    });
+  }
+
+  bool could_be_triplets(const Executor& exec) {
+    return with_host_memory("reading ", description_.name, [&] {
+      if (!reader_) reader_ = open_();
+      return reader_->could_be_triplets && reader_->could_be_triplets(host_of(exec));
     });
   }
 
@@ -202,7 +215,7 @@ class InputFile::Impl {
   Reader take_reader() { return reader_ ? *std::exchange(reader_, std::nullopt) : open_(); }
 
   /// The reader goes, with any text that it holds, before the matrix is made.
-  void read_into(Collector& collector, bool takes_complex) {
+  void read_into(Collector& collector, bool takes_complex, bool wants_table) {
     const auto check = [&](const Description& description) {
       if (takes_complex || !description.is_complex) return;
       fail_at(description.name,
@@ -211,7 +224,7 @@ class InputFile::Impl {
     check(description_);
     const Reader reader = take_reader();
     check(reader.description);  // the file may have changed since it was first opened
-    reader.read(collector);
+    (wants_table && reader.read_table ? reader.read_table : reader.read)(collector);
     collector.flush();
     right_hand_side_ = reader.right_hand_side();
   }
@@ -235,16 +248,20 @@ bool InputFile::is_complex() const { return impl_->description().is_complex; }
 bool InputFile::is_dense() const { return impl_->description().is_dense; }
 std::optional<InputFile::Size> InputFile::size() const { return impl_->description().size; }
 std::optional<InputFile> InputFile::right_hand_side() const { return impl_->right_hand_side(); }
+bool InputFile::could_be_triplets(const Executor& exec) const { return impl_->could_be_triplets(exec); }
+
+InputFile InputFile::as_right_hand_side() const {
+  return impl_->description().is_workspace ? right_hand_side().value_or(*this) : *this;
+}
 
 template <Scalar T, Index I>
 Csr<T, I> InputFile::read_matrix(const Executor& exec) const {
-  if (const std::string& objection = impl_->description().objection; !objection.empty()) throw FileError(objection);
-  return impl_->read<T, I>(exec, &TypedCollector<T, I>::to_matrix);
+  return impl_->read<T, I>(exec, &TypedCollector<T, I>::to_matrix, /*wants_table=*/false);
 }
 
 template <Scalar T>
 Dense<T> InputFile::read_dense(const Executor& exec) const {
-  return impl_->read<T, std::int64_t>(exec, &TypedCollector<T, std::int64_t>::to_dense);
+  return impl_->read<T, std::int64_t>(exec, &TypedCollector<T, std::int64_t>::to_dense, /*wants_table=*/true);
 }
 
 #define INSTANTIATE_MATRIX(T, I) template Csr<T, I> InputFile::read_matrix(const Executor&) const;

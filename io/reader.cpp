@@ -19,7 +19,7 @@ namespace {
 /// What the content is, and what to do about it, if it is known not to be a table of numbers.
 std::string_view recognise_unreadable(std::string_view opening) {
   constexpr auto signatures = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"MATLAB ", "a MATLAB .mat file; save it as Matrix Market"},
+      {"Octave-1-", "in Octave's binary format; save it with -v7 or -text"},
       {"\x89HDF", "an HDF5 file; save it as Matrix Market"},
       {"\xD0\xCF\x11\xE0", "a spreadsheet; save it as CSV"},
       {"PK\3\4", "an archive in an archive; unpack the outer one"},
@@ -38,37 +38,37 @@ std::string_view recognise_unreadable(std::string_view opening) {
   return {};
 }
 
-Reader open_text(Stream stream, const FileName& name, const ReadOptions& options) {
+Reader open_text(Stream stream, const FileName& name, const std::filesystem::path& path, const ReadOptions& options) {
   constexpr std::size_t longest_opening = 1U << 18U;
   const Source opening{stream.name(), std::string(stream.peek(longest_opening))};
   if (opening.bytes.size() < longest_opening && trim(opening.bytes).empty()) stream.fail("the file is empty");
-  if (!find_banner(opening.bytes).empty()) return read_matrix_market(opening, {std::move(stream), options});
+  if (!find_banner(opening.bytes).empty()) return read_matrix_market(opening, {std::move(stream), options}, options);
+  if (is_octave(opening.bytes)) return read_octave({std::move(stream), options}, options);
+  if (options.layout == "auto" && is_hypre(stream, path)) return read_hypre(std::move(stream), path, options);
   if (is_harwell_boeing(opening.bytes)) return read_harwell_boeing(opening, {std::move(stream), options}, options);
   if (const std::string_view verdict = recognise_unreadable(opening.bytes); !verdict.empty())
     stream.fail(fmt::format("Krylith can't read this file, which is {}", verdict));
-  // Without its banner, a coordinate file would pass for a table with three columns.
-  if (name.is_matrix_market()) throw FileError(lacks_banner(opening));
   if (name.is_harwell_boeing()) {
     opening.fail(opening.bytes,
                  "a Harwell-Boeing file begins with a title, the numbers of lines, a type such as RUA with the sizes, "
                  "and formats such as (16I5), each on a line; this one doesn't");
   }
-
-  Reader reader = read_plain_text({std::move(stream), options}, options);
-  // Its lines could be rows, or triplets counted from 0 or from 1.
-  reader.description.objection = lacks_banner(opening);
-  return reader;
+  return read_plain_text({std::move(stream), options}, name, options);
 }
 
-Reader open_plain_file(Stream stream, const FileName& name, const ReadOptions& options) {
+/// `path` is empty for a file in an archive.
+Reader open_plain_file(Stream stream, const FileName& name, const std::filesystem::path& path,
+                       const ReadOptions& options) {
   if (stream.peek(npy_signature.size()) == npy_signature) return read_npy(std::move(stream), options);
   if (is_petsc(stream)) return read_petsc(std::move(stream), options);
-  return open_text(as_text(std::move(stream)), name, options);
+  if (stream.peek(amgx_signature.size()) == amgx_signature) return read_amgx_binary(std::move(stream), options);
+  if (is_matlab(stream)) return read_matlab(std::move(stream), path, options);
+  return open_text(as_text(std::move(stream)), name, path, options);
 }
 
 /// A file in an archive, which can't be another archive.
 Reader open_member(Stream stream, const std::filesystem::path& path, const ReadOptions& options) {
-  return open_plain_file(limited(decompressed(std::move(stream)), options), FileName(path), options);
+  return open_plain_file(limited(decompressed(std::move(stream)), options), FileName(path), "", options);
 }
 
 /// An archive: a .npz file, or a matrix NAME with perhaps a right-hand side NAME_b, as the SuiteSparse Matrix
@@ -134,7 +134,9 @@ class MatrixArchive {
       if (path == "[Content_Types].xml" || path == "mimetype")
         fail("it is a spreadsheet or a document; save it as CSV");
       const FileName name(*path);
-      if (holds_matrix(name) || name.extension == ".npy" || (name.is_plain_text() && owner_of(name.stem))) return path;
+      if (holds_matrix(name) || name.extension == ".npy" || name.extension == ".mat" ||
+          (name.is_plain_text() && owner_of(name.stem)))
+        return path;
       has_other_files_ = true;
     }
     return std::nullopt;
@@ -161,7 +163,7 @@ class MatrixArchive {
       if (std::ranges::none_of(kept_, leads)) candidates.push_back(member.path);
     }
     if (candidates.empty())
-      fail("the archive has no Matrix Market, Harwell-Boeing or .npy matrix; unpack it, and name a file");
+      fail("the archive has no Matrix Market, Harwell-Boeing, .npy or .mat matrix; unpack it, and name a file");
     if (candidates.size() > 1) refuse_several(candidates);
     return *std::ranges::find(kept_, candidates.front(), &ArchiveMember::path);
   }
@@ -214,12 +216,15 @@ void check_order(const StatedSize& size, std::int64_t max_order) {
                                      size.cols, max_order, how_to_raise("max_order")));
 }
 
-Reader open_reader(Stream stream, const FileName& name, const ReadOptions& options) {
+Reader open_reader(const std::filesystem::path& given, const ReadOptions& options) {
+  const std::filesystem::path path = given == "-" ? given : or_first_hypre_part(given);
+  const FileName name(path);
+  Stream stream = Stream::of_file(path, options);
   // Krylith 0.1 wrote plain text to a name such as x.mtx.lz4.
   const bool is_misnamed = name.compression == "lz4" && stream.peek(4) != "\x04\x22\x4D\x18";
   stream = limited(decompressed(std::move(stream)), options);
   if (auto archive = Archive::open(stream)) return read_archive(*std::move(archive), options);
-  return open_plain_file(std::move(stream), is_misnamed ? FileName("") : name, options);
+  return open_plain_file(std::move(stream), is_misnamed ? FileName("") : name, path, options);
 }
 
 }  // namespace krylith::detail

@@ -19,9 +19,7 @@ struct Description {
   bool is_dense = false;
   std::optional<InputFile::Size> size = std::nullopt;
   std::string comments = {};
-
-  /// Why it can't be read as a matrix, if it can't.
-  std::string objection = {};
+  bool is_workspace = false;  ///< it names its variables
 };
 
 /// Throws FileError. A reader that holds its file calls this before it reads on from the header.
@@ -40,9 +38,13 @@ struct Reader {
   Description description;
   std::function<void(Collector&)> read;
   std::function<Opener()> right_hand_side = [] { return nullptr; };
+
+  // For plain text. The first takes the place of `read` if a table is wanted.
+  std::function<void(Collector&)> read_table = nullptr;
+  std::function<bool(const Executor&)> could_be_triplets = nullptr;
 };
 
-/// Goes by the content, except that a name can rule plain text out. A format with no reader is a FileError.
-Reader open_reader(Stream stream, const FileName& name, const ReadOptions& options);
+/// Goes by the content, except that a name can say what plain text stands for. A format with no reader is a FileError.
+Reader open_reader(const std::filesystem::path& path, const ReadOptions& options);
 
 }  // namespace krylith::detail

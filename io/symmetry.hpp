@@ -22,6 +22,26 @@ inline Value mirrored(Symmetry symmetry, Value value) {
   return symmetry == Symmetry::hermitian ? std::conj(value) : value;
 }
 
+/// Which sides of the diagonal have entries, in a square Matrix Market file that doesn't state its symmetry.
+class Triangles {
+ public:
+  void add(const FileEntry& entry) {
+    has_lower_ |= entry.row > entry.col;
+    has_upper_ |= entry.row < entry.col;
+  }
+
+  void refuse_one(std::string_view file) const {
+    if (has_lower_ == has_upper_) return;
+    fail_at(file, fmt::format("it holds one triangle, and no banner says whether the matrix is symmetric. If so, pass "
+                              "--mirror symmetric; to take it as it is, {}",
+                              how_to_pass("layout", "triplets")));
+  }
+
+ private:
+  bool has_lower_ = false;
+  bool has_upper_ = false;
+};
+
 /// Passes a file's entries on, each with its mirror image. Either triangle may hold an entry. But if both do, adding
 /// them and keeping one are equally likely to be wrong, so the file is refused.
 class SymmetryExpander {

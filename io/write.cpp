@@ -12,6 +12,7 @@
 #include "formats/host_csr.hpp"
 #include "io/all_values.hpp"
 #include "io/formats/binary.hpp"
+#include "io/formats/matlab_writer.hpp"
 #include "io/streams/file_name.hpp"
 #include "io/streams/sink.hpp"
 #include "io/text/numbers.hpp"
@@ -166,11 +167,11 @@ void refuse_other_formats(const std::filesystem::path& path) {
     throw FileError(fmt::format("can't write {}: to compress it, end its name with one of .gz, .bz2, .xz, .zst or .lz4",
                                 path.native()));
   }
-  constexpr std::array others{".mat", ".h5",  ".hdf5", ".xls",  ".xlsx", ".ods", ".zip",  ".tar",
-                              ".tgz", ".tbz", ".tbz2", ".tzst", ".txz",  ".tlz", ".petsc"};
+  constexpr std::array others{".h5",  ".hdf5", ".xls",  ".xlsx", ".ods", ".zip", ".tar",
+                              ".tgz", ".tbz",  ".tbz2", ".tzst", ".txz", ".tlz", ".petsc"};
   if (std::ranges::count(others, name.extension) == 0 && !name.is_harwell_boeing()) return;
-  throw FileError(fmt::format("can't write {}: Krylith doesn't write {} files; use .mtx, .npz or .npy", path.native(),
-                              name.extension));
+  throw FileError(fmt::format("can't write {}: Krylith doesn't write {} files; use .mtx, .npz, .npy or .mat",
+                              path.native(), name.extension));
 }
 
 /// A slip of one letter, from .npz to .npy, shouldn't fill the disk.
@@ -192,8 +193,21 @@ void write_file(const std::filesystem::path& path, const WriteOptions& options,
 void write_table(Sink& sink, const FileName& name, const Executor& exec, const HostTable& table) {
   if (name.is_matrix_market()) return write_matrix_market(sink, exec, table);
   if (name.extension == ".npy") return write_npy(sink, table);
+  if (name.extension == ".mat") return write_matlab(sink, table.rows, table.cols, table.values);
   // The space keeps the row (1, 5) from looking like a number with a decimal comma.
   write_plain_text(sink, exec, table, name.extension == ".csv" ? ", " : (name.extension == ".tsv" ? "\t" : " "));
+}
+
+template <Scalar T, Index I>
+Csr<T, I> canonical_transpose(const Csr<T, I>& A) {
+  Assembly<T, I> assembly(A.cols(), A.rows(), A.nnz());
+  const std::span<const I> offsets = A.row_offsets();
+  const std::span<const I> columns = A.columns();
+  const std::span<const T> values = A.values();
+  for (std::int64_t i = 0; i < A.rows(); ++i) {
+    for (I k = offsets[i]; k < offsets[i + 1]; ++k) assembly.add(columns[k], i, values[k]);
+  }
+  return std::move(assembly).finish(A.executor());
 }
 
 /// All but the zeros whose bits are all clear.
@@ -219,6 +233,7 @@ void write_matrix(const std::filesystem::path& path, const Csr<T, I>& A, const W
     write_file(path, options, [&](Sink& sink) {
       const Csr<T, I> local = on_host(A);
       if (name.extension == ".npz") return write_npz(sink, HostCsr(local));
+      if (name.extension == ".mat") return write_matlab(sink, HostCsr(canonical_transpose(local)));
       if (!is_dense) return write_matrix_market(sink, local.executor(), HostCsr(local));
       const std::vector<T> values = all_values(local);
       write_table(sink, name, local.executor(), {A.rows(), A.cols(), HostValues(std::span(values))});

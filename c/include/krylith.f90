@@ -6,12 +6,13 @@ module krylith
   private
 
   public :: krylith_csr, krylith_create, krylith_solve, krylith_solve_many, krylith_solve_with
-  public :: krylith_refresh, krylith_destroy
+  public :: krylith_refresh, krylith_destroy, krylith_read_matrix, krylith_read_vector, krylith_free_matrix
   public :: krylith_iterations, krylith_relative_residual, krylith_error_estimate, krylith_status, krylith_explanation
   public :: krylith_message, krylith_gpu_count
 
   integer(c_int), parameter, public :: krylith_ok = 0, krylith_not_converged = 1, krylith_invalid_argument = 2, &
-                                       krylith_out_of_memory = 3, krylith_device_error = 4, krylith_internal_error = 5
+                                       krylith_out_of_memory = 3, krylith_device_error = 4, krylith_internal_error = 5, &
+                                       krylith_file_error = 6
   integer(c_int), parameter, public :: krylith_double = 0, krylith_float = 1, krylith_complex_double = 2, &
                                        krylith_complex_float = 3
   integer(c_int), parameter, public :: krylith_int32 = 0, krylith_int64 = 1
@@ -89,6 +90,24 @@ module krylith
       type(c_ptr), value :: solver
     end function
 
+    integer(c_int) function c_read_matrix(A, path, options) bind(c, name="krylith_read_matrix")
+      import
+      type(krylith_csr), intent(inout) :: A
+      character(kind=c_char), intent(in) :: path(*), options(*)
+    end function
+
+    integer(c_int) function c_read_vector(A, b, path, options) bind(c, name="krylith_read_vector")
+      import
+      type(krylith_csr), intent(in) :: A
+      type(*), intent(inout) :: b(*)
+      character(kind=c_char), intent(in) :: path(*), options(*)
+    end function
+
+    subroutine krylith_free_matrix(A) bind(c)
+      import
+      type(krylith_csr), intent(inout) :: A
+    end subroutine
+
     type(c_ptr) function c_message() bind(c, name="krylith_message")
       import
     end function
@@ -109,11 +128,22 @@ contains
     type(c_ptr), intent(out) :: solver
     type(krylith_csr), intent(in) :: A
     character(*), intent(in), optional :: options
-    if (present(options)) then
-      krylith_create = c_create(solver, A, options // c_null_char)
-    else
-      krylith_create = c_create(solver, A, c_null_char)
-    end if
+    krylith_create = c_create(solver, A, to_c(options))
+  end function
+
+  integer(c_int) function krylith_read_matrix(A, path, options)
+    type(krylith_csr), intent(inout) :: A
+    character(*), intent(in) :: path
+    character(*), intent(in), optional :: options
+    krylith_read_matrix = c_read_matrix(A, to_c(path), to_c(options))
+  end function
+
+  integer(c_int) function krylith_read_vector(A, b, path, options)
+    type(krylith_csr), intent(in) :: A
+    type(*), intent(inout) :: b(*)
+    character(*), intent(in) :: path
+    character(*), intent(in), optional :: options
+    krylith_read_vector = c_read_vector(A, b, to_c(path), to_c(options))
   end function
 
   integer(c_int) function krylith_solve_many(solver, count, b, x)
@@ -130,7 +160,7 @@ contains
     type(*), intent(in) :: b(*)
     type(*), intent(inout) :: x(*)
     character(*), intent(in) :: options
-    krylith_solve_with = c_solve_with(solver, int(count, c_int64_t), b, x, options // c_null_char)
+    krylith_solve_with = c_solve_with(solver, int(count, c_int64_t), b, x, to_c(options))
   end function
 
   function krylith_status(solver) result(text)
@@ -148,6 +178,13 @@ contains
   function krylith_message() result(text)
     character(:), allocatable :: text
     text = from_c(c_message())
+  end function
+
+  function to_c(text) result(terminated)
+    character(*), intent(in), optional :: text
+    character(:), allocatable :: terminated
+    terminated = c_null_char
+    if (present(text)) terminated = trim(text) // c_null_char
   end function
 
   function from_c(address) result(text)

@@ -17,7 +17,8 @@ typedef enum krylith_code {
   KRYLITH_INVALID_ARGUMENT = 2,
   KRYLITH_OUT_OF_MEMORY = 3,
   KRYLITH_DEVICE_ERROR = 4,
-  KRYLITH_INTERNAL_ERROR = 5
+  KRYLITH_INTERNAL_ERROR = 5,
+  KRYLITH_FILE_ERROR = 6
 } krylith_code;
 
 /* A complex number is its real part, then its imaginary part, as in C, C++ and Fortran. */
@@ -81,6 +82,17 @@ const char* krylith_status(const krylith_solver* solver);
 
 /* A few lines: what ran, why, how it ended, and any warnings. */
 const char* krylith_explanation(const krylith_solver* solver);
+
+/* Reads a file into new arrays on the host, with the scalar_type, index_type and index_base that A states.
+   `options` is null, or such as "variable=K". On failure, A is as it was. */
+krylith_code krylith_read_matrix(krylith_csr* A, const char* path, const char* options);
+
+/* Reads A->rows values into b, on the host: the right-hand side that is stored with a file's matrix, or else the file.
+ */
+krylith_code krylith_read_vector(const krylith_csr* A, void* b, const char* path, const char* options);
+
+/* Frees the arrays that krylith_read_matrix made, after any solver on them. Null is ignored. */
+void krylith_free_matrix(krylith_csr* A);
 
 /* The cause of this thread's latest failure. It is valid until the next. */
 const char* krylith_message(void);

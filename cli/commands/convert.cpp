@@ -16,7 +16,7 @@ namespace {
 /// The library has a format for any name, but here the name is all that says what is wanted. A pipe or a device
 /// needs no extension.
 void check_extension(const std::string& path) {
-  const std::vector<std::string> known = {".mtx", ".mm", ".npz", ".npy", ".txt", ".csv", ".tsv"};
+  const std::vector<std::string> known = {".mtx", ".mm", ".npz", ".npy", ".mat", ".txt", ".csv", ".tsv"};
   const std::string extension = format_extension(path);
   if (std::ranges::count(known, extension) > 0 || is_pipe_or_device(path)) return;
   throw InvalidArgument(fmt::format("can't tell a format from the name {}; end it with one of {}{}", path,
@@ -36,6 +36,12 @@ ConvertReport convert(const MatrixSource& source, Stopwatch& stopwatch, const Ex
     return report;
   };
   if (file && file->is_dense() && arguments.mirror == Mirror::none) {
+    if (file->could_be_triplets(exec)) {
+      throw InvalidArgument(
+          fmt::format("the lines of {} could be the rows of a table, or a matrix's triplets; pass "
+                      "--layout table or --layout triplets",
+                      arguments.matrix));
+    }
     const Dense<T> table = file->read_dense<T>(exec);
     const ConvertReport report = report_on(table.rows(), table.cols(), table.rows() * table.cols());
     write_dense(arguments.output, table, writing(arguments.output, /*may_cancel=*/true));

@@ -14,7 +14,7 @@
 #include "krylith/detail/device_scope.hpp"
 
 // Linked, the driver would have to be on machines that have no GPU.
-#define KRYLITH_DRIVER(name) KRYLITH_FUNCTION_IN("libcuda.so.1", name)
+#define KRYLITH_DRIVER(name) KRYLITH_FUNCTION_IN(Library{"libcuda.so.1"}, name)
 
 namespace krylith::detail::cuda {
 namespace {

@@ -11,7 +11,7 @@ namespace krylith::detail::multifrontal::on_gpu {
 namespace {
 
 /// It is loaded at its first use, since a linked copy would clash with PyTorch's.
-std::string cublas_library() { return "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR); }
+cuda::Library cublas_library() { return {"libcublas.so." + std::to_string(CUBLAS_VER_MAJOR), "nvidia-cublas"}; }
 
 #define KRYLITH_CUBLAS(name) KRYLITH_FUNCTION_IN(cublas_library(), name)
 

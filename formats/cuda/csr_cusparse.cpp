@@ -16,7 +16,7 @@ namespace {
 
 /// It is loaded at its first use. A process holds only one, so a linked copy would replace PyTorch's, or fail to load
 /// beside an older one.
-std::string cusparse_library() { return "libcusparse.so." + std::to_string(CUSPARSE_VER_MAJOR); }
+Library cusparse_library() { return {"libcusparse.so." + std::to_string(CUSPARSE_VER_MAJOR), "nvidia-cusparse"}; }
 
 #define KRYLITH_CUSPARSE(name) KRYLITH_FUNCTION_IN(cusparse_library(), name)
 

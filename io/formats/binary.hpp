@@ -18,6 +18,7 @@ namespace krylith::detail {
 static_assert(std::endian::native == std::endian::little);
 
 inline constexpr std::string_view npy_signature = "\x93NUMPY";
+inline constexpr std::string_view amgx_signature = "%%NVAMGBinary\n";
 
 template <class Number, class Result = Number>
 Result load_number(const char* bytes, bool big_endian) {

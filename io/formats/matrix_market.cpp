@@ -2,15 +2,13 @@
 
 #include <array>
 #include <cmath>
-#include <initializer_list>
 #include <memory>
 #include <string>
 #include <utility>
 
-#include "core/listing.hpp"
 #include "core/memory/host_capacity.hpp"
+#include "io/formats/matrix_market_header.hpp"
 #include "io/formats/readers.hpp"
-#include "io/symmetry.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/pipeline.hpp"
 #include "io/text/text.hpp"
@@ -20,120 +18,7 @@
 namespace krylith::detail {
 namespace {
 
-/// The banner and the size line.
-struct Header {
-  bool is_vector = false;
-  bool is_array = false;
-  int parts = 1;  ///< of a value: none in a pattern, and two if it is complex
-  Symmetry symmetry = Symmetry::general;
-  std::int64_t rows = 0;
-  std::int64_t cols = 1;
-  std::int64_t stored = 0;  ///< the entries that the body should have, one a line
-  std::int64_t size_line = 0;
-  std::string comments;
-};
-
-constexpr std::string_view example_banner = "\"%%MatrixMarket matrix coordinate real general\"";
-
-/// Takes the banner's next word, and gives its meaning.
-template <class Meaning>
-Meaning take_keyword(const Source& source, std::string_view& banner, std::string_view role,
-                     std::initializer_list<std::pair<std::string_view, Meaning>> keywords) {
-  const std::string_view word = take_word(banner);
-  for (const auto& [keyword, meaning] : keywords) {
-    if (lower_case(word) == keyword) return meaning;
-  }
-  const std::string known = comma_separated(keywords, &std::pair<std::string_view, Meaning>::first);
-  source.fail(word, fmt::format("the banner's {} is {}; it must be one of {}", role,
-                                word.empty() ? "missing" : quote(word), known));
-}
-
-void parse_banner(const Source& source, std::string_view banner, Header& header) {
-  using enum Symmetry;
-  std::string_view words = banner.substr(std::min(banner.find_first_not_of('%'), banner.size()));
-  if (lower_case(take_word(words)) != "matrixmarket") {
-    source.fail(banner, fmt::format("{} is not a Matrix Market banner, such as {}", quote(banner), example_banner));
-  }
-  header.is_vector = take_keyword<bool>(source, words, "object", {{"matrix", false}, {"vector", true}});
-  header.is_array = take_keyword<bool>(source, words, "format", {{"coordinate", false}, {"array", true}});
-  header.parts = take_keyword<int>(
-      source, words, "field",
-      {{"real", 1}, {"double", 1}, {"integer", 1}, {"unsigned-integer", 1}, {"complex", 2}, {"pattern", 0}});
-  header.symmetry = take_keyword<Symmetry>(
-      source, words, "symmetry",
-      {{"general", general}, {"symmetric", symmetric}, {"skew-symmetric", skew}, {"hermitian", hermitian}});
-
-  if (const std::string_view extra = trim(take_data_line(words)); !extra.empty()) {
-    source.fail(banner, fmt::format("the banner goes on after its symmetry; remove {}", quote(extra)));
-  }
-  if (header.is_array && header.parts == 0) source.fail(banner, "an array's field can't be pattern");
-  if (header.is_vector && header.symmetry != general) source.fail(banner, "a vector's symmetry must be general");
-}
-
-/// The values in an array: all of them, the lower triangle, or what lies below the diagonal.
-std::int64_t array_length(const Source& source, std::string_view line, const Header& header) {
-  std::int64_t all = 0;
-  if (__builtin_mul_overflow(header.rows, header.cols, &all)) {
-    source.fail(line, fmt::format("no file can hold a {} x {} array", header.rows, header.cols));
-  }
-  if (header.symmetry == Symmetry::general) return all;
-  return (all - header.rows) / 2 + (header.symmetry == Symmetry::skew ? 0 : header.rows);
-}
-
-void parse_size_line(const Source& source, std::string_view line, Header& header) {
-  const bool has_cols = !header.is_vector;
-  const bool has_count = !header.is_array;
-  std::string_view words = line;
-  const auto fail = [&] {
-    source.fail(line,
-                fmt::format("the size line is {}, but the banner calls for \"ROWS{}{}\", in whole numbers from 0 to "
-                            "2^63 - 1",
-                            quote(trim(line)), has_cols ? " COLUMNS" : "", has_count ? " ENTRIES" : ""));
-  };
-  const auto take_size = [&] {
-    const std::int64_t size = parse_whole(take_word(words)).value_or(-1);
-    if (size < 0) fail();
-    return size;
-  };
-  header.rows = take_size();
-  if (has_cols) header.cols = take_size();
-  if (has_count) header.stored = take_size();
-  if (!take_word(words).empty()) fail();
-
-  if (header.symmetry != Symmetry::general && header.rows != header.cols) {
-    source.fail(line, fmt::format("the matrix is {} x {}, but only a square one can have the banner's "
-                                  "symmetry; change that to general",
-                                  header.rows, header.cols));
-  }
-  if (!has_count) header.stored = array_length(source, line, header);
-}
-
-/// Without the banner, and without the marks.
-void keep_comments(std::string_view lines, std::string_view banner, std::string& comments) {
-  for (auto line = take_line(lines); starts_comment(line) && comments.size() < most_comments; line = take_line(lines)) {
-    if (line == banner) continue;
-    take_while(line, [](char c) { return c == '%' || c == '#'; });
-    comments.append(line.substr(0, most_comments - comments.size() - 1)) += '\n';
-  }
-}
-
-/// Takes `lines` up to the body.
-Header read_header(const Source& opening, Lines& lines) {
-  Header header;
-  const std::string_view banner = find_banner(opening.bytes);
-  parse_banner(opening, banner, header);
-  for (Source block; lines.next(block);) {
-    keep_comments(block.bytes, banner, header.comments);
-    std::string_view rest = block.bytes;
-    const std::string_view line = take_data_line(rest);
-    if (line.empty()) continue;
-    parse_size_line(block, line, header);
-    header.size_line = block.line_of(line);
-    lines.put_back(block, rest);
-    return header;
-  }
-  opening.fail(banner, "no size line follows the banner; the file may be cut short");
-}
+using Header = MatrixMarketHeader;
 
 /// Parses one line of the body. It keeps nothing from line to line.
 class LineParser {
@@ -142,7 +27,8 @@ class LineParser {
       : numbers_(numbers),
         sizes_{header.rows, header.cols},
         indices_(header.is_array ? 0 : (header.is_vector ? 1 : 2)),
-        parts_(header.parts) {}
+        parts_(header.parts),
+        base_(header.amgx ? header.amgx->index_base : 1) {}
 
   /// Takes lines for as long as they are as programs write them, in one pass. `parse` has the last word on any other.
   /// Returns the start of the last. Flattening lets the compiler specialise from_chars for base 10.
@@ -160,21 +46,22 @@ class LineParser {
       return error == std::errc{} && is_blank(*next);
     };
     const auto take_index = [&](int axis, std::uint64_t& index) {
-      return axis >= indices_ || (take(index) && index - 1 < static_cast<std::uint64_t>(sizes_[axis]));
+      return axis >= indices_ || (take(index) && index - base_ < static_cast<std::uint64_t>(sizes_[axis]));
     };
     const auto take_part = [&](int part, R& value) { return part >= parts_ || (take(value) && std::isfinite(value)); };
 
     const char* last = nullptr;
     const char* line = next;
-    std::uint64_t row = 1;
-    std::uint64_t col = 1;
+    std::uint64_t row = base_;
+    std::uint64_t col = base_;
     R real = 1;
     R imaginary = 0;
     while (take_index(0, row) && take_index(1, col) && take_part(0, real) && take_part(1, imaginary)) {
       skip_spaces();
       if (!is_line_end(*next)) break;
       while (is_line_end(*next)) ++next;
-      entries.push_back({static_cast<std::int64_t>(row - 1), static_cast<std::int64_t>(col - 1), {real, imaginary}});
+      entries.push_back(
+          {static_cast<std::int64_t>(row - base_), static_cast<std::int64_t>(col - base_), {real, imaginary}});
       last = std::exchange(line, next);
     }
     text = {line, end};
@@ -184,8 +71,8 @@ class LineParser {
   FileEntry parse(std::string_view line) const {
     const auto words = split(line);
     FileEntry entry{.value = 1};
-    if (indices_ > 0) entry.row = numbers_.index(words[0], "row index", sizes_[0]);
-    if (indices_ > 1) entry.col = numbers_.index(words[1], "column index", sizes_[1]);
+    if (indices_ > 0) entry.row = numbers_.index(words[0], "row index", sizes_[0], base_);
+    if (indices_ > 1) entry.col = numbers_.index(words[1], "column index", sizes_[1], base_);
     if (parts_ > 0) entry.value.real(numbers_.real(words[indices_]));
     if (parts_ > 1) entry.value.imag(numbers_.real(words[indices_ + 1]));
     return entry;
@@ -209,6 +96,7 @@ class LineParser {
   std::array<std::int64_t, 2> sizes_;
   int indices_;
   int parts_;
+  int base_;
 };
 
 /// Some of the body's lines, and what they hold.
@@ -254,25 +142,57 @@ struct Block {
 
 class MatrixMarket {
  public:
-  MatrixMarket(const Source& opening, Lines lines)
-      : file_{opening.name}, lines_(std::move(lines)), header_(read_header(opening, lines_)) {}
+  MatrixMarket(const Source& opening, Lines lines, const ReadOptions& options)
+      : file_{opening.name},
+        lines_(std::move(lines)),
+        header_(read_matrix_market_header(opening, lines_)),
+        doubts_triangle_(!header_.states_symmetry && header_.rows == header_.cols && options.layout != "triplets" &&
+                         !options.may_be_triangle) {}
 
   Description description() const {
-    return {file_.name,      "Matrix Market", is_complex(), header_.is_array, {{header_.rows, header_.cols}},
-            header_.comments};
+    return {file_.name,       header_.amgx ? "AmgX" : "Matrix Market", is_complex(),
+            header_.is_array, {{header_.rows, header_.cols}},          header_.comments};
   }
 
   void read(Collector& collector) {
     collector.begin({header_.rows, header_.cols, header_.stored, file_.locate(header_.size_line)});
     header_.is_array ? read_array(collector) : read_coordinate(collector);
+    if (header_.amgx) amgx_trailer().add_diagonal(collector);
+  }
+
+  Opener right_hand_side() {
+    if (!header_.amgx || !header_.amgx->has_right_hand_side) return nullptr;
+    for (Block block; next_block(block);) {
+    }
+    return amgx_trailer().right_hand_side();
   }
 
  private:
   bool is_complex() const { return header_.parts == 2; }
 
+  const AmgxTrailer& amgx_trailer() {
+    if (!trailer_) trailer_.emplace(lines_.read_all(), header_.amgx.value(), header_.rows, header_.cols, is_complex());
+    return *trailer_;
+  }
+
+  /// AmgX's entries are followed by lines of other kinds.
+  bool next_block(Block& block) {
+    if ((header_.amgx && fetched_ == header_.stored) || !lines_.next(block.source)) return false;
+    if (header_.amgx) {
+      std::string_view rest = block.source.bytes;
+      while (fetched_ < header_.stored && !take_data_line(rest).empty()) ++fetched_;
+      lines_.put_back(block.source, rest);
+      block.source.bytes.resize(block.source.bytes.size() - rest.size());
+    }
+    block.end_line = lines_.next_line();
+    return true;
+  }
+
   void read_coordinate(Collector& collector) {
     SymmetryExpander expander(header_.symmetry, collector);
+    Triangles triangles;
     for_each_block(collector, [&](const Block& block) {
+      if (doubts_triangle_) std::ranges::for_each(block.entries, [&](const FileEntry& entry) { triangles.add(entry); });
       std::vector<std::int64_t> lines;
       expander.add(block.entries, [&](std::size_t k) {
         if (lines.empty()) lines = block.line_numbers();
@@ -280,6 +200,7 @@ class MatrixMarket {
       });
     });
     expander.finish([&](std::int64_t line) { return file_.locate(line); });
+    triangles.refuse_one(file_.name);
   }
 
   void read_array(Collector& collector) {
@@ -311,11 +232,7 @@ class MatrixMarket {
   void for_each_block(const Collector& collector, const std::function<void(const Block&)>& use) {
     std::int64_t missing = header_.stored;
     std::int64_t last_line = header_.size_line;
-    const auto fetch = [&](Block& block) {
-      const bool has_lines = lines_.next(block.source);
-      block.end_line = lines_.next_line();
-      return has_lines;
-    };
+    const auto fetch = [&](Block& block) { return next_block(block); };
     const auto parse = [&](Block& block) {
       collector.in_float() ? block.parse<float>(header_) : block.parse<double>(header_);
     };
@@ -340,32 +257,17 @@ class MatrixMarket {
   Source file_;  ///< only its name
   Lines lines_;
   Header header_;
+  bool doubts_triangle_;
+  std::int64_t fetched_ = 0;  ///< entries, in an AmgX file
+  std::optional<AmgxTrailer> trailer_;
 };
 
 }  // namespace
 
-std::string_view find_banner(std::string_view text) {
-  std::string_view misspelt;
-  for (auto line = take_line(text); starts_comment(line); line = take_line(text)) {
-    std::string_view words = line;
-    const std::size_t marks = take_while(words, [](char c) { return c == '%'; }).size();
-    const std::string first_word = lower_case(take_word(words));
-    if (first_word == "matrixmarket") return line;
-    if (marks == 2 && misspelt.empty() && lower_case(line).find("matrix") != std::string::npos) misspelt = line;
-  }
-  return misspelt;
-}
-
-std::string lacks_banner(const Source& opening) {
-  std::string_view text = opening.bytes;
-  const std::string_view line = take_line(text);
-  return fmt::format("{}: a Matrix Market file begins with a banner such as {}, but this one begins with {}",
-                     opening.locate(line), example_banner, quote(line));
-}
-
-Reader read_matrix_market(const Source& opening, Lines lines) {
-  const auto file = std::make_shared<MatrixMarket>(opening, std::move(lines));
-  return {file->description(), std::bind_front(&MatrixMarket::read, file)};
+Reader read_matrix_market(const Source& opening, Lines lines, const ReadOptions& options) {
+  const auto file = std::make_shared<MatrixMarket>(opening, std::move(lines), options);
+  return {file->description(), std::bind_front(&MatrixMarket::read, file),
+          std::bind_front(&MatrixMarket::right_hand_side, file)};
 }
 
 }  // namespace krylith::detail

@@ -1,171 +1,53 @@
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <memory>
-#include <vector>
 
 #include "io/formats/readers.hpp"
-#include "io/text/numbers.hpp"
-#include "io/text/pipeline.hpp"
-#include "io/text/table_layout.hpp"
+#include "io/formats/text_matrix.hpp"
 
 namespace krylith::detail {
 namespace {
 
-/// A column that is too narrow shows these for a number.
-bool is_hashes(std::string_view token) {
-  return token.size() >= 2 && token.find_first_not_of('#') == std::string_view::npos;
-}
-
-/// "#### 7" is a row of cells, and "#### Loads" a comment.
-bool are_hashed_cells(std::string_view text) {
-  if (!is_hashes(take_token(text))) return false;
-  for (auto token = take_token(text); !token.empty(); token = take_token(text)) {
-    if (is_letter(token.front())) return false;
-  }
-  return true;
-}
-
-/// As in "5 %".
-bool is_percent_sign(std::string_view text) {
-  return text.starts_with('%') && (trim(text) == "%" || text[1] == ',' || text[1] == ';' || text[1] == '\t');
-}
-
-/// Empty if the line has none.
-std::string_view comment_of(std::string_view line) {
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    if (i > 0 && !is_blank(line[i - 1])) continue;
-    const std::string_view rest = line.substr(i);
-    if (!starts_comment(rest)) continue;
-    // Either stands for a value, so the row will be refused whatever follows.
-    return are_hashed_cells(rest) || (i > 0 && is_percent_sign(rest)) ? std::string_view() : rest;
-  }
-  return {};
-}
-
-/// Overwrites a table's comments with spaces, so that its lines keep their numbers. What a spreadsheet shows in place
-/// of a value, such as ####, is left in to be refused.
-/// A line of nothing but hashes could be a row of a table with one column. There it is a comment only if it frames one.
-void erase_comments(std::string& table) {
-  if (table.find('#') == std::string::npos && table.find('%') == std::string::npos) return;
-  const auto erase = [&](std::string_view part) {
-    if (!part.empty()) std::fill_n(table.begin() + (part.data() - table.data()), part.size(), ' ');
-  };
-  std::vector<std::string_view> rules;
-  std::string_view last_row;
-  enum class After : std::uint8_t { other, rule, framed_comment } after = After::other;
-  std::string_view text = table;
-  for (auto line = take_line(text); !line.empty(); line = take_line(text)) {
-    if (is_hashes(trim(line))) {
-      after == After::framed_comment ? erase(line) : rules.push_back(line);
-      after = after == After::framed_comment ? After::other : After::rule;
-      continue;
-    }
-    const std::string_view comment = comment_of(line);
-    erase(comment);
-    if (comment.size() < line.size()) {
-      last_row = line;
-      after = After::other;
-    } else if (after == After::rule) {
-      erase(rules.back());
-      rules.pop_back();
-      after = After::framed_comment;
-    }
-  }
-  take_token(last_row);
-  if (!take_token(last_row).empty()) std::ranges::for_each(rules, erase);
-}
-
-bool is_imaginary(std::string_view cell) {
-  return cell.size() >= 2 && (cell.back() == 'i' || cell.back() == 'j') && !is_letter(cell[cell.size() - 2]);
-}
-
-Value parse_cell(const NumberParser& numbers, std::string_view cell) {
-  if (!is_imaginary(cell)) return numbers.real(cell);
-  cell.remove_suffix(1);
-  const auto sign = std::ranges::adjacent_find(
-      cell, [](char before, char c) { return (c == '+' || c == '-') && (is_digit(before) || before == '.'); });
-  const std::size_t real_length = sign == cell.end() ? 0 : sign - cell.begin() + 1;
-  return {real_length == 0 ? 0 : numbers.real(cell.substr(0, real_length)), numbers.real(cell.substr(real_length))};
-}
-
-/// Rows are only counted once there are more lines than the limit allows of them.
-Source read_rows(Lines& lines, std::int64_t max_order) {
-  std::size_t counted = 0;
-  std::int64_t rows = 0;
-  Source table = lines.read_all([&](const Source& so_far) {
-    if (lines.next_line() <= max_order) return;
-    std::string_view text = std::string_view(so_far.bytes).substr(std::exchange(counted, so_far.bytes.size()));
-    for (auto line = take_data_line(text); !line.empty(); line = take_data_line(text)) {
-      // One may be a heading.
-      if (is_digit(line.front()) || line.front() == '-') check_order({rows++, 1, 0, so_far.name}, max_order);
-    }
-  });
-  erase_comments(table.bytes);
-  return table;
-}
-
 class PlainText {
  public:
-  explicit PlainText(Source source) : source_(std::move(source)), layout_(source_) {
-    if (layout_.body.find('i') == std::string_view::npos && layout_.body.find('j') == std::string_view::npos) return;
-    layout_.for_each_row(layout_.body, [&](std::string_view, const Cells& cells) {
-      is_complex_ = is_complex_ || std::ranges::any_of(cells, is_imaginary);
-    });
+  PlainText(Lines& lines, const FileName& name, const ReadOptions& options)
+      : source_(read_without_comments(lines, options.max_order)),
+        text_(source_, Preamble::sizes),
+        hints_{options.layout, options.index_base, name.is_matrix_market(), options.may_be_triangle} {}
+
+  /// Without its banner, a coordinate file mustn't pass for a table with three columns.
+  bool is_matrix_in_any_role() const { return hints_.names_entries() || hints_.lacks_banner; }
+
+  Description description() const {
+    const bool has_pairs = text_.cols() == 4 && (hints_.layout == "triplets" || text_.layout().sizes.size() >= 3);
+    return {source_.name, "plain text", text_.is_complex() || has_pairs, !is_matrix_in_any_role()};
   }
 
-  Description description() const { return {source_.name, "plain text", is_complex_, true}; }
+  void read_matrix(Collector& collector) const { TextMatrix(text_, hints_, collector.host()).read(collector); }
 
-  void read(Collector& collector) const {
-    struct Piece {
-      std::string_view text;
-      Table values;
-    };
-    Cells first;
-    layout_.split(layout_.first_row, first);
-    std::string_view rest = layout_.body;
-    const auto fetch = [&](Piece& piece) {
-      piece = {rest.substr(0, rest.find_first_of("\r\n", 1U << 18U)), {is_complex_}};
-      rest.remove_prefix(piece.text.size());
-      return !piece.text.empty();
-    };
-    const auto parse = [&](Piece& piece) { parse_rows(piece.text, first.size(), collector.in_float(), piece.values); };
-    Table table{.is_complex = is_complex_, .by_rows = true};
-    const auto commit = [&](const Piece& piece) {
-      table.numbers.insert(table.numbers.end(), piece.values.numbers.begin(), piece.values.numbers.end());
-    };
-    Pipeline<Piece>(fetch, parse, commit).run(collector.host());
-    const std::int64_t cols = std::ssize(first) - (layout_.has_row_numbers ? 1 : 0);
-    if (cols < 1) source_.fail(layout_.first_row, "the row has no numbers");
-    collector.begin({std::ssize(table.numbers) / (is_complex_ ? 2 : 1) / cols, cols, 0, source_.name});
-    collector.take(std::move(table));
+  void read_table(Collector& collector) const {
+    if (text_.layout().sizes.empty()) return collect_rows(text_, collector);
+    collect_rows(TextTable(source_), collector);  // which names the row whose length differs
+  }
+
+  bool could_be_triplets(const Executor& host) const {
+    return hints_.layout == "auto" && (text_.cols() == 3 || text_.cols() == 4) &&
+           TextMatrix(text_, hints_, host).could_be_triplets();
   }
 
  private:
-  void parse_rows(std::string_view text, std::size_t length, bool in_float, Table& values) const {
-    const NumberParser numbers{source_, in_float};
-    layout_.for_each_row(text, [&](std::string_view line, const Cells& cells) {
-      layout_.check_tabs(line);
-      for (std::size_t j = layout_.has_row_numbers ? 1 : 0; j < cells.size(); ++j) {
-        if (cells[j].empty()) source_.fail(line, fmt::format("a value is missing in column {}", j + 1));
-        values.push_back(parse_cell(numbers, cells[j]));
-      }
-      if (cells.size() == length) return;
-      source_.fail(line, fmt::format("rows must be equally long, but this one has length {} and line {} has length {}",
-                                     cells.size(), source_.line_of(layout_.first_row), length));
-    });
-  }
-
   Source source_;
-  TableLayout layout_;
-  bool is_complex_ = false;
+  TextTable text_;
+  TextMatrix::Hints hints_;
 };
 
 }  // namespace
 
-Reader read_plain_text(Lines lines, const ReadOptions& options) {
-  const auto file = std::make_shared<const PlainText>(read_rows(lines, options.max_order));
-  return {file->description(), std::bind_front(&PlainText::read, file)};
+Reader read_plain_text(Lines lines, const FileName& name, const ReadOptions& options) {
+  const auto file = std::make_shared<const PlainText>(lines, name, options);
+  Reader reader{file->description(), std::bind_front(&PlainText::read_matrix, file)};
+  if (file->is_matrix_in_any_role()) return reader;
+  reader.read_table = std::bind_front(&PlainText::read_table, file);
+  reader.could_be_triplets = std::bind_front(&PlainText::could_be_triplets, file);
+  return reader;
 }
 
 }  // namespace krylith::detail

@@ -15,17 +15,30 @@ namespace krylith::detail {
 /// The first of the opening comment lines that is meant as a banner, even a misspelt one. Empty if there is none.
 std::string_view find_banner(std::string_view text);
 
-/// The message for a file that has none.
-std::string lacks_banner(const Source& opening);
-
 /// `opening` has a banner. The lines are parsed as they come, and never held.
-Reader read_matrix_market(const Source& opening, Lines lines);
+Reader read_matrix_market(const Source& opening, Lines lines, const ReadOptions& options);
+Reader read_amgx_binary(Stream stream, const ReadOptions& options);
 
 bool is_harwell_boeing(std::string_view opening);
 Reader read_harwell_boeing(const Source& opening, Lines lines, const ReadOptions& options);
 
-/// A table of numbers with one row a line, as MATLAB, NumPy and spreadsheets save it. A complex one looks like 1+2j.
-Reader read_plain_text(Lines lines, const ReadOptions& options);
+/// Numbers with no header, as MATLAB, NumPy and spreadsheets save them. A complex one looks like 1+2j.
+Reader read_plain_text(Lines lines, const FileName& name, const ReadOptions& options);
+
+bool is_octave(std::string_view opening);
+Reader read_octave(Lines lines, const ReadOptions& options);
+
+// In these, `path` is empty for a file in an archive.
+
+bool is_matlab(Stream& stream);
+Reader read_matlab(Stream stream, const std::filesystem::path& path, const ReadOptions& options);
+
+/// Any rank's part stands for all of them.
+bool is_hypre(Stream& stream, const std::filesystem::path& path);
+Reader read_hypre(Stream stream, const std::filesystem::path& path, const ReadOptions& options);
+
+/// "IJ.A.00000" for "IJ.A", if only that exists.
+std::filesystem::path or_first_hypre_part(const std::filesystem::path& path);
 
 bool is_petsc(Stream& stream);
 

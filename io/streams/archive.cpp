@@ -28,7 +28,7 @@ bool is_padding(char byte) { return byte == 0 || is_blank(byte); }
 class Gunzip {
  public:
   explicit Gunzip(Stream input) : input_(std::move(input)) {
-    if (inflateInit2(&state_, 16 + MAX_WBITS) != Z_OK) throw std::bad_alloc();
+    if (inflateInit2(&state_, 32 + MAX_WBITS) != Z_OK) throw std::bad_alloc();
   }
   Gunzip(const Gunzip&) = delete;
   Gunzip& operator=(const Gunzip&) = delete;
@@ -144,11 +144,15 @@ class Archive::Decoder {
   std::unique_ptr<archive, int (*)(archive*)> reader_;
 };
 
+Stream inflated(Stream stream) {
+  const std::string name = stream.name();
+  return {name, std::bind_front(&Gunzip::pull, std::make_shared<Gunzip>(std::move(stream)))};
+}
+
 Stream decompressed(Stream stream) {
   const std::string name = stream.name();
   // A web server may compress a .gz file once more.
-  for (int layer = 0; layer < 2 && stream.peek(2) == gzip_signature; ++layer)
-    stream = Stream(name, std::bind_front(&Gunzip::pull, std::make_shared<Gunzip>(std::move(stream))));
+  for (int layer = 0; layer < 2 && stream.peek(2) == gzip_signature; ++layer) stream = inflated(std::move(stream));
   const auto abilities = {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
                           archive_read_support_filter_zstd,  archive_read_support_filter_lz4,
                           archive_read_support_format_raw,   archive_read_support_format_empty};

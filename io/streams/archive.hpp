@@ -8,6 +8,9 @@
 
 namespace krylith::detail {
 
+/// From gzip or zlib data.
+Stream inflated(Stream stream);
+
 /// What a stream holds once any compression is undone.
 Stream decompressed(Stream stream);
 

@@ -3,15 +3,14 @@
 #include <exception>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "io/streams/destination.hpp"
-#include "io/streams/zstd_checksum.hpp"
 #include "krylith/io.hpp"
 
 struct archive;
+struct ZSTD_CCtx_s;
 
 namespace krylith::detail {
 
@@ -31,15 +30,18 @@ class Sink {
   /// Until this returns, an earlier file at the path is untouched.
   void commit();
 
+  [[noreturn]] void fail(std::string_view cause) const { destination_.fail(cause); }
+
  private:
   void check(bool succeeded) const;
+  void deliver(std::string_view bytes, bool is_last);
 
   Destination destination_;
   std::string name_;
   WriteOptions options_;
   std::int64_t written_ = 0;
-  std::optional<ZstdChecksum> zstd_checksum_;
-  std::exception_ptr failure_;  ///< kept here, because it can't be thrown through libarchive
+  std::shared_ptr<ZSTD_CCtx_s> zstd_;  ///< libarchive 3.6 would leave its checksum out
+  std::exception_ptr failure_;         ///< kept here, because it can't be thrown through libarchive
   std::unique_ptr<archive, int (*)(archive*)> compressor_;
 };
 

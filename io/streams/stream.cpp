@@ -73,6 +73,12 @@ Stream from_utf16(Stream stream) {
           }};
 }
 
+std::string flag_for(std::string_view option) {
+  std::string flag = fmt::format("--{}", option);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
 }  // namespace
 
 Stream Stream::of_bytes(std::string name, std::string bytes) {
@@ -132,6 +138,11 @@ void fail_at(std::string_view location, std::string_view cause) {
   throw FileError(fmt::format("{}: {}", location, cause));
 }
 
+void refuse_bytes(std::string_view file, std::int64_t limit) {
+  fail_at(file,
+          fmt::format("it holds more than the limit of {} bytes; {}", limit, how_to_raise("max_decompressed_bytes")));
+}
+
 Stream limited(Stream stream, const ReadOptions& options) {
   const auto input = std::make_shared<Stream>(std::move(stream));
   return {input->name(), [input, most = options.max_decompressed_bytes, total = std::int64_t{0}](
@@ -139,8 +150,7 @@ Stream limited(Stream stream, const ReadOptions& options) {
             const std::size_t count = input->read(buffer, std::min<std::size_t>(room - 1, most - total) + 1);
             total += static_cast<std::int64_t>(count);
             if (total <= most) return count;
-            input->fail(fmt::format("it holds more than the limit of {} bytes; {}", most,
-                                    how_to_raise("max_decompressed_bytes")));
+            refuse_bytes(input->name(), most);
           }};
 }
 
@@ -150,10 +160,12 @@ Stream as_text(Stream stream) {
   return stream;
 }
 
-std::string how_to_raise(std::string option) {
-  const std::string member = option;
-  std::ranges::replace(option, '_', '-');
-  return fmt::format("if that is right, raise --{}, or in C++ ReadOptions::{}", option, member);
+std::string how_to_raise(std::string_view option) {
+  return fmt::format("if that is right, raise {}, or in C++ ReadOptions::{}", flag_for(option), option);
+}
+
+std::string how_to_pass(std::string_view option, std::string_view values) {
+  return fmt::format("pass {} {}, or in a program the option {}", flag_for(option), values, option);
 }
 
 }  // namespace krylith::detail

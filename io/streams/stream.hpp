@@ -49,6 +49,8 @@ class Stream {
 /// How much a decoder asks for at a time.
 inline constexpr std::size_t stream_block = 1U << 17U;
 
+[[noreturn]] void refuse_bytes(std::string_view file, std::int64_t limit);
+
 /// The same bytes, refused once there are more than `max_decompressed_bytes`.
 Stream limited(Stream stream, const ReadOptions& options);
 
@@ -56,6 +58,9 @@ Stream limited(Stream stream, const ReadOptions& options);
 Stream as_text(Stream stream);
 
 /// The end of a message about a limit: how to raise it.
-std::string how_to_raise(std::string option);
+std::string how_to_raise(std::string_view option);
+
+/// The end of a message about what is ambiguous: how to settle it.
+std::string how_to_pass(std::string_view option, std::string_view values);
 
 }  // namespace krylith::detail

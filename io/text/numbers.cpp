@@ -72,11 +72,11 @@ double NumberParser::real(std::string_view word, std::string_view spelling) cons
   return in_float ? parse_real<float>(source, word, spelling) : parse_real<double>(source, word, spelling);
 }
 
-std::int64_t NumberParser::index(std::string_view word, std::string_view role, std::int64_t size) const {
+std::int64_t NumberParser::index(std::string_view word, std::string_view role, std::int64_t size, int base) const {
   const std::int64_t number = parse_whole(word).value_or(-1);
-  if (number >= 1 && number <= size) return number - 1;
-  source.fail(word, fmt::format("the {} {} is not a whole number from 1 to {}{}", role, quote(word), size,
-                                number == 0 ? "; this format counts from 1" : ""));
+  if (number >= base && number - base < size) return number - base;
+  source.fail(word, fmt::format("the {} {} is not a whole number from {} to {}{}", role, quote(word), base,
+                                size - 1 + base, number == 0 && base == 1 ? "; this format counts from 1" : ""));
 }
 
 std::optional<std::int64_t> parse_whole(std::string_view word) {
@@ -84,6 +84,13 @@ std::optional<std::int64_t> parse_whole(std::string_view word) {
   double real = 0;
   const bool exact = convert(respell(word), real) == std::errc{} && std::abs(real) < 0x1p53 && real == std::trunc(real);
   return exact ? std::optional(static_cast<std::int64_t>(real)) : std::nullopt;
+}
+
+std::vector<std::int64_t> take_whole_numbers(std::string_view& line) {
+  std::vector<std::int64_t> numbers;
+  for (std::string_view rest = line; const auto number = parse_whole(take_token(rest)); line = rest)
+    numbers.push_back(*number);
+  return numbers;
 }
 
 }  // namespace krylith::detail

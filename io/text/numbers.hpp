@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/streams/source.hpp"
 
@@ -23,12 +24,15 @@ struct NumberParser {
   /// The same, for a word that had to be spelt anew.
   double real(std::string_view word, std::string_view spelling) const;
 
-  /// A whole number from 1 to `size`, less one.
-  std::int64_t index(std::string_view word, std::string_view role, std::int64_t size) const;
+  /// One of the `size` whole numbers from `base` on, less that.
+  std::int64_t index(std::string_view word, std::string_view role, std::int64_t size, int base = 1) const;
 };
 
 /// Nothing, unless `word` is a whole number that fits. Programs that save a table of doubles write 12 as 1.2e+01.
 std::optional<std::int64_t> parse_whole(std::string_view word);
+
+/// Takes the tokens at the front of a line for as long as they are such numbers.
+std::vector<std::int64_t> take_whole_numbers(std::string_view& line);
 
 /// Appends the fewest digits that read back as exactly `number`.
 template <class Number>

@@ -7,6 +7,8 @@
 #include <string>
 #include <utility>
 
+#include "io/text/numbers.hpp"
+
 namespace krylith::detail {
 namespace {
 
@@ -99,19 +101,23 @@ std::string_view first_line_of(std::string_view text) { return take_line(text); 
 
 }  // namespace
 
-TableLayout::TableLayout(const Source& source) : body(source.bytes), source_(source) {
+TableLayout::TableLayout(const Source& source, Preamble preamble) : body(source.bytes), source_(source) {
   skip_headings();
+  if (preamble == Preamble::sizes) take_sizes();
   first_row = first_line_of(body);
   if (first_row.empty()) source.fail(source.bytes, "the file has no numbers");
   separator = has_char(first_row, ';') ? ';' : (has_char(first_row, ',') ? ',' : ' ');
   find_row_numbers();
   indentation_ = tabs_before(first_row);
   check_last_column();
+}
+
+void TableLayout::check_commas() const {
   if (separator == ',' && !names_columns_by_commas(heading) && may_have_commas_in_numbers(body)) {
-    source.fail(first_row,
-                fmt::format("in {}, a comma could be a decimal comma, mark thousands or stand between columns; use a "
-                            "decimal point alone, or put a space after a comma between columns",
-                            quote(trim(first_row))));
+    source_.fail(first_row,
+                 fmt::format("in {}, a comma could be a decimal comma, mark thousands or stand between columns; use a "
+                             "decimal point alone, or put a space after a comma between columns",
+                             quote(trim(first_row))));
   }
 }
 
@@ -195,6 +201,23 @@ void TableLayout::skip_headings() {
     body = text;
     if (!is_blank_row) heading = line;
   }
+}
+
+/// One with an empty cell is a damaged row, or the heading that pandas writes.
+void TableLayout::take_sizes() {
+  std::string_view rest = body;
+  const std::string_view line = take_line(rest);
+  std::string_view words = line;
+  std::vector<std::int64_t> numbers = take_whole_numbers(words);
+  const auto separators = std::ranges::count_if(line, [](char c) { return c == ',' || c == ';' || c == '\t'; });
+  if (!take_token(words).empty() || numbers.size() > 4 || separators >= std::ssize(numbers) || tabs_before(line) > 0)
+    return;
+  const std::string_view next = first_line_of(rest);
+  const bool is_spelt_alike = separators > 0 || next.find_first_of(",;") == std::string_view::npos;
+  if (next.empty() || (count_tokens(next) == numbers.size() && is_spelt_alike)) return;
+  sizes = std::move(numbers);
+  heading = {};
+  body = rest;
 }
 
 /// pandas and R number the rows, under a heading that leaves the corner empty or out. pandas' may be numbers too.

@@ -11,16 +11,22 @@ namespace krylith::detail {
 
 using Cells = std::vector<std::string_view>;
 
+/// Whether a line of sizes, that differs from the rows in its length or its separator, may come before them.
+enum class Preamble : std::uint8_t { none, sizes };
+
 /// Where the numbers are in a table that someone saved as text. What is ambiguous is a FileError.
 struct TableLayout {
   /// `source` has no comments left, and must outlive it.
-  explicit TableLayout(const Source& source);
+  TableLayout(const Source& source, Preamble preamble);
 
   /// Without quotes. Empty cells at the end are dropped, as spreadsheets pad their rows with them.
   void split(std::string_view line, Cells& cells) const;
 
   /// Refuses a row whose tabs mark an empty cell, which `split` takes for a wider gap.
   void check_tabs(std::string_view row) const;
+
+  /// Refuses a table in which every comma could be part of a number.
+  void check_commas() const;
 
   /// Calls `visit(line, cells)` for each row of `text` that has any.
   template <class Visit>
@@ -33,13 +39,15 @@ struct TableLayout {
   }
 
   std::string_view heading;  ///< the last line of them, if any
-  std::string_view body;     ///< what follows it
+  std::vector<std::int64_t> sizes;
+  std::string_view body;  ///< what follows those
   std::string_view first_row;
   char separator = ' ';          ///< a space stands for any run of blanks
   bool has_row_numbers = false;  ///< in its first column
 
  private:
   void skip_headings();
+  void take_sizes();
   void find_row_numbers();
   void check_last_column() const;
   std::int64_t tabs_before(std::string_view line) const;

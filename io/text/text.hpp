@@ -57,6 +57,12 @@ inline std::string_view take_token(std::string_view& line) {
   return take_while(line, [](char c) { return !separates_cells(c); });
 }
 
+inline std::size_t count_tokens(std::string_view line) {
+  std::size_t count = 0;
+  while (!take_token(line).empty()) ++count;
+  return count;
+}
+
 /// What a spreadsheet leaves in place of a value that it couldn't compute, in any language: #DIV/0!, #N/A, #NV.
 inline bool starts_spreadsheet_error(std::string_view text) {
   if (!text.starts_with('#')) return false;

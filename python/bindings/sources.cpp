@@ -1,4 +1,5 @@
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 
 #include "bindings.hpp"
 #include "buffers.hpp"
@@ -39,14 +40,25 @@ nb::tuple generate(std::string_view name, std::int64_t size, std::string_view dt
   });
 }
 
-nb::tuple read(const std::filesystem::path& path, std::optional<std::string_view> dtype, std::string_view index_dtype,
-               std::string_view petsc_scalar) {
-  const InputFile file = without_gil(
-      [&] { return InputFile(path, {.progress = interruptible(), .petsc_scalar = std::string(petsc_scalar)}); });
-  return with_types(dtype.value_or(file.is_complex() ? "complex128" : "float64"), index_dtype,
-                    [&]<class T, class I>(T, I) {
-                      return as_scipy_arguments(without_gil([&] { return file.read_matrix<T, I>(Executor::cpu()); }));
-                    });
+void open_file(InputFile* file, const std::filesystem::path& path, const std::map<std::string, std::string>& settings) {
+  ReadOptions options{.progress = interruptible()};
+  for (const auto& [name, value] : settings) set_option(options, name, value);
+  new (file) InputFile(without_gil([&] { return InputFile(path, options); }));
+}
+
+nb::tuple matrix_in(const InputFile& file, std::string_view dtype, std::string_view index_dtype) {
+  return with_types(dtype, index_dtype, [&]<class T, class I>(T, I) {
+    return as_scipy_arguments(without_gil([&] { return file.read_matrix<T, I>(Executor::cpu()); }));
+  });
+}
+
+/// The values, column after column, and the shape.
+nb::tuple table_in(const InputFile& file, std::string_view dtype) {
+  return with_scalar(dtype, [&]<class T>(T) -> nb::tuple {
+    const Dense<T> table = without_gil([&] { return file.read_dense<T>(Executor::cpu()); });
+    return nb::make_tuple(as_numpy(Array<T>::from_vector(Executor::cpu(), table.to_vector())),
+                          nb::make_tuple(table.rows(), table.cols()));
+  });
 }
 
 void store_rigid_body_modes(const Buffer& coordinates, std::string_view dtype, const Buffer& modes) {
@@ -72,8 +84,13 @@ void bind_sources(nb::module_& core) {
   core.def("nested_dissection_ordering", ordering_of<Ordering::nested_dissection>);
   core.def("gallery", generate);
   core.def("gallery_names", gallery_names, "What `gallery` accepts.");
-  core.def("read_matrix", read, nb::arg("path"), nb::arg("dtype").none(), nb::arg("index_dtype"),
-           nb::arg("petsc_scalar"));
+  nb::class_<InputFile>(core, "InputFile")
+      .def("__init__", open_file)
+      .def_prop_ro("is_complex", &InputFile::is_complex)
+      .def("read_matrix", matrix_in)
+      .def("read_dense", table_in)
+      .def("right_hand_side", [](const InputFile& file) { return without_gil([&] { return file.right_hand_side(); }); })
+      .def("as_right_hand_side", &InputFile::as_right_hand_side);
 }
 
 }  // namespace krylith::python

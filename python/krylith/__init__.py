@@ -6,6 +6,8 @@
 and `krylith.jax`, which you import yourself, have a differentiable solve.
 """
 
+from pathlib import Path as _Path
+
 from krylith import _core, scipy
 from krylith._batches import BatchResult, solve_batch
 from krylith._matrices import Matrix
@@ -22,7 +24,7 @@ from krylith._results import (
     Result,
 )
 from krylith._solvers import Solver, solve
-from krylith._sources import gallery, read_matrix
+from krylith._sources import gallery, read_dense, read_matrix, read_system
 from krylith._tools import amd_ordering, nested_dissection_ordering, rigid_body_modes
 
 __all__ = [
@@ -41,13 +43,16 @@ __all__ = [
     "Result",
     "Solver",
     "amd_ordering",
+    "cmake_prefix",
     "gallery",
     "gallery_names",
     "gpu_count",
     "list_options",
     "nested_dissection_ordering",
     "preconditioner_names",
+    "read_dense",
     "read_matrix",
+    "read_system",
     "rigid_body_modes",
     "scipy",
     "solve",
@@ -56,6 +61,9 @@ __all__ = [
 ]
 
 __version__: str = _core.version
+
+cmake_prefix = str(_Path(__file__).parent)
+"""Put it in CMAKE_PREFIX_PATH, and `find_package(krylith)` finds this package's C and C++ library."""
 
 solver_names = _core.solver_names
 preconditioner_names = _core.preconditioner_names

@@ -1,4 +1,4 @@
-"""The `krylith` command, which is a program of its own beside this file."""
+"""The `krylith` command, which is a program of its own within this package."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ def main() -> NoReturn:
     # Python ignores these, and the program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    os.execv(Path(__file__).with_name("krylith"), ["krylith", *sys.argv[1:]])
+    os.execv(Path(__file__).with_name("bin") / "krylith", ["krylith", *sys.argv[1:]])
 
 
 if __name__ == "__main__":

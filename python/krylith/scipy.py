@@ -1,8 +1,8 @@
 """Krylith's solvers, with the arguments and return values of scipy.sparse.linalg's.
 
-Each returns (x, info). `info` is 0 only if the true residual meets |b - Ax| <= max(rtol |b|, atol). It is positive, and
-counts the iterations, if they ran out or stopped gaining, and negative after a breakdown. Beyond SciPy's arguments, M
-may be a preconditioner's name, the arrays may be CuPy's or PyTorch's, and `device` is as for `krylith.solve`.
+cg, bicgstab, gmres and minres return (x, info). `info` is 0 only if the true residual meets the tolerance. It is
+positive, and counts the iterations, if they ran out or stopped gaining, and negative after a breakdown. Their M may be
+a preconditioner's name, and their arrays CuPy's or PyTorch's. All functions take `device`, as `krylith.solve` does.
 """
 
 import sys
@@ -18,9 +18,11 @@ from krylith._operands import dtype_of, preconditioning_operator, system_operato
 from krylith._operators import Function, Operator
 from krylith._preconditioners import Preconditioner
 from krylith._results import Progress, Result
+from krylith._scipy_direct import factorized, splu, spsolve
+from krylith._scipy_least_squares import lsmr, lsqr
 from krylith._solvers import Callback, Engine
 
-__all__ = ["bicgstab", "cg", "gmres", "minres"]
+__all__ = ["bicgstab", "cg", "factorized", "gmres", "lsmr", "lsqr", "minres", "splu", "spsolve"]
 
 _Callback: TypeAlias = Callable[[Any], object]
 

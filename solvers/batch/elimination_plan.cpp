@@ -125,8 +125,8 @@ std::optional<EliminationPlan> EliminationPlan::make(const CsrPattern32& A, cons
   // The terms are most of the plan, so the other lists join them.
   auto [term_starts, all] = lists_by_key<2>(L.nnz(), for_each_term, /*room=*/6 * (L.nnz() + L.rows()));
 
-  const std::array<const List*, 10> lists{&level_starts, &rows,        &columns, &starts,     &left_starts,
-                                          &left,  &slot_rows,    &slot_pivots, &entries, &term_starts};
+  const std::array<const List*, 10> lists{&level_starts, &rows,      &columns,     &starts,  &left_starts,
+                                          &left,         &slot_rows, &slot_pivots, &entries, &term_starts};
   std::array<std::int64_t, lists.size()> places{};
   for (std::size_t k = 0; k < lists.size(); ++k) {
     places[k] = std::ssize(all);

@@ -6,6 +6,7 @@
 #include <string>
 #include <thread>
 
+#include "io/scratch.hpp"
 #include "krylith/krylith.hpp"
 #include "support/solver_test.hpp"
 
@@ -212,6 +213,23 @@ TEST(C, MirrorsOneTriangleWithAPenaltyInIt) {
     EXPECT_EQ(krylith_solve(created(A, options).get(), b.data(), x.data()), KRYLITH_OK) << krylith_message();
     EXPECT_TRUE(match({x.begin(), x.end()}, {1, 1, 1}, 1e-8));
   }
+}
+
+TEST(CInterface, ReadsASystemFromFiles) {
+  const Scratch scratch;
+  const auto matrix = scratch.save("A.csv", "0,0,2\n1,1,4\n");
+  krylith_csr A{};
+  A.index_base = 1;
+  EXPECT_TRUE(failed(krylith_read_matrix(&A, (scratch / "none").c_str(), nullptr), KRYLITH_FILE_ERROR, "can't read"));
+  ASSERT_EQ(krylith_read_matrix(&A, matrix.c_str(), "layout=triplets"), KRYLITH_OK) << krylith_message();
+  std::array<double, 2> b{};
+  std::array<double, 2> x{};
+  EXPECT_TRUE(failed(krylith_read_vector(&A, b.data(), matrix.c_str(), nullptr), KRYLITH_FILE_ERROR, "of 2 rows"));
+  EXPECT_EQ(krylith_read_vector(&A, b.data(), scratch.save("b.txt", "2\n8\n").c_str(), nullptr), KRYLITH_OK);
+  EXPECT_EQ(krylith_solve(created(A, "solver=direct").get(), b.data(), x.data()), KRYLITH_OK);
+  EXPECT_EQ(x, (std::array{1.0, 2.0}));
+  krylith_free_matrix(&A);
+  EXPECT_EQ(A.values, nullptr);
 }
 
 }  // namespace

@@ -26,6 +26,9 @@ program module_test
   if (.not. krylith_relative_residual(solver) <= 1e-5) error stop krylith_explanation(solver)
   call krylith_destroy(solver)
 
+  if (krylith_read_matrix(A, "no such file   ") /= krylith_file_error) error stop "a missing file was read"
+  if (index(krylith_message(), "no such file:") == 0) error stop krylith_message()
+
   A%executor = krylith_cuda
   A%device = krylith_gpu_count()
   if (krylith_create(solver, A, "rtol=1d-3   ") /= krylith_invalid_argument) error stop "a missing GPU was taken"

@@ -1,5 +1,5 @@
 # Without libFuzzer these are only compiled, so that the compiler and the linter keep them current.
-foreach(name archive file options)
+foreach(name archive file named_files options)
   if(KRYLITH_FUZZ)
     add_executable(fuzz_${name} ${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

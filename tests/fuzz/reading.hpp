@@ -46,22 +46,27 @@ void read_as(const InputFile& file) {
   unless_refused([&] { require(are_finite(file.read_dense<T>(exec).to_vector()), "a table's values are finite"); });
 }
 
-/// Reads `bytes` as a matrix and as a table, with any right-hand side.
-inline void read_every_way(std::string_view bytes) {
-  static const int memory = memfd_create("input", 0);
-  require(ftruncate(memory, 0) == 0 && pwrite(memory, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
-          "the input is saved");
+inline void read_every_way(const std::filesystem::path& path, std::size_t choice) {
   unless_refused([&] {
     // The limits keep a short input from standing for gigabytes.
-    const InputFile file("/proc/self/fd/" + std::to_string(memory),
-                         {.max_order = 400, .max_decompressed_bytes = 1 << 20});
-    if (bytes.size() % 2 == 0 && !file.is_complex()) {
+    const char* const layout = choice % 7 == 0 ? "triplets" : choice % 7 == 1 ? "edges" : "auto";
+    const InputFile file(path, {.max_order = 400, .max_decompressed_bytes = 1 << 20, .layout = layout});
+    unless_refused([&] { file.could_be_triplets(Executor::cpu(1)); });
+    if (choice % 2 == 0 && !file.is_complex()) {
       read_as<float, std::int32_t>(file);
     } else {
       read_as<std::complex<double>, std::int64_t>(file);
     }
     if (const auto b = file.right_hand_side()) read_as<std::complex<double>, std::int64_t>(*b);
   });
+}
+
+/// Reads `bytes` as a matrix and as a table, with any right-hand side.
+inline void read_every_way(std::string_view bytes) {
+  static const int memory = memfd_create("input", 0);
+  require(ftruncate(memory, 0) == 0 && pwrite(memory, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
+          "the input is saved");
+  read_every_way("/proc/self/fd/" + std::to_string(memory), bytes.size());
 }
 
 }  // namespace krylith::test

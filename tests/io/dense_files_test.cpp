@@ -93,7 +93,7 @@ TEST(PlainText, RefusesWhatIsWrongOrAmbiguous) {
         {"x y\n", "line 1: the file has no numbers"}}) {
     EXPECT_ERROR(dense_from(text), FileError, "b.txt, "s + message);
   }
-  EXPECT_ERROR(matrix_from("1 1 5\n2 2 5", "A.txt"), FileError, "line 1: a Matrix Market file begins with a banner");
+  EXPECT_ERROR(matrix_from("1 1 5\n2 2 5\n3 3 5", "A.txt"), FileError, "line 1: its lines could be the rows");
 }
 
 TEST(PlainText, NoCellOrRowVanishes) {

@@ -145,10 +145,9 @@ TEST(MatrixMarket, WrongEntriesAreNamedWithTheirLine) {
 }
 
 TEST(MatrixMarket, WrongHeadersAreNamedWithTheirLine) {
-  expect_refusal("2 2 1\n1 1 5", "line 1: a Matrix Market file begins with a banner");
   expect_refusal("%%Matrix Market\n2 2 0", "line 1: \"%%Matrix Market\" is not a Matrix Market banner");
-  expect_refusal(file("coordinate real", "2 2 0"), "line 1: the banner's symmetry is missing");
-  expect_refusal(file("sparse real general", "2 2 0"), "line 1: the banner's format is \"sparse\"");
+  expect_refusal(file("coordinate real upper", "2 2 0"), "line 1: the banner's symmetry is \"upper\"");
+  expect_refusal(file("csr real general", "2 2 0"), "line 1: the banner's format is \"csr\"");
   expect_refusal(file("coordinate real general symmetric", "2 2 0"), "line 1: the banner goes on");
   expect_refusal(file("array pattern general", "2 2"), "line 1: an array's field can't be pattern");
   expect_refusal(general("% nothing"), "line 1: no size line");

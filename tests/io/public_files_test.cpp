@@ -46,6 +46,22 @@ void expect_sums(const std::vector<Complex>& values, const Record& record) {
   EXPECT_NEAR(norm, std::stod(record.at("frobenius")), 1e-14 * norm);
 }
 
+TEST(PublicFiles, EachProgramsFormOfOneSystemGivesIt) {
+  SKIP_WITHOUT_TEST_DATA("inputs");
+  const auto read = [](const char* name) {
+    const InputFile file(test_data() / "inputs" / name);
+    EXPECT_EQ(by_rows(file.read_matrix<double>(Executor::cpu())), (std::vector<double>{4, 1, 0, 1, 3, 1, 0, 1, 2}))
+        << name;
+    return file.right_hand_side();
+  };
+  for (const char* name :
+       {"triplets.dat", "triplets_from_0.csv", "triplets_sized.dat", "octave.txt", "dense.csv", "no_field.mtx"})
+    EXPECT_FALSE(read(name)) << name;
+  for (const char* name : {"workspace.mat", "problem.mat", "amgx.mtx", "IJ.A"})
+    EXPECT_EQ(read(name).value().read_dense<double>(Executor::cpu()).to_vector(), (std::vector<double>{6, 10, 8}))
+        << name;
+}
+
 TEST(PublicFiles, OtherProjectsFilesAreReadOrRefusedAsListed) {
   SKIP_WITHOUT_TEST_DATA("files");
   for (const Record& record : read_records(test_data() / "files/expected.tsv")) {

@@ -158,7 +158,7 @@ TEST(Reading, NamesWhatCannotBeRead) {
   EXPECT_ERROR(matrix_from(""), FileError, "A.mtx: the file is empty");
   EXPECT_ERROR(matrix_from(" \r\n"), FileError, "A.mtx: the file is empty");
   EXPECT_ERROR(matrix_from("\n<!DOCTYPE html>\n<html>"), FileError, "an HTML or XML page");
-  EXPECT_ERROR(matrix_from("MATLAB 5.0 MAT-file"), FileError, "a MATLAB .mat file");
+  EXPECT_ERROR(matrix_from("MATLAB 5.0 MAT-file"), FileError, "cut short");
   EXPECT_ERROR(matrix_from("\x7f\0\0"s), FileError, "binary data");
 }
 

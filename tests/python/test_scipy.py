@@ -15,7 +15,7 @@ b = random_vectors(144)
 jacobi = scipy.sparse.diags(1 / A.diagonal())
 
 
-@pytest.fixture(params=krylith.scipy.__all__)
+@pytest.fixture(params=["bicgstab", "cg", "gmres", "minres"])
 def method(request):
     return getattr(krylith.scipy, request.param)
 
@@ -171,3 +171,33 @@ def test_misuse(method):
     for atol in (-1, None, "legacy"):
         with pytest.raises(ValueError, match=f"atol is {atol!r}"):
             method(A, b, atol=atol)
+
+
+def test_factors_are_of_the_matrix_as_it_was():
+    A = krylith.gallery("diffusion5", 8)
+    b = A @ np.ones(64)
+    solve = krylith.scipy.factorized(A)
+    A.data *= 2
+    np.testing.assert_allclose(solve(b), 1, rtol=1e-13)
+
+
+def test_factors_of_a_singular_matrix_solve_only_what_has_a_solution():
+    A = np.array([[1.0, -1], [-1, 1]])
+    with pytest.raises(RuntimeError):
+        krylith.scipy.splu(A).solve([1, 0])
+    with pytest.warns(scipy.sparse.linalg.MatrixRankWarning):
+        assert np.isnan(krylith.scipy.spsolve(A, [1, 0])).all()
+
+
+@pytest.mark.parametrize("name", ["lsqr", "lsmr"])
+@pytest.mark.parametrize("wrap", [scipy.sparse.csr_array, scipy.sparse.linalg.aslinearoperator])
+def test_damped_least_squares_from_a_guess_give_scipys_figures(name, wrap):
+    rng = np.random.default_rng(0)
+    A, b, x0 = rng.normal(size=(40, 12)), rng.normal(size=40), rng.normal(size=12)
+    ours, theirs = (
+        getattr(module, name)(wrap(A), b, 0.7, 1e-10, 1e-10, 1e8, 100, x0=x0)
+        for module in (krylith.scipy, scipy.sparse.linalg)
+    )
+    np.testing.assert_allclose(ours[0], theirs[0], atol=1e-8)
+    assert ours[1] == theirs[1] == 2
+    assert ours[3] == pytest.approx(theirs[3])

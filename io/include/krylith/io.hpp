@@ -43,7 +43,24 @@ struct ReadOptions {
   /// The PetscScalar of the build that wrote a PETSc file: "float16", "float32", "float64", "float128", "complex64",
   /// "complex128" or "complex256". With "auto" it is inferred, and a file that leaves it in doubt is refused.
   std::string petsc_scalar = "auto";
+
+  /// In a MATLAB or Octave file, such as "K" or "Problem.A". Needed only if several could be meant.
+  std::string variable = {};
+  std::string rhs_variable = {};
+
+  /// What the lines of plain text are: a "table"'s rows, "triplets", or a graph's "edges". With "auto" a matrix's are
+  /// inferred, and a file that leaves it in doubt is refused.
+  std::string layout = "auto";
+
+  /// Of triplets and edges. By default it is 0 if any index is, and otherwise 1.
+  std::optional<std::int64_t> index_base = std::nullopt;
+
+  /// Whether to read one triangle as it is, from a Matrix Market file that doesn't state its symmetry.
+  bool may_be_triangle = false;
 };
+
+/// Sets a member that is a number or a text by its name. Throws InvalidArgument.
+void set_option(ReadOptions& options, std::string_view name, std::string_view value);
 
 struct WriteOptions {
   /// As for reading. A cancelled write leaves an earlier file whole.
@@ -85,6 +102,12 @@ class InputFile {
   /// The one that is stored with the matrix, if any. Asking before the matrix has been read counts as a read.
   std::optional<InputFile> right_hand_side() const;
 
+  /// For a file that is given as b: the right-hand side among a MATLAB or Octave file's variables, or else itself.
+  InputFile as_right_hand_side() const;
+
+  /// Whether it is plain text that `read_dense` takes for a table, though it may list a matrix's entries.
+  bool could_be_triplets(const Executor& exec) const;
+
  private:
   class Impl;
   explicit InputFile(std::shared_ptr<Impl> impl);
@@ -92,23 +115,25 @@ class InputFile {
   std::shared_ptr<Impl> impl_;
 };
 
-/// Matrix Market, Harwell-Boeing, Rutherford-Boeing, .npz, .npy or PETSc binary, with any symmetry expanded.
+/// Any format of docs/files.md, with any symmetry expanded.
 template <Scalar T, Index I = std::int32_t>
 Csr<T, I> read_matrix(const std::filesystem::path& path, const Executor& exec, const ReadOptions& options = {}) {
   return InputFile(path, options).read_matrix<T, I>(exec);
 }
 
-/// Any of those, or plain text with one row a line.
+/// Likewise. Plain text is taken for a table, and of several variables the right-hand side is, unless one is named.
 template <Scalar T>
 Dense<T> read_dense(const std::filesystem::path& path, const Executor& exec, const ReadOptions& options = {}) {
-  return InputFile(path, options).read_dense<T>(exec);
+  const InputFile file(path, options);
+  return (options.variable.empty() ? file.as_right_hand_side() : file).read_dense<T>(exec);
 }
 
-/// Exactly, and by the path's extension: as .npz, densely as .npy, .txt, .csv or .tsv, or else as Matrix Market.
+/// Exactly, and by the path's extension: as .npz or .mat, densely as .npy, .txt, .csv or .tsv, or else as Matrix
+/// Market.
 template <Scalar T, Index I>
 void write_matrix(const std::filesystem::path& path, const Csr<T, I>& A, const WriteOptions& options = {});
 
-/// Exactly, and by the path's extension: as .mtx, .npy or .npz, or else as plain text.
+/// Exactly, and by the path's extension: as .mtx, .npy, .npz or .mat, or else as plain text.
 template <Scalar T>
 void write_dense(const std::filesystem::path& path, const Dense<T>& x, const WriteOptions& options = {});
 
