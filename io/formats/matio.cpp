@@ -8,7 +8,7 @@ namespace krylith::detail {
 std::unique_lock<std::mutex> lock_matio() {
   static std::mutex mutex;
   std::unique_lock lock(mutex);
-  [[maybe_unused]] static const int silenced = Mat_LogInitFunc("krylith", [](int /*level*/, char* /*message*/) {});
+  [[maybe_unused]] static const int silenced = Mat_LogInitFunc("krylith", [](int /*level*/, auto* /*message*/) {});
   return lock;
 }
 
