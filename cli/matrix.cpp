@@ -85,6 +85,7 @@ InputFile open_file(const std::string& path, const MatrixArguments& arguments) {
   ReadOptions options = arguments.reading;
   options.variable.clear();
   options.layout = "auto";
+  options.index_base.reset();
   return open_with_progress(path, options);
 }
 
@@ -110,6 +111,8 @@ MatrixSource::MatrixSource(const MatrixArguments& arguments) : arguments_(argume
   ReadOptions options = arguments.reading;
   options.may_be_triangle = arguments.mirror != Mirror::none;
   file_ = open_with_progress(arguments.matrix, options);
+  if (options.variable.empty() && !file_->variable().empty() && !arguments.quiet)
+    note(fmt::format("using the variable {} of {}", file_->variable(), arguments.matrix));
 }
 
 bool MatrixSource::has_right_hand_side() const try {

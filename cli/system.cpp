@@ -100,6 +100,8 @@ std::optional<System<T>> SystemFiles::read(const Executor& exec) {
         fmt::format("{} is {} x {}, but --distributed needs a square matrix", arguments_.matrix, rows, A.cols()));
   const std::int64_t unknowns = ranks::count() > 1 ? A.rows() : A.cols();
   if (!rhs_ && matrix_.file()) rhs_ = matrix_.file()->right_hand_side();
+  if (!arguments_.reading.rhs_variable.empty() && ranks::is_first() && (!rhs_ || rhs_->variable().empty()))
+    throw InvalidArgument("--rhs-variable is for a MATLAB or Octave file; drop it");
   if (is_complex() && !krylith::is_complex<T>) return std::nullopt;
 
   using enum RightHandSide;

@@ -244,6 +244,7 @@ InputFile::InputFile(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
 const std::string& InputFile::format() const { return impl_->description().format; }
 const std::string& InputFile::comments() const { return impl_->description().comments; }
+const std::string& InputFile::variable() const { return impl_->description().variable; }
 bool InputFile::is_complex() const { return impl_->description().is_complex; }
 bool InputFile::is_dense() const { return impl_->description().is_dense; }
 std::optional<InputFile::Size> InputFile::size() const { return impl_->description().size; }

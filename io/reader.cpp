@@ -46,6 +46,8 @@ Reader open_text(Stream stream, const FileName& name, const std::filesystem::pat
   if (is_octave(opening.bytes)) return read_octave({std::move(stream), options}, options);
   if (options.layout == "auto" && is_hypre(stream, path)) return read_hypre(std::move(stream), path, options);
   if (is_harwell_boeing(opening.bytes)) return read_harwell_boeing(opening, {std::move(stream), options}, options);
+  if (name.extension == ".mat" && opening.bytes.find('\0') < 4)
+    stream.fail("it may be a MATLAB file of version 4, which Krylith can't read; save it with -v7");
   if (const std::string_view verdict = recognise_unreadable(opening.bytes); !verdict.empty())
     stream.fail(fmt::format("Krylith can't read this file, which is {}", verdict));
   if (name.is_harwell_boeing()) {
@@ -53,7 +55,7 @@ Reader open_text(Stream stream, const FileName& name, const std::filesystem::pat
                  "a Harwell-Boeing file begins with a title, the numbers of lines, a type such as RUA with the sizes, "
                  "and formats such as (16I5), each on a line; this one doesn't");
   }
-  return read_plain_text({std::move(stream), options}, name, options);
+  return read_plain_text(opening, {std::move(stream), options}, name, options);
 }
 
 /// `path` is empty for a file in an archive.

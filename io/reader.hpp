@@ -20,6 +20,7 @@ struct Description {
   std::optional<InputFile::Size> size = std::nullopt;
   std::string comments = {};
   bool is_workspace = false;  ///< it names its variables
+  std::string variable = {};
 };
 
 /// Throws FileError. A reader that holds its file calls this before it reads on from the header.

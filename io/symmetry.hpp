@@ -22,7 +22,7 @@ inline Value mirrored(Symmetry symmetry, Value value) {
   return symmetry == Symmetry::hermitian ? std::conj(value) : value;
 }
 
-/// Which sides of the diagonal have entries, in a square Matrix Market file that doesn't state its symmetry.
+/// Which sides of the diagonal have entries, in a square matrix whose file doesn't state its symmetry.
 class Triangles {
  public:
   void add(const FileEntry& entry) {
@@ -32,7 +32,7 @@ class Triangles {
 
   void refuse_one(std::string_view file) const {
     if (has_lower_ == has_upper_) return;
-    fail_at(file, fmt::format("it holds one triangle, and no banner says whether the matrix is symmetric. If so, pass "
+    fail_at(file, fmt::format("it holds one triangle, and doesn't say whether the matrix is symmetric. If so, pass "
                               "--mirror symmetric; to take it as it is, {}",
                               how_to_pass("layout", "triplets")));
   }

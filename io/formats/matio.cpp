@@ -31,8 +31,18 @@ std::int64_t count_sound_variables(Stream file, const ReadOptions& options) {
       return wanted;
     });
     element = limited(type == MAT_T_COMPRESSED ? inflated(std::move(element)) : std::move(element), left);
-    for (bytes.clear(); element.append_to(bytes, stream_block) > 0; bytes.clear())
-      left.max_decompressed_bytes -= std::ssize(bytes);
+    // Each part must be there, since libmatio allocates whatever its tag says. Those of a matrix follow its own tag.
+    for (bytes.clear(); element.append_to(bytes, 8) == 8; bytes.clear()) {
+      const auto kind = load_number<std::uint32_t>(bytes.data(), big_endian);
+      const bool has_data_apart = kind != MAT_T_MATRIX && kind < 1U << 16U;
+      const std::size_t length = has_data_apart ? load_number<std::uint32_t>(bytes.data() + 4, big_endian) : 0;
+      left.max_decompressed_bytes -= static_cast<std::int64_t>(8 + length);
+      for (std::size_t done = 0; done < length; done += bytes.size()) {
+        bytes.clear();
+        if (element.append_to(bytes, std::min(stream_block, length - done)) == 0) file.fail(cut_short);
+      }
+      element.append_to(bytes, -length % 8);
+    }
   }
 }
 

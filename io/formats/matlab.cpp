@@ -160,7 +160,8 @@ class MatlabFile : public std::enable_shared_from_this<MatlabFile> {
   }
 
   [[noreturn]] void fail(const Variable& variable) const {
-    fail_at(name_, fmt::format("the variable {} is damaged; save it again, as doubles", quote(variable.name)));
+    fail_at(name_, fmt::format("the variable {} is damaged, or sparse and logical; save it again as doubles",
+                               quote(variable.name)));
   }
 
   std::string name_;

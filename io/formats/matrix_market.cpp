@@ -28,7 +28,7 @@ class LineParser {
         sizes_{header.rows, header.cols},
         indices_(header.is_array ? 0 : (header.is_vector ? 1 : 2)),
         parts_(header.parts),
-        base_(header.amgx ? header.amgx->index_base : 1) {}
+        base_(header.index_base) {}
 
   /// Takes lines for as long as they are as programs write them, in one pass. `parse` has the last word on any other.
   /// Returns the start of the last. Flattening lets the compiler specialise from_chars for base 10.
@@ -145,7 +145,7 @@ class MatrixMarket {
   MatrixMarket(const Source& opening, Lines lines, const ReadOptions& options)
       : file_{opening.name},
         lines_(std::move(lines)),
-        header_(read_matrix_market_header(opening, lines_)),
+        header_(read_matrix_market_header(opening, lines_, options)),
         doubts_triangle_(!header_.states_symmetry && header_.rows == header_.cols && options.layout != "triplets" &&
                          !options.may_be_triangle) {}
 

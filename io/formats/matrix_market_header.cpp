@@ -163,10 +163,11 @@ std::string_view after(const Source& block, std::string_view line) {
 
 }  // namespace
 
-MatrixMarketHeader read_matrix_market_header(const Source& opening, Lines& lines) {
+MatrixMarketHeader read_matrix_market_header(const Source& opening, Lines& lines, const ReadOptions& options) {
   Header header;
   const std::string_view banner_line = find_banner(opening.bytes);
   header.amgx = AmgxLayout::find(opening);
+  header.index_base = static_cast<int>(options.index_base.value_or(header.amgx ? header.amgx->index_base : 1));
   const bool has_only_amgx = header.amgx && !after_tag(banner_line);
   const Banner banner = has_only_amgx ? Banner{} : parse_banner(opening, banner_line);
   Source block;

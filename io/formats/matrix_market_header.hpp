@@ -11,6 +11,7 @@ struct MatrixMarketHeader {
   bool is_array = false;
   int parts = 1;  ///< of a value: none in a pattern, and two if it is complex
   Symmetry symmetry = Symmetry::general;
+  int index_base = 1;
   bool states_symmetry = true;
   std::optional<AmgxLayout> amgx;
   std::int64_t rows = 0;
@@ -21,6 +22,6 @@ struct MatrixMarketHeader {
 };
 
 /// Takes `lines` up to the body. What the banner leaves out is inferred from the size line and the first entry.
-MatrixMarketHeader read_matrix_market_header(const Source& opening, Lines& lines);
+MatrixMarketHeader read_matrix_market_header(const Source& opening, Lines& lines, const ReadOptions& options);
 
 }  // namespace krylith::detail

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 #include <memory>
+#include <numeric>
 
 #include "io/formats/binary.hpp"
 #include "io/formats/readers.hpp"
@@ -45,8 +47,33 @@ class OctaveVariable {
     body_ = take_body(text);
   }
 
+  std::string_view name() const { return keywords_.at("name"); }
+  bool is_one_struct() const { return type().ends_with("scalar struct"); }
+
+  /// The variables that follow as its fields or elements, or as what a function has captured.
+  double members() const {
+    std::string_view rest = body_;
+    if (type().ends_with("cell")) {
+      if (!keywords_.contains("ndims"))
+        return static_cast<double>(count("rows")) * static_cast<double>(count("columns"));
+      std::string_view line = take_line(rest);
+      const std::vector<std::int64_t> lengths = take_whole_numbers(line);
+      return std::accumulate(lengths.begin(), lengths.end(), 1.0,
+                             [](double all, std::int64_t one) { return all * static_cast<double>(one); });
+    }
+    if (!type_has("struct") && !type_has("function") && !type_has("class")) return 0;
+    if (keywords_.contains("length")) return static_cast<double>(count("length"));
+    for (; !rest.empty(); take_line(rest)) {
+      std::string_view line = rest;
+      if (const auto keyword = take_keyword(line); keyword && keyword->first == "length")
+        return static_cast<double>(parse_whole(keyword->second).value_or(0));
+    }
+    return 0;
+  }
+
   /// Nothing, unless it is numeric and has two dimensions.
-  std::optional<Variable> describe() {
+  std::optional<Variable> describe(const std::string& owner) {
+    if (type().ends_with("range")) return describe_range(owner + std::string(name()));
     const bool is_scalar = type().ends_with("scalar");
     if (!is_scalar && (!type().ends_with("matrix") || type_has("permutation") || type_has("null"))) return std::nullopt;
     if (keywords_.contains("ndims")) {
@@ -57,7 +84,7 @@ class OctaveVariable {
     } else if (!is_scalar) {
       std::tie(rows_, cols_) = std::pair(count("rows"), count("columns"));
     }
-    return Variable{std::string(keywords_["name"]),
+    return Variable{owner + std::string(name()),
                     rows_,
                     cols_,
                     type_has("sparse") || type_has("diagonal"),
@@ -74,6 +101,21 @@ class OctaveVariable {
     const std::int64_t value = keywords_.contains(key) ? parse_whole(keywords_.at(key)).value_or(-1) : -1;
     if (value < 0) file_->fail(keywords_.at("name"), fmt::format("the variable has no line \"# {}: COUNT\"", key));
     return value;
+  }
+
+  /// Its body is the first value, the limit and the step.
+  std::optional<Variable> describe_range(const std::string& whole_name) const {
+    if (body_.find("Inf") != std::string_view::npos || body_.find("NaN") != std::string_view::npos) return std::nullopt;
+    const Records range({file_->name, std::string(body_), file_->line_of(body_)}, 3, Executor::cpu(1));
+    if (range.size() != 1 || range(0, 2) == 0) return std::nullopt;
+    const double steps = std::floor((range(0, 1) - range(0, 0)) / range(0, 2) * (1 + 1e-15));
+    if (!(steps >= 0 && steps < 0x1p53)) return std::nullopt;
+    const StatedSize size{1, static_cast<std::int64_t>(steps) + 1, 0, file_->name};
+    return Variable{
+        whole_name, 1, size.cols, false, false, [size, first = range(0, 0), step = range(0, 2)](Collector& collector) {
+          collect_table(collector, size, false,
+                        [&](std::int64_t, std::int64_t j) { return first + static_cast<double>(j) * step; });
+        }};
   }
 
   void read(Collector& collector) const {
@@ -133,9 +175,20 @@ Reader read_octave(Lines lines, const ReadOptions& options) {
   const auto file = std::make_shared<const Source>(lines.read_all());
   std::vector<Variable> variables;
   std::string_view text = file->bytes;
+  struct Owner {
+    std::optional<std::string> prefix;  ///< none within what isn't one struct
+    double members_left;
+  };
+  std::vector<Owner> owners{{"", HUGE_VAL}};
   for (take_body(text); !text.empty();) {
-    if (std::optional<Variable> variable = OctaveVariable(file, text).describe())
-      variables.push_back(*std::move(variable));
+    OctaveVariable next(file, text);
+    const std::optional<std::string> prefix = owners.back().prefix;
+    if (--owners.back().members_left < 1) owners.pop_back();
+    if (const double members = next.members(); members >= 1) {
+      const bool is_named = prefix && next.is_one_struct() && prefix->size() < 1000;
+      owners.push_back({is_named ? std::optional(*prefix + std::string(next.name()) + ".") : std::nullopt, members});
+    }
+    if (auto variable = prefix ? next.describe(*prefix) : std::nullopt) variables.push_back(*std::move(variable));
   }
   return read_variables(file->name, "Octave text", std::move(variables), options);
 }

@@ -6,12 +6,19 @@
 namespace krylith::detail {
 namespace {
 
+std::string last_comment_in(std::string_view opening) {
+  std::string_view last;
+  for (auto line = take_line(opening); starts_comment(line); line = take_line(opening)) last = line;
+  return std::string(last);
+}
+
 class PlainText {
  public:
-  PlainText(Lines& lines, const FileName& name, const ReadOptions& options)
+  PlainText(const Source& opening, Lines& lines, const FileName& name, const ReadOptions& options)
       : source_(read_without_comments(lines, options.max_order)),
         text_(source_, Preamble::sizes),
-        hints_{options.layout, options.index_base, name.is_matrix_market(), options.may_be_triangle} {}
+        hints_{options.layout, options.index_base, name.is_matrix_market(), options.may_be_triangle,
+               last_comment_in(opening.bytes)} {}
 
   /// Without its banner, a coordinate file mustn't pass for a table with three columns.
   bool is_matrix_in_any_role() const { return hints_.names_entries() || hints_.lacks_banner; }
@@ -24,8 +31,8 @@ class PlainText {
   void read_matrix(Collector& collector) const { TextMatrix(text_, hints_, collector.host()).read(collector); }
 
   void read_table(Collector& collector) const {
-    if (text_.layout().sizes.empty()) return collect_rows(text_, collector);
-    collect_rows(TextTable(source_), collector);  // which names the row whose length differs
+    if (!text_.layout().has_preamble) return collect_rows(text_, collector);
+    collect_rows(TextTable(source_), collector);
   }
 
   bool could_be_triplets(const Executor& host) const {
@@ -41,8 +48,8 @@ class PlainText {
 
 }  // namespace
 
-Reader read_plain_text(Lines lines, const FileName& name, const ReadOptions& options) {
-  const auto file = std::make_shared<const PlainText>(lines, name, options);
+Reader read_plain_text(const Source& opening, Lines lines, const FileName& name, const ReadOptions& options) {
+  const auto file = std::make_shared<const PlainText>(opening, lines, name, options);
   Reader reader{file->description(), std::bind_front(&PlainText::read_matrix, file)};
   if (file->is_matrix_in_any_role()) return reader;
   reader.read_table = std::bind_front(&PlainText::read_table, file);

@@ -23,7 +23,7 @@ bool is_harwell_boeing(std::string_view opening);
 Reader read_harwell_boeing(const Source& opening, Lines lines, const ReadOptions& options);
 
 /// Numbers with no header, as MATLAB, NumPy and spreadsheets save them. A complex one looks like 1+2j.
-Reader read_plain_text(Lines lines, const FileName& name, const ReadOptions& options);
+Reader read_plain_text(const Source& opening, Lines lines, const FileName& name, const ReadOptions& options);
 
 bool is_octave(std::string_view opening);
 Reader read_octave(Lines lines, const ReadOptions& options);

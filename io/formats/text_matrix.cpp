@@ -14,28 +14,34 @@ namespace {
 bool is_index(Value value) { return value == std::trunc(value.real()) && value.real() >= 0 && value.real() < 0x1p53; }
 std::int64_t whole(Value value) { return static_cast<std::int64_t>(value.real()); }
 
-/// Where the row, the column and the value are, under a heading such as "row,col,value" or "a j i".
-std::optional<std::array<std::int64_t, 4>> order_named_by(std::string_view heading, std::int64_t cols) {
+std::vector<std::string> names_in(std::string_view heading) {
   std::vector<std::string> names;
   for (auto token = take_token(heading); !token.empty(); token = take_token(heading)) {
     std::string name = lower_case(token);
-    std::erase(name, '"');
+    std::erase_if(name, [](char c) { return c == '"' || c == '#' || c == '%'; });
     if (!name.empty()) names.push_back(name);
   }
-  const auto place_of = [&](std::string_view word, std::string_view letter) {
-    const auto is_it = [&](std::string_view name) {
-      return name.starts_with(word) || name == letter || name == word.substr(0, 1);
-    };
-    return std::ranges::count_if(names, is_it) == 1 ? std::ranges::find_if(names, is_it) - names.begin() : -1;
+  return names;
+}
+
+/// The one name that holds `word` or is among `others`, or -1.
+std::int64_t place_of(const std::vector<std::string>& names, std::string_view word,
+                      std::initializer_list<std::string_view> others) {
+  const auto is_it = [&](std::string_view name) {
+    return name.find(word) != std::string_view::npos || std::ranges::count(others, name) > 0;
   };
-  std::array<std::int64_t, 4> order{place_of("row", "i"), place_of("col", "j")};
-  if (cols < 3 || cols > 4 || std::ssize(names) != cols || order[0] < 0 || order[1] < 0 ||
-      std::ranges::count(names, "k") > 0)
-    return std::nullopt;
-  for (std::int64_t place = 0, next = 2; place < cols; ++place) {
-    if (place != order[0] && place != order[1]) order[next++] = place;
-  }
-  return order;
+  return std::ranges::count_if(names, is_it) == 1 ? std::ranges::find_if(names, is_it) - names.begin() : -1;
+}
+
+/// Where the row, the column and the value's parts are, under a heading such as "row,col,value" or "a j i".
+std::optional<std::array<std::int64_t, 4>> order_named_by(std::string_view heading, std::int64_t cols) {
+  const std::vector<std::string> names = names_in(heading);
+  const std::int64_t row = place_of(names, "row", {"i", "r", "ii", "irn", "ia"});
+  const std::int64_t col = place_of(names, "col", {"j", "c", "jj", "jcn", "ja"});
+  if (cols < 3 || cols > 4 || std::ssize(names) != cols || row < 0 || col < 0 || row == col) return std::nullopt;
+  if (cols == 4) return std::array{row, col, place_of(names, "real", {"re"}), place_of(names, "imag", {"im"})};
+  const std::int64_t value = 3 - row - col;
+  return names[value] == "k" ? std::nullopt : std::optional(std::array<std::int64_t, 4>{row, col, value});
 }
 
 }  // namespace
@@ -51,9 +57,24 @@ void collect_rows(const TextTable& text, Collector& collector) {
 TextMatrix::TextMatrix(const TextTable& text, const Hints& hints, const Executor& host)
     : text_(text),
       hints_(hints),
-      order_(order_named_by(text.layout().heading, text.cols())),
+      order_(order_named_by(heading(), text.cols())),
       values_(text.parse(host, /*in_float=*/false)),
-      lines_(values_.size() / text.cols()) {}
+      lines_(values_.size() / text.cols()) {
+  has_other_columns_ = order_ && std::ranges::min(*order_) < 0;
+  if (has_other_columns_) order_.reset();
+  // Some programs end their triplets with a line of zeros.
+  const auto is_zeros = [&](std::int64_t line) {
+    return at(line, 0) == 0.0 && at(line, 1) == 0.0 && at(line, 2) == 0.0;
+  };
+  if (text.cols() == 3 && lines_ > 4 && is_zeros(lines_ - 1)) {
+    --lines_;
+    if (largest_indices(0).second || hints.layout == "table") ++lines_;
+  }
+}
+
+std::string_view TextMatrix::heading() const {
+  return text_.layout().heading.empty() ? hints_.last_comment : text_.layout().heading;
+}
 
 bool TextMatrix::has_indices(std::int64_t line) const {
   return text_.cols() > 1 && is_index(at(line, 0)) && is_index(at(line, 1));
@@ -69,6 +90,8 @@ TextMatrix::Reading TextMatrix::guess() const {
   const std::int64_t cols = text_.cols();
   if (cols < 2 || cols > 4) return Reading::rows;
   if (order_) return cols == 3 ? Reading::entries : Reading::either;
+  if (has_other_columns_) return Reading::either;
+  if (place_of(names_in(heading()), "source", {"src", "from"}) == 0 && cols < 4) return Reading::edges;
   // A few damaged indices mustn't turn triplets into a table.
   std::int64_t indexed = 0;
   for (std::int64_t line = 0; line < lines_; ++line) indexed += has_indices(line);
@@ -124,11 +147,26 @@ bool TextMatrix::begins_with_sizes() const {
   const std::int64_t cols = text_.cols();
   if (!text_.layout().sizes.empty() || cols > 3 || lines_ < 2 || !has_indices(0) || !is_index(at(0, cols - 1)))
     return false;
+  std::string_view line = text_.layout().first_row;
+  if (take_token(line).find('.') == std::string_view::npos && line.find('.') != std::string_view::npos) return false;
   const auto [largest, has_zero] = largest_indices(1);
   const std::int64_t count = whole(at(0, cols - 1));
   const bool bounds = whole(at(0, 0)) >= largest.rows && whole(at(0, cols - 2)) >= largest.cols;
   const bool may_be_cut = hints_.layout == "auto" && count >= std::min(whole(at(0, 0)), lines_);
   return (bounds && (count == lines_ - 1 || may_be_cut)) || (cols == 3 && hints_.lacks_banner && count == lines_ - 1);
+}
+
+/// In a small file of whole numbers, the last entry may come first and happen to count the others.
+void TextMatrix::refuse_if_sizes_could_be_an_entry() const {
+  const bool could_be_edge = text_.cols() == 2 && at(0, 1).real() <= at(0, 0).real();
+  if (hints_.lacks_banner || !(text_.cols() == 3 ? lines_ < 32 && whole(at(0, 2)) == lines_ - 1 : could_be_edge))
+    return;
+  for (std::int64_t line = 1; line < lines_; ++line) {
+    if (at(line, 0) == at(0, 0) && at(line, 1) == at(0, 1)) return;
+  }
+  if (const auto [largest, has_zero] = largest_indices(1); has_zero && whole(at(0, 0)) == largest.rows + 1) return;
+  text_.fail(
+      0, "the line could state the sizes, or be an entry; remove it in the one case, and move it down in the other");
 }
 
 /// The line may be "ROWS COLUMNS ENTRIES", "ORDER ENTRIES", "ROWS COLUMNS", "ORDER" or "ENTRIES".
@@ -154,6 +192,11 @@ TextMatrix::Extent TextMatrix::stated_extent(std::vector<std::int64_t> sizes, st
 }
 
 void TextMatrix::read(Collector& collector) const {
+  if (hints_.layout == "auto" && text_.cols() > 2 && lines_ != text_.cols() &&
+      text_.layout().may_begin_with_heading()) {
+    text_.fail(0, fmt::format("the line could be the heading that pandas writes; remove it if so, and otherwise {}",
+                              how_to_pass("layout", "table|triplets")));
+  }
   switch (hints_.names_entries() ? Reading::entries : hints_.layout == "table" ? Reading::rows : guess()) {
     case Reading::rows:
       if (const auto& sizes = text_.layout().sizes;
@@ -166,10 +209,15 @@ void TextMatrix::read(Collector& collector) const {
       return read_entries(collector);
     case Reading::either:
     case Reading::unclear:
-      text_.fail(0, fmt::format("its lines could be the rows of a {} x {} table, or {}; {}", lines_, text_.cols(),
-                                text_.cols() == 2 ? "a graph's edges" : "triplets",
-                                how_to_pass("layout", text_.cols() == 2 ? "table|edges" : "table|triplets")));
+      return text_.cols() == 2 ? refuse_as("a graph's edges", "table|edges") : refuse_as("triplets", "table|triplets");
+    case Reading::edges:
+      return refuse_as("a graph's edges", "table|edges");
   }
+}
+
+void TextMatrix::refuse_as(std::string_view other, std::string_view layouts) const {
+  text_.fail(0, fmt::format("its lines could be the rows of a {} x {} table, or {}; {}", lines_, text_.cols(), other,
+                            how_to_pass("layout", layouts)));
 }
 
 /// As in a Matrix Market array.
@@ -189,8 +237,11 @@ void TextMatrix::read_entries(Collector& collector) const {
     text_.fail(0, fmt::format("the line has {} numbers, but should have {}", cols,
                               are_edges ? "two vertices, and perhaps a weight" : "a row, a column and a value"));
   }
+  if (has_other_columns_)
+    text_.fail(0, "the heading names a fourth column; keep only the row, the column and the value");
   std::vector<std::int64_t> sizes = text_.layout().sizes;
   const std::int64_t first = begins_with_sizes() ? 1 : 0;
+  if (first == 1) refuse_if_sizes_could_be_an_entry();
   for (std::int64_t col = 0; first == 1 && col < cols; ++col) sizes.push_back(whole(at(0, col)));
   const bool states_symmetry = sizes.size() == 4;  // as CHOLMOD's do, by -1 or 1 for a triangle
   if (states_symmetry && (sizes[3] < -1 || sizes[3] > 1 || (sizes[3] != 0 && sizes[0] != sizes[1])))
@@ -220,7 +271,9 @@ void TextMatrix::read_entries(Collector& collector) const {
   }
   expander.finish([&](std::int64_t line) { return text_.locate(line); });
   if (states_symmetry) return;
-  if (hints_.lacks_banner && !hints_.names_entries() && !hints_.may_be_triangle && extent.rows == extent.cols)
+  // Under a line of sizes, many programs mean a symmetric matrix by one triangle.
+  if ((hints_.lacks_banner || !sizes.empty()) && !hints_.names_entries() && !hints_.may_be_triangle &&
+      extent.rows == extent.cols)
     triangles.refuse_one(text_.name());
 }
 

@@ -17,6 +17,7 @@ class TextMatrix {
     std::optional<std::int64_t> index_base;
     bool lacks_banner;  ///< it is named as Matrix Market
     bool may_be_triangle;
+    std::string last_comment;  ///< above the numbers, where NumPy puts a heading
 
     bool names_entries() const { return layout == "triplets" || layout == "edges"; }
   };
@@ -29,7 +30,7 @@ class TextMatrix {
   void read(Collector& collector) const;
 
  private:
-  enum class Reading : std::uint8_t { rows, columns, entries, either, unclear };
+  enum class Reading : std::uint8_t { rows, columns, entries, edges, either, unclear };
 
   struct Extent {
     std::int64_t rows = 0;
@@ -39,6 +40,7 @@ class TextMatrix {
   Value at(std::int64_t line, std::int64_t col) const {
     return values_[line * text_.cols() + (order_ ? (*order_)[col] : col)];
   }
+  std::string_view heading() const;
   bool has_indices(std::int64_t line) const;
   Reading guess() const;
   Reading guess_from_sizes() const;
@@ -47,6 +49,8 @@ class TextMatrix {
   /// The largest indices from this line on, and whether any is 0.
   std::pair<Extent, bool> largest_indices(std::int64_t first) const;
   bool begins_with_sizes() const;
+  void refuse_if_sizes_could_be_an_entry() const;
+  [[noreturn]] void refuse_as(std::string_view other, std::string_view layouts) const;
   Extent stated_extent(std::vector<std::int64_t> sizes, std::int64_t entries, Extent needed) const;
   void read_entries(Collector& collector) const;
   void read_columns(Collector& collector) const;
@@ -54,6 +58,7 @@ class TextMatrix {
   const TextTable& text_;
   const Hints& hints_;
   std::optional<std::array<std::int64_t, 4>> order_;  ///< of the columns, if a heading names them
+  bool has_other_columns_ = false;
   Table values_;
   std::int64_t lines_;
 };

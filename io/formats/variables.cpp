@@ -27,9 +27,8 @@ class Workspace {
   }
 
   const Variable* named(const std::string& name, std::string_view option) const {
-    const Variable* const found =
-        only_one({[&](const Variable& one) { return one.name == name; },
-                  [&](const Variable& one) { return field_of(one.name) == name || one.name == field_of(name); }});
+    const Variable* const found = only_one({[&](const Variable& one) { return one.name == name; },
+                                            [&](const Variable& one) { return field_of(one.name) == name; }});
     if (found == nullptr) refuse(fmt::format("{} names no one numeric variable", quote(name)), option);
     return found;
   }
@@ -41,9 +40,14 @@ class Workspace {
       return only_one({has_name("A"), has_name("b"), [](const Variable& one) { return one.rows > 1 || one.cols > 1; },
                        [](const Variable& /*one*/) { return true; }});
     }
+    // A full matrix competes with the sparse ones only if it is square, and no smaller than they are.
+    const auto is_large_square = [&](const Variable& one) {
+      const auto is_larger = [&](const Variable& other) { return other.is_sparse && other.rows > one.rows; };
+      return one.rows == one.cols && std::ranges::none_of(variables_, is_larger);
+    };
     return only_one({[](const Variable& one) { return (one.name == "A" || one.name == "Problem.A") && is_matrix(one); },
-                     [](const Variable& one) { return field_of(one.name) == "A" && is_matrix(one); },
-                     [](const Variable& one) { return one.is_sparse && is_matrix(one); }, is_matrix});
+                     [&](const Variable& one) { return is_matrix(one) && (one.is_sparse || is_large_square(one)); },
+                     is_matrix});
   }
 
   /// It goes by the name, since a vector of the right length may as well be x. B, f and F must be vectors.
@@ -51,8 +55,10 @@ class Workspace {
     for (const std::string_view name : {"b", "rhs", "RHS", "f", "F", "B"}) {
       const Variable* const found = only_one({[&](const Variable& b) {
         if (field_of(b.name) != name || &b == A || (name.size() == 1 && name != "b" && is_matrix(b))) return false;
-        return A == nullptr || (owner_of(b.name) == owner_of(A->name) && (is_matrix(*A) || A->rows == A->cols) &&
-                                (b.rows == A->rows || (b.rows == 1 && b.cols == A->rows)));
+        if (A == nullptr) return true;
+        // A b of the wrong length is for the caller to refuse, unless it is only a number.
+        const bool fits = b.rows == A->rows || (b.rows == 1 && b.cols == A->rows) || (name == "b" && b.rows != b.cols);
+        return owner_of(b.name) == owner_of(A->name) && (is_matrix(*A) || A->rows == A->cols) && fits;
       }});
       if (found != nullptr) return found;
     }
@@ -65,6 +71,7 @@ class Workspace {
     if (variable == nullptr)
       return {description, [all = *this](Collector&) { all.refuse("several variables could be meant", "variable"); }};
     description.format += fmt::format(", the variable {}", quote(variable->name));
+    description.variable = variable->name;
     description.is_complex = variable->is_complex;
     description.is_dense = !variable->is_sparse;
     description.size = {variable->rows, variable->cols};
@@ -104,6 +111,10 @@ class Workspace {
 
 Reader read_variables(const std::string& file, const std::string& format, std::vector<Variable> variables,
                       const ReadOptions& options) {
+  if (options.layout == "triplets" || options.layout == "edges")
+    fail_at(file,
+            "a variable is read as the matrix that it is; make a sparse one of it with spconvert, or save it as plain "
+            "text");
   const auto all = std::make_shared<const Workspace>(file, format, std::move(variables));
   const Variable* const A = options.variable.empty() ? all->main() : all->named(options.variable, "variable");
   Reader reader = all->reader_of(A);

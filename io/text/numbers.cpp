@@ -75,8 +75,9 @@ double NumberParser::real(std::string_view word, std::string_view spelling) cons
 std::int64_t NumberParser::index(std::string_view word, std::string_view role, std::int64_t size, int base) const {
   const std::int64_t number = parse_whole(word).value_or(-1);
   if (number >= base && number - base < size) return number - base;
-  source.fail(word, fmt::format("the {} {} is not a whole number from {} to {}{}", role, quote(word), base,
-                                size - 1 + base, number == 0 && base == 1 ? "; this format counts from 1" : ""));
+  source.fail(
+      word, fmt::format("the {} {} is not a whole number from {} to {}{}", role, quote(word), base, size - 1 + base,
+                        number == 0 && base == 1 ? "; this format counts from 1, unless you pass --index-base 0" : ""));
 }
 
 std::optional<std::int64_t> parse_whole(std::string_view word) {

@@ -103,6 +103,7 @@ std::string_view first_line_of(std::string_view text) { return take_line(text); 
 
 TableLayout::TableLayout(const Source& source, Preamble preamble) : body(source.bytes), source_(source) {
   skip_headings();
+  if (preamble == Preamble::sizes) take_numbered_heading();
   if (preamble == Preamble::sizes) take_sizes();
   first_row = first_line_of(body);
   if (first_row.empty()) source.fail(source.bytes, "the file has no numbers");
@@ -203,6 +204,24 @@ void TableLayout::skip_headings() {
   }
 }
 
+bool TableLayout::may_begin_with_heading() const {
+  std::string_view line = first_line_of(body);
+  if (!heading.empty() || !has_char(line, ',')) return false;
+  Cells names;
+  for (auto token = take_token(line); !token.empty(); token = take_token(line)) names.push_back(token);
+  return names.size() > 2 && counts_columns(names) && !has_empty_corner(first_line_of(body));
+}
+
+void TableLayout::take_numbered_heading() {
+  std::string_view rest = body;
+  const std::string_view line = take_line(rest);
+  if (!may_begin_with_heading() || std::ranges::count(first_line_of(rest), '.') <= std::ranges::count(line, ','))
+    return;
+  has_preamble = true;
+  heading = line;
+  body = rest;
+}
+
 /// One with an empty cell is a damaged row, or the heading that pandas writes.
 void TableLayout::take_sizes() {
   std::string_view rest = body;
@@ -215,6 +234,7 @@ void TableLayout::take_sizes() {
   const std::string_view next = first_line_of(rest);
   const bool is_spelt_alike = separators > 0 || next.find_first_of(",;") == std::string_view::npos;
   if (next.empty() || (count_tokens(next) == numbers.size() && is_spelt_alike)) return;
+  has_preamble = true;
   sizes = std::move(numbers);
   heading = {};
   body = rest;

@@ -12,6 +12,7 @@ namespace krylith::detail {
 using Cells = std::vector<std::string_view>;
 
 /// Whether a line of sizes, that differs from the rows in its length or its separator, may come before them.
+/// So may pandas' heading "0,1,2", if the numbers below it have points.
 enum class Preamble : std::uint8_t { none, sizes };
 
 /// Where the numbers are in a table that someone saved as text. What is ambiguous is a FileError.
@@ -24,6 +25,9 @@ struct TableLayout {
 
   /// Refuses a row whose tabs mark an empty cell, which `split` takes for a wider gap.
   void check_tabs(std::string_view row) const;
+
+  /// Whether the first row is "0,1,2" and so on.
+  bool may_begin_with_heading() const;
 
   /// Refuses a table in which every comma could be part of a number.
   void check_commas() const;
@@ -39,6 +43,7 @@ struct TableLayout {
   }
 
   std::string_view heading;  ///< the last line of them, if any
+  bool has_preamble = false;
   std::vector<std::int64_t> sizes;
   std::string_view body;  ///< what follows those
   std::string_view first_row;
@@ -47,6 +52,7 @@ struct TableLayout {
 
  private:
   void skip_headings();
+  void take_numbered_heading();
   void take_sizes();
   void find_row_numbers();
   void check_last_column() const;

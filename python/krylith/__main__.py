@@ -11,7 +11,9 @@ def main() -> NoReturn:
     # Python ignores these, and the program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    os.execv(Path(__file__).with_name("bin") / "krylith", ["krylith", *sys.argv[1:]])
+    folder = Path(__file__).with_name("bin")
+    # Where /proc isn't mounted, the loader finds the program's libraries by this variable.
+    os.execve(folder / "krylith", ["krylith", *sys.argv[1:]], {**os.environ, "LD_ORIGIN_PATH": str(folder)})
 
 
 if __name__ == "__main__":

@@ -47,9 +47,15 @@ def _check_rank(result: Result, A: Any) -> None:
 
 
 def _answer(result: Result) -> NDArray[Any]:
+    """SciPy returns an x however ill-conditioned A is, so a doubtful one only warns."""
+    if not result.converged and _is_singular(result) and not result.relative_residual < 1e-4:
+        raise _SingularError(f"A is singular, and the least relative residual found is {result.relative_residual:.2g}")
     if not result.converged:
-        raise (_SingularError if _is_singular(result) else RuntimeError)(result.explanation)
-    if result.accuracy_warning:
+        figures = (
+            f"relative residual is {result.relative_residual:.2g}, and its error about {result.error_estimate:.1g}"
+        )
+        warnings.warn(f"A is too ill-conditioned to verify x, whose {figures}", AccuracyWarning, stacklevel=3)
+    elif result.accuracy_warning:
         warnings.warn(result.accuracy_warning, AccuracyWarning, stacklevel=3)
     return np.asarray(result.x)
 
@@ -68,7 +74,7 @@ class Factors:
         self.nnz = trial.factor_summary.entries if trial.factor_summary else 0
 
     def solve(self, rhs: Any, trans: str = "N") -> NDArray[Any]:
-        """Solves with A, or under "T" or "H" its transpose or adjoint. Raises RuntimeError if it finds no x."""
+        """Solves with A, or under "T" or "H" its transpose or adjoint. A b without a solution is a RuntimeError."""
         if trans.upper() not in _TRANSPOSES:
             raise ValueError(f'trans is {trans!r}, but must be "N", "T" or "H"')
         b = np.asarray(rhs)

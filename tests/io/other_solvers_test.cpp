@@ -88,6 +88,18 @@ TEST(Workspaces, GiveTheVariablesThatAreMeantOrNamed) {
   EXPECT_ERROR(read_file(scratch.save("saved", K.substr(0, K.size() - 8))), FileError, "cut short");
 }
 
+TEST(Workspaces, KeepAStructsFieldsApart) {
+  const Scratch scratch;
+  const std::string old = "# name: old\n# type: scalar struct\n# ndims: 2\n 1 1\n# length: 2\n# name: A\n" +
+                          octave_matrix + "# name: b\n" + octave_vector;
+  const std::string range = "# name: b\n# type: double_range\n# base, limit, increment\n1 3 1\n";
+  const auto path = scratch.save("saved", old + "# name: A\n" + octave_matrix + range);
+  expect_system(path, {.variable = "old.A"});
+  EXPECT_EQ(InputFile(path).variable(), "A");
+  EXPECT_EQ(read_dense<double>(path, Executor::cpu()).to_vector(), (std::vector<double>{1, 2, 3}));
+  EXPECT_ERROR(read_file(scratch.save("saved", old + "# name: K\n" + octave_matrix)), FileError, "--variable NAME");
+}
+
 TEST(Workspaces, AreWrittenForMatlabExactly) {
   using Z = std::complex<double>;
   const Scratch scratch;

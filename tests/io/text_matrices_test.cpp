@@ -26,6 +26,23 @@ TEST(TextMatrices, AreReadAsTripletsOrRowsWithAnyHeadingOrSizes) {
   EXPECT_EQ(read_text("1.0e+00 1.0e+00 5\n2.0e+00 2.0e+00 6\n"), (std::vector<double>{5, 0, 0, 6}));
 }
 
+TEST(TextMatrices, TakeNoHeadingOrLastLineForAnEntry) {
+  const std::vector<double> upper{4, 1, 0, 3};
+  EXPECT_EQ(read_text("0,1,2\n1.0,1.0,4.0\n2.0,2.0,3.0\n1.0,2.0,1.0\n1.0,2.0,0.0\n"), upper);
+  EXPECT_ERROR(read_text("0,1,2\n" + from_zero), FileError, "heading that pandas writes");
+  EXPECT_EQ(read_text("# icol irow val\n1 1 4\n2 2 3\n2 1 1\n"), upper);
+  EXPECT_EQ(read_text(from_one + "0 0 0\n"), S);
+  EXPECT_ERROR(read_text<std::complex<double>>("id,row,col,val\n0,1,1,4\n", {.layout = "triplets"}), FileError,
+               "fourth column");
+  EXPECT_ERROR(read_text("source,target,weight\n" + from_zero), FileError, "--layout table|edges");
+  EXPECT_ERROR(read_text("2 2 3\n1 1 4\n1 2 1\n2 2 3\n"), FileError, "--mirror symmetric");
+  EXPECT_ERROR(read_text("2 2 2\n1 2 1\n1 1 4\n", {.layout = "triplets"}), FileError, "or be an entry");
+  EXPECT_EQ(read_text("2 2 3.0\n1 2 1.0\n1 1 4.0\n2 1 0.0\n"), upper);
+  EXPECT_ERROR(read_text("3 2\n2 1\n1 3\n", {.layout = "edges"}), FileError, "or be an entry");
+  EXPECT_EQ(read_text("%%MatrixMarket matrix coordinate real general\n1 1 1\n0 0 5\n", {.index_base = 0}),
+            std::vector{5.0});
+}
+
 TEST(TextMatrices, KeepAnIndexThatAFloatWouldRound) {
   const auto A = read_matrix<float>(Scratch().save("A.dat", "1 16777217 2\n"), Executor::cpu(), {.layout = "triplets"});
   EXPECT_EQ(A.columns().to_vector(), std::vector{16'777'216});

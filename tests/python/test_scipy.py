@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import scipy.linalg
 import scipy.sparse.linalg
 from systems import convection, diffusion, random_vectors, residual, to_numpy
 
@@ -179,6 +180,13 @@ def test_factors_are_of_the_matrix_as_it_was():
     solve = krylith.scipy.factorized(A)
     A.data *= 2
     np.testing.assert_allclose(solve(b), 1, rtol=1e-13)
+
+
+def test_an_ill_conditioned_system_gets_an_answer_and_a_warning():
+    A = scipy.linalg.hilbert(12)
+    with pytest.warns(krylith.AccuracyWarning):
+        x = krylith.scipy.spsolve(A, np.ones(12))
+    np.testing.assert_allclose(A @ x, 1, rtol=1e-6)
 
 
 def test_factors_of_a_singular_matrix_solve_only_what_has_a_solution():

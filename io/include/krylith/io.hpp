@@ -52,10 +52,10 @@ struct ReadOptions {
   /// inferred, and a file that leaves it in doubt is refused.
   std::string layout = "auto";
 
-  /// Of triplets and edges. By default it is 0 if any index is, and otherwise 1.
+  /// Of triplets, edges and Matrix Market. For the first two it is 0 by default if any index is.
   std::optional<std::int64_t> index_base = std::nullopt;
 
-  /// Whether to read one triangle as it is, from a Matrix Market file that doesn't state its symmetry.
+  /// Whether to read one triangle as it is, from a file that has a line of sizes and doesn't state its symmetry.
   bool may_be_triangle = false;
 };
 
@@ -78,6 +78,9 @@ class InputFile {
 
   /// The opening comments or the title, up to 64 KiB. They may be any bytes.
   const std::string& comments() const;
+
+  /// The one that is read from a MATLAB or Octave file. Otherwise empty.
+  const std::string& variable() const;
 
   bool is_complex() const;
 
