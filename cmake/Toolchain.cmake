@@ -5,6 +5,8 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 # The same for a project that includes this one and names no kind, without changing its own.
 add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>")
+# At -O0, fmt 9 leaves GCC 12 claiming to optimise, and Eigen's intrinsics then fail to compile.
+add_compile_options("$<$<AND:$<CONFIG:Debug>,$<COMPILE_LANGUAGE:CXX>>:-Og>")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

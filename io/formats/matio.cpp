@@ -4,6 +4,40 @@
 #include "io/streams/archive.hpp"
 
 namespace krylith::detail {
+namespace {
+
+constexpr std::string_view cut_short = "the file is cut short or damaged; copy or download it again";
+
+/// libmatio allocates whatever a tag or a shape says, so each part must be there, and each array must have a byte for
+/// each element. An array's tag is followed by its flags, its shape and its other parts. Returns the bytes read.
+std::int64_t check_parts(Stream& variable, std::size_t array_bytes, bool big_endian) {
+  std::int64_t total = 0;
+  std::string bytes;
+  const auto word = [&](std::size_t k) { return load_number<std::uint32_t>(&bytes[4 * k], big_endian); };
+  bool is_full = false;
+  for (int part = 0; variable.append_to(bytes, 8) == 8; ++part, bytes.clear()) {
+    total += 8;
+    if (word(0) == MAT_T_MATRIX) std::tie(part, array_bytes) = std::pair(-1, word(1));
+    if (word(0) == MAT_T_MATRIX || word(0) >= 1U << 16U) continue;  // a small part lies within its tag
+    const std::size_t length = word(1);
+    for (std::size_t done = 0; done < length; done += bytes.size()) {
+      bytes.clear();
+      if (variable.append_to(bytes, std::min(stream_block, length - done)) == 0) variable.fail(cut_short);
+    }
+    if (part == 0 && length == 8) {
+      const std::uint32_t kind = word(0) & 0xffU;
+      is_full = kind <= MAT_C_UINT64 && kind != MAT_C_SPARSE && (word(0) & MAT_F_LOGICAL) == 0;
+    }
+    double elements = 1;
+    for (std::size_t k = 0; part == 1 && is_full && 4 * k + 4 <= bytes.size(); ++k) elements *= word(k);
+    // A struct without fields, and a text of blanks, may have no bytes.
+    if (elements > static_cast<double>(array_bytes) + 1e4) variable.fail(cut_short);
+    total += static_cast<std::int64_t>(length + variable.append_to(bytes, -length % 8));
+  }
+  return total;
+}
+
+}  // namespace
 
 std::unique_lock<std::mutex> lock_matio() {
   static std::mutex mutex;
@@ -13,7 +47,6 @@ std::unique_lock<std::mutex> lock_matio() {
 }
 
 std::int64_t count_sound_variables(Stream file, const ReadOptions& options) {
-  constexpr std::string_view cut_short = "the file is cut short or damaged; copy or download it again";
   std::string bytes;
   if (file.append_to(bytes, 128) < 128) file.fail(cut_short);
   const bool big_endian = bytes.ends_with("MI");
@@ -31,18 +64,7 @@ std::int64_t count_sound_variables(Stream file, const ReadOptions& options) {
       return wanted;
     });
     element = limited(type == MAT_T_COMPRESSED ? inflated(std::move(element)) : std::move(element), left);
-    // Each part must be there, since libmatio allocates whatever its tag says. Those of a matrix follow its own tag.
-    for (bytes.clear(); element.append_to(bytes, 8) == 8; bytes.clear()) {
-      const auto kind = load_number<std::uint32_t>(bytes.data(), big_endian);
-      const bool has_data_apart = kind != MAT_T_MATRIX && kind < 1U << 16U;
-      const std::size_t length = has_data_apart ? load_number<std::uint32_t>(bytes.data() + 4, big_endian) : 0;
-      left.max_decompressed_bytes -= static_cast<std::int64_t>(8 + length);
-      for (std::size_t done = 0; done < length; done += bytes.size()) {
-        bytes.clear();
-        if (element.append_to(bytes, std::min(stream_block, length - done)) == 0) file.fail(cut_short);
-      }
-      element.append_to(bytes, -length % 8);
-    }
+    left.max_decompressed_bytes -= check_parts(element, type == MAT_T_MATRIX ? unread : 0, big_endian);
   }
 }
 

@@ -48,6 +48,8 @@ def _frobenius_norm(A: Any) -> float:
 
 
 def _solve(A: Any, b: Any, damp: float, tolerance: float, limit: int, x0: Any, show: bool, device: object) -> _Ending:
+    if len(np.shape(A)) != 2:
+        raise ValueError(f"A has shape {np.shape(A)}, but expected 2-D")
     A = aslinearoperator(A) if hasattr(A, "matvec") else scipy.sparse.csr_array(A)
     rows, cols = A.shape
     rhs = np.atleast_1d(np.squeeze(b))
@@ -122,6 +124,6 @@ def lsqr(
     """As `lsmr`, but returns x, istop, itn, r1norm, r2norm, anorm, acond, arnorm, xnorm and var, which is zero."""
     if calc_var:
         raise ValueError("calc_var is True, but Krylith doesn't estimate variances")
-    end = _solve(A, b, damp, min(atol, btol), 2 * np.shape(A)[1] if iter_lim is None else iter_lim, x0, show, device)
+    end = _solve(A, b, damp, min(atol, btol), 2 * np.shape(A)[-1] if iter_lim is None else iter_lim, x0, show, device)
     norms = end.residual, end.damped_residual, end.norm_of_A, end.condition, end.gradient, _norm(end.x)
     return end.x, end.istop, end.iterations, *norms, np.zeros(len(end.x))

@@ -76,9 +76,9 @@ def test_other_threads_run_and_ctrl_c_interrupts(device, press_ctrl_c_soon):
 
 
 def test_ctrl_c_interrupts_a_set_up(press_ctrl_c_soon):
-    A = krylith.gallery("diffusion7", 40)
+    A = krylith.gallery("diffusion7", 60)
     for set_up in (
-        lambda: krylith.Solver(A, solver="direct"),
+        lambda: krylith.Solver(A, solver="direct", threads=1),
         lambda: krylith.Preconditioner(A, "ilut", factor={"drop_tolerance": 0, "fill_limit": 1000}),
     ):
         press_ctrl_c_soon()
