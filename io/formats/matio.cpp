@@ -15,17 +15,22 @@ std::int64_t check_parts(Stream& variable, std::size_t array_bytes, bool big_end
   std::string bytes;
   const auto word = [&](std::size_t k) { return load_number<std::uint32_t>(&bytes[4 * k], big_endian); };
   bool is_full = false;
+  bool has_shape = true;
   for (int part = 0; variable.append_to(bytes, 8) == 8; ++part, bytes.clear()) {
     total += 8;
-    if (word(0) == MAT_T_MATRIX) std::tie(part, array_bytes) = std::pair(-1, word(1));
+    if (word(0) == MAT_T_MATRIX && (part > 1 || array_bytes == 0)) std::tie(part, array_bytes) = std::pair(-1, word(1));
+    // libmatio reads these two by their places, and would otherwise take other bytes for tags.
+    if (part == 0 && (word(0) != MAT_T_UINT32 || word(1) != 8)) variable.fail(cut_short);
+    if (part == 1 && has_shape && word(0) != MAT_T_INT32) variable.fail(cut_short);
     if (word(0) == MAT_T_MATRIX || word(0) >= 1U << 16U) continue;  // a small part lies within its tag
     const std::size_t length = word(1);
     for (std::size_t done = 0; done < length; done += bytes.size()) {
       bytes.clear();
       if (variable.append_to(bytes, std::min(stream_block, length - done)) == 0) variable.fail(cut_short);
     }
-    if (part == 0 && length == 8) {
+    if (part == 0) {
       const std::uint32_t kind = word(0) & 0xffU;
+      has_shape = kind != MAT_C_OPAQUE;
       is_full = kind <= MAT_C_UINT64 && kind != MAT_C_SPARSE && (word(0) & MAT_F_LOGICAL) == 0;
     }
     double elements = 1;

@@ -93,7 +93,7 @@ class Workspace {
 
   [[noreturn]] void refuse(std::string_view cause, std::string_view option) const {
     std::vector<Variable> largest = variables_;
-    std::ranges::stable_sort(largest, std::greater{}, &Variable::rows);
+    std::ranges::sort(largest, {}, [](const Variable& one) { return std::pair(-one.rows, one.name); });
     largest.resize(std::min<std::size_t>(largest.size(), 10));
     const auto describe = [](const Variable& one) {
       return fmt::format("{} ({} x {})", quote(one.name), one.rows, one.cols);

@@ -67,11 +67,13 @@ class SmallKrylov {
     double norm = restart(size);
     const double target = gain_ * norm;
     gain_ = plan_.later_gain;
-    for (int breakdowns = 0; norm > target; norm = restart(size)) {
+    int breakdowns = 0;
+    while (norm > target) {
       if (iterations_ >= plan_.max_iterations) return false;
       const Stop stop = run_pass(norm, target, breakdowns);
       if (stop == Stop::on_target) break;
       if (stop == Stop::breakdown ? ++breakdowns > most_breakdowns : stop != Stop::cycle_end) return false;
+      norm = restart(size);
     }
     sum_rows<NoSums>([&](Row<W> v, NoSums& /*sums*/) { A_.y[v.index] = size * v[slot::candidate]; });
     return is_finite(norm);

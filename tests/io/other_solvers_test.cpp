@@ -113,6 +113,10 @@ TEST(Workspaces, AreWrittenForMatlabExactly) {
   EXPECT_ERROR(read_file(scratch / "A.mat", {.max_order = 2}), FileError, "max-order");
   const std::string bytes = scratch.load("A.mat");
   EXPECT_ERROR(read_file(scratch.save("A.mat", bytes.substr(0, bytes.size() - 8))), FileError, "cut short");
+  for (const std::size_t tag : {136, 152}) {  // of the flags, and of the shape
+    const std::string damaged = std::string(bytes).replace(tag, 4, "\1\0\1\0", 4);
+    EXPECT_ERROR(read_file(scratch.save("A.mat", damaged)), FileError, "damaged");
+  }
   write_matrix(scratch / "A.mat", Csr<double>::from_triplets(Executor::cpu(), 2, 2, {}));
   EXPECT_EQ(read_matrix<double>(scratch / "A.mat", Executor::cpu()).nnz(), 0);
 }

@@ -50,7 +50,7 @@ SCALAR_TEST(Batch, SolvesEachSystemByTheSharedLu) {
 SCALAR_TEST(Batch, RunsANamedMethodOnAllSystemsTogether) {
   for (const std::string solver : {"cg", "bicgstab", "gmres"}) {
     for (const std::string preconditioner : {"auto", "none"}) {
-      SCOPED_TRACE(solver + " with " + preconditioner);
+      SCOPED_TRACE(testing::Message() << solver << " with " << preconditioner);
       for (const Matrix& pattern :
            {solver == "cg" ? from_gallery("diffusion5", 12) : scrambled(convection(12)), diagonal({2})}) {
         Systems<T> systems(exec, pattern, 3);
