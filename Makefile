@@ -40,5 +40,5 @@ configure:
 	cmake --preset $(PRESET) $(WITH_PYTHON) $(CMAKE_FLAGS)
 
 test-tools:
-	@scripts/install-packages --with-mpi
+	@scripts/install-packages --for-tests
 	@scripts/install-python-packages

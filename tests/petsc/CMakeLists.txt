@@ -1,0 +1,15 @@
+add_executable(test_petsc plug_in_test.cpp ../distributed/main.cpp)
+target_link_libraries(test_petsc PRIVATE GTest::gmock GTest::gtest MPI::MPI_CXX PkgConfig::PETSC)
+target_compile_definitions(test_petsc PRIVATE KRYLITH_PLUG_IN="$<TARGET_FILE:krylith_petsc>")
+set_target_properties(test_petsc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(test_petsc krylith_petsc)
+foreach(ranks 1 2 3)
+  krylith_mpi_test(test_petsc/${ranks} ${ranks} $<TARGET_FILE:test_petsc>)
+endforeach()
+
+# A program without the sanitisers can't load a plug-in that has them.
+if(KRYLITH_PYTHON AND NOT KRYLITH_SANITIZE)
+  add_test(NAME test_petsc_tutorials COMMAND Python::Interpreter -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(test_petsc_tutorials PROPERTIES ENVIRONMENT KRYLITH_PLUG_IN=$<TARGET_FILE:krylith_petsc>)
+  krylith_allow_mpiexec(test_petsc_tutorials)
+endif()
