@@ -24,7 +24,7 @@ inline void check(PetscErrorCode code) {
 template <class Work>
 PetscErrorCode guarded(MPI_Comm comm, const Work& work, std::source_location at = std::source_location::current()) {
   const auto raise = [&](PetscErrorCode code, PetscErrorType type, const std::exception& error) {
-    return PetscError(comm, static_cast<int>(at.line()), at.function_name(), at.file_name(), code, type, "Krylith: %s",
+    return PetscError(comm, static_cast<int>(at.line()), "the plug-in", at.file_name(), code, type, "Krylith: %s",
                       error.what());
   };
   try {

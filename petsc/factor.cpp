@@ -21,7 +21,8 @@ class Factors {
   }
 
   void factorise(Mat mat, const MatFactorInfo* /*info*/) {
-    const OwnedMat whole = is_gathered_ ? gather(mat) : with_whole_rows(mat);
+    OwnedMat whole = with_whole_rows(mat);
+    if (is_gathered_) whole = gather(whole);
     check(read_options());
     on_first_rank([&] {
       if (matrix_.follow(whole) == Matrix::Change::pattern) direct_.reset();

@@ -34,17 +34,34 @@ Vector as_columns(const std::vector<OwnedVec>& basis) {
   return columns;
 }
 
+/// Rows may differ greatly in size, so each is held to its own, which products with random vectors show.
 bool takes_to_zero(Mat mat, PetscErrorCode (*multiply)(Mat, Vec, Vec), const std::vector<OwnedVec>& basis) {
-  PetscReal frobenius = 0;
-  PetscInt rows = 0;
+  Owned<PetscRandom, PetscRandomDestroy> generator;
+  OwnedVec random;
   OwnedVec product;
-  check(MatNorm(mat, NORM_FROBENIUS, &frobenius));
-  check(MatGetSize(mat, &rows, nullptr));
-  check(MatCreateVecs(mat, nullptr, product.out()));
-  const PetscReal rounding = 1e3 * PETSC_MACHINE_EPSILON * frobenius / std::sqrt(static_cast<PetscReal>(rows));
-  return std::ranges::all_of(basis, [&](Vec vector) {
+  OwnedVec sizes;
+  check(PetscRandomCreate(comm_of(mat), generator.out()));
+  check(PetscRandomSetType(generator, PETSCRANDER48));
+  check(MatCreateVecs(mat, random.out(), product.out()));
+  check(VecDuplicate(product, sizes.out()));
+  check(VecSet(sizes, 0));
+  const auto take_product = [&](Vec vector) {
     check(multiply(mat, vector, product));
-    return norm(product) <= rounding;
+    check(VecAbs(product));
+  };
+  for (int draw = 0; draw < 3; ++draw) {
+    check(VecSetRandom(random, generator));
+    take_product(random);
+    check(VecAXPY(sizes, 1, product));
+  }
+  return std::ranges::all_of(basis, [&](Vec vector) {
+    PetscReal largest = 0;
+    PetscReal excess = 0;
+    take_product(vector);
+    check(VecNorm(vector, NORM_INFINITY, &largest));
+    check(VecAXPY(product, -1e5 * PETSC_MACHINE_EPSILON * largest, sizes));
+    check(VecMax(product, nullptr, &excess));
+    return excess <= 0;
   });
 }
 
@@ -61,6 +78,15 @@ SolveOptions with_hints(SolveOptions options, Mat mat) {
   if (const auto basis = basis_of(near_null_space, mat); !basis.empty() && basis.size() <= most)
     options.amg.near_null_space = as_columns(basis);
   return options;
+}
+
+SpaceIds space_ids(Mat mat) {
+  const auto id = [&](PetscErrorCode (*get)(Mat, MatNullSpace*)) {
+    MatNullSpace space = nullptr;
+    check(get(mat, &space));
+    return space != nullptr ? header(space)->id : 0;
+  };
+  return {id(MatGetNullSpace), id(MatGetNearNullSpace)};
 }
 
 KnownNullSpace null_space_of(Mat mat) {

@@ -38,10 +38,27 @@ class WholeSolve {
   explicit WholeSolve(KSP ksp) : ksp_(ksp) {}
 
   void read_options(PetscOptionItems* items) {
-    const auto before = list_options(options_);
-    petsc::read_options(items, options_);
-    if (!std::ranges::equal(before, list_options(options_), {}, &OptionInfo::value, &OptionInfo::value))
-      solver_.reset();
+    if (petsc::read_options(items, options_)) solver_.reset();
+    switch_pc_off();
+  }
+
+  /// PETSc's own preconditioner would be set up, and never applied.
+  void switch_pc_off() {
+    PC pc = nullptr;
+    PCType type = nullptr;
+    check(KSPGetPC(ksp_, &pc));
+    check(PCGetType(pc, &type));
+    if (type != nullptr && type != std::string_view(PCNONE)) replaced_pc_ = type;
+    check(PCSetType(pc, PCNONE));
+  }
+
+  /// A KSP that lives on is changing its type, and needs a preconditioner again.
+  void destroy() {
+    const std::unique_ptr<WholeSolve> self(static_cast<WholeSolve*>(std::exchange(ksp_->data, nullptr)));
+    PetscBool is_off = PETSC_FALSE;
+    if (header(ksp_)->refct == 0 || replaced_pc_.empty()) return;
+    check(PetscObjectTypeCompare(header(ksp_->pc), PCNONE, &is_off));
+    if (is_off) check(PCSetType(ksp_->pc, replaced_pc_.c_str()));
   }
 
   void solve() {
@@ -57,24 +74,27 @@ class WholeSolve {
     const bool is_finite = matrix_.is_finite() && !PetscIsInfOrNanReal(norm_of_b_) &&
                            (ksp_->guess_zero || !PetscIsInfOrNanReal(norm(ksp_->vec_sol)));
     if (!is_finite) {
+      ksp_->rnorm = std::numeric_limits<PetscReal>::quiet_NaN();
       ksp_->reason = KSP_DIVERGED_NANORINF;
       return;
     }
 
     if (is_monitored_) report(0, first_residual(mat));
-    in_attempt_ = 0;
+    const Overrides limits = overrides(op);
     with_vectors(ksp_->vec_rhs, ksp_->vec_sol, ksp_->guess_zero ? Start::from_zero : Start::from_y,
-                 [&](const Vector& b, const Vector& x) { result_ = solver_->solve(b, x, overrides(op)); });
+                 [&](const Vector& b, const Vector& x) { result_ = solver_->solve(b, x, limits); });
     if (null_space_.right != nullptr && op == Op::none) check(MatNullSpaceRemove(null_space_.right, ksp_->vec_sol));
 
     std::int64_t iterations = 0;
     for (const Attempt& attempt : result_->attempts()) iterations += attempt.iterations;
-    // A direct solve, or a start from earlier solutions, changes x in no iteration.
-    const PetscReal residual = result_->relative_residual() * norm_of_b_;
+    // Krylith leaves out the part of b that no x can reach, which for PETSc is a part of the residual.
+    const PetscReal unreachable = result_->removed_fraction() * norm_of_b_;
+    const PetscReal residual = std::hypot(result_->relative_residual() * norm_of_b_, unreachable);
+    const bool is_inconsistent = unreachable > std::max(*limits.rtol * norm_of_b_, *limits.atol);
     if (is_monitored_ && iterations > ksp_->its) report(iterations, residual);
     ksp_->its = std::max(ksp_->its, static_cast<PetscInt>(iterations));
     ksp_->rnorm = residual;
-    ksp_->reason = reason_for(result_->status(), residual <= ksp_->abstol);
+    ksp_->reason = is_inconsistent ? KSP_DIVERGED_BREAKDOWN : reason_for(result_->status(), residual <= *limits.atol);
     if (!result_->converged()) check(PetscInfo(ksp_, "%s\n", result_->diagnosis().c_str()));
   }
 
@@ -99,13 +119,15 @@ class WholeSolve {
   void reset() {
     solver_.reset();
     matrix_ = {};
+    transposed_ = {};
+    transposed_detector_ = {};
   }
 
  private:
   Mat transpose_of(Mat mat) {
-    if (!on_any_rank(comm_of(mat), std::exchange(transposed_version_, version_of(mat)) != version_of(mat)))
-      return transposed_;
+    if (!transposed_detector_.has_changed(mat) && transposed_ != nullptr) return transposed_;
     MatNullSpace space = nullptr;
+    transposed_ = {};
     check(MatTranspose(with_whole_rows(mat), MAT_INITIAL_MATRIX, transposed_.out()));
     check(MatGetTransposeNullSpace(mat, &space));
     check(MatSetNullSpace(transposed_, space));
@@ -116,11 +138,10 @@ class WholeSolve {
 
   void prepare(Mat mat) {
     const Matrix::Change change = matrix_.follow(mat);
-    MatNullSpace given = nullptr;
-    check(MatGetNullSpace(mat, &given));
-    const PetscObjectId given_id = given != nullptr ? header(given)->id : 0;
-    const bool is_monitored = on_any_rank(comm_of(ksp_), ksp_->numbermonitors > 0 || ksp_->res_hist != nullptr);
-    const bool is_new_space = std::exchange(null_space_id_, given_id) != given_id;
+    const SpaceIds spaces = space_ids(mat);
+    const bool is_new_space = std::exchange(spaces_, spaces) != spaces;
+    const bool is_monitored =
+        on_any_rank(comm_of(ksp_), ksp_->numbermonitors > 0 || ksp_->res_hist != nullptr || is_limited());
     if (change == Matrix::Change::pattern || is_new_space || is_monitored != is_monitored_) solver_.reset();
     is_monitored_ = is_monitored;
     if (!matrix_.is_finite()) return;
@@ -141,11 +162,13 @@ class WholeSolve {
     solver_.emplace(matrix_.as_operator(), std::move(options));
   }
 
+  bool is_limited() const { return ksp_->max_it != default_max_it && options_.max_iterations == default_max_it; }
+
   /// PETSc's tolerances may change from one solve to the next, as under an inexact Newton method.
   Overrides overrides(Op op) const {
     return {.rtol = options_.rtol.value_or(ksp_->rtol),
             .atol = options_.atol > 0 ? options_.atol : ksp_->abstol,
-            .max_iterations = ksp_->max_it != default_max_it ? std::optional<std::int64_t>(ksp_->max_it) : std::nullopt,
+            .max_iterations = is_limited() ? std::optional<std::int64_t>(ksp_->max_it) : std::nullopt,
             .transpose = op};
   }
 
@@ -158,14 +181,17 @@ class WholeSolve {
     return norm(residual);
   }
 
-  /// Krylith counts the iterations of each attempt from 0, and PETSc those of the whole solve.
+  /// Krylith counts and limits the iterations of each attempt, and PETSc those of the whole solve.
   bool monitor(const Progress& progress) {
-    if (!std::isfinite(progress.relative_residual) || progress.iterations < in_attempt_) in_attempt_ = 0;
-    if (!std::isfinite(progress.relative_residual) || progress.iterations == in_attempt_) return true;
-    const std::int64_t more = progress.iterations - std::exchange(in_attempt_, progress.iterations);
-    is_iterating_ = true;
-    report(ksp_->its + more, progress.relative_residual * norm_of_b_);
-    return true;
+    const std::int64_t iteration = progress.earlier_iterations + progress.iterations;
+    const PetscReal residual = progress.relative_residual * norm_of_b_;
+    // The direct solver's step has no estimate of its own, and repeats the last.
+    const bool is_news = std::isfinite(residual) && std::abs(residual - ksp_->rnorm) > 1e-14 * residual;
+    if (is_news && iteration > ksp_->its) {
+      is_iterating_ = true;
+      report(iteration, residual);
+    }
+    return !is_limited() || iteration < ksp_->max_it || progress.earlier_iterations == 0;
   }
 
   void report(std::int64_t iteration, PetscReal residual) {
@@ -178,18 +204,18 @@ class WholeSolve {
   }
 
   KSP ksp_;
+  std::string replaced_pc_;
   SolveOptions options_;
   Matrix matrix_;
   OwnedMat transposed_;
-  Version transposed_version_ = {0, -1};
-  PetscObjectId null_space_id_ = 0;
+  ChangeDetector transposed_detector_;
+  SpaceIds spaces_;
   KnownNullSpace null_space_;
   std::optional<Solver<PetscScalar>> solver_;
   std::optional<Result> result_;
   PetscReal norm_of_b_ = 0;
   bool is_monitored_ = false;
   bool is_iterating_ = false;
-  std::int64_t in_attempt_ = 0;
   OwnedVec current_x_;
 };
 
@@ -215,12 +241,8 @@ PetscErrorCode create_ksp(KSP ksp) {
     ksp->ops->buildresidual = KSPBuildResidualDefault;
     ksp->ops->view = call<&WholeSolve::view>;
     ksp->ops->reset = call<&WholeSolve::reset>;
-    // PETSc's own preconditioner would be set up, and never applied.
-    ksp->ops->setup = [](KSP self) { return PCSetType(self->pc, PCNONE); };
-    ksp->ops->destroy = [](KSP self) -> PetscErrorCode {
-      delete static_cast<WholeSolve*>(std::exchange(self->data, nullptr));
-      return 0;
-    };
+    ksp->ops->setup = call<&WholeSolve::switch_pc_off>;
+    ksp->ops->destroy = call<&WholeSolve::destroy>;
   });
 }
 

@@ -19,6 +19,12 @@ OwnedMat with_whole_rows(Mat mat) {
         "the matrix is only a function, and its entries are needed; with an assembled matrix for the preconditioner, "
         "use -ksp_type fgmres -pc_type krylith");
   }
+  PetscInt rows = 0;
+  PetscInt cols = 0;
+  check(MatGetSize(mat, &rows, &cols));
+  if (rows != cols)
+    throw InvalidArgument("the matrix is " + std::to_string(rows) + " x " + std::to_string(cols) +
+                          ", and must be square");
   OwnedMat whole;
   if (is_any(MATSEQAIJ, MATMPIAIJ, MATSEQBAIJ, MATMPIBAIJ)) {
     check(PetscObjectReference(header(mat)));
@@ -29,11 +35,15 @@ OwnedMat with_whole_rows(Mat mat) {
   return whole;
 }
 
-Matrix::Change Matrix::follow(Mat mat) {
-  const Version version = version_of(mat);
-  MPI_Comm comm = comm_of(mat);
-  if (!on_any_rank(comm, version != version_)) return Change::none;
+Matrix::Change Matrix::follow(Mat mat) try {
+  return detector_.has_changed(mat) ? copy(mat) : Change::none;
+} catch (...) {
+  detector_.forget();
+  throw;
+}
 
+Matrix::Change Matrix::copy(Mat mat) {
+  MPI_Comm comm = comm_of(mat);
   const OwnedMat whole = with_whole_rows(mat);
   Pattern pattern;
   PetscInt first = 0;
@@ -60,7 +70,6 @@ Matrix::Change Matrix::follow(Mat mat) {
   if (all_finite && operator_ && !on_any_rank(comm, pattern != pattern_)) {
     transfer(Vector::view(Executor::cpu(), values.data(), std::ssize(values)),
              Vector::view(executor(), values_->data(), values_->size()));
-    version_ = version;
     return Change::values;
   }
   operator_.reset();
@@ -77,7 +86,6 @@ Matrix::Change Matrix::follow(Mat mat) {
       operator_ = ranks_in(comm) == 1 ? Operator<PetscScalar>(rows) : mpi::Matrix<PetscScalar>::from_rows(comm, rows);
     });
   }
-  version_ = version;
   return Change::pattern;
 }
 

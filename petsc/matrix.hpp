@@ -3,12 +3,12 @@
 #include <optional>
 #include <vector>
 
+#include "change_detector.hpp"
 #include "krylith/csr.hpp"
-#include "objects.hpp"
 
 namespace krylith::petsc {
 
-/// `mat` itself, or a copy if its type doesn't give whole rows.
+/// `mat` itself, or a copy if its type doesn't give whole rows. Throws unless it is square and has entries.
 OwnedMat with_whole_rows(Mat mat);
 
 /// A copy of a Mat on the executor. PETSc may move or overwrite its own arrays while a set-up is still in use.
@@ -25,6 +25,8 @@ class Matrix {
   const Operator<PetscScalar>& as_operator() const { return operator_.value(); }
 
  private:
+  Change copy(Mat mat);
+
   struct Pattern {
     PetscInt cols = 0;
     std::vector<PetscInt> row_offsets = {0};
@@ -33,7 +35,7 @@ class Matrix {
     bool operator==(const Pattern&) const = default;
   };
 
-  Version version_ = {0, -1};
+  ChangeDetector detector_;
   Pattern pattern_;
   std::optional<Array<PetscScalar>> values_;
   std::optional<Operator<PetscScalar>> operator_;

@@ -15,6 +15,10 @@ class Owned {
  public:
   Owned() = default;
   Owned(Owned&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
+  Owned& operator=(Owned&& other) noexcept {
+    std::swap(object_, other.object_);
+    return *this;
+  }
   ~Owned() { Destroy(&object_); }
 
   operator Object() const { return object_; }
@@ -42,11 +46,6 @@ template <class Struct>
 MPI_Comm comm_of(Struct* object) {
   return PetscObjectComm(header(object));
 }
-
-/// It changes with the matrix's values.
-using Version = std::pair<PetscObjectId, PetscObjectState>;
-
-inline Version version_of(Mat mat) { return {header(mat)->id, header(mat)->state}; }
 
 inline int ranks_in(MPI_Comm comm) {
   int ranks = 0;

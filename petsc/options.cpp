@@ -51,9 +51,11 @@ void choose_executor() {
 
 const Executor& executor() { return chosen_executor.value(); }
 
-void read_options(PetscOptionItems* items, SolveOptions& options) {
-  for (const OptionInfo& option : list_options(options)) read_option(items, option, options);
+bool read_options(PetscOptionItems* items, SolveOptions& options) {
+  const std::vector<OptionInfo> before = list_options(options);
+  for (const OptionInfo& option : before) read_option(items, option, options);
   check_options(options);
+  return !std::ranges::equal(before, list_options(options), {}, &OptionInfo::value, &OptionInfo::value);
 }
 
 void view(PetscViewer viewer, const SolveOptions& options, const std::string& text) {

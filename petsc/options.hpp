@@ -13,7 +13,8 @@ void choose_executor();
 const Executor& executor();
 
 /// Reads each option as -krylith_NAME, under the prefix of the object whose options PETSc is reading.
-void read_options(PetscOptionItems* items, SolveOptions& options);
+/// Returns whether any has changed.
+bool read_options(PetscOptionItems* items, SolveOptions& options);
 
 /// Writes the executor, the options that were set, and then `text`, unless the viewer isn't for text.
 void view(PetscViewer viewer, const SolveOptions& options, const std::string& text);

@@ -16,10 +16,13 @@ class Preconditioner {
  public:
   explicit Preconditioner(PC pc) : pc_(pc) {}
 
-  void read_options(PetscOptionItems* items) { petsc::read_options(items, options_); }
+  void read_options(PetscOptionItems* items) { has_new_options_ |= petsc::read_options(items, options_); }
 
   void set_up() {
     const Matrix::Change change = matrix_.follow(pc_->pmat);
+    const SpaceIds spaces = space_ids(pc_->pmat);
+    if (std::exchange(spaces_, spaces) != spaces) M_.reset();
+    if (std::exchange(has_new_options_, false)) M_.reset();
     if (change == Matrix::Change::pattern || options_.on_refresh == OnRefresh::rebuild) M_.reset();
     pc_->failedreason = matrix_.is_finite() ? PC_NOERROR : PC_FACTOR_OTHER;
     if (!matrix_.is_finite()) return;
@@ -55,6 +58,8 @@ class Preconditioner {
  private:
   PC pc_;
   SolveOptions options_;
+  bool has_new_options_ = false;
+  SpaceIds spaces_;
   Matrix matrix_;
   std::optional<Operator<PetscScalar>> M_;
 };

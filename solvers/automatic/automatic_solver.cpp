@@ -232,6 +232,7 @@ class AutomaticSolver<T>::Fallback {
   }
 
   void record(Outcomes& outcomes) {
+    monitor_.end_attempt(outcomes.summary().iterations);
     find_inconsistency(outcomes, system_, b_, diagnostics_);
     withdraw_excuses(outcomes);
     const Outcome summary = outcomes.summary();

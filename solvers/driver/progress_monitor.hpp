@@ -29,6 +29,8 @@ class ProgressMonitor {
   /// The last attempt's figures say nothing of the next.
   void begin_set_up() { progress_ = {.relative_residual = std::numeric_limits<double>::infinity()}; }
 
+  void end_attempt(std::int64_t iterations) { earlier_iterations_ += iterations; }
+
   void report(std::span<const StoppingCriterion> criteria) {
     if (!options_.progress && std::isinf(time_limit_)) return agree();
     progress_ = {};
@@ -57,6 +59,7 @@ class ProgressMonitor {
   bool interrupts() {
     progress_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
     progress_.factorised = noted_progress();
+    progress_.earlier_iterations = earlier_iterations_;
     if (progress_.seconds >= time_limit_) interruption_ = Status::time_limit;
     // In a set-up ranks would call at different moments, and a callback that talks to the others would hang.
     const bool asks = options_.progress && (is_reporting_ || !distribution_.is_split());
@@ -79,6 +82,7 @@ class ProgressMonitor {
   RowDistribution distribution_;
   Clock::time_point start_ = Clock::now();
   Progress progress_;
+  std::int64_t earlier_iterations_ = 0;
   std::optional<Status> interruption_;
   bool is_reporting_ = false;
 };

@@ -86,7 +86,7 @@ TEST(LooseMatrixMarket, IsReadWhereOnlyOneReadingIsPossible) {
   for (const std::string banner :
        {"%%MatrixMarket matrix coordinate general\n", "%%MatrixMarket matrix coordinate real\n", "%%MatrixMarket\n", "",
         "%MatrixMarket matrix sparse float unsymmetric\n", "%%MatrixMarket real general coordinate matrix\n"})
-    EXPECT_EQ(read_text(banner + ("3 3 7\n" + from_one), {}, "A.mtx"), S) << banner;
+    EXPECT_EQ(read_text(std::string(banner).append("3 3 7\n").append(from_one), {}, "A.mtx"), S) << banner;
   for (const std::string banner : {"", "%%MatrixMarket matrix\n"}) {
     EXPECT_EQ(read_text(banner + "2 2 2\n1 2\n2 1\n", {}, "A.mtx"), (std::vector<double>{0, 1, 1, 0}));
     EXPECT_EQ(read_text(banner + "2 2\n1\n2\n3\n4\n", {}, "A.mtx"), (std::vector<double>{1, 3, 2, 4}));

@@ -198,6 +198,66 @@ TEST_P(EachType, ABadOptionIsAnErrorOnEachRank) {
   EXPECT_THAT(last_error, HasSubstr("sandpaper"));
 }
 
+TEST_P(EachType, RefusesAMatrixThatIsNotSquare) {
+  start(GetParam());
+  OK(MatDestroy(&A));
+  OK(MatCreateAIJ(PETSC_COMM_WORLD, 4, 3, PETSC_DETERMINE, PETSC_DETERMINE, 0, nullptr, 0, nullptr, &A));
+  OK(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
+  OK(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+  OK(KSPReset(ksp));
+  OK(KSPSetOperators(ksp, A, A));
+  for (Vec* vector : {&b, &x}) OK(VecDestroy(vector));
+  OK(MatCreateVecs(A, &x, &b));
+  EXPECT_NE(KSPSolve(ksp, b, x), 0);
+  EXPECT_THAT(last_error, HasSubstr("square"));
+}
+
+TEST_F(Petsc, FollowsTheMatricesWithinAMatrix) {
+  start(whole_solve, {.wind = 0.5});
+  Mat nest = nullptr;
+  OK(MatCreateNest(PETSC_COMM_WORLD, 1, nullptr, 1, nullptr, &A, &nest));
+  OK(KSPSetOperators(ksp, nest, nest));
+  OK(MatDestroy(&nest));
+  for (const bool transposed : {false, false, true, true}) {
+    OK(MatShift(A, 1));
+    OK((transposed ? MatMultTranspose : MatMult)(A, exact, b));
+    expect_solved(transposed ? KSPSolveTranspose : KSPSolve);
+  }
+}
+
+TEST_F(Petsc, LimitsTheIterationsOfAllAttemptsTogether) {
+  start(std::string(whole_solve) + " -krylith_allow_direct false", {.shift = -1.3, .side = 60});
+  for (const PetscInt limit : {5, 20, 300}) {
+    OK(KSPReset(ksp));
+    OK(KSPSetOperators(ksp, A, A));
+    OK(KSPSetTolerances(ksp, 1e-11, PETSC_DEFAULT, PETSC_DEFAULT, limit));
+    OK(KSPSolve(ksp, b, x));
+    EXPECT_LE(iterations(), limit);
+  }
+}
+
+TEST_F(Petsc, AnotherMethodGetsThePreconditionerBack) {
+  start(std::string(whole_solve) + " -pc_type jacobi");
+  expect_solved();
+  PC pc = nullptr;
+  PCType type = nullptr;
+  OK(KSPSetType(ksp, KSPCG));
+  OK(KSPGetPC(ksp, &pc));
+  OK(PCGetType(pc, &type));
+  EXPECT_STREQ(type, PCJACOBI);
+}
+
+TEST_F(Petsc, ThePreconditionerTakesNewOptionsAtItsNextSetUp) {
+  start(std::string(preconditioner) + " -krylith_preconditioner jacobi");
+  expect_solved();
+  const PetscInt with_jacobi = iterations();
+  OK(PetscOptionsSetValue(nullptr, "-krylith_preconditioner", "amg"));
+  OK(KSPSetFromOptions(ksp));
+  assemble({});
+  expect_solved();
+  EXPECT_LT(2 * iterations(), with_jacobi);
+}
+
 TEST_F(Petsc, CholeskyTakesOneTriangle) {
   start("-ksp_type preonly -pc_type cholesky -pc_factor_mat_solver_type krylith", {.type = MATSBAIJ});
   expect_solved();
@@ -222,6 +282,9 @@ TEST_F(Petsc, RemovesTheNullSpace) {
     OK(MatNullSpaceRemove(constants, exact));
     OK(MatNullSpaceDestroy(&constants));
     expect_solved();
+    OK(VecShift(b, 0.01));
+    OK(KSPSolve(ksp, b, x));
+    EXPECT_LT(reason(), 0);
   }
 }
 

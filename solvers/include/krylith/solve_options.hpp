@@ -28,7 +28,8 @@ struct Progress {
   std::int64_t iterations = 0;
   double relative_residual = 0;  ///< the method's own estimate; infinite during a set-up
   double seconds = 0;
-  double factorised = 0;  ///< the share of its work that a complete factorisation has done, while it runs
+  double factorised = 0;                ///< the share of its work that a complete factorisation has done, while it runs
+  std::int64_t earlier_iterations = 0;  ///< of the attempts before this one
 };
 
 template <Scalar T>
