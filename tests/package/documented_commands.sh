@@ -20,9 +20,9 @@ krylith convert gallery:elasticity:3 beam.mtx >/dev/null
 for z in {1..3}; do for y in {0..3}; do printf "%s $y $z\n" {0..3}; done; done >nodes.txt
 seq 144 | krylith convert - load.mtx >/dev/null
 
-# A line with MATRIX or OUT is a synopsis.
+# A line with MATRIX, OUT or PROGRAM is a synopsis.
 mapfile -t commands < <(sed -n '/^```sh$/,/^```$/p' "$source/README.md" "$source"/docs/*.md |
-  grep -E "^(gzip .*\| |build/release/bin/)?($programs) " | grep -vwE 'MATRIX|OUT' | sort -u)
+  grep -E "^(gzip .*\| |build/release/bin/)?($programs) " | grep -vwE 'MATRIX|OUT|PROGRAM' | sort -u)
 for program in ${programs//|/ }; do
   if [[ " ${commands[*]}" != *" $program "* ]]; then echo "No page runs $program" >&2 && exit 1; fi
 done
