@@ -3,7 +3,7 @@
 namespace krylith::test {
 namespace {
 
-const std::vector<double> S{4, 1, 0, 1, 3, 1, 0, 1, 2};
+const std::vector<double> by_row{4, 1, 0, 1, 3, 1, 0, 1, 2};
 const std::string from_one = "1 1 4\n2 1 1\n1 2 1\n2 2 3\n3 2 1\n2 3 1\n3 3 2\n";
 const std::string from_zero = "0,0,4\n1,0,1\n0,1,1\n1,1,3\n2,1,1\n1,2,1\n2,2,2\n";
 
@@ -15,11 +15,11 @@ std::vector<T> read_text(std::string_view bytes, const ReadOptions& options = {}
 TEST(TextMatrices, AreReadAsTripletsOrRowsWithAnyHeadingOrSizes) {
   for (const std::string& entries : {from_one, from_zero}) {
     for (const std::string above : {"", "3 3 7\n", "3 7\n", "3 3\n", "3\n", "7\n", "row,col,value\n", "% A\n\n"})
-      EXPECT_EQ(read_text(above + entries), S) << above << entries;
+      EXPECT_EQ(read_text(above + entries), by_row) << above << entries;
   }
   for (const std::string rows : {"4 1 0\n1 3 1\n0 1 2\n", "3 3\n4 1 0\n1 3 1\n0 1 2\n", "4.0;1.0;0\r\n1;3;1\r\n0;1;2"})
-    EXPECT_EQ(read_text(rows), S) << rows;
-  EXPECT_EQ(read_text("% CHOLMOD's\n3 3 5 -1\n1 1 4\n2 1 1\n2 2 3\n3 2 1\n3 3 2\n"), S);
+    EXPECT_EQ(read_text(rows), by_row) << rows;
+  EXPECT_EQ(read_text("% CHOLMOD's\n3 3 5 -1\n1 1 4\n2 1 1\n2 2 3\n3 2 1\n3 3 2\n"), by_row);
   EXPECT_EQ(read_text("Value;Column;Row\n4;1;1\n3;2;2\n1;2;1\n"), (std::vector<double>{4, 1, 0, 3}));
   EXPECT_EQ(read_text(",row,col,data\n0,0,0,4\n1,1,1,3\n2,0,1,1\n"), (std::vector<double>{4, 1, 0, 3}));
   EXPECT_EQ(read_text("1 0 0\n0 1 0\n0 0 1\n"), (std::vector<double>{1, 0, 0, 0, 1, 0, 0, 0, 1}));
@@ -31,7 +31,7 @@ TEST(TextMatrices, TakeNoHeadingOrLastLineForAnEntry) {
   EXPECT_EQ(read_text("0,1,2\n1.0,1.0,4.0\n2.0,2.0,3.0\n1.0,2.0,1.0\n1.0,2.0,0.0\n"), upper);
   EXPECT_ERROR(read_text("0,1,2\n" + from_zero), FileError, "heading that pandas writes");
   EXPECT_EQ(read_text("# icol irow val\n1 1 4\n2 2 3\n2 1 1\n"), upper);
-  EXPECT_EQ(read_text(from_one + "0 0 0\n"), S);
+  EXPECT_EQ(read_text(from_one + "0 0 0\n"), by_row);
   EXPECT_ERROR(read_text<std::complex<double>>("id,row,col,val\n0,1,1,4\n", {.layout = "triplets"}), FileError,
                "fourth column");
   EXPECT_ERROR(read_text("source,target,weight\n" + from_zero), FileError, "--layout table|edges");
@@ -86,7 +86,7 @@ TEST(LooseMatrixMarket, IsReadWhereOnlyOneReadingIsPossible) {
   for (const std::string banner :
        {"%%MatrixMarket matrix coordinate general\n", "%%MatrixMarket matrix coordinate real\n", "%%MatrixMarket\n", "",
         "%MatrixMarket matrix sparse float unsymmetric\n", "%%MatrixMarket real general coordinate matrix\n"})
-    EXPECT_EQ(read_text(std::string(banner).append("3 3 7\n").append(from_one), {}, "A.mtx"), S) << banner;
+    EXPECT_EQ(read_text(std::string(banner).append("3 3 7\n").append(from_one), {}, "A.mtx"), by_row) << banner;
   for (const std::string banner : {"", "%%MatrixMarket matrix\n"}) {
     EXPECT_EQ(read_text(banner + "2 2 2\n1 2\n2 1\n", {}, "A.mtx"), (std::vector<double>{0, 1, 1, 0}));
     EXPECT_EQ(read_text(banner + "2 2\n1\n2\n3\n4\n", {}, "A.mtx"), (std::vector<double>{1, 3, 2, 4}));
