@@ -29,8 +29,11 @@ const SparseImpl<T>& matrix_behind(const OperatorImpl<T>& A, std::string_view us
 }  // namespace
 
 template <class T>
-CanonicalRows<T>::CanonicalRows(const Operator<Public<T>>& A, std::string_view user)
-    : owner_(A), matrix_(matrix_behind(impl(A), user)), source_(with_index_type<std::int32_t>(matrix_.pattern())) {}
+CanonicalRows<T>::CanonicalRows(const Operator<Public<T>>& A, std::string_view user, Ghosts ghosts)
+    : owner_(A),
+      matrix_(matrix_behind(impl(A), user)),
+      source_(with_index_type<std::int32_t>(matrix_.pattern())),
+      ghosts_(std::move(ghosts)) {}
 
 template <class T>
 bool CanonicalRows<T>::takes(const OperatorImpl<T>& A) {

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "core/loops/loops.hpp"
+#include "core/ranks/ghosts.hpp"
 #include "formats/conversion/canonical.hpp"
 #include "formats/sparse_impl.hpp"
 
@@ -31,8 +32,8 @@ void refresh_entries(const OperatorImpl<T>& A) {
 template <class T>
 class CanonicalRows {
  public:
-  /// Throws, in the name of `user`, if A is no matrix or too large.
-  CanonicalRows(const Operator<Public<T>>& A, std::string_view user);
+  /// Throws, in the name of `user`, if A is no matrix or too large. With `ghosts`, it is one rank's rows.
+  CanonicalRows(const Operator<Public<T>>& A, std::string_view user, Ghosts ghosts = {});
 
   /// Whether A is a matrix, and small enough.
   static bool takes(const OperatorImpl<T>& A);
@@ -43,6 +44,7 @@ class CanonicalRows {
   const Executor& executor() const { return source_.executor(); }
   const SparseImpl<T>& matrix() const { return matrix_; }
   const CsrPattern32& pattern() const { return source_.pattern(); }
+  const Ghosts& ghosts() const { return ghosts_; }
   SortedRows rows() const { return source_.rows(); }
 
   /// They follow the matrix's own.
@@ -63,6 +65,7 @@ class CanonicalRows {
   Operator<Public<T>> owner_;
   const SparseImpl<T>& matrix_;
   CanonicalPattern source_;
+  Ghosts ghosts_;
 };
 
 }  // namespace krylith::detail

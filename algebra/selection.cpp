@@ -1,5 +1,7 @@
 // Matrices that hold some of another's entries, or all of them in other places.
 
+#include "algebra/selection.hpp"
+
 #include <fmt/format.h>
 
 #include "algebra/derived.hpp"
@@ -12,22 +14,7 @@
 
 namespace krylith {
 namespace detail {
-namespace {
 
-/// `select` is given A's canonical pattern, and returns one whose sources point into that.
-template <Scalar T>
-Csr<T> selected(const Sparse<T>& A, std::string_view user,
-                const std::function<CsrPattern32(const CsrPattern32&)>& select, bool conjugate = false) {
-  return with_host_memory("selecting a matrix's entries", [&] {
-    const CanonicalRows<Native<T>> rows(A, user);
-    const CsrPattern32 pattern = select(rows.pattern());
-    return derived<T>(pattern, {A}, [=](Array<T> values) {
-      gather_into(rows.values_in_order(), pattern.sources, values, conjugate);
-    });
-  });
-}
-
-/// Of a pattern with sorted rows. If there is a `list`, it holds the rows, and `rows` only counts them.
 CsrPattern32 block_of(const CsrPattern32& A, const std::int32_t* list, Range rows, Range columns) {
   const Executor& exec = A.executor();
   const std::int64_t count = rows.end - rows.begin;
@@ -44,6 +31,21 @@ CsrPattern32 block_of(const CsrPattern32& A, const std::int32_t* list, Range row
                  CopySegments{A.columns.data(), A.sources ? A.sources->data() : nullptr, starts.data(), offsets.data(),
                               static_cast<std::int32_t>(columns.begin), new_columns.data(), sources.data()});
   return {count, columns.end - columns.begin, offsets, new_columns, sources};
+}
+
+namespace {
+
+/// `select` is given A's canonical pattern, and returns one whose sources point into that.
+template <Scalar T>
+Csr<T> selected(const Sparse<T>& A, std::string_view user,
+                const std::function<CsrPattern32(const CsrPattern32&)>& select, bool conjugate = false) {
+  return with_host_memory("selecting a matrix's entries", [&] {
+    const CanonicalRows<Native<T>> rows(A, user);
+    const CsrPattern32 pattern = select(rows.pattern());
+    return derived<T>(pattern, {A}, [=](Array<T> values) {
+      gather_into(rows.values_in_order(), pattern.sources, values, conjugate);
+    });
+  });
 }
 
 /// Columns are picked as the rows of the transpose, and transposing back sorts them.

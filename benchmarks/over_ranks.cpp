@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "distributed/cuda_aware.hpp"
+#include "distributed/communicator.hpp"
 #include "distributed/matrix/split_csr.hpp"
 #include "krylith/mpi.hpp"
 
@@ -39,11 +39,11 @@ double all_reduce_seconds() {
 /// A lone rank's matrix, made to take all the steps that it would among several.
 kl::Operator<double> as_if_split(const kl::Csr<double>& A) {
   const auto self = split::Communicator::of(MPI_COMM_SELF);
-  const split::Partition rows(*self, A.rows());
+  const kl::detail::Partition rows(*self, A.rows());
   const kl::Csr<double> host = kl::detail::on_host(A);
   const kl::detail::HostCsr arrays(host);
   return kl::detail::Access::make<kl::Operator<double>>(std::make_shared<split::SplitCsr<double>>(
-      self, rows, split::SplitPattern::of(arrays.offsets, arrays.columns, rows, A.executor()), A.values()));
+      rows, split::SplitPattern::of(arrays.offsets, arrays.columns, rows, A.executor()), A.values()));
 }
 
 double iteration_seconds(const kl::Operator<double>& A) {

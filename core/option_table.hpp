@@ -130,4 +130,18 @@ void check_ranges(const Options& options) {
   for_each_option(const_cast<Options&>(options), &Option::check);
 }
 
+/// Those that aren't at their defaults, as in "{strength=0.5}", but for the `ignored` one.
+template <class Options>
+std::string changed_from_defaults(const Options& options, std::string_view ignored = {}) {
+  Options defaults;
+  std::vector<std::string> usual;
+  for_each_option(defaults, [&](const Option& option) { usual.push_back(option.text()); });
+  std::string changed;
+  for_each_option(const_cast<Options&>(options), [&, k = std::size_t{0}](const Option& option) mutable {
+    if (option.text() != usual[k++] && option.name() != ignored)
+      changed += (changed.empty() ? "" : ", ") + option.name() + "=" + option.text();
+  });
+  return "{" + changed + "}";
+}
+
 }  // namespace krylith::detail

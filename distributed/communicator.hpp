@@ -7,14 +7,9 @@
 #include <memory>
 
 #include "core/ranks/row_distribution.hpp"
+#include "distributed/cuda_aware.hpp"
 
 namespace krylith::detail::distributed {
-
-struct Message {
-  int peer;
-  void* data;
-  std::size_t bytes;
-};
 
 /// Krylith's duplicate of a caller's communicator, on which no rank waits in vain for one that has failed.
 ///
@@ -49,18 +44,11 @@ class Communicator final : public Ranks {
     return RowDistribution{this}.together(work);
   }
 
-  /// Calls `meanwhile` while the messages travel. Those between two ranks arrive in order.
+  std::vector<std::int64_t> all_to_all(const std::vector<std::int64_t>& for_ranks) override;
+  void all_gather_in_place(void* all, std::size_t element_size, std::span<const std::int64_t> starts) override;
   void exchange(std::span<const Message> sends, std::span<const Message> receives,
-                const std::function<void()>& meanwhile = nullptr);
-
-  /// Given a number for each rank, returns each rank's number for this one.
-  std::vector<std::int64_t> all_to_all(const std::vector<std::int64_t>& for_ranks);
-
-  /// Each rank's number.
-  std::vector<std::int64_t> all_gather(std::int64_t own) { return all_to_all(std::vector(size_, own)); }
-
-  /// Fills in the other ranks' parts of `all`. Rank r has the elements from starts[r] to before starts[r + 1].
-  void all_gather_in_place(void* all, std::size_t element_size, std::span<const std::int64_t> starts);
+                const std::function<void()>& meanwhile) override;
+  bool takes_device_memory() const override { return is_cuda_aware(); }
 
  private:
   /// Returns whether any rank has failed.

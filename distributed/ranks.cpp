@@ -3,8 +3,10 @@
 #include <vector>
 
 #include "core/backend.hpp"
+#include "core/instantiate.hpp"
 #include "distributed/communicator.hpp"
 #include "krylith/mpi.hpp"
+#include "preconditioners/amg/rigid_body_modes.hpp"
 
 namespace krylith::mpi {
 
@@ -27,6 +29,19 @@ Executor cpu_executor(MPI_Comm comm) {
   const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks;
   return Executor::cpu(std::clamp(share, 1, Executor::cpu().threads()));
 }
+
+template <Scalar T>
+Dense<T> rigid_body_modes(MPI_Comm comm, const Dense<T>& coordinates) {
+  Communicator& ranks = *Communicator::of(comm);
+  return ranks.collectively([&] {
+    const detail::RowDistribution all{&ranks};
+    all.require_same({{"the number of coordinates a node", std::to_string(coordinates.cols())}});
+    return detail::rigid_body_modes(coordinates, all);
+  });
+}
+
+#define KRYLITH_INSTANTIATE(T) template Dense<T> rigid_body_modes(MPI_Comm, const Dense<T>&);
+KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
 double sum(MPI_Comm comm, double own) {
   Communicator& ranks = *Communicator::of(comm);

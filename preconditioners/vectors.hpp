@@ -26,9 +26,9 @@ struct FillAtRandom {
 
 /// The same for the same size.
 template <Scalar T>
-Dense<T> random_vectors(const Executor& exec, std::int64_t rows, std::int64_t cols = 1) {
+Dense<T> random_vectors(const Executor& exec, std::int64_t rows, std::int64_t cols = 1, std::int64_t first_row = 0) {
   auto x = Dense<T>::uninitialized(exec, rows, cols);
-  for_each(exec, rows * cols, FillAtRandom<Native<T>>{0, as_native(x.data())});
+  for_each(exec, rows * cols, FillAtRandom<Native<T>>{first_row, as_native(x.data())});
   return x;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <memory>
 #include <new>
 #include <optional>
 #include <span>
@@ -17,8 +18,14 @@
 
 namespace krylith::detail {
 
+struct Message {
+  int peer;
+  void* data;
+  std::size_t bytes;
+};
+
 /// The processes that an operator's rows are split over. All of them make each call, within `together`.
-class Ranks {
+class Ranks : public std::enable_shared_from_this<Ranks> {
  public:
   /// The most terms of one sum.
   static constexpr std::size_t widest = 35;
@@ -33,6 +40,23 @@ class Ranks {
 
   /// Each rank's text, on every rank.
   virtual std::vector<std::string> collect(std::string_view text) = 0;
+
+  /// Given a number for each rank, returns each rank's number for this one.
+  virtual std::vector<std::int64_t> all_to_all(const std::vector<std::int64_t>& for_ranks) = 0;
+
+  /// Each rank's number.
+  std::vector<std::int64_t> all_gather(std::int64_t own) { return all_to_all(std::vector(size(), own)); }
+
+  /// Fills in the other ranks' parts of `all`. Rank r has the elements from starts[r] to before starts[r + 1].
+  virtual void all_gather_in_place(void* all, std::size_t element_size, std::span<const std::int64_t> starts) = 0;
+
+  /// Calls `meanwhile`, unless it is null, while the messages travel. Those between two ranks arrive in order. Only the
+  /// ranks that have messages need to call it.
+  virtual void exchange(std::span<const Message> sends, std::span<const Message> receives,
+                        const std::function<void()>& meanwhile) = 0;
+
+  /// Whether a message may lie in the current GPU's memory.
+  virtual bool takes_device_memory() const = 0;
 
   /// Runs `work`. If that throws on any rank, this throws on all of them, and they are in step again.
   virtual void together(const std::function<void()>& work) = 0;

@@ -6,8 +6,6 @@
 namespace krylith::detail {
 
 #define KRYLITH_INSTANTIATE(T)                                                  \
-  KRYLITH_COMPILE_FOR_EACH(distributed::GatherAt<Native<T>>)                    \
-  KRYLITH_COMPILE_FOR_EACH(distributed::AddAt<Native<T>>)                       \
   KRYLITH_COMPILE_FOR_EACH(distributed::SplitValues<Native<T>>)                 \
   KRYLITH_COMPILE_FOR_EACH(distributed::AddHalo<Native<T>>)                     \
   KRYLITH_COMPILE_FOR_EACH(distributed::AddHalo<Native<T>, Precise<Native<T>>>) \

@@ -3,6 +3,7 @@
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "core/option_table.hpp"
+#include "distributed/communicator.hpp"
 #include "distributed/matrix/split_csr.hpp"
 #include "formats/sparse_impl.hpp"
 #include "formats/structure_checks.hpp"
@@ -53,8 +54,7 @@ Matrix<T> Matrix<T>::from_rows(MPI_Comm comm, const Csr<T, I>& rows) {
     }
     if (ranks->size() == 1 && rows.rows() == rows.cols()) return Matrix(unsplit(rows), {0, rows.rows(), rows.nnz(), 0});
 
-    const auto A =
-        std::make_shared<SplitCsr<Native<T>>>(ranks, partition, split_pattern_of(rows, partition), rows.values());
+    const auto A = std::make_shared<SplitCsr<Native<T>>>(partition, split_pattern_of(rows, partition), rows.values());
     return Matrix(Access::make<Operator<T>>(A),
                   {partition.first(), partition.total(), A->count(), A->routes().ghost_count()});
   });

@@ -2,7 +2,8 @@
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
-#include "distributed/matrix/routes.hpp"
+#include "core/ranks/routes.hpp"
+#include "distributed/communicator.hpp"
 #include "formats/host_csr.hpp"
 #include "formats/structure_checks.hpp"
 #include "gallery/part.hpp"
@@ -28,7 +29,7 @@ std::vector<Segment> overlaps(const Partition& own, const Partition& other) {
 /// On the host.
 template <class X>
 void move_items(Communicator& comm, const Partition& from, const X* source, const Partition& to, X* target) {
-  comm.exchange(messages_along(overlaps(from, to), source), messages_along(overlaps(to, from), target));
+  comm.exchange(messages_along(overlaps(from, to), source), messages_along(overlaps(to, from), target), nullptr);
 }
 
 /// How many rows this rank is to have.

@@ -85,23 +85,35 @@ class SplitCsr<T>::ForMethod final : public MethodMatrix<T> {
 };
 
 template <class T>
-SplitCsr<T>::SplitCsr(std::shared_ptr<Communicator> comm, Partition rows, SplitPattern pattern, Values values)
+SplitCsr<T>::SplitCsr(const Partition& rows, SplitPattern pattern, Values values)
     : SplitMatrix<T>(values.executor(), rows.count(), rows.count()),
-      comm_(std::move(comm)),
-      rows_(std::move(rows)),
       pattern_(std::move(pattern)),
-      ghosts_(Array<std::int64_t>::from_vector(values.executor(), pattern_.ghosts)),
-      routes_(*comm_, rows_, pattern_.ghosts),
-      all_entries_(Partition(*comm_, values.size()).total()),
+      ghosts_(rows, pattern_.ghosts, values.executor()),
+      all_entries_(ghosts_.sum(values.size())),
       values_(std::move(values)),
       split_values_(pattern_.ghosts.empty() ? values_ : Values::uninitialized(this->executor(), values_.size())),
       own_(csr_around(pattern_.own, split_values_.slice(0, pattern_.own.nnz()))),
-      halo_(this->executor(), routes_) {
+      halo_(this->executor(), routes()) {
   refresh();
 }
 
 template <class T>
 SplitCsr<T>::~SplitCsr() = default;
+
+template <class T>
+auto SplitCsr<T>::like(const structure::Matrix<Public<T>>& rows) const -> Handle {
+  const Indices offsets = on_host(rows.pattern.offsets);
+  const Indices local = on_host(rows.pattern.columns);
+  auto columns = Array<std::int64_t>::uninitialized(local.executor(), local.size());
+  std::ranges::transform(std::span<const std::int32_t>(local), columns.data(),
+                         [&](std::int32_t j) { return rows.ghosts.global_number(j); });
+  const Partition& owners = rows.ghosts.owners();
+  return Access::make<Handle>(std::make_shared<SplitCsr>(
+      owners,
+      SplitPattern::of(HostIndices(std::span<const std::int32_t>(offsets)),
+                       HostIndices(std::span<const std::int64_t>(columns)), owners, rows.executor()),
+      rows.values));
+}
 
 template <class T>
 const OperatorImpl<T>* SplitCsr<T>::for_apply() const {
@@ -199,14 +211,14 @@ Profile SplitCsr<T>::profile() const {
   copy_diagonal(own_diagonal.data());
   const Dense<Public<T>> diagonal = with_ghosts({own_diagonal.data()});
 
-  const ProbeSplitRows<T> probe{all_view(), as_native(diagonal.data()), global_numbers()};
-  return profile_from<T>(distribution().total(reduce_teams(exec, this->rows(), lanes(), probe)), rows_.total());
+  const ProbeSplitRows<T> probe{all_view(), as_native(diagonal.data()), ghosts_.global_numbers()};
+  return profile_from<T>(distribution().total(reduce_teams(exec, this->rows(), lanes(), probe)), partition().total());
 }
 
 template <class T>
 RowStatistics SplitCsr<T>::weigh_rows(double* weights) const {
-  return distribution().total(
-      reduce_teams(this->executor(), this->rows(), lanes(), WeighSplitRows<T>{all_view(), weights, global_numbers()}));
+  return distribution().total(reduce_teams(this->executor(), this->rows(), lanes(),
+                                           WeighSplitRows<T>{all_view(), weights, ghosts_.global_numbers()}));
 }
 
 // Fused, |y|^2 is the block's and a correction, which cancel if x is very smooth. Only a strong M makes it so.

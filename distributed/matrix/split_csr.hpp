@@ -1,6 +1,6 @@
 #pragma once
 
-#include "distributed/matrix/halo.hpp"
+#include "core/ranks/halo.hpp"
 #include "distributed/matrix/split_pattern.hpp"
 #include "distributed/matrix/steps.hpp"
 #include "formats/sparse_impl.hpp"
@@ -16,19 +16,19 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   using Handle = SplitMatrix<T>::Handle;
   using Values = Array<Public<T>>;
 
-  SplitCsr(std::shared_ptr<Communicator> comm, Partition rows, SplitPattern pattern, Values values);
+  SplitCsr(const Partition& rows, SplitPattern pattern, Values values);
   ~SplitCsr() override;
 
-  Communicator& communicator() const { return *comm_; }
-  const Partition& partition() const { return rows_; }
-  const Routes& routes() const { return routes_; }
+  Ranks& ranks() const { return ghosts_.ranks(); }
+  const Partition& partition() const { return ghosts_.owners(); }
+  const Routes& routes() const { return ghosts_.routes(); }
   const SplitPattern& pattern() const { return pattern_; }
 
   /// The caller's, in the order of `pattern().all`.
   const Values& values() const { return values_; }
 
   std::string_view name() const override { return "csr"; }
-  RowDistribution distribution() const override { return {comm_.get(), rows_.first(), rows_.total()}; }
+  RowDistribution distribution() const override { return partition().distribution(); }
   void multiply(const Product<T>& product) const override { multiply_by(impl(own_), product); }
   const OperatorImpl<T>* for_apply() const override;
   void multiply_adjoint(const Product<T>& product) const override;
@@ -41,6 +41,8 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   RowStatistics weigh_rows(double* weights) const override;
 
   Handle own_rows() const override { return csr_around(pattern_.all, values_); }
+  const Ghosts& ghosts() const override { return ghosts_; }
+  Handle like(const structure::Matrix<Public<T>>& rows) const override;
   Dense<Public<T>> with_ghosts(Column<const T> x) const override;
   std::unique_ptr<MethodMatrix<T>> for_method(const SolveOptions& options, const OperatorImpl<T>& M) const override;
 
@@ -53,7 +55,6 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   class ForMethod;
 
   CsrView<T, std::int32_t> all_view() const { return pattern_.all.view(as_native(values_.data())); }
-  GlobalNumbers global_numbers() const { return {rows_.first(), this->rows(), ghosts_.data()}; }
   void copy_with_ghosts(Column<const T> x, Dense<Public<T>>& all) const;
 
   /// `block` stands for the own block.
@@ -63,11 +64,8 @@ class SplitCsr final : public SplitMatrix<T>, public std::enable_shared_from_thi
   template <class Y>
   AddHalo<T, Y> halo_product(const Product<T, Y>& product) const;
 
-  std::shared_ptr<Communicator> comm_;
-  Partition rows_;
   SplitPattern pattern_;
-  Array<std::int64_t> ghosts_;  ///< the pattern's, on the executor
-  Routes routes_;
+  Ghosts ghosts_;
   std::int64_t all_entries_;
   Values values_;
   Values split_values_;  ///< the own block's, then the halo's. Without a halo they are the caller's

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algebra/host_rows.hpp"
-#include "distributed/matrix/partition.hpp"
+#include "core/ranks/partition.hpp"
 #include "formats/host_csr.hpp"
 
 namespace krylith::detail::distributed {

@@ -3,41 +3,13 @@
 #include <cstdint>
 
 #include "core/operator/product.hpp"
+#include "core/ranks/steps.hpp"
 #include "formats/inspection.hpp"
 #include "formats/weigh_rows.hpp"
 
 // The loop bodies of a split matrix.
 
 namespace krylith::detail::distributed {
-
-/// From a rank's columns to those of the whole matrix.
-struct GlobalNumbers {
-  std::int64_t first_row;
-  std::int64_t rows;
-  const std::int64_t* ghosts;
-
-  constexpr std::int64_t operator()(std::int64_t j) const { return j < rows ? first_row + j : ghosts[j - rows]; }
-};
-
-/// Over places.
-template <class T>
-struct GatherAt {
-  Column<const T> x;
-  const std::int32_t* places;
-  T* gathered;
-
-  KRYLITH_PORTABLE void operator()(std::int64_t k) const { gathered[k] = x[places[k]]; }
-};
-
-/// Over places, which are distinct.
-template <class T>
-struct AddAt {
-  const T* terms;
-  const std::int32_t* places;
-  T* y;
-
-  KRYLITH_PORTABLE void operator()(std::int64_t k) const { y[places[k]] += terms[k]; }
-};
 
 /// Over rows: splits their values between the own block and the halo.
 template <class T>

@@ -81,7 +81,7 @@ Aggregates Aggregates::of(const SplitPattern& split, const Routes& routes, std::
                           const std::optional<AmgOptions::Vectors>& near_null_space) {
   constexpr std::int64_t fewest_rows = 16;
   count = std::min(count, ceil_div(split.own.rows, fewest_rows));
-  Aggregates made{Partition(routes.communicator(), count), nearest_seeds(split.own, count),
+  Aggregates made{Partition(routes.ranks(), count), nearest_seeds(split.own, count),
                   near_null_space ? real_columns(*near_null_space) : std::vector(1, std::vector(split.own.rows, 1.0))};
   orthonormalise(made.vectors, made.of_row, count);
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "distributed/matrix/routes.hpp"
+#include "core/ranks/routes.hpp"
 #include "distributed/matrix/split_pattern.hpp"
 #include "krylith/amg.hpp"
 

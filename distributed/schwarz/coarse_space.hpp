@@ -30,8 +30,7 @@ class CoarseSpace {
     const std::size_t bytes = own_part_.size() * sizeof(T);
     if (bytes > 0) impl(restriction_).multiply({.x = {x}, .y = {own_part_.data()}});
     copy_bytes(A_.executor(), own_part_.data(), host, input_.data() + first, bytes);
-    A_.communicator().all_gather_in_place(input_.data(), aggregates_.width() * sizeof(T),
-                                          aggregates_.partition.starts());
+    A_.ranks().all_gather_in_place(input_.data(), aggregates_.width() * sizeof(T), aggregates_.partition.starts());
     if (bytes == 0) return;
     const Product<T> product{.x = {input_.data()}, .y = {output_.data()}};
     adjoint ? impl(inverse_).multiply_adjoint(product) : impl(inverse_).multiply(product);
@@ -98,10 +97,10 @@ class CoarseSpace {
 
   Operator<Public<T>> factorised() const {
     const std::vector<Triplet<Public<T>>> own = own_coarse_entries();
-    const Partition entries(A_.communicator(), std::ssize(own));
+    const Partition entries(A_.ranks(), std::ssize(own));
     std::vector<Triplet<Public<T>>> all(entries.total());
     std::ranges::copy(own, all.begin() + entries.first());
-    A_.communicator().all_gather_in_place(all.data(), sizeof(all[0]), entries.starts());
+    A_.ranks().all_gather_in_place(all.data(), sizeof(all[0]), entries.starts());
 
     const std::int64_t order = aggregates_.partition.total() * aggregates_.width();
     return factor::factorise<Public<T>>(Matrix::from_triplets(Executor::cpu(1), order, order, all), {});

@@ -22,7 +22,7 @@ struct GhostRow {
 
 class Builder {
  public:
-  Builder(Communicator& comm, const Partition& rows, const SplitPattern& split)
+  Builder(Ranks& comm, const Partition& rows, const SplitPattern& split)
       : comm_(comm),
         rows_(rows),
         entries_(comm, split.all.nnz()),
@@ -75,7 +75,7 @@ class Builder {
       throw InvalidArgument("a subdomain has 2^31 rows and entries or more; use more ranks, or less overlap");
 
     const Executor& exec = split_.all.executor();
-    return {Routes(comm_, rows_, numbers_), Routes(comm_, entries_, ghost_entries), below, pattern.finish(exec, order),
+    return {Routes(rows_, numbers_), Routes(entries_, ghost_entries), below, pattern.finish(exec, order),
             Indices::from_vector(exec, std::move(sources))};
   }
 
@@ -105,15 +105,14 @@ class Builder {
 
   /// Fetches these rows, and returns their columns.
   std::vector<std::int64_t> add_layer(const std::vector<std::int64_t>& layer) {
-    const auto extents = Routes(comm_, rows_, layer).fetch([&](std::int32_t i) {
+    const auto extents = Routes(rows_, layer).fetch([&](std::int32_t i) {
       return std::array{entries_.first() + offsets_.data()[i], entries_.first() + offsets_.data()[i + 1]};
     });
     std::vector<std::int64_t> entries;
     for (const auto& [first, end] : extents) {
       for (std::int64_t k = first; k < end; ++k) entries.push_back(k);
     }
-    std::vector<std::int64_t> columns =
-        Routes(comm_, entries_, entries).fetch([&](std::int32_t k) { return column_of(k); });
+    std::vector<std::int64_t> columns = Routes(entries_, entries).fetch([&](std::int32_t k) { return column_of(k); });
 
     auto next = columns.begin();
     for (std::size_t i = 0; i < layer.size(); ++i) {
@@ -127,7 +126,7 @@ class Builder {
     return columns;
   }
 
-  Communicator& comm_;
+  Ranks& comm_;
   const Partition& rows_;
   Partition entries_;
   const SplitPattern& split_;
@@ -140,7 +139,7 @@ class Builder {
 
 }  // namespace
 
-Overlap Overlap::of(Communicator& comm, const Partition& rows, const SplitPattern& split, std::optional<int> layers,
+Overlap Overlap::of(Ranks& comm, const Partition& rows, const SplitPattern& split, std::optional<int> layers,
                     int block_size) {
   Builder builder(comm, rows, split);
   builder.grow(layers, block_size);

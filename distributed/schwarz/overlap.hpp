@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "distributed/matrix/routes.hpp"
+#include "core/ranks/routes.hpp"
 #include "distributed/matrix/split_pattern.hpp"
 
 namespace krylith::detail::distributed {
@@ -10,7 +10,7 @@ namespace krylith::detail::distributed {
 /// A rank's rows and some layers of their neighbours, in the order of the whole matrix, so that a band stays a band.
 struct Overlap {
   /// Without `layers`, it takes as many as are cheap. A layer holds whole nodes of `block_size` rows.
-  static Overlap of(Communicator& comm, const Partition& rows, const SplitPattern& split, std::optional<int> layers,
+  static Overlap of(Ranks& comm, const Partition& rows, const SplitPattern& split, std::optional<int> layers,
                     int block_size);
 
   Routes rows;

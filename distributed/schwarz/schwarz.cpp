@@ -6,17 +6,15 @@
 #include "core/operator/contiguous.hpp"
 #include "distributed/schwarz/coarse_space.hpp"
 #include "distributed/schwarz/subdomain.hpp"
+#include "preconditioners/amg/input.hpp"
 #include "preconditioners/preconditioner.hpp"
 
 namespace krylith::detail::distributed {
 namespace {
 
-constexpr const char* in_subdomain = "with its subdomain for A, ";
+using multigrid::near_null_count;
 
-std::int64_t near_null_count(const AmgOptions& options) {
-  const auto& vectors = options.near_null_space;
-  return vectors ? std::visit([](const auto& block) { return block.cols(); }, *vectors) : 0;
-}
+constexpr const char* in_subdomain = "with its subdomain for A, ";
 
 /// For each rank. Smooth vectors say little about a matrix that isn't elliptic, and can make its coarse one singular.
 std::int64_t usual_aggregates(const Profile& profile, int ranks, std::int64_t vectors) {
@@ -32,21 +30,20 @@ class Schwarz final : public Preconditioner<T> {
   Schwarz(std::shared_ptr<SplitCsr<T>> A, const SplitMatrix<T>::MakeLocal& make_local, SolveOptions options)
       : Preconditioner<T>(*A),
         A_(std::move(A)),
-        subdomain_(*A_, Overlap::of(A_->communicator(), A_->partition(), A_->pattern(), options.schwarz.overlap,
+        subdomain_(*A_, Overlap::of(A_->ranks(), A_->partition(), A_->pattern(), options.schwarz.overlap,
                                     std::max(options.amg.block_size, 1))),
         residual_(Array<T>::uninitialized(this->executor(), this->rows())) {
     A_->refresh();
     auto& near_null = options.amg.near_null_space;
     const std::int64_t aggregates =
-        options.schwarz.aggregates
-            ? *options.schwarz.aggregates
-            : usual_aggregates(A_->profile(), A_->communicator().size(), near_null_count(options.amg));
+        options.schwarz.aggregates ? *options.schwarz.aggregates
+                                   : usual_aggregates(A_->profile(), A_->ranks().size(), near_null_count(options.amg));
     if (aggregates > 0 && A_->partition().total() > 0)
       coarse_.emplace(*A_, Aggregates::of(A_->pattern(), A_->routes(), aggregates, near_null));
 
     if (near_null) near_null = subdomain_.extended(*near_null);
     if (this->rows() > 0) set_up_local(make_local, options);
-    name_ = std::ranges::max(A_->communicator().collect(local_ ? local_->name() : ""));
+    name_ = std::ranges::max(A_->ranks().collect(local_ ? local_->name() : ""));
   }
 
   std::string_view name() const override { return name_.empty() ? std::string_view("none") : name_; }

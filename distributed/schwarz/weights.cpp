@@ -55,7 +55,7 @@ std::vector<double> subdomain_weights(const Overlap& overlap, const HostCsr& own
   std::vector<double> weights = harmonic_extension(overlap, own_rows, subdomain, exec);
 
   std::vector<double> own(own_rows.rows, 1);
-  const std::vector<double> elsewhere = routes.send_back(weights);
+  const std::vector<double> elsewhere = routes.send_back(weights.data());
   for (std::size_t k = 0; k < elsewhere.size(); ++k) own[routes.wanted()[k]] += elsewhere[k] * elsewhere[k];
   for (double& weight : own) weight = 1 / std::sqrt(weight);
 

@@ -2,9 +2,10 @@
 
 #include <mutex>
 
+#include "core/option_table.hpp"
 #include "preconditioners/amg/hierarchy.hpp"
 #include "preconditioners/amg/input.hpp"
-#include "preconditioners/preconditioner.hpp"
+#include "preconditioners/split/repartitioned.hpp"
 
 namespace krylith {
 namespace detail::multigrid {
@@ -14,15 +15,16 @@ namespace {
 template <class T>
 class Multigrid final : public Preconditioner<T> {
  public:
-  Multigrid(const Operator<Public<T>>& A, const AmgOptions& options)
-      : Preconditioner<T>(impl(A)),
-        A_(A, "amg"),
-        hierarchy_(structure::real_matrix(A_), epsilon<T>, options, near_null_vectors(options, A.executor(), A.rows())),
+  Multigrid(const CanonicalRows<T>& A, const AmgOptions& options, const std::optional<Array<double>>& vectors)
+      : Preconditioner<T>(A.executor(), A.pattern().rows),
+        A_(A),
+        hierarchy_(structure::real_matrix(A_), epsilon<T>, options, vectors),
         scaling_(no_scalings(A.executor())) {}
 
   const Hierarchy& hierarchy() const { return hierarchy_; }
 
   std::string_view name() const override { return "amg"; }
+  RowDistribution distribution() const override { return A_.ghosts().distribution(this->rows()); }
   OperatorTraits traits() const override { return hierarchy_.traits(); }
 
   // The hierarchy is real, so its adjoint is its transpose.
@@ -70,6 +72,7 @@ class Multigrid final : public Preconditioner<T> {
  private:
   void apply(const Product<T>& product, bool transposed) const {
     with_cycle(product, [&]<class V>(Cycle<V>& cycle) {
+      if (transposed && A_.ghosts().is_split()) cycle.prepare_transposed();
       for_each(this->executor(), this->rows(), StoreOutput<T, V>{run(cycle, product, 0, transposed), product});
       if constexpr (is_complex<T>) {
         const Product<T> times_i{product.x, product.y, T{0, 1} * product.alpha, 1};
@@ -83,7 +86,30 @@ class Multigrid final : public Preconditioner<T> {
     if (!is_usable_) throw InvalidArgument("the last refresh of this amg failed; refresh it again before using it");
     const std::lock_guard lock(cycle_mutex_);
     reduce_into(this->executor(), this->rows(), MeasureInput<T>{product.x}, &scaling_.data()->magnitude);
+    agree([&](InputScaling& own) {
+      own.magnitude.exponent = static_cast<int>(A_.ghosts().ranks().largest(own.magnitude.exponent));
+    });
     std::visit(use, hierarchy_.cycle());
+  }
+
+  /// Lets `combine` replace a part of the scaling by that of all ranks.
+  template <class Combine>
+  void agree(const Combine& combine) const {
+    if (!A_.ghosts().is_split()) return;
+    const Executor& exec = this->executor();
+    InputScaling scaling;
+    backend(exec).copy(scaling_.data(), &scaling, sizeof scaling);
+    exec.synchronize();
+    combine(scaling);
+    backend(exec).copy(&scaling, scaling_.data(), sizeof scaling);
+  }
+
+  template <class Vector>
+  void average(const Vector& x, double InputScaling::* mean) const {
+    const RowDistribution all = distribution();
+    reduce_into(this->executor(), this->rows(), Average<Vector>{x, 1 / static_cast<double>(all.all_rows)},
+                &(scaling_.data()->*mean));
+    agree([&](InputScaling& own) { own.*mean = all.total(own.*mean); });
   }
 
   /// The cycle on the real part of x, or for 1 its imaginary part.
@@ -96,11 +122,11 @@ class Multigrid final : public Preconditioner<T> {
     InputScaling* const scaling = scaling_.data();
     const Input<Real<T>> input{x, scaling, hierarchy_.numbering()};
     const bool centres = hierarchy_.annihilates_constants();
-    if (centres) reduce_into(exec, n, Average<Input<Real<T>>>{input, 1 / static_cast<double>(n)}, &scaling->input_mean);
+    if (centres) average(input, &InputScaling::input_mean);
     for_each(exec, n, LoadInput<Real<T>, V>{input, cycle.first_step()});
     Output<V> output = cycle.run(transposed, scaling, product.control);
     output.numbering = hierarchy_.numbering();
-    if (centres) reduce_into(exec, n, Average<const V*>{output.x, 1 / static_cast<double>(n)}, &scaling->output_mean);
+    if (centres) average(output.x, &InputScaling::output_mean);
     return output;
   }
 
@@ -127,6 +153,36 @@ class Multigrid final : public Preconditioner<T> {
   mutable Array<InputScaling> scaling_;  ///< for each column
 };
 
+template <Scalar T>
+Operator<T> make_multigrid(const Operator<T>& A, AmgOptions options) {
+  using Rows = CanonicalRows<Native<T>>;
+  const RowDistribution distribution = impl(A).distribution();
+  check_amg_options(options, A.executor(), A.rows(), distribution);
+  require_square(impl(A));
+  const Rows rows = rows_here(A, "amg");
+  std::optional<Array<double>> vectors = near_null_vectors(options, A.executor(), A.rows(), distribution);
+  std::shared_ptr<const structure::Repartition> repartition;
+  if (const auto* split = SplitRows<Native<T>>::behind(A)) {
+    const structure::Nodes nodes = options.block_size > 0
+                                       ? structure::interleaved_nodes(distribution.all_rows, options.block_size)
+                                       : structure::find_nodes(structure::real_matrix(rows)).nodes;
+    options.block_size = nodes.kinds;
+    repartition = split->repartition(rows.pattern(), nodes);
+    if (repartition && vectors) vectors = repartition->moved_vectors(*vectors, near_null_count(options));
+  }
+  return make_repartitioned(rows, repartition, "amg", [&](const Rows& own) {
+    return Access::make<Operator<T>>(std::make_shared<Multigrid<Native<T>>>(own, options, vectors));
+  });
+}
+
+/// Null unless M is multigrid.
+template <Scalar T>
+const Hierarchy* hierarchy_of(const Operator<T>& M) {
+  if (const auto* moved = dynamic_cast<const Repartitioned<Native<T>>*>(&impl(M))) return hierarchy_of(moved->inner());
+  const auto* cycle = dynamic_cast<const Multigrid<Native<T>>*>(&impl(M));
+  return cycle != nullptr ? &cycle->hierarchy() : nullptr;
+}
+
 }  // namespace
 }  // namespace detail::multigrid
 
@@ -143,16 +199,23 @@ AmgSummary Amg<T>::summary() const {
 template <Scalar T>
 Amg<T> amg(const Operator<T>& A, const AmgOptions& options) {
   using namespace detail;
-  check_amg_options(options, A.executor(), A.rows());
-  const auto M =
-      with_host_memory("setting up amg", [&] { return std::make_shared<multigrid::Multigrid<Native<T>>>(A, options); });
-  return Access::make<Amg<T>>(M, M->hierarchy());
+  const RowDistribution distribution = impl(A).distribution();
+  return distribution.together([&] {
+    if (distribution.is_split()) {
+      distribution.require_same(
+          {{"the set of amg's options", changed_from_defaults(options)},
+           {"coarsest_solver", options.coarsest_solver ? "given" : "empty"},
+           {"the number of near-null vectors", std::to_string(multigrid::near_null_count(options))}});
+    }
+    const Operator<T> M = with_host_memory("setting up amg", [&] { return multigrid::make_multigrid(A, options); });
+    return Access::make<Amg<T>>(Access::shared_impl(M), *multigrid::hierarchy_of(M));
+  });
 }
 
 template <Scalar T>
 std::optional<AmgSummary> amg_summary(const Operator<T>& M) {
-  const auto* cycle = dynamic_cast<const detail::multigrid::Multigrid<detail::Native<T>>*>(&detail::impl(M));
-  return cycle != nullptr ? std::optional(cycle->hierarchy().summary()) : std::nullopt;
+  const detail::multigrid::Hierarchy* const hierarchy = detail::multigrid::hierarchy_of(M);
+  return hierarchy != nullptr ? std::optional(hierarchy->summary()) : std::nullopt;
 }
 
 #define KRYLITH_INSTANTIATE(T)                                \

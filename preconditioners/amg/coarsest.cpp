@@ -13,9 +13,16 @@ CoarsestSolver::CoarsestSolver(const LevelMatrix& level, const AmgOptions& optio
       storage_(Array<double>::uninitialized(level.executor(), rows_ * (options.coarsest_solver ? 2 : rows_))) {
   if (!options.coarsest_solver) {
     invert(level);
-    return;
+  } else if (rows_ > 0 || !level.ghosts().is_split()) {
+    adopt(options.coarsest_solver(level.matrix().csr()), level);
   }
-  const Operator<double>& M = given_.emplace(options.coarsest_solver(level.matrix().csr()));
+  if (!level.ghosts().is_split()) return;
+  traits_.hidden_condition = level.ghosts().ranks().largest(traits_.hidden_condition);
+  traits_.magnification = level.ghosts().ranks().largest(traits_.magnification);
+}
+
+void CoarsestSolver::adopt(const Operator<double>& M, const LevelMatrix& level) {
+  given_ = M;
   check_same_executor("the operator from coarsest_solver", M.executor(), "A", level.executor());
   if (M.rows() != rows_ || M.cols() != rows_) {
     throw InvalidArgument(

@@ -5,7 +5,8 @@
 
 namespace krylith::detail::multigrid {
 
-/// Solves the last level, with the operator that the options make, or by default with a dense inverse.
+/// Solves the last level, with the operator that the options make, or by default with a dense inverse. Over
+/// ranks, one must have all its rows.
 class CoarsestSolver {
  public:
   CoarsestSolver(const LevelMatrix& level, const AmgOptions& options);
@@ -22,6 +23,7 @@ class CoarsestSolver {
 
  private:
   void invert(const LevelMatrix& level);
+  void adopt(const Operator<double>& M, const LevelMatrix& level);
 
   std::int64_t rows_;
   std::optional<Operator<double>> given_;

@@ -22,12 +22,12 @@ void Cycle<V>::set_level(std::size_t index, const LevelMatrix& matrix, const Tra
   if (index == 0) scale_ = scale_for(matrix.statistics());
   const Smoother<V> smoother(smoothing, matrix, scale_);
   if (index == levels_.size()) {
-    const std::int64_t pitch = ceil_div<std::int64_t>(A.rows(), 64) * 64;
-    levels_.push_back({CycleMatrix(csr_around(A.pattern, Array<float>::uninitialized(exec, A.nnz()))), std::nullopt,
-                       smoother, Array<V>::uninitialized(exec, 4 * pitch)});
-    if (transfer)
-      levels_[index].transfer = {CycleMatrix(transfer->interpolation().csr()),
-                                 CycleMatrix(transfer->restriction().csr())};
+    Level& added = levels_.emplace_back(
+        Level{CycleMatrix({A.pattern, Array<float>::uninitialized(exec, A.nnz()), false, A.ghosts}), std::nullopt,
+              smoother, Array<V>::uninitialized(exec, 0)});
+    if (transfer) added.transfer = {CycleMatrix(transfer->interpolation()), CycleMatrix(transfer->restriction())};
+    added.reserve(std::max({A.cols(), transfer ? transfer->restriction().cols() : 0,
+                            index > 0 ? levels_[index - 1].transfer->P.cols() : 0}));
   }
   Level& level = levels_[index];
   level.smoother = smoother;
@@ -62,9 +62,16 @@ std::int64_t Cycle<V>::bytes() const {
 }
 
 template <class V>
+void Cycle<V>::prepare_transposed() {
+  for (Level& level : levels_) level.reserve(level.A.transposed().cols());
+}
+
+template <class V>
 bool Cycle<V>::prepare_for_columns() try {
   const auto takes_columns = [](const Level& level) { return level.smoother.takes_columns(); };
-  if ((coarsest_ && !coarsest_->takes_columns()) || !std::ranges::all_of(levels_, takes_columns)) return false;
+  if (levels_[0].A.is_split() || (coarsest_ && !coarsest_->takes_columns()) ||
+      !std::ranges::all_of(levels_, takes_columns))
+    return false;
   for (Level& level : levels_) {
     if (!level.for_columns)
       level.for_columns = Array<Columns<V>>::uninitialized(level.storage.executor(), 3 * level.A.rows());
@@ -79,7 +86,7 @@ bool Cycle<V>::prepare_for_columns() try {
 // the transposed matrices, and the cycle is symmetric if A is.
 template <class V>
 template <class X>
-const X* Cycle<V>::solve_level(std::size_t index, bool transposed, const Control* control) {
+X* Cycle<V>::solve_level(std::size_t index, bool transposed, const Control* control) {
   Level& level = levels_[index];
   LevelVectors<X> v = level.template vectors<X>();
   if (!level.transfer && coarsest_) {
@@ -100,10 +107,10 @@ const X* Cycle<V>::solve_level(std::size_t index, bool transposed, const Control
   return v.x;
 }
 
-#define KRYLITH_INSTANTIATE(V)                                                   \
-  template class Cycle<V>;                                                       \
-  template const V* Cycle<V>::solve_level<V>(std::size_t, bool, const Control*); \
-  template const Columns<V>* Cycle<V>::solve_level<Columns<V>>(std::size_t, bool, const Control*);
+#define KRYLITH_INSTANTIATE(V)                                             \
+  template class Cycle<V>;                                                 \
+  template V* Cycle<V>::solve_level<V>(std::size_t, bool, const Control*); \
+  template Columns<V>* Cycle<V>::solve_level<Columns<V>>(std::size_t, bool, const Control*);
 KRYLITH_INSTANTIATE(float)
 KRYLITH_INSTANTIATE(double)
 

@@ -33,6 +33,9 @@ class Cycle {
     return levels_[0].template first_step<X>();
   }
 
+  /// To be called before the first step of a transposed cycle.
+  void prepare_transposed();
+
   /// Enqueues the cycle, or its transpose.
   Output<V> run(bool transposed, const InputScaling* scaling, const Control* control) {
     return {solve_level<V>(0, transposed, control), scale_, scaling};
@@ -59,6 +62,12 @@ class Cycle {
     Array<V> storage;
     std::optional<Array<Columns<V>>> for_columns = std::nullopt;
 
+    /// Gives each vector at least so many entries. That loses their values.
+    void reserve(std::int64_t entries) {
+      const std::int64_t pitch = ceil_div<std::int64_t>(entries, 64) * 64;
+      if (4 * pitch > storage.size()) storage = Array<V>::uninitialized(storage.executor(), 4 * pitch);
+    }
+
     template <class X>
     LevelVectors<X> vectors() {
       if constexpr (std::is_same_v<X, V>) {
@@ -77,7 +86,7 @@ class Cycle {
 
   /// Continues from the level's first step, and returns where its solution is.
   template <class X>
-  const X* solve_level(std::size_t index, bool transposed, const Control* control);
+  X* solve_level(std::size_t index, bool transposed, const Control* control);
 
   double scale_ = 1;  ///< the power of two that the matrices are multiplied by
   std::vector<Level> levels_;

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "core/backend.hpp"
+#include "core/ranks/halo.hpp"
 #include "formats/csr_impl.hpp"
 #include "formats/packed/packed_impl.hpp"
 #include "krylith/error.hpp"
 #include "preconditioners/amg/columns.hpp"
 #include "preconditioners/amg/matrix.hpp"
 #include "preconditioners/simple/relaxation.hpp"
+#include "preconditioners/split/rows.hpp"
 
 namespace krylith::detail::multigrid {
 
@@ -61,12 +63,15 @@ template <class V, class Use>
 concept follows_square_product =
     std::floating_point<V> && (std::same_as<Use, Relax<V>> || std::same_as<Use, StoreResidual<V>>);
 
-/// A matrix of the cycle: floats in CSR, perhaps with a packed copy. The vectors may be wider.
+/// A matrix of the cycle: floats in CSR, perhaps with a packed copy. The vectors may be wider. Over ranks they
+/// need room for its ghosts, which a product fills in.
 class CycleMatrix {
  public:
-  explicit CycleMatrix(Csr<float> A) : csr_(std::move(A)) {}
+  explicit CycleMatrix(const Matrix<float>& A) : csr_(A.csr()), ghosts_(A.ghosts) {}
 
   std::int64_t rows() const { return csr_.rows(); }
+  std::int64_t cols() const { return csr_.cols(); }
+  bool is_split() const { return ghosts_.is_split(); }
   Array<float> values() { return csr_.values(); }
   std::int64_t value_bytes() const {
     return csr_.nnz() * std::int64_t{sizeof(float)} + (packed_ ? packed_->bytes() : 0);
@@ -92,7 +97,7 @@ class CycleMatrix {
 
   void unpack() {
     packed_.reset();
-    transposed_.reset();
+    if (transposed_) transposed_->unpack();
   }
 
   /// After its values have changed.
@@ -107,14 +112,31 @@ class CycleMatrix {
 
   /// A copy, made at its first use, and packed if this is.
   const CycleMatrix& transposed() {
-    if (!transposed_) transposed_ = std::make_unique<CycleMatrix>(transpose(csr_));
+    if (!transposed_)
+      transposed_ = std::make_unique<CycleMatrix>(structure::transposed(
+          Matrix<float>{{rows(), cols(), csr_.row_offsets(), csr_.columns()}, csr_.values(), false, ghosts_}));
     if (packed_) has_tried_packing_ ? transposed_->pack() : transposed_->pack_if_on_diagonals();
     return *transposed_;
   }
 
   /// Enqueues use(i, (A x)_i) for each row. A product that can't do so itself goes through `spare`.
   template <class V, class Use>
-  void multiply(const V* x, const Use& use, V* spare, const Control* control) const {
+  void multiply(V* x, const Use& use, V* spare, const Control* control) const {
+    if constexpr (std::floating_point<V>) {
+      if (is_split()) halo<V>().extend(x, ghosts_.owners().count());
+    }
+    if (rows() > 0) multiply_here<V>(x, use, spare, control);
+  }
+
+ private:
+  template <class V>
+  Halo<V>& halo() const {
+    auto& made = std::get<std::optional<Halo<V>>>(halos_);
+    return made ? *made : made.emplace(csr_.executor(), ghosts_.routes());
+  }
+
+  template <class V, class Use>
+  void multiply_here(const V* x, const Use& use, V* spare, const Control* control) const {
     const Executor& exec = csr_.executor();
     const auto& csr = static_cast<const CsrImpl<float, std::int32_t>&>(sparse_impl(csr_));
     if constexpr (has_cuda) {
@@ -141,8 +163,9 @@ class CycleMatrix {
     }
   }
 
- private:
   Csr<float> csr_;
+  Ghosts ghosts_;
+  mutable std::tuple<std::optional<Halo<float>>, std::optional<Halo<double>>> halos_;
   PackedPtr<float> packed_;
   bool has_tried_diagonals_ = false;
   bool has_tried_packing_ = false;

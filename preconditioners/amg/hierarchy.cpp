@@ -5,6 +5,7 @@
 #include "algebra/host_rows.hpp"
 #include "preconditioners/amg/input.hpp"
 #include "preconditioners/amg/rotations.hpp"
+#include "preconditioners/split/rows.hpp"
 #include "preconditioners/structure/vertices.hpp"
 
 namespace krylith::detail::multigrid {
@@ -31,25 +32,28 @@ Hierarchy::Hierarchy(const Matrix<double>& given, double epsilon, const AmgOptio
       options_(options),
       nodes_(options.block_size > 0 ? structure::interleaved_nodes(given.rows(), options.block_size)
                                     : structure::find_nodes(given).nodes),
-      is_higher_order_(has_higher_order_nodes(given, nodes_)),
       numbering_(given, nodes_) {
   options_.near_null_space.reset();  // the caller may free them
   if (options_.precision == AmgPrecision::in_double) cycle_ = Cycle<double>();
-  const Matrix<double> A = prepared(given);
+  const Matrix<double> A = prepared(given, /*is_first=*/true);
   coarsen(take_finest(A), vectors);
   finish(A);
 }
 
 void Hierarchy::refresh(const Matrix<double>& given) {
-  const Matrix<double> A = prepared(given);
+  const Matrix<double> A = prepared(given, /*is_first=*/false);
   load_levels(take_finest(A));
   finish(A);
 }
 
-Matrix<double> Hierarchy::prepared(const Matrix<double>& given) {
-  asymmetry_ = sample_asymmetry(given, nodes_);
-  const Matrix<double> A = numbering_.applied_to(given);
-  return is_upwinded() ? upwinded(A, nodes_.kinds, is_transport() ? 0.1 : 0.25) : A;
+Matrix<double> Hierarchy::prepared(const Matrix<double>& given, bool is_first) {
+  const Matrix<double> mirrored = with_ghost_rows(given, nodes_.kinds);
+  if (is_first) is_higher_order_ = has_higher_order_nodes(mirrored, nodes_);
+  asymmetry_ = sample_asymmetry(mirrored, nodes_);
+  Matrix<double> A = numbering_.applied_to(given);
+  if (is_upwinded())
+    A.values = upwinded_values(A.ghosts.is_split() ? mirrored : A, nodes_.kinds, is_transport() ? 0.1 : 0.25);
+  return A;
 }
 
 bool Hierarchy::is_upwinded() const { return options_.upwinding && asymmetry_.advection() > least_advection; }
@@ -82,7 +86,7 @@ void Hierarchy::coarsen(LevelMatrix level, std::optional<Array<double>> vectors)
   std::optional<Indices> kept_rows;
   std::optional<LevelMatrix> of_vertices = coarsen_to_vertices(level, kept_rows);
   if (vectors && (kept_rows || !numbering_.is_the_callers())) {
-    const std::int64_t count = vectors->size() / level.rows();
+    const std::int64_t count = level.ghosts().sum(vectors->size()) / level.all_rows();
     auto taken = Array<double>::uninitialized(level.executor(), count * (kept_rows ? kept_rows->size() : level.rows()));
     for_each(
         level.executor(), taken.size(),
@@ -90,7 +94,7 @@ void Hierarchy::coarsen(LevelMatrix level, std::optional<Array<double>> vectors)
     vectors = taken;
   }
   if (of_vertices) {
-    levels_.push_back({level.rows(), level.matrix().nnz()});
+    levels_.push_back({level.all_rows(), level.all_entries()});
     load_level(0, level);
     level = std::move(*of_vertices);
   }
@@ -107,6 +111,7 @@ void Hierarchy::coarsen(LevelMatrix level, std::optional<Array<double>> vectors)
     };
     why_last_ = add_levels(level, aggregate, Interpolation::constant);
   }
+  gather(level);
   load_last(level);
 }
 
@@ -115,12 +120,12 @@ std::optional<LevelMatrix> Hierarchy::coarsen_to_vertices(const LevelMatrix& fin
   const Matrix<double>& A = finest.matrix();
   // Linear elements on the same mesh couldn't resolve such advection.
   if (!options_.vertex_level || !is_higher_order_ || asymmetry_.has_opposed_advection() ||
-      A.rows() <= options_.coarsest_rows)
+      finest.all_rows() <= options_.coarsest_rows)
     return std::nullopt;
   const std::optional<structure::VertexLevel> vertices = find_vertex_level(A, nodes_.kinds);
   if (!vertices) return std::nullopt;
   Transfer transfer(vertices->interpolation, Interpolation::narrow);
-  std::optional<LevelMatrix> coarse = transfer.coarsen(finest, A.nnz());
+  std::optional<LevelMatrix> coarse = transfer.coarsen(finest, finest.all_entries());
   if (!coarse) return std::nullopt;
   transfers_.push_back(std::move(transfer));
   vertex_level_ = vertices->is_hierarchical ? VertexLevel::hierarchical : VertexLevel::nodal;
@@ -134,7 +139,7 @@ void Hierarchy::choose_coarsening(const LevelMatrix& level, std::optional<Array<
   const bool wants_rotations =
       is_automatic ? vertex_level_ != VertexLevel::none : options_.coarsening == AmgCoarsening::aggregation;
   if (wants_rotations && !vectors && (nodes_.kinds == 2 || nodes_.kinds == 3) && asymmetry_.unmirrored == 0 &&
-      level.rows() > options_.coarsest_rows) {
+      level.all_rows() > options_.coarsest_rows) {
     vectors = recover_rigid_body_modes(level.matrix(), nodes_.kinds);
     has_recovered_rotations_ = vectors.has_value();
   }
@@ -165,15 +170,16 @@ Smoothing Hierarchy::smoothing_for(std::size_t index) const {
 /// Leaves the last level in `level`, and returns why it is the last.
 std::string_view Hierarchy::add_levels(LevelMatrix& level, const Coarsener& coarsener, Interpolation shape) {
   constexpr std::string_view too_dense = "the next would be too dense";
-  for (std::int64_t budget = std::max(most_fill * level.matrix().nnz(), least_budget);;
-       budget -= level.matrix().nnz()) {
-    levels_.push_back({level.rows(), level.matrix().nnz()});
-    if (level.rows() <= options_.coarsest_rows) return "it is small";
+  for (std::int64_t budget = std::max(most_fill * level.all_entries(), least_budget);; budget -= level.all_entries()) {
+    levels_.push_back({level.all_rows(), level.all_entries()});
+    if (level.all_rows() <= options_.coarsest_rows) return "it is small";
 
     std::optional<Matrix<float>> P = coarsener(level, budget);
     if (!P) return too_dense;
-    if (P->cols() == 0 || static_cast<double>(P->cols()) > slowest_coarsening * static_cast<double>(P->rows())) {
-      if (level.statistics().dominant < level.rows()) return "too few of its points are strongly connected";
+    const std::int64_t coarse_rows = P->ghosts.is_split() ? P->ghosts.owners().total() : P->cols();
+    if (coarse_rows == 0 ||
+        static_cast<double>(coarse_rows) > slowest_coarsening * static_cast<double>(level.all_rows())) {
+      if (level.statistics().dominant < level.all_rows()) return "too few of its points are strongly connected";
       return "it was diagonally dominant at set-up, and only a new amg would go further";
     }
     Transfer transfer(std::move(*P), shape);
@@ -188,7 +194,7 @@ std::string_view Hierarchy::add_levels(LevelMatrix& level, const Coarsener& coar
 void Hierarchy::load_levels(LevelMatrix level) {
   for (std::size_t index = 0; index < transfers_.size(); ++index) {
     load_level(index, level);
-    level = *transfers_[index].coarsen(level, 0);
+    level = *transfers_[index].coarsen(level);
   }
   load_last(level);
 }
@@ -199,9 +205,21 @@ void Hierarchy::load_level(std::size_t index, const LevelMatrix& level) {
   std::visit([&](auto& cycle) { cycle.set_level(index, level, transfer, smoothing_for(index)); }, cycle_);
 }
 
+bool Hierarchy::has_solver(const LevelMatrix& last) const {
+  return last.all_rows() <= options_.coarsest_rows || options_.coarsest_solver;
+}
+
+/// Takes it to one rank, by way of one more level, if it is to be solved there.
+void Hierarchy::gather(LevelMatrix& last) {
+  if (!last.ghosts().is_split() || last.ghosts().owners().owner_count() <= 1 || !has_solver(last)) return;
+  transfers_.emplace_back(gathering_interpolation(last), Interpolation::constant);
+  load_level(transfers_.size() - 1, last);
+  last = *transfers_.back().coarsen(last);
+}
+
 void Hierarchy::load_last(const LevelMatrix& level) {
   load_level(transfers_.size(), level);
-  if (level.rows() > options_.coarsest_rows && !options_.coarsest_solver) return;
+  if (!has_solver(level)) return;
   const CoarsestSolver solver(level, options_);
   diagnostics_.add_coarsest_solver(solver.traits());
   std::visit([&](auto& cycle) { cycle.set_coarsest_solver(solver); }, cycle_);

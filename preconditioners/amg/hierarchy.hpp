@@ -15,6 +15,8 @@ class Hierarchy {
  public:
   using AnyCycle = std::variant<Cycle<float>, Cycle<double>>;
 
+  /// Over ranks, the options must give the block size, and each rank must have whole nodes.
+  ///
   /// `epsilon` is that of the caller's scalars. The options are valid, and `vectors` are their near-null vectors in
   /// double, row by row, and are overwritten.
   Hierarchy(const Matrix<double>& given, double epsilon, const AmgOptions& options,
@@ -31,7 +33,7 @@ class Hierarchy {
   AmgSummary summary() const;
 
  private:
-  Matrix<double> prepared(const Matrix<double>& given);
+  Matrix<double> prepared(const Matrix<double>& given, bool is_first);
   LevelMatrix take_finest(const Matrix<double>& A);
   void coarsen(LevelMatrix level, std::optional<Array<double>> vectors);
   std::optional<LevelMatrix> coarsen_to_vertices(const LevelMatrix& finest, std::optional<Indices>& kept_rows);
@@ -40,6 +42,8 @@ class Hierarchy {
   Smoothing smoothing_for(std::size_t index) const;
   void load_levels(LevelMatrix level);
   void load_level(std::size_t index, const LevelMatrix& level);
+  bool has_solver(const LevelMatrix& last) const;
+  void gather(LevelMatrix& last);
   void load_last(const LevelMatrix& level);
   void finish(const Matrix<double>& A);
   bool switch_to_double_if_needed();
@@ -49,7 +53,7 @@ class Hierarchy {
   double epsilon_;
   AmgOptions options_;  ///< with the coarsening filled in
   structure::Nodes nodes_;
-  bool is_higher_order_;
+  bool is_higher_order_ = false;
   Numbering numbering_;
   structure::Asymmetry asymmetry_;
   enum class VertexLevel { none, nodal, hierarchical } vertex_level_ = VertexLevel::none;

@@ -15,14 +15,14 @@ constexpr double widest_range_for_float = 1e15;
 }  // namespace
 
 HierarchyDiagnostics::HierarchyDiagnostics(const LevelMatrix& finest, bool is_symmetric)
-    : rows_(finest.rows()), finest_(finest.statistics()), is_symmetric_(is_symmetric) {}
+    : rows_(finest.all_rows()), finest_(finest.statistics()), is_symmetric_(is_symmetric) {}
 
 void HierarchyDiagnostics::add_level(std::size_t index, const LevelMatrix& level) {
   const LevelStatistics& rows = level.statistics();
   condition_ = std::max(condition_, rows.condition);
   is_singular_ |= rows.null > 0;
-  last_rows_ = level.rows();
-  last_is_dominant_ = rows.dominant == level.rows();
+  last_rows_ = level.all_rows();
+  last_is_dominant_ = rows.dominant == level.all_rows();
   if (!mixed_level_ && (finest_.sign() > 0 ? rows.negative : rows.positive) > 0) mixed_level_ = index;
 }
 
@@ -33,8 +33,9 @@ void HierarchyDiagnostics::add_coarsest_solver(const OperatorTraits& traits) {
 }
 
 void HierarchyDiagnostics::test_constants(const Matrix<double>& finest) {
-  annihilates_constants_ = is_singular_ && is_symmetric_ &&
-                           reduce(finest.executor(), finest.rows(), CountNonzeroRowSums{finest.view()}).value == 0;
+  annihilates_constants_ =
+      is_singular_ && is_symmetric_ &&
+      !finest.ghosts.any(reduce(finest.executor(), finest.rows(), CountNonzeroRowSums{finest.view()}).value > 0);
 }
 
 bool HierarchyDiagnostics::float_would_cost_iterations(double epsilon, bool is_under_gmres) const {
@@ -50,7 +51,7 @@ OperatorTraits HierarchyDiagnostics::traits(std::string_view why_last) const {
   traits.magnification = is_singular_ ? condition_ : 0;
   traits.hidden_condition = condition_;
   std::vector<std::string>& warnings = traits.warnings;
-  if (const int others = finest_.zero + std::min(finest_.positive, finest_.negative); others > 0) {
+  if (const std::int64_t others = finest_.zero + std::min(finest_.positive, finest_.negative); others > 0) {
     warnings.push_back(fmt::format(
         "amg suits a matrix whose diagonal has one sign, but in {} of A's {} rows it is zero or has the other", others,
         rows_));

@@ -12,10 +12,12 @@ namespace krylith::detail {
 
 constexpr int most_vectors = 32;
 
-void check_amg_options(const AmgOptions& options, const Executor& exec, std::int64_t rows) {
+void check_amg_options(const AmgOptions& options, const Executor& exec, std::int64_t rows,
+                       const RowDistribution& distribution) {
   check_ranges(options);
-  if (options.block_size > 0 && rows % options.block_size != 0) {
-    throw InvalidArgument(fmt::format("block_size is {}, which doesn't divide A's {} rows", options.block_size, rows));
+  if (options.block_size > 0 && distribution.all_rows % options.block_size != 0) {
+    throw InvalidArgument(
+        fmt::format("block_size is {}, which doesn't divide A's {} rows", options.block_size, distribution.all_rows));
   }
   if (!options.near_null_space) return;
   if (options.coarsening != AmgCoarsening::automatic && options.coarsening != AmgCoarsening::aggregation) {
@@ -35,15 +37,17 @@ namespace multigrid {
 namespace {
 
 template <Scalar T>
-Array<double> real_vectors(const Dense<T>& vectors, const Executor& exec, std::int64_t rows) {
+Array<double> real_vectors(const Dense<T>& vectors, const Executor& exec, std::int64_t rows,
+                           const RowDistribution& distribution) {
   const std::int64_t count = vectors.cols();
   auto copy = Array<double>::uninitialized(exec, rows * count);
   auto magnitude = Array<Magnitude>::uninitialized(exec, 1);
-  bool all_are_zero = rows > 0;
-  for (std::int64_t c = 0; c < count && rows > 0; ++c) {
+  bool all_are_zero = distribution.all_rows > 0;
+  for (std::int64_t c = 0; c < count && distribution.all_rows > 0; ++c) {
     const Column<const Native<T>> vector = input(vectors).column(c);
     reduce_into(exec, rows, MeasureInput<Native<T>>{vector}, magnitude.data());
-    const int exponent = magnitude.to_vector()[0].exponent;
+    int exponent = magnitude.to_vector()[0].exponent;
+    if (distribution.is_split()) exponent = static_cast<int>(distribution.ranks->largest(exponent));
     all_are_zero &= exponent == Magnitude{}.exponent;
     const Flagged bad =
         reduce(exec, rows, TakeRealVector<Native<T>>{vector, power_of_two(-exponent), {copy.data() + c, count}});
@@ -57,9 +61,11 @@ Array<double> real_vectors(const Dense<T>& vectors, const Executor& exec, std::i
 
 }  // namespace
 
-std::optional<Array<double>> near_null_vectors(const AmgOptions& options, const Executor& exec, std::int64_t rows) {
+std::optional<Array<double>> near_null_vectors(const AmgOptions& options, const Executor& exec, std::int64_t rows,
+                                               const RowDistribution& distribution) {
   if (!options.near_null_space) return std::nullopt;
-  return std::visit([&](const auto& vectors) { return real_vectors(vectors, exec, rows); }, *options.near_null_space);
+  return std::visit([&](const auto& vectors) { return real_vectors(vectors, exec, rows, distribution); },
+                    *options.near_null_space);
 }
 
 }  // namespace multigrid

@@ -10,13 +10,20 @@
 
 namespace krylith::detail {
 
-/// Throws unless they are possible for a matrix with so many rows.
-void check_amg_options(const AmgOptions& options, const Executor& exec, std::int64_t rows);
+/// Throws unless they are possible for a matrix with so many rows here, and split so.
+void check_amg_options(const AmgOptions& options, const Executor& exec, std::int64_t rows,
+                       const RowDistribution& distribution);
 
 namespace multigrid {
 
 /// The options' near-null vectors in double, row by row.
-std::optional<Array<double>> near_null_vectors(const AmgOptions& options, const Executor& exec, std::int64_t rows);
+std::optional<Array<double>> near_null_vectors(const AmgOptions& options, const Executor& exec, std::int64_t rows,
+                                               const RowDistribution& distribution);
+
+inline std::int64_t near_null_count(const AmgOptions& options) {
+  const auto& vectors = options.near_null_space;
+  return vectors ? std::visit([](const auto& block) { return block.cols(); }, *vectors) : 0;
+}
 
 /// Over the rows of one vector, which it brings near 1 so that its squares stay in range. It flags the entries that
 /// aren't real and finite.

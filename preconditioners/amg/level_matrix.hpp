@@ -16,17 +16,17 @@ struct RowNorms {
   double mass;
 };
 
-/// Counts and extremes over a level's rows.
+/// Counts and extremes over a level's rows, on all ranks.
 struct LevelStatistics {
   Flagged non_finite;
-  std::int32_t positive = 0;  ///< diagonals, in rows that have other entries
-  std::int32_t negative = 0;
-  std::int32_t zero = 0;
-  std::int32_t null = 0;                                      ///< see is_null
+  std::int64_t positive = 0;  ///< diagonals, in rows that have other entries
+  std::int64_t negative = 0;
+  std::int64_t zero = 0;
+  std::int64_t null = 0;                                      ///< see is_null
   double least_l1 = std::numeric_limits<double>::infinity();  ///< among rows that aren't null
   double largest_l1 = 0;
   double condition = 1;       ///< a lower bound on the finest level's, from single rows
-  std::int32_t dominant = 0;  ///< rows that smoothing alone solves quickly
+  std::int64_t dominant = 0;  ///< rows that smoothing alone solves quickly
 
   constexpr double sign() const { return negative > positive ? -1 : 1; }
 
@@ -50,9 +50,13 @@ class LevelMatrix {
   LevelMatrix(Matrix<double> A, const double* masses, double rounding);
 
   const Executor& executor() const { return A_.executor(); }
+  const Ghosts& ghosts() const { return A_.ghosts; }
   std::int64_t rows() const { return A_.rows(); }
+  std::int64_t all_rows() const { return ghosts().is_split() ? ghosts().owners().total() : rows(); }
+  std::int64_t all_entries() const { return all_entries_; }
   const Matrix<double>& matrix() const { return A_; }
   const RowNorms* norms() const { return norms_.data(); }
+  Array<RowNorms> norms_with(const Ghosts& others) const { return others.extended(norms_); }
   const LevelStatistics& statistics() const { return statistics_; }
   double rounding() const { return rounding_; }
 
@@ -63,6 +67,7 @@ class LevelMatrix {
   Matrix<double> A_;
   Array<RowNorms> norms_;
   double rounding_;
+  std::int64_t all_entries_;
   LevelStatistics statistics_;
   mutable std::optional<double> largest_eigenvalue_;
 };

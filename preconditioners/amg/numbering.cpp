@@ -9,8 +9,9 @@ namespace {
 /// The unknowns of a node share their lines of the cache, a short x stays there, and hubs leave no clusters to find.
 bool should_cluster(const structure::Matrix<double>& A, structure::Nodes nodes) {
   const std::int64_t fewest_rows = A.executor().is_gpu() ? 400'000 : 100'000;
-  return nodes.kinds == 1 && A.rows() >= fewest_rows && !A.has_hubs && A.mean_length() >= 4 && A.mean_length() <= 128 &&
-         clusters::is_scattered(A.pattern) && row_lengths(A.pattern).longest <= clusters::longest_row;
+  return !A.ghosts.is_split() && nodes.kinds == 1 && A.rows() >= fewest_rows && !A.has_hubs && A.mean_length() >= 4 &&
+         A.mean_length() <= 128 && clusters::is_scattered(A.pattern) &&
+         row_lengths(A.pattern).longest <= clusters::longest_row;
 }
 
 }  // namespace

@@ -4,7 +4,9 @@
 
 #include "formats/conversion/entry_loop.hpp"
 #include "krylith/amg.hpp"
-#include "krylith/rigid_body_modes.hpp"
+#include "preconditioners/amg/rigid_body_modes.hpp"
+#include "preconditioners/split/rows.hpp"
+#include "preconditioners/split/split_rows.hpp"
 #include "preconditioners/structure/nodes.hpp"
 #include "preconditioners/vectors.hpp"
 
@@ -26,14 +28,15 @@ class Direction {
 };
 
 /// The lowest eigenvector of B x = lambda L x and its eigenvalue, by LOBPCG (Knyazev, 2001) on one vector.
-std::pair<Dense<double>, double> lowest_mode(const Csr<double>& B, const Csr<double>& L, int steps) {
+std::pair<Dense<double>, double> lowest_mode(const Operator<double>& B, const Operator<double>& L, int steps) {
+  const RowDistribution distribution = impl(B).distribution();
   const Executor& exec = B.executor();
   const Operator<double> cycle = amg(L, {.block_size = 1, .vertex_level = false});
   const Direction x(exec, B.rows());
   const Direction w(exec, B.rows());
   const Direction p(exec, B.rows());
   const std::array basis{&x, &w, &p};
-  const Dense<double> residual = random_vectors<double>(exec, B.rows());
+  const Dense<double> residual = random_vectors<double>(exec, B.rows(), 1, distribution.first_row);
   double lambda = HUGE_VAL;
   for (int step = 0; step <= steps; ++step) {
     const Direction& latest = step == 0 ? x : w;
@@ -46,8 +49,8 @@ std::pair<Dense<double>, double> lowest_mode(const Csr<double>& B, const Csr<dou
     Eigen::MatrixXd of_L(count, count);
     for (int r = 0; r < count; ++r) {
       for (int c = 0; c <= r; ++c) {
-        of_B(r, c) = of_B(c, r) = dot(basis[r]->x(), basis[c]->Bx());
-        of_L(r, c) = of_L(c, r) = dot(basis[r]->x(), basis[c]->Lx());
+        of_B(r, c) = of_B(c, r) = distribution.total(dot(basis[r]->x(), basis[c]->Bx()));
+        of_L(r, c) = of_L(c, r) = distribution.total(dot(basis[r]->x(), basis[c]->Lx()));
       }
     }
     if (!of_B.allFinite() || of_L.llt().info() != Eigen::Success) break;
@@ -66,19 +69,22 @@ std::pair<Dense<double>, double> lowest_mode(const Csr<double>& B, const Csr<dou
 
 }  // namespace
 
-std::optional<Array<double>> recover_rigid_body_modes(const Matrix<double>& A, int dimensions) {
+std::optional<Array<double>> recover_rigid_body_modes(const Matrix<double>& stiffness, int dimensions) {
+  const Matrix<double> A = with_whole_nodes(stiffness, dimensions);
   const Executor& exec = A.executor();
   auto traces = Array<double>::uninitialized(exec, A.nnz());
   auto B = Array<double>::uninitialized(exec, A.nnz());
   for_each_entry(A.pattern.offsets, A.nnz(), SplitStiffness{A.view(), dimensions, traces.data(), B.data()});
-  const Csr<double> L = structure::taken_from(traces, structure::within_kinds(A.pattern, dimensions)).csr();
-  const auto [x, lambda] = lowest_mode(csr_around(A.pattern, B), L, /*steps=*/20);
+  const Operator<double> L =
+      as_operator(structure::taken_from(traces, structure::within_kinds(A.pattern, dimensions), A.ghosts));
+  const auto [x, lambda] = lowest_mode(as_operator<double>({A.pattern, B, false, A.ghosts}), L, /*steps=*/20);
   // A clamp distorts the coordinates, but leaves the quotient far below that of other fields, which is about 2/3.
   if (!(std::abs(lambda) < 0.1)) return std::nullopt;
 
   const Strides by_rows{.row = dimensions, .col = 1};
   const Dense<double> modes =
-      rigid_body_modes(Dense<double>::view(exec, x.data(), A.rows() / dimensions, dimensions, by_rows, Validate::no));
+      rigid_body_modes(Dense<double>::view(exec, x.data(), A.rows() / dimensions, dimensions, by_rows, Validate::no),
+                       A.ghosts.distribution(A.rows()));
   auto vectors = Array<double>::uninitialized(exec, modes.rows() * modes.cols());
   copy(modes, Dense<double>::view(exec, vectors.data(), modes.rows(), modes.cols(),
                                   Strides{.row = modes.cols(), .col = 1}, Validate::no));

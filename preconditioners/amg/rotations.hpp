@@ -4,9 +4,9 @@
 
 namespace krylith::detail::multigrid {
 
-/// The rigid-body modes of an elastic body with 2 or 3 interleaved unknowns a node, row by row. Nothing if A doesn't
+/// The rigid-body modes of an elastic body with 2 or 3 interleaved unknowns a node, row by row. Nothing if it doesn't
 /// look like one.
-std::optional<Array<double>> recover_rigid_body_modes(const Matrix<double>& A, int dimensions);
+std::optional<Array<double>> recover_rigid_body_modes(const Matrix<double>& stiffness, int dimensions);
 
 /// Over entries. The trace of each block of A is a multiple of the Laplacian L. B takes that less the block transposed,
 /// which is the energy of all that isn't a dilation. So x^T B x / x^T L x is least for the nodes' own coordinates.

@@ -39,8 +39,8 @@ class Smoother {
       : steps_(choose_steps(options, level)),
         w_(Array<V>::uninitialized(level.executor(), level.rows())),
         scale_(scale) {
-    if (options.smoother == AmgSmoother::ilu0) {
-      const Matrix<double>& A = level.matrix();
+    if (options.smoother == AmgSmoother::ilu0 && level.rows() > 0) {
+      const Matrix<double> A = own_block(level.matrix());
       factors_.emplace(A.csr(), factor::colour(A.pattern, 1), factor::PivotRule{});
     }
     // A row whose diagonal was clamped to fit a float has next to no product, so its steps just add up.

@@ -9,6 +9,7 @@
 #include "preconditioners/composite/ams_steps.hpp"
 #include "preconditioners/composite/composite.hpp"
 #include "preconditioners/simple/lanczos.hpp"
+#include "preconditioners/split/algebra.hpp"
 #include "preconditioners/structure/gradient.hpp"
 #include "preconditioners/vectors.hpp"
 
@@ -102,7 +103,7 @@ Operator<double> correction_within(const Csr<double>& A, const Csr<double>& P,
   const Csr<double> R = transpose(P);
   Csr<double> coarse = multiply(R, multiply(A, P));
   if (shift) coarse = add(coarse, diagonal_matrix(*shift));
-  return P * amg(without_overflow(coarse), {.block_size = 1}) * R;
+  return P * amg(without_overflow(structure::matrix_of(coarse, {})).csr(), {.block_size = 1}) * R;
 }
 
 Operator<double> damped_jacobi(const Csr<double>& A) {
@@ -124,7 +125,7 @@ Assembled<double> assemble_ams(const Csr<double>& A, const std::optional<EdgeMes
   for (int axis = 0; axis < tangents.cols(); ++axis)
     sum = sum + correction_within(A, to_csr(scaled_rows(ends, tangents.column(axis))), std::nullopt);
   const Operator<double> smoother = damped_jacobi(A);
-  return assembled(in_turn<double>(A, {smoother, sum, smoother}), /*suits_cg=*/true);
+  return assembled(in_turn<double>(structure::matrix_of(A, {}), {smoother, sum, smoother}), /*suits_cg=*/true);
 }
 
 }  // namespace
@@ -135,9 +136,10 @@ Operator<T> ams(const Operator<T>& A, const AmsOptions& options) {
   using namespace detail;
   require_square(impl(A));
   check_mesh(options, A.executor(), A.rows());
-  const std::optional<EdgeMesh> mesh = with_host_memory(
-      "setting up ams", [&] { return mesh_for(structure::real_matrix(CanonicalRows<Native<T>>(A, "ams")), options); });
-  return reassembled_in_double("ams", A, [mesh](const auto& values) { return assemble_ams(values.csr(), mesh); });
+  const CanonicalRows<Native<T>> rows(A, "ams");
+  const std::optional<EdgeMesh> mesh =
+      with_host_memory("setting up ams", [&] { return mesh_for(structure::real_matrix(rows), options); });
+  return reassembled_in_double<T>("ams", rows, [mesh](const auto& values) { return assemble_ams(values.csr(), mesh); });
 }
 
 #define KRYLITH_INSTANTIATE(T) template Operator<T> ams(const Operator<T>&, const AmsOptions&);

@@ -4,7 +4,6 @@
 
 #include <mutex>
 
-#include "algebra/host_rows.hpp"
 #include "formats/packed/packed_impl.hpp"
 
 namespace krylith::detail {
@@ -45,10 +44,14 @@ class WithWork : public Preconditioner<T> {
 template <class T>
 class InTurn final : public WithWork<T, Public<T>> {
  public:
-  InTurn(const Csr<Public<T>>& A, const std::vector<Operator<Public<T>>>& corrections)
-      : WithWork<T, Public<T>>(A.executor(), A.rows(), 1), A_(A), corrections_(corrections) {}
+  InTurn(const structure::Matrix<Public<T>>& A, const std::vector<Operator<Public<T>>>& corrections)
+      : WithWork<T, Public<T>>(A.executor(), A.rows(), 1),
+        whole_(A.ghosts.is_split() ? std::nullopt : std::optional(A.csr())),
+        A_(whole_ ? *whole_ : as_operator(A)),
+        corrections_(corrections) {}
 
   std::string_view name() const override { return "corrections"; }
+  RowDistribution distribution() const override { return impl(A_).distribution(); }
 
   OperatorTraits traits() const override {
     OperatorTraits all;
@@ -61,7 +64,7 @@ class InTurn final : public WithWork<T, Public<T>> {
 
   void keep_packed(bool wanted) override {
     for (const auto& correction : corrections_) impl(correction).keep_packed(wanted);
-    if (!wanted || !packed_) packed_ = wanted ? pack_for_many_products(A_) : nullptr;
+    if (!wanted || !packed_) packed_ = wanted && whole_ ? pack_for_many_products(*whole_) : nullptr;
   }
 
  private:
@@ -79,7 +82,8 @@ class InTurn final : public WithWork<T, Public<T>> {
     for_each(this->executor(), this->rows(), Scale<T>{{}, {{x.data}, product.y, product.alpha, product.beta}});
   }
 
-  Csr<Public<T>> A_;
+  std::optional<Csr<Public<T>>> whole_;  ///< unless its rows are split
+  Operator<Public<T>> A_;
   PackedPtr<T> packed_;
   std::vector<Operator<Public<T>>> corrections_;
 };
@@ -111,10 +115,15 @@ class Reassembled final : public Preconditioner<T> {
  public:
   using Assemble = std::function<Assembled<Public<T>>(const CanonicalRows<T>&)>;
 
-  Reassembled(const Operator<Public<T>>& A, std::string_view name, Assemble assemble)
-      : Preconditioner<T>(impl(A)), name_(name), A_(A, name), assemble_(std::move(assemble)), made_(make()) {}
+  Reassembled(const CanonicalRows<T>& A, std::string_view name, Assemble assemble)
+      : Preconditioner<T>(A.executor(), A.pattern().rows),
+        name_(name),
+        A_(A),
+        assemble_(std::move(assemble)),
+        made_(make()) {}
 
   std::string_view name() const override { return name_; }
+  RowDistribution distribution() const override { return A_.ghosts().distribution(this->rows()); }
   OperatorTraits traits() const override { return made_ ? made_->traits : OperatorTraits{}; }
   void multiply(const Product<T>& product) const override { present().multiply(product); }
   void multiply_adjoint(const Product<T>& product) const override { present().multiply_adjoint(product); }
@@ -131,10 +140,8 @@ class Reassembled final : public Preconditioner<T> {
 
  private:
   Assembled<Public<T>> make() const {
-    const Flagged faults = reduce(A_.executor(), A_.pattern().nnz(), FindNonFinite<T>{A_.values()});
-    if (faults.count == 0) return assemble_(A_);
-    const std::vector<std::int32_t> offsets = A_.pattern().offsets.to_vector();
-    factor::refuse_non_finite(name_, std::ranges::upper_bound(offsets, faults.first) - offsets.begin() - 1);
+    require_finite(A_, name_);
+    return assemble_(A_);
   }
 
   const OperatorImpl<T>& present() const {
@@ -151,18 +158,19 @@ class Reassembled final : public Preconditioner<T> {
 }  // namespace
 
 template <Scalar T>
-Operator<T> in_turn(const Csr<T>& A, const std::vector<Operator<T>>& corrections) {
+Operator<T> in_turn(const structure::Matrix<T>& A, const std::vector<Operator<T>>& corrections) {
   return Access::make<Operator<T>>(std::make_shared<InTurn<Native<T>>>(A, corrections));
 }
 
 template <Scalar T>
-Operator<T> reassembled(std::string_view name, const Operator<T>& A,
+Operator<T> reassembled(std::string_view name, const CanonicalRows<Native<T>>& A,
                         std::function<Assembled<T>(const CanonicalRows<Native<T>>&)> assemble) {
-  return make_operator<Reassembled>("setting up a preconditioner", A, name, assemble);
+  return Access::make<Operator<T>>(with_host_memory(
+      "setting up a preconditioner", [&] { return std::make_shared<Reassembled<Native<T>>>(A, name, assemble); }));
 }
 
 template <Scalar T>
-Operator<T> reassembled_in_double(std::string_view name, const Operator<T>& A,
+Operator<T> reassembled_in_double(std::string_view name, const CanonicalRows<Native<T>>& A,
                                   std::function<Assembled<double>(const structure::Matrix<double>&)> assemble) {
   return reassembled<T>(name, A, [assemble](const CanonicalRows<Native<T>>& rows) -> Assembled<T> {
     Assembled<double> made = assemble(structure::real_matrix(rows));
@@ -175,10 +183,10 @@ Operator<T> reassembled_in_double(std::string_view name, const Operator<T>& A,
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                                    \
-  template Operator<T> in_turn(const Csr<T>&, const std::vector<Operator<T>>&);                   \
-  template Operator<T> reassembled(std::string_view, const Operator<T>&,                          \
+  template Operator<T> in_turn(const structure::Matrix<T>&, const std::vector<Operator<T>>&);     \
+  template Operator<T> reassembled(std::string_view, const CanonicalRows<Native<T>>&,             \
                                    std::function<Assembled<T>(const CanonicalRows<Native<T>>&)>); \
-  template Operator<T> reassembled_in_double(std::string_view, const Operator<T>&,                \
+  template Operator<T> reassembled_in_double(std::string_view, const CanonicalRows<Native<T>>&,   \
                                              std::function<Assembled<double>(const structure::Matrix<double>&)>);
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 

@@ -3,8 +3,7 @@
 #include <functional>
 
 #include "krylith/algebra.hpp"
-#include "preconditioners/preconditioner.hpp"
-#include "preconditioners/structure/real_matrix.hpp"
+#include "preconditioners/split/repartitioned.hpp"
 
 // What the preconditioners share that are put together from others and from the algebra's matrices.
 
@@ -13,7 +12,7 @@ namespace krylith::detail {
 /// Each correction is applied to the residual that those before it leave: x += M (b - A x), from x = 0.
 /// Once it is packed, it no longer follows A's values.
 template <Scalar T>
-Operator<T> in_turn(const Csr<T>& A, const std::vector<Operator<T>>& corrections);
+Operator<T> in_turn(const structure::Matrix<T>& A, const std::vector<Operator<T>>& corrections);
 
 /// M, and what a solver should know of it.
 template <Scalar T>
@@ -36,29 +35,13 @@ Assembled<T> assembled(const Operator<T>& M, bool suits_cg, std::vector<std::str
 
 /// What `assemble` makes of A's present values, now and at each refresh. `name` must be a literal.
 template <Scalar T>
-Operator<T> reassembled(std::string_view name, const Operator<T>& A,
+Operator<T> reassembled(std::string_view name, const CanonicalRows<Native<T>>& A,
                         std::function<Assembled<T>(const CanonicalRows<Native<T>>&)> assemble);
 
 /// The same for one that is made of A's `real_matrix`. A complex vector goes through it part by part.
 template <Scalar T>
-Operator<T> reassembled_in_double(std::string_view name, const Operator<T>& A,
+Operator<T> reassembled_in_double(std::string_view name, const CanonicalRows<Native<T>>& A,
                                   std::function<Assembled<double>(const structure::Matrix<double>&)> assemble);
-
-template <class T>
-Csr<Public<T>> present_values(const CanonicalRows<T>& A) {
-  return csr_around(A.pattern(), A.values_in_order().slice(0, A.pattern().nnz()));
-}
-
-/// Over entries.
-template <class T>
-struct FindNonFinite {
-  using Sums = Flagged;
-  SortedValues<T> values;
-
-  KRYLITH_PORTABLE void operator()(std::int64_t k, Sums& sums) const {
-    if (!is_finite(values[static_cast<std::int32_t>(k)])) sums.add(k);
-  }
-};
 
 /// Over entries.
 template <class T>
@@ -70,10 +53,10 @@ struct DropNonFinite {
 
 /// A copy of a product, with zeros where it has overflowed. A part may then be poor, but it doesn't blame a finite A.
 template <Scalar T>
-Csr<T> without_overflow(const Csr<T>& product) {
-  Csr<T> copy = to_csr(product);
-  for_each(copy.executor(), copy.nnz(), DropNonFinite<Native<T>>{as_native(copy.values().data())});
-  return copy;
+structure::Matrix<T> without_overflow(structure::Matrix<T> product) {
+  product.values = product.values.to(product.executor());
+  for_each(product.executor(), product.nnz(), DropNonFinite<Native<T>>{as_native(product.values.data())});
+  return product;
 }
 
 /// Over rows: the real parts, and after them any imaginary ones.

@@ -92,7 +92,7 @@ class ZeroFill {
     const bool gains = A.executor().is_gpu() && A.rows() >= fewest_rows_to_colour &&
                        row_lengths(rows.pattern()).longest <= longest_row_to_colour;
     if (options.ordering == Ordering::multicolour || (options.ordering == Ordering::automatic && gains)) {
-      const Csr<T> blocks = blocks_of(present_values(rows), options.block_size);
+      const Csr<T> blocks = blocks_of(structure::present_matrix(rows).csr(), options.block_size);
       colouring_ = colour({blocks.rows(), blocks.cols(), blocks.row_offsets(), blocks.columns()}, options.block_size);
     }
   }
@@ -101,7 +101,7 @@ class ZeroFill {
   bool is_plain() const { return !colouring_ && options_.block_size == 1; }
 
   Assembled<T> operator()(const CanonicalRows<Native<T>>& rows) const {
-    const Csr<T> A = with_whole_blocks(present_values(rows), options_.block_size);
+    const Csr<T> A = with_whole_blocks(structure::present_matrix(rows).csr(), options_.block_size);
     if (colouring_ && std::isfinite(norm(as_dense(A.values())))) {
       if (auto made = by_colours(A, structure::classify_rows(structure::real_matrix(rows)).counts)) return *made;
     }
@@ -151,7 +151,8 @@ Operator<T> zero_fill(const Operator<T>& A, const FactorOptions& options, bool i
         fmt::format("factor.block_size is {}, which doesn't divide A's {} rows", options.block_size, A.rows()));
   }
   const ZeroFill<T> factorise = with_host_memory("factorising", [&] { return ZeroFill<T>(A, options, is_hermitian); });
-  return factorise.is_plain() ? factorise.on_host(A) : reassembled<T>(factorise.name(), A, factorise);
+  return factorise.is_plain() ? factorise.on_host(A)
+                              : reassembled<T>(factorise.name(), {A, factorise.name()}, factorise);
 }
 
 }  // namespace

@@ -6,6 +6,8 @@
 #include "algebra/steps.hpp"
 #include "formats/conversion/entry_loop.hpp"
 #include "preconditioners/preconditioner.hpp"
+#include "preconditioners/split/rows.hpp"
+#include "preconditioners/split/split_rows.hpp"
 #include "preconditioners/structure/constraints.hpp"
 #include "preconditioners/structure/gradient.hpp"
 #include "preconditioners/structure/vertices.hpp"
@@ -14,12 +16,13 @@ namespace krylith {
 namespace detail::structure {
 namespace {
 
-MatrixStructure analyse_values(const Matrix<double>& A) {
-  const auto [nodes, pressure] = find_nodes(A);
+/// `nodes` are A's, and `as_given` those of the caller's matrix.
+MatrixStructure analyse_values(const Matrix<double>& A, Nodes nodes, const NodeFinding& as_given) {
+  const std::optional<int> pressure = as_given.pressure;
   const RowRoles roles = classify_rows(A);
   const Asymmetry asymmetry = sample_asymmetry(A, nodes);
   MatrixStructure found{.unknowns_a_node = nodes.kinds,
-                        .is_stacked = nodes.are_stacked,
+                        .is_stacked = as_given.nodes.are_stacked,
                         .pressure = pressure,
                         .fixed_unknowns = roles.counts.fixed + roles.counts.fixing,
                         .is_symmetric_once_reduced = asymmetry.may_be_scaled(),
@@ -29,13 +32,15 @@ MatrixStructure analyse_values(const Matrix<double>& A) {
                         .has_higher_order_nodes = has_higher_order_nodes(A, nodes),
                         .has_hubs = A.has_hubs};
   if (const std::optional<Indices> flags = pressure ? std::nullopt : find_constraints(A, roles, asymmetry)) {
-    found.constraints = reduce(A.executor(), A.rows(), SumLengths{flags->data()}).value - roles.counts.fixing;
+    found.constraints =
+        A.ghosts.sum(reduce(A.executor(), A.rows(), SumLengths{flags->data()}).value) - roles.counts.fixing;
     found.is_flow = found.constraints > 0 && are_divergence(A, *flags);
   }
   // An edge has no natural sign, so its couplings have either. That spares other matrices the slower test.
   const bool has_mixed_signs = asymmetry.contrary_part > 0.25 * asymmetry.symmetric_part;
   found.has_edge_elements = has_mixed_signs && nodes.kinds == 1 && found.is_symmetric_once_reduced &&
-                            found.constraints == 0 && !found.has_higher_order_nodes && has_edge_elements(A);
+                            found.constraints == 0 && !found.has_higher_order_nodes && !A.ghosts.is_split() &&
+                            has_edge_elements(A);
   return found;
 }
 
@@ -60,10 +65,20 @@ template <Scalar T>
 MatrixStructure analyse_matrix(const Operator<T>& A, bool with_blocks) {
   require_square(impl(A), "an analysis of structure");
   return with_host_memory("analysing a matrix", [&] {
-    const CanonicalRows<Native<T>> rows(A, "structure_of");
+    const auto rows = with_blocks ? CanonicalRows<Native<T>>(A, "structure_of") : rows_here(A, "structure_of");
     const Matrix<double> values = real_matrix(rows);
-    MatrixStructure found = values.nnz() == 0 ? MatrixStructure{} : analyse_values(values);
-    if (is_complex<T>) correct_by_both_parts(real_matrix(rows, 1), found);
+    const NodeFinding as_given = find_nodes(values);
+    // A large halo's rows would be most of the matrix.
+    const auto* split = SplitRows<Native<T>>::behind(A);
+    const auto repartition = split != nullptr ? split->repartition(rows.pattern(), as_given.nodes) : nullptr;
+    const Nodes nodes = repartition ? Nodes{as_given.nodes.count, as_given.nodes.kinds} : as_given.nodes;
+    const auto prepared = [&](const Matrix<double>& given) {
+      return with_ghost_rows(repartition ? repartition->moved_matrix(given.values, given.has_hubs) : given,
+                             nodes.kinds);
+    };
+    MatrixStructure found =
+        values.all_entries() == 0 ? MatrixStructure{} : analyse_values(prepared(values), nodes, as_given);
+    if (is_complex<T>) correct_by_both_parts(prepared(real_matrix(rows, 1)), found);
     if (with_blocks) found.independent_blocks = count_independent_blocks(signed_magnitudes(rows));
     return found;
   });

@@ -7,11 +7,11 @@
 namespace krylith::detail::structure {
 
 struct RowCounts {
-  std::int32_t fixed = 0;     ///< identity rows and penalty rows
-  std::int32_t fixing = 0;    ///< with no diagonal, and one other entry
-  std::int32_t hollow = 0;    ///< with no diagonal, and several others
-  std::int32_t positive = 0;  ///< on the diagonal, among the rest
-  std::int32_t negative = 0;
+  std::int64_t fixed = 0;     ///< identity rows and penalty rows
+  std::int64_t fixing = 0;    ///< with no diagonal, and one other entry
+  std::int64_t hollow = 0;    ///< with no diagonal, and several others
+  std::int64_t positive = 0;  ///< on the diagonal, among the rest
+  std::int64_t negative = 0;
 
   constexpr void operator+=(const RowCounts& other) {
     fixed += other.fixed;
@@ -35,7 +35,7 @@ struct RowRoles {
 RowRoles classify_rows(const Matrix<double>& A);
 
 /// A flag for each row, if A is a saddle point. Constraints have no diagonal, or one of the rarer sign, or else
-/// entries whose mirror images have the other sign.
+/// entries whose mirror images have the other sign. Over ranks, A must come `with_ghost_rows`.
 std::optional<Indices> find_constraints(const Matrix<double>& A, const RowRoles& roles, const Asymmetry& asymmetry);
 
 /// Whether the constraints are a divergence, as in a flow. A constant multiplier then exerts no force.
@@ -95,7 +95,7 @@ struct FlagAgreeing {
   KRYLITH_PORTABLE void operator()(std::int32_t i, std::int32_t k) const {
     const std::int32_t j = A.columns[k];
     // Rounding can leave either sign.
-    const bool counts = j < i && std::abs(A.values[k]) > 1e-9 * std::abs(entry(A, i, i));
+    const bool counts = (j < i || j >= A.rows) && std::abs(A.values[k]) > 1e-9 * std::abs(entry(A, i, i));
     flags[k] = counts && A.values[k] * entry(A, j, i) > 0 ? 1 : 0;
   }
 };

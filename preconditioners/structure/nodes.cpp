@@ -4,6 +4,7 @@
 
 #include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/tabulate.hpp"
+#include "preconditioners/split/rows.hpp"
 #include "preconditioners/structure/vertices.hpp"
 
 namespace krylith::detail::structure {
@@ -50,23 +51,27 @@ CsrPattern32 within_first_kinds(const CsrPattern32& A, int kinds, int last_kind)
 }  // namespace
 
 NodeFinding find_nodes(const Matrix<double>& A) {
-  constexpr std::int64_t samples = VoteOnKinds::samples;
-  const NodeFinding scalar{interleaved_nodes(A.rows(), 1)};
-  if (A.nnz() == 0) return scalar;
-  auto cast = Array<KindVote>::uninitialized(A.executor(), samples * VoteOnKinds::numberings);
-  const VoteOnKinds voting{A.view(), cast.data()};
+  const std::int64_t rows = A.all_rows();
+  const NodeFinding scalar{interleaved_nodes(rows, 1)};
+  if (A.all_entries() == 0) return scalar;
+  auto cast = Array<KindVote>::uninitialized(A.executor(), A.share_of(VoteOnKinds::samples) * VoteOnKinds::numberings);
+  const VoteOnKinds voting{A.view(), A.ghosts.global_numbers(), rows, cast.data()};
   for_each(A.executor(), cast.size(), voting);
 
-  const std::vector<KindVote> all = cast.to_vector();
+  std::vector<KindVote> all = cast.to_vector();
+  if (A.ghosts.is_split()) all = all_gathered(A.ghosts.ranks(), all);
+  std::vector<KindVote> votes(all.size() / VoteOnKinds::numberings);
   for (int index = 0; index < VoteOnKinds::numberings; ++index) {
-    const std::span votes = std::span(all).subspan(index * samples, samples);
+    for (std::size_t sample = 0; sample < votes.size(); ++sample)
+      votes[sample] = all[sample * VoteOnKinds::numberings + index];
     const Nodes nodes = voting.numbering(index);
     if (nodes.are_stacked && !are_all_coupled(votes, nodes.kinds)) continue;
     const bool share_nodes = share_of(votes, &KindVote::shares_nodes) > 0.6;
     if (const auto pressure = pressure_among(votes, nodes.kinds); pressure && share_nodes) return {nodes, pressure};
     if (share_of(votes, &KindVote::is_balanced) > 0.25 && (share_nodes || !nodes.are_stacked)) return {nodes};
     // In a hierarchical basis, to shift all the unknowns is no rigid motion, and only the pattern shows the nodes.
-    if (share_nodes && share_of(votes, &KindVote::is_unlike) == 0 && has_higher_order_nodes(A, nodes)) return {nodes};
+    if (share_nodes && share_of(votes, &KindVote::is_unlike) == 0 && has_higher_order_nodes(with_ghost_rows(A), nodes))
+      return {nodes};
   }
   return scalar;
 }
@@ -88,7 +93,7 @@ CsrPattern32 node_graph(const CsrPattern32& A, int kinds) {
   const Executor& exec = A.executor();
   const CsrPattern32 first = within_first_kinds(A, kinds, 0);
   const std::int64_t nodes = A.rows / kinds;
-  return {nodes, nodes, tabulated(exec, nodes + 1, EveryNth{first.offsets.data(), kinds}),
+  return {nodes, A.cols / kinds, tabulated(exec, nodes + 1, EveryNth{first.offsets.data(), kinds}),
           tabulated(exec, first.nnz(), Quotient{first.columns.data(), kinds}), first.sources};
 }
 

@@ -18,6 +18,8 @@ struct Nodes {
   int kinds = 1;
   bool are_stacked = false;
 
+  bool operator==(const Nodes&) const = default;
+
   constexpr std::int32_t row(std::int32_t node, int kind) const {
     return are_stacked ? kind * count + node : node * kinds + kind;
   }
@@ -44,7 +46,7 @@ struct NodeFinding {
   std::optional<int> pressure = std::nullopt;  ///< the one kind that diffuses, if the others don't
 };
 
-/// From a sample of rows.
+/// From a sample of rows. Over ranks, the nodes count over all of them.
 NodeFinding find_nodes(const Matrix<double>& A);
 
 /// The pattern with stacked unknowns renumbered node by node. Its sources point into A.
@@ -53,7 +55,7 @@ CsrPattern32 interleaved(const CsrPattern32& A, Nodes nodes);
 /// The entries that join two unknowns of one kind. Its sources point into A, whose unknowns are interleaved.
 CsrPattern32 within_kinds(const CsrPattern32& A, int kinds);
 
-/// Those of the first kind, as a matrix with a row for each node.
+/// Those of the first kind, as a matrix with a row for each node. Any ghosts must be whole nodes.
 CsrPattern32 node_graph(const CsrPattern32& A, int kinds);
 
 /// What one row shows under one numbering.
@@ -68,44 +70,48 @@ struct KindVote {
   int own = 0;                ///< its kind
 };
 
-/// Over pairs of a numbering and a sample.
+/// Over pairs of a sample and a numbering.
 struct VoteOnKinds {
   static constexpr int samples = 256;
   static constexpr int numberings = 2 * (most_detected_kinds - 1);
 
   Rows<double> A;
+  GlobalNumbers numbers;
+  std::int64_t all_rows;
   KindVote* votes;
 
   /// The most kinds first, since a divisor of the true number is balanced too.
   constexpr Nodes numbering(int index) const {
     const int kinds = most_detected_kinds - index / 2;
-    return {static_cast<std::int32_t>(A.rows / kinds), kinds, index % 2 == 1};
+    return {static_cast<std::int32_t>(all_rows / kinds), kinds, index % 2 == 1};
   }
 
   KRYLITH_PORTABLE void operator()(std::int64_t item) const {
-    const Nodes nodes = numbering(static_cast<int>(item / samples));
-    const auto i = static_cast<std::int32_t>(mix(item % samples) % A.rows);
-    votes[item] = A.rows % nodes.kinds == 0 && A.row(i).length <= longest_sampled ? vote(nodes, i) : KindVote{};
+    const Nodes nodes = numbering(static_cast<int>(item % numberings));
+    const auto i = static_cast<std::int32_t>(mix(item / numberings) % A.rows);
+    votes[item] = all_rows % nodes.kinds == 0 && A.row(i).length <= longest_sampled ? vote(nodes, i) : KindVote{};
   }
 
   KRYLITH_PORTABLE KindVote vote(Nodes nodes, std::int32_t i) const {
     std::array<double, most_detected_kinds> sums{};
     std::array<double, most_detected_kinds> sizes{};
-    const int own = nodes.kind_of(i);
+    const auto whole = [&](std::int32_t j) { return static_cast<std::int32_t>(numbers(j)); };
+    const int own = nodes.kind_of(whole(i));
     KindVote vote{.own = own};
     std::int32_t foreign = -1;
     for_each_in_row(A, i, [&](std::int32_t j, double a) {
-      const int kind = nodes.kind_of(j);
+      const int kind = nodes.kind_of(whole(j));
       sums[kind] += a;
       sizes[kind] += std::abs(a);
       vote.met |= 1U << kind;
-      if (kind != own) foreign = j;
+      if (kind != own) foreign = whole(j);
     });
     if (foreign < 0) return vote;
 
-    const SortedRows pattern{A.rows, A.offsets, A.columns};
-    vote.shares_nodes = pattern.find(i, nodes.row(nodes.node_of(foreign), own)) >= 0;
-    vote.is_unlike = A.row(nodes.row(nodes.node_of(i), (own + 1) % nodes.kinds)).length != A.row(i).length;
+    const std::int32_t beside_foreign = nodes.row(nodes.node_of(foreign), own);
+    for_each_in_row(A, i, [&](std::int32_t j, double /*a*/) { vote.shares_nodes |= whole(j) == beside_foreign; });
+    const std::int64_t next = nodes.row(nodes.node_of(whole(i)), (own + 1) % nodes.kinds) - numbers.first;
+    vote.is_unlike = next >= 0 && next < A.rows && A.row(next).length != A.row(i).length;
     double left = 0;
     double size = 0;
     for (int kind = 0; kind < nodes.kinds; ++kind) {

@@ -20,6 +20,7 @@ struct Matrix {
   CsrPattern32 pattern;  ///< has no sources
   Array<V> values;
   bool has_hubs = false;
+  Ghosts ghosts = {};  ///< over ranks it holds this one's rows, and these are its last columns
 
   const Executor& executor() const { return pattern.executor(); }
   std::int64_t rows() const { return pattern.rows; }
@@ -27,6 +28,16 @@ struct Matrix {
   std::int64_t nnz() const { return pattern.nnz(); }
   double mean_length() const {
     return static_cast<double>(nnz()) / static_cast<double>(std::max<std::int64_t>(rows(), 1));
+  }
+
+  /// Over all ranks, which must ask together.
+  std::int64_t all_rows() const { return ghosts.sum(rows()); }
+  std::int64_t all_entries() const { return ghosts.sum(nnz()); }
+
+  /// This rank's part of a sample of a square matrix's rows.
+  std::int64_t share_of(std::int64_t samples) const {
+    return ghosts.is_split() && rows() > 0 ? ceil_div(samples * rows(), ghosts.owners().total())
+                                           : (rows() > 0 ? samples : 0);
   }
 
   /// For a team that walks a row.
@@ -38,9 +49,15 @@ struct Matrix {
 
 /// The matrix whose values are those at the pattern's sources.
 template <class V>
-Matrix<V> taken_from(const Array<V>& values, CsrPattern32 pattern) {
+Matrix<V> taken_from(const Array<V>& values, CsrPattern32 pattern, const Ghosts& ghosts = {}) {
   const std::optional<Indices> sources = std::exchange(pattern.sources, std::nullopt);
-  return {pattern, sources ? gathered(values, *sources) : values};
+  return {pattern, sources ? gathered(values, *sources) : values, false, ghosts};
+}
+
+/// A's present values, which it shares if they lie in order.
+template <class T>
+Matrix<Public<T>> present_matrix(const CanonicalRows<T>& A) {
+  return {A.pattern(), A.values_in_order().slice(0, A.pattern().nnz()), false, A.ghosts()};
 }
 
 /// Zero if there is no such entry. The rows must be sorted.

@@ -38,6 +38,8 @@ struct Asymmetry {
   }
 };
 
+// Over ranks, these need A `with_ghost_rows`, and with whole nodes.
+
 /// A matrix's `profile` would read every entry, and refuse values that a file has rounded.
 Asymmetry sample_asymmetry(const Matrix<double>& A, Nodes nodes);
 inline Asymmetry sample_asymmetry(const Matrix<double>& A) {
@@ -50,8 +52,9 @@ bool is_symmetric(const Matrix<double>& A, double tolerance);
 /// Positive factors for the rows, after which a_ij and a_ji have one magnitude if any factors can give them that.
 Array<double> symmetrising_scales(const Matrix<double>& A);
 
-/// A with diffusion added between unknowns of one kind, where advection outweighs it. They must be interleaved.
-Matrix<double> upwinded(const Matrix<double>& A, int kinds, double share);
+/// The values of A with diffusion added between unknowns of one kind, where advection outweighs it. They must be
+/// interleaved.
+Array<double> upwinded_values(const Matrix<double>& A, int kinds, double share);
 
 /// Over samples of entries.
 struct SampleAsymmetry {
@@ -152,7 +155,7 @@ struct MirrorRatios {
   KRYLITH_PORTABLE void operator()(std::int32_t i, std::int32_t k) const {
     const std::int32_t j = A.columns[k];
     const double a = std::abs(A.values[k]);
-    const double mirror = j < i && a > least * std::abs(diagonal[i]) ? std::abs(entry(A, j, i)) : 0;
+    const double mirror = (j < i || j >= A.rows) && a > least * std::abs(diagonal[i]) ? std::abs(entry(A, j, i)) : 0;
     ratios[k] = mirror > least * std::abs(diagonal[j]) ? a / mirror : 0;
   }
 };

@@ -7,7 +7,7 @@
 
 namespace krylith::detail::structure {
 
-/// From a sample of rows.
+/// From a sample of rows. Over ranks, A must come `with_ghost_rows`.
 bool has_higher_order_nodes(const Matrix<double>& A, Nodes nodes);
 
 struct VertexLevel {
@@ -36,7 +36,10 @@ KRYLITH_PORTABLE bool contains(const SortedRows& A, std::int32_t j, std::int32_t
 struct CountContained {
   using Sums = Total;
   SortedRows A;
+  GlobalNumbers numbers;
   Nodes nodes;
+
+  constexpr int kind_of(std::int32_t j) const { return nodes.kind_of(static_cast<std::int32_t>(numbers(j))); }
 
   KRYLITH_ANY_RUNNER
   template <class Team>
@@ -46,7 +49,7 @@ struct CountContained {
     const std::int32_t end = length > 4 && length <= longest_sampled ? A.offsets[i + 1] : 0;
     bool found = false;
     for (std::int32_t k = A.offsets[i] + team.lane; k < end && !found; k += team.size)
-      found = nodes.kind_of(A.columns[k]) == nodes.kind_of(i) && contains(A, A.columns[k], i);
+      found = kind_of(A.columns[k]) == kind_of(i) && contains(A, A.columns[k], i);
     if (team.max(found ? 1 : 0) > 0 && counts) ++sums.value;
   }
 };
@@ -182,7 +185,7 @@ struct CountParents {
 struct ListParents {
   const Parents* parents;
   std::int64_t kinds;
-  const std::int32_t* numbers;
+  const std::int32_t* numbers;  ///< of each node's first coarse unknown
   const std::int32_t* offsets;
   std::int32_t* columns;
   float* weights;
@@ -190,7 +193,7 @@ struct ListParents {
   constexpr void operator()(std::int64_t i) const {
     const std::int32_t count = offsets[i + 1] - offsets[i];
     for (std::int32_t k = 0; k < count; ++k) {
-      columns[offsets[i] + k] = numbers[parents[i / kinds][k] * kinds + i % kinds];
+      columns[offsets[i] + k] = numbers[parents[i / kinds][k]] + static_cast<std::int32_t>(i % kinds);
       weights[offsets[i] + k] = 1 / static_cast<float>(count);
     }
   }

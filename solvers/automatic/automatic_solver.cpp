@@ -269,7 +269,7 @@ class AutomaticSolver<T>::Fallback {
         setup.diagnosis = diagnostics_.diagnose_constants();
       if (setup.diagnosis.empty()) setup.diagnosis = explain_attempts(trials_, system_.options, outcomes);
       if (!setup.diagnosis.empty() && !diagnostics_.finds_non_finite() && impl(system_.A).distribution().is_split())
-        setup.diagnosis += " (for lsmr or the direct solver, use one process)";
+        setup.diagnosis += " (for lsmr, use one process)";
       if (trials_.size() > 1) owner_.configured_.reset();
       owner_.has_failed_ = true;
     }

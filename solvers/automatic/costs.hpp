@@ -64,7 +64,9 @@ inline double multiplications_an_iteration(const MatrixTraits& A) {
 }
 
 /// In multiplications: the complete factors that are sooner than so many iterations. None are if this isn't positive.
+/// Over ranks one of them would do all the work, so none are.
 inline double of_sooner_factors(const MatrixTraits& A, double iterations) {
+  if (A.is_split) return 0;
   return (iterations - of_analysis(A)) * multiplications_an_iteration(A);
 }
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "algebra/canonical_rows.hpp"
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
+#include "preconditioners/split/split_rows.hpp"
 #include "preconditioners/structure/analysis.hpp"
 #include "solvers/automatic/costs.hpp"
 #include "solvers/automatic/proposal.hpp"
@@ -68,8 +68,8 @@ bool repays_analysis(const MatrixTraits& A) {
 
 template <Scalar T>
 std::optional<MatrixStructure> structure_if_it_fits(const Operator<T>& A) try {
-  if (!CanonicalRows<Native<T>>::takes(impl(A)) || impl(A).distribution().is_split()) return std::nullopt;
-  return structure::analyse(A);
+  if (!has_rows_here(A)) return std::nullopt;
+  return impl(A).distribution().together([&] { return structure::analyse(A); });
 } catch (const OutOfMemory&) {
   return std::nullopt;
 }
@@ -82,6 +82,7 @@ MatrixTraits traits_of(const Operator<T>& A, bool with_profile, bool with_struct
                       .has_entries = impl(A).entries() != nullptr,
                       .is_complex = is_complex<T>,
                       .on_gpu = A.executor().is_gpu(),
+                      .is_split = impl(A).distribution().is_split(),
                       .default_rtol = default_rtol<T>};
   const Entries<Native<T>>* entries = impl(A).entries();
   if (entries != nullptr && with_profile) {

@@ -20,6 +20,7 @@ struct MatrixTraits {
   std::optional<Profile> profile = std::nullopt;  ///< none if it wasn't taken
   bool is_complex = false;
   bool on_gpu = false;
+  bool is_split = false;  ///< over ranks
   double default_rtol = 0;
 
   /// What is known of the caller's preconditioner.

@@ -7,14 +7,17 @@
 #include "krylith/compose.hpp"
 #include "krylith/solver.hpp"
 #include "preconditioners/composite/composite.hpp"
-#include "preconditioners/vectors.hpp"
+#include "preconditioners/split/algebra.hpp"
 #include "solvers/block/fields.hpp"
 #include "solvers/block/schur.hpp"
+#include "solvers/operands/split_matrix.hpp"
 #include "solvers/setup/options.hpp"
 
 namespace krylith {
 namespace detail {
 namespace {
+
+using structure::Matrix;
 
 /// Block sizes and near-null vectors describe the first field, such as the displacements.
 SolveOptions options_for_field(const SolveOptions& whole, const Field& field, bool is_first) {
@@ -44,31 +47,19 @@ AmgOptions::Vectors rows_for_field(const Dense<V>& vectors, const Field& field) 
 }
 
 template <Scalar T>
-Operator<T> inverse_of_field(const Csr<T>& A, const SolveOptions& options) {
+Operator<T> inverse_of_field(const Operator<T>& A, const SolveOptions& options) {
   if (method_in(options) != nullptr) return Solver<T>(A, options);
   return make_preconditioner<T>(*preconditioner_in(options), A, options, {}).M;
 }
 
 template <Scalar T>
-Csr<T> couplings_to_later_fields(const Csr<T>& A, const Fields& fields) {
-  LookUpField place_of{fields.of_unknown.data(), {}};
+Matrix<T> couplings_to_later_fields(const Matrix<T>& A, const Fields& fields) {
+  const Indices of_column = A.ghosts.extended(fields.of_unknown);
+  LookUpField place_of{of_column.data(), {}};
   for (std::int32_t place = 0; const Field& field : fields.in_order) place_of.table.at(field.number) = place++;
   auto flags = Indices::uninitialized(A.executor(), A.nnz());
-  for_each_entry(A.row_offsets(), A.nnz(), FlagLaterFields{A.columns().data(), place_of, flags.data()});
-  return structure::taken_from(A.values(), filtered({A.rows(), A.cols(), A.row_offsets(), A.columns()}, flags)).csr();
-}
-
-/// A field's unknowns are often consecutive, and a range needs no sorting.
-template <Scalar T>
-Csr<T> block_of(const Csr<T>& A, const Indices& rows, const Indices& columns) {
-  const auto range_of = [](const Indices& list) {
-    return list.size() == 0 ? Range{} : Range{element(list, 0), last(list) + 1};
-  };
-  const Range down = range_of(rows);
-  const Range across = range_of(columns);
-  const bool are_ranges = down.end - down.begin == rows.size() && across.end - across.begin == columns.size();
-  const Csr<T> block = are_ranges ? submatrix(A, down, across) : submatrix(A, rows, columns);
-  return csr_around(CsrPattern32{block.rows(), block.cols(), block.row_offsets(), block.columns()}, block.values());
+  for_each_entry(A.pattern.offsets, A.nnz(), FlagLaterFields{A.pattern.columns.data(), place_of, flags.data()});
+  return without_unused_ghosts(structure::taken_from(A.values, filtered(A.pattern, flags), A.ghosts));
 }
 
 template <Scalar T>
@@ -77,27 +68,28 @@ Operator<T> sum_of(const std::vector<Operator<T>>& terms) {
 }
 
 template <Scalar T>
-Assembled<T> assemble_fields(const Csr<T>& A, const Fields& fields, const SolveOptions& options) {
+Assembled<T> assemble_fields(const Operator<T>& given, const Matrix<T>& A, const Fields& fields,
+                             const SolveOptions& options) {
   const Indices& primal = fields.primal;
-  std::optional<Csr<T>> F;
+  std::optional<Matrix<T>> F;
   std::optional<Operator<T>> inverse_of_F;
   std::vector<Operator<T>> corrections;
   for (const Field& field : fields.in_order) {
     const Indices& own = field.unknowns;
     const SolveOptions settings = options_for_field(options, field, corrections.empty());
-    const auto invert = [&](const Csr<T>& matrix) { return inverse_of_field(matrix, settings); };
+    const auto invert = [&](const Matrix<T>& matrix) { return inverse_of_field(square_like(given, matrix), settings); };
     if (field.holds_constraints && !F) {
       const Csr<T> R = selection_matrix<T>(primal, A.rows());
-      F = block_of(A, primal, primal);
+      F = submatrix_of(A, primal, primal);
       inverse_of_F = R * sum_of(corrections) * transpose(R);
     }
-    const Csr<T> diagonal_block = block_of(A, own, own);
+    const Matrix<T> diagonal_block = submatrix_of(A, own, own);
     const Operator<T> inverse = field.holds_constraints
-                                    ? inverse_of_schur<T>({*F, block_of(A, primal, own), block_of(A, own, primal),
-                                                           diagonal_block, *inverse_of_F},
+                                    ? inverse_of_schur<T>({*F, submatrix_of(A, primal, own),
+                                                           submatrix_of(A, own, primal), diagonal_block, *inverse_of_F},
                                                           options.block.schur, invert)
                                     : invert(diagonal_block);
-    if (!field.holds_constraints && own.size() == primal.size()) {
+    if (!field.holds_constraints && !A.ghosts.any(own.size() != primal.size())) {
       F = diagonal_block;
       inverse_of_F = inverse;
     }
@@ -106,7 +98,7 @@ Assembled<T> assemble_fields(const Csr<T>& A, const Fields& fields, const SolveO
   }
 
   std::vector<std::string> warnings;
-  if (corrections.size() == 1 && A.rows() > 0)
+  if (corrections.size() == 1 && A.all_rows() > 0)
     warnings.emplace_back("block has only one field; to split A, give block.fields or the fields' sizes");
   const Operator<T> M = options.block.form == BlockForm::jacobi
                             ? sum_of(corrections)
@@ -120,16 +112,16 @@ template <Scalar T>
 Operator<T> field_split(const Operator<T>& A, const SolveOptions& options) {
   require_square(impl(A));
   check_options(options);
-  const Fields fields = with_host_memory("finding fields", [&] {
-    return fields_of(structure::real_matrix(CanonicalRows<Native<T>>(A, "block")), options.block);
-  });
+  const CanonicalRows<Native<T>> own_rows = rows_here(A, "block");
+  const Fields fields =
+      with_host_memory("finding fields", [&] { return fields_of(structure::real_matrix(own_rows), options.block); });
   SolveOptions kept = options;
   if (const auto& vectors = options.amg.near_null_space) {
     kept.amg.near_null_space =
         std::visit([&](const auto& whole) { return rows_for_field(whole, fields.in_order.front()); }, *vectors);
   }
-  return reassembled<T>("block", A, [fields, kept](const CanonicalRows<Native<T>>& rows) {
-    return assemble_fields(present_values(rows), fields, kept);
+  return reassembled<T>("block", own_rows, [A, fields, kept](const CanonicalRows<Native<T>>& rows) {
+    return assemble_fields(A, structure::present_matrix(rows), fields, kept);
   });
 }
 
@@ -147,7 +139,11 @@ std::string_view to_string(SchurApproximation approximation) {
 
 template <Scalar T>
 Operator<T> block(const Operator<T>& A, const BlockOptions& options) {
-  return detail::field_split(A, {.block = options});
+  const detail::RowDistribution distribution = detail::impl(A).distribution();
+  return distribution.together([&] {
+    detail::require_same_options(SolveOptions{.block = options}, distribution);
+    return detail::field_split(A, {.block = options});
+  });
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                       \

@@ -12,7 +12,7 @@ struct Field {
 };
 
 struct Fields {
-  Indices of_unknown;
+  Indices of_unknown;           ///< over ranks, all these lists hold this one's
   std::vector<Field> in_order;  ///< those that aren't empty, with the constraints last
   Indices primal;               ///< the unknowns of the fields before those
 };
@@ -27,19 +27,21 @@ Fields fields_of(const structure::Matrix<double>& A, const BlockOptions& options
 /// For fields of given sizes, which repeat after the last.
 struct FieldBySize {
   std::array<std::int64_t, BlockOptions::most_fields> ends;
+  std::int64_t first_row;
 
   constexpr std::int32_t operator()(std::int32_t i) const {
     std::int32_t field = 0;
-    while (i % ends.back() >= ends[field]) ++field;
+    while ((first_row + i) % ends.back() >= ends[field]) ++field;
     return field;
   }
 };
 
 struct FieldByKind {
   structure::Nodes nodes;
+  std::int32_t first_row;
 
   constexpr std::int32_t operator()(std::int32_t i) const {
-    return std::min(nodes.kind_of(i), BlockOptions::most_fields - 1);
+    return std::min(nodes.kind_of(first_row + i), BlockOptions::most_fields - 1);
   }
 };
 

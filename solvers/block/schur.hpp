@@ -4,24 +4,24 @@
 
 #include "core/numbers/number.hpp"
 #include "krylith/block.hpp"
-#include "krylith/csr.hpp"
+#include "preconditioners/structure/real_matrix.hpp"
 
 namespace krylith::detail {
 
 /// A = [F G; B -C], and what stands for the inverse of F.
 template <Scalar T>
 struct SaddlePoint {
-  Csr<T> F;
-  Csr<T> G;
-  Csr<T> B;
-  Csr<T> minus_C;
+  structure::Matrix<T> F;
+  structure::Matrix<T> G;
+  structure::Matrix<T> B;
+  structure::Matrix<T> minus_C;
   Operator<T> inverse_of_F;
 };
 
 /// An approximate inverse of the Schur complement -(C + B F^-1 G). `invert` gives one of a matrix like a Laplacian.
 template <Scalar T>
 Operator<T> inverse_of_schur(const SaddlePoint<T>& A, SchurApproximation approximation,
-                             const std::function<Operator<T>(const Csr<T>&)>& invert);
+                             const std::function<Operator<T>(const structure::Matrix<T>&)>& invert);
 
 /// Over the constraints: the inverse of a diagonal that stands for the complement where viscosity dominates.
 template <class T>

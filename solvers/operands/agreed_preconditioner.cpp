@@ -14,9 +14,15 @@ namespace krylith::detail {
 namespace {
 
 /// One rank speaks for the rest, or a thousand would say nearly the same.
-std::vector<std::string> joint_warnings(const RowDistribution& distribution, const std::vector<std::string>& own) {
+std::vector<std::string> joint_warnings(const RowDistribution& distribution, const std::vector<std::string>& own,
+                                        bool is_of_the_whole) {
   std::vector<std::string> warnings;
   for (std::size_t k = 0; distribution.any(k < own.size()); ++k) {
+    const std::vector<std::string> plain = distribution.ranks->collect(k < own.size() ? own[k] : "");
+    if (is_of_the_whole && !plain.front().empty()) {
+      warnings.push_back(plain.front());
+      continue;
+    }
     const std::vector<std::string> texts = distribution.ranks->collect(
         k < own.size() ? fmt::format("rank {}, whose first row is row {} of the whole: {}", distribution.ranks->rank(),
                                      distribution.first_row, own[k])
@@ -70,13 +76,16 @@ class AgreedPreconditioner final : public Preconditioner<T> {
  private:
   void agree_on_traits() {
     const OperatorTraits own = impl(M_).traits();
+    const PreconditionerInfo* const info = preconditioner_named(name_);
+    const bool is_of_the_whole =
+        info != nullptr && info->basis == PreconditionerInfo::Basis::all_rows && impl(M_).distribution().is_split();
     traits_ = {.calls_user = distribution_.any(own.calls_user),
                .is_variable = distribution_.any(own.is_variable),
                .is_costly = distribution_.any(own.is_costly),
                .magnification = distribution_.ranks->largest(own.magnification),
                .hidden_condition = distribution_.ranks->largest(own.hidden_condition),
-               .warnings = joint_warnings(distribution_, own.warnings)};
-    if (preconditioner_named(name_) != preconditioners::none && !traits_.calls_user && impl(A_).entries() != nullptr)
+               .warnings = joint_warnings(distribution_, own.warnings, is_of_the_whole)};
+    if (info != preconditioners::none && !traits_.calls_user && impl(A_).entries() != nullptr)
       traits_.hidden_condition = std::max(traits_.hidden_condition, spread_of_diagonal(impl(A_)));
   }
 

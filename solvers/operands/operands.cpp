@@ -12,8 +12,8 @@ namespace {
 template <Scalar T>
 MadePreconditioner<T> configured_preconditioner(const Operator<T>& A, const SolverConfig& config,
                                                 const SolveOptions& options) {
-  return make_preconditioner(config.is_direct() ? *preconditioners::direct : *config.preconditioner, A, options,
-                             config.limits);
+  return config.is_direct() ? make_complete_factors(A, options, config.limits)
+                            : make_preconditioner(*config.preconditioner, A, options, config.limits);
 }
 
 /// The caller's, or else the configured one, made fit for ranks and for a null space.
@@ -88,7 +88,11 @@ MadePreconditioner<Inner> Operands<T, Inner>::make_preconditioner(const SolverCo
     const MadePreconditioner<T> wide = preconditioner_for(system_, config, options);
     return {float_copy_->adapt(wide.M), wide.amg, wide.factors};
   } else {
-    if (reduction_) return configured_preconditioner(in_precision_, config, options);
+    if (reduction_) {
+      MadePreconditioner<T> made = configured_preconditioner(in_precision_, config, options);
+      made.M = agreed_preconditioner(in_precision_, made.M);
+      return made;
+    }
     if (!config.method->is_least_squares || system_.M) return preconditioner_for(system_, config, options);
     return {adjoint_->preconditioner(config.preconditioner == preconditioners::jacobi)};
   }

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/ranks/halo.hpp"
 #include "solvers/driver/inner_solver.hpp"
 #include "solvers/operands/reduction_steps.hpp"
 #include "solvers/operands/row_weights.hpp"
@@ -16,7 +17,7 @@ class Reduction {
   /// Throws unless what is left is symmetric.
   explicit Reduction(const Operator<T>& A);
 
-  const Csr<T>& matrix() const { return reduced_; }
+  const Operator<T>& matrix() const { return reduced_; }
   const RowWeights& weights() const { return weights_; }
 
   void follow_values();
@@ -29,13 +30,17 @@ class Reduction {
 
   /// Returns whether it is symmetric.
   bool reduce_values();
+  void plan_eliminations(const structure::Matrix<double>& values, const structure::RowRoles& roles);
+  bool is_symmetric() const;
   void store_values(const structure::RowRoles& roles);
 
+  Operator<T> given_;
   CanonicalRows<Native<T>> A_;
   std::optional<std::uint64_t> checksum_;  ///< of the values that were reduced
-  Csr<T> reduced_;
+  structure::Matrix<T> rows_;
+  Operator<T> reduced_;  ///< of those
   RowWeights weights_;
-  Array<Elimination<Native<T>>> eliminations_;
+  Array<Elimination<Native<T>>> eliminations_;  ///< with the ghosts
   Array<double> scales_;
   bool has_multipliers_ = false;
 };

@@ -47,7 +47,7 @@ void check_least_squares(const SolveOptions& options, Shape shape) {
   if (!options.null_space.empty()) throw InvalidArgument("least squares needs no null_space, and takes none; drop it");
 }
 
-void check_reduction(const SolveOptions& options, bool has_operator, bool is_split) {
+void check_reduction(const SolveOptions& options, bool has_operator) {
   if (method_in(options) != methods::cg && method_in(options) != methods::cocg)
     throw InvalidArgument(
         "reduce is for the solvers cg and cocg; name one, or drop it, as the automatic choice reduces by itself");
@@ -55,7 +55,6 @@ void check_reduction(const SolveOptions& options, bool has_operator, bool is_spl
     if (holds) throw InvalidArgument(fmt::format("reduce doesn't work together with {}; drop one of them", other));
   };
   refuse_if(has_operator, "a preconditioner that is given as an operator");
-  refuse_if(is_split, "a distributed matrix");
   refuse_if(options.mixed_precision, "mixed_precision");
   refuse_if(!options.null_space.empty(), "null_space");
 }
@@ -65,7 +64,7 @@ void check_for_ranks(const SolveOptions& options, const RowDistribution& of_A,
   if (of_M && of_M->is_split() && of_M->ranks != of_A.ranks)
     throw InvalidArgument("the preconditioner M is distributed, but A isn't on its communicator; make M from this A");
   if (!of_A.is_split()) return;
-  if (takes_any_shape(method_in(options))) {
+  if (method_in(options) != nullptr && method_in(options)->is_least_squares) {
     throw InvalidArgument(
         fmt::format("the solver {} doesn't run over several ranks; use gmres, or one process", options.solver));
   }
@@ -84,9 +83,16 @@ void check_for_ranks(const SolveOptions& options, const RowDistribution& of_A,
                      {"shadow_vectors", text(options.shadow_vectors)},
                      {"null_space", options.null_space.empty() ? "empty" : "given"},
                      {"amg.near_null_space", options.amg.near_null_space ? "given" : "empty"}});
+  require_same_options(options, of_A);
 }
 
 }  // namespace
+
+void require_same_options(const SolveOptions& options, const RowDistribution& distribution) {
+  if (!distribution.is_split()) return;
+  distribution.require_same({{"the set of options", changed_from_defaults(options, "time_limit")},
+                             {"block.fields", options.block.fields ? "given" : "empty"}});
+}
 
 template <Scalar T>
 SolveOptions settled_options(const MethodInfo* method, const Operator<T>& A, const std::optional<Operator<T>>& M,
@@ -102,7 +108,7 @@ SolveOptions settled_options(const MethodInfo* method, const Operator<T>& A, con
   check_options(options);
   AmgOptions for_whole = options.amg;
   if (preconditioner_in(options) == preconditioners::block) for_whole.block_size = 0;  // it is a field's
-  check_amg_options(for_whole, A.executor(), A.rows());
+  check_amg_options(for_whole, A.executor(), A.rows(), impl(A).distribution());
   name_method(method, M.has_value(), options);
   const Shape shape{A.rows(), A.cols()};
   method = method_in(options);
@@ -118,8 +124,7 @@ SolveOptions settled_options(const MethodInfo* method, const Operator<T>& A, con
   if (is_least_squares(method, shape) || std::is_same_v<Real<T>, float>) options.mixed_precision = false;
   const RowDistribution distribution = impl(A).distribution();
   check_for_ranks(options, distribution, M ? std::optional(impl(*M).distribution()) : std::nullopt, M ? M->name() : "");
-  if (options.reduce) check_reduction(options, M.has_value(), distribution.is_split());
-  if (distribution.is_split()) options.allow_direct = false;
+  if (options.reduce) check_reduction(options, M.has_value());
   return options;
 }
 

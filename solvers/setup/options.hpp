@@ -15,6 +15,9 @@ template <Scalar T>
 SolveOptions settled_options(const MethodInfo* method, const Operator<T>& A, const std::optional<Operator<T>>& M,
                              SolveOptions options);
 
+/// Throws unless all ranks have the same, apart from the time limit.
+void require_same_options(const SolveOptions& options, const RowDistribution& distribution);
+
 /// Null if the options leave it to Krylith.
 inline const MethodInfo* method_in(const SolveOptions& options) { return method_named(options.solver); }
 inline const PreconditionerInfo* preconditioner_in(const SolveOptions& options) {
@@ -25,7 +28,7 @@ inline bool is_least_squares(const MethodInfo* method, Shape shape) {
   return (method != nullptr && method->is_least_squares) || shape.rows != shape.cols;
 }
 
-/// Whether it takes any shape of A. Such a method runs in one process, with a preconditioner of its own kind.
+/// Whether it takes any shape of A. Such a method has a preconditioner of its own kind.
 inline bool takes_any_shape(const MethodInfo* method) {
   return method == methods::direct || (method != nullptr && method->is_least_squares);
 }

@@ -10,7 +10,9 @@
 #include "krylith/identity.hpp"
 #include "krylith/ilu.hpp"
 #include "krylith/jacobi.hpp"
+#include "preconditioners/amg/input.hpp"
 #include "preconditioners/incomplete/incomplete_factors.hpp"
+#include "preconditioners/split/repartitioned.hpp"
 #include "solvers/block/block.hpp"
 #include "solvers/operands/split_matrix.hpp"
 
@@ -34,13 +36,13 @@ constexpr auto preconditioner_table = std::to_array<PreconditionerInfo>({
     {"ilu0", Symmetry::lost, Basis::subdomain, [](auto& A, auto& options, auto&) { return ilu0(A, options.factor); }},
     {"ilut", Symmetry::lost, Basis::subdomain,
      [](auto& A, auto& options, auto& limits) { return factor::limited_ilut(A, options.factor, limits); }},
-    {"amg", Symmetry::kept, Basis::subdomain, [](auto& A, auto& options, auto&) { return amg(A, options.amg); }},
+    {"amg", Symmetry::kept, Basis::all_rows, [](auto& A, auto& options, auto&) { return amg(A, options.amg); }},
     {"direct", Symmetry::kept, Basis::subdomain,
      [](auto& A, auto& options, auto& limits) {
        return factor::factorise(A, options.factor, limits, options.mixed_precision);
      }},
-    {"block", Symmetry::lost, Basis::subdomain, [](auto& A, auto& options, auto&) { return field_split(A, options); }},
-    {"cpr", Symmetry::lost, Basis::subdomain, [](auto& A, auto& options, auto&) { return cpr(A, options.cpr); }},
+    {"block", Symmetry::lost, Basis::all_rows, [](auto& A, auto& options, auto&) { return field_split(A, options); }},
+    {"cpr", Symmetry::lost, Basis::all_rows, [](auto& A, auto& options, auto&) { return cpr(A, options.cpr); }},
     {"ams", Symmetry::kept, Basis::subdomain, [](auto& A, auto& options, auto&) { return ams(A, options.ams); }},
 });
 
@@ -77,7 +79,26 @@ MadePreconditioner<T> make_preconditioner(const PreconditionerInfo& info, const 
   };
   SolveOptions of_schwarz = options;
   if (info.basis == Basis::own_block) of_schwarz.schwarz = {.overlap = 0, .aggregates = 0};
-  return {split->schwarz(make_local, of_schwarz)};
+  if (info.basis == Basis::own_block || !has_rows_here(A)) return {split->schwarz(make_local, of_schwarz)};
+
+  const CanonicalRows<Native<T>> rows = rows_here(A, info.name);
+  const int block_size = std::max(options.amg.block_size, options.factor.block_size);
+  const std::int64_t all_rows = split->distribution().all_rows;
+  const auto repartition = split->repartition(
+      rows.pattern(),
+      structure::interleaved_nodes(all_rows, block_size > 0 && all_rows % block_size == 0 ? block_size : 1));
+  if (!repartition) return {split->schwarz(make_local, of_schwarz)};
+  if (const auto vectors = multigrid::near_null_vectors(options.amg, A.executor(), A.rows(), split->distribution())) {
+    const std::int64_t count = multigrid::near_null_count(options.amg);
+    const Array<double> moved = repartition->moved_vectors(*vectors, count);
+    of_schwarz.amg.near_null_space = Dense<double>::view(A.executor(), moved.data(), moved.size() / count, count,
+                                                         Strides{.row = count, .col = 1}, Validate::no)
+                                         .clone();
+  }
+  return {make_repartitioned(rows, repartition, info.name, [&](const CanonicalRows<Native<T>>& moved) {
+    return SplitMatrix<Native<T>>::behind(split->like(structure::present_matrix(moved)))
+        ->schwarz(make_local, of_schwarz);
+  })};
 }
 
 #define KRYLITH_INSTANTIATE(T)                                                                      \

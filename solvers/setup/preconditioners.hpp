@@ -101,4 +101,9 @@ template <Scalar T>
 MadePreconditioner<T> make_preconditioner(const PreconditionerInfo& info, const Operator<T>& A,
                                           const SolveOptions& options, const factor::Limits& limits);
 
+/// Complete factors of all of A. Over ranks, A is gathered onto the first.
+template <Scalar T>
+MadePreconditioner<T> make_complete_factors(const Operator<T>& A, const SolveOptions& options,
+                                            const factor::Limits& limits);
+
 }  // namespace krylith::detail

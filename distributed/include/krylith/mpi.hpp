@@ -81,6 +81,10 @@ Dense<T> redistribute(MPI_Comm comm, const Dense<T>& x, std::int64_t rows);
 template <Scalar T, Index I = std::int32_t>
 Csr<T, I> gallery_rows(MPI_Comm comm, std::string_view name, std::int64_t size, const Executor& exec);
 
+/// This rank's rows of the whole body's modes, from the coordinates of its own nodes.
+template <Scalar T>
+Dense<T> rigid_body_modes(MPI_Comm comm, const Dense<T>& coordinates);
+
 /// The total of the ranks' numbers. Unlike MPI_Allreduce, it doesn't wait for a rank that has failed in `together`.
 double sum(MPI_Comm comm, double own);
 

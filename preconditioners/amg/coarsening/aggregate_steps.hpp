@@ -65,11 +65,14 @@ inline constexpr std::uint64_t root = ~std::uint64_t{0};
 /// Over nodes.
 struct DrawKeys {
   NodeGraph graph;
+  std::int64_t first_node;
   std::uint64_t* keys;
 
   KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+    const std::int64_t node = first_node + i;
     keys[i] = no_root;
-    graph.for_each_neighbour(i, [&](std::int32_t /*j*/, double /*coupling*/) { keys[i] = mix(i) << 32U | (i + 1); });
+    graph.for_each_neighbour(i,
+                             [&](std::int32_t /*j*/, double /*coupling*/) { keys[i] = mix(node) << 32U | (node + 1); });
   }
 };
 
@@ -115,9 +118,23 @@ struct IsRoot {
 
 struct AggregateOfRoot {
   const std::int32_t* numbers;  ///< the prefix sums of IsRoot
+  std::int32_t first;
   std::int32_t count;
 
-  constexpr std::int32_t operator()(std::int32_t i) const { return numbers[i + 1] > numbers[i] ? numbers[i] : count; }
+  constexpr std::int32_t operator()(std::int32_t i) const {
+    return numbers[i + 1] > numbers[i] ? first + numbers[i] : count;
+  }
+};
+
+/// An aggregate's number among this rank's, or the number after the last of those.
+struct OwnAggregate {
+  const std::int32_t* aggregates;
+  std::int32_t first;
+  std::int32_t count;
+
+  constexpr std::int32_t operator()(std::int32_t i) const {
+    return aggregates[i] >= first && aggregates[i] - first < count ? aggregates[i] - first : count;
+  }
 };
 
 /// A node's own aggregate, or else that of its closest neighbour that has one.

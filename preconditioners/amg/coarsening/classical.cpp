@@ -1,5 +1,6 @@
 #include "formats/conversion/moves.hpp"
 #include "formats/conversion/tabulate.hpp"
+#include "preconditioners/amg/coarsening/coarse_rows.hpp"
 #include "preconditioners/amg/coarsening/coarsener.hpp"
 #include "preconditioners/amg/coarsening/interpolation_steps.hpp"
 
@@ -13,7 +14,7 @@ struct Strength {
         columns(Indices::uninitialized(A.executor(), A.nnz())),
         strengths(Array<float>::uninitialized(A.executor(), A.nnz())),
         excess(Array<float>::uninitialized(A.executor(), A.rows())),
-        influence(filled(A.executor(), A.rows(), 0)),
+        influence(filled(A.executor(), A.cols(), 0)),
         connections{A.pattern.offsets.data(), counts.data(), columns.data(), strengths.data()} {}
 
   Indices counts;
@@ -27,50 +28,61 @@ struct Strength {
 Strength find_strength(const LevelMatrix& level, const std::int32_t* kinds, double threshold) {
   const Matrix<double>& A = level.matrix();
   const Executor& exec = A.executor();
-  const auto longest = static_cast<std::int64_t>(std::max(256.0, 16 * A.mean_length()));
+  const std::int64_t longest = std::max<std::int64_t>(256, 16 * level.all_entries() / level.all_rows());
   Strength S(A);
   for_each_team(exec, A.rows(), A.lanes(),
                 FindStrongConnections{A.view(), level.norms(), kinds, threshold, level.rounding(), longest,
                                       exec.threads() == 1, S.connections, S.excess.data(), S.influence.data()});
+  A.ghosts.merge_back(S.influence, [](std::int32_t& own, std::int32_t other) { own += other; });
   return S;
 }
 
 using States = Array<std::uint32_t>;
 
-States split(const Strength& S, int block_size) {
+States split(const Strength& S, const Ghosts& ghosts, int block_size) {
   const Executor& exec = S.counts.executor();
   const std::int64_t n = S.counts.size();
-  auto states = States::uninitialized(exec, n);
-  auto beaten = Array<std::uint8_t>::uninitialized(exec, n);
-  for_each(exec, n, DrawPriorities{S.counts.data(), S.influence.data(), block_size, states.data(), beaten.data()});
+  auto states = States::uninitialized(exec, n + ghosts.size());
+  auto beaten = Array<std::uint8_t>::uninitialized(exec, n + ghosts.size());
+  for_each(
+      exec, n,
+      DrawPriorities{S.counts.data(), S.influence.data(), ghosts.first(), block_size, states.data(), beaten.data()});
+  ghosts.fill(beaten);
   for (std::uint8_t round = 1;; ++round) {
-    for_each(exec, n, Compete{S.connections, states.data(), beaten.data(), round});
-    if (reduce(exec, n, Decide{S.connections, states.data(), beaten.data(), round}).value == 0) return states;
+    ghosts.fill(states);
+    for_each(exec, n, Compete{S.connections, ghosts.global_numbers(), states.data(), beaten.data(), round});
+    ghosts.merge_back(beaten, [=](std::uint8_t& own, std::uint8_t other) { own = other == round ? round : own; });
+    ghosts.fill(beaten);
+    if (!ghosts.any(reduce(exec, n, Decide{S.connections, states.data(), beaten.data(), round}).value > 0))
+      return states;
   }
 }
 
 /// Nothing if it has more weights than 32-bit offsets can count.
 std::optional<Matrix<float>> interpolate(const LevelMatrix& level, const Strength& S, const States& states,
-                                         const Indices& numbers) {
+                                         const Indices& numbers, const CoarseRows& coarse) {
   const Executor& exec = level.executor();
   const std::int64_t n = level.rows();
-  auto direct = Array<NarrowRow>::uninitialized(exec, n);
-  auto inverse_sums = Array<double>::uninitialized(exec, n);
+  const Ghosts& ghosts = level.ghosts();
+  auto direct = Array<NarrowRow>::uninitialized(exec, n + ghosts.size());
+  auto inverse_sums = Array<double>::uninitialized(exec, n + ghosts.size());
   for_each(exec, n,
            InterpolateDirectly{S.connections, level.norms(), numbers.data(), states.data(), direct.data(),
                                inverse_sums.data()});
+  ghosts.fill(direct);
+  ghosts.fill(inverse_sums);
 
   auto rows = Array<NarrowRow>::uninitialized(exec, n);
   auto lengths = Indices::uninitialized(exec, n);
   const Total weights = reduce(exec, n,
                                InterpolateExtended{S.connections, level.norms(), S.excess.data(), states.data(),
                                                    direct.data(), inverse_sums.data(), rows.data(), lengths.data()});
-  if (weights.value > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
+  if (ghosts.any(weights.value > std::numeric_limits<std::int32_t>::max())) return std::nullopt;
 
-  Matrix<float> P{{n, last(numbers), prefix_sums(lengths), Indices::uninitialized(exec, weights.value)},
+  Matrix<float> P{{n, coarse.total(), prefix_sums(lengths), Indices::uninitialized(exec, weights.value)},
                   Array<float>::uninitialized(exec, weights.value)};
   for_each(exec, n, ListWeights{rows.data(), P.pattern.offsets.data(), P.pattern.columns.data(), P.values.data()});
-  return P;
+  return coarse.interpolation(P);
 }
 
 }  // namespace
@@ -80,11 +92,14 @@ Coarsener make_classical(const LevelMatrix& finest, double strength, int block_s
   if (block_size > 1) kinds = tabulated(finest.executor(), finest.rows(), KindOf{block_size});
   // No row of P is longer than 4, so it needs no budget.
   return [=](const LevelMatrix& level, std::int64_t /*budget*/) mutable {
-    const Strength S = find_strength(level, kinds ? kinds->data() : nullptr, strength);
-    const States states = split(S, block_size);
-    const Indices numbers = prefix_sums(tabulated(level.executor(), level.rows(), IsCoarse{states.data()}));
-    if (kinds) kinds = gathered(*kinds, flagged_places(numbers));
-    return interpolate(level, S, states, numbers);
+    const Ghosts& ghosts = level.ghosts();
+    const Strength S = find_strength(level, kinds ? ghosts.extended(*kinds).data() : nullptr, strength);
+    const States states = split(S, ghosts, block_size);
+    const Indices before = prefix_sums(tabulated(level.executor(), level.rows(), IsCoarse{states.data()}));
+    const CoarseRows coarse(level, last(before));
+    if (kinds) kinds = coarse.kept(gathered(*kinds, flagged_places(before)));
+    const CoarseNumber number{before.data(), static_cast<std::int32_t>(coarse.first())};
+    return interpolate(level, S, states, ghosts.extended(tabulated(level.executor(), level.rows(), number)), coarse);
   };
 }
 

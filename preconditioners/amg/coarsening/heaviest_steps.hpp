@@ -10,6 +10,7 @@ namespace krylith::detail::multigrid {
 struct FindHeaviestNeighbour {
   Rows<double> A;
   const RowNorms* norms;
+  GlobalNumbers numbers;
   bool is_symmetric;
   std::int32_t* neighbours;
   double* links;  ///< 1 if it has one, and otherwise 0
@@ -34,8 +35,9 @@ struct FindHeaviestNeighbour {
       // aggregate.
       const double a = sign * A.values[k];
       const double mirror = is_symmetric ? a : sign * structure::entry(A, j, i);
-      const double weight = std::max(a + mirror, std::abs(a - mirror)) *
-                            (1 + 1e-3 * to_unit_interval(hash(std::min(i, j), std::max(i, j))));
+      const double weight =
+          std::max(a + mirror, std::abs(a - mirror)) *
+          (1 + 1e-3 * to_unit_interval(hash(std::min(numbers(i), numbers(j)), std::max(numbers(i), numbers(j)))));
       if (j != i && weight > 0) best += {weight, j};
     }
     best = team.total(best);

@@ -28,6 +28,15 @@ KRYLITH_PORTABLE void scale_to_sum(NarrowRow& row, double sum) {
   for (float& weight : row.weights) weight = static_cast<float>(factor * weight);
 }
 
+struct CoarseNumber {
+  const std::int32_t* coarse_before;  ///< the prefix sums of IsCoarse
+  std::int32_t first;
+
+  constexpr std::int32_t operator()(std::int32_t i) const {
+    return coarse_before[i + 1] > coarse_before[i] ? first + coarse_before[i] : -1;
+  }
+};
+
 /// What an isolated point has in place of its first column.
 inline constexpr std::int32_t isolated_mark = -2;
 
@@ -35,7 +44,7 @@ inline constexpr std::int32_t isolated_mark = -2;
 struct InterpolateDirectly {
   StrongConnections S;
   const RowNorms* norms;
-  const std::int32_t* numbers;  ///< the prefix sums of IsCoarse
+  const std::int32_t* numbers;  ///< of the coarse points on the next level, and -1 for the rest
   const std::uint32_t* states;
   NarrowRow* direct;
   double* inverse_sums;  ///< 1 / (sum of |a_ij| over those neighbours); 0 for a coarse point
@@ -48,7 +57,7 @@ struct InterpolateDirectly {
     } else {
       for (std::int32_t k = S.begin(i), end = S.end(i); k < end; ++k) {
         const std::int32_t j = S.columns[k];
-        if (numbers[j + 1] == numbers[j]) continue;
+        if (numbers[j] < 0) continue;
         insert(row, numbers[j], S.strengths[k]);
         sum += S.strengths[k];
       }

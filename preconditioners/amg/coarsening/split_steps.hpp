@@ -96,12 +96,13 @@ struct FindStrongConnections {
 struct DrawPriorities {
   const std::int32_t* counts;
   const std::int32_t* influence;
+  std::int64_t first_row;
   int block_size;
   std::uint32_t* states;
   std::uint8_t* beaten;
 
   KRYLITH_PORTABLE void operator()(std::int64_t i) const {
-    const auto draw = static_cast<std::uint32_t>(mix(static_cast<std::int32_t>(i) / block_size) >> 40U);
+    const auto draw = static_cast<std::uint32_t>(mix(static_cast<std::int32_t>(first_row + i) / block_size) >> 40U);
     const std::uint32_t priority = static_cast<std::uint32_t>(std::min(influence[i], 254)) << 24U | draw;
     states[i] = counts[i] == 0 ? point::isolated : (influence[i] == 0 ? point::fine : priority);
     beaten[i] = 0;
@@ -111,6 +112,7 @@ struct DrawPriorities {
 /// Over points: of two connected undecided points, marks the one of lower priority as beaten in this round.
 struct Compete {
   StrongConnections S;
+  GlobalNumbers numbers;
   const std::uint32_t* states;
   std::uint8_t* beaten;
   std::uint8_t round;
@@ -123,7 +125,7 @@ struct Compete {
       const std::int32_t j = S.columns[k];
       const std::uint32_t other = states[j];
       if (!point::is_undecided(other)) continue;
-      if (other > own || (other == own && j > i)) {
+      if (other > own || (other == own && numbers(j) > numbers(i))) {
         loses = true;
       } else {
         store_shared(beaten[j], round);

@@ -114,14 +114,15 @@ struct RestrictNorms {
 /// Over entries: where each goes under a constant P. One that P leaves out goes to the row after the last.
 struct RenameEntries {
   const std::int32_t* from;
+  Rows<float> of_rows;  ///< R^T, which over ranks has only this one's aggregates
   Rows<float> P;
   std::int32_t* rows;
   std::int32_t* columns;
 
   constexpr void operator()(std::int32_t i, std::int32_t k) const {
     const std::int32_t j = from[k];
-    const bool stays = P.row(i).length > 0 && P.row(j).length > 0;
-    rows[k] = stays ? P.row(i).column(0) : static_cast<std::int32_t>(P.cols);
+    const bool stays = of_rows.row(i).length > 0 && P.row(j).length > 0;
+    rows[k] = stays ? of_rows.row(i).column(0) : static_cast<std::int32_t>(of_rows.cols);
     columns[k] = stays ? P.row(j).column(0) : 0;
   }
 };

@@ -44,7 +44,11 @@ std::optional<Matrix<double>> sum_rows(const Executor& exec, Extent extent, cons
                    terms, /*columns_are_known=*/false);
 }
 
-/// The same, but it keeps the pattern in `known`. If it is there already, it computes only the values.
+inline bool fits_on_all_ranks(const std::optional<Matrix<double>>& sums, const Ghosts& ranks, std::int64_t budget) {
+  return !ranks.any(!sums) && ranks.sum(sums->nnz()) <= budget;
+}
+
+/// The same as `sum_rows`, but it keeps the pattern in `known`. If it is there already, it computes only the values.
 template <class Terms>
 std::optional<Matrix<double>> sum_rows(std::optional<CsrPattern32>& known, const Executor& exec, Extent extent,
                                        const Terms& terms, std::int64_t budget) {

@@ -24,10 +24,12 @@ class Transfer {
   std::int64_t bytes() const;
 
   /// The level below. The first call finds its pattern, and gives nothing if that has more than `budget` entries.
-  std::optional<LevelMatrix> coarsen(const LevelMatrix& fine, std::int64_t budget);
+  std::optional<LevelMatrix> coarsen(const LevelMatrix& fine,
+                                     std::int64_t budget = std::numeric_limits<std::int64_t>::max());
 
  private:
-  std::optional<Matrix<double>> sum_by_aggregates(const Matrix<double>& A, std::int64_t budget);
+  std::optional<Matrix<double>> sum_by_aggregates(const Matrix<double>& A, const Matrix<float>& P, std::int64_t budget);
+  std::optional<Matrix<double>> multiply_out(const Matrix<double>& fine, const double* sizes, std::int64_t budget);
 
   Matrix<float> P_;
   Matrix<float> R_;

@@ -170,6 +170,13 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t) { return use_current_gpu(); }
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t*, unsigned) { return use_current_gpu(); }
+cudaError_t cudaStreamDestroy(cudaStream_t) { return use_current_gpu(); }
+cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned) { return use_current_gpu(); }
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t*, unsigned) { return use_current_gpu(); }
+cudaError_t cudaEventDestroy(cudaEvent_t) { return use_current_gpu(); }
+cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t) { return use_current_gpu(); }
+cudaError_t cudaEventSynchronize(cudaEvent_t) { return use_current_gpu(); }
 cudaError_t cudaDeviceSynchronize() { return use_current_gpu(); }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, const void*) { return load_kernel(); }

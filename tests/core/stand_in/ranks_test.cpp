@@ -6,8 +6,9 @@
 
 #include <set>
 
+#include "core/ranks/halo.hpp"
 #include "cuda_stand_in.hpp"
-#include "distributed/matrix/halo.hpp"
+#include "distributed/communicator.hpp"
 #include "krylith/mpi.hpp"
 
 namespace {
@@ -38,12 +39,13 @@ namespace krylith::test {
 namespace {
 
 TEST(RanksOnGpus, ExchangeWithTheirOwnGpuCurrentAndTouchNoOther) {
+  using namespace detail;
   using namespace detail::distributed;
   const Executor exec = mpi::best_executor(MPI_COMM_WORLD);
   Communicator& comm = *Communicator::of(MPI_COMM_WORLD);
   EXPECT_EQ(exec.device(), 1 + comm.rank());
   {
-    const Routes routes(comm, Partition(comm, 1), {1 - comm.rank()});
+    const Routes routes(Partition(comm, 1), {1 - comm.rank()});
     Halo<double> halo(exec, routes);
     auto x = Array<double>::uninitialized(exec, 1);
     current_in_mpi.clear();

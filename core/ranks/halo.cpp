@@ -1,18 +1,17 @@
-#include "distributed/matrix/halo.hpp"
+#include "core/ranks/halo.hpp"
 
 #include "core/backend.hpp"
 #include "core/instantiate.hpp"
 #include "core/loops/loops.hpp"
-#include "distributed/cuda_aware.hpp"
-#include "distributed/matrix/steps.hpp"
+#include "core/ranks/steps.hpp"
 #include "krylith/detail/device_scope.hpp"
 
-namespace krylith::detail::distributed {
+namespace krylith::detail {
 namespace {
 
-bool needs_staging(const Executor& exec) {
+bool needs_staging(const Executor& exec, const Ranks& ranks) {
   const DeviceScope scope(exec.device());  // MPI may start its CUDA support when it is asked
-  return exec.is_gpu() && !is_cuda_aware();
+  return exec.is_gpu() && !ranks.takes_device_memory();
 }
 
 }  // namespace
@@ -20,8 +19,8 @@ bool needs_staging(const Executor& exec) {
 template <class T>
 Halo<T>::Halo(const Executor& exec, const Routes& routes)
     : exec_(exec),
-      comm_(routes.communicator()),
-      is_staged_(needs_staging(exec)),
+      ranks_(routes.ranks().shared_from_this()),
+      is_staged_(needs_staging(exec, *ranks_)),
       outgoing_(routes.outgoing()),
       wanted_(Array<std::int32_t>::from_vector(exec, routes.wanted())),
       own_buffer_(buffer(wanted_.size())),
@@ -29,7 +28,11 @@ Halo<T>::Halo(const Executor& exec, const Routes& routes)
       ghosts_(is_staged_ ? Array<T>::uninitialized(exec, routes.ghost_count())
                          : Array<T>::view(exec, ghost_buffer_.get(), routes.ghost_count(), Validate::no)),
       own_messages_(messages_along(routes.outgoing(), own_buffer_.get())),
-      ghost_messages_(messages_along(routes.incoming(), ghost_buffer_.get())) {}
+      ghost_messages_(messages_along(routes.incoming(), ghost_buffer_.get())) {
+  if constexpr (has_cuda) {
+    if (exec.is_gpu() && !is_idle()) side_ = cuda::SideStream::beside(exec);
+  }
+}
 
 template <class T>
 std::shared_ptr<T> Halo<T>::buffer(std::int64_t size) const {
@@ -44,20 +47,44 @@ std::shared_ptr<T> Halo<T>::buffer(std::int64_t size) const {
 // A CUDA-aware MPI works on whichever GPU is current.
 
 template <class T>
+void Halo<T>::receive(Column<const T> x, const std::function<void()>& meanwhile) {
+  for_each(exec_, wanted_.size(), GatherAt<T>{x, wanted_.data(), own_buffer_.get()});
+  if constexpr (has_cuda) {
+    if (side_) {
+      // The GPU has its next work before the host begins to wait.
+      side_->mark();
+      if (meanwhile) meanwhile();
+      side_->await_mark();
+      return ranks_->exchange(own_messages_, ghost_messages_, nullptr);
+    }
+  }
+  ranks_->exchange(own_messages_, ghost_messages_, meanwhile);
+}
+
+template <class T>
 void Halo<T>::fetch(Column<const T> x, const std::function<void()>& meanwhile) {
   const DeviceScope scope(exec_.device());
-  for_each(exec_, wanted_.size(), GatherAt<T>{x, wanted_.data(), own_buffer_.get()});
-  exec_.synchronize();
-  comm_.exchange(own_messages_, ghost_messages_, meanwhile);
-  if (is_staged_ && ghosts_.size() > 0) backend(exec_).copy(ghost_buffer_.get(), ghosts(), ghosts_.size() * sizeof(T));
+  receive(x, meanwhile);
+  if constexpr (has_cuda) {
+    if (is_staged_ && ghosts_.size() > 0) side_->copy(ghost_buffer_.get(), ghosts(), ghosts_.size() * sizeof(T));
+  }
+}
+
+template <class T>
+void Halo<T>::extend(T* x, std::int64_t own) {
+  if (is_idle()) return;
+  const DeviceScope scope(exec_.device());
+  receive({x}, nullptr);
+  if (ghosts_.size() > 0) backend(exec_).copy(ghost_buffer_.get(), x + own, ghosts_.size() * sizeof(T));
 }
 
 template <class T>
 void Halo<T>::add_back(T* y) {
+  if (is_idle()) return;
   const DeviceScope scope(exec_.device());
   if (is_staged_ && ghosts_.size() > 0) backend(exec_).copy(ghosts(), ghost_buffer_.get(), ghosts_.size() * sizeof(T));
   exec_.synchronize();
-  comm_.exchange(ghost_messages_, own_messages_);
+  ranks_->exchange(ghost_messages_, own_messages_, nullptr);
   for (const Segment& segment : outgoing_)
     for_each(exec_, segment.count, AddAt<T>{own_buffer_.get() + segment.first, wanted_.data() + segment.first, y});
 }
@@ -65,4 +92,4 @@ void Halo<T>::add_back(T* y) {
 #define KRYLITH_INSTANTIATE(T) template class Halo<Native<T>>;
 KRYLITH_FOR_SCALARS(KRYLITH_INSTANTIATE)
 
-}  // namespace krylith::detail::distributed
+}  // namespace krylith::detail
