@@ -11,7 +11,7 @@ namespace {
 template <class T>
 const SparseImpl<T>& matrix_behind(const OperatorImpl<T>& A, std::string_view user) {
   const auto* matrix = dynamic_cast<const SparseImpl<T>*>(A.entries());
-  if (A.distribution().is_split()) {
+  if (A.entries() != nullptr && A.distribution().is_split()) {
     throw InvalidArgument(fmt::format(
         "{} works within one rank, but A is distributed; name it in SolveOptions, or make it inside mpi::schwarz",
         user));
