@@ -1,6 +1,7 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_executable(test_distributed failure_test.cpp main.cpp matrix_test.cpp schwarz_test.cpp solver_test.cpp)
+add_executable(test_distributed failure_test.cpp main.cpp matrix_free_test.cpp matrix_test.cpp schwarz_test.cpp
+               solver_test.cpp)
 # These take minutes under the sanitisers.
 if(NOT KRYLITH_SANITIZE)
   target_sources(test_distributed PRIVATE large_test.cpp memory_test.cpp ../support/heap.cpp)

@@ -59,6 +59,13 @@ class Matrix : public Operator<T> {
   Sizes sizes_;
 };
 
+/// This rank's rows of a square operator over all ranks. `local` takes this rank's rows of x and gives those of y.
+///
+/// A function of your own is called on all ranks together, even on one without rows, so it can exchange its own halo.
+/// It must not throw while another rank waits for its messages.
+template <Scalar T>
+Operator<T> matrix_free(MPI_Comm comm, const Operator<T>& local);
+
 /// Makes a preconditioner for one rank's subdomain, as `ilu0` or `amg` does.
 template <Scalar T>
 using MakeLocal = std::type_identity_t<std::function<Operator<T>(const Operator<T>& subdomain)>>;
@@ -91,5 +98,9 @@ double sum(MPI_Comm comm, double own);
 /// Runs the caller's own code, so that what one rank throws in it is thrown on all. Other ranks that are waiting in
 /// a call to Krylith on the same communicator are released, but not those in the caller's own calls to MPI.
 void together(MPI_Comm comm, const std::function<void()>& work);
+
+/// The communicator that Fortran or mpi4py has this handle for. Unlike MPI_Comm_f2c, it throws if MPI isn't running.
+/// It isn't collective.
+MPI_Comm from_fortran(int handle);
 
 }  // namespace krylith::mpi
