@@ -3,28 +3,18 @@
 #include <fmt/format.h>
 
 #include <limits>
-#include <optional>
 #include <sstream>
 #include <variant>
 
 #include "calls.hpp"
-#include "krylith/csr.hpp"
 #include "krylith/error.hpp"
 #include "krylith/solver.hpp"
+#include "solver.hpp"
 
 namespace kl = krylith;
 using namespace kl::c;
 
 namespace {
-
-using AnySolver = std::variant<kl::Solver<double>, kl::Solver<float>, kl::Solver<std::complex<double>>,
-                               kl::Solver<std::complex<float>>>;
-
-kl::SolveOptions parse_options(const char* text) {
-  kl::SolveOptions options;
-  for_each_setting(text, [&](const auto& name, const auto& value) { kl::set_option(options, name, value); });
-  return options;
-}
 
 kl::Overrides parse_overrides(const char* text) {
   kl::Overrides overrides;
@@ -32,19 +22,9 @@ kl::Overrides parse_overrides(const char* text) {
   return overrides;
 }
 
-kl::Executor executor_of(const krylith_csr& A) {
-  if (A.executor == KRYLITH_CUDA) return kl::Executor::cuda(A.device, static_cast<CUstream_st*>(A.stream));
-  if (A.executor != KRYLITH_CPU) refuse("executor", A.executor, "KRYLITH_CPU or KRYLITH_CUDA");
-  return kl::Executor::cpu(A.threads);
-}
-
 AnySolver solver_for(const krylith_csr& A, const kl::Executor& exec, const kl::SolveOptions& options) {
-  return with_types(A, [&]<class T, class I>(T, I) -> AnySolver {
-    return kl::Solver<T>(kl::Csr<T, I>::view(exec, A.rows, A.cols, static_cast<const I*>(A.row_offsets),
-                                             static_cast<const I*>(A.columns), static_cast<const T*>(A.values),
-                                             A.index_base == 1 ? kl::IndexBase::one : kl::IndexBase::zero),
-                         options);
-  });
+  return with_types(
+      A, [&]<class T, class I>(T, I) -> AnySolver { return kl::Solver<T>(view_of<T, I>(A, exec), options); });
 }
 
 /// The library's message would call it "the viewed array".
@@ -58,18 +38,21 @@ kl::Dense<T> view_named(std::string_view name, const kl::Executor& exec, Pointer
   }
 }
 
-}  // namespace
-
-struct krylith_solver {
-  kl::Executor exec;
-  std::int64_t rows;
-  std::int64_t cols;
-  AnySolver of_scalar;
-  std::optional<kl::Result> result = std::nullopt;
-  mutable std::string explanation = {};  ///< written when it is first asked for, so that a solve allocates nothing
-};
-
-namespace {
+kl::Result solve(krylith_solver& solver, std::int64_t count, const void* b, void* x, const char* options) {
+  // Arrays without entries may have one address.
+  if (b == x && b != nullptr && solver.rows > 0)
+    throw kl::InvalidArgument("b and x are the same array; x needs one of its own");
+  const kl::Overrides overrides = parse_overrides(options);
+  const bool is_plain = overrides.transpose == kl::Op::none;
+  const std::int64_t rows = is_plain ? solver.rows : solver.cols;
+  const std::int64_t cols = is_plain ? solver.cols : solver.rows;
+  return std::visit(
+      [&]<class T>(kl::Solver<T>& typed) {
+        return typed.solve(view_named<T>("b", solver.exec, static_cast<const T*>(b), rows, count),
+                           view_named<T>("x", solver.exec, static_cast<T*>(x), cols, count), overrides);
+      },
+      solver.of_scalar);
+}
 
 const kl::Result* result_of(const krylith_solver* solver) {
   return solver != nullptr && solver->result ? &*solver->result : nullptr;
@@ -98,17 +81,8 @@ krylith_code krylith_solve_with(krylith_solver* solver, int64_t count, const voi
   return guarded([&] {
     present(solver, "solver").result.reset();
     solver->explanation.clear();
-    if (b == x && b != nullptr) throw kl::InvalidArgument("b and x are the same array; x needs one of its own");
-    const kl::Overrides overrides = parse_overrides(options);
-    const bool is_plain = overrides.transpose == kl::Op::none;
-    const std::int64_t rows = is_plain ? solver->rows : solver->cols;
-    const std::int64_t cols = is_plain ? solver->cols : solver->rows;
-    solver->result = std::visit(
-        [&]<class T>(kl::Solver<T>& typed) {
-          return typed.solve(view_named<T>("b", solver->exec, static_cast<const T*>(b), rows, count),
-                             view_named<T>("x", solver->exec, static_cast<T*>(x), cols, count), overrides);
-        },
-        solver->of_scalar);
+    const auto work = [&] { solver->result = solve(*solver, count, b, x, options); };
+    solver->together ? solver->together(work) : work();
     return solver->result->converged() ? KRYLITH_OK : fail(KRYLITH_NOT_CONVERGED, krylith_explanation(solver));
   });
 }

@@ -5,7 +5,7 @@ module krylith
   implicit none
   private
 
-  public :: krylith_csr, krylith_create, krylith_solve, krylith_solve_many, krylith_solve_with
+  public :: krylith_csr, krylith_create, krylith_mpi_create, krylith_solve, krylith_solve_many, krylith_solve_with
   public :: krylith_refresh, krylith_destroy, krylith_read_matrix, krylith_read_vector, krylith_free_matrix
   public :: krylith_iterations, krylith_relative_residual, krylith_error_estimate, krylith_status, krylith_explanation
   public :: krylith_message, krylith_gpu_count
@@ -35,6 +35,14 @@ module krylith
     integer(c_int) function c_create(solver, A, options) bind(c, name="krylith_create")
       import
       type(c_ptr), intent(out) :: solver
+      type(krylith_csr), intent(in) :: A
+      character(kind=c_char), intent(in) :: options(*)
+    end function
+
+    integer(c_int) function c_mpi_create(solver, comm, A, options) bind(c, name="krylith_mpi_create_f")
+      import
+      type(c_ptr), intent(out) :: solver
+      integer(c_int), value :: comm
       type(krylith_csr), intent(in) :: A
       character(kind=c_char), intent(in) :: options(*)
     end function
@@ -129,6 +137,15 @@ contains
     type(krylith_csr), intent(in) :: A
     character(*), intent(in), optional :: options
     krylith_create = c_create(solver, A, to_c(options))
+  end function
+
+  ! As in krylith_mpi.h. With the module mpi_f08, pass comm%MPI_VAL.
+  integer(c_int) function krylith_mpi_create(solver, comm, A, options)
+    type(c_ptr), intent(out) :: solver
+    integer, intent(in) :: comm
+    type(krylith_csr), intent(in) :: A
+    character(*), intent(in), optional :: options
+    krylith_mpi_create = c_mpi_create(solver, int(comm, c_int), A, to_c(options))
   end function
 
   integer(c_int) function krylith_read_matrix(A, path, options)
