@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "buffers.hpp"
+#include "krylith/csr.hpp"
 #include "krylith/operator.hpp"
 #include "krylith/sparse.hpp"
 #include "scalars.hpp"
@@ -27,8 +28,12 @@ struct AnyOperator {
   }
 };
 
+template <class T>
+using CsrOfAnyIndex = std::variant<Csr<T, std::int32_t>, Csr<T, std::int64_t>>;
+
 struct AnyMatrix : AnyOperator {
   OfAnyScalar<Sparse> csr;
+  OfAnyScalar<CsrOfAnyIndex> typed_csr;   ///< the same
   std::function<std::string()> describe;  ///< a refresh may change what it says
   std::vector<Buffer> viewed;
   std::optional<OfAnyScalar<Sparse>> triplets = std::nullopt;  ///< that `csr` is assembled from
@@ -39,6 +44,7 @@ struct AnyMatrix : AnyOperator {
 
 void bind_batches(nb::module_& core);
 void bind_operators(nb::module_& core);
+void bind_ranks(nb::module_& core);
 void bind_results(nb::module_& core);
 void bind_solvers(nb::module_& core);
 void bind_sources(nb::module_& core);

@@ -61,6 +61,7 @@ NB_MODULE(_core, core) {
 
   krylith::python::bind_executor(core);
   krylith::python::bind_operators(core);
+  krylith::python::bind_ranks(core);
   krylith::python::bind_results(core);
   krylith::python::bind_solvers(core);
   krylith::python::bind_batches(core);

@@ -17,11 +17,13 @@
 namespace krylith::python {
 namespace {
 
-template <Scalar T>
-AnyMatrix any_matrix(const Sparse<T>& A, bool packs, std::vector<Buffer> viewed = {}) {
-  if (!packs) return {{Operator<T>(A)}, A, [A] { return A.describe(); }, std::move(viewed)};
+template <Scalar T, Index I>
+AnyMatrix any_matrix(const Csr<T, I>& csr, bool packs, std::vector<Buffer> viewed = {}) {
+  const Sparse<T>& A = csr;
+  const CsrOfAnyIndex<T> typed = csr;
+  if (!packs) return {{Operator<T>(A)}, A, typed, [A] { return A.describe(); }, std::move(viewed)};
   const Packed<T> packed = pack(A);
-  return {{Operator<T>(packed)}, A, [packed] { return packed.describe(); }, std::move(viewed)};
+  return {{Operator<T>(packed)}, A, typed, [packed] { return packed.describe(); }, std::move(viewed)};
 }
 
 /// With `views`, the buffers are on `exec`. Otherwise they are copied.
@@ -36,8 +38,7 @@ AnyMatrix make_matrix(const Executor& exec, std::int64_t rows, std::int64_t cols
 
   const Detached detached(exec);
   return with_types(dtype, columns.itemsize() == 8 ? "int64" : "int32", [&]<class T, class I>(T, I) -> AnyMatrix {
-    const Sparse<T> A =
-        Csr<T, I>::from_arrays(rows, cols, held(I{}, row_offsets), held(I{}, columns), held(T{}, values));
+    const auto A = Csr<T, I>::from_arrays(rows, cols, held(I{}, row_offsets), held(I{}, columns), held(T{}, values));
     return any_matrix(A, packs, std::move(viewed));
   });
 }
@@ -50,7 +51,7 @@ AnyMatrix assemble_matrix(const Executor& exec, std::int64_t rows, std::int64_t 
     const Sparse<T> triplets =
         Coo<T>::from_arrays(rows, cols, array_of<std::int32_t>(row_indices, exec).to(exec),
                             array_of<std::int32_t>(columns, exec).to(exec), array_of<T>(values, exec).to(exec));
-    AnyMatrix matrix = any_matrix<T>(assembled(triplets), packs);
+    AnyMatrix matrix = any_matrix(assembled(triplets), packs);
     matrix.triplets = triplets;
     return matrix;
   });

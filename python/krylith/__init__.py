@@ -3,12 +3,12 @@
     result = krylith.solve(A, b)    # result.x, .converged, .iterations, .relative_residual, .explanation
 
 `Solver` solves again and again with one set-up, and `krylith.scipy` has SciPy's signatures. `krylith.torch`
-and `krylith.jax`, which you import yourself, have a differentiable solve.
+and `krylith.jax`, which you import yourself, have a differentiable solve. `krylith.mpi` splits A over MPI ranks.
 """
 
 from pathlib import Path as _Path
 
-from krylith import _core, scipy
+from krylith import _core, mpi, scipy
 from krylith._batches import BatchResult, solve_batch
 from krylith._matrices import Matrix
 from krylith._operators import Function, Operator
@@ -48,6 +48,7 @@ __all__ = [
     "gallery_names",
     "gpu_count",
     "list_options",
+    "mpi",
     "nested_dissection_ordering",
     "preconditioner_names",
     "read_dense",

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from numpy.typing import NDArray
 
 _Buffer: TypeAlias = object  # a NumPy array or a DLPack capsule
 _CsrArguments: TypeAlias = tuple[tuple[NDArray[Any], NDArray[Any], NDArray[Any]], tuple[int, int]]
+_T = TypeVar("_T")
 
 version: str
+has_mpi: bool
 
 class CurrentGpu:
     def __init__(self, device: int, /) -> None: ...
@@ -209,3 +211,15 @@ def solver_names() -> list[str]: ...
 def preconditioner_names() -> list[str]: ...
 def gallery_names() -> list[str]: ...
 def gpu_count() -> int: ...
+
+# Only with MPI. A communicator is its Fortran handle.
+
+class DistributedMatrix(Operator):
+    first_row: int
+    global_nnz: int
+
+def together(comm: int, work: Callable[[], _T], /) -> _T: ...
+def sum_over_ranks(comm: int, own: float, /) -> float: ...
+def threads_of_rank(comm: int, /) -> int: ...
+def distributed_matrix(comm: int, rows: Matrix, /) -> DistributedMatrix: ...
+def matrix_free(comm: int, local: Operator, /) -> Operator: ...

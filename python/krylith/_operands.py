@@ -8,6 +8,7 @@ from krylith._arrays import Home, Vectors, check_device, check_fits, executor, w
 from krylith._libraries import DType, library_of
 from krylith._matrices import Matrix, checked_matrix
 from krylith._operators import Function, Operator
+from krylith._ranks import ranks_of
 
 
 def is_bare_function(thing: Any) -> bool:
@@ -22,9 +23,18 @@ def dtype_of(name: str, A: Any) -> DType | None:
 
 
 def system_operator(
-    A: Any, device: object, threads: int, *, b: Vectors | None = None, dtype: DType | None = None
+    A: Any,
+    device: object,
+    threads: int,
+    *,
+    b: Vectors | None = None,
+    dtype: DType | None = None,
+    takes_ranks: bool = False,
 ) -> Operator:
     """b stands in for what a function doesn't tell. `dtype` is at least as wide as A's."""
+    ranks = ranks_of(A)
+    if ranks is not None and not takes_ranks:
+        raise TypeError("A is split over MPI ranks, but this works in one process; use krylith.solve or krylith.Solver")
     if dtype is None:
         dtype = dtype_of("A", A)
         # SciPy takes a LinearOperator's dtype from one product with integers, so an integer one means nothing.
@@ -37,13 +47,16 @@ def system_operator(
         if dtype == A.dtype and device == A.device and threads in (0, A._threads):
             A._catch_up()
             return A
+        if ranks is not None:
+            raise ValueError("A is split over MPI ranks, and can't be moved; give device and threads where you make it")
         if isinstance(A, Matrix):
             return Matrix._of("A", A._source, dtype, device, threads or A._threads, A._packed)
         return Function._of("A", A, A.shape, dtype, A._home, device, threads)
     if hasattr(A, "matvec"):
         if len(A.shape) != 2:
             raise ValueError(f"A has shape {tuple(A.shape)}, but expected 2-D; solve a batch one system at a time")
-        return Function._of("A", A, tuple(A.shape), dtype, Home.of("A", A), device, threads)
+        threads = threads if ranks is None else ranks.threads(threads)
+        return Function._of("A", A, tuple(A.shape), dtype, Home.of("A", A), device, threads, ranks)
     if not callable(A):
         return Matrix._of("A", A, dtype, device, threads)
     if b is None:
@@ -77,4 +90,4 @@ def preconditioning_operator(M: Any, A: Operator, home: Home) -> Operator:
         check_device("M", home.device, "A", A._devices)
     if is_matrix:
         return Matrix._of("M", M, A._dtype, A.device, A._threads)
-    return Function._of("M", M, (n, n), A._dtype, home, A.device, A._threads)
+    return Function._of("M", M, (n, n), A._dtype, home, A.device, A._threads, A._ranks or ranks_of(M))

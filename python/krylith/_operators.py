@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ from krylith import _core
 from krylith._arrays import Home, Vectors, executor, working_dtype
 from krylith._claims import Claim
 from krylith._libraries import NUMPY, Array, DType, library_of
+from krylith._ranks import Ranks, together
 
 if TYPE_CHECKING:
 
@@ -38,6 +40,7 @@ class Operator(_LinearOperator):
     _handle: _core.Operator
     _symbol = "A"  # in messages
     _packed = False
+    _ranks: Ranks | None = None  # that its rows are split over
 
     def __init__(self, shape: tuple[int, int], dtype: DType, home: Home, device: object, threads: int) -> None:
         super().__init__(dtype, shape)
@@ -60,6 +63,9 @@ class Operator(_LinearOperator):
 
     def refresh(self) -> None:
         """Follows the matrix that it was made from, whose values have changed."""
+        together(self._ranks, self._renew)
+
+    def _renew(self) -> None:
         with Claim(writing=self._parts()):
             handle = self._handle
             self._reread()
@@ -70,13 +76,23 @@ class Operator(_LinearOperator):
     def matvec(self, x: Any) -> Any:
         """A @ x for a vector x. From SciPy 1.18, x may also be a batch of vectors, one in each row."""
         is_scipys = isinstance(x, np.matrix) or (_SCIPY_TAKES_BATCHES and library_of(x) is NUMPY and np.ndim(x) > 1)
-        return super().matvec(x) if is_scipys else self._matvec(x)
+        return super().matvec(x) if is_scipys and self._ranks is None else self._matvec(x)
 
     def rmatvec(self, x: Any) -> Any:
         """The same with A's conjugate transpose."""
         if type(x) is np.ndarray and x.ndim == 1:
             return self._product(x, is_adjoint=True)
-        return super().rmatvec(x) if library_of(x) is NUMPY else self._rmatvec(x)
+        return super().rmatvec(x) if library_of(x) is NUMPY and self._ranks is None else self._rmatvec(x)
+
+    # Over ranks, SciPy's own checks are passed by, since they would raise on one rank alone.
+
+    def matmat(self, X: Any) -> Any:
+        """A @ X for a block with a vector in each column."""
+        return super().matmat(X) if self._ranks is None else self._matmat(X)
+
+    def rmatmat(self, X: Any) -> Any:
+        """The same with A's conjugate transpose."""
+        return super().rmatmat(X) if self._ranks is None else self._rmatmat(X)
 
     def __matmul__(self, x: Any) -> Any:
         return self._product(x) if type(x) is np.ndarray and 0 < x.ndim <= 2 else super().__matmul__(x)
@@ -106,6 +122,11 @@ class Operator(_LinearOperator):
 
     def _product(self, given: Any, *, is_adjoint: bool = False) -> Array:
         """With a vector, or a block with one in each column."""
+        if self._ranks is None:
+            return self._current_product(given, is_adjoint)
+        return together(self._ranks, partial(self._current_product, given, is_adjoint))
+
+    def _current_product(self, given: Any, is_adjoint: bool) -> Array:
         if not self._packed:
             self._catch_up()
         return self._multiply(given, is_adjoint=is_adjoint)
@@ -115,7 +136,10 @@ class Operator(_LinearOperator):
         x = Vectors("x", given)
         rows, cols = self.shape[::-1] if is_adjoint else self.shape
         x.check_rows(cols, self._symbol, (rows, cols))
-        if x.dtype.kind == "c" and self._dtype.kind != "c":
+        is_in_parts = x.dtype.kind == "c" and self._dtype.kind != "c"
+        if self._ranks is not None and self._ranks.any(is_in_parts) and not is_in_parts:
+            raise TypeError(f"x is {x.dtype} here, but complex on another rank; convert it")
+        if is_in_parts:
             real, imaginary = (self._multiply(part, is_adjoint=is_adjoint) for part in (x.array.real, x.array.imag))
             return real + 1j * imaginary
         operand = x.exported(self._symbol, self._dtype, self._devices, may_round=self._symbol == "M")
@@ -202,12 +226,21 @@ class Function(Operator):
 
     @classmethod
     def _of(
-        cls, symbol: str, source: Any, shape: tuple[int, int], dtype: DType, home: Home, device: object, threads: int
+        cls,
+        symbol: str,
+        source: Any,
+        shape: tuple[int, int],
+        dtype: DType,
+        home: Home,
+        device: object,
+        threads: int,
+        ranks: Ranks | None = None,
     ) -> "Function":
         """From a function or a LinearOperator."""
         self = cls.__new__(cls)
         Operator.__init__(self, shape, dtype, home, device, threads)
         self._symbol = symbol
+        self._ranks = ranks
         self._refresh = source.refresh if isinstance(source, Operator) else None
         self._wrap(getattr(source, "matvec", source), getattr(source, "rmatvec", None))
         return self
@@ -228,7 +261,7 @@ class Function(Operator):
                 raise ValueError(f"{y.name} has shape {y.shape} but {name} has shape {shape}")
             return y.exported("x", dtype, devices, may_round=True)
 
-        is_first = True
+        is_first = self._ranks is None  # other ranks may wait for its messages
 
         def product(x: Array) -> object:
             # A solve from zero begins with A @ 0. The function may be costly, so it is spared that, as by SciPy.
@@ -245,6 +278,8 @@ class Function(Operator):
 
         self._callables = (new_input, product, adjoint_product)  # the handle only borrows them
         self._handle = _core.make_callable(self._executor, rows, cols, dtype.name, *self._callables)
+        if self._ranks is not None:
+            self._handle = _core.matrix_free(self._ranks.handle, self._handle)
 
     def _reread(self) -> None:
         if self._refresh is not None:

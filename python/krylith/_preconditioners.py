@@ -8,6 +8,7 @@ from krylith._matrices import Matrix
 from krylith._operands import system_operator
 from krylith._operators import Operator
 from krylith._options import GROUPS, core_options
+from krylith._ranks import ranks_of, together
 from krylith._results import AmgSummary, summary_of
 
 
@@ -21,9 +22,13 @@ class Preconditioner(Operator):
     _symbol = "M"
 
     def __init__(self, A: Any, name: str = "auto", *, device: object = None, threads: int = 0, **options: Any) -> None:
+        self._ranks = ranks_of(A)
+        together(self._ranks, lambda: self._build(A, name, device, threads, options))
+
+    def _build(self, A: Any, name: str, device: object, threads: int, options: dict[str, Any]) -> None:
         if strays := [key for key in options if key.partition(".")[0] not in GROUPS]:
             raise TypeError(f"a preconditioner has no option named {strays[0]!r}; choose from {', '.join(GROUPS)}")
-        self._A = A = system_operator(A, device, threads)
+        self._A = A = system_operator(A, device, threads, takes_ranks=True)
         super().__init__((A.shape[1], A.shape[0]), A._dtype, A._home, A.device, A._threads)
         self._options = core_options(A, {**options, "preconditioner": name})
         with Claim(reading=A._parts()):

@@ -17,6 +17,7 @@ from krylith._operands import preconditioning_operator, system_operator
 from krylith._operators import Operator
 from krylith._options import core_options, core_overrides
 from krylith._preconditioners import Preconditioner
+from krylith._ranks import ranks_of, together
 from krylith._results import AccuracyWarning, ConvergenceWarning, Progress, Result, result_of
 
 Callback: TypeAlias = Callable[[Progress], object]
@@ -30,6 +31,8 @@ class Engine(Exclusive):
     ) -> None:
         """With `only_columns`, it is for one solve of so many."""
         is_named = preconditioner is None or isinstance(preconditioner, str)
+        if A._ranks is not None and A._ranks.any(is_named) and not is_named:
+            raise ValueError("the preconditioner is an operator here, but not on every rank; all must have the same")
         self.A = A
         self.M = None if is_named else preconditioning_operator(preconditioner, A, home)
         name = ("none" if preconditioner is None else preconditioner) if is_named else "auto"
@@ -117,6 +120,7 @@ class _Inverse(Operator):
         A = engine.A
         super().__init__((A.shape[1], A.shape[0]), A._dtype, A._home, A.device, A._threads)
         self._engine = engine
+        self._ranks = A._ranks
         self._take_handle()
 
     def _take_handle(self) -> None:
@@ -182,16 +186,20 @@ def solve(
         callback: is given a `Progress` between batches of iterations. It may return False, to cancel.
         options: such as `solver` (one of `solver_names()`), `rtol`, `atol` and `max_iterations`. See `list_options`.
     """
-    start = perf_counter()
-    rhs = Vectors("b", densified(b))
-    operator = system_operator(A, device, threads, b=rhs)
-    rhs.check_rows(operator.shape[0], "A", operator.shape)  # before a long set-up
-    dtype = dtype_of_answer(operator._dtype, rhs.dtype)
-    rhs.check("A", dtype, operator._devices)
-    columns = math.prod(rhs.shape[1:]) * (1 if dtype == operator._dtype else 2)
-    engine = Engine(operator, preconditioner, rhs.home, {"history": True, **options}, columns)
-    engine.count_set_up(start)
-    return _with_warnings(engine.solve(rhs, _guess(x0), callback))
+
+    def work() -> Result:
+        start = perf_counter()
+        rhs = Vectors("b", densified(b))
+        operator = system_operator(A, device, threads, b=rhs, takes_ranks=True)
+        rhs.check_rows(operator.shape[0], "A", operator.shape)  # before a long set-up
+        dtype = dtype_of_answer(operator._dtype, rhs.dtype)
+        rhs.check("A", dtype, operator._devices)
+        columns = math.prod(rhs.shape[1:]) * (1 if dtype == operator._dtype else 2)
+        engine = Engine(operator, preconditioner, rhs.home, {"history": True, **options}, columns)
+        engine.count_set_up(start)
+        return engine.solve(rhs, _guess(x0), callback)
+
+    return _with_warnings(together(ranks_of(A), work))
 
 
 class Solver:
@@ -207,12 +215,16 @@ class Solver:
         callback: Callback | None = None,
         **options: Any,
     ) -> None:
-        start = perf_counter()
-        operator = system_operator(A, device, threads)
-        self._engine = Engine(operator, preconditioner, operator._home, {"history": True, **options})
-        self._engine.count_set_up(start)
+        def set_up() -> Engine:
+            start = perf_counter()
+            operator = system_operator(A, device, threads, takes_ranks=True)
+            engine = Engine(operator, preconditioner, operator._home, {"history": True, **options})
+            engine.count_set_up(start)
+            return engine
+
+        self._engine = together(ranks_of(A), set_up)
         self._callback = callback
-        self._shares_operator = operator is A
+        self._shares_operator = self._engine.A is A
 
     def solve(
         self,
@@ -229,19 +241,21 @@ class Solver:
         It starts from x0, or from zero, unless its earlier solutions give a better guess. With `transpose`, it solves
         with A's plain or conjugate transpose, on the same set-up. The limits are for this solve alone.
         """
-        is_plain = transpose is False and rtol is None and atol is None and max_iterations is None
-        limits = {"transpose": transpose, "rtol": rtol, "atol": atol, "max_iterations": max_iterations}
-        overrides = None if is_plain else core_overrides(**limits)
-        engine = self._engine
-        if self._shares_operator:
-            engine.A._catch_up()
-        elif engine.A._is_stale():
-            self.refresh()
-        if engine.M is not None:
-            engine.M._catch_up()
-        return _with_warnings(
-            engine.solve(Vectors("b", densified(b)), _guess(x0), self._callback, overrides, bool(transpose))
-        )
+
+        def work() -> Result:
+            is_plain = transpose is False and rtol is None and atol is None and max_iterations is None
+            limits = {"transpose": transpose, "rtol": rtol, "atol": atol, "max_iterations": max_iterations}
+            overrides = None if is_plain else core_overrides(**limits)
+            engine = self._engine
+            if self._shares_operator:
+                engine.A._catch_up()
+            elif engine.A._is_stale():
+                self.refresh()
+            if engine.M is not None:
+                engine.M._catch_up()
+            return engine.solve(Vectors("b", densified(b)), _guess(x0), self._callback, overrides, bool(transpose))
+
+        return _with_warnings(together(self._engine.A._ranks, work))
 
     def as_operator(self) -> Operator:
         """A's inverse as a LinearOperator, for a preconditioner. Krylith's own solvers take the `Solver` itself.
@@ -253,6 +267,9 @@ class Solver:
 
     def refresh(self) -> None:
         """Follows a change to the matrix that it was given last. The option `on_refresh` says how."""
+        together(self._engine.A._ranks, self._refresh)
+
+    def _refresh(self) -> None:
         engine, start = self._engine, perf_counter()
         with Claim(writing=(engine, *engine.parts())):
             engine.A._reread()
@@ -266,6 +283,10 @@ class Solver:
         pattern. A `Preconditioner` that was made from the same matrix follows, as a copy that is this solver's own.
         """
         engine, start = self._engine, perf_counter()
+        if engine.A._ranks is not None:
+            raise TypeError(
+                "A is split over MPI ranks, and has no update; change its rows in place, and call refresh()"
+            )
         if not isinstance(A := engine.A, Matrix):
             raise TypeError(f"A is a {type(A).__name__}, which has no values to update; call refresh()")
         with Claim(writing=(engine, *engine.parts())):

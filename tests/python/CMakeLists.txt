@@ -17,3 +17,11 @@ foreach(example cooling_plate inverse_problem lowest_modes time_steps with_sciki
 endforeach()
 set_tests_properties(Example.lowest_modes PROPERTIES PASS_REGULAR_EXPRESSION "eigenvalues are")
 set_tests_properties(Example.with_scikit_fem PROPERTIES PASS_REGULAR_EXPRESSION "u is 0.056")
+
+if(KRYLITH_HAS_MPI)
+  foreach(ranks 1 2 3)
+    # With -x, a rank whose test fails ends the run, rather than going on out of step.
+    krylith_mpi_test(test_python_mpi/${ranks} ${ranks} ${CMAKE_COMMAND} -E env ${environment} ${Python_EXECUTABLE}
+                     -m mpi4py -m pytest -q -x ${CMAKE_CURRENT_SOURCE_DIR}/over_ranks.py)
+  endforeach()
+endif()

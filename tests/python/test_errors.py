@@ -144,3 +144,9 @@ def test_exhausted_memory():
     huge = scipy.sparse.linalg.LinearOperator((2**58, 2**58), lambda x: x, dtype=float)
     with pytest.raises(MemoryError, match="out of memory on cpu"):
         krylith.Solver(huge, solver="cg", preconditioner="chebyshev")
+
+
+def test_a_build_without_mpi_says_so(monkeypatch):
+    monkeypatch.setattr(krylith._core, "has_mpi", False)
+    with pytest.raises(RuntimeError, match="this build of Krylith has no MPI"):
+        krylith.mpi.Matrix(None, np.eye(2))
