@@ -52,4 +52,11 @@ if(KRYLITH_HAS_MPI)
   target_link_libraries(test_docs_ranks PRIVATE krylith_test_support MPI::MPI_CXX)
   set_target_properties(test_docs_ranks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   krylith_mpi_test(test_docs_ranks 2 $<TARGET_FILE:test_docs_ranks>)
+
+  add_executable(test_docs_ranks_c ranks_c_test.c)
+  target_include_directories(test_docs_ranks_c PRIVATE ${blocks})
+  target_link_libraries(test_docs_ranks_c PRIVATE krylith::krylith MPI::MPI_CXX)
+  set_target_properties(test_docs_ranks_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  krylith_mpi_test(test_docs_ranks_c 2 $<TARGET_FILE:test_docs_ranks_c>)
 endif()

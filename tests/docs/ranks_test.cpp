@@ -13,7 +13,10 @@ TEST(DocsOverRanks, RowsAsTheyAre) {
   const auto b = kl::Dense<double>::filled(own.executor(), rows, 1);
   const auto x = kl::Dense<double>::zeros(own.executor(), rows);
 #include "distributed_1.inc"
+  const auto multiply = [&](const kl::Dense<double>& u, kl::Dense<double>& v) { A.apply(u, v); };
 #include "distributed_2.inc"
+#include "distributed_4.inc"
+  EXPECT_TRUE(newton.solve(b, kl::Dense<double>::zeros(exec, rows)).converged());
   EXPECT_TRUE(result.converged());
   EXPECT_TRUE(kl::Solver<double>(A, M).solve(b, kl::Dense<double>::zeros(exec, rows)).converged());
 }
