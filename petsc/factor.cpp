@@ -119,11 +119,6 @@ class Factors {
   OwnedVec whole_x_;
 };
 
-template <auto Member, class... Arguments>
-PetscErrorCode call(Mat factor, Arguments... arguments) {
-  return guarded(comm_of(factor), [&] { (static_cast<Factors*>(factor->data)->*Member)(arguments...); });
-}
-
 /// The analysis needs the values, so it waits for them.
 template <class... Arguments>
 PetscErrorCode skip_analysis(Arguments... /*arguments*/) {

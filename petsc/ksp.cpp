@@ -219,11 +219,6 @@ class WholeSolve {
   OwnedVec current_x_;
 };
 
-template <auto Member, class... Arguments>
-PetscErrorCode call(KSP ksp, Arguments... arguments) {
-  return guarded(comm_of(ksp), [&] { (static_cast<WholeSolve*>(ksp->data)->*Member)(arguments...); });
-}
-
 }  // namespace
 
 PetscErrorCode create_ksp(KSP ksp) {

@@ -47,6 +47,16 @@ MPI_Comm comm_of(Struct* object) {
   return PetscObjectComm(header(object));
 }
 
+template <class Class, class Function>
+Class* class_of(Function Class::* member);
+
+/// For an object's table of operations: calls a member of the class that its `data` points to.
+template <auto Member, class Struct, class... Arguments>
+PetscErrorCode call(Struct* object, Arguments... arguments) {
+  return guarded(comm_of(object),
+                 [&] { (static_cast<decltype(class_of(Member))>(object->data)->*Member)(arguments...); });
+}
+
 inline int ranks_in(MPI_Comm comm) {
   int ranks = 0;
   check(MPI_Comm_size(comm, &ranks));

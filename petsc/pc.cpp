@@ -64,11 +64,6 @@ class Preconditioner {
   std::optional<Operator<PetscScalar>> M_;
 };
 
-template <auto Member, class... Arguments>
-PetscErrorCode call(PC pc, Arguments... arguments) {
-  return guarded(comm_of(pc), [&] { (static_cast<Preconditioner*>(pc->data)->*Member)(arguments...); });
-}
-
 }  // namespace
 
 PetscErrorCode create_pc(PC pc) {
