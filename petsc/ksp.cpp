@@ -79,7 +79,7 @@ class WholeSolve {
       return;
     }
 
-    if (is_monitored_) report(0, first_residual(mat));
+    if (sees_each_iteration_) report(0, first_residual(mat));
     const Overrides limits = overrides(op);
     with_vectors(ksp_->vec_rhs, ksp_->vec_sol, ksp_->guess_zero ? Start::from_zero : Start::from_y,
                  [&](const Vector& b, const Vector& x) { result_ = solver_->solve(b, x, limits); });
@@ -91,7 +91,7 @@ class WholeSolve {
     const PetscReal unreachable = result_->removed_fraction() * norm_of_b_;
     const PetscReal residual = std::hypot(result_->relative_residual() * norm_of_b_, unreachable);
     const bool is_inconsistent = unreachable > std::max(*limits.rtol * norm_of_b_, *limits.atol);
-    if (is_monitored_ && iterations > ksp_->its) report(iterations, residual);
+    if (sees_each_iteration_ && iterations > ksp_->its) report(iterations, residual);
     ksp_->its = std::max(ksp_->its, static_cast<PetscInt>(iterations));
     ksp_->rnorm = residual;
     ksp_->reason = is_inconsistent ? KSP_DIVERGED_BREAKDOWN : reason_for(result_->status(), residual <= *limits.atol);
@@ -140,10 +140,11 @@ class WholeSolve {
     const Matrix::Change change = matrix_.follow(mat);
     const SpaceIds spaces = space_ids(mat);
     const bool is_new_space = std::exchange(spaces_, spaces) != spaces;
-    const bool is_monitored =
+    const bool sees_each_iteration =
         on_any_rank(comm_of(ksp_), ksp_->numbermonitors > 0 || ksp_->res_hist != nullptr || is_limited());
-    if (change == Matrix::Change::pattern || is_new_space || is_monitored != is_monitored_) solver_.reset();
-    is_monitored_ = is_monitored;
+    if (change == Matrix::Change::pattern || is_new_space || sees_each_iteration != sees_each_iteration_)
+      solver_.reset();
+    sees_each_iteration_ = sees_each_iteration;
     if (!matrix_.is_finite()) return;
     if (change != Matrix::Change::none || is_new_space) {
       const KnownNullSpace before = std::exchange(null_space_, null_space_of(mat));
@@ -155,7 +156,7 @@ class WholeSolve {
     }
     SolveOptions options = with_hints(options_, mat);
     if (!null_space_.both_sides.empty()) options.null_space = null_space_.both_sides;
-    if (is_monitored) {
+    if (sees_each_iteration) {
       options.batch = 1;
       options.progress = std::bind_front(&WholeSolve::monitor, this);
     }
@@ -214,7 +215,7 @@ class WholeSolve {
   std::optional<Solver<PetscScalar>> solver_;
   std::optional<Result> result_;
   PetscReal norm_of_b_ = 0;
-  bool is_monitored_ = false;
+  bool sees_each_iteration_ = false;  ///< for monitors, the history, or a limit on all attempts together
   bool is_iterating_ = false;
   OwnedVec current_x_;
 };
