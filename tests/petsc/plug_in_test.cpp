@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <regex>
 #include <string>
 #include <vector>
 
@@ -234,6 +235,37 @@ TEST_F(Petsc, LimitsTheIterationsOfAllAttemptsTogether) {
     OK(KSPSolve(ksp, b, x));
     EXPECT_LE(iterations(), limit);
   }
+}
+
+// Over several ranks, each has a hierarchy of its own, which no view shows.
+TEST_P(EachType, GivesAmgTheBlockSizeAndTheNearNullSpace) {
+  PetscMPIInt ranks = 0;
+  MPI_Comm_size(PETSC_COMM_WORLD, &ranks);
+  if (ranks > 1 || GetParam() == lu) GTEST_SKIP() << "no hierarchy to view";
+  start(std::string(GetParam()) + " -krylith_preconditioner amg -krylith_amg_coarsening aggregation",
+        {.type = MATBAIJ, .side = 48});
+  const auto view = [&] {
+    expect_solved();
+    testing::internal::CaptureStdout();
+    EXPECT_EQ(KSPView(ksp, PETSC_VIEWER_STDOUT_WORLD), 0);
+    return testing::internal::GetCapturedStdout();
+  };
+  const auto coarse_rows = [](const std::string& text) {
+    std::smatch match;
+    return std::regex_search(text, match, std::regex(R"(\n +1 +(\d+) +\d+\n)")) ? std::stoi(match[1]) : -1;
+  };
+  const std::string with_constants = view();
+  EXPECT_THAT(with_constants, HasSubstr("block size 2"));
+
+  // Each aggregate has an unknown for each vector: it had at least a constant for each of the two components.
+  MatNullSpace space = nullptr;
+  OK(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, nullptr, &space));
+  OK(MatSetNearNullSpace(A, space));
+  OK(MatNullSpaceDestroy(&space));
+  finish_assembly();
+  const int with_one_vector = coarse_rows(view());
+  EXPECT_GT(with_one_vector, 0);
+  EXPECT_LE(2 * with_one_vector, coarse_rows(with_constants));
 }
 
 TEST_F(Petsc, AnotherMethodGetsThePreconditionerBack) {
