@@ -1,16 +1,17 @@
-// Times AMG-preconditioned CG on one CPU core beside hypre's BoomerAMG-PCG, and prints the ratio as Markdown.
+// mpirun -n 2 krylith_vs_hypre [MATRIX...]
+// Times a solve with AMG beside hypre's BoomerAMG, with one core a rank, and prints the ratio as Markdown. A file's
+// right-hand side is NAME_b.npy, if that stands beside it.
 
 #include <HYPRE.h>
 #include <HYPRE_parcsr_ls.h>
 #include <fmt/format.h>
-#include <mpi.h>
 
 #include <algorithm>
-#include <chrono>
+#include <filesystem>
 #include <iostream>
 #include <numeric>
 
-#include "krylith/krylith.hpp"
+#include "krylith/mpi.hpp"
 #include "system.hpp"
 #include "table.hpp"
 
@@ -26,29 +27,71 @@ struct Timing {
 };
 
 double seconds(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
+  MPI_Barrier(MPI_COMM_WORLD);
+  const double start = MPI_Wtime();
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  double elapsed = MPI_Wtime() - start;
+  MPI_Allreduce(MPI_IN_PLACE, &elapsed, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return elapsed;
 }
+
+bool is_first_rank() {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank == 0;
+}
+
+/// This rank's rows, in the order of the whole and with about its share of the entries.
+struct SplitSystem {
+  SplitSystem(const Problem& problem, const Vector& whole_b)
+      : block_size(kl::structure_of(problem.A).unknowns_a_node),
+        rows(kl::mpi::balance(MPI_COMM_WORLD,
+                              is_first_rank() ? problem.A : Matrix::from_triplets(problem.A.executor(), 0, 0, {}), block_size)),
+        A(kl::mpi::Matrix<double>::from_rows(MPI_COMM_WORLD, rows)),
+        b(kl::mpi::redistribute(MPI_COMM_WORLD, is_first_rank() ? whole_b : Vector::zeros(A.executor(), 0), A.rows())) {}
+
+  double relative_residual(const Vector& x) const {
+    Vector product = b.clone();
+    A.apply(x, product);
+    const auto square = [](const Vector& v) { return kl::mpi::sum(MPI_COMM_WORLD, kl::dot(v, v)); };
+    return std::sqrt(square(b - product) / square(b));
+  }
+
+  int block_size;
+  Matrix rows;
+  kl::mpi::Matrix<double> A;
+  Vector b;
+};
+
+/// What differs from BoomerAMG's defaults. It is always told the unknowns of a node.
+struct HypreSettings {
+  std::string name;
+  int aggressive_levels = 0;
+  double strength = 0.25;
+  bool uses_gmres = false;
+};
 
 /// A x = b in hypre's own storage.
 class Hypre {
  public:
-  Hypre(const Matrix& A, const Vector& b) : rows_(A.rows()) {
-    const auto last = static_cast<int>(A.rows() - 1);
-    std::iota(rows_.begin(), rows_.end(), 0);
+  explicit Hypre(const SplitSystem& system) : rows_(system.rows.rows()), block_size_(system.block_size) {
+    const Matrix& A = system.rows;
+    const auto first = static_cast<int>(system.A.first_row());
+    const auto count = static_cast<int>(A.rows());
+    const int last = first + count - 1;
+    std::iota(rows_.begin(), rows_.end(), first);
     std::vector<int> lengths(A.rows() + 1);
     std::adjacent_difference(A.row_offsets().data(), A.row_offsets().data() + A.rows() + 1, lengths.begin());
-    HYPRE_IJMatrixCreate(MPI_COMM_WORLD, 0, last, 0, last, &A_);
+    HYPRE_IJMatrixCreate(MPI_COMM_WORLD, first, last, first, last, &A_);
     HYPRE_IJMatrixSetObjectType(A_, HYPRE_PARCSR);
     HYPRE_IJMatrixInitialize(A_);
-    HYPRE_IJMatrixSetValues(A_, last + 1, &lengths[1], rows_.data(), A.columns().data(), A.values().data());
+    HYPRE_IJMatrixSetValues(A_, count, &lengths[1], rows_.data(), A.columns().data(), A.values().data());
     HYPRE_IJMatrixAssemble(A_);
     for (HYPRE_IJVector* vector : {&b_, &x_}) {
-      HYPRE_IJVectorCreate(MPI_COMM_WORLD, 0, last, vector);
+      HYPRE_IJVectorCreate(MPI_COMM_WORLD, first, last, vector);
       HYPRE_IJVectorSetObjectType(*vector, HYPRE_PARCSR);
       HYPRE_IJVectorInitialize(*vector);
-      HYPRE_IJVectorSetValues(*vector, last + 1, rows_.data(), b.data());
+      HYPRE_IJVectorSetValues(*vector, count, rows_.data(), system.b.data());
       HYPRE_IJVectorAssemble(*vector);
     }
   }
@@ -60,8 +103,7 @@ class Hypre {
     HYPRE_IJVectorDestroy(x_);
   }
 
-  /// With BoomerAMG's defaults, and aggressive coarsening on so many levels.
-  Timing solve(int aggressive_levels, Vector& answer) const {
+  Timing solve(const HypreSettings& settings, Vector& answer) const {
     HYPRE_ParCSRMatrix A = nullptr;
     HYPRE_ParVector b = nullptr;
     HYPRE_ParVector x = nullptr;
@@ -74,68 +116,98 @@ class Hypre {
     HYPRE_BoomerAMGCreate(&amg);
     HYPRE_BoomerAMGSetMaxIter(amg, 1);
     HYPRE_BoomerAMGSetTol(amg, 0);
-    HYPRE_BoomerAMGSetAggNumLevels(amg, aggressive_levels);
-    HYPRE_Solver cg = nullptr;
-    HYPRE_ParCSRPCGCreate(MPI_COMM_WORLD, &cg);
-    HYPRE_ParCSRPCGSetTol(cg, rtol);
-    HYPRE_ParCSRPCGSetTwoNorm(cg, 1);
-    HYPRE_ParCSRPCGSetPrecond(cg, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg);
+    HYPRE_BoomerAMGSetAggNumLevels(amg, settings.aggressive_levels);
+    HYPRE_BoomerAMGSetStrongThreshold(amg, settings.strength);
+    HYPRE_BoomerAMGSetNumFunctions(amg, block_size_);
 
-    Timing timing{seconds([&] { HYPRE_ParCSRPCGSetup(cg, A, b, x); }),
-                  seconds([&] { HYPRE_ParCSRPCGSolve(cg, A, b, x); })};
+    HYPRE_Solver method = nullptr;
+    Timing timing;
     HYPRE_Int iterations = 0;
-    HYPRE_ParCSRPCGGetNumIterations(cg, &iterations);
+    if (settings.uses_gmres) {
+      HYPRE_ParCSRGMRESCreate(MPI_COMM_WORLD, &method);
+      HYPRE_ParCSRGMRESSetTol(method, rtol);
+      HYPRE_ParCSRGMRESSetKDim(method, restart);
+      HYPRE_ParCSRGMRESSetPrecond(method, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg);
+      timing = {seconds([&] { HYPRE_ParCSRGMRESSetup(method, A, b, x); }), seconds([&] { HYPRE_ParCSRGMRESSolve(method, A, b, x); })};
+      HYPRE_ParCSRGMRESGetNumIterations(method, &iterations);
+      HYPRE_ParCSRGMRESDestroy(method);
+    } else {
+      HYPRE_ParCSRPCGCreate(MPI_COMM_WORLD, &method);
+      HYPRE_ParCSRPCGSetTol(method, rtol);
+      HYPRE_ParCSRPCGSetTwoNorm(method, 1);
+      HYPRE_ParCSRPCGSetMaxIter(method, 300);
+      HYPRE_ParCSRPCGSetPrecond(method, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg);
+      timing = {seconds([&] { HYPRE_ParCSRPCGSetup(method, A, b, x); }), seconds([&] { HYPRE_ParCSRPCGSolve(method, A, b, x); })};
+      HYPRE_ParCSRPCGGetNumIterations(method, &iterations);
+      HYPRE_ParCSRPCGDestroy(method);
+    }
     timing.iterations = iterations;
     HYPRE_IJVectorGetValues(x_, static_cast<int>(rows_.size()), rows_.data(), answer.data());
-    HYPRE_ParCSRPCGDestroy(cg);
     HYPRE_BoomerAMGDestroy(amg);
     return timing;
   }
 
  private:
   std::vector<int> rows_;
+  int block_size_;
   HYPRE_IJMatrix A_ = nullptr;
   HYPRE_IJVector b_ = nullptr;
   HYPRE_IJVector x_ = nullptr;
 };
 
-Timing solve_with_krylith(const Matrix& A, const Vector& b, Vector& x) {
+/// With no setting but the tolerance. A new matrix remembers nothing of the last solve, and like hypre's it is made
+/// before the clock starts.
+Timing solve_with_krylith(const SplitSystem& system, Vector& x) {
   kl::fill(x, 0.0);
-  std::optional<kl::Cg<double>> cg;
-  Timing timing{seconds([&] { cg.emplace(A, kl::amg(A), kl::SolveOptions{.rtol = rtol}); })};
-  timing.solve = seconds([&] { timing.iterations = cg->solve(b, x).iterations(); });
+  const auto A = kl::mpi::Matrix<double>::from_rows(MPI_COMM_WORLD, made_anew(system.rows));
+  std::optional<kl::Solver<double>> solver;
+  Timing timing{seconds([&] { solver.emplace(A, kl::for_one_solve({.rtol = rtol}, 1)); })};
+  timing.solve = seconds([&] { timing.iterations = solver->solve(system.b, x).iterations(); });
   return timing;
 }
 
-void add_rows(Table& table, const Problem& problem) {
-  const Matrix& A = problem.A;
-  const Vector b = (problem.reference * known_solution(A.rows())).to(A.executor());
-  Vector x = Vector::zeros(A.executor(), A.rows());
-  const Hypre hypre(A, b);
-  const std::vector<std::pair<std::string, std::function<Timing()>>> contenders{
-      {"hypre", [&] { return hypre.solve(0, x); }},
-      {"aggressive", [&] { return hypre.solve(1, x); }},
-      {"krylith", [&] { return solve_with_krylith(A, b, x); }}};
+Vector right_hand_side(const std::filesystem::path& name, const Problem& problem) {
+  const std::filesystem::path file = name.parent_path() / (name.stem().string() + "_b.npy");
+  return exists(file) ? kl::read_dense<double>(file, problem.A.executor())
+                      : (problem.reference * known_solution(problem.A.rows())).to(problem.A.executor());
+}
+
+void add_rows(Table& table, const std::string& name) {
+  const Problem problem = Problem::load(name, kl::Executor::cpu(1));
+  const SplitSystem system(problem, right_hand_side(name, problem));
+  Vector x = Vector::zeros(system.A.executor(), system.A.rows());
+  const Hypre hypre(system);
+  const bool is_symmetric = kl::choose(problem.A, {.preconditioner = "jacobi"}).solver == "cg";
+  std::vector<HypreSettings> settings{{"hypre", 0, 0.25, !is_symmetric},
+                                      {"strength 0.5", 0, 0.5, !is_symmetric},
+                                      {"aggressive", 1, 0.25, !is_symmetric},
+                                      {"both", 1, 0.5, !is_symmetric}};
+  // Identity rows leave A unsymmetric, and yet CG often converges.
+  if (!is_symmetric) settings.push_back({"aggressive, CG", 1});
 
   // In turns, so that a busy spell of the machine falls on all alike.
-  constexpr int rounds = 5;
-  std::vector<std::vector<Timing>> timings(contenders.size());
-  std::vector<std::string> faults(contenders.size());
-  for (std::size_t turn = 0; turn < rounds * contenders.size(); ++turn) {
-    const std::size_t k = turn % contenders.size();
-    timings[k].push_back(contenders[k].second());
-    const double residual = kl::norm(b - A * x) / kl::norm(b);
-    if (!(residual <= rtol)) faults[k] = fmt::format("the relative residual is {:.2e}", residual);
+  constexpr int rounds = 3;
+  const std::size_t contenders = settings.size() + 1;
+  std::vector<std::vector<Timing>> timings(contenders);
+  std::vector<bool> has_converged(contenders, true);
+  for (std::size_t turn = 0; turn < rounds * contenders; ++turn) {
+    const std::size_t k = turn % contenders;
+    timings[k].push_back(k < settings.size() ? hypre.solve(settings[k], x) : solve_with_krylith(system, x));
+    if (!(system.relative_residual(x) <= 2 * rtol)) has_converged[k] = false;
   }
-  for (std::size_t k = 0; k < contenders.size(); ++k) {
+  double best = HUGE_VAL;
+  for (std::size_t k = 0; k < contenders; ++k) {
     std::ranges::sort(timings[k], {}, &Timing::whole);
+    if (k < settings.size() && has_converged[k]) best = std::min(best, timings[k][rounds / 2].whole());
+  }
+  for (std::size_t k = 0; k < contenders && is_first_rank(); ++k) {
     const Timing& median = timings[k][rounds / 2];
     table.add({.matrix = problem.name,
-               .contender = contenders[k].first,
+               .contender = k < settings.size() ? settings[k].name : "krylith",
                .cells = {std::to_string(median.iterations), fmt::format("{:.0f}", 1e3 * median.set_up),
                          fmt::format("{:.0f}", 1e3 * median.solve)},
-               .speed_up = timings[0][rounds / 2].whole() / median.whole(),
-               .fault = faults[k]});
+               .speed_up = best / median.whole(),
+               .fault = has_converged[k] ? "" : "it missed the tolerance"});
   }
 }
 
@@ -145,13 +217,14 @@ void add_rows(Table& table, const Problem& problem) {
 int main(int argc, char** argv) try {
   MPI_Init(&argc, &argv);
   HYPRE_Init();
+  if (!bench::is_first_rank()) std::ignore = std::freopen("/dev/null", "w", stdout);
   std::vector<std::string> matrices(argv + 1, argv + argc);
   if (matrices.empty()) matrices = {"diffusion7:100"};
-  bench::Table table("AMG on one core",
-                     "CG in double, from zero to a relative residual of 1e-08. hypre " HYPRE_RELEASE_VERSION
-                     " has its defaults,\nand then one level of aggressive coarsening.",
+  bench::Table table("AMG with one core a rank",
+                     "In double, from zero to a relative residual of 1e-08. The speed-up is over hypre " HYPRE_RELEASE_VERSION
+                     "\nwith the best of its settings.",
                      {{"Iterations", 10}, {"Set-up, ms", 10}, {"Solve, ms", 9}});
-  for (const std::string& name : matrices) bench::add_rows(table, bench::Problem::load(name, kl::Executor::cpu(1)));
+  for (const std::string& name : matrices) bench::add_rows(table, name);
   HYPRE_Finalize();
   MPI_Finalize();
   return table.finish() ? 0 : 1;

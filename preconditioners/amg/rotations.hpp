@@ -8,6 +8,10 @@ namespace krylith::detail::multigrid {
 /// look like one.
 std::optional<Array<double>> recover_rigid_body_modes(const Matrix<double>& stiffness, int dimensions);
 
+/// If each rank has made its modes with `rigid_body_modes`, and so about a centroid of its own, they become the whole
+/// body's. Any other vectors stay as they are. A is split over ranks.
+void turn_about_common_centre(const Matrix<double>& A, Array<double>& vectors, int count);
+
 /// Over entries. The trace of each block of A is a multiple of the Laplacian L. B takes that less the block transposed,
 /// which is the energy of all that isn't a dilation. So x^T B x / x^T L x is least for the nodes' own coordinates.
 struct SplitStiffness {
