@@ -3,20 +3,16 @@
 namespace krylith::detail {
 
 Ghosts::Ghosts(Partition owners, std::vector<std::int64_t> numbers, const Executor& exec)
-    : shared_(std::make_shared<const Shared>(Shared{Routes(owners, numbers),
+    : shared_(std::make_shared<const Shared>(Shared{Routes(owners, numbers), PlaceFinder(numbers),
                                                     Array<std::int64_t>::from_vector(exec, numbers), std::move(owners),
                                                     std::move(numbers)})) {}
 
-Ghosts Ghosts::among(const Partition& owners, std::span<const std::int64_t> items, const Executor& exec,
+Ghosts Ghosts::among(const Partition& owners, std::vector<std::int64_t> items, const Executor& exec,
                      int block_size) {
-  // Most repeats lie close together, and a small cache spares the sort them.
-  std::array<std::int64_t, 4096> recent{};
-  recent.fill(-1);
-  std::vector<std::int64_t> nodes;
-  for (const std::int64_t first = owners.first(), end = owners.end(); const std::int64_t item : items) {
-    if (item >= first && item < end) continue;
-    if (std::exchange(recent[item % recent.size()], item) != item) nodes.push_back(item / block_size);
-  }
+  std::erase_if(items, [&](std::int64_t item) { return owners.owns(item); });
+  sort_without_repeats(items);
+  std::vector<std::int64_t> nodes = std::move(items);
+  for (std::int64_t& node : nodes) node /= block_size;
   sort_without_repeats(nodes);
   std::vector<std::int64_t> numbers(nodes.size() * block_size);
   for (std::int64_t k = 0; k < std::ssize(numbers); ++k)

@@ -18,7 +18,7 @@ class Ghosts {
 
   /// Those of the items, in any order and with repeats, that this rank doesn't own. With them come the other unknowns
   /// of their nodes, of which the ranks must own whole ones.
-  static Ghosts among(const Partition& owners, std::span<const std::int64_t> items, const Executor& exec,
+  static Ghosts among(const Partition& owners, std::vector<std::int64_t> items, const Executor& exec,
                       int block_size = 1);
 
   bool is_split() const { return shared_ != nullptr; }
@@ -45,7 +45,7 @@ class Ghosts {
   }
   std::int32_t local_number(std::int64_t item) const {
     return static_cast<std::int32_t>(owners().owns(item) ? item - first()
-                                                         : owners().count() + place_in(numbers(), item));
+                                                         : owners().count() + shared_->place_of(numbers(), item));
   }
 
   // All ranks make the rest of the calls together.
@@ -107,6 +107,7 @@ class Ghosts {
  private:
   struct Shared {
     Routes routes;
+    PlaceFinder place_of;
     Array<std::int64_t> numbers_on_executor;
     Partition owners;
     std::vector<std::int64_t> numbers;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/ranks/row_distribution.hpp"
+#include "core/ranks/sorted_items.hpp"
 
 namespace krylith::detail {
 
@@ -52,16 +53,6 @@ std::vector<X> all_gathered(Ranks& ranks, const std::vector<X>& own) {
   std::ranges::copy(own, all.begin() + partition.first());
   ranks.all_gather_in_place(all.data(), sizeof(X), partition.starts());
   return all;
-}
-
-/// The place of an item in a sorted list, or of the first beyond it.
-inline std::int64_t place_in(std::span<const std::int64_t> sorted, std::int64_t item) {
-  return std::ranges::lower_bound(sorted, item) - sorted.begin();
-}
-
-inline void sort_without_repeats(std::vector<std::int64_t>& items) {
-  std::ranges::sort(items);
-  items.erase(std::ranges::unique(items).begin(), items.end());
 }
 
 }  // namespace krylith::detail

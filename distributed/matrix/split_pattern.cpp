@@ -25,13 +25,15 @@ SplitPattern SplitPattern::of(const HostIndices& offsets, const HostIndices& col
   GrowingPattern halo;
   all.columns.reserve(columns.size());
   own.columns.reserve(columns.size() - ghosts.size());
+  halo.columns.reserve(ghosts.size());
   sort_without_repeats(ghosts);
+  const PlaceFinder place_of(ghosts);
 
   std::vector<std::int32_t> halo_rows;
   for (std::int32_t i = 0; i < n; ++i) {
     for (std::int64_t k = offsets[i]; k < offsets[i + 1]; ++k) {
       const bool is_own = rows.owns(columns[k]);
-      const std::int64_t column = is_own ? columns[k] - rows.first() : place_in(ghosts, columns[k]);
+      const std::int64_t column = is_own ? columns[k] - rows.first() : place_of(ghosts, columns[k]);
       (is_own ? own : halo).add(column);
       all.add(is_own ? column : n + column);
     }

@@ -5,7 +5,6 @@
 #include "algebra/host_rows.hpp"
 #include "preconditioners/amg/input.hpp"
 #include "preconditioners/amg/rotations.hpp"
-#include "preconditioners/split/rows.hpp"
 #include "preconditioners/structure/vertices.hpp"
 
 namespace krylith::detail::multigrid {
@@ -32,27 +31,25 @@ Hierarchy::Hierarchy(const Matrix<double>& given, double epsilon, const AmgOptio
       options_(options),
       nodes_(options.block_size > 0 ? structure::interleaved_nodes(given.rows(), options.block_size)
                                     : structure::find_nodes(given).nodes),
+      is_higher_order_(has_higher_order_nodes(given, nodes_)),
       numbering_(given, nodes_) {
   options_.near_null_space.reset();  // the caller may free them
   if (options_.precision == AmgPrecision::in_double) cycle_ = Cycle<double>();
-  const Matrix<double> A = prepared(given, /*is_first=*/true);
+  const Matrix<double> A = prepared(given);
   coarsen(take_finest(A), vectors);
   finish(A);
 }
 
 void Hierarchy::refresh(const Matrix<double>& given) {
-  const Matrix<double> A = prepared(given, /*is_first=*/false);
+  const Matrix<double> A = prepared(given);
   load_levels(take_finest(A));
   finish(A);
 }
 
-Matrix<double> Hierarchy::prepared(const Matrix<double>& given, bool is_first) {
-  const Matrix<double> mirrored = with_ghost_rows(given, nodes_.kinds);
-  if (is_first) is_higher_order_ = has_higher_order_nodes(mirrored, nodes_);
-  asymmetry_ = sample_asymmetry(mirrored, nodes_);
+Matrix<double> Hierarchy::prepared(const Matrix<double>& given) {
+  asymmetry_ = sample_asymmetry(given, nodes_);
   Matrix<double> A = numbering_.applied_to(given);
-  if (is_upwinded())
-    A.values = upwinded_values(A.ghosts.is_split() ? mirrored : A, nodes_.kinds, is_transport() ? 0.1 : 0.25);
+  if (is_upwinded()) A.values = upwinded_values(A, nodes_.kinds, is_transport() ? 0.1 : 0.25);
   return A;
 }
 

@@ -33,7 +33,7 @@ class Hierarchy {
   AmgSummary summary() const;
 
  private:
-  Matrix<double> prepared(const Matrix<double>& given, bool is_first);
+  Matrix<double> prepared(const Matrix<double>& given);
   LevelMatrix take_finest(const Matrix<double>& A);
   void coarsen(LevelMatrix level, std::optional<Array<double>> vectors);
   std::optional<LevelMatrix> coarsen_to_vertices(const LevelMatrix& finest, std::optional<Indices>& kept_rows);
@@ -53,7 +53,7 @@ class Hierarchy {
   double epsilon_;
   AmgOptions options_;  ///< with the coarsening filled in
   structure::Nodes nodes_;
-  bool is_higher_order_ = false;
+  bool is_higher_order_;
   Numbering numbering_;
   structure::Asymmetry asymmetry_;
   enum class VertexLevel { none, nodal, hierarchical } vertex_level_ = VertexLevel::none;

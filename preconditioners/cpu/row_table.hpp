@@ -61,25 +61,47 @@ struct DenseTable {
   std::int64_t take(std::int32_t column) const { return std::exchange(sums[column], 0); }
 };
 
+/// A table for each thread that is worth using.
+class DenseTables {
+ public:
+  DenseTables(const Executor& exec, const Extent& extent)
+      : exec_(exec),
+        width_(extent.cols + 16),
+        // Threads only while their tables stay small beside the work.
+        workers_(static_cast<int>(std::clamp<double>(
+            extent.terms_a_row * static_cast<double>(extent.rows) / (16.0 * static_cast<double>(width_) + 1e4), 1, exec.threads()))),
+        sums_(Array<std::int64_t>::uninitialized(exec, workers_ * width_)),
+        marks_(Indices::uninitialized(exec, 2 * width_ * workers_)) {}
+
+  int workers() const { return workers_; }
+
+  /// Calls work(worker, table) on their threads.
+  template <class Work>
+  void use(const Work& work) {
+    cpu::on_threads(workers_ > 1 ? exec_.threads() : 1, [&](std::int64_t worker, int /*threads*/) {
+      if (worker >= workers_) return;
+      std::int32_t* const own_marks = marks_.data() + 2 * worker * width_;
+      const DenseTable table{sums_.data() + worker * width_, own_marks, own_marks + width_};
+      std::fill_n(table.sums, width_, 0);
+      std::fill_n(table.last_row, width_, 0);
+      work(worker, table);
+    });
+  }
+
+ private:
+  Executor exec_;
+  std::int64_t width_;
+  int workers_;
+  Array<std::int64_t> sums_;
+  Indices marks_;
+};
+
 template <class Pass>
 void run_on_cpu(const Executor& exec, const Extent& extent, const Pass& pass) {
-  const double terms = extent.terms_a_row * static_cast<double>(extent.rows);
-  const std::int64_t width = extent.cols + 16;
-  // Threads only while their tables stay small beside the work.
-  const auto workers =
-      static_cast<int>(std::clamp<double>(terms / (16.0 * static_cast<double>(width) + 1e4), 1, exec.threads()));
-  auto sums = Array<std::int64_t>::uninitialized(exec, Pass::has_sums ? workers * width : 0);
-  auto marks = Indices::uninitialized(exec, 2 * width * workers);
-
   const cpu::Ranges ranges(extent.rows, ceil_div<std::int64_t>(extent.rows, cpu::max_chunks));
   std::atomic<int> next = 0;
-  cpu::on_threads(workers > 1 ? exec.threads() : 1, [&](std::int64_t worker, int /*threads*/) {
-    if (worker >= workers) return;
+  DenseTables(exec, extent).use([&](std::int64_t /*worker*/, DenseTable table) {
     const Pass own = pass;  // which no store can alias
-    std::int32_t* own_marks = marks.data() + 2 * worker * width;
-    DenseTable table{Pass::has_sums ? sums.data() + worker * width : nullptr, own_marks, own_marks + width};
-    if constexpr (Pass::has_sums) std::fill_n(table.sums, width, 0);
-    std::fill_n(table.last_row, width, 0);
     for (int chunk = next++; chunk < ranges.count(); chunk = next++) {
       for (std::int64_t i = ranges.begin(chunk); i < ranges.end(chunk); ++i) own(Solo{}, table, i);
     }

@@ -154,7 +154,10 @@ Matrix<V> overlapped(const Matrix<V>& A, int block_size) {
 
 template <Scalar V>
 Matrix<V> with_ghost_rows(const Matrix<V>& A, int block_size) {
-  return A.ghosts.is_split() ? first_rows(overlapped(A, block_size), A.rows()) : A;
+  if (!A.ghosts.is_split() || A.has_ghost_rows) return A;
+  Matrix<V> own = first_rows(overlapped(A, block_size), A.rows());
+  own.has_ghost_rows = true;
+  return own;
 }
 
 // Each entry in a ghost's column goes to its owner, who takes it for part of another row.

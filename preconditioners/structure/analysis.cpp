@@ -6,7 +6,6 @@
 #include "algebra/steps.hpp"
 #include "formats/conversion/entry_loop.hpp"
 #include "preconditioners/preconditioner.hpp"
-#include "preconditioners/split/rows.hpp"
 #include "preconditioners/split/split_rows.hpp"
 #include "preconditioners/structure/constraints.hpp"
 #include "preconditioners/structure/gradient.hpp"
@@ -68,13 +67,12 @@ MatrixStructure analyse_matrix(const Operator<T>& A, bool with_blocks) {
     const auto rows = with_blocks ? CanonicalRows<Native<T>>(A, "structure_of") : rows_here(A, "structure_of");
     const Matrix<double> values = real_matrix(rows);
     const NodeFinding as_given = find_nodes(values);
-    // A large halo's rows would be most of the matrix.
+    // A rank samples the entries within its own rows, and with a large halo those are few.
     const auto* split = SplitRows<Native<T>>::behind(A);
     const auto repartition = split != nullptr ? split->repartition(rows.pattern(), as_given.nodes) : nullptr;
     const Nodes nodes = repartition ? Nodes{as_given.nodes.count, as_given.nodes.kinds} : as_given.nodes;
     const auto prepared = [&](const Matrix<double>& given) {
-      return with_ghost_rows(repartition ? repartition->moved_matrix(given.values, given.has_hubs) : given,
-                             nodes.kinds);
+      return repartition ? repartition->moved_matrix(given.values, given.has_hubs) : given;
     };
     MatrixStructure found =
         values.all_entries() == 0 ? MatrixStructure{} : analyse_values(prepared(values), nodes, as_given);

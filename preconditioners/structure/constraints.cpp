@@ -5,6 +5,7 @@
 #include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/tabulate.hpp"
 #include "preconditioners/split/components.hpp"
+#include "preconditioners/split/rows.hpp"
 
 namespace krylith::detail::structure {
 namespace {
@@ -12,7 +13,8 @@ namespace {
 constexpr int sampled_rows = 512;
 
 /// Without the entries of opposed signs, the graph falls into velocities and pressures. A pressure has the most.
-std::optional<Indices> negated_constraints(const Matrix<double>& A) {
+std::optional<Indices> negated_constraints(const Matrix<double>& own_rows) {
+  const Matrix<double> A = with_ghost_rows(own_rows);
   const Executor& exec = A.executor();
   auto agreeing = Array<double>::uninitialized(exec, A.nnz());
   for_each_entry(A.pattern.offsets, A.nnz(), FlagAgreeing{A.view(), agreeing.data()});

@@ -35,7 +35,7 @@ struct RowRoles {
 RowRoles classify_rows(const Matrix<double>& A);
 
 /// A flag for each row, if A is a saddle point. Constraints have no diagonal, or one of the rarer sign, or else
-/// entries whose mirror images have the other sign. Over ranks, A must come `with_ghost_rows`.
+/// entries whose mirror images have the other sign.
 std::optional<Indices> find_constraints(const Matrix<double>& A, const RowRoles& roles, const Asymmetry& asymmetry);
 
 /// Whether the constraints are a divergence, as in a flow. A constant multiplier then exerts no force.

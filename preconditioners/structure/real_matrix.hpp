@@ -21,6 +21,7 @@ struct Matrix {
   Array<V> values;
   bool has_hubs = false;
   Ghosts ghosts = {};  ///< over ranks it holds this one's rows, and these are its last columns
+  bool has_ghost_rows = false;  ///< see with_ghost_rows
 
   const Executor& executor() const { return pattern.executor(); }
   std::int64_t rows() const { return pattern.rows; }
@@ -29,6 +30,9 @@ struct Matrix {
   double mean_length() const {
     return static_cast<double>(nnz()) / static_cast<double>(std::max<std::int64_t>(rows(), 1));
   }
+
+  /// The rows that a loop may look into.
+  std::int64_t known_rows() const { return has_ghost_rows ? cols() : rows(); }
 
   /// Over all ranks, which must ask together.
   std::int64_t all_rows() const { return ghosts.sum(rows()); }

@@ -38,30 +38,33 @@ struct Asymmetry {
   }
 };
 
-// Over ranks, these need A `with_ghost_rows`, and with whole nodes.
-
-/// A matrix's `profile` would read every entry, and refuse values that a file has rounded.
+/// A matrix's `profile` would read every entry, and refuse values that a file has rounded. Over ranks, it sees the
+/// entries between them only if A comes `with_ghost_rows`.
 Asymmetry sample_asymmetry(const Matrix<double>& A, Nodes nodes);
 inline Asymmetry sample_asymmetry(const Matrix<double>& A) {
   return sample_asymmetry(A, interleaved_nodes(A.rows(), 1));
 }
 
 /// Whether every entry is its mirror image, to within this share of the diagonal.
-bool is_symmetric(const Matrix<double>& A, double tolerance);
+bool is_symmetric(const Matrix<double>& own_rows, double tolerance);
 
 /// Positive factors for the rows, after which a_ij and a_ji have one magnitude if any factors can give them that.
-Array<double> symmetrising_scales(const Matrix<double>& A);
+Array<double> symmetrising_scales(const Matrix<double>& own_rows);
 
 /// The values of A with diffusion added between unknowns of one kind, where advection outweighs it. They must be
 /// interleaved.
-Array<double> upwinded_values(const Matrix<double>& A, int kinds, double share);
+Array<double> upwinded_values(const Matrix<double>& own_rows, int kinds, double share);
 
 /// Over samples of entries.
 struct SampleAsymmetry {
   using Sums = Asymmetry;
   static constexpr int samples = 4096;
   Rows<double> A;
+  std::int64_t known_rows;
+  GlobalNumbers numbers;
   Nodes nodes;
+
+  constexpr int kind_of(std::int32_t j) const { return nodes.kind_of(static_cast<std::int32_t>(numbers(j))); }
 
   /// Whether the diagonal outweighs all the rest, or is missing beside one other entry.
   KRYLITH_PORTABLE bool is_singleton(std::int64_t i) const {
@@ -84,7 +87,7 @@ struct SampleAsymmetry {
       std::int32_t next = i;
       double steepest = 1 + 1e-4;
       for_each_in_row(A, i, [&](std::int32_t j, double a) {
-        const double mirror = std::abs(a) > least ? std::abs(entry(A, j, i)) : 0;
+        const double mirror = j < known_rows && std::abs(a) > least ? std::abs(entry(A, j, i)) : 0;
         if (mirror == 0 || std::abs(a) <= steepest * mirror) return;
         steepest = std::abs(a) / mirror;
         next = j;
@@ -99,6 +102,7 @@ struct SampleAsymmetry {
     const auto k = static_cast<std::int64_t>(mix(sample) % A.nnz);
     const auto i = static_cast<std::int32_t>(lower_bound<std::int64_t>(A.offsets + 1, 0, A.rows, k + 1));
     const std::int32_t j = A.columns[k];
+    if (j >= known_rows) return;
     const double a = A.values[k];
     const double mirror = entry(A, j, i);
     const double diagonal = entry(A, i, i);
@@ -111,7 +115,7 @@ struct SampleAsymmetry {
     }
     ++sums.entries;
     // Exact opposites are a gradient and a divergence, since advection comes with some diffusion.
-    if (diagonal != 0 && nodes.kind_of(i) == nodes.kind_of(j) && std::abs(a + mirror) > 1e-9 * std::abs(a)) {
+    if (diagonal != 0 && kind_of(i) == kind_of(j) && std::abs(a + mirror) > 1e-9 * std::abs(a)) {
       sums.skew_part += std::abs((a - mirror) / diagonal);
       sums.symmetric_part += std::abs((a + mirror) / diagonal);
       sums.contrary_part += std::max((a + mirror) / diagonal, 0.0);

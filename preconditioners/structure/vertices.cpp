@@ -10,7 +10,7 @@ bool has_higher_order_nodes(const Matrix<double>& A, Nodes nodes) {
   if (A.has_hubs || static_cast<double>(A.all_entries()) <= shortest_rows * static_cast<double>(A.all_rows()))
     return false;
   const std::int64_t samples = A.share_of(128);
-  const CountContained count{rows_of(A.pattern), A.ghosts.global_numbers(), nodes};
+  const CountContained count{rows_of(A.pattern), A.known_rows(), A.ghosts.global_numbers(), nodes};
   return A.ghosts.sum(2 * reduce_teams(A.executor(), samples, max_lanes, count).value - samples) > 0;
 }
 

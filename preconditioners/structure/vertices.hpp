@@ -7,7 +7,7 @@
 
 namespace krylith::detail::structure {
 
-/// From a sample of rows. Over ranks, A must come `with_ghost_rows`.
+/// From a sample of rows. Over ranks, it looks into other ranks' rows only if A comes `with_ghost_rows`.
 bool has_higher_order_nodes(const Matrix<double>& A, Nodes nodes);
 
 struct VertexLevel {
@@ -36,6 +36,7 @@ KRYLITH_PORTABLE bool contains(const SortedRows& A, std::int32_t j, std::int32_t
 struct CountContained {
   using Sums = Total;
   SortedRows A;
+  std::int64_t known_rows;
   GlobalNumbers numbers;
   Nodes nodes;
 
@@ -49,7 +50,7 @@ struct CountContained {
     const std::int32_t end = length > 4 && length <= longest_sampled ? A.offsets[i + 1] : 0;
     bool found = false;
     for (std::int32_t k = A.offsets[i] + team.lane; k < end && !found; k += team.size)
-      found = kind_of(A.columns[k]) == kind_of(i) && contains(A, A.columns[k], i);
+      found = A.columns[k] < known_rows && kind_of(A.columns[k]) == kind_of(i) && contains(A, A.columns[k], i);
     if (team.max(found ? 1 : 0) > 0 && counts) ++sums.value;
   }
 };

@@ -248,9 +248,11 @@ void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
   const auto add_jacobi = [&](const std::string& reason, double allowance) {
     add(When::always, method, preconditioners::jacobi, reason, allowance);
   };
+  const bool is_system = traits_.structure && traits_.structure->unknowns_a_node > 1;
   const auto add_amg = [&](const std::string& reason) {
+    // Elasticity takes about a hundred iterations, and begins slowly.
     add(When::unless_indefinite, method == methods::cg ? method : methods::gmres, preconditioners::amg, reason,
-        patience / 8);
+        std::max(patience / 8, is_elliptic && is_system ? 200.0 : 0));
   };
   double without_factors = std::min(2 * cost::of_factors(traits_), static_cast<double>(traits_.shape.rows));
   if (profile.diffusive > 0.9) without_factors = std::min(without_factors, jacobi);
@@ -259,7 +261,7 @@ void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
   // With an empty row there may be no solution, which a cheap attempt finds at once.
   if (!is_elliptic && profile.diffusive < 1 && !traits_.has_empty_rows && sooner > 0) {
     add_direct(When::always, finding() + ", and iterations are slow unless it is elliptic", up_to(sooner));
-  } else if (is_elliptic && traits_.structure && traits_.structure->unknowns_a_node > 1) {
+  } else if (is_elliptic && is_system) {
     add_direct_if_sooner("A is an elliptic system", std::min(jacobi, cost::of_multigrid_steps(traits_, 450)));
   } else if (is_elliptic && may_be_plane_mesh(traits_)) {
     add_direct_if_sooner("A is elliptic", cost::of_iterating_on_plane_mesh(traits_, profile, rtol));

@@ -145,10 +145,9 @@ bool Reduction<T>::reduce_values() {
     return is_symmetric();
   };
   fill_adjacent(A_.executor(), scales_.data(), scales_.size(), 1);
-  // Over ranks, the sample would cost more than the attempt that it might spare.
-  bool holds = (A_.ghosts().is_split() || sample_asymmetry(values).unmirrored == 0) && store_and_test();
+  bool holds = sample_asymmetry(values).unmirrored == 0 && store_and_test();
   if (!holds) {
-    scales_ = symmetrising_scales(with_ghost_rows(values));
+    scales_ = symmetrising_scales(values);
     holds = store_and_test();
   }
   weights_.follow_values(impl(reduced_));
@@ -190,7 +189,7 @@ bool Reduction<T>::is_symmetric() const {
   // The profile needs no other rank's rows.
   if (A_.ghosts().is_split() && !is_complex<T> && impl(reduced_).entries()->profile().hermitian) return true;
   const CanonicalRows<Native<T>> rows(rows_.csr(), "reduce", A_.ghosts());
-  return structure::is_symmetric(with_ghost_rows(structure::signed_magnitudes(rows)), std::max(1e-5, 1e3 * epsilon<T>));
+  return structure::is_symmetric(structure::signed_magnitudes(rows), std::max(1e-5, 1e3 * epsilon<T>));
 }
 
 /// The scales keep the size of the matrix, so that the method's residual has about the norm of A's.

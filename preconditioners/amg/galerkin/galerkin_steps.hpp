@@ -72,8 +72,7 @@ struct TripleTerms {
       const double ra = r * a;
       const NarrowRow p = k == no_column ? NarrowRow{{no_column, no_column, no_column, no_column}, {}} : P[k];
       for_each_below<NarrowRow::width>(NarrowRow::width, [&](int place) {
-        // On a CPU, adding the zero of an unused place is faster than a branch.
-        const bool skips = !std::is_same_v<Team, Solo> && place > 0 && p.columns[place] == p.columns[0];
+        const bool skips = place > 0 && p.columns[place] == p.columns[0];
         emit(skips ? no_column : p.columns[place], ra * p.weights[place]);
       });
     });

@@ -19,7 +19,7 @@ inline constexpr std::int32_t no_column = -1;
 /// The most entries in a row. Its table then fits the shared memory that any GPU gives a block.
 inline constexpr int longest_row = 2400;
 
-// The two passes, over teams of rows. A Table is one team's set of columns with their sums; preconditioners/cpu/
+// A GPU's two passes, over teams of rows. A Table is one team's set of columns with their sums; preconditioners/cpu/
 // row_table.hpp shows its interface.
 
 template <class Terms>
@@ -38,6 +38,24 @@ struct CountColumns {
   }
 };
 
+/// Adds up row i in an open table, and returns what a unit of its sums is worth.
+KRYLITH_ANY_RUNNER
+template <class Terms, class Team, class Table>
+KRYLITH_PORTABLE double add_up_row(const Terms& terms, const Team& team, Table& table, std::int64_t i, bool columns_are_known) {
+  const int shift = std::min(61 - exponent_of(terms.bound(team, i)), 1022);
+  const double to_fixed = power_of_two(shift);
+  const auto add = [&](std::int32_t column, double value) { table.add(column, static_cast<std::int64_t>(value * to_fixed)); };
+  if (Table::must_note && !columns_are_known) {
+    terms.for_each(table.group(), i, [&](std::int32_t column, double value) {
+      table.note(column);
+      add(column, value);
+    });
+  } else {
+    terms.for_each(table.group(), i, add);
+  }
+  return power_of_two(-shift);
+}
+
 template <class Terms>
 struct SumTerms {
   static constexpr bool has_sums = true;
@@ -52,24 +70,11 @@ struct SumTerms {
   KRYLITH_PORTABLE void operator()(const Team& team, Table& table, std::int64_t i) const {
     const std::int64_t first = offsets[i];
     const std::int64_t end = offsets[i + 1];
-    const int shift = std::min(61 - exponent_of(terms.bound(team, i)), 1022);
-    const double to_fixed = power_of_two(shift);
-    const auto add = [&](std::int32_t column, double value) {
-      table.add(column, static_cast<std::int64_t>(value * to_fixed));
-    };
     table.open(static_cast<int>(end - first), static_cast<std::int32_t>(i));
-    if (Table::must_note && !columns_are_known) {
-      terms.for_each(table.group(), i, [&](std::int32_t column, double value) {
-        table.note(column);
-        add(column, value);
-      });
-    } else {
-      terms.for_each(table.group(), i, add);
-    }
+    const double unit = add_up_row(terms, team, table, i, columns_are_known);
     if (!table.close(columns_are_known ? nullptr : columns + first)) return;
-    for (std::int64_t k = first + team.lane; k < end; k += team.size) {
-      values[k] = static_cast<double>(table.take(columns[k])) * power_of_two(-shift);
-    }
+    for (std::int64_t k = first + team.lane; k < end; k += team.size)
+      values[k] = static_cast<double>(table.take(columns[k])) * unit;
   }
 };
 
