@@ -46,9 +46,11 @@ struct SplitSystem {
   SplitSystem(const Problem& problem, const Vector& whole_b)
       : block_size(kl::structure_of(problem.A).unknowns_a_node),
         rows(kl::mpi::balance(MPI_COMM_WORLD,
-                              is_first_rank() ? problem.A : Matrix::from_triplets(problem.A.executor(), 0, 0, {}), block_size)),
+                              is_first_rank() ? problem.A : Matrix::from_triplets(problem.A.executor(), 0, 0, {}),
+                              block_size)),
         A(kl::mpi::Matrix<double>::from_rows(MPI_COMM_WORLD, rows)),
-        b(kl::mpi::redistribute(MPI_COMM_WORLD, is_first_rank() ? whole_b : Vector::zeros(A.executor(), 0), A.rows())) {}
+        b(kl::mpi::redistribute(MPI_COMM_WORLD, is_first_rank() ? whole_b : Vector::zeros(A.executor(), 0), A.rows())) {
+  }
 
   double relative_residual(const Vector& x) const {
     Vector product = b.clone();
@@ -128,7 +130,8 @@ class Hypre {
       HYPRE_ParCSRGMRESSetTol(method, rtol);
       HYPRE_ParCSRGMRESSetKDim(method, restart);
       HYPRE_ParCSRGMRESSetPrecond(method, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg);
-      timing = {seconds([&] { HYPRE_ParCSRGMRESSetup(method, A, b, x); }), seconds([&] { HYPRE_ParCSRGMRESSolve(method, A, b, x); })};
+      timing = {seconds([&] { HYPRE_ParCSRGMRESSetup(method, A, b, x); }),
+                seconds([&] { HYPRE_ParCSRGMRESSolve(method, A, b, x); })};
       HYPRE_ParCSRGMRESGetNumIterations(method, &iterations);
       HYPRE_ParCSRGMRESDestroy(method);
     } else {
@@ -137,7 +140,8 @@ class Hypre {
       HYPRE_ParCSRPCGSetTwoNorm(method, 1);
       HYPRE_ParCSRPCGSetMaxIter(method, 300);
       HYPRE_ParCSRPCGSetPrecond(method, HYPRE_BoomerAMGSolve, HYPRE_BoomerAMGSetup, amg);
-      timing = {seconds([&] { HYPRE_ParCSRPCGSetup(method, A, b, x); }), seconds([&] { HYPRE_ParCSRPCGSolve(method, A, b, x); })};
+      timing = {seconds([&] { HYPRE_ParCSRPCGSetup(method, A, b, x); }),
+                seconds([&] { HYPRE_ParCSRPCGSolve(method, A, b, x); })};
       HYPRE_ParCSRPCGGetNumIterations(method, &iterations);
       HYPRE_ParCSRPCGDestroy(method);
     }
@@ -220,10 +224,11 @@ int main(int argc, char** argv) try {
   if (!bench::is_first_rank()) std::ignore = std::freopen("/dev/null", "w", stdout);
   std::vector<std::string> matrices(argv + 1, argv + argc);
   if (matrices.empty()) matrices = {"diffusion7:100"};
-  bench::Table table("AMG with one core a rank",
-                     "In double, from zero to a relative residual of 1e-08. The speed-up is over hypre " HYPRE_RELEASE_VERSION
-                     "\nwith the best of its settings.",
-                     {{"Iterations", 10}, {"Set-up, ms", 10}, {"Solve, ms", 9}});
+  bench::Table table(
+      "AMG with one core a rank",
+      "In double, from zero to a relative residual of 1e-08. The speed-up is over hypre " HYPRE_RELEASE_VERSION
+      "\nwith the best of its settings.",
+      {{"Iterations", 10}, {"Set-up, ms", 10}, {"Solve, ms", 9}});
   for (const std::string& name : matrices) bench::add_rows(table, name);
   HYPRE_Finalize();
   MPI_Finalize();

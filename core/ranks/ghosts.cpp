@@ -7,8 +7,7 @@ Ghosts::Ghosts(Partition owners, std::vector<std::int64_t> numbers, const Execut
                                                     Array<std::int64_t>::from_vector(exec, numbers), std::move(owners),
                                                     std::move(numbers)})) {}
 
-Ghosts Ghosts::among(const Partition& owners, std::vector<std::int64_t> items, const Executor& exec,
-                     int block_size) {
+Ghosts Ghosts::among(const Partition& owners, std::vector<std::int64_t> items, const Executor& exec, int block_size) {
   std::erase_if(items, [&](std::int64_t item) { return owners.owns(item); });
   sort_without_repeats(items);
   std::vector<std::int64_t> nodes = std::move(items);

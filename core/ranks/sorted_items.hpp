@@ -25,7 +25,8 @@ class PlaceFinder {
   std::int64_t operator()(std::span<const std::int64_t> sorted, std::int64_t item) const {
     const auto bucket = std::clamp<std::int64_t>((item - least_) >> shift_, 0, std::ssize(starts_) - 2);
     const std::int32_t first = starts_[bucket];
-    return shift_ == 0 && item <= most_ ? first : first + place_in(sorted.subspan(first, starts_[bucket + 1] - first), item);
+    return shift_ == 0 && item <= most_ ? first
+                                        : first + place_in(sorted.subspan(first, starts_[bucket + 1] - first), item);
   }
 
  private:

@@ -102,17 +102,8 @@ SplitCsr<T>::~SplitCsr() = default;
 
 template <class T>
 auto SplitCsr<T>::like(const structure::Matrix<Public<T>>& rows) const -> Handle {
-  const Indices offsets = on_host(rows.pattern.offsets);
-  const Indices local = on_host(rows.pattern.columns);
-  auto columns = Array<std::int64_t>::uninitialized(local.executor(), local.size());
-  std::ranges::transform(std::span<const std::int32_t>(local), columns.data(),
-                         [&](std::int32_t j) { return rows.ghosts.global_number(j); });
-  const Partition& owners = rows.ghosts.owners();
-  return Access::make<Handle>(std::make_shared<SplitCsr>(
-      owners,
-      SplitPattern::of(HostIndices(std::span<const std::int32_t>(offsets)),
-                       HostIndices(std::span<const std::int64_t>(columns)), owners, rows.executor()),
-      rows.values));
+  return Access::make<Handle>(
+      std::make_shared<SplitCsr>(rows.ghosts.owners(), SplitPattern::of(rows.pattern, rows.ghosts), rows.values));
 }
 
 template <class T>

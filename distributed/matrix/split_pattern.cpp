@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "algebra/selection.hpp"
 #include "krylith/error.hpp"
 
 namespace krylith::detail::distributed {
@@ -45,6 +46,21 @@ SplitPattern SplitPattern::of(const HostIndices& offsets, const HostIndices& col
   }
   return {ghosts, all.finish(exec, n + std::ssize(ghosts)), own.finish(exec, n), halo.finish(exec, std::ssize(ghosts)),
           Array<std::int32_t>::from_vector(exec, std::move(halo_rows))};
+}
+
+SplitPattern SplitPattern::of(const CsrPattern32& all, const Ghosts& ghosts) {
+  const Executor& exec = all.executor();
+  CsrPattern32 own = block_of(all, nullptr, {0, all.rows}, {0, all.rows});
+  CsrPattern32 halo = block_of(all, nullptr, {0, all.rows}, {all.rows, all.cols});
+  own.sources.reset();
+  std::vector<std::int32_t> offsets = halo.offsets.to_vector();
+  std::vector<std::int32_t> halo_rows;
+  for (std::int32_t i = 0; i < all.rows; ++i) {
+    if (offsets[i + 1] > offsets[i]) halo_rows.push_back(i);
+  }
+  offsets.erase(std::ranges::unique(offsets).begin(), offsets.end());
+  halo = {std::ssize(halo_rows), halo.cols, Indices::from_vector(exec, std::move(offsets)), halo.columns};
+  return {ghosts.numbers(), all, own, halo, Indices::from_vector(exec, std::move(halo_rows))};
 }
 
 }  // namespace krylith::detail::distributed

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algebra/host_rows.hpp"
-#include "core/ranks/partition.hpp"
+#include "core/ranks/ghosts.hpp"
 #include "formats/host_csr.hpp"
 
 namespace krylith::detail::distributed {
@@ -11,6 +11,9 @@ struct SplitPattern {
   /// From rows on the host whose columns count over all ranks. The patterns come out on `exec`.
   static SplitPattern of(const HostIndices& offsets, const HostIndices& columns, const Partition& rows,
                          const Executor& exec);
+
+  /// From sorted rows that have local columns already. It shares them.
+  static SplitPattern of(const CsrPattern32& all, const Ghosts& ghosts);
 
   std::vector<std::int64_t> ghosts;  ///< their numbers over all ranks, sorted
   CsrPattern32 all;                  ///< every entry, in the caller's order

@@ -167,9 +167,10 @@ Operator<T> make_multigrid(const Operator<T>& A, AmgOptions options) {
     const structure::Nodes nodes = options.block_size > 0
                                        ? structure::interleaved_nodes(distribution.all_rows, options.block_size)
                                        : structure::find_nodes(structure::real_matrix(rows)).nodes;
-    if (vectors) turn_about_common_centre(structure::real_matrix(rows), *vectors, static_cast<int>(near_null_count(options)));
+    if (vectors)
+      turn_about_common_centre(structure::real_matrix(rows), *vectors, static_cast<int>(near_null_count(options)));
     options.block_size = nodes.kinds;
-    repartition = split->repartition(rows.pattern(), nodes);
+    repartition = split->repartition(nodes);
     if (repartition && vectors) vectors = repartition->moved_vectors(*vectors, near_null_count(options));
   }
   return make_repartitioned(rows, repartition, "amg", [&](const Rows& own) {

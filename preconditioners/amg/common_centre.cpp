@@ -81,7 +81,8 @@ void turn_about_common_centre(const Matrix<double>& A, Array<double>& vectors, i
   Ranks& ranks = A.ghosts.ranks();
   const int unknowns = ranks.size() * dimensions;
   std::vector<Eigen::Triplet<double>> triplets;
-  for (const auto [row, column, value] : all_gathered(ranks, normal_terms(A, RowByRow(on_the_host.data(), A.cols(), count), dimensions)))
+  for (const auto [row, column, value] :
+       all_gathered(ranks, normal_terms(A, RowByRow(on_the_host.data(), A.cols(), count), dimensions)))
     triplets.emplace_back(row, column, value);
   Eigen::SparseMatrix<double> normal(unknowns, unknowns + count - dimensions);
   normal.setFromTriplets(triplets.begin(), triplets.end());

@@ -35,13 +35,15 @@ void Cycle<V>::set_level(std::size_t index, const LevelMatrix& matrix, const Tra
   level.A.refresh();
 }
 
-// A solve takes a few dozen products, which repay packing by diagonals, but no other encoding.
+// A solve takes a few dozen products, which repay packing by diagonals, but no other encoding. A slow one
+// takes hundreds.
 template <class V>
-void Cycle<V>::pack_finest() {
+void Cycle<V>::pack_finest(bool is_slow) {
   CycleMatrix& A = levels_[0].A;
   const Executor exec = A.values().executor();
   if (CycleMatrix::can_use_packed<V>(exec) && A.values().size() >= (exec.is_gpu() ? 4'000'000 : 100'000))
     A.pack_if_on_diagonals();
+  if (is_slow && !exec.is_gpu() && CycleMatrix::can_use_packed<V>(exec) && A.values().size() >= 2'000'000) A.pack();
 }
 
 template <class V>

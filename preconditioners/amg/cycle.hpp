@@ -19,7 +19,7 @@ class Cycle {
   void set_coarsest_solver(CoarsestSolver solver) { coarsest_ = std::move(solver); }
 
   /// To be called once set-up has freed its memory.
-  void pack_finest();
+  void pack_finest(bool is_slow);
 
   /// Packs the large levels, for many cycles, or frees those copies.
   void keep_packed(bool wanted);

@@ -66,7 +66,9 @@ bool Hierarchy::is_transport() const {
 void Hierarchy::finish(const Matrix<double>& A) {
   if (switch_to_double_if_needed()) load_levels(take_finest(A));
   diagnostics_.test_constants(A);
-  std::visit([](auto& cycle) { cycle.pack_finest(); }, cycle_);
+  // Without its rotations, elasticity takes about a hundred iterations.
+  const bool is_slow = nodes_.kinds > 1 && options_.aggressive_levels > 0;
+  std::visit([&](auto& cycle) { cycle.pack_finest(is_slow); }, cycle_);
 }
 
 LevelMatrix Hierarchy::take_finest(const Matrix<double>& A) {
@@ -99,7 +101,8 @@ void Hierarchy::coarsen(LevelMatrix level, std::optional<Array<double>> vectors)
   choose_coarsening(level, vectors);
   const double strength = options_.strength.value_or(options_.coarsening == AmgCoarsening::classical ? 0.25 : 0.1);
   if (options_.coarsening == AmgCoarsening::classical) {
-    why_last_ = add_levels(level, make_classical(level, strength, nodes_.kinds), Interpolation::narrow);
+    why_last_ = add_levels(level, make_classical(level, strength, nodes_.kinds, options_.aggressive_levels.value_or(0)),
+                           Interpolation::narrow);
   } else if (options_.coarsening == AmgCoarsening::aggregation) {
     why_last_ = add_levels(level, make_aggregation(level, strength, nodes_.kinds, vectors), Interpolation::wide);
   } else {

@@ -89,7 +89,7 @@ Operator<T> make_cpr(const Operator<T>& A, const CprOptions& options) {
     });
   }
   const structure::NodeFinding found = cells_of(structure::real_matrix(rows), options);
-  return make_repartitioned(rows, split->repartition(rows.pattern(), found.nodes), "cpr", [&](const Rows& own) {
+  return make_repartitioned(rows, split->repartition(found.nodes), "cpr", [&](const Rows& own) {
     return reassembled_in_double<T>("cpr", own, [found, options](const Matrix<double>& values) {
       return assemble_cpr(values, structure::interleaved_nodes(values.rows(), found.nodes.kinds), *found.pressure,
                           options);

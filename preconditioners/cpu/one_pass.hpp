@@ -6,8 +6,8 @@
 #include "core/numbers/hash.hpp"
 #include "preconditioners/cpu/row_table.hpp"
 
-// Counting a row's columns costs a CPU nearly as much as summing it. So it counts only a sample, sums each batch of rows
-// into a buffer, and copies that behind the batch before.
+// Counting a row's columns costs a CPU nearly as much as summing it. So it counts only a sample, sums each batch of
+// rows into a buffer, and copies that behind the batch before.
 
 namespace krylith::detail::multigrid {
 
@@ -35,7 +35,7 @@ class OnePass {
 
   /// With a margin, which costs nothing while it is untouched.
   std::int64_t likely_entries() {
-    const std::int64_t stride = std::clamp<std::int64_t>(extent_.rows / 512, 1, 256);
+    const std::int64_t stride = std::clamp<std::int64_t>(extent_.rows / 400, 1, 1024);
     std::int64_t total = 0;
     tables_.use([&](std::int64_t worker, DenseTable table) {
       for (std::int64_t first = 0; worker == 0 && first < extent_.rows; first += stride) {
@@ -50,7 +50,8 @@ class OnePass {
 
   /// Beyond `room` it only counts the entries, and beyond `budget` it stops.
   Matrix<double> fill(std::int64_t room, std::int64_t budget) {
-    Matrix<double> sums{{extent_.rows, extent_.cols, Indices::uninitialized(exec_, extent_.rows + 1), Indices::uninitialized(exec_, room)},
+    Matrix<double> sums{{extent_.rows, extent_.cols, Indices::uninitialized(exec_, extent_.rows + 1),
+                         Indices::uninitialized(exec_, room)},
                         Array<double>::uninitialized(exec_, room)};
     auto columns = Indices::uninitialized(exec_, tables_.workers() * buffer_size);
     auto values = Array<double>::uninitialized(exec_, columns.size());
@@ -80,7 +81,8 @@ class OnePass {
   }
 
   /// Writes where each row ends in the buffers, and returns the last of those.
-  std::int32_t sum_batch(DenseTable& shared, std::int64_t first, std::int64_t end, std::int32_t* ends, std::int32_t* columns, double* values) {
+  [[gnu::flatten]] std::int32_t sum_batch(DenseTable& shared, std::int64_t first, std::int64_t end, std::int32_t* ends,
+                                          std::int32_t* columns, double* values) {
     // Copies, which no store can alias.
     const Terms terms = terms_;
     DenseTable table = shared;

@@ -69,7 +69,8 @@ class DenseTables {
         width_(extent.cols + 16),
         // Threads only while their tables stay small beside the work.
         workers_(static_cast<int>(std::clamp<double>(
-            extent.terms_a_row * static_cast<double>(extent.rows) / (16.0 * static_cast<double>(width_) + 1e4), 1, exec.threads()))),
+            extent.terms_a_row * static_cast<double>(extent.rows) / (16.0 * static_cast<double>(width_) + 1e4), 1,
+            exec.threads()))),
         sums_(Array<std::int64_t>::uninitialized(exec, workers_ * width_)),
         marks_(Indices::uninitialized(exec, 2 * width_ * workers_)) {}
 

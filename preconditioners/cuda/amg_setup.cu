@@ -1,5 +1,6 @@
 #include "core/cuda/loops.cuh"
 #include "core/instantiate.hpp"
+#include "core/loops/fill.hpp"
 #include "formats/conversion/entry_loop.hpp"
 #include "formats/conversion/tabulate.hpp"
 #include "preconditioners/amg/coarsening/aggregate_steps.hpp"
@@ -65,6 +66,9 @@ KRYLITH_COMPILE_REDUCE(AddLengths)
 KRYLITH_COMPILE_REDUCE(ChooseRoots)
 KRYLITH_COMPILE_REDUCE(CountNonzeroRowSums)
 KRYLITH_COMPILE_REDUCE(Decide)
+KRYLITH_COMPILE_REDUCE(DecideFarApart)
+KRYLITH_COMPILE_FOR_EACH(SpreadStates)
+KRYLITH_COMPILE_FOR_EACH(Fill<std::uint8_t>)
 KRYLITH_COMPILE_REDUCE(InterpolateExtended)
 KRYLITH_COMPILE_REDUCE(SummariseRows)
 

@@ -66,7 +66,7 @@ CanonicalRows<Native<T>> rows_here(const Operator<T>& A, std::string_view user) 
     throw InvalidArgument(fmt::format("{} takes fewer than 2^31 rows on all ranks together, but A has {}", user,
                                       split->ghosts().owners().total()));
   }
-  return {split->own_rows(), user, split->ghosts()};
+  return split->canonical_rows(user);
 }
 
 template <Scalar T>

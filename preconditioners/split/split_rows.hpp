@@ -15,11 +15,17 @@ class SplitRows {
   virtual Operator<Public<T>> own_rows() const = 0;
   virtual const Ghosts& ghosts() const = 0;
 
-  /// Repartition::if_needed for the canonical pattern. The last is kept, since a solver asks several times.
-  std::shared_ptr<const structure::Repartition> repartition(const CsrPattern32& pattern, structure::Nodes nodes) const {
+  /// They are kept, since a solver asks several times and the ghosts' columns must be sorted.
+  const CanonicalRows<T>& canonical_rows(std::string_view user) const {
+    return canonical_ ? *canonical_ : canonical_.emplace(own_rows(), user, ghosts());
+  }
+
+  /// Repartition::if_needed for the canonical pattern. The last is kept too.
+  std::shared_ptr<const structure::Repartition> repartition(structure::Nodes nodes) const {
     if (!repartitioned_for_ || *repartitioned_for_ != nodes) {
-      repartition_ = ghosts().owners().distribution().together(
-          [&] { return structure::Repartition::if_needed(pattern, ghosts(), nodes); });
+      repartition_ = ghosts().owners().distribution().together([&] {
+        return structure::Repartition::if_needed(canonical_rows("a repartition").pattern(), ghosts(), nodes);
+      });
       repartitioned_for_ = nodes;
     }
     return repartition_;
@@ -35,6 +41,7 @@ class SplitRows {
   ~SplitRows() = default;
 
  private:
+  mutable std::optional<CanonicalRows<T>> canonical_;
   mutable std::optional<structure::Nodes> repartitioned_for_;
   mutable std::shared_ptr<const structure::Repartition> repartition_;
 };

@@ -69,7 +69,7 @@ MatrixStructure analyse_matrix(const Operator<T>& A, bool with_blocks) {
     const NodeFinding as_given = find_nodes(values);
     // A rank samples the entries within its own rows, and with a large halo those are few.
     const auto* split = SplitRows<Native<T>>::behind(A);
-    const auto repartition = split != nullptr ? split->repartition(rows.pattern(), as_given.nodes) : nullptr;
+    const auto repartition = split != nullptr ? split->repartition(as_given.nodes) : nullptr;
     const Nodes nodes = repartition ? Nodes{as_given.nodes.count, as_given.nodes.kinds} : as_given.nodes;
     const auto prepared = [&](const Matrix<double>& given) {
       return repartition ? repartition->moved_matrix(given.values, given.has_hubs) : given;

@@ -20,7 +20,7 @@ struct Matrix {
   CsrPattern32 pattern;  ///< has no sources
   Array<V> values;
   bool has_hubs = false;
-  Ghosts ghosts = {};  ///< over ranks it holds this one's rows, and these are its last columns
+  Ghosts ghosts = {};           ///< over ranks it holds this one's rows, and these are its last columns
   bool has_ghost_rows = false;  ///< see with_ghost_rows
 
   const Executor& executor() const { return pattern.executor(); }

@@ -9,7 +9,8 @@ namespace krylith::detail::structure {
 
 Asymmetry sample_asymmetry(const Matrix<double>& A, Nodes nodes) {
   const std::int64_t samples = std::min(A.share_of(SampleAsymmetry::samples), 4 * A.nnz());
-  return A.ghosts.total(reduce(A.executor(), samples, SampleAsymmetry{A.view(), A.known_rows(), A.ghosts.global_numbers(), nodes}));
+  return A.ghosts.total(
+      reduce(A.executor(), samples, SampleAsymmetry{A.view(), A.known_rows(), A.ghosts.global_numbers(), nodes}));
 }
 
 bool is_symmetric(const Matrix<double>& own_rows, double tolerance) {

@@ -21,6 +21,11 @@ inline double of_multigrid_steps(const MatrixTraits& A, double products) {
   return products * (0.6 + (A.on_gpu ? 15 / microseconds_an_iteration(A) : 0));
 }
 
+/// On a CPU, aggressive coarsening saves more in a large set-up than its further iterations cost in a few solves.
+inline bool repays_aggressive_coarsening(bool on_gpu, std::int64_t nnz, const SolveOptions& options) {
+  return !on_gpu && nnz >= 2'000'000 && options.expected_solves && options.expected_solves <= 4;
+}
+
 /// Set-up and solve. On a GPU, its many small launches weigh more the smaller the matrix is.
 inline double of_amg(const MatrixTraits& A, const Profile& profile) {
   return (A.on_gpu ? 170 + 5000 / microseconds_an_iteration(A) : 400) * (profile.hermitian ? 1 : 2);

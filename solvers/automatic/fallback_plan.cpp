@@ -221,7 +221,9 @@ void FallbackPlan::add_proposal() {
   if (!proposal) return;
   const bool is_other_method = named_method_ != nullptr && named_method_ != proposal->method;
   if (is_other_method && (proposal->reduce || named_method_->keeps_rows())) return;
-  add_direct_if_sooner(proposal->reason, cost::of_multigrid_steps(traits_, proposal->cost()));
+  const bool is_classical = proposal->preconditioner == preconditioners::amg && proposal->reduce;
+  add_direct_if_sooner(proposal->reason, cost::of_multigrid_steps(traits_, proposal->cost()) *
+                                             (is_classical ? share_of_classical_cost() : 1));
 
   // Far beyond its usual count the guess was wrong, and the direct solver will be sooner.
   SolverConfig& config = add(When::always, proposal->method, proposal->preconditioner, proposal->reason);
@@ -262,7 +264,8 @@ void FallbackPlan::add_cheap_attempts(const MethodInfo* method) {
   if (!is_elliptic && profile.diffusive < 1 && !traits_.has_empty_rows && sooner > 0) {
     add_direct(When::always, finding() + ", and iterations are slow unless it is elliptic", up_to(sooner));
   } else if (is_elliptic && is_system) {
-    add_direct_if_sooner("A is an elliptic system", std::min(jacobi, cost::of_multigrid_steps(traits_, 450)));
+    add_direct_if_sooner("A is an elliptic system",
+                         std::min(jacobi, cost::of_multigrid_steps(traits_, 450 * share_of_classical_cost())));
   } else if (is_elliptic && may_be_plane_mesh(traits_)) {
     add_direct_if_sooner("A is elliptic", cost::of_iterating_on_plane_mesh(traits_, profile, rtol));
   }
@@ -346,6 +349,10 @@ void FallbackPlan::mix_precision() {
     mixed.back().config.reason = "float may have been too coarse";
   }
   steps_ = std::move(mixed);
+}
+
+double FallbackPlan::share_of_classical_cost() const {
+  return cost::repays_aggressive_coarsening(traits_.on_gpu, traits_.nnz, options_) ? 0.55 : 1;
 }
 
 bool FallbackPlan::has_no_settings() const {

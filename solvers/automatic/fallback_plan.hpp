@@ -89,6 +89,7 @@ class FallbackPlan {
   void add_last_resorts();
   void mix_precision();
 
+  double share_of_classical_cost() const;
   bool has_no_settings() const;
   bool may_factorise() const;
   bool seems_definite() const;

@@ -23,7 +23,7 @@ class SplitMatrix : public OperatorImpl<T>, public Entries<T>, public SplitRows<
   /// Null unless A is one.
   static const SplitMatrix* behind(const Handle& A) { return dynamic_cast<const SplitMatrix*>(&impl(A)); }
 
-  /// Another of its kind, which shares the values. It needs a `refresh` when they change.
+  /// Another of its kind, which shares the sorted rows. It needs a `refresh` when their values change.
   virtual Handle like(const structure::Matrix<Public<T>>& rows) const = 0;
 
   /// A column with the other ranks' entries that `own_rows` multiplies.

@@ -6,6 +6,7 @@
 
 #include "core/instantiate.hpp"
 #include "krylith/error.hpp"
+#include "solvers/automatic/costs.hpp"
 #include "solvers/driver/driver.hpp"
 #include "solvers/driver/error_rule.hpp"
 #include "solvers/operands/operands.hpp"
@@ -31,6 +32,16 @@ std::unique_ptr<Driver<T>> make_driver(const Problem<T>& problem, InnerSolver<In
   return cpu::make_driver(problem, solver);
 }
 
+template <Scalar T>
+SolveOptions options_for(const LinearSystem<T>& system, const SolverConfig& config) {
+  SolveOptions options = config.applied_to(system.options);
+  const Entries<Native<T>>* const entries = impl(system.A).entries();
+  if (config.preconditioner == preconditioners::amg && entries != nullptr &&
+      cost::repays_aggressive_coarsening(system.A.executor().is_gpu(), entries->count(), system.options))
+    options.amg.aggressive_levels = options.amg.aggressive_levels.value_or(1);
+  return options;
+}
+
 template <Scalar T, Scalar InnerScalar>
 class ConfiguredSolverIn final : public ConfiguredSolver<T> {
  public:
@@ -40,7 +51,7 @@ class ConfiguredSolverIn final : public ConfiguredSolver<T> {
         config_(config),
         at_set_up_(system.weights.statistics()),
         was_hermitian_(is_hermitian),
-        options_(config.applied_to(system.options)),
+        options_(options_for(system, config)),
         operands_(system, config, options_, shared),
         method_(!config.is_direct()  ? *config.method
                 : is_least_squares() ? *methods::lsmr

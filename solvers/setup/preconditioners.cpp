@@ -85,7 +85,6 @@ MadePreconditioner<T> make_preconditioner(const PreconditionerInfo& info, const 
   const int block_size = std::max(options.amg.block_size, options.factor.block_size);
   const std::int64_t all_rows = split->distribution().all_rows;
   const auto repartition = split->repartition(
-      rows.pattern(),
       structure::interleaved_nodes(all_rows, block_size > 0 && all_rows % block_size == 0 ? block_size : 1));
   if (!repartition) return {split->schwarz(make_local, of_schwarz)};
   if (const auto vectors = multigrid::near_null_vectors(options.amg, A.executor(), A.rows(), split->distribution())) {

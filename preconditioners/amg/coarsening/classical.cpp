@@ -1,3 +1,4 @@
+#include "core/loops/fill.hpp"
 #include "formats/conversion/moves.hpp"
 #include "formats/conversion/tabulate.hpp"
 #include "preconditioners/amg/coarsening/coarse_rows.hpp"
@@ -44,10 +45,9 @@ States split(const Strength& S, const Ghosts& ghosts, int block_size) {
   const std::int64_t n = S.counts.size();
   auto states = States::uninitialized(exec, n + ghosts.size());
   auto beaten = Array<std::uint8_t>::uninitialized(exec, n + ghosts.size());
-  for_each(
-      exec, n,
-      DrawPriorities{S.counts.data(), S.influence.data(), ghosts.first(), block_size, states.data(), beaten.data()});
-  ghosts.fill(beaten);
+  for_each(exec, n,
+           DrawPriorities{S.counts.data(), S.influence.data(), ghosts.first(), block_size, states.data(), point::fine});
+  fill_adjacent(exec, beaten.data(), beaten.size(), 0);
   for (std::uint8_t round = 1;; ++round) {
     ghosts.fill(states);
     for_each(exec, n, Compete{S.connections, ghosts.global_numbers(), states.data(), beaten.data(), round});
@@ -58,9 +58,26 @@ States split(const Strength& S, const Ghosts& ghosts, int block_size) {
   }
 }
 
+States split_aggressively(const Strength& S, const Ghosts& ghosts, int block_size) {
+  const Executor& exec = S.counts.executor();
+  const std::int64_t n = S.counts.size();
+  auto states = States::uninitialized(exec, n + ghosts.size());
+  auto highest = States::uninitialized(exec, n + ghosts.size());
+  for_each(
+      exec, n,
+      DrawPriorities{S.counts.data(), S.influence.data(), ghosts.first(), block_size, states.data(), point::fine + 1});
+  for (bool is_first = true;; is_first = false) {
+    ghosts.fill(states);
+    for_each(exec, n, SpreadStates{S.connections, states.data(), highest.data(), is_first});
+    ghosts.fill(highest);
+    if (!ghosts.any(reduce(exec, n, DecideFarApart{S.connections, highest.data(), states.data()}).value > 0))
+      return states;
+  }
+}
+
 /// Nothing if it has more weights than 32-bit offsets can count.
 std::optional<Matrix<float>> interpolate(const LevelMatrix& level, const Strength& S, const States& states,
-                                         const Indices& numbers, const CoarseRows& coarse) {
+                                         const Indices& numbers, const CoarseRows& coarse, bool is_multipass) {
   const Executor& exec = level.executor();
   const std::int64_t n = level.rows();
   const Ghosts& ghosts = level.ghosts();
@@ -72,11 +89,20 @@ std::optional<Matrix<float>> interpolate(const LevelMatrix& level, const Strengt
   ghosts.fill(direct);
   ghosts.fill(inverse_sums);
 
-  auto rows = Array<NarrowRow>::uninitialized(exec, n);
+  auto rows = Array<NarrowRow>::uninitialized(exec, direct.size());
   auto lengths = Indices::uninitialized(exec, n);
-  const Total weights = reduce(exec, n,
-                               InterpolateExtended{S.connections, level.norms(), S.excess.data(), states.data(),
-                                                   direct.data(), inverse_sums.data(), rows.data(), lengths.data()});
+  const auto extend = [&](bool fills_gaps_only) {
+    return reduce(exec, n,
+                  InterpolateExtended{S.connections, level.norms(), S.excess.data(), states.data(), direct.data(),
+                                      inverse_sums.data(), rows.data(), lengths.data(), fills_gaps_only});
+  };
+  if (is_multipass) {
+    // Many points have no coarse neighbour, and take their weights from those that have.
+    extend(/*fills_gaps_only=*/true);
+    std::swap(direct, rows);
+    ghosts.fill(direct);
+  }
+  const Total weights = extend(/*fills_gaps_only=*/false);
   if (ghosts.any(weights.value > std::numeric_limits<std::int32_t>::max())) return std::nullopt;
 
   Matrix<float> P{{n, coarse.total(), prefix_sums(lengths), Indices::uninitialized(exec, weights.value)},
@@ -87,19 +113,22 @@ std::optional<Matrix<float>> interpolate(const LevelMatrix& level, const Strengt
 
 }  // namespace
 
-Coarsener make_classical(const LevelMatrix& finest, double strength, int block_size) {
+Coarsener make_classical(const LevelMatrix& finest, double strength, int block_size, int aggressive_levels) {
   std::optional<Indices> kinds;
   if (block_size > 1) kinds = tabulated(finest.executor(), finest.rows(), KindOf{block_size});
   // No row of P is longer than 4, so it needs no budget.
   return [=](const LevelMatrix& level, std::int64_t /*budget*/) mutable {
+    const bool is_aggressive = aggressive_levels-- > 0;
     const Ghosts& ghosts = level.ghosts();
     const Strength S = find_strength(level, kinds ? ghosts.extended(*kinds).data() : nullptr, strength);
-    const States states = split(S, ghosts, block_size);
+    const States states = is_aggressive ? split_aggressively(S, ghosts, block_size) : split(S, ghosts, block_size);
     const Indices before = prefix_sums(tabulated(level.executor(), level.rows(), IsCoarse{states.data()}));
     const CoarseRows coarse(level, last(before));
     if (kinds) kinds = coarse.kept(gathered(*kinds, flagged_places(before)));
     const CoarseNumber number{before.data(), static_cast<std::int32_t>(coarse.first())};
-    return interpolate(level, S, states, ghosts.extended(tabulated(level.executor(), level.rows(), number)), coarse);
+    // A further pass repays itself only over the many iterations of a system.
+    return interpolate(level, S, states, ghosts.extended(tabulated(level.executor(), level.rows(), number)), coarse,
+                       is_aggressive && block_size > 1);
   };
 }
 

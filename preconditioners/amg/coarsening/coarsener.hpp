@@ -11,7 +11,7 @@ namespace krylith::detail::multigrid {
 /// and there is none if it would have over `budget` entries. Over ranks, all get the same answer.
 using Coarsener = std::function<std::optional<Matrix<float>>(const LevelMatrix& level, std::int64_t budget)>;
 
-Coarsener make_classical(const LevelMatrix& finest, double strength, int block_size);
+Coarsener make_classical(const LevelMatrix& finest, double strength, int block_size, int aggressive_levels);
 
 /// The identity, which only takes a level's rows to one rank.
 Matrix<float> gathering_interpolation(const LevelMatrix& level);

@@ -88,9 +88,11 @@ struct InterpolateExtended {
   const double* inverse_sums;
   NarrowRow* P;
   std::int32_t* lengths;
+  bool fills_gaps_only;  ///< it keeps the direct rows that aren't empty
 
   KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
-    const NarrowRow row = states[i] == point::fine ? of_fine_point(i) : direct[i];
+    const NarrowRow row =
+        states[i] == point::fine && (!fills_gaps_only || direct[i].empty()) ? of_fine_point(i) : direct[i];
     int length = 0;
     for (const float weight : row.weights) length += weight > 0 ? 1 : 0;
     P[i] = row;

@@ -99,13 +99,12 @@ struct DrawPriorities {
   std::int64_t first_row;
   int block_size;
   std::uint32_t* states;
-  std::uint8_t* beaten;
+  std::uint32_t if_uninfluential;  ///< the state of a point that none depends on
 
   KRYLITH_PORTABLE void operator()(std::int64_t i) const {
     const auto draw = static_cast<std::uint32_t>(mix(static_cast<std::int32_t>(first_row + i) / block_size) >> 40U);
     const std::uint32_t priority = static_cast<std::uint32_t>(std::min(influence[i], 254)) << 24U | draw;
-    states[i] = counts[i] == 0 ? point::isolated : (influence[i] == 0 ? point::fine : priority);
-    beaten[i] = 0;
+    states[i] = counts[i] == 0 ? point::isolated : (influence[i] == 0 ? if_uninfluential : priority);
   }
 };
 
@@ -154,6 +153,46 @@ struct Decide {
       }
     }
     ++sums.value;
+  }
+};
+
+// Aggressive coarsening keeps the coarse points at least three strong connections apart (Stueben, 2001).
+
+/// The highest state of a point and of those that it depends on.
+KRYLITH_PORTABLE std::uint32_t highest_around(const StrongConnections& S, const std::uint32_t* states, std::int64_t i) {
+  std::uint32_t highest = states[i];
+  for (std::int32_t k = S.begin(i), end = S.end(i); k < end; ++k) highest = std::max(highest, states[S.columns[k]]);
+  return highest;
+}
+
+/// Over points. That changes no more once it is a decided state.
+struct SpreadStates {
+  StrongConnections S;
+  const std::uint32_t* states;
+  std::uint32_t* highest;
+  bool is_first;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i) const {
+    if (is_first || point::is_undecided(highest[i])) highest[i] = highest_around(S, states, i);
+  }
+};
+
+/// Over points: the highest within two connections becomes coarse, and those that reach one become fine. It counts the
+/// rest.
+struct DecideFarApart {
+  using Sums = Total;
+  StrongConnections S;
+  const std::uint32_t* highest;
+  std::uint32_t* states;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t i, Sums& sums) const {
+    if (!point::is_undecided(states[i])) return;
+    const std::uint32_t found = highest_around(S, highest, i);
+    if (found == point::coarse || found == states[i]) {
+      states[i] = found == point::coarse ? point::fine : point::coarse;
+    } else {
+      ++sums.value;
+    }
   }
 };
 

@@ -33,7 +33,8 @@ Matrix<double> fill_rows(CsrPattern32 pattern, const Extent& extent, const Terms
 }
 
 template <class Terms>
-std::optional<Matrix<double>> count_and_fill_rows(const Executor& exec, Extent extent, const Terms& terms, std::int64_t budget) {
+std::optional<Matrix<double>> count_and_fill_rows(const Executor& exec, Extent extent, const Terms& terms,
+                                                  std::int64_t budget) {
   auto lengths = Indices::uninitialized(exec, extent.rows);
   Lengths found{.longest = longest_row + 1};
   // Small tables let more teams run at once, and are nearly always large enough.
@@ -51,7 +52,8 @@ std::optional<Matrix<double>> count_and_fill_rows(const Executor& exec, Extent e
 
 /// With sorted rows. Nothing if it would have more than `budget` entries, or a row longer than `longest_row`.
 template <class Terms>
-std::optional<Matrix<double>> sum_rows(const Executor& exec, const Extent& extent, const Terms& terms, std::int64_t budget) {
+std::optional<Matrix<double>> sum_rows(const Executor& exec, const Extent& extent, const Terms& terms,
+                                       std::int64_t budget) {
   budget = std::min<std::int64_t>(budget, std::numeric_limits<std::int32_t>::max());
   if constexpr (has_cuda) {
     if (exec.is_gpu()) return count_and_fill_rows(exec, extent, terms, budget);

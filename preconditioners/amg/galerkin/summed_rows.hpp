@@ -41,10 +41,13 @@ struct CountColumns {
 /// Adds up row i in an open table, and returns what a unit of its sums is worth.
 KRYLITH_ANY_RUNNER
 template <class Terms, class Team, class Table>
-KRYLITH_PORTABLE double add_up_row(const Terms& terms, const Team& team, Table& table, std::int64_t i, bool columns_are_known) {
+KRYLITH_PORTABLE double add_up_row(const Terms& terms, const Team& team, Table& table, std::int64_t i,
+                                   bool columns_are_known) {
   const int shift = std::min(61 - exponent_of(terms.bound(team, i)), 1022);
   const double to_fixed = power_of_two(shift);
-  const auto add = [&](std::int32_t column, double value) { table.add(column, static_cast<std::int64_t>(value * to_fixed)); };
+  const auto add = [&](std::int32_t column, double value) {
+    table.add(column, static_cast<std::int64_t>(value * to_fixed));
+  };
   if (Table::must_note && !columns_are_known) {
     terms.for_each(table.group(), i, [&](std::int32_t column, double value) {
       table.note(column);

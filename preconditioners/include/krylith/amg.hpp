@@ -48,6 +48,7 @@ struct AmgOptions {
 
   bool vertex_level = true;
   bool upwinding = true;
+  std::optional<int> aggressive_levels = std::nullopt;
 
   template <class Table>
   void describe(const Table& table) {
@@ -70,6 +71,8 @@ struct AmgOptions {
               "A level with no more rows is the last, and is solved exactly");
     table.add("vertex_level", vertex_level, "Coarsen higher-order elements to their vertices first");
     table.add("upwinding", upwinding, "Add diffusion where advection outweighs it");
+    table.add("aggressive_levels", aggressive_levels, {0, 10},
+              "The classical levels that keep far fewer points; 1 for a few large solves on a CPU, and otherwise 0");
   }
 };
 
