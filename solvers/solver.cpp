@@ -151,7 +151,7 @@ class Solver<T>::Impl final : public OperatorImpl<Native<T>> {
     if (!factors()) return this;
     Impl& self = const_cast<Impl&>(*this);
     self.forward_.follow_values();
-    if (fingerprint(matrix()) != factorised_) self.refresh(OnRefresh::renew);
+    if (distribution().any(fingerprint(matrix()) != factorised_)) self.refresh(OnRefresh::renew);
     return this;
   }
 

@@ -484,7 +484,7 @@ void AutomaticSolver<T>::renew(ProgressMonitor& monitor) {
       configured->refresh();
       configured_ = std::move(configured);
     } catch (const Interrupted&) {
-      return;
+      return monitor.agree();
     } catch (const InvalidArgument&) {
       if (chooses_preconditioner_) return;  // the caller never asked for factors, and the next solve finds the fault
       throw;

@@ -1,6 +1,6 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
-add_executable(test_distributed failure_test.cpp main.cpp matrix_free_test.cpp matrix_test.cpp schwarz_test.cpp
+add_executable(test_distributed amg_test.cpp choice_test.cpp failure_test.cpp main.cpp matrix_free_test.cpp matrix_test.cpp schwarz_test.cpp
                solver_test.cpp)
 # These take minutes under the sanitisers.
 if(NOT KRYLITH_SANITIZE)
@@ -12,6 +12,9 @@ set_target_properties(test_distributed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PRO
 foreach(ranks 1 2 3 4)
   krylith_mpi_test(test_distributed/${ranks} ${ranks} $<TARGET_FILE:test_distributed>)
 endforeach()
+if(NOT KRYLITH_SANITIZE)
+  krylith_mpi_test(test_distributed/12 12 $<TARGET_FILE:test_distributed> --gtest_filter=*SplitAmg*Keeps*)
+endif()
 
 # It starts mpiexec itself.
 add_executable(test_distributed_cli command_test.cpp ../cli/command.cpp)

@@ -61,15 +61,16 @@ EXECUTOR_TEST(OneRankFails, WithOtherOptions) {
   EXPECT_ERROR(on_last({.solver = "gmres"}), InvalidArgument, "solver is");
   EXPECT_ERROR(on_last({.rtol = 0.1}), InvalidArgument, "rtol is");
   EXPECT_ERROR(on_last({.null_space = NullSpace::constant()}), InvalidArgument, "null_space is");
-  EXPECT_ERROR(on_last({.preconditioner = "ilu0", .schwarz = {.overlap = 1}}), InvalidArgument, "schwarz.overlap is");
+  EXPECT_ERROR(on_last({.preconditioner = "ilu0", .schwarz = {.overlap = 1}}), InvalidArgument,
+               "the set of options is");
   EXPECT_ERROR(chebyshev(system.A, {.steps = 3 + world_rank()}), InvalidArgument, "steps is");
-  EXPECT_ERROR(system.solve({.solver = "direct"}), InvalidArgument, "doesn't run over several ranks");
+  EXPECT_ERROR(system.solve({.solver = "lsmr"}), InvalidArgument, "doesn't run over several ranks");
   EXPECT_ERROR(system.solve({.mixed_precision = true}), InvalidArgument, "doesn't run over several ranks");
   const std::array kinds = {jacobi(system.A), chebyshev(system.A)};
   EXPECT_ERROR(Cg<double>(system.A, kinds[world_rank() % 2]), InvalidArgument, "preconditioner is");
   const auto move = [&]<class T>(T value) { mpi::redistribute(MPI_COMM_WORLD, Dense<T>::filled(exec, 1, value), 1); };
   EXPECT_ERROR(is_last_rank() ? move(1.0F) : move(1.0), InvalidArgument, "the scalar type");
-  EXPECT_ERROR(amg(system.A), InvalidArgument, "mpi::schwarz");
+  EXPECT_ERROR(ilu0(system.A), InvalidArgument, "mpi::schwarz");
   EXPECT_TRUE(converged(system.solve({})));
 }
 

@@ -1,5 +1,15 @@
 #include "distributed/world.hpp"
 
+namespace {
+std::vector<std::size_t> messages_to;
+}
+
+// The library finds this before MPI's own.
+int MPI_Isend(const void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request* request) {
+  if (peer < static_cast<int>(messages_to.size())) ++messages_to[peer];
+  return PMPI_Isend(data, count, type, peer, tag, comm, request);
+}
+
 namespace krylith::test {
 namespace {
 
@@ -25,7 +35,17 @@ EXECUTOR_TEST(LargeSplitSystem, KeepsItsIterations) {
   if (exec == Executor::reference()) GTEST_SKIP() << "too slow";
   EXPECT_NEAR(over_one_rank(exec, {.solver = "cg", .preconditioner = "jacobi"}), 1, 0.1);
   EXPECT_NEAR(over_one_rank(exec, {.solver = "gmres", .preconditioner = "jacobi"}), 1, 0.1);
-  EXPECT_LE(over_one_rank(exec, {.solver = "cg", .preconditioner = "amg"}), 2);
+  EXPECT_LE(over_one_rank(exec, {.solver = "cg", .preconditioner = "amg"}), 1.15);
+}
+
+EXECUTOR_TEST(LargeSplitSystem, SendsEachNeighbourFourMessagesALevel) {
+  SKIP_ON_ONE_RANK();
+  SplitSystem<double> system(exec, from_gallery("diffusion7", 24));
+  const Amg<double> M = amg(system.A);
+  messages_to.assign(world_size(), 0);
+  M.apply(system.b, system.x);
+  EXPECT_GT(std::ranges::max(messages_to), 0);
+  EXPECT_LE(std::ranges::max(messages_to), 4 * M.summary().levels.size());
 }
 
 EXECUTOR_TEST(LargeSplitSystem, PacksEachBlockAndFollowsItsValues) {

@@ -83,6 +83,16 @@ struct Stretch {
   }
 };
 
+/// Of a matrix on the host.
+inline Matrix matrix_in(const Csr<double>& A) {
+  Matrix matrix{A.cols()};
+  for (std::int64_t i = 0, k = 0; i < A.rows(); ++i) {
+    for (; k < A.row_offsets().data()[i + 1]; ++k) matrix.add(A.columns().data()[k], A.values().data()[k]);
+    matrix.end_row();
+  }
+  return matrix;
+}
+
 /// One column, on every rank, by MPI alone.
 template <class T>
 Dense<T> whole_of(const Dense<T>& x, Stretch own, std::int64_t rows) {
