@@ -31,7 +31,7 @@ class OnePass {
 
  private:
   static constexpr std::int64_t rows_a_batch = 64;
-  static constexpr std::int64_t buffer_size = rows_a_batch * longest_row;
+  static constexpr std::int64_t buffer_size = std::int64_t{8} * longest_row;
 
   /// With a margin, which costs nothing while it is untouched.
   std::int64_t likely_entries() {
@@ -65,42 +65,45 @@ class OnePass {
       std::int32_t* const own_columns = columns.data() + worker * buffer_size;
       double* const own_values = values.data() + worker * buffer_size;
       for (std::int64_t first = 0; !is_futile && (first = next.fetch_add(rows_a_batch)) < extent_.rows;) {
-        const std::int64_t end = std::min(first + rows_a_batch, extent_.rows);
-        const std::int32_t count = sum_batch(table, first, end, offsets + 1, own_columns, own_values);
-        while (placed != first) std::this_thread::yield();
-        const std::int64_t start = std::exchange(end_, end_ + count);
-        placed = end;
-        if (start + count > budget || has_long_row_) is_futile = true;
-        if (start + count > room || has_long_row_) continue;
-        for (std::int64_t i = first; i < end; ++i) offsets[i + 1] += static_cast<std::int32_t>(start);
-        std::copy_n(own_columns, count, sums.pattern.columns.data() + start);
-        std::copy_n(own_values, count, sums.values.data() + start);
+        for (const std::int64_t last = std::min(first + rows_a_batch, extent_.rows); first < last;) {
+          const std::int64_t end = sum_rows_into(table, first, last, offsets + 1, own_columns, own_values);
+          const std::int32_t count = offsets[end];
+          while (placed != first) std::this_thread::yield();
+          const std::int64_t start = std::exchange(end_, end_ + count);
+          placed = end;
+          if (start + count > budget || has_long_row_) is_futile = true;
+          if (start + count <= room) {
+            for (std::int64_t i = first; i < end; ++i) offsets[i + 1] += static_cast<std::int32_t>(start);
+            std::copy_n(own_columns, count, sums.pattern.columns.data() + start);
+            std::copy_n(own_values, count, sums.values.data() + start);
+          }
+          first = end;
+        }
       }
     });
     return sums;
   }
 
-  /// Writes where each row ends in the buffers, and returns the last of those.
-  [[gnu::flatten]] std::int32_t sum_batch(DenseTable& shared, std::int64_t first, std::int64_t end, std::int32_t* ends,
-                                          std::int32_t* columns, double* values) {
+  /// Writes where each row ends in the buffers, and returns the row after the last that they had room for.
+  [[gnu::flatten]] std::int64_t sum_rows_into(DenseTable& shared, std::int64_t i, std::int64_t last, std::int32_t* ends,
+                                              std::int32_t* columns, double* values) {
     // Copies, which no store can alias.
     const Terms terms = terms_;
     DenseTable table = shared;
-    std::int32_t count = 0;
-    for (std::int64_t i = first; i < end; ++i) {
+    for (std::int32_t count = 0; i < last && count + longest_row <= buffer_size; ends[i++] = count) {
       table.open(longest_row, no_column);
       const double unit = add_up_row(terms, Solo{}, table, i, /*columns_are_known=*/false);
       if (table.count() > longest_row) {
         has_long_row_ = true;
-        break;
+        std::for_each_n(table.noted, table.count(), [&](std::int32_t column) { table.take(column); });
+        continue;
       }
       table.close(columns + count);
       for (const std::int32_t stop = count + table.count(); count < stop; ++count)
         values[count] = static_cast<double>(table.take(columns[count])) * unit;
-      ends[i] = count;
     }
     shared = table;
-    return count;
+    return i;
   }
 
   const Executor& exec_;

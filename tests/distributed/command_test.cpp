@@ -65,7 +65,7 @@ TEST_F(DistributedCommand, ReportsAFailureOnce) {
     EXPECT_EQ(ending.err.find("krylith: "), ending.err.rfind("krylith: "));
   }
   EXPECT_EQ(on(2, "S.mtx -o /dev/full").status, 3);
-  EXPECT_EQ(on(2, "gallery:diffusion5:20 --max-iterations 1").status, 1);
+  EXPECT_EQ(on(2, "gallery:diffusion5:20 --max-iterations 1 --no-direct").status, 1);
 }
 
 // A launcher kills the ranks soon after, by default within a second, which a busy machine could miss.
