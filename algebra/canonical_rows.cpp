@@ -12,9 +12,10 @@ template <class T>
 const SparseImpl<T>& matrix_behind(const OperatorImpl<T>& A, std::string_view user) {
   const auto* matrix = dynamic_cast<const SparseImpl<T>*>(A.entries());
   if (A.entries() != nullptr && A.distribution().is_split()) {
-    throw InvalidArgument(fmt::format(
-        "{} works within one rank, but A is distributed; name it in SolveOptions, or make it inside mpi::schwarz",
-        user));
+    throw InvalidArgument(
+        fmt::format("{} works within one rank, but A is distributed; for a preconditioner, name it in SolveOptions, or "
+                    "make it inside mpi::schwarz",
+                    user));
   }
   if (matrix == nullptr) {
     throw InvalidArgument(fmt::format("{} needs the entries of a matrix, but A is a {} operator", user, A.name()));

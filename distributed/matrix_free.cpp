@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include <atomic>
-#include <numeric>
 
 #include "core/checks.hpp"
 #include "core/instantiate.hpp"
 #include "core/operator/operator_impl.hpp"
+#include "core/ranks/partition.hpp"
 #include "distributed/communicator.hpp"
 #include "krylith/mpi.hpp"
 
@@ -21,9 +21,7 @@ class MatrixFree final : public OperatorImpl<T> {
         comm_(std::move(comm)),
         local_(local),
         active_(&impl(local)) {
-    const std::vector<std::int64_t> rows = comm_->all_gather(local.rows());
-    distribution_ = {comm_.get(), std::reduce(rows.begin(), rows.begin() + comm_->rank()),
-                     std::reduce(rows.begin(), rows.end())};
+    distribution_ = Partition(*comm_, local.rows()).distribution();
     agree_on_traits();
   }
 

@@ -69,6 +69,7 @@ void Hierarchy::finish(const Matrix<double>& A) {
   // Without its rotations, elasticity takes about a hundred iterations.
   const bool is_slow = nodes_.kinds > 1 && options_.aggressive_levels > 0;
   std::visit([&](auto& cycle) { cycle.pack_finest(is_slow); }, cycle_);
+  if (A.ghosts.is_split()) bytes_on_all_ranks_ = A.ghosts.sum(own_bytes());
 }
 
 LevelMatrix Hierarchy::take_finest(const Matrix<double>& A) {
@@ -233,9 +234,15 @@ bool Hierarchy::switch_to_double_if_needed() {
   return true;
 }
 
+std::int64_t Hierarchy::own_bytes() const {
+  std::int64_t bytes = std::visit([](const auto& cycle) { return cycle.bytes(); }, cycle_);
+  for (const Transfer& transfer : transfers_) bytes += transfer.bytes();
+  return bytes;
+}
+
 AmgSummary Hierarchy::summary() const {
   AmgSummary summary{.levels = levels_,
-                     .bytes = std::visit([](const auto& cycle) { return cycle.bytes(); }, cycle_),
+                     .bytes = bytes_on_all_ranks_.value_or(own_bytes()),
                      .block_size = nodes_.kinds,
                      .coarsening = options_.coarsening,
                      .smoother = smoothing_for(0).smoother,
@@ -247,7 +254,6 @@ AmgSummary Hierarchy::summary() const {
   for (std::size_t index = 1; index < levels_.size(); ++index) {
     summary.grid_complexity += static_cast<double>(levels_[index].rows) / static_cast<double>(levels_[0].rows);
     summary.operator_complexity += static_cast<double>(levels_[index].nnz) / static_cast<double>(levels_[0].nnz);
-    summary.bytes += transfers_[index - 1].bytes();
   }
   return summary;
 }

@@ -47,6 +47,7 @@ class Hierarchy {
   void load_last(const LevelMatrix& level);
   void finish(const Matrix<double>& A);
   bool switch_to_double_if_needed();
+  std::int64_t own_bytes() const;
   bool is_upwinded() const;
   bool is_transport() const;
 
@@ -60,6 +61,7 @@ class Hierarchy {
   bool has_recovered_rotations_ = false;
   std::vector<AmgSummary::Level> levels_;
   std::vector<Transfer> transfers_;
+  std::optional<std::int64_t> bytes_on_all_ranks_;  ///< after the last set-up or refresh
   std::string_view why_last_;
   AnyCycle cycle_;
   HierarchyDiagnostics diagnostics_;

@@ -11,7 +11,7 @@ LevelMatrix::LevelMatrix(Matrix<double> A, const double* masses, double rounding
     : A_(std::move(A)),
       norms_(Array<RowNorms>::uninitialized(executor(), rows())),
       rounding_(rounding),
-      all_entries_(A_.all_entries()) {
+      all_entries_(A_.ghosts.sum(A_.nnz())) {
   for_each_team(executor(), rows(), A_.lanes(), FindRowNorms<double>{A_.view(), masses, norms_.data()});
   statistics_ = reduce(executor(), rows(), SummariseRows{norms(), rounding_});
   if (statistics_.non_finite.count > 0) statistics_.non_finite.first += ghosts().first();

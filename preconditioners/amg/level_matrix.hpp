@@ -52,7 +52,7 @@ class LevelMatrix {
   const Executor& executor() const { return A_.executor(); }
   const Ghosts& ghosts() const { return A_.ghosts; }
   std::int64_t rows() const { return A_.rows(); }
-  std::int64_t all_rows() const { return ghosts().is_split() ? ghosts().owners().total() : rows(); }
+  std::int64_t all_rows() const { return A_.all_rows(); }
   std::int64_t all_entries() const { return all_entries_; }
   const Matrix<double>& matrix() const { return A_; }
   const RowNorms* norms() const { return norms_.data(); }

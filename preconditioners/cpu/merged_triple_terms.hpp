@@ -28,6 +28,7 @@ struct MergedTripleTerms {
     const std::int32_t last = R.offsets[i + 1];
     for (std::int32_t k = m < last ? A.offsets[R.columns[m]] : 0; m < last;) {
       std::fill_n(keys.begin(), 1 << bits, no_column);
+      std::fill_n(sums.begin(), 1 << bits, 0);
       std::int32_t count = 0;
       for (std::int32_t room = 1 << (bits - 1); m < last && count < room;) {
         const double r = R.values[m];
@@ -38,13 +39,11 @@ struct MergedTripleTerms {
           const std::int32_t column = A.columns[k];
           std::uint32_t slot = static_cast<std::uint32_t>(column) * 0x9e3779b1U >> (32 - bits);
           while (std::min<std::uint32_t>(keys[slot] ^ column, ~keys[slot]) != 0) slot = (slot + 1) & ((1U << bits) - 1);
-          const std::int32_t is_old = keys[slot] == column ? 1 : 0;
-          sums[slot] =
-              std::bit_cast<double>(std::bit_cast<std::int64_t>(sums[slot]) & -std::int64_t{is_old}) + r * A.values[k];
-          keys[slot] = column;
-          __builtin_prefetch(P + column);
           filled[count] = slot;
-          count += 1 - is_old;
+          count += keys[slot] == column ? 0 : 1;
+          keys[slot] = column;
+          sums[slot] += r * A.values[k];
+          __builtin_prefetch(P + column);
         }
         if (k == end && ++m < last) k = A.offsets[R.columns[m]];
       }

@@ -71,5 +71,6 @@ KRYLITH_COMPILE_FOR_EACH(SpreadStates)
 KRYLITH_COMPILE_FOR_EACH(Fill<std::uint8_t>)
 KRYLITH_COMPILE_REDUCE(InterpolateExtended)
 KRYLITH_COMPILE_REDUCE(SummariseRows)
+KRYLITH_COMPILE_REDUCE(VoteOnSpace)
 
 }  // namespace krylith::detail

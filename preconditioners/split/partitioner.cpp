@@ -154,10 +154,11 @@ class CellBisection {
   void search_from_last(std::span<std::int32_t> cells) {
     std::vector<std::int32_t> order;
     for (const std::int32_t cell : cells) coordinates_[cell] = -1;
-    for (auto start = cells.rbegin(); start != cells.rend(); ++start) {
-      if (coordinates_[*start] >= 0) continue;
-      coordinates_[*start] = order.empty() ? 0 : coordinates_[order.back()] + 1;
-      order.push_back(*start);
+    std::ranges::reverse(cells);
+    for (const std::int32_t start : cells) {
+      if (coordinates_[start] >= 0) continue;
+      coordinates_[start] = order.empty() ? 0 : coordinates_[order.back()] + 1;
+      order.push_back(start);
       for (std::size_t next = order.size() - 1; next < order.size(); ++next) {
         for (const CellEdge& edge : graph_.edges_of(order[next])) {
           if (!are_together(edge) || coordinates_[edge.to] >= 0) continue;
@@ -185,7 +186,7 @@ class CellBisection {
         coordinates_[cell] = sum / weight;
       }
     }
-    std::ranges::stable_sort(cells, {}, [&](std::int32_t cell) { return coordinates_[cell]; });
+    std::ranges::sort(cells, {}, [&](std::int32_t cell) { return std::pair(coordinates_[cell], cell); });
   }
 
   const CellGraph& graph_;

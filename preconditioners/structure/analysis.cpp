@@ -75,7 +75,7 @@ MatrixStructure analyse_matrix(const Operator<T>& A, bool with_blocks) {
       return repartition ? repartition->moved_matrix(given.values, given.has_hubs) : given;
     };
     MatrixStructure found =
-        values.all_entries() == 0 ? MatrixStructure{} : analyse_values(prepared(values), nodes, as_given);
+        values.ghosts.sum(values.nnz()) == 0 ? MatrixStructure{} : analyse_values(prepared(values), nodes, as_given);
     if (is_complex<T>) correct_by_both_parts(prepared(real_matrix(rows, 1)), found);
     if (with_blocks) found.independent_blocks = count_independent_blocks(signed_magnitudes(rows));
     return found;

@@ -53,7 +53,7 @@ CsrPattern32 within_first_kinds(const CsrPattern32& A, int kinds, int last_kind)
 NodeFinding find_nodes(const Matrix<double>& A) {
   const std::int64_t rows = A.all_rows();
   const NodeFinding scalar{interleaved_nodes(rows, 1)};
-  if (A.all_entries() == 0) return scalar;
+  if (A.ghosts.sum(A.nnz()) == 0) return scalar;
   auto cast = Array<KindVote>::uninitialized(A.executor(), A.share_of(VoteOnKinds::samples) * VoteOnKinds::numberings);
   const VoteOnKinds voting{A.view(), A.ghosts.global_numbers(), rows, cast.data()};
   for_each(A.executor(), cast.size(), voting);

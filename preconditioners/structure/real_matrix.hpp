@@ -34,9 +34,8 @@ struct Matrix {
   /// The rows that a loop may look into.
   std::int64_t known_rows() const { return has_ghost_rows ? cols() : rows(); }
 
-  /// Over all ranks, which must ask together.
-  std::int64_t all_rows() const { return ghosts.sum(rows()); }
-  std::int64_t all_entries() const { return ghosts.sum(nnz()); }
+  /// Of a square matrix, over all ranks.
+  std::int64_t all_rows() const { return ghosts.distribution(rows()).all_rows; }
 
   /// This rank's part of a sample of a square matrix's rows.
   std::int64_t share_of(std::int64_t samples) const {

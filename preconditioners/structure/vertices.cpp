@@ -7,7 +7,7 @@ namespace krylith::detail::structure {
 
 bool has_higher_order_nodes(const Matrix<double>& A, Nodes nodes) {
   constexpr double shortest_rows = 9;  // quadratic triangles have 11.5 entries a row
-  if (A.has_hubs || static_cast<double>(A.all_entries()) <= shortest_rows * static_cast<double>(A.all_rows()))
+  if (A.has_hubs || static_cast<double>(A.ghosts.sum(A.nnz())) <= shortest_rows * static_cast<double>(A.all_rows()))
     return false;
   const std::int64_t samples = A.share_of(128);
   const CountContained count{rows_of(A.pattern), A.known_rows(), A.ghosts.global_numbers(), nodes};

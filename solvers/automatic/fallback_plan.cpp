@@ -221,9 +221,8 @@ void FallbackPlan::add_proposal() {
   if (!proposal) return;
   const bool is_other_method = named_method_ != nullptr && named_method_ != proposal->method;
   if (is_other_method && (proposal->reduce || named_method_->keeps_rows())) return;
-  const bool is_classical = proposal->preconditioner == preconditioners::amg && proposal->reduce;
-  add_direct_if_sooner(proposal->reason, cost::of_multigrid_steps(traits_, proposal->cost()) *
-                                             (is_classical ? share_of_classical_cost() : 1));
+  const double share = proposal->is_classical ? share_of_classical_cost() : 1;
+  add_direct_if_sooner(proposal->reason, cost::of_multigrid_steps(traits_, share * proposal->cost()));
 
   // Far beyond its usual count the guess was wrong, and the direct solver will be sooner.
   SolverConfig& config = add(When::always, proposal->method, proposal->preconditioner, proposal->reason);
@@ -352,7 +351,10 @@ void FallbackPlan::mix_precision() {
 }
 
 double FallbackPlan::share_of_classical_cost() const {
-  return cost::repays_aggressive_coarsening(traits_.on_gpu, traits_.nnz, options_) ? 0.55 : 1;
+  // Only a mesh in space is coarsened so, and its rows are long.
+  const int kinds = traits_.structure ? traits_.structure->unknowns_a_node : 1;
+  const bool is_in_space = traits_.nnz >= 12 * traits_.shape.rows * kinds;
+  return is_in_space && cost::repays_aggressive_coarsening(traits_.on_gpu, traits_.nnz, options_) ? 0.55 : 1;
 }
 
 bool FallbackPlan::has_no_settings() const {

@@ -30,6 +30,7 @@ std::optional<Proposal> for_reducible(const MatrixTraits& A, const MatrixStructu
   if (!proposal && A.profile->diffusive > 0.9 && !jacobi_is_sooner) {
     proposal =
         Proposal{methods::cg, preconditioners::amg, "A is elliptic", 200, found.unknowns_a_node > 1 ? 100.0 : 30.0, 6};
+    proposal->is_classical = true;
   }
   if (!proposal) return std::nullopt;
   proposal->reduce = true;

@@ -16,6 +16,7 @@ struct Proposal {
   double an_iteration;
 
   bool reduce = false;
+  bool is_classical = false;  ///< it is multigrid with classical coarsening from the finest level
 
   double cost() const { return set_up + iterations * an_iteration; }
 };

@@ -124,6 +124,8 @@ SolveOptions settled_options(const MethodInfo* method, const Operator<T>& A, con
   if (is_least_squares(method, shape) || std::is_same_v<Real<T>, float>) options.mixed_precision = false;
   const RowDistribution distribution = impl(A).distribution();
   check_for_ranks(options, distribution, M ? std::optional(impl(*M).distribution()) : std::nullopt, M ? M->name() : "");
+  // Only one rank looks at the clock while it factorises for all.
+  if (distribution.is_split()) options.time_limit = -distribution.ranks->largest(-options.time_limit);
   if (options.reduce) check_reduction(options, M.has_value());
   return options;
 }

@@ -79,7 +79,9 @@ MadePreconditioner<T> make_preconditioner(const PreconditionerInfo& info, const 
   };
   SolveOptions of_schwarz = options;
   if (info.basis == Basis::own_block) of_schwarz.schwarz = {.overlap = 0, .aggregates = 0};
-  if (info.basis == Basis::own_block || !has_rows_here(A)) return {split->schwarz(make_local, of_schwarz)};
+  // The caller's mesh for ams is in the caller's split.
+  if (info.basis == Basis::own_block || &info == preconditioners::ams || !has_rows_here(A))
+    return {split->schwarz(make_local, of_schwarz)};
 
   const CanonicalRows<Native<T>> rows = rows_here(A, info.name);
   const int block_size = std::max(options.amg.block_size, options.factor.block_size);

@@ -67,6 +67,16 @@ EXECUTOR_TEST(SplitChoice, ReducesIdentityRowsScaledRowsAndConstraints) {
   }
 }
 
+EXECUTOR_TEST(SplitChoice, ScalesBackAChainThatCrossesBetweenRanksAtEveryStep) {
+  Matrix matrix = shuffled(shifted_by(chain(std::vector(20'000, 1.0)), 1e-2));
+  for (std::int64_t i = 0; i < matrix.rows(); ++i) {
+    for (std::int64_t k = matrix.row_offsets[i]; k < matrix.row_offsets[i + 1]; ++k)
+      matrix.values[k] *= static_cast<double>(1 + i % 7);
+  }
+  SplitSystem<double> system(exec, matrix);
+  expect_choice_of_one_process(system, {.solver = "cg", .preconditioner = "jacobi", .reduce = true});
+}
+
 EXECUTOR_TEST(SplitChoice, RepartitionsAShuffledMatrixForItsSubdomains) {
   const Matrix matrix = from_gallery("diffusion5", 48);
   const auto iterations = [&](const Matrix& numbered) {
@@ -112,7 +122,8 @@ EXECUTOR_TEST(SplitDirect, AsAPartOfAFollowsOneRanksValues) {
 
 EXECUTOR_TEST(SplitDirect, StopsEverywhereAtOneRanksTimeLimit) {
   SplitSystem<double> system(exec, from_gallery("diffusion5", 40));
-  Direct<double> direct(system.A, {.time_limit = world_rank() == 0 ? 0 : infinity});
+  Direct<double> direct(system.A, {.time_limit = is_last_rank() ? 0 : infinity});
+  EXPECT_ERROR(direct.summary(), InvalidArgument, "has no factors");
   direct.refresh();
   EXPECT_TRUE(ended(direct.solve(system.b, system.x), Status::time_limit));
 }

@@ -86,13 +86,16 @@ EXECUTOR_TEST(AmgIterations, StayFewWithConvection) {
 
 EXECUTOR_TEST(AmgIterations, RiseLittleUnderAggressiveCoarsening) {
   const auto islands = [](int x, int y, int /*z*/) { return x % 8 < 3 && y % 8 < 3 ? 1e6 : 1; };
-  for (const Matrix& matrix : {from_gallery("diffusion7", 20), from_gallery("mesh", 5000),
-                               from_gallery("elasticity", 8), matrix_of({.side = 60, .coefficient = islands}),
-                               matrix_of({.side = 14, .dimensions = 3, .along_axis = {1000, 1, 1}})}) {
+  for (const Matrix& matrix :
+       {from_gallery("diffusion7", 20), from_gallery("mesh", 5000), from_gallery("elasticity", 8),
+        matrix_of({.side = 20, .dimensions = 3, .coefficient = islands}),
+        matrix_of({.side = 14, .dimensions = 3, .along_axis = {1000, 1, 1}})}) {
     const auto A = csr<double>(exec, matrix);
     EXPECT_LT(10 * amg(A, {.aggressive_levels = 1}).summary().levels[1].rows, 7 * amg(A).summary().levels[1].rows);
     EXPECT_LE(amg_iterations(exec, matrix, {.aggressive_levels = 1}), 2 * amg_iterations(exec, matrix));
   }
+  const auto plane = gallery<double>("diffusion5", 60, exec);
+  EXPECT_EQ(amg(plane, {.aggressive_levels = 1}).summary().levels[1].rows, amg(plane).summary().levels[1].rows);
 }
 
 EXECUTOR_TEST(AmgIterations, FallWithRigidBodyModes) {

@@ -116,6 +116,10 @@ std::optional<Matrix<float>> interpolate(const LevelMatrix& level, const Strengt
 Coarsener make_classical(const LevelMatrix& finest, double strength, int block_size, int aggressive_levels) {
   std::optional<Indices> kinds;
   if (block_size > 1) kinds = tabulated(finest.executor(), finest.rows(), KindOf{block_size});
+  // In a plane the usual levels are cheap, and this would double the iterations.
+  const Matrix<double>& A = finest.matrix();
+  if (aggressive_levels > 0 && A.ghosts.sum(reduce(A.executor(), A.share_of(256), VoteOnSpace{A.view()}).value) <= 0)
+    aggressive_levels = 0;
   // No row of P is longer than 4, so it needs no budget.
   return [=](const LevelMatrix& level, std::int64_t /*budget*/) mutable {
     const bool is_aggressive = aggressive_levels-- > 0;

@@ -158,6 +158,30 @@ struct Decide {
 
 // Aggressive coarsening keeps the coarse points at least three strong connections apart (Stueben, 2001).
 
+/// Over samples of rows, a vote for or against three dimensions. Two steps reach under three times as many points as
+/// one in a plane, and over that in space.
+struct VoteOnSpace {
+  using Sums = Total;
+  Rows<double> A;
+
+  KRYLITH_PORTABLE void operator()(std::int64_t sample, Sums& sums) const {
+    const auto i = static_cast<std::int64_t>(mix(sample) % A.rows);
+    std::uint64_t seen[64] = {};  // a few points share a bit, which changes no vote
+    std::int64_t reached = 0;
+    bool is_unknown = A.row(i).length > structure::longest_sampled;
+    for (std::int32_t k = A.offsets[i]; k < A.offsets[i + 1] && !is_unknown; ++k) {
+      is_unknown = A.columns[k] >= A.rows || A.row(A.columns[k]).length > structure::longest_sampled;
+      if (is_unknown) break;
+      for_each_in_row(A, A.columns[k], [&](std::int32_t j, double /*a*/) {
+        const std::uint64_t bit = mix(j) % 4096;
+        reached += static_cast<std::int64_t>(~seen[bit / 64] >> bit % 64 & 1U);
+        seen[bit / 64] |= std::uint64_t{1} << bit % 64;
+      });
+    }
+    if (!is_unknown) sums.value += 10 * reached > 31 * A.row(i).length ? 1 : -1;
+  }
+};
+
 /// The highest state of a point and of those that it depends on.
 KRYLITH_PORTABLE std::uint32_t highest_around(const StrongConnections& S, const std::uint32_t* states, std::int64_t i) {
   std::uint32_t highest = states[i];

@@ -12,7 +12,7 @@ namespace krylith::detail::multigrid {
 
 /// The same terms, in the order that suits one thread a row.
 template <class Terms>
-const Terms& for_cpu(const Terms& terms) {
+Terms for_cpu(const Terms& terms) {
   return terms;
 }
 

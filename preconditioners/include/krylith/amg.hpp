@@ -71,8 +71,9 @@ struct AmgOptions {
               "A level with no more rows is the last, and is solved exactly");
     table.add("vertex_level", vertex_level, "Coarsen higher-order elements to their vertices first");
     table.add("upwinding", upwinding, "Add diffusion where advection outweighs it");
-    table.add("aggressive_levels", aggressive_levels, {0, 10},
-              "The classical levels that keep far fewer points; 1 for a few large solves on a CPU, and otherwise 0");
+    table.add(
+        "aggressive_levels", aggressive_levels, {0, 10},
+        "The classical levels of a 3D mesh that keep far fewer points; 1 for a few large solves on a CPU, or else 0");
   }
 };
 
