@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "solvers/automatic/fallback_plan.hpp"
+#include "solvers/setup/options.hpp"
 
 // What the automatic choice expects things to cost, in iterations of CG with Jacobi. The constants were measured on an
 // H100 and on one CPU core, but no clock is read, so a choice repeats.
@@ -23,7 +24,9 @@ inline double of_multigrid_steps(const MatrixTraits& A, double products) {
 
 /// On a CPU, aggressive coarsening saves more in a large set-up than its further iterations cost in a few solves.
 inline bool repays_aggressive_coarsening(bool on_gpu, std::int64_t nnz, const SolveOptions& options) {
-  return !on_gpu && nnz >= 2'000'000 && options.expected_solves && options.expected_solves <= 4;
+  // Without a count, the automatic choice starts as if for one.
+  const bool are_few = options.expected_solves ? options.expected_solves <= 4 : preconditioner_in(options) == nullptr;
+  return !on_gpu && nnz >= 2'000'000 && are_few;
 }
 
 /// Set-up and solve. On a GPU, its many small launches weigh more the smaller the matrix is.

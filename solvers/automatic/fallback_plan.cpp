@@ -351,10 +351,12 @@ void FallbackPlan::mix_precision() {
 }
 
 double FallbackPlan::share_of_classical_cost() const {
-  // Only a mesh in space is coarsened so, and its rows are long.
+  // Only a mesh in space is coarsened so, and its rows are long. A stencil takes few iterations anyway.
   const int kinds = traits_.structure ? traits_.structure->unknowns_a_node : 1;
   const bool is_in_space = traits_.nnz >= 12 * traits_.shape.rows * kinds;
-  return is_in_space && cost::repays_aggressive_coarsening(traits_.on_gpu, traits_.nnz, options_) ? 0.55 : 1;
+  const bool is_stencil = traits_.profile->irregular <= 0.5;
+  return (is_in_space || is_stencil) && cost::repays_aggressive_coarsening(traits_.on_gpu, traits_.nnz, options_) ? 0.55
+                                                                                                                  : 1;
 }
 
 bool FallbackPlan::has_no_settings() const {

@@ -202,10 +202,10 @@ void Reduction<T>::store_values(const structure::RowRoles& roles) {
   const bool has_size = free.sizes > 0 && free.scaled_sizes > 0;
   for_each(exec, scales_.size(),
            NormaliseScales{roles.of_row.data(), has_size ? free.sizes / free.scaled_sizes : 1, scales_.data()});
-  for_each_entry(
-      rows_.pattern.offsets, rows_.nnz(),
-      ReduceEntries<Native<T>>{A_.rows(), A_.values(), rows_.pattern.columns.data(), eliminations_.data(),
-                               scales_.data(), has_size ? free.sizes / free.count : 1, as_native(rows_.values.data())});
+  for_each_entry(rows_.pattern.offsets, rows_.nnz(),
+                 ReduceEntries<Native<T>>{A_.rows(), A_.values(), std::as_const(rows_).pattern.columns.data(),
+                                          eliminations_.data(), scales_.data(), has_size ? free.sizes / free.count : 1,
+                                          as_native(rows_.values.data())});
   if (A_.ghosts().is_split()) reduced_.refresh();
 }
 

@@ -67,6 +67,24 @@ EXECUTOR_TEST(SplitChoice, ReducesIdentityRowsScaledRowsAndConstraints) {
   }
 }
 
+EXECUTOR_TEST(SplitChoice, WritesNothingToALoneRanksView) {
+  for (const char* name : {"diffusion5", "stokes", "reservoir"}) {
+    const System<double> system(exec, from_gallery(name, 4));
+    const Csr<double>& A = system.A;
+    const auto offsets = A.row_offsets();
+    const auto columns = A.columns();
+    const auto values = A.values();
+    const auto view = Csr<double>::view(exec, A.rows(), A.cols(), offsets.data(), columns.data(), values.data());
+    const std::string_view kind = name;
+    const SolveOptions options = kind == "diffusion5"
+                                     ? SolveOptions{.solver = "cg", .preconditioner = "amg", .reduce = true}
+                                     : SolveOptions{.preconditioner = kind == "stokes" ? "block" : "cpr"};
+    EXPECT_TRUE(
+        converged(solve(mpi::Matrix<double>::from_rows(MPI_COMM_SELF, view), system.b, system.zeros(), options)))
+        << name;
+  }
+}
+
 EXECUTOR_TEST(SplitChoice, ScalesBackAChainThatCrossesBetweenRanksAtEveryStep) {
   Matrix matrix = shuffled(shifted_by(chain(std::vector(20'000, 1.0)), 1e-2));
   for (std::int64_t i = 0; i < matrix.rows(); ++i) {

@@ -124,7 +124,8 @@ struct SplitSystem {
       : whole(exec, matrix),
         own(stretch),
         rows(csr<T, std::int64_t>(exec, own.from(matrix))),
-        A(mpi::Matrix<T>::from_rows(MPI_COMM_WORLD, rows)),
+        A(mpi::Matrix<T>::view(MPI_COMM_WORLD, exec, rows.rows(), rows.row_offsets().data(), rows.columns().data(),
+                               rows.values().data())),
         b(dense<T>(exec, own.from(numbers_in(whole.b)))),
         x(Dense<T>::zeros(exec, own.count())) {}
 
