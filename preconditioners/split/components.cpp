@@ -73,6 +73,7 @@ class ForestOverRanks {
   /// Returns whether any tree has found a new root.
   bool jump() {
     std::vector<std::int64_t> roots;
+    roots.reserve(firsts_.size());
     for (const std::int32_t v : firsts_) roots.push_back(labels_[v].root);
     sort_without_repeats(roots);
     const std::vector<Label> above =

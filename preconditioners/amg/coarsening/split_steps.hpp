@@ -178,7 +178,7 @@ struct VoteOnSpace {
         seen[bit / 64] |= std::uint64_t{1} << bit % 64;
       });
     }
-    if (!is_unknown) sums.value += 10 * reached > 31 * A.row(i).length ? 1 : -1;
+    if (!is_unknown) sums.value += 10 * reached > std::int64_t{31} * A.row(i).length ? 1 : -1;
   }
 };
 
