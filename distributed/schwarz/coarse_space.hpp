@@ -96,12 +96,7 @@ class CoarseSpace {
   }
 
   Operator<Public<T>> factorised() const {
-    const std::vector<Triplet<Public<T>>> own = own_coarse_entries();
-    const Partition entries(A_.ranks(), std::ssize(own));
-    std::vector<Triplet<Public<T>>> all(entries.total());
-    std::ranges::copy(own, all.begin() + entries.first());
-    A_.ranks().all_gather_in_place(all.data(), sizeof(all[0]), entries.starts());
-
+    const std::vector<Triplet<Public<T>>> all = all_gathered(A_.ranks(), own_coarse_entries());
     const std::int64_t order = aggregates_.partition.total() * aggregates_.width();
     return factor::factorise<Public<T>>(Matrix::from_triplets(Executor::cpu(1), order, order, all), {});
   }
